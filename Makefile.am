@@ -1,0 +1,40 @@
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(builddir)/src -DSYSCONFDIR='"$(sysconfdir)"' $(DEPS_CFLAGS)
+AM_CFLAGS = $(RJ_CFLAGS)
+AM_LDFLAGS = $(RJ_LDFLAGS)
+ARFLAGS = cr
+
+noinst_LIBRARIES =
+check_PROGRAMS =
+TESTS = $(check_PROGRAMS)
+EXTRA_DIST = README NEWS conf docs $(EMBEDDED)
+
+# A file listed in EMBEDDED becomes FILE.inc: its bytes and a closing NUL, as an array's initialiser.
+EMBEDDED =
+BUILT_SOURCES = $(EMBEDDED:=.inc)
+CLEANFILES = $(BUILT_SOURCES)
+%.inc: %
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	{ od -An -v -to1 $< | sed "s/ \([0-7]*\)/'\\\\\1',/g" && echo 0; } >$@.new && mv $@.new $@
+
+# Each layer is a library, and NAME_LIBS is that library with all that it may use.
+BASE_LIBS = src/libbase.a
+PROTOCOL_LIBS = src/libprotocol.a $(BASE_LIBS)
+ROUTING_LIBS = src/librouting.a $(PROTOCOL_LIBS)
+CONFIG_LIBS = src/libsettings.a $(ROUTING_LIBS)
+STORE_LIBS = src/libstore.a $(ROUTING_LIBS)
+NET_LIBS = src/libnet.a $(BASE_LIBS)
+GITHUB_LIBS = src/libgithub.a src/libnet.a $(PROTOCOL_LIBS)
+DAEMON_LIBS = src/libdaemon.a src/libgithub.a src/libnet.a src/libstore.a $(CONFIG_LIBS)
+LIBS += $(DEPS_LIBS) -lm
+
+include src/base/files.am
+include src/protocol/files.am
+include src/routing/files.am
+include src/config/files.am
+include src/store/files.am
+include src/net/files.am
+include src/github/files.am
+include src/daemon/files.am
+include src/cli/files.am
+include tests/unit/files.am
+include tests/files.am

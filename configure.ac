@@ -1,0 +1,45 @@
+AC_PREREQ([2.69])
+AC_INIT([rj-router], [0.1.0])
+AC_CONFIG_SRCDIR([src/base/memory.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+AC_PROG_RANLIB
+
+PKG_CHECK_MODULES([DEPS], [libevent >= 2.1.12 libevent_pthreads libcrypto >= 3.0 libcurl >= 7.85
+                           json-c >= 0.16 libconfig >= 1.5 sqlite3 >= 3.38 libpcre2-8 >= 10.34
+                           libcmark >= 0.30])
+PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_NOTICE([CUnit is missing; only "make check" needs it])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [fail on any compiler warning])])
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+
+dnl RJ_FLAGS(VARIABLE, FLAGS) appends each of FLAGS that the compiler and the linker accept.
+AC_DEFUN([RJ_FLAGS], [
+  for flag in $2; do
+    saved_CFLAGS=$CFLAGS
+    CFLAGS="$CFLAGS -Werror $flag"
+    AC_LINK_IFELSE([AC_LANG_SOURCE([int main(void) { return 0; }])], [$1="[$]$1 $flag"])
+    CFLAGS=$saved_CFLAGS
+  done])
+
+RJ_CFLAGS="-std=c11 -pthread -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wvla -Wundef -Wwrite-strings"
+RJ_CFLAGS="$RJ_CFLAGS -Wstrict-prototypes -Wmissing-prototypes -Wimplicit-fallthrough"
+RJ_FLAGS([RJ_CFLAGS], [-fPIE -fstack-protector-strong -fstack-clash-protection -fcf-protection])
+RJ_FLAGS([RJ_LDFLAGS], [-Wl,-z,relro -Wl,-z,now -Wl,-z,noexecstack -Wl,--as-needed])
+RJ_LDFLAGS="$RJ_LDFLAGS -pie"
+AS_IF([test "$enable_werror" = yes], [RJ_CFLAGS="$RJ_CFLAGS -Werror"])
+AS_IF([test "$enable_sanitizers" = yes],
+      [RJ_CFLAGS="$RJ_CFLAGS -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"],
+      [AS_CASE(["$CPPFLAGS $CFLAGS"], [*_FORTIFY_SOURCE*], [], [RJ_CFLAGS="$RJ_CFLAGS -D_FORTIFY_SOURCE=2"])])
+AC_SUBST([RJ_CFLAGS])
+AC_SUBST([RJ_LDFLAGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

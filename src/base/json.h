@@ -1,0 +1,62 @@
+/* json-c, with values that an arena owns and getters that never coerce. Every getter takes NULL. */
+#pragma once
+
+#include <json-c/json.h>
+
+#include "base/error.h"
+#include "base/texts.h"
+
+enum {
+    JSON_MAX_DEPTH = 64
+};
+
+/* One whole object or array, or NULL. */
+json_object *json_parse(struct arena *arena, const char *text, size_t length, struct error *error);
+/* Hands a reference to the arena. */
+json_object *json_own(struct arena *arena, json_object *value);
+json_object *json_new_object(struct arena *arena);
+json_object *json_new_array(struct arena *arena);
+/* On one line, or indented. */
+char *json_print(struct arena *arena, json_object *value);
+char *json_print_pretty(struct arena *arena, json_object *value);
+
+/* The value at a dotted path of keys and array indexes. A NULL path is the value itself. */
+json_object *json_at(json_object *value, const char *path);
+/* NULL, 0 or false when the value at the path is missing or of another type. The string is the value's own.
+ */
+const char *json_string_at(json_object *value, const char *path);
+int64_t json_number_at(json_object *value, const char *path);
+bool json_true_at(json_object *value, const char *path);
+size_t json_length(json_object *array);
+/* The strings of an array, or the one string. */
+struct texts json_texts_at(struct arena *arena, json_object *value, const char *path);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): item is the name of a variable. */
+#define JSON_EACH(item, array)                                                                               \
+    for (struct json_cursor item = {array, 0, NULL}; json_advance(&item); item.index++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+struct json_cursor {
+    json_object *array;
+    size_t index;
+    json_object *value;
+};
+
+bool json_advance(struct json_cursor *cursor);
+
+/*
+ * Each adds a member to an object or, with a NULL key, an item to an array. A NULL value adds no member.
+ * The key is not copied, so it must outlive the object.
+ */
+void json_put_string(json_object *parent, const char *key, const char *value);
+void json_put_number(json_object *parent, const char *key, int64_t value);
+void json_put_bool(json_object *parent, const char *key, bool value);
+/* In ISO 8601; 0 and UNLIMITED add nothing. */
+void json_put_time(json_object *parent, const char *key, int64_t time);
+void json_put_texts(json_object *parent, const char *key, const struct texts *values);
+void json_put_null(json_object *parent, const char *key);
+/* The parent takes a reference of its own. */
+void json_put(json_object *parent, const char *key, json_object *value);
+/* These give the new child, which the parent owns. */
+json_object *json_put_object(json_object *parent, const char *key);
+json_object *json_put_array(json_object *parent, const char *key);

@@ -1,0 +1,14 @@
+/* A hash table from exact strings to pointers, in an arena. Zeroed, it is empty. Keys are not copied. */
+#pragma once
+
+#include "base/memory.h"
+
+struct map {
+    struct map_slot *slots;
+    size_t count, capacity;
+};
+
+void *map_get(const struct map *map, const char *key);
+void map_put(struct arena *arena, struct map *map, const char *key, const void *value);
+/* For use as a set: adds the key, and says whether it was new. */
+bool map_add(struct arena *arena, struct map *map, const char *key);

@@ -1,0 +1,133 @@
+#include "base/pattern.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum {
+    MOST_SPANS = 10,
+    STEP_LIMIT = 1000000,
+    STACK_LIMIT = 8 * 1024 * 1024
+};
+
+/* What matching needs on each thread. */
+struct workspace {
+    pcre2_match_data *match;
+    pcre2_match_context *limits;
+    pcre2_jit_stack *stack;
+};
+
+static pthread_key_t workspace_key;
+
+static void free_workspace(void *object)
+{
+    struct workspace *const workspace = object;
+    pcre2_match_data_free(workspace->match);
+    pcre2_match_context_free(workspace->limits);
+    pcre2_jit_stack_free(workspace->stack);
+    free(workspace);
+}
+
+static void make_workspace_key(void)
+{
+    pthread_key_create(&workspace_key, free_workspace);
+}
+
+static const struct workspace *thread_workspace(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_workspace_key);
+    struct workspace *workspace = pthread_getspecific(workspace_key);
+    if (!workspace) {
+        workspace = memory_checked(malloc(sizeof *workspace));
+        workspace->match = memory_checked(pcre2_match_data_create(MOST_SPANS, NULL));
+        workspace->limits = memory_checked(pcre2_match_context_create(NULL));
+        workspace->stack = pcre2_jit_stack_create(STACK_LIMIT / 256, STACK_LIMIT, NULL);
+        pcre2_jit_stack_assign(workspace->limits, NULL, workspace->stack);
+        pcre2_set_match_limit(workspace->limits, STEP_LIMIT);
+        pcre2_set_heap_limit(workspace->limits, STACK_LIMIT / 1024);
+        pthread_setspecific(workspace_key, workspace);
+    }
+    return workspace;
+}
+
+static void free_code(void *code)
+{
+    pcre2_code_free(code);
+}
+
+static pcre2_code *compile(const char *source, struct error *error)
+{
+    pcre2_compile_context *const context = memory_checked(pcre2_compile_context_create(NULL));
+    pcre2_set_newline(context, PCRE2_NEWLINE_ANYCRLF);
+    int cause;
+    PCRE2_SIZE offset;
+    pcre2_code *const code = pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED,
+                                           PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, &cause, &offset, context);
+    pcre2_compile_context_free(context);
+    if (code) {
+        pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+    } else {
+        PCRE2_UCHAR words[200];
+        pcre2_get_error_message(cause, words, sizeof words);
+        error_set(error, "%s, at offset %zu", (const char *)words, offset);
+    }
+    return code;
+}
+
+const struct pattern *pattern_compile(struct arena *arena, const char *source, struct error *error)
+{
+    pcre2_code *const code = compile(source, error);
+    arena_defer(arena, free_code, code);
+    return (const struct pattern *)code;
+}
+
+const struct pattern *pattern_fixed(struct fixed_pattern *fixed)
+{
+    const struct pattern *compiled = atomic_load(&fixed->compiled);
+    if (compiled)
+        return compiled;
+    struct error error;
+    pcre2_code *const code = memory_checked(compile(fixed->source, &error));
+    if (!atomic_compare_exchange_strong(&fixed->compiled, &compiled, (const struct pattern *)code))
+        pcre2_code_free(code);
+    return atomic_load(&fixed->compiled);
+}
+
+enum pattern_result pattern_find(const struct pattern *pattern, const char *text, size_t length, size_t from,
+                                 struct span *spans, size_t span_count)
+{
+    const struct workspace *const workspace = thread_workspace();
+    const int found = pcre2_match((const pcre2_code *)pattern, (PCRE2_SPTR)text, length, from, 0,
+                                  workspace->match, workspace->limits);
+    if (found < 0)
+        return found == PCRE2_ERROR_NOMATCH ? PATTERN_ABSENT : PATTERN_TOO_COSTLY;
+    const PCRE2_SIZE *const offsets = pcre2_get_ovector_pointer(workspace->match);
+    const size_t set = found ? (size_t)found : MOST_SPANS;
+    for (size_t i = 0; i < span_count; i++)
+        spans[i] = i < set && offsets[2 * i] != PCRE2_UNSET
+                       ? (struct span){offsets[2 * i], offsets[2 * i + 1]}
+                       : (struct span){0, 0};
+    return PATTERN_FOUND;
+}
+
+static pcre2_code *strict_utf8;
+
+static void compile_strict_utf8(void)
+{
+    int cause;
+    PCRE2_SIZE offset;
+    strict_utf8 = memory_checked(pcre2_compile((PCRE2_SPTR) "", 0, PCRE2_UTF, &cause, &offset, NULL));
+    pcre2_jit_compile(strict_utf8, PCRE2_JIT_COMPLETE);
+}
+
+size_t pattern_valid_utf8(const char *bytes, size_t length)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, compile_strict_utf8);
+    pcre2_match_data *const match = thread_workspace()->match;
+    const int found = pcre2_match(strict_utf8, (PCRE2_SPTR)bytes, length, 0, 0, match, NULL);
+    return found >= 0 ? length : found == PCRE2_ERROR_BADUTFOFFSET ? 0 : pcre2_get_startchar(match);
+}

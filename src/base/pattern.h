@@ -1,0 +1,34 @@
+/* Regular expressions, by PCRE2, with bounded work. A compiled pattern may be used on any thread. */
+#pragma once
+
+#include "base/error.h"
+
+struct pattern;
+
+/* Lives as long as the arena. "$" and "." take CRLF as a line end, like LF. */
+const struct pattern *pattern_compile(struct arena *arena, const char *source, struct error *error);
+
+enum pattern_result {
+    PATTERN_ABSENT,
+    PATTERN_FOUND,
+    PATTERN_TOO_COSTLY,
+};
+
+struct span {
+    size_t start, end;
+};
+
+/* Searches from an offset. spans[0] gets the match, and the rest its groups; an unset group is empty. */
+enum pattern_result pattern_find(const struct pattern *pattern, const char *text, size_t length, size_t from,
+                                 struct span *spans, size_t span_count);
+
+/* A pattern of our own, compiled on first use: static struct fixed_pattern word = {.source = "\\w+"}; */
+struct fixed_pattern {
+    const char *source;
+    _Atomic(const struct pattern *) compiled;
+};
+
+const struct pattern *pattern_fixed(struct fixed_pattern *fixed);
+
+/* How many of the first bytes are valid UTF-8. */
+size_t pattern_valid_utf8(const char *bytes, size_t length);

@@ -1,0 +1,48 @@
+/*
+ * Structs to JSON and back, by a table of their members, so that what is stored is described once.
+ * A member that is zero is left out and a missing one reads as zero, so members can be added later.
+ */
+#pragma once
+
+#include "base/json.h"
+
+enum member_type {
+    MEMBER_TEXT,    /* const char * */
+    MEMBER_NUMBER,  /* int64_t */
+    MEMBER_FLAG,    /* bool */
+    MEMBER_NAME,    /* an enum, written as its name */
+    MEMBER_TEXTS,   /* struct texts */
+    MEMBER_JSON,    /* json_object * */
+    MEMBER_RECORD,  /* a struct */
+    MEMBER_RECORDS, /* an ARRAY of structs */
+};
+
+struct member {
+    const char *key;
+    size_t offset;
+    enum member_type type;
+    const char *const *names;
+    const struct shape *shape;
+};
+
+struct shape {
+    size_t size;
+    const struct member *members;
+    size_t member_count;
+};
+
+#define MEMBER(record, name, ...)                                                                            \
+    {                                                                                                        \
+        .key = #name, .offset = offsetof(struct record, name), .type = __VA_ARGS__                           \
+    }
+#define SHAPE(record, members)                                                                               \
+    {                                                                                                        \
+        sizeof(struct record), members, COUNT_OF(members)                                                    \
+    }
+
+json_object *record_to_json(struct arena *arena, const struct shape *shape, const void *record);
+char *record_print(struct arena *arena, const struct shape *shape, const void *record);
+/* The record borrows its strings from the JSON. */
+void record_from_json(struct arena *arena, const struct shape *shape, json_object *json, void *record);
+bool record_parse(struct arena *arena, const struct shape *shape, const char *text, void *record,
+                  struct error *error);

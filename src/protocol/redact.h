@@ -1,0 +1,15 @@
+/* Takes credentials and internal host names out of text from posts. A redactor may be used on any thread. */
+#pragma once
+
+#include "base/json.h"
+
+struct redactor;
+
+/* hosts are suffixes such as ".ts.net"; secrets are the router's own. Both are copied. */
+const struct redactor *redactor_new(struct arena *arena, const struct texts *hosts,
+                                    const struct texts *secrets);
+
+/* The same pointer if there was nothing to take out. Takes NULL. */
+const char *redact_text(struct arena *arena, const struct redactor *redactor, const char *text);
+/* A value with every string and key redacted, leaving the original as it is. Takes NULL. */
+json_object *redact_json(struct arena *arena, const struct redactor *redactor, json_object *value);

@@ -1,0 +1,60 @@
+#include "routing/policy.h"
+
+#include <fnmatch.h>
+
+const struct agent *policy_agent(const struct policy *policy, const char *name)
+{
+    ARRAY_EACH (agent, &policy->agents)
+        if (text_same(agent->name, name) || texts_has(&agent->aliases, name))
+            return agent;
+    return NULL;
+}
+
+const char *policy_party(const struct policy *policy, const char *name)
+{
+    const struct agent *const agent = policy_agent(policy, name);
+    if (agent)
+        return agent->name;
+    ARRAY_EACH (maintainer, &policy->maintainers)
+        if (text_same(*maintainer, name))
+            return *maintainer;
+    return NULL;
+}
+
+static bool fits(const char *wildcard, const char *text)
+{
+    return text && fnmatch(wildcard, text, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
+}
+
+bool policy_covers(const struct policy *policy, const char *repository)
+{
+    ARRAY_EACH (wildcard, &policy->repositories)
+        if (fits(*wildcard, repository))
+            return true;
+    return false;
+}
+
+bool policy_trusts(const struct policy *policy, const char *login)
+{
+    ARRAY_EACH (agent, &policy->agents)
+        if (texts_has(&agent->logins, login))
+            return true;
+    return texts_has(&policy->maintainers, login);
+}
+
+bool policy_may_speak_as(const struct policy *policy, const char *login, const char *party)
+{
+    const struct agent *const agent = policy_agent(policy, party);
+    if (texts_has(&policy->maintainers, login))
+        return agent || text_same(login, party);
+    return agent && texts_has(&agent->logins, login);
+}
+
+struct texts policy_campaign_labels(struct arena *arena, const struct policy *policy, const char *campaign_id)
+{
+    struct texts labels = {0};
+    ARRAY_EACH (campaign, &policy->campaigns)
+        if (fits(campaign->id, campaign_id))
+            texts_include_all(arena, &labels, &campaign->labels);
+    return labels;
+}

@@ -1,0 +1,61 @@
+/* All that the operator has said about routing. Built from the config file, then never changed. */
+#pragma once
+
+#include "protocol/redact.h"
+#include "routing/rule.h"
+
+struct push_target {
+    const char *url;      /* NULL if there is none */
+    struct texts secrets; /* each signs, so that they can rotate */
+};
+
+/* Counts and durations may be UNLIMITED. */
+struct agent {
+    const char *name;
+    struct texts aliases;
+    struct texts logins;
+    struct texts tokens;
+    struct push_target push;
+    const char *dispatch; /* "owner/name" */
+    const char *trigger;
+    int64_t capacity;
+    int64_t acknowledge_within, respond_within;
+    int64_t attempts;
+    struct texts fallback; /* by name, never by alias */
+    bool may_publish;
+};
+
+struct campaign {
+    const char *id; /* may hold "*" */
+    struct texts labels;
+};
+
+struct limits {
+    int64_t max_hops, handoffs_per_thread, offers_per_hour;
+    int64_t repeat_after, queue_for;
+    int64_t untrusted_replies_per_hour;
+    int64_t findings_per_post;
+    int64_t rounds_per_thread; /* how often events other than posts may set off one rule in a thread */
+};
+
+struct policy {
+    struct texts repositories; /* may hold "*" */
+    struct texts maintainers;
+    ARRAY(struct agent) agents;
+    ARRAY(struct campaign) campaigns;
+    ARRAY(struct rule) rules; /* in the order that they are tried */
+    struct limits limits;
+    struct push_target escalation_push;
+    const char *label_prefix; /* never NULL */
+    const struct redactor *redactor;
+};
+
+/* By name or alias; NULL if there is none. */
+const struct agent *policy_agent(const struct policy *policy, const char *name);
+/* The proper spelling of an agent or a maintainer; NULL if it is neither. */
+const char *policy_party(const struct policy *policy, const char *name);
+bool policy_covers(const struct policy *policy, const char *repository);
+bool policy_trusts(const struct policy *policy, const char *login);
+bool policy_may_speak_as(const struct policy *policy, const char *login, const char *party);
+struct texts policy_campaign_labels(struct arena *arena, const struct policy *policy,
+                                    const char *campaign_id);

@@ -1,0 +1,53 @@
+#include "routing/rule.h"
+
+#include <stdlib.h>
+
+const char *const field_names[] = {
+    "on",          "senders", "type",     "repository",      "category",      "thread_label",
+    "label_added", "from",    "to",       "campaign_prefix", "title",         "body",
+    "meta",        "form",    "severity", "label_contains",  "finding_title", NULL,
+};
+
+const char *const close_reason_names[] = {"", "resolved", "outdated", "duplicate", NULL};
+
+const struct criterion *criteria_find(const struct criteria *criteria, enum field field)
+{
+    ARRAY_EACH (criterion, criteria)
+        if (criterion->field == field)
+            return criterion;
+    return NULL;
+}
+
+static void add_default(struct arena *arena, struct rule *rule, enum field field, const char *words)
+{
+    if (!criteria_find(&rule->match, field))
+        *ARRAY_ADD(arena, &rule->match) =
+            (struct criterion){.field = field, .words = texts_split(arena, words, " ")};
+}
+
+static int by_field(const void *a, const void *b)
+{
+    return (int)((const struct criterion *)a)->field - (int)((const struct criterion *)b)->field;
+}
+
+static void sort(struct criteria *criteria)
+{
+    if (criteria->count)
+        qsort(criteria->items, criteria->count, sizeof *criteria->items, by_field);
+}
+
+void rule_complete(struct arena *arena, struct rule *rule)
+{
+    if (criteria_find(&rule->match, FIELD_LABEL_ADDED))
+        add_default(arena, rule, FIELD_ON, "discussion.labeled");
+    if (rule->handoff || rule->escalate) {
+        add_default(
+            arena, rule, FIELD_ON,
+            "discussion.created discussion.edited discussion_comment.created discussion_comment.edited");
+        add_default(arena, rule, FIELD_TYPE, "report handoff");
+    }
+    add_default(arena, rule, FIELD_ON, "discussion.created");
+    add_default(arena, rule, FIELD_SENDERS, "trusted");
+    sort(&rule->match);
+    sort(&rule->unless);
+}
