@@ -9,7 +9,7 @@
 #ifdef __SANITIZE_ADDRESS__
 enum {
     FIRST_CHUNK = 0,
-    LARGEST_CHUNK = 0
+    LARGEST_CHUNK = 1
 };
 #else
 enum {

@@ -44,8 +44,8 @@ void arena_leave_scope(struct arena *const *arena);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): item is the name of a variable. */
 #define ARRAY_EACH(item, array)                                                                              \
-    for (__typeof__(&(array)->items[0]) item = (array)->items;                                               \
-         item && item < (array)->items + (array)->count; item++)
+    for (__typeof__(*(array)->items) *item = (array)->items; item && item < (array)->items + (array)->count; \
+         item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 __attribute__((returns_nonnull)) void *array_room(struct arena *arena, void *items, size_t count,
