@@ -1,0 +1,97 @@
+/*
+ * A whole configuration: loaded from files, checked, and then never changed. It owns its memory and counts
+ * its references, so running work can keep an old one. All of this is safe on any thread.
+ *
+ * Members are named like their settings, which config/settings.h lists. Durations are milliseconds and sizes
+ * are bytes; either, and any count, may be UNLIMITED where its setting allows. Text that is not set is NULL.
+ * Relative paths already start at the config file's folder.
+ */
+#pragma once
+
+#include "base/log.h"
+#include "config/problems.h"
+#include "routing/policy.h"
+
+struct webhook_config {
+    const char *listen; /* "HOST:PORT", "[V6]:PORT" or "unix:PATH" */
+    const char *path;
+    struct texts secrets; /* never empty; any of them verifies */
+    int64_t max_body, max_headers, max_connections, max_buffered;
+    int64_t request_timeout, idle_timeout;
+};
+
+struct admin_config {
+    const char *listen;
+    struct texts tokens; /* may be empty */
+};
+
+/* With CONFIG_ALL there is either an app_id and its private_key, or a token. */
+struct github_config {
+    const char *app_id;      /* an App id or a client id */
+    const char *private_key; /* PEM */
+    const char *token;
+    const char *api_url; /* without a trailing slash */
+    bool pacing;
+    int64_t timeout, read_lag, mutation_gap, limit_wait;
+    int64_t comments_per_minute, comments_per_hour, concurrency;
+    int64_t max_response;
+};
+
+struct store_config {
+    const char *path;
+    int64_t retention;
+};
+
+struct outbox_config {
+    int64_t retry_min, retry_max, give_up_after;
+    int64_t push_timeout, push_concurrency;
+};
+
+struct recovery_config {
+    int64_t every; /* UNLIMITED: only at start */
+    int64_t attempts;
+};
+
+struct log_config {
+    enum log_format format;
+    enum log_level level;
+};
+
+struct config {
+    const char *path;
+    const char *version;      /* a short hash of the files' text, secrets aside */
+    struct texts files;       /* every file that was read, secrets too */
+    struct texts rules_files; /* wildcards: a file that comes to fit one changes the config too */
+    struct policy policy;     /* push secrets are as written; push_secret_key gives their bytes */
+
+    struct webhook_config webhook;
+    struct admin_config admin;
+    struct github_config github;
+    struct store_config store;
+    struct outbox_config outbox;
+    struct recovery_config recovery;
+    struct log_config log;
+    int64_t shutdown_within;
+    const char *conversation_log;
+    struct texts redact_hosts;
+};
+
+enum config_needs {
+    CONFIG_ALL,
+    CONFIG_NO_GITHUB,  /* GitHub's credentials are neither needed nor read */
+    CONFIG_RULES_ONLY, /* no secret is needed or read; each that is named gets a random stand-in */
+};
+
+/*
+ * Adds every error and warning to problems, in file order and in the given arena. Gives NULL if there was an
+ * error, and else a config with one reference, which the caller releases.
+ */
+const struct config *config_load(struct arena *arena, const char *path, enum config_needs needs,
+                                 struct problems *problems);
+/* Both take NULL. */
+const struct config *config_retain(const struct config *config);
+void config_release(const struct config *config);
+
+/* The key that signs a push: what follows "whsec_", decoded, or else the text itself. NULL if it won't
+ * decode. */
+const unsigned char *push_secret_key(struct arena *arena, const char *secret, size_t *length);
