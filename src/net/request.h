@@ -1,0 +1,35 @@
+/*
+ * One request that a server has read whole. It lives, with all that these functions give, until its one
+ * reply, which is safe even if the client has gone. Only the loop's thread may call them, but any thread may
+ * read the bytes that they gave.
+ */
+#pragma once
+
+#include "base/json.h"
+
+struct request;
+
+struct arena *request_arena(struct request *request);
+/* In capitals. */
+const char *request_method(const struct request *request);
+/* As sent, not decoded, without the query. */
+const char *request_path(const struct request *request);
+/* The first value under that name, URL-decoded, or NULL. A value holding a NUL counts as absent. */
+const char *request_query(struct request *request, const char *name);
+/* The first value under that name, in any letter case, or NULL. */
+const char *request_header(const struct request *request, const char *name);
+/* Never NULL, and followed by a NUL. */
+const char *request_body(const struct request *request, size_t *length);
+/* A field of a form-encoded body, decoded and followed by a NUL, or NULL. length may be NULL. */
+const char *request_form_field(struct request *request, const char *name, size_t *length);
+/* The peer's IP address, or "unix". */
+const char *request_client(const struct request *request);
+
+/* Adds a header to the coming reply. A value holding a line break is left out. */
+void request_add_header(struct request *request, const char *name, const char *value);
+/* Each copies what it is given, and ends the request. content_type may be NULL for an empty body. */
+void request_reply(struct request *request, int status, const char *content_type, const char *body,
+                   size_t length);
+void request_reply_json(struct request *request, int status, json_object *json);
+/* {"status": word, "reason": reason} */
+void request_reply_reason(struct request *request, int status, const char *word, const char *reason);
