@@ -1,0 +1,47 @@
+/* What an answer from GitHub means for the work that was asked. Pure. */
+#pragma once
+
+#include "base/json.h"
+
+enum github_kind {
+    GITHUB_DONE,
+    GITHUB_AGAIN,   /* no failure: a step was made, and another call finishes the work */
+    GITHUB_RETRY,   /* certainly not applied */
+    GITHUB_UNKNOWN, /* may have been applied */
+    GITHUB_WAIT,    /* not applied, and the whole installation waits: a rate limit, or unusable credentials */
+    GITHUB_MISSING, /* not found, which may be read lag: retry within a bound */
+    GITHUB_REFUSED, /* will not succeed until someone acts */
+};
+extern const char *const github_kind_names[];
+
+struct github_verdict {
+    enum github_kind kind;
+    /* For an operator: what happened and, where there is one, the fix. NULL only with GITHUB_DONE. */
+    const char *cause;
+    /* How long GitHub asked us to stay away, or 0 if it named no time. Any kind can carry one. */
+    int64_t wait;
+};
+
+/* All that a verdict depends on. What the answer lacks is NULL. */
+struct github_answer {
+    int status;
+    json_object *json;
+    const char *retry_after, *remaining, *reset; /* retry-after and the x-ratelimit headers */
+    int64_t now;                                 /* by GitHub's clock */
+    /* What the request needs, as "Discussions: write", to be named if GitHub forbids it. */
+    const char *permission;
+};
+
+struct github_verdict verdict_of_rest(struct arena *arena, const struct github_answer *answer);
+/* GITHUB_DONE only without any error; else the verdict of the error that asks for most care. */
+struct github_verdict verdict_of_graphql(struct arena *arena, const struct github_answer *answer);
+/* For one top-level field or alias of a GraphQL answer, whatever became of the others. */
+struct github_verdict verdict_of_field(struct arena *arena, const struct github_answer *answer,
+                                       const char *field);
+/* For one entry of a GraphQL answer's errors. */
+struct github_verdict verdict_of_error(struct arena *arena, const struct github_answer *answer,
+                                       json_object *error);
+
+/* For a request that changes nothing, or only prepares another, an unknown outcome is a plain retry. */
+struct github_verdict verdict_harmless(struct github_verdict verdict);
+struct github_verdict verdict_copy(struct arena *arena, struct github_verdict verdict);
