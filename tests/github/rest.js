@@ -1,0 +1,122 @@
+// The REST endpoints that an App needs. A handler returns {status, headers, body} or throws HttpError.
+import { denial, may, maySee } from './auth.js';
+import { HttpError } from './errors.js';
+import { timestamp } from './json.js';
+import { accountPayload } from './payloads.js';
+
+const EVENTS = ['discussion', 'discussion_comment'];
+
+function found(record) {
+  if (!record) throw new HttpError(404, 'Not Found');
+  return record;
+}
+
+function installationPayload({ auth: { app } }, { id, owner, permissions, suspended, updatedAt }) {
+  return {
+    id, account: accountPayload(owner), app_id: app.id, app_slug: app.slug, target_type: owner.type,
+    repository_selection: 'all', permissions, events: EVENTS, suspended_at: suspended ? timestamp(updatedAt) : null,
+  };
+}
+
+function getApp({ auth: { app }, world: { installations } }) {
+  const { id, slug, clientId } = app;
+  const permissions = installations[0]?.permissions ?? {};
+  return { body: { id, slug, name: slug, client_id: clientId, permissions, events: EVENTS, installations_count: installations.length } };
+}
+
+function listInstallations(github) {
+  return { body: github.world.installations.map((each) => installationPayload(github, each)) };
+}
+
+function getInstallation(github, _, fullName) {
+  return { body: installationPayload(github, found(github.world.repository(fullName)?.installation)) };
+}
+
+function createToken({ auth, world }, { body }, id) {
+  const installation = found(world.installations.find((each) => `${each.id}` === id));
+  const { token, expiresAt } = auth.mint(installation, body?.permissions);
+  const permissions = body?.permissions ?? installation.permissions;
+  return { status: 201, body: { token, expires_at: timestamp(expiresAt), permissions, repository_selection: 'all' } };
+}
+
+const succeeded = ({ status }) => status >= 200 && status < 400;
+const appAttempts = ({ webhooks }) => webhooks.attempts.filter(({ delivery }) => delivery.hook.style === 'app');
+const attemptById = (github, id) => found(appAttempts(github).find((attempt) => `${attempt.id}` === id));
+
+function attemptPayload(attempt) {
+  const { id, delivery: { guid, event, action, payload }, time, redelivery, status } = attempt;
+  const failure = status === 0 ? 'failed to connect to host' : `Invalid HTTP Response: ${status}`;
+  return {
+    id, guid, delivered_at: timestamp(time), redelivery, duration: 0.02,
+    status: succeeded(attempt) ? 'OK' : failure, status_code: status, event, action,
+    installation_id: payload.installation?.id ?? null, repository_id: payload.repository?.id ?? null, throttled_at: null,
+  };
+}
+
+// An attempt that got no answer is in neither filter, the worse reading of what GitHub documents.
+const STATUS_FILTERS = { success: succeeded, failure: ({ status }) => status >= 400 };
+
+function listDeliveries(github, { url }) {
+  const query = url.searchParams;
+  const size = Math.min(Number(query.get('per_page')) || 30, 100);
+  const [, cursor] = /^v1_(\d+)$/.exec(query.get('cursor')) ?? [];
+  if (query.has('cursor') && !cursor) throw new HttpError(400, 'Invalid cursor');
+  const attempts = appAttempts(github).reverse()
+    .filter(({ id }) => !cursor || id <= BigInt(cursor))
+    .filter(STATUS_FILTERS[query.get('status')] ?? Boolean);
+  const next = new URL(url);
+  next.searchParams.set('cursor', `v1_${attempts[size]?.id}`);
+  const headers = attempts.length > size ? { link: `<${next}>; rel="next"` } : {};
+  return { headers, body: attempts.slice(0, size).map(attemptPayload) };
+}
+
+function getDelivery(github, _, id) {
+  const attempt = attemptById(github, id);
+  const { delivery, headers = { 'X-GitHub-Event': delivery.event, 'X-GitHub-Delivery': delivery.guid } } = attempt;
+  const request = { headers, payload: delivery.payload };
+  const response = { headers: {}, payload: attempt.status === 0 ? null : attempt.answer };
+  return { body: { ...attemptPayload(attempt), url: delivery.hook.url, request, response } };
+}
+
+function redeliver(github, _, id) {
+  github.webhooks.send(attemptById(github, id).delivery, { redelivery: true });
+  return { status: 202, body: {} };
+}
+
+function dispatch({ auth, world }, { headers, body }, fullName) {
+  const caller = auth.requireCaller(headers);
+  const repository = found(world.repository(fullName));
+  found(maySee(caller, repository));
+  if (!may(caller, 'contents', 'write')) throw new HttpError(403, denial(caller));
+  const { event_type: type, client_payload: payload = {} } = body ?? {};
+  if (typeof type !== 'string' || type === '' || type.length > 100) throw new HttpError(422, 'event_type must have 1 to 100 characters');
+  if (Object.keys(payload).length > 10) throw new HttpError(422, 'No more than 10 properties are allowed');
+  if (Buffer.byteLength(JSON.stringify(payload)) > 65535) throw new HttpError(422, 'client_payload is too large');
+  repository.dispatches.push({ type, payload });
+  return { status: 204 };
+}
+
+const asApp = (handler) => (github, request, ...parameters) => {
+  github.auth.requireApp(request.headers);
+  return handler(github, request, ...parameters);
+};
+
+const ROUTES = [
+  ['app', /^GET \/app$/, asApp(getApp)],
+  ['installations', /^GET \/app\/installations$/, asApp(listInstallations)],
+  ['installation', /^GET \/repos\/([^/]+\/[^/]+)\/installation$/, asApp(getInstallation)],
+  ['token', /^POST \/app\/installations\/(\d+)\/access_tokens$/, asApp(createToken)],
+  ['deliveries', /^GET \/app\/hook\/deliveries$/, asApp(listDeliveries)],
+  ['delivery', /^GET \/app\/hook\/deliveries\/(\d+)$/, asApp(getDelivery)],
+  ['redelivery', /^POST \/app\/hook\/deliveries\/(\d+)\/attempts$/, asApp(redeliver)],
+  ['dispatch', /^POST \/repos\/([^/]+\/[^/]+)\/dispatches$/, dispatch],
+];
+
+/** The {kind, handle(github, request)} of a path under the API's root, if there is one. */
+export function route(method, path) {
+  for (const [kind, pattern, handler] of ROUTES) {
+    const match = pattern.exec(`${method} ${path}`);
+    if (match) return { kind, handle: (github, request) => handler(github, request, ...match.slice(1)) };
+  }
+  return null;
+}
