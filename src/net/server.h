@@ -1,7 +1,7 @@
 /*
  * An HTTP listener, by evhttp, with limits on sizes, time and connections. When room runs out it drops an
  * idle or unfinished connection, never a request that the handler holds. All calls belong to the loop's
- * thread. Making a server ignores SIGPIPE for the process.
+ * thread. Making a server ignores SIGPIPE for the process, and lifts its soft limit on open files.
  */
 #pragma once
 
@@ -26,8 +26,8 @@ struct server_options {
     const char *listen;      /* see net/address.h */
     size_t max_body;         /* 4 MiB */
     size_t max_headers;      /* 32 KiB */
-    size_t max_connections;  /* 1024 */
-    size_t max_buffered;     /* 64 MiB, of all requests being read or held */
+    size_t max_connections;  /* 1024, and at most a third of the process's open files */
+    size_t max_buffered;     /* 64 MiB, of all requests being read or held; at least one whole request */
     int64_t request_timeout; /* 10 s, from a request's first byte to its last */
     int64_t idle_timeout;    /* 75 s between requests, and for the client to take a reply */
     /* Optional, for counting; gets the handler's context. The server logs refusals itself, sparingly. */
@@ -45,5 +45,5 @@ const char *server_address(const struct server *server);
 void server_stop_accepting(struct server *server);
 /* Requests being read or held, and replies not yet flushed: a drain is over at 0. */
 size_t server_unanswered(const struct server *server);
-/* Closes every connection. Held requests stay valid, and are freed by their reply. Takes NULL. */
+/* Closes every connection. Held requests stay valid until their reply. Takes NULL. Not from a handler. */
 void server_free(struct server *server);
