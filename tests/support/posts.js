@@ -38,3 +38,11 @@ export function blockOf({ body }) {
   const [, json] = /(?:^|\n)<!-- rj-meta\n((?:(?!-->)[^])*)\n-->\s*$/.exec(body) ?? [];
   return json ? JSON.parse(json) : null;
 }
+
+/** A report that the shipped rules hand to ironclaw, since hexstrike-ai itself made it. */
+export const credentialReport = () => report({
+  from: 'hexstrike-ai', campaign: 'hs-cred-exposure', findings: [['critical', 'Cloud key in a build log']],
+});
+
+/** A discussion made from a form that conf/forms.conf has a rule for. */
+export const formPost = () => ({ title: 'Keep the notes in Discussions', body: form({ Status: 'Accepted' }) });

@@ -95,6 +95,15 @@ export class Stage {
     exchange(url, webhookRequest({ event: 'discussion', json: stringify(payload ?? null), secret: this.secret, ...options }))
   );
 
+  /** Makes `change()` without telling the router. Returns the payload that it would have been sent first. */
+  withheld = (change) => {
+    const { webhooks } = this.github;
+    const undo = webhooks.hold();
+    change();
+    undo();
+    return webhooks.held.splice(0)[0].payload;
+  };
+
   /** A GET on the admin listener, with the admin token. */
   admin = (path) => exchange(this.router.adminOrigin + path, { headers: { authorization: `Bearer ${ADMIN_TOKEN}` } });
 

@@ -1,0 +1,65 @@
+// The real program, on the shipped configurations, beside the stand-in GitHub. Fails if any result is wrong.
+import assert from 'node:assert/strict';
+import { labelNames } from '../github/index.js';
+import { assertHandedOff, assertUntouched } from '../support/expect.js';
+import { credentialReport, finding, formPost } from '../support/posts.js';
+import { Stage } from '../support/stage.js';
+import { printDecision, printHeading, printThread } from './print.js';
+
+async function post({ plane, router, settled }, author, discussion) {
+  const thread = author.createDiscussion(plane, discussion);
+  await settled();
+  return { thread, decision: await router.decision({ kind: 'discussion.created', thread: `${plane.fullName}#${thread.number}` }) };
+}
+
+async function show(stage, author, discussion) {
+  const { thread, decision } = await post(stage, author, discussion);
+  printThread(thread);
+  printDecision(decision);
+  return thread;
+}
+
+async function withAgents(stage) {
+  printHeading('ironclaw finds an exposed credential (conf/agents.conf)');
+  assertHandedOff(await show(stage, stage.agent, finding()));
+
+  printHeading("The router's own comment comes back as a webhook, and changes nothing");
+  const echoes = stage.router.decisions({ kind: 'discussion_comment.created' });
+  echoes.forEach(printDecision);
+  assert.deepEqual(echoes.map(({ outcome }) => outcome), ['echo']);
+
+  printHeading('A Markdown report from hs-cred-exposure reaches ironclaw');
+  assertHandedOff(await show(stage, stage.agent, credentialReport()), { from: 'hexstrike-ai', to: 'ironclaw', severity: 'critical' });
+
+  printHeading('A stranger posts the same two, and gets no label and no reply');
+  for (const discussion of [finding(), credentialReport()]) {
+    const { thread, decision } = await post(stage, stage.stranger, discussion);
+    printDecision(decision);
+    assertUntouched(thread);
+  }
+}
+
+async function withoutAgents(stage) {
+  printHeading("With no agents, anyone's form is labelled and answered (conf/forms.conf)");
+  const thread = await show(stage, stage.github.as('visitor'), formPost());
+  assert.notDeepEqual(labelNames(thread), []);
+  assert.equal(thread.comments.length, 1);
+}
+
+async function play(options, act) {
+  const stage = await Stage.create(options);
+  try {
+    await stage.router.start();
+    await act(stage);
+  } catch (error) {
+    console.error(`\nThe router's log:\n${stage.router.lines.join('\n')}\n`);
+    throw error;
+  } finally {
+    await stage.close();
+  }
+}
+
+// The agents and the router share one App here, so the author alone does not tell their posts apart.
+await play({ conf: 'agents.conf', github: { slug: 'rj-agent-bot' } }, withAgents);
+await play({ conf: 'forms.conf' }, withoutAgents);
+console.log('\nEvery result is as it should be.');
