@@ -78,9 +78,10 @@ static int open_tcp(struct arena *arena, const struct address *address, struct e
     }
     /* Of a name's addresses, IPv4 is the one that every client and container can reach. */
     const struct addrinfo *chosen = found;
-    for (const struct addrinfo *other = found; other && chosen->ai_family != AF_INET; other = other->ai_next)
-        if (other->ai_family == AF_INET)
-            chosen = other;
+    while (chosen->ai_family != AF_INET && chosen->ai_next)
+        chosen = chosen->ai_next;
+    if (chosen->ai_family != AF_INET)
+        chosen = found;
     const int fd = listen_at(chosen->ai_addr, chosen->ai_addrlen, error);
     freeaddrinfo(found);
     return fd;
