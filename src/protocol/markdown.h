@@ -8,7 +8,7 @@ struct outline;
 /* The body must outlive the outline. cmark runs at most once, when first needed. */
 struct outline *markdown_outline(struct arena *arena, const char *body);
 
-/* The first line of prose, as typed, outside headings, code and comments; or NULL. */
+/* The first line of prose, as typed, outside headings, code, quotations and comments; or NULL. */
 const char *markdown_first_prose(struct outline *outline);
 
 /* Someone's text, on one line, such that GitHub shows it as typed: no markup, comment, mention or reference.

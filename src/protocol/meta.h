@@ -38,6 +38,7 @@ struct meta {
     const char *from, *to;     /* as written: not yet known to be agents */
     const char *severity;      /* context.severity, else priority, in lower case */
     struct texts fingerprints; /* finding_fingerprint, then those of finding_fingerprints */
+    struct texts labels;       /* context.finding_type, then context.labels */
     const char *campaign_id, *run_id, *handoff_id;
     enum action action;
     enum outcome outcome;

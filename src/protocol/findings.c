@@ -1,0 +1,149 @@
+#include "protocol/findings.h"
+
+#include <inttypes.h>
+
+#include "base/digest.h"
+#include "base/map.h"
+#include "protocol/field.h"
+#include "protocol/listing.h"
+
+const char *const severity_names[] = {"critical", "high", "medium", "low", NULL};
+
+int severity_rank(const char *severity)
+{
+    const int rank = names_find(severity_names, severity);
+    return rank < 0 ? SEVERITY_UNRANKED : rank;
+}
+
+static const char *default_severity(const struct meta *meta)
+{
+    return text_or(meta->severity, "medium");
+}
+
+struct finding finding_of_post(struct arena *arena, const struct meta *meta, const char *title,
+                               const char *identity)
+{
+    return (struct finding){
+        .fingerprint = meta->fingerprints.count ? meta->fingerprints.items[0] : identity,
+        .title = title,
+        .severity = default_severity(meta),
+        .labels = texts_copy(arena, &meta->labels),
+    };
+}
+
+/* An entry of the block's "findings": an object, or just a title. */
+static bool read_entry(struct arena *arena, json_object *entry, struct finding *finding, struct error *error)
+{
+    if (!json_object_is_type(entry, json_type_object)) {
+        finding->title = text_trim(arena, json_string_at(entry, NULL));
+        return finding->title || FAIL(error, "it must be an object with a \"title\"");
+    }
+    const char *severity;
+    if (!field_text(arena, entry, "title", &finding->title, error) ||
+        !field_text(arena, entry, "severity", &severity, error) ||
+        !field_text(arena, entry, "fingerprint", &finding->fingerprint, error))
+        return false;
+    finding->severity = text_lower(arena, severity);
+    return field_labels(arena, entry, "labels", &finding->labels, error);
+}
+
+static bool read_from_block(struct arena *arena, json_object *entries, struct findings *listed,
+                            struct error *error)
+{
+    /* A number is only a count. */
+    if (!entries || json_object_is_type(entries, json_type_int))
+        return true;
+    const bool is_array = json_object_is_type(entries, json_type_array);
+    for (size_t i = 0; i < (is_array ? json_length(entries) : 1); i++)
+        if (!read_entry(arena, is_array ? json_object_array_get_idx(entries, i) : entries,
+                        ARRAY_ADD(arena, listed), error))
+            return FAIL(error, "finding %zu of the block: %s", i + 1, error->message);
+    return true;
+}
+
+static bool read_from_markdown(struct arena *arena, const struct meta *meta, struct outline *outline,
+                               struct findings *listed, struct error *error)
+{
+    static const char advice[] =
+        "list each under \"### Findings\" as \"- **[high]** Title\", or in the block's \"findings\"";
+    const struct listing listing = listing_read(arena, outline);
+    const int64_t in_block =
+        MAX(json_number_at(meta->json, "context.finding_count"), json_number_at(meta->json, "findings"));
+    const int64_t announced = MAX(listing.announced, in_block), count = (int64_t)listing.findings.count;
+    if (announced > count && (!count || listing.unreadable))
+        return FAIL(error, "the report announces %" PRId64 " finding%s, but %" PRId64 " could be read; %s",
+                    announced, announced == 1 ? "" : "s", count, advice);
+    if (!count && listing.unreadable && listing.announced)
+        return FAIL(error, "the report's findings can't be read; %s", advice);
+    *listed = listing.findings;
+    return true;
+}
+
+/* Fills in each finding's fingerprint and severity. */
+static bool complete(struct arena *arena, const struct meta *meta, struct findings *listed,
+                     struct error *error)
+{
+    struct texts parallel;
+    if (!field_list(arena, meta->json, "finding_fingerprints", &parallel, error))
+        return false;
+    for (size_t i = 0; i < listed->count; i++) {
+        struct finding *const finding = &listed->items[i];
+        if (text_empty(finding->title))
+            return FAIL(error, "finding %zu has no title", i + 1);
+        finding->severity = text_or(finding->severity, default_severity(meta));
+        if (!finding->fingerprint && parallel.count == listed->count)
+            finding->fingerprint = parallel.items[i];
+        if (!finding->fingerprint && listed->count == 1 &&
+            !field_text(arena, meta->json, "finding_fingerprint", &finding->fingerprint, error))
+            return false;
+        if (!finding->fingerprint)
+            finding->fingerprint = digest_of_text(
+                arena, text_format(arena, "%s:%s", text_or(meta->campaign_id, ""), finding->title),
+                (size_t)DIGEST_SIZE * 2);
+    }
+    return true;
+}
+
+static bool merge(struct arena *arena, struct finding *first, const struct finding *repeat,
+                  struct error *error)
+{
+    if (severity_rank(repeat->severity) < severity_rank(first->severity))
+        first->severity = repeat->severity;
+    texts_include_all(arena, &first->labels, &repeat->labels);
+    return first->labels.count <= FIELD_MAX_LABELS ||
+           FAIL(error, "a repeated finding has more than %d labels in all", FIELD_MAX_LABELS);
+}
+
+static bool drop_repeats(struct arena *arena, struct findings *listed, struct error *error)
+{
+    struct map seen = {0};
+    size_t kept = 0;
+    ARRAY_EACH (finding, listed) {
+        struct finding *const first = map_get(&seen, finding->fingerprint);
+        if (!first) {
+            listed->items[kept] = *finding;
+            map_put(arena, &seen, finding->fingerprint, &listed->items[kept++]);
+        } else if (!merge(arena, first, finding, error)) {
+            return false;
+        }
+    }
+    listed->count = kept;
+    return true;
+}
+
+bool findings_of_report(struct arena *arena, const struct meta *meta, struct outline *outline, int64_t limit,
+                        struct findings *findings, struct error *error)
+{
+    struct findings listed = {0};
+    *findings = listed;
+    if (!read_from_block(arena, json_at(meta->json, "findings"), &listed, error) ||
+        (!listed.count && !read_from_markdown(arena, meta, outline, &listed, error)) ||
+        !complete(arena, meta, &listed, error) || !drop_repeats(arena, &listed, error))
+        return false;
+    if ((int64_t)listed.count > limit)
+        return FAIL(error, "the report has %zu findings; the most is %" PRId64, listed.count, limit);
+    ARRAY_EACH (finding, &listed)
+        texts_include_all(arena, &finding->labels, &meta->labels);
+    *findings = listed;
+    return true;
+}

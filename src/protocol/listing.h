@@ -1,0 +1,13 @@
+/* The findings that a report lists in its Markdown, in the forms that publishers and language models write.
+ */
+#pragma once
+
+#include "protocol/findings.h"
+
+struct listing {
+    struct findings findings; /* only titles, and severities where given */
+    int64_t announced;        /* the count in the heading, or -1 */
+    bool unreadable;          /* something under the heading looks like findings, but is not a list of them */
+};
+
+struct listing listing_read(struct arena *arena, struct outline *outline);
