@@ -33,7 +33,7 @@ struct github_reply {
     bool sent;                     /* the request itself may have reached GitHub */
     json_object *json;             /* the whole body, perhaps with partial data beside errors; or NULL */
     const struct http_response *response; /* NULL if GitHub did not answer the request itself */
-    const struct github_answer *answer;   /* likewise; for verdict_of_field */
+    const struct github_answer *answer;   /* for verdict_of_field; NULL if json is */
 };
 
 typedef void github_callback(const struct github_reply *reply, void *context);
@@ -65,3 +65,5 @@ void github_rest(struct github *github, const struct github_place *place, const 
 void github_on_identity(struct github *github, github_identity_callback *callback, void *context);
 /* Asks for the login now, unless it is known. A failure is logged, and the next mutation asks again. */
 void github_identify(struct github *github);
+/* NULL until it is known. Any query that selects viewer { login } makes it known too. */
+const char *github_login(const struct github *github);

@@ -26,8 +26,9 @@ struct github_verdict {
 struct github_answer {
     int status;
     json_object *json;
-    const char *retry_after, *remaining, *reset; /* retry-after and the x-ratelimit headers */
-    int64_t now;                                 /* by GitHub's clock */
+    int64_t retry_after;           /* as a duration, or 0 */
+    const char *remaining, *reset; /* the x-ratelimit headers */
+    int64_t now;                   /* by GitHub's clock */
     /* What the request needs, as "Discussions: write", to be named if GitHub forbids it. */
     const char *permission;
 };
@@ -44,4 +45,6 @@ struct github_verdict verdict_of_error(struct arena *arena, const struct github_
 
 /* For a request that changes nothing, or only prepares another, an unknown outcome is a plain retry. */
 struct github_verdict verdict_harmless(struct github_verdict verdict);
+/* The one that asks for more care, with the longer wait. */
+struct github_verdict verdict_worse(struct github_verdict a, struct github_verdict b);
 struct github_verdict verdict_copy(struct arena *arena, struct github_verdict verdict);

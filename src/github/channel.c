@@ -1,0 +1,222 @@
+#include "github/channel.h"
+
+#include <curl/curl.h>
+#include <event2/event.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "net/client.h"
+
+/* A request or a timer. */
+struct pending {
+    LIST_ENTRY(pending) link;
+    struct arena *arena;
+    struct channel *channel; /* NULL once it has been called back */
+    void *context;
+
+    struct event *timer;
+    void (*on_time)(void *context);
+
+    github_callback *on_reply;
+    struct github_verdict own_verdict;
+    const char *permission;
+    bool graphql, changes;
+};
+
+static const char stopping[] = "the router stopped before GitHub answered";
+
+static struct pending *pending_new(struct channel *channel, void *context)
+{
+    struct arena *const arena = arena_new();
+    struct pending *const pending = ARENA_NEW(arena, struct pending);
+    *pending = (struct pending){.arena = arena, .channel = channel, .context = context};
+    LIST_INSERT_HEAD(&channel->pending, pending, link);
+    return pending;
+}
+
+static void detach(struct pending *pending)
+{
+    LIST_REMOVE(pending, link);
+    pending->channel = NULL;
+}
+
+static void hand_over(struct pending *pending, struct github_reply reply)
+{
+    detach(pending);
+    if (!pending->changes)
+        reply.verdict = verdict_harmless(reply.verdict);
+    pending->on_reply(&reply, pending->context);
+}
+
+static void on_timer(evutil_socket_t socket UNUSED, short events UNUSED, void *context)
+{
+    struct pending *const pending = context;
+    event_free(pending->timer);
+    if (pending->on_time) {
+        detach(pending);
+        pending->on_time(pending->context);
+    } else {
+        hand_over(pending, (struct github_reply){.verdict = pending->own_verdict});
+    }
+    arena_free(pending->arena);
+}
+
+static void start_timer(struct pending *pending, int64_t delay)
+{
+    pending->timer = memory_checked(evtimer_new(pending->channel->base, on_timer, pending));
+    if (delay)
+        evtimer_add(pending->timer, (&(struct timeval){delay / SECOND, delay % SECOND * 1000}));
+    else
+        event_active(pending->timer, EV_TIMEOUT, 0);
+}
+
+void channel_later(struct channel *channel, int64_t delay, void (*callback)(void *context), void *context)
+{
+    struct pending *const pending = pending_new(channel, context);
+    pending->on_time = callback;
+    start_timer(pending, delay);
+}
+
+void channel_answer(struct channel *channel, struct github_verdict verdict, github_callback *callback,
+                    void *context)
+{
+    struct pending *const pending = pending_new(channel, context);
+    pending->on_reply = callback;
+    pending->own_verdict = verdict_copy(pending->arena, verdict);
+    start_timer(pending, 0);
+}
+
+int64_t channel_now(const struct channel *channel)
+{
+    return clock_now() + channel->skew;
+}
+
+static void read_clock(struct channel *channel, const struct http_response *response)
+{
+    const char *const date = http_response_header(response, "date");
+    const time_t seconds = date ? curl_getdate(date, NULL) : -1;
+    if (seconds > 0)
+        channel->skew = seconds * SECOND - clock_now();
+}
+
+static struct github_answer read_answer(const struct pending *pending, const struct http_response *response)
+{
+    struct error ignored;
+    const int64_t now = channel_now(pending->channel);
+    return (struct github_answer){
+        .status = response->status,
+        .json = json_parse(pending->arena, response->body, response->length, &ignored),
+        .retry_after = http_retry_after(response, now),
+        .remaining = http_response_header(response, "x-ratelimit-remaining"),
+        .reset = http_response_header(response, "x-ratelimit-reset"),
+        .now = now,
+        .permission =
+            text_or(pending->permission, http_response_header(response, "x-accepted-github-permissions")),
+    };
+}
+
+static struct github_verdict judge(const struct pending *pending, const struct http_response *response,
+                                   const struct github_answer *answer)
+{
+    struct arena *const arena = pending->arena;
+    if (response->failure)
+        return (struct github_verdict){response->maybe_sent ? GITHUB_UNKNOWN : GITHUB_RETRY,
+                                       text_format(arena, "no answer from GitHub: %s", response->failure), 0};
+    if (answer->status / 100 == 2 && response->length && !answer->json)
+        return (struct github_verdict){GITHUB_UNKNOWN,
+                                       "the answer is not JSON; check github.api_url and any proxy", 0};
+    return pending->graphql ? verdict_of_graphql(arena, answer) : verdict_of_rest(arena, answer);
+}
+
+static void on_response(const struct http_response *response, void *context)
+{
+    struct pending *const pending = context;
+    if (pending->channel) {
+        read_clock(pending->channel, response);
+        const struct github_answer answer = read_answer(pending, response);
+        hand_over(pending, (struct github_reply){.verdict = judge(pending, response, &answer),
+                                                 .sent = response->maybe_sent || response->status,
+                                                 .json = answer.json,
+                                                 .response = response->status ? response : NULL,
+                                                 .answer = answer.json ? &answer : NULL});
+    }
+    arena_free(pending->arena);
+}
+
+static bool cut_suffix(char *text, const char *suffix)
+{
+    const size_t length = strlen(text), cut = strlen(suffix);
+    const bool found = length >= cut && text_equal(text + length - cut, suffix);
+    if (found)
+        text[length - cut] = '\0';
+    return found;
+}
+
+const char *channel_url(struct arena *arena, const char *api_url, const char *path)
+{
+    char *const root = text_copy(arena, text_or(api_url, ""));
+    cut_suffix(root, "/");
+    if (!path)
+        path = cut_suffix(root, "/api/v3") ? "/api/graphql" : "/graphql";
+    if (*path == '/')
+        return text_format(arena, "%s%s", root, path);
+    return text_starts(path, text_format(arena, "%s/", root)) ? path : NULL;
+}
+
+static struct texts headers_for(struct arena *arena, const struct channel_request *request,
+                                const char *bearer)
+{
+    struct texts headers = {0};
+    texts_add(arena, &headers, text_format(arena, "Authorization: Bearer %s", bearer));
+    texts_add(arena, &headers, "Accept: application/vnd.github+json");
+    texts_add(arena, &headers,
+              request->path ? "X-GitHub-Api-Version: 2022-11-28" : "X-Github-Next-Global-ID: 1");
+    if (request->body)
+        texts_add(arena, &headers, "Content-Type: application/json");
+    return headers;
+}
+
+static const char *permission_for(const struct channel_request *request)
+{
+    if (!request->path)
+        return "Discussions: write";
+    return text_equal(strrchr(request->path, '/'), "/dispatches") ? "Contents: write" : NULL;
+}
+
+void channel_send(struct channel *channel, const struct channel_request *request, const char *bearer,
+                  github_callback *callback, void *context)
+{
+    static const struct github_verdict closing = {GITHUB_RETRY, stopping, 0};
+    static const struct github_verdict foreign = {GITHUB_REFUSED, "the URL is not under github.api_url", 0};
+    SCOPED_ARENA(arena);
+    const char *const url = channel_url(arena, channel->settings.api_url, request->path);
+    if (channel->closing || !url) {
+        channel_answer(channel, url ? closing : foreign, callback, context);
+        return;
+    }
+    struct pending *const pending = pending_new(channel, context);
+    pending->on_reply = callback;
+    pending->graphql = !request->path;
+    pending->changes = request->changes;
+    pending->permission = permission_for(request);
+    const struct http_request outgoing = {.method = request->method,
+                                          .url = url,
+                                          .headers = headers_for(arena, request, bearer),
+                                          .body = request->body,
+                                          .length = request->body ? strlen(request->body) : 0,
+                                          .timeout = channel->settings.timeout,
+                                          .max_response = channel->settings.max_response};
+    http_send(channel->http, &outgoing, on_response, pending);
+}
+
+void channel_close(struct channel *channel)
+{
+    channel->closing = true;
+    for (struct pending *pending; (pending = LIST_FIRST(&channel->pending));) {
+        /* A request can't be called off, so its memory stays until the HTTP client answers. */
+        if (pending->timer)
+            on_timer(-1, EV_TIMEOUT, pending);
+        else
+            hand_over(pending, (struct github_reply){.verdict = {GITHUB_UNKNOWN, stopping, 0}, .sent = true});
+    }
+}
