@@ -12,8 +12,12 @@
 #define SEPARATOR "(?::|[-–—|](?=\\s))"
 
 static struct fixed_pattern findings_heading = {
-    .source = "(?i)^\\W{0,12}+_{0,2}(?:(\\d{1,9}) )?(?:(?:new|key|open|security) )?findings?[\\W_]{0,6}+"
+    .source = "(?i)^[\\W_]{0,12}+(?:(\\d{1,9}) )?(?:(?:new|key|open|security) )?findings?[\\W_]{0,6}+"
               "(?:(\\d{1,9})(?: \\w{1,12})?[\\W_]{0,6}+)?\\z"};
+/* "Dependency findings" or "Findings (2 high, 1 low)", but not those that are over, or only counted. */
+static struct fixed_pattern loose_heading = {
+    .source = "(?i)^(?!.*\\b(?:no|resolved|fixed|closed|previous|prior|past|old|known|ignored|suppressed|"
+              "dismissed|summary)\\b).*\\bfindings\\b"};
 static struct fixed_pattern severity_heading = {
     .source = "(?i)^[\\W_]{0,12}+" SEVERITY
               "(?:[ -](?:severity|priority|risk))?(?: findings?)?[\\W\\d_]{0,16}+\\z"};
@@ -86,7 +90,7 @@ static bool read_item(struct arena *arena, const char *text, struct finding *fin
 enum place {
     BEFORE_HEADINGS,
     IN_LIST,
-    AFTER_LIST,    /* prose has followed the findings, so a further list may be anything */
+    IN_DOUBT,      /* after prose or a loose heading, where a list may be anything */
     IN_SUBSECTION, /* under a lesser heading that names no severity */
     ELSEWHERE,
 };
@@ -109,19 +113,25 @@ static bool in_section(const struct reader *reader)
     return reader->place != BEFORE_HEADINGS && reader->place != ELSEWHERE;
 }
 
+static void enter_section(struct reader *reader, enum place place, int level)
+{
+    /* A list above the first such heading was something else. */
+    if (!reader->level)
+        reader->listing.findings.count = 0;
+    reader->place = place;
+    reader->level = level;
+    reader->group_severity = NULL;
+}
+
 static bool open_section(struct reader *reader, const char *words, int level)
 {
     const char *counts[2];
     if (!matches(reader->arena, &findings_heading, words, counts))
         return false;
-    if (!reader->level)
-        reader->listing.findings.count = 0;
     int64_t count;
     if (text_to_number(text_or(counts[0], counts[1]), &count))
         reader->listing.announced = MAX(reader->listing.announced, 0) + count;
-    reader->place = IN_LIST;
-    reader->level = level;
-    reader->group_severity = NULL;
+    enter_section(reader, IN_LIST, level);
     return true;
 }
 
@@ -132,9 +142,7 @@ static bool open_group(struct reader *reader, const char *words, int level)
     if (!matches(reader->arena, &severity_heading, words, groups) ||
         (!in_section(reader) && !text_contains(words, "finding")))
         return false;
-    if (!in_section(reader))
-        reader->level = level;
-    reader->place = IN_LIST;
+    enter_section(reader, IN_LIST, in_section(reader) ? reader->level : level);
     reader->group_severity = text_lower(reader->arena, groups[0]);
     return true;
 }
@@ -143,6 +151,10 @@ static void read_heading(struct reader *reader, const char *words, int level)
 {
     if (open_section(reader, words, level) || open_group(reader, words, level))
         return;
+    if (matches(reader->arena, &loose_heading, words, NULL)) {
+        enter_section(reader, IN_DOUBT, level);
+        return;
+    }
     reader->place = in_section(reader) && level > reader->level ? IN_SUBSECTION : ELSEWHERE;
     struct finding finding;
     if (reader->place == IN_SUBSECTION &&
@@ -160,7 +172,7 @@ static void read_prose(struct reader *reader, const char *text)
     if (*last_line == '|' || read_item(reader->arena, text, &finding))
         reader->listing.unreadable = true;
     if (reader->place == IN_LIST && reader->listing.findings.count)
-        reader->place = AFTER_LIST;
+        reader->place = IN_DOUBT;
 }
 
 static void read_entry(struct reader *reader, const char *text)
@@ -173,7 +185,7 @@ static void read_entry(struct reader *reader, const char *text)
     }
     if (!tagged && (reader->place != IN_LIST || !reader->listing.announced))
         return;
-    if (matches(reader->arena, &nothing_found, finding.title, NULL))
+    if (!tagged && matches(reader->arena, &nothing_found, finding.title, NULL))
         return;
     finding.severity = text_or(finding.severity, reader->group_severity);
     *ARRAY_ADD(reader->arena, &reader->listing.findings) = finding;
@@ -193,7 +205,7 @@ struct listing listing_read(struct arena *arena, struct outline *outline)
                  reader.place != ELSEWHERE)
             read_entry(&reader, outline_typed(outline, part));
         else if (part->kind == PART_RULE && reader.place == IN_LIST && reader.listing.findings.count)
-            reader.place = AFTER_LIST;
+            reader.place = IN_DOUBT;
     }
     return reader.listing;
 }

@@ -1,0 +1,184 @@
+#include "protocol/findings.h"
+
+#include "samples.h"
+
+/* printf 'audit:Outdated TLS library' | sha256sum */
+static const char tls_fingerprint[] = "303742d8ba1a51de00e70bfcd63f55feb7b4b14dd63e9c8c0db0145eb949e23e";
+
+static struct findings findings;
+
+/* "severity=title" for each finding, or the error. fields are added to the report's block. */
+static const char *report(const char *markdown, const char *fields)
+{
+    struct outline *const outline =
+        sample_outline(text_format(test_arena,
+                                   "%s\n\n<!-- rj-meta\n{\"from\": \"a\", \"message_type\": \"report\", "
+                                   "\"campaign_id\": \"audit\"%s%s}\n-->",
+                                   markdown, *fields ? ", " : "", fields));
+    struct meta meta;
+    struct error error;
+    REQUIRE(meta_read(test_arena, outline, &meta, &error) == META_FOUND);
+    if (!findings_of_report(test_arena, &meta, outline, 5, &findings, &error))
+        return text_copy(test_arena, error.message);
+    struct texts lines = {0};
+    ARRAY_EACH (finding, &findings)
+        texts_add(test_arena, &lines, text_format(test_arena, "%s=%s", finding->severity, finding->title));
+    return texts_join(test_arena, &lines, "|");
+}
+
+static const char published[] =
+    "## Campaign: Dependency Audit\n**Run**: `r-1` | **Agent**: a\n\n### Findings (2)\n"
+    "- **[high]** Outdated TLS library\n- **[low]** Unpinned action";
+
+TEST(ranks_severities)
+{
+    EXPECT_NUMBER(severity_rank("critical"), 0);
+    EXPECT_NUMBER(severity_rank("LOW"), 3);
+    EXPECT_NUMBER(severity_rank("info"), SEVERITY_UNRANKED);
+    EXPECT_NUMBER(severity_rank(NULL), SEVERITY_UNRANKED);
+}
+
+TEST(reads_what_the_publisher_writes)
+{
+    EXPECT_TEXT(report(sample_crlf(published), ""), "high=Outdated TLS library|low=Unpinned action");
+    EXPECT_TEXT(findings.items[0].fingerprint, tls_fingerprint);
+}
+
+TEST(a_title_stays_as_typed)
+{
+    static const char *const titles[] = {"`a_b` in **x** & <y> [z](u) \\*",
+                                         ": odd  start",
+                                         "- dash",
+                                         "é <!-- a --> b",
+                                         "[low] second tag (high)",
+                                         "`<!-- rj-meta` is mangled"};
+    for (size_t i = 0; i < COUNT_OF(titles); i++)
+        EXPECT_TEXT(report(text_format(test_arena, "### Findings\n- **[high]** %s", titles[i]), ""),
+                    text_format(test_arena, "high=%s", titles[i]));
+}
+
+TEST(reads_items_as_models_write_them)
+{
+    static const char *const items[] = {
+        "* [HIGH] a b",
+        "1. **High**: a b",
+        "1) **High:** a b",
+        "+ **HIGH** - a b",
+        "- **[high]**: a b",
+        "- **[High] a b**",
+        "- **High: a b**",
+        "- 🔴 **High** — a b",
+        "- High: a b",
+        "- `high` a b",
+        "- (high) a b",
+        "- [**high**] a b",
+        "- a b (high)",
+        "- a b **[high]**",
+        "- [ ] [high] a b",
+        "-\t**[high]** a b  ",
+        "- [high] a\n  b",
+        "- [high] a\nb",
+        "- [high] a b  \n  detail",
+        "- [high] a b\n  - [low] detail\n\n  More.",
+        "#### High\n- a b",
+        "**High severity (1)**\n- a b",
+        "- [high] a b <!-- rj-meta {} -->",
+    };
+    for (size_t i = 0; i < COUNT_OF(items); i++)
+        unit_check(text_equal(report(text_format(test_arena, "### Findings\n%s", items[i]), ""), "high=a b"),
+                   items[i], "high=a b", __FILE__, __LINE__);
+}
+
+TEST(takes_only_the_list_of_findings)
+{
+    static const char *const cases[][2] = {
+        {"## 🔍 Key findings:\n- [low] a", "low=a"},
+        {"Run 1\n**Findings (1)**\n- [low] a", "low=a"},
+        {"Findings\n---\n- [low] a", "low=a"},
+        {"- [low] a\n- untagged", "low=a"},
+        {"- [high] summary\n## 1 finding\n- [low] a", "low=a"},
+        {"## Critical findings\n- a\n## Low findings\n- b", "critical=a|low=b"},
+        {"### Findings\n- **[info]** a\n- **[]** b\n- High CPU use\n- [high](url)",
+         "info=a|medium=b|medium=High CPU use|medium=[high](url)"},
+        {"### Findings\n- **TLS**: old\n- Low-level leak", "medium=**TLS**: old|medium=Low-level leak"},
+        {"### Findings\n- [low] a\n### Next steps\n- [high] b", "low=a"},
+        {"### Findings\n- [low] a\n#### Fixed\n- [high] b", "low=a"},
+        {"### Findings\n- [low] a\n\n**Advice:**\n- upgrade", "low=a"},
+        {"### Findings\n```\n- [high] a\n```\n> - [high] b\n\n<!--\n- [high] c\n-->", ""},
+        {"## Dependency findings\n- [low] a\n- see above", "low=a"},
+        {"## Findings (1 high, 1 low)\n- [high] a\n- [low] b", "high=a|low=b"},
+        {"## Findings summary\n- **High**: 2", ""},
+        {"### Resolved findings\n- [high] a", ""},
+        {"### Findings (0)\n- All checks passed", ""},
+        {"### Findings\nNone", ""},
+        {"### Findings\n- _None._", ""},
+        {"### Findings\n- No new issues found", ""},
+        {"### Findings\n- No rate limit on login\n- **[low]** None",
+         "medium=No rate limit on login|low=None"},
+        {"All is well.", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        EXPECT_TEXT(report(cases[i][0], ""), cases[i][1]);
+}
+
+TEST(says_when_findings_would_be_lost)
+{
+    EXPECT_CONTAINS(report("### Findings (2)\nTwo bad things.", ""), "announces 2 findings, but 0");
+    EXPECT_CONTAINS(report("Text", "\"context\": {\"finding_count\": 1}"), "announces 1 finding, but 0");
+    EXPECT_CONTAINS(report("### Findings (2)\n- [low] a\n#### b.c\n- [high] b", ""), "but 1");
+    EXPECT_CONTAINS(report("### Findings\n| high | a |\n|-|-|", ""), "can't be read");
+    EXPECT_CONTAINS(report("### Findings\n#### 1. [HIGH] a", ""), "can't be read");
+    EXPECT_CONTAINS(report("### Findings\n- **[high]**", ""), "finding 1 has no title");
+    EXPECT_CONTAINS(report("", "\"findings\": [\"a\", {}]"), "finding 2 has no title");
+    EXPECT_CONTAINS(report("", "\"findings\": [{\"title\": []}]"),
+                    "finding 1 of the block: \"title\" must be");
+    EXPECT_CONTAINS(report("", "\"findings\": [true]"), "must be an object");
+    EXPECT_CONTAINS(report("", "\"findings\": [\"a\", \"b\", \"c\", \"d\", \"e\", \"f\"]"),
+                    "6 findings; the most is 5");
+}
+
+TEST(the_block_comes_before_the_markdown)
+{
+    EXPECT_TEXT(report(published,
+                       "\"priority\": \"Low\", \"context\": {\"finding_type\": \"t\", \"labels\": [\"l\"]}, "
+                       "\"findings\": [{\"title\": \"a\", \"severity\": \"HIGH\", \"labels\": \"own\", "
+                       "\"fingerprint\": 7}, \"b\"]"),
+                "high=a|low=b");
+    EXPECT_TEXT(findings.items[0].fingerprint, "7");
+    EXPECT_TEXT(texts_join(test_arena, &findings.items[0].labels, ","), "own,t,l");
+    EXPECT_TEXT(texts_join(test_arena, &findings.items[1].labels, ","), "t,l");
+    EXPECT_CONTAINS(report(published, "\"findings\": []"), "high=Outdated");
+}
+
+TEST(given_fingerprints_must_line_up)
+{
+    report(published, "\"finding_fingerprints\": [\"\", \"two\"]");
+    EXPECT_TEXT(findings.items[0].fingerprint, tls_fingerprint);
+    EXPECT_TEXT(findings.items[1].fingerprint, "two");
+    report(published, "\"finding_fingerprint\": \"x\", \"finding_fingerprints\": [\"one\"]");
+    EXPECT_TEXT(findings.items[0].fingerprint, tls_fingerprint);
+    report("- [low] a", "\"finding_fingerprint\": \"x\"");
+    EXPECT_TEXT(findings.items[0].fingerprint, "x");
+}
+
+TEST(a_repeat_counts_once_at_its_highest)
+{
+    EXPECT_TEXT(report("- [low] a\n- [low] b\n- [critical] a\n- [high] a\n- [low] b\n- [low] b", ""),
+                "critical=a|low=b");
+}
+
+TEST(a_whole_post_is_one_finding)
+{
+    struct meta meta = {0};
+    struct finding finding = finding_of_post(test_arena, &meta, "Title", "post-1");
+    EXPECT_TEXT(finding.fingerprint, "post-1");
+    EXPECT_TEXT(finding.severity, "medium");
+    meta = (struct meta){.severity = "low",
+                         .fingerprints = texts_split(test_arena, "f,g", ","),
+                         .labels = texts_split(test_arena, "l", ",")};
+    finding = finding_of_post(test_arena, &meta, "Title", "post-1");
+    EXPECT_TEXT(finding.fingerprint, "f");
+    EXPECT_TEXT(finding.severity, "low");
+    EXPECT_TEXT(finding.title, "Title");
+    EXPECT(texts_has(&finding.labels, "l"));
+}
