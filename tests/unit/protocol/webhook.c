@@ -196,6 +196,18 @@ TEST(names_the_field_that_is_wrong)
     }
 }
 
+TEST(checks_the_encoding_at_every_place)
+{
+    for (size_t place = 0; place < strlen(created); place++) {
+        char *const json = text_copy(test_arena, created);
+        json[place] = place % 2 ? '\x80' : '\xE2';
+        EXPECT_TEXT(refusal("discussion", json, strlen(json)),
+                    text_format(test_arena, "the payload is not UTF-8 at byte %zu", place + 1));
+        const char *const body = text_format(test_arena, "%s😀", sample_repeat("a", place));
+        EXPECT_TEXT(changed("BODY", body).discussion.body, body);
+    }
+}
+
 TEST(refuses_what_is_no_payload)
 {
     EXPECT_CONTAINS(refusal("discussion", NULL, 0), "empty");
