@@ -21,6 +21,12 @@ const char *policy_party(const struct policy *policy, const char *name)
     return NULL;
 }
 
+const char *policy_originator(const struct policy *policy, const struct message *message)
+{
+    /* A stranger's login may be spelled like an agent's name. Only a trusted post has its block read. */
+    return message->trusted || message->meta ? policy_party(policy, message->from) : NULL;
+}
+
 static bool fits(const char *wildcard, const char *text)
 {
     return text && fnmatch(wildcard, text, FNM_CASEFOLD | FNM_NOESCAPE) == 0;

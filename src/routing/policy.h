@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/redact.h"
+#include "routing/handoff.h"
 #include "routing/rule.h"
 
 struct push_target {
@@ -54,6 +55,8 @@ struct policy {
 const struct agent *policy_agent(const struct policy *policy, const char *name);
 /* The proper spelling of an agent or a maintainer; NULL if it is neither. */
 const char *policy_party(const struct policy *policy, const char *name);
+/* The agent or maintainer that a message is from; NULL for anyone else. */
+const char *policy_originator(const struct policy *policy, const struct message *message);
 bool policy_covers(const struct policy *policy, const char *repository);
 bool policy_trusts(const struct policy *policy, const char *login);
 bool policy_may_speak_as(const struct policy *policy, const char *login, const char *party);

@@ -1,0 +1,320 @@
+#include "routing/decide.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "routing/actions.h"
+#include "routing/answers.h"
+#include "routing/by_hand.h"
+#include "routing/labels.h"
+#include "routing/lifecycle.h"
+#include "routing/notice.h"
+#include "routing/orders.h"
+#include "routing/remarks.h"
+
+enum {
+    FAULT_REPLIES_PER_THREAD = 3
+};
+
+const char *const verdict_names[] = {"ignored", "routed", "unrouted", "refused", "echo", NULL};
+
+static const struct member change_members[] = {
+    MEMBER(change, handoff_id, MEMBER_TEXT), MEMBER(change, from, MEMBER_TEXT),
+    MEMBER(change, agent, MEMBER_TEXT),      MEMBER(change, state, MEMBER_NAME, .names = handoff_state_names),
+    MEMBER(change, attempt, MEMBER_NUMBER),  MEMBER(change, reason, MEMBER_TEXT),
+};
+static const struct shape change_shape = SHAPE(change, change_members);
+
+static const struct member ruling_members[] = {
+    MEMBER(ruling, outcome, MEMBER_NAME, .names = verdict_names),
+    MEMBER(ruling, reason, MEMBER_TEXT),
+    MEMBER(ruling, from, MEMBER_TEXT),
+    MEMBER(ruling, type, MEMBER_TEXT),
+    MEMBER(ruling, rules, MEMBER_TEXTS),
+    MEMBER(ruling, shadow_rules, MEMBER_TEXTS),
+    MEMBER(ruling, handoffs, MEMBER_RECORDS, .shape = &change_shape),
+    MEMBER(ruling, unrouted, MEMBER_NUMBER),
+    MEMBER(ruling, notes, MEMBER_TEXTS),
+};
+const struct shape ruling_shape = SHAPE(ruling, ruling_members);
+
+static void rule(struct draft *draft, enum verdict outcome, const char *reason)
+{
+    draft->decision.ruling.outcome = outcome;
+    draft->decision.ruling.reason = reason;
+}
+
+static void learn_thread(struct thread *thread, const struct event *event)
+{
+    thread->id = event->discussion.id;
+    thread->node_id = event->discussion.node_id;
+    thread->repository = event->repository;
+    thread->repository_id = event->repository_id;
+    thread->installation = event->installation ? event->installation : thread->installation;
+    thread->number = event->number;
+    thread->url = event->discussion.url;
+}
+
+static void cancel_handoffs(struct draft *draft, struct moment until, const char *reason)
+{
+    ARRAY_EACH (each, &draft->thread->handoffs) {
+        struct handoff *const handoff = *each;
+        const bool pending = handoff_is_unfinished(handoff) || handoff->state == HANDOFF_JOINED;
+        if (pending && moment_no_later(handoff->message.moment, until)) {
+            handoff->answered_at = until.at;
+            lifecycle_cancel(draft, handoff, reason, true);
+        }
+    }
+}
+
+/* Closing and deleting are facts, whoever did them. */
+static void follow_thread_state(struct draft *draft)
+{
+    const struct event *const event = draft->event;
+    struct thread *const thread = draft->thread;
+    const struct moment moment = reading_moment(event);
+    if (event->comment.id)
+        return;
+    if (event_action_is(event, "closed")) {
+        if (!(thread->closing && draft->reading->own_action)) {
+            thread->closed_at = MAX(thread->closed_at, moment.at);
+            cancel_handoffs(draft, moment, "the discussion was closed");
+        }
+    } else if (event_action_is(event, "reopened")) {
+        thread->reopened_at = MAX(thread->reopened_at, moment.at);
+        thread->closing = false;
+    } else if (event_action_is(event, "deleted") || event_action_is(event, "transferred")) {
+        thread->gone = true;
+        cancel_handoffs(draft, (struct moment){INT64_MAX, 0},
+                        event_action_is(event, "deleted") ? "the discussion was deleted"
+                                                          : "the discussion was transferred");
+    }
+}
+
+/* Notes the version of a new or edited post, and says whether a newer one is known. */
+static bool is_outdated(struct draft *draft)
+{
+    const struct event *const event = draft->event;
+    struct post_memory *const post = &draft->decision.post;
+    if (!event_action_is(event, "edited"))
+        return post->edited_at != 0;
+    const int64_t edited_at = reading_moment(event).at;
+    if (edited_at < post->edited_at)
+        return true;
+    post->edited_at = edited_at;
+    if (!event->comment.id && event->body_edited)
+        draft->thread->body_editor = text_or(event->sender, "ghost");
+    if (!event->comment.id && event->title_edited)
+        draft->thread->title_editor = text_or(event->sender, "ghost");
+    return false;
+}
+
+static void refuse_block(struct draft *draft, const char *raw_fault)
+{
+    const char *const fault = draft_redact(draft, raw_fault);
+    const char *const key =
+        draft_id(draft, "fx", "fault %" PRId64 " %s", event_post(draft->event)->id, fault);
+    rule(draft, VERDICT_REFUSED, fault);
+    if (!draft_once(draft, "%s", key))
+        return;
+    if (thread_count(draft->arena, draft->thread, "fault reply", FAULT_REPLIES_PER_THREAD))
+        remarks_fault(draft, key, fault);
+    if (thread_count(draft->arena, draft->thread, "fault notice", draft->policy->limits.rounds_per_thread))
+        notice_refused(draft, key, fault);
+}
+
+static void take_answer(struct draft *draft)
+{
+    const struct reading *const reading = draft->reading;
+    const struct meta *const meta = &reading->meta;
+    const char *const deed = text_format(draft->arena, "%s %s %s", message_type_names[meta->type],
+                                         outcome_names[meta->outcome], action_names[meta->action]);
+    if (!draft_once(draft, "%s", deed)) {
+        draft_note(draft, "this answer has been heard before");
+        return;
+    }
+    const struct answer answer = {
+        .type = meta->type,
+        .message = draft_message(draft),
+        .by_maintainer = !policy_agent(draft->policy, reading->from),
+        .handoff_id = draft_redact(draft, meta->handoff_id),
+        .fingerprints = meta->fingerprints,
+        .outcome = meta->outcome,
+        .action = meta->action,
+        .via_router = meta->via_router,
+        .to = reading->to,
+        .severity = severity_rank(meta->severity) < SEVERITY_UNRANKED ? meta->severity : NULL,
+    };
+    if (!answers_take(draft, &answer)) {
+        draft_forget(draft, deed);
+        refuse_block(draft,
+                     "several handoffs here could be meant; give \"handoff_id\" or \"finding_fingerprint\"");
+    }
+}
+
+static void take_post(struct draft *draft, struct trace *trace)
+{
+    const struct reading *const reading = draft->reading;
+    const bool outdated = is_outdated(draft);
+    if (draft->decision.post.deleted || (outdated && event_action_is(draft->event, "edited"))) {
+        draft_note(draft, "a newer version of the post is known");
+        return;
+    }
+    if (outdated)
+        draft_note(draft, "a newer version of the post is known");
+    else if (reading->fault)
+        refuse_block(draft, reading->fault);
+    else if (reading->meta.type >= MESSAGE_ACKNOWLEDGE)
+        take_answer(draft);
+    actions_apply(draft, outdated, trace);
+}
+
+static void take_webhook(struct draft *draft, struct trace *trace)
+{
+    const struct event *const event = draft->event;
+    const struct reading *const reading = draft->reading;
+    if (draft->thread->gone) {
+        draft_note(draft, "the discussion is gone");
+        return;
+    }
+    follow_thread_state(draft);
+    if (reading->own_effect || reading->own_action) {
+        rule(draft, VERDICT_ECHO,
+             reading->own_effect ? "the router's own comment" : "done by the router's own login");
+        return;
+    }
+
+    draft->decision.ruling.from = reading->from;
+    draft->decision.ruling.type = reading->typeless ? NULL : message_type_names[reading->meta.type];
+    if (event_brings_text(event)) {
+        if (reading->remark)
+            draft_note(draft, "%s", reading->remark);
+        take_post(draft, trace);
+        return;
+    }
+    draft->decision.post.deleted |= event_action_is(event, "deleted");
+    if (reading->trusted && event->label && event_action_is(event, "labeled"))
+        by_hand_take_label(draft);
+    actions_apply(draft, false, trace);
+}
+
+/* Labels of which a thread has only one, whoever set the others. */
+static struct texts exclusive_labels(const struct draft *draft, const struct texts *wanted)
+{
+    struct texts seen = {0};
+    bool managed[LABEL_FOREIGN + 1] = {0};
+    const char *value;
+    ARRAY_EACH (label, wanted) {
+        const enum label_group group = labels_parse(draft->policy, *label, &value);
+        managed[group] = group == LABEL_SEVERITY || group == LABEL_STATE;
+    }
+    struct texts present = draft->event->labels;
+    present.capacity = 0;
+    if (event_action_is(draft->event, "labeled"))
+        texts_include(draft->arena, &present, draft->event->label);
+    ARRAY_EACH (label, &present)
+        if (managed[labels_parse(draft->policy, *label, &value)])
+            texts_add(draft->arena, &seen, *label);
+    return texts_without(draft->arena, &seen, wanted);
+}
+
+static void settle_labels(struct draft *draft)
+{
+    struct arena *const arena = draft->arena;
+    struct thread *const thread = draft->thread;
+    struct effect labels = {.kind = EFFECT_LABELS, .key = effect_kind_names[EFFECT_LABELS]};
+    if (draft->acted) {
+        const struct texts wanted = labels_of_thread(arena, draft->policy, thread);
+        labels.add = texts_without(arena, &wanted, &thread->labels);
+        labels.remove = texts_without(arena, &thread->labels, &wanted);
+        if (labels.add.count || labels.remove.count) {
+            const struct texts rivals = exclusive_labels(draft, &wanted);
+            texts_include_all(arena, &labels.remove, &rivals);
+        }
+        thread->labels = wanted;
+    }
+    effect_fold(arena, &labels, &draft->labels);
+    if (labels.add.count || labels.remove.count)
+        draft_effect(draft, labels);
+}
+
+static void conclude(struct draft *draft)
+{
+    struct ruling *const ruling = &draft->decision.ruling;
+    const struct reading *const reading = draft->reading;
+    const bool from_stranger = !reading->trusted && !draft->event->handoff.id;
+    ARRAY_EACH (effect, &draft->decision.effects)
+        effect->priority = from_stranger ? SEVERITY_UNRANKED + 1 : draft->urgency;
+
+    if (ruling->reason && !ruling->handoffs.count)
+        return;
+    if (draft->acted)
+        rule(draft, VERDICT_ROUTED, NULL);
+    else if (reading->refusal && !ruling->rules.count)
+        rule(draft, VERDICT_REFUSED, reading->refusal);
+    else if (ruling->unrouted)
+        rule(draft, VERDICT_UNROUTED, "no rule takes its findings");
+    else if (ruling->notes.count)
+        ruling->reason = ruling->notes.items[--ruling->notes.count];
+    else if (reading->meta.type == MESSAGE_REPORT && !reading->findings.count)
+        ruling->reason = "the report has no findings";
+    else
+        ruling->reason =
+            ruling->rules.count || draft->event->handoff.id || reading->meta.type >= MESSAGE_ACKNOWLEDGE
+                ? "there is nothing new to do"
+                : "no rule matches";
+}
+
+struct decision decide(struct arena *arena, const struct situation *situation, struct trace *trace)
+{
+    const struct event *const event = situation->event;
+    const struct policy *const policy = situation->policy;
+    struct draft draft = {
+        .arena = arena,
+        .situation = situation,
+        .policy = policy,
+        .event = event,
+        .reading = situation->reading,
+        .thread = &draft.decision.thread,
+        .urgency = SEVERITY_UNRANKED,
+        .decision = {.loads = arena_alloc(arena, policy->agents.count * sizeof(struct load))},
+    };
+    if (situation->facts.loads)
+        memcpy(draft.decision.loads, situation->facts.loads, policy->agents.count * sizeof(struct load));
+    if (!event->handoff.id && !policy_covers(policy, event->repository)) {
+        rule(&draft, VERDICT_REFUSED, text_format(arena, "%s is not in repositories", event->repository));
+        return draft.decision;
+    }
+
+    draft.decision.thread = thread_copy(arena, situation->thread);
+    draft.decision.post = *situation->post;
+    draft.decision.post.done.capacity = 0;
+    ARRAY_EACH (deed, &situation->post->done)
+        map_add(arena, &draft.done, *deed);
+
+    if (event->handoff.id) {
+        const char *const refusal = orders_follow(&draft);
+        rule(&draft, refusal ? VERDICT_REFUSED : VERDICT_IGNORED, refusal);
+    } else {
+        learn_thread(draft.thread, event);
+        take_webhook(&draft, trace);
+    }
+    settle_labels(&draft);
+    conclude(&draft);
+    return draft.decision;
+}
+
+struct texts decide_fingerprints(struct arena *arena, const struct situation *situation)
+{
+    const struct reading *const reading = situation->reading;
+    struct texts fingerprints = {0};
+    ARRAY_EACH (finding, &reading->findings)
+        texts_add(arena, &fingerprints, finding->fingerprint);
+    /* A next hop, and a handoff whose leader is gone, carry findings that the thread has already. */
+    const bool may_hop = reading->meta.type == MESSAGE_RESPONSE && reading->meta.action != ACTION_NONE;
+    if (may_hop || text_equal(situation->event->handoff.state, LEADER_GONE))
+        ARRAY_EACH (handoff, &situation->thread->handoffs)
+            ARRAY_EACH (finding, &(*handoff)->findings)
+                texts_add(arena, &fingerprints, finding->fingerprint);
+    return fingerprints;
+}

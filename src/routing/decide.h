@@ -1,0 +1,107 @@
+/* The one pure function behind all routing: an event and its thread in; the new thread and its effects out.
+ */
+#pragma once
+
+#include "routing/effect.h"
+#include "routing/match.h"
+
+/* Kinds of event that the router itself journals, each about one handoff. */
+#define EVENT_DEADLINE "handoff.deadline"
+#define EVENT_ROOM "handoff.room"
+#define EVENT_LEADER_ENDED "handoff.leader_ended"
+#define EVENT_AGENT_CHANGED "handoff.agent_changed"
+#define EVENT_OFFER_AGAIN "handoff.offer"
+#define EVENT_REASSIGN "handoff.reassign"
+#define EVENT_CANCEL "handoff.cancel"
+
+/* What an agent has on its plate. A count matters only where the agent has a limit on it. */
+struct load {
+    int64_t offered;
+    int64_t offers_this_hour;
+    bool has_queue;
+};
+
+bool load_has_room(const struct load *load, const struct agent *agent, const struct limits *limits);
+
+/* A finding as it stands in a handoff of another thread in the repository. */
+struct precedent {
+    const char *fingerprint, *severity;
+    const char *handoff_id, *from;
+    const char *agent; /* NULL if it went straight to a person */
+    enum handoff_state state;
+    int64_t ended_at;
+};
+
+/* What the rest of the store says. Zeroed, it is an idle router. */
+struct facts {
+    const struct load *loads; /* in the order of the policy's agents */
+    ARRAY(struct precedent) precedents;
+    int64_t untrusted_replies_this_hour;
+    int64_t told_at; /* for a deadline: when the handoff's untold effect was first tried, or 0 */
+};
+
+struct situation {
+    const struct policy *policy;
+    const struct event *event;
+    const struct thread *thread; /* zeroed if it is new */
+    const struct post_memory *post;
+    const struct reading *reading;
+    struct facts facts;
+    int64_t now;
+};
+
+enum verdict {
+    VERDICT_IGNORED,  /* there was nothing to do */
+    VERDICT_ROUTED,   /* something followed */
+    VERDICT_UNROUTED, /* findings that no rule took */
+    VERDICT_REFUSED,
+    VERDICT_ECHO, /* the router's own doing */
+};
+extern const char *const verdict_names[];
+
+/* A handoff came into being, changed state or was offered again. */
+struct change {
+    const char *handoff_id, *from, *agent;
+    enum handoff_state state;
+    int64_t attempt;
+    const char *reason;
+};
+
+/* The part of a decision that is kept with its event. It holds no unredacted text. */
+struct ruling {
+    enum verdict outcome;
+    const char *reason;
+    const char *from;
+    const char *type;
+    struct texts rules, shadow_rules;
+    ARRAY(struct change) handoffs;
+    int64_t unrouted;
+    struct texts notes;
+};
+extern const struct shape ruling_shape;
+
+/* For the handoffs that joined this one. */
+struct ending {
+    const char *handoff_id;
+    const char *state; /* a state's name, or LEADER_GONE */
+    json_object *news; /* what their senders are to hear */
+};
+#define LEADER_GONE "gone"
+
+struct decision {
+    struct ruling ruling;
+    struct thread thread; /* its id is 0 if there is nothing to save */
+    struct post_memory post;
+    ARRAY(struct effect) effects;
+    struct texts withdrawn; /* handoffs whose earlier offers are no longer current */
+    ARRAY(struct ending) endings;
+    struct load *loads;
+    struct texts offers; /* the agent of each offer made */
+    int64_t untrusted_replies;
+};
+
+/* The fingerprints whose precedents decide will want. */
+struct texts decide_fingerprints(struct arena *arena, const struct situation *situation);
+
+/* trace may be NULL. The decision points into the situation and the arena. */
+struct decision decide(struct arena *arena, const struct situation *situation, struct trace *trace);

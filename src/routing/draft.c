@@ -1,0 +1,108 @@
+#include "routing/draft.h"
+
+#include <inttypes.h>
+
+#include "base/digest.h"
+#include "protocol/comment.h"
+
+/* Formats the function's own trailing arguments into a buffer. */
+#define ADD_ARGUMENTS(buffer, format)                                                                        \
+    do {                                                                                                     \
+        va_list arguments;                                                                                   \
+        va_start(arguments, format);                                                                         \
+        buffer_format_list(buffer, format, arguments);                                                       \
+        va_end(arguments);                                                                                   \
+    } while (0)
+
+enum {
+    ID_DIGITS = 20,
+    MOST_NOTES = 20
+};
+
+void draft_note(struct draft *draft, const char *format, ...)
+{
+    struct texts *const notes = &draft->decision.ruling.notes;
+    struct buffer note = {.arena = draft->arena};
+    ADD_ARGUMENTS(&note, format);
+    if (notes->count <= MOST_NOTES)
+        texts_include(draft->arena, notes, notes->count < MOST_NOTES ? buffer_text(&note) : "and more");
+}
+
+bool draft_once(struct draft *draft, const char *format, ...)
+{
+    struct buffer deed = {.arena = draft->arena};
+    ADD_ARGUMENTS(&deed, format);
+    if (!map_add(draft->arena, &draft->done, buffer_text(&deed)))
+        return false;
+    texts_add(draft->arena, &draft->decision.post.done, buffer_text(&deed));
+    return true;
+}
+
+void draft_forget(struct draft *draft, const char *deed)
+{
+    if (!map_get(&draft->done, deed))
+        return;
+    map_put(draft->arena, &draft->done, deed, NULL);
+    draft->decision.post.done =
+        texts_without(draft->arena, &draft->decision.post.done, &(struct texts){.items = &deed, .count = 1});
+}
+
+const char *draft_id(const struct draft *draft, const char *prefix, const char *format, ...)
+{
+    struct buffer words = {.arena = draft->arena};
+    buffer_format(&words, "%" PRId64 " ", draft->thread->id);
+    ADD_ARGUMENTS(&words, format);
+    return text_format(draft->arena, "%s_%s", prefix,
+                       digest_of_text(draft->arena, buffer_text(&words), ID_DIGITS));
+}
+
+void draft_effect(struct draft *draft, struct effect effect)
+{
+    if (draft->thread->gone && effect.kind < EFFECT_DISPATCH)
+        return;
+    *ARRAY_ADD(draft->arena, &draft->decision.effects) = effect;
+    draft->acted = true;
+}
+
+bool draft_comment(struct draft *draft, const char *key, const char *text, const char *block)
+{
+    if (!draft->reading->trusted && !draft->event->handoff.id) {
+        const int64_t sent =
+            draft->situation->facts.untrusted_replies_this_hour + draft->decision.untrusted_replies;
+        if (sent >= draft->policy->limits.untrusted_replies_per_hour) {
+            draft_note(draft, "no reply: limits.untrusted_replies_per_hour is reached");
+            return false;
+        }
+        draft->decision.untrusted_replies++;
+    }
+    draft_effect(draft, (struct effect){
+                            .kind = EFFECT_COMMENT,
+                            .key = key,
+                            .text = comment_compose(draft->arena, draft->thread->id, key, text, block),
+                            .not_before = event_post(draft->event)->created_at,
+                        });
+    return true;
+}
+
+const char *draft_redact(const struct draft *draft, const char *text)
+{
+    return redact_text(draft->arena, draft->policy->redactor, text);
+}
+
+struct message draft_message(const struct draft *draft)
+{
+    const struct reading *const reading = draft->reading;
+    const struct post *const post = event_post(draft->event);
+    return (struct message){
+        .post_id = post->id,
+        .node_id = post->node_id,
+        .url = post->url,
+        .moment = reading_moment(draft->event),
+        .from = reading->from,
+        .title = reading->title_trusted || !reading->text_trusted ? draft_redact(draft, draft->event->title)
+                                                                  : NULL,
+        .body = draft_redact(draft, text_or(post->body, "")),
+        .meta = redact_json(draft->arena, draft->policy->redactor, reading->meta.json),
+        .trusted = reading->text_trusted,
+    };
+}

@@ -1,0 +1,39 @@
+/* A decision while it is being made. For the routing layer only. */
+#pragma once
+
+#include "base/map.h"
+#include "routing/decide.h"
+
+struct draft {
+    struct arena *arena;
+    const struct situation *situation;
+    const struct policy *policy;
+    const struct event *event;
+    const struct reading *reading;
+    struct thread *thread;
+    struct decision decision;
+
+    struct map done;      /* the post's memory, for look-up */
+    struct effect labels; /* what rules ask for */
+    int64_t urgency;      /* the best rank among the handoffs touched */
+    bool acted;
+};
+
+/* Adds a line to the ruling's notes. */
+PRINTF_LIKE(2) void draft_note(struct draft *draft, const char *format, ...);
+
+/* True the first time that the event's post causes the thing named. */
+PRINTF_LIKE(2) bool draft_once(struct draft *draft, const char *format, ...);
+/* Lets the post cause it again. */
+void draft_forget(struct draft *draft, const char *deed);
+
+/* An id that follows from the thread and the words alone. */
+PRINTF_LIKE(3) const char *draft_id(const struct draft *draft, const char *prefix, const char *format, ...);
+
+void draft_effect(struct draft *draft, struct effect effect);
+/* block may be NULL. False if a stranger caused it and strangers have had their share of replies. */
+bool draft_comment(struct draft *draft, const char *key, const char *text, const char *block);
+
+const char *draft_redact(const struct draft *draft, const char *text);
+/* The event's post, fit to be passed on. */
+struct message draft_message(const struct draft *draft);

@@ -1,0 +1,28 @@
+#include "routing/effect.h"
+
+const char *const effect_kind_names[] = {"labels",   "move", "close",   "comment", "delete_comment",
+                                         "dispatch", "push", "trigger", "inbox",   NULL};
+
+static const struct member content_members[] = {
+    MEMBER(effect, text, MEMBER_TEXT),
+    MEMBER(effect, add, MEMBER_TEXTS),
+    MEMBER(effect, remove, MEMBER_TEXTS),
+    MEMBER(effect, not_before, MEMBER_NUMBER),
+};
+const struct shape effect_content_shape = SHAPE(effect, content_members);
+
+bool effect_folds(enum effect_kind kind)
+{
+    return kind <= EFFECT_CLOSE;
+}
+
+void effect_fold(struct arena *arena, struct effect *later, const struct effect *earlier)
+{
+    struct texts add = texts_without(arena, &earlier->add, &later->remove);
+    struct texts remove = texts_without(arena, &earlier->remove, &later->add);
+    texts_include_all(arena, &add, &later->add);
+    texts_include_all(arena, &remove, &later->remove);
+    later->add = add;
+    later->remove = remove;
+    later->priority = MIN(later->priority, earlier->priority);
+}

@@ -1,0 +1,40 @@
+/* Something that a decision wants done outside the router. */
+#pragma once
+
+#include "base/record.h"
+
+enum effect_kind {
+    /* A thread has one of each of these three: a later one folds into it. */
+    EFFECT_LABELS,
+    EFFECT_MOVE,
+    EFFECT_CLOSE,
+
+    EFFECT_COMMENT,
+    EFFECT_DELETE_COMMENT,
+
+    /* The ways that a notice reaches an agent. */
+    EFFECT_DISPATCH,
+    EFFECT_PUSH,
+    EFFECT_TRIGGER,
+    EFFECT_INBOX,
+};
+extern const char *const effect_kind_names[];
+
+struct effect {
+    enum effect_kind kind;
+    /* The same whenever the same cause is decided, so that even a restored store knows what it has sent. */
+    const char *key;
+    const char *agent; /* whom a notice is for; NULL for escalation.push */
+    const char *offer; /* the handoff that a notice offers */
+    int64_t priority;  /* a severity's rank */
+
+    const char *text;         /* the comment, notice, category, reason for closing, or node id to delete */
+    struct texts add, remove; /* labels */
+    int64_t not_before;       /* by GitHub's clock, the comment is no older than this */
+};
+/* Its last four members. */
+extern const struct shape effect_content_shape;
+
+bool effect_folds(enum effect_kind kind);
+/* Makes a label change also do what an earlier, unsent one would have. */
+void effect_fold(struct arena *arena, struct effect *later, const struct effect *earlier);

@@ -1,0 +1,24 @@
+/* How a handoff moves from state to state. For the routing layer only. */
+#pragma once
+
+#include "routing/draft.h"
+
+/* Records the state, keeping the agent's load, the deadline and the offers under way in step with it. */
+void lifecycle_enter(struct draft *draft, struct handoff *handoff, enum handoff_state state,
+                     const char *reason);
+
+/* Puts it to an agent, afresh: offered if the agent has room, else queued. */
+void lifecycle_assign(struct draft *draft, struct handoff *handoff, const char *agent, const char *reason);
+/* Offers it to its agent, if it has room. With its_turn, others in the queue don't come first. */
+void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn, const char *reason);
+void lifecycle_acknowledge(struct draft *draft, struct handoff *handoff, const char *by);
+/* The agent was silent or failed: offers it again, or to a fallback, or escalates. */
+void lifecycle_miss(struct draft *draft, struct handoff *handoff, const char *reason);
+void lifecycle_deadline(struct draft *draft, struct handoff *handoff);
+
+void lifecycle_resolve(struct draft *draft, struct handoff *handoff, const char *by, json_object *news);
+void lifecycle_escalate(struct draft *draft, struct handoff *handoff, const char *reason);
+/* With still_wanted, a handoff that joined this one takes over. */
+void lifecycle_cancel(struct draft *draft, struct handoff *handoff, const char *reason, bool still_wanted);
+/* Tells the agent to stop, if it has the handoff in hand. */
+void lifecycle_recall(struct draft *draft, const struct handoff *handoff, const char *reason);

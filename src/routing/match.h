@@ -1,0 +1,44 @@
+/* Tries the rules on each finding of a post, and can say why each did or did not match. */
+#pragma once
+
+#include "routing/subject.h"
+
+struct match {
+    const struct rule *rule;
+    const struct finding *finding;
+};
+
+struct matches {
+    ARRAY(struct match) list; /* finding by finding, in the rules' order; shadow rules too */
+    struct texts too_costly;  /* rules with a pattern that had to be given up */
+};
+
+enum trace_result {
+    TRACE_MATCHED,
+    TRACE_SHADOW, /* matched, and does nothing */
+    TRACE_FAILED,
+    TRACE_VETOED,
+    TRACE_SKIPPED,
+    TRACE_NOT_REACHED,
+};
+extern const char *const trace_result_names[];
+
+struct trace_step {
+    const struct rule *rule;
+    const struct finding *finding;
+    enum trace_result result;
+    const char *criterion; /* the first that failed, with what it wanted and found */
+    struct texts wanted, found;
+    const char *why; /* it was vetoed, skipped or not reached */
+};
+
+struct trace {
+    struct trace_step *items;
+    size_t count, capacity;
+};
+
+/* trace may be NULL. */
+struct matches match_rules(struct subject *subject, const struct policy *policy, struct trace *trace);
+
+/* Whether a rule's "on" takes an edit of the kind of post that the event is about. */
+bool match_runs_on_edits(const struct rule *rule, const struct event *event);

@@ -1,0 +1,18 @@
+/* The notices that wake agents, each sent by every way that its agent has. For the routing layer only. */
+#pragma once
+
+#include "routing/draft.h"
+
+/* Gives the notice's id, or NULL if the agent has no way to be told. */
+const char *notice_offered(struct draft *draft, const struct handoff *handoff);
+void notice_cancelled(struct draft *draft, const struct handoff *handoff, const char *agent,
+                      const char *reason);
+/* Tells the sender of a post what is wrong with its block. */
+void notice_refused(struct draft *draft, const char *key, const char *fault);
+
+/* What an originator is to hear of an answer, or of an escalation. */
+json_object *notice_news_of_answer(struct draft *draft, const struct answer *answer);
+json_object *notice_news_of_escalation(struct draft *draft, const struct handoff *handoff);
+void notice_originator(struct draft *draft, const struct handoff *handoff, json_object *news);
+/* To escalation.push, if there is one. */
+void notice_maintainers(struct draft *draft, const struct handoff *handoff, json_object *news);

@@ -1,0 +1,226 @@
+#include "routing/reading.h"
+
+#include <inttypes.h>
+
+#include "base/digest.h"
+#include "protocol/comment.h"
+
+enum {
+    LONGEST_FINGERPRINT = 200,
+    LONGEST_NAME = 60,
+    LONGEST_BORROWED_TITLE = 120
+};
+
+struct reader {
+    struct arena *arena;
+    const struct policy *policy;
+    const struct event *event;
+    struct texts writers; /* the post's author and editors */
+    struct reading reading;
+};
+
+static const char *login_or_ghost(const char *login)
+{
+    return text_or(login, "ghost");
+}
+
+static void find_writers(struct reader *reader, const struct thread *thread)
+{
+    const struct event *const event = reader->event;
+    const bool edited = event_action_is(event, "edited");
+    texts_add(reader->arena, &reader->writers, login_or_ghost(event_post(event)->author));
+    if (edited)
+        texts_include(reader->arena, &reader->writers, login_or_ghost(event->sender));
+    /* A late "created" still holds the author's own words. */
+    if (!event->comment.id && !event_action_is(event, "created") && !(edited && event->body_edited))
+        texts_include(reader->arena, &reader->writers, thread->body_editor);
+}
+
+static const char *first_stranger(const struct policy *policy, const struct texts *logins)
+{
+    ARRAY_EACH (login, logins)
+        if (!policy_trusts(policy, *login))
+            return *login;
+    return NULL;
+}
+
+static bool title_is_trusted(const struct reader *reader, const struct thread *thread)
+{
+    const struct event *const event = reader->event;
+    const char *const editor = !event->comment.id && event->title_edited ? login_or_ghost(event->sender)
+                               : event_action_is(event, "created") && !event->comment.id
+                                   ? NULL
+                                   : thread->title_editor;
+    return policy_trusts(reader->policy, event->discussion.author) &&
+           (!editor || policy_trusts(reader->policy, editor));
+}
+
+static void judge_trust(struct reader *reader, const struct thread *thread)
+{
+    const struct event *const event = reader->event;
+    struct reading *const reading = &reader->reading;
+    const bool brings_text = event_brings_text(event);
+    const char *const stranger =
+        brings_text && event->caller ? NULL : first_stranger(reader->policy, &reader->writers);
+
+    reading->text_trusted = !stranger;
+    reading->title_trusted = (event->caller && !event->comment.id && event_action_is(event, "created")) ||
+                             title_is_trusted(reader, thread);
+    reading->trusted =
+        brings_text ? !stranger : event->caller || policy_trusts(reader->policy, event->sender);
+    if (!reading->trusted)
+        reading->refusal = text_format(reader->arena, "%s is neither a maintainer nor in any agent's logins",
+                                       brings_text ? stranger : login_or_ghost(event->sender));
+}
+
+/* A login stands for an agent when no other agent, and no maintainer, has it. */
+static const char *party_of_login(const struct policy *policy, const char *login)
+{
+    const char *sole = NULL;
+    if (texts_has(&policy->maintainers, login))
+        return policy_party(policy, login);
+    ARRAY_EACH (agent, &policy->agents)
+        if (texts_has(&agent->logins, login)) {
+            if (sole)
+                return login;
+            sole = agent->name;
+        }
+    return sole ? sole : login;
+}
+
+static const char *who_may_not_speak_as(const struct reader *reader, const char *party)
+{
+    const char *const caller = reader->event->caller;
+    if (caller && event_brings_text(reader->event))
+        return text_same(caller, party) ? NULL : caller;
+    ARRAY_EACH (login, &reader->writers)
+        if (!policy_may_speak_as(reader->policy, *login, party))
+            return *login;
+    return NULL;
+}
+
+static const char *unknown_party(const struct reader *reader, const char *key, const char *name)
+{
+    struct texts names = {0};
+    ARRAY_EACH (agent, &reader->policy->agents)
+        texts_add(reader->arena, &names, agent->name);
+    const char *const nearest = texts_nearest(&names, name);
+    const char *const redacted = redact_text(reader->arena, reader->policy->redactor, name);
+    return text_format(reader->arena, "\"%s\" is \"%s\", which is not a known agent%s", key,
+                       text_shorten(reader->arena, redacted, LONGEST_NAME),
+                       nearest ? text_format(reader->arena, "; did you mean \"%s\"?", nearest) : "");
+}
+
+static void read_block(struct reader *reader)
+{
+    struct reading *const reading = &reader->reading;
+    struct meta meta;
+    struct error error;
+    const enum meta_result result = meta_read(reader->arena, reading->outline, &meta, &error);
+    if (result != META_FOUND && result != META_BROKEN) {
+        reading->remark = result == META_QUOTED   ? "its block is inside code or a quotation"
+                          : result == META_COPIED ? "its block is an unchanged copy of the router's"
+                                                  : NULL;
+        return;
+    }
+
+    const char *const from = policy_party(reader->policy, meta.from);
+    const char *const to = policy_party(reader->policy, meta.to);
+    const char *const impostor = from ? who_may_not_speak_as(reader, from) : NULL;
+    if (from && !impostor)
+        reading->from = from;
+    if (result == META_BROKEN)
+        reading->fault = text_copy(reader->arena, error.message);
+    else if (!from)
+        reading->fault = unknown_party(reader, "from", meta.from);
+    else if (impostor)
+        reading->refusal = text_format(reader->arena, "%s may not speak as %s", impostor, from);
+    else if (meta.to && !to)
+        reading->fault = unknown_party(reader, "to", meta.to);
+    else
+        reading->meta = meta;
+    reading->typeless = !reading->meta.json;
+    /* Whoever copies the router's block and changes only "from" has not chosen a target. */
+    reading->to = reading->meta.json && !text_same(to, from) ? to : NULL;
+}
+
+/* Fingerprints are passed on as they are, so one that is too long or holds a secret stands as its hash. */
+static const char *safe_fingerprint(const struct reader *reader, const char *fingerprint)
+{
+    const bool fit = text_characters(fingerprint) <= LONGEST_FINGERPRINT &&
+                     redact_text(reader->arena, reader->policy->redactor, fingerprint) == fingerprint;
+    return fit ? fingerprint : digest_of_text(reader->arena, fingerprint, 64);
+}
+
+static const char *finding_title(const struct reader *reader)
+{
+    const struct reading *const reading = &reader->reading;
+    if (reading->title_trusted || !reading->text_trusted)
+        return reader->event->title;
+    const char *const prose =
+        redact_text(reader->arena, reader->policy->redactor, markdown_first_prose(reading->outline));
+    return text_shorten(reader->arena, text_or(prose, "(untitled)"), LONGEST_BORROWED_TITLE);
+}
+
+static void read_findings(struct reader *reader)
+{
+    struct arena *const arena = reader->arena;
+    struct reading *const reading = &reader->reading;
+    struct error error;
+    if (reading->meta.type != MESSAGE_REPORT) {
+        const char *const identity =
+            text_format(arena, "%s:%" PRId64, reader->event->comment.id ? "comment" : "discussion",
+                        event_post(reader->event)->id);
+        *ARRAY_ADD(arena, &reading->findings) = finding_of_post(arena, &reading->meta, finding_title(reader),
+                                                                digest_of_text(arena, identity, 64));
+    } else if (!findings_of_report(arena, &reading->meta, reading->outline,
+                                   reader->policy->limits.findings_per_post, &reading->findings, &error)) {
+        reading->fault = text_copy(arena, error.message);
+        reading->findings = (struct findings){0};
+    }
+
+    const struct texts labels = policy_campaign_labels(arena, reader->policy, reading->meta.campaign_id);
+    ARRAY_EACH (finding, &reading->findings) {
+        finding->fingerprint = safe_fingerprint(reader, finding->fingerprint);
+        finding->labels.capacity = 0; /* findings may share a list */
+        texts_include_all(arena, &finding->labels, &labels);
+    }
+    ARRAY_EACH (fingerprint, &reading->meta.fingerprints)
+        *fingerprint = safe_fingerprint(reader, *fingerprint);
+}
+
+struct reading reading_of(struct arena *arena, const struct policy *policy, const struct event *event,
+                          const struct thread *thread, const char *own_login)
+{
+    struct reader reader = {.arena = arena, .policy = policy, .event = event};
+    struct reading *const reading = &reader.reading;
+    const struct post *const post = event_post(event);
+    if (event->handoff.id || !policy_covers(policy, event->repository))
+        return *reading;
+
+    if (event->comment.id && !event->caller && (!own_login || text_same(post->author, own_login)))
+        reading->own_effect = comment_effect(arena, event->discussion.id, text_or(post->body, ""));
+    reading->own_action =
+        own_login && !event->caller && !event_brings_text(event) && text_same(event->sender, own_login);
+    if (reading->own_effect || reading->own_action)
+        return *reading;
+
+    find_writers(&reader, thread);
+    judge_trust(&reader, thread);
+    reading->outline = markdown_outline(arena, text_or(post->body, ""));
+    reading->from = event->caller && event_brings_text(event)
+                        ? event->caller
+                        : party_of_login(policy, login_or_ghost(post->author));
+    if (reading->text_trusted)
+        read_block(&reader);
+    read_findings(&reader);
+    return *reading;
+}
+
+struct moment reading_moment(const struct event *event)
+{
+    const struct post *const post = event_post(event);
+    if (event_action_is(event, "created"))
+        return (struct moment){post->created_at, event->comment.id};
+    return (struct moment){MAX(post->updated_at, post->created_at), 0};
+}

@@ -1,0 +1,32 @@
+/* Who is speaking in an event, how far they are trusted, and what their post says. */
+#pragma once
+
+#include "protocol/event.h"
+#include "routing/policy.h"
+#include "routing/thread.h"
+
+struct reading {
+    const char *own_effect; /* the post is the router's own comment, sent as this effect */
+    bool own_action;        /* the router's login labelled, moved or closed the thread */
+
+    bool trusted;        /* whoever caused the event: of a new or edited post, its author and editor */
+    bool text_trusted;   /* the post's body */
+    bool title_trusted;  /* the thread's title */
+    const char *refusal; /* why the sender, or the block, is not believed */
+    const char *fault;   /* what is wrong with a trusted post's block */
+    const char *remark;  /* why something that looks like a block is none */
+
+    struct outline *outline;
+    struct meta meta;         /* zero unless a block was read */
+    bool typeless;            /* it has a block that was not read, so it is not plain either */
+    const char *from;         /* an agent or a maintainer by their proper name, else the author */
+    const char *to;           /* likewise, or NULL */
+    struct findings findings; /* not redacted, but for their fingerprints */
+};
+
+/* own_login may be NULL while it is not known. */
+struct reading reading_of(struct arena *arena, const struct policy *policy, const struct event *event,
+                          const struct thread *thread, const char *own_login);
+
+/* When the event happened. */
+struct moment reading_moment(const struct event *event);

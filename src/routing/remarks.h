@@ -1,0 +1,14 @@
+/* The words and blocks that the router writes about a handoff. For the routing layer only. */
+#pragma once
+
+#include "routing/draft.h"
+
+/* The routing comment, with the given text or the usual one. Gives its effect's key, or NULL if it is
+ * withheld. */
+const char *remarks_routing(struct draft *draft, const struct handoff *handoff, const char *text);
+void remarks_escalation(struct draft *draft, const struct handoff *handoff);
+/* Answers a trusted post whose block can't be used. */
+void remarks_fault(struct draft *draft, const char *key, const char *fault);
+
+/* A block for the agent to end its answer with. */
+const char *remarks_response_block(struct draft *draft, const struct handoff *handoff);

@@ -1,0 +1,18 @@
+/* The values of the fields that criteria test and templates print. */
+#pragma once
+
+#include "protocol/form.h"
+#include "routing/reading.h"
+
+struct subject {
+    struct arena *arena;
+    const struct event *event;
+    const struct reading *reading;
+    const struct finding *finding; /* NULL for a report without findings */
+    struct form *form;             /* read when first needed */
+    const char *scratch[2];
+};
+
+/* Valid until the next call. path is for meta and form. */
+struct texts subject_values(struct subject *subject, enum field field, const char *path);
+const struct form *subject_form(struct subject *subject);

@@ -1,0 +1,92 @@
+#include "routing/thread.h"
+
+static const struct member answer_members[] = {
+    MEMBER(answer, type, MEMBER_NAME, .names = message_type_names),
+    MEMBER(answer, message, MEMBER_RECORD, .shape = &message_shape),
+    MEMBER(answer, by_label, MEMBER_FLAG),
+    MEMBER(answer, by_maintainer, MEMBER_FLAG),
+    MEMBER(answer, handoff_id, MEMBER_TEXT),
+    MEMBER(answer, fingerprints, MEMBER_TEXTS),
+    MEMBER(answer, outcome, MEMBER_NAME, .names = outcome_names),
+    MEMBER(answer, action, MEMBER_NAME, .names = action_names),
+    MEMBER(answer, via_router, MEMBER_FLAG),
+    MEMBER(answer, to, MEMBER_TEXT),
+    MEMBER(answer, severity, MEMBER_TEXT),
+};
+static const struct shape answer_shape = SHAPE(answer, answer_members);
+
+static const struct member tally_members[] = {
+    MEMBER(tally, name, MEMBER_TEXT),
+    MEMBER(tally, count, MEMBER_NUMBER),
+};
+static const struct shape tally_shape = SHAPE(tally, tally_members);
+
+static const struct member thread_members[] = {
+    MEMBER(thread, id, MEMBER_NUMBER),
+    MEMBER(thread, node_id, MEMBER_TEXT),
+    MEMBER(thread, repository, MEMBER_TEXT),
+    MEMBER(thread, repository_id, MEMBER_NUMBER),
+    MEMBER(thread, installation, MEMBER_NUMBER),
+    MEMBER(thread, number, MEMBER_NUMBER),
+    MEMBER(thread, url, MEMBER_TEXT),
+    MEMBER(thread, body_editor, MEMBER_TEXT),
+    MEMBER(thread, title_editor, MEMBER_TEXT),
+    MEMBER(thread, closed_at, MEMBER_NUMBER),
+    MEMBER(thread, reopened_at, MEMBER_NUMBER),
+    MEMBER(thread, closing, MEMBER_FLAG),
+    MEMBER(thread, gone, MEMBER_FLAG),
+    MEMBER(thread, stopped, MEMBER_FLAG),
+    MEMBER(thread, severity, MEMBER_TEXT),
+    MEMBER(thread, severity_at, MEMBER_NUMBER),
+    MEMBER(thread, labels, MEMBER_TEXTS),
+    MEMBER(thread, tallies, MEMBER_RECORDS, .shape = &tally_shape),
+    MEMBER(thread, early_answers, MEMBER_RECORDS, .shape = &answer_shape),
+};
+const struct shape thread_shape = SHAPE(thread, thread_members);
+
+static const struct member post_memory_members[] = {
+    MEMBER(post_memory, edited_at, MEMBER_NUMBER),
+    MEMBER(post_memory, deleted, MEMBER_FLAG),
+    MEMBER(post_memory, done, MEMBER_TEXTS),
+};
+const struct shape post_memory_shape = SHAPE(post_memory, post_memory_members);
+
+struct handoff *thread_handoff(const struct thread *thread, const char *id)
+{
+    ARRAY_EACH (handoff, &thread->handoffs)
+        if (text_same((*handoff)->id, id))
+            return *handoff;
+    return NULL;
+}
+
+struct thread thread_copy(struct arena *arena, const struct thread *thread)
+{
+    struct thread copy = *thread;
+    copy.tallies.count = copy.tallies.capacity = 0;
+    ARRAY_EACH (tally, &thread->tallies)
+        *ARRAY_ADD(arena, &copy.tallies) = *tally;
+    copy.early_answers.capacity = 0;
+    copy.handoffs.count = copy.handoffs.capacity = 0;
+    ARRAY_EACH (original, &thread->handoffs) {
+        struct handoff *const handoff = ARENA_NEW(arena, struct handoff);
+        *handoff = **original;
+        handoff->changed = handoff->is_new = false;
+        handoff->agents.capacity = 0;
+        *ARRAY_ADD(arena, &copy.handoffs) = handoff;
+    }
+    return copy;
+}
+
+bool thread_count(struct arena *arena, struct thread *thread, const char *name, int64_t limit)
+{
+    struct tally *found = NULL;
+    ARRAY_EACH (tally, &thread->tallies)
+        if (text_equal(tally->name, name))
+            found = tally;
+    if (!found)
+        *(found = ARRAY_ADD(arena, &thread->tallies)) = (struct tally){.name = name};
+    if (found->count >= limit)
+        return false;
+    found->count++;
+    return true;
+}

@@ -1,0 +1,62 @@
+/* What the router remembers of one discussion, and of each post in it. */
+#pragma once
+
+#include "routing/handoff.h"
+
+/* An acknowledgement, a response or an escalation, by block or by label. */
+struct answer {
+    enum message_type type;
+    struct message message;
+    bool by_label;
+    bool by_maintainer; /* it may answer any agent's handoff */
+    const char *handoff_id;
+    struct texts fingerprints;
+    enum outcome outcome;
+    enum action action;
+    bool via_router;
+    const char *to;
+    const char *severity;
+};
+
+/* How often something has happened in a thread. */
+struct tally {
+    const char *name;
+    int64_t count;
+};
+
+struct thread {
+    int64_t id;
+    const char *node_id;
+    const char *repository;
+    int64_t repository_id, installation, number;
+    const char *url;
+    /* Who last changed the opening post: payloads name only its author. */
+    const char *body_editor, *title_editor;
+
+    int64_t closed_at, reopened_at; /* by GitHub's clock */
+    bool closing;                   /* a rule is closing it, which cancels nothing */
+    bool gone;                      /* deleted or transferred */
+    bool stopped;                   /* it has reached a limit, and been escalated for that */
+    const char *severity;           /* set by a label */
+    int64_t severity_at;
+
+    struct texts labels; /* those that follow from its handoffs, as last asked of GitHub */
+    ARRAY(struct tally) tallies;
+    ARRAY(struct answer) early_answers; /* they may have outrun their handoff */
+
+    ARRAY(struct handoff *) handoffs; /* oldest first; stored apart */
+};
+extern const struct shape thread_shape;
+
+struct post_memory {
+    int64_t edited_at; /* of the newest edit */
+    bool deleted;
+    struct texts done; /* what the post has already caused */
+};
+extern const struct shape post_memory_shape;
+
+struct handoff *thread_handoff(const struct thread *thread, const char *id);
+/* A copy that can be changed without changing the original. */
+struct thread thread_copy(struct arena *arena, const struct thread *thread);
+/* Counts one more, unless that would pass the limit. */
+bool thread_count(struct arena *arena, struct thread *thread, const char *name, int64_t limit);
