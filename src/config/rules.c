@@ -1,0 +1,199 @@
+#include "config/rules.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "config/values.h"
+#include "protocol/event.h"
+#include "protocol/findings.h"
+
+const char *rules_check_event(struct loader *loader, const struct node *node)
+{
+    struct texts choices = texts_split(loader->arena, "discussion discussion_comment", " ");
+    for (const char *const *kind = event_kind_names; *kind; kind++)
+        texts_add(loader->scratch, &choices, *kind);
+    return values_read_word(loader, &choices, node);
+}
+
+const char *rules_check_severity(struct loader *loader, const struct node *node)
+{
+    const char *const word = text_lower(loader->arena, text_trim(loader->scratch, node->text));
+    const struct texts usual = texts_of_names(severity_names);
+    if (!texts_has(&usual, word) && texts_nearest(&usual, word))
+        loader_warn(loader, node->place, "\"%s\" is not one of the four severities%s", word,
+                    loader_suggest(loader, &usual, word));
+    return word;
+}
+
+static void compile_patterns(struct loader *loader, const struct node *node, struct criterion *criterion)
+{
+    const struct nodes items = node_items(node);
+    ARRAY_EACH (item, &items) {
+        if (item->type != NODE_STRING)
+            continue;
+        struct error error;
+        const struct pattern *const pattern = pattern_compile(loader->arena, item->text, &error);
+        if (pattern)
+            *ARRAY_ADD(loader->arena, &criterion->patterns) = pattern;
+        else
+            loader_error(loader, item->place, "%s is not a valid regular expression: %s", item->name,
+                         error.message);
+    }
+}
+
+static void read_probe(struct loader *loader, const struct setting *setting, const struct node *group,
+                       struct criterion *criterion)
+{
+    struct rules_probe probe = {0};
+    if (!values_read_group(loader, setting->members, group, &probe))
+        return;
+    const struct node *const matches = node_member(group, "matches");
+    if (!matches == !node_member(group, "is"))
+        loader_error(loader, group->place, "each test in %s takes either \"is\" or \"matches\"", group->name);
+    criterion->path = text_trim(loader->arena, probe.path);
+    criterion->words = matches ? probe.matches : probe.is;
+    compile_patterns(loader, matches, criterion);
+}
+
+static struct criterion *add_criterion(struct loader *loader, const struct setting *setting,
+                                       struct criteria *criteria)
+{
+    struct criterion *const criterion = ARRAY_ADD(loader->arena, criteria);
+    criterion->field = (enum field)names_find(field_names, setting->name);
+    return criterion;
+}
+
+void rules_read_criterion(struct loader *loader, const struct setting *setting, const struct node *node,
+                          void *value)
+{
+    if (setting->type == SETTING_GROUPS) {
+        const struct nodes groups = values_read_items(loader, setting, node);
+        ARRAY_EACH (group, &groups)
+            read_probe(loader, setting, group, add_criterion(loader, setting, value));
+        return;
+    }
+    struct criterion *const criterion = add_criterion(loader, setting, value);
+    criterion->words = values_read_texts(loader, setting, node);
+    if (setting->type == SETTING_PATTERNS)
+        compile_patterns(loader, node, criterion);
+}
+
+void rules_read_reply(struct loader *loader, const struct setting *setting, const struct node *node,
+                      void *value)
+{
+    struct rule *const rule = value;
+    if (text_same(node->text, "false"))
+        rule->no_reply = true;
+    else if (node->type == NODE_STRING)
+        rule->reply = values_read_text(loader, setting, node);
+    else
+        node_refuse(loader, node, "a template in double quotes, or false");
+}
+
+static void claim_name(struct loader *loader, const struct rule *rule, const struct node *group)
+{
+    const char *const key = text_lower(loader->scratch, rule->name);
+    const char *const first = map_get(&loader->rule_places, key);
+    if (first)
+        loader_error(loader, node_place_of(group, "name"), "a rule named \"%s\" is already at %s", rule->name,
+                     first);
+    else
+        map_put(loader->scratch, &loader->rule_places, key, rule->place);
+}
+
+static void read_rule(struct loader *loader, const struct setting *table, const struct node *group,
+                      struct rule *rule)
+{
+    rule->place = text_format(loader->arena, "%s:%d", group->place.file, group->place.line);
+    values_read_group(loader, table, group, rule);
+    if (rule->name)
+        claim_name(loader, rule, group);
+    ARRAY_EACH (label, &rule->remove_labels)
+        if (texts_has(&rule->labels, *label))
+            loader_error(loader, node_place_of(group, "remove_labels"),
+                         "the rule both adds and removes \"%s\"", *label);
+    rule_complete(loader->arena, rule);
+}
+
+void rules_read(struct loader *loader, const struct setting *setting, const struct node *node,
+                UNUSED void *value)
+{
+    const struct nodes groups = node_items(node);
+    ARRAY_EACH (group, &groups)
+        read_rule(loader, setting->members, group, ARRAY_ADD(loader->arena, &loader->config->policy.rules));
+}
+
+static void read_file(struct loader *loader, const char *path, struct place named_at)
+{
+    const struct node *const root = node_parse_file(loader, text_copy(loader->arena, path), named_at);
+    if (!root)
+        return;
+    ARRAY_EACH (member, &root->children)
+        if (text_equal(member->name, "rules"))
+            rules_read(loader, settings_find(settings, "rules"), member, NULL);
+        else
+            loader_error(loader, member->place,
+                         "a file in rules_files holds only rules = ( ... ), not \"%s\"", member->name);
+}
+
+/* The name of the config's folder is no wildcard, whatever it holds. */
+static const char *wildcard_path(struct loader *loader, const char *wildcard)
+{
+    struct buffer beside = {.arena = loader->scratch};
+    for (const char *at = loader->config->path; *at; at++)
+        buffer_format(&beside, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+    return loader_path(loader, buffer_text(&beside), wildcard);
+}
+
+static void read_matching_files(struct loader *loader, const struct node *item, const char *wildcard)
+{
+    glob_t found = {0};
+    const int failure = glob(wildcard, GLOB_ERR, NULL, &found);
+    if (failure == GLOB_NOMATCH && !strpbrk(item->text, "*?["))
+        read_file(loader, loader_path(loader, loader->config->path, item->text), item->place);
+    else if (failure == GLOB_NOMATCH)
+        loader_warn(loader, item->place, "no file fits \"%s\"", item->text);
+    else if (failure)
+        loader_error(loader, item->place, "cannot read the folder of %s", wildcard);
+    /* Wildcards may overlap, or take in the main file. */
+    for (size_t i = 0; !failure && i < found.gl_pathc; i++)
+        if (!map_get(&loader->files, found.gl_pathv[i]))
+            read_file(loader, found.gl_pathv[i], item->place);
+    globfree(&found);
+}
+
+void rules_read_files(struct loader *loader, const struct setting *setting, const struct node *node,
+                      void *value)
+{
+    const struct nodes items = node_items(node);
+    ARRAY_EACH (item, &items) {
+        if (!values_read_text(loader, setting, item))
+            continue;
+        const char *const wildcard = wildcard_path(loader, item->text);
+        texts_add(loader->arena, value, wildcard);
+        read_matching_files(loader, item, wildcard);
+    }
+}
+
+static int by_priority(const void *left, const void *right)
+{
+    const struct rule *const a = *(const struct rule *const *)left, *const b =
+                                                                        *(const struct rule *const *)right;
+    return a->priority != b->priority ? (int)(a->priority - b->priority) : (int)(a - b);
+}
+
+void rules_sort(struct loader *loader)
+{
+    struct policy *const policy = &loader->config->policy;
+    const size_t count = policy->rules.count;
+    const struct rule **const order = arena_alloc(loader->scratch, count * sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = &policy->rules.items[i];
+    qsort(order, count, sizeof *order, by_priority);
+    struct rule *const sorted = arena_alloc(loader->arena, count * sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = *order[i];
+    policy->rules.items = sorted;
+    policy->rules.capacity = count;
+}

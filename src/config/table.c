@@ -1,0 +1,286 @@
+/* The rows that config/settings.h describes. */
+#include "base/clock.h"
+#include "config/agents.h"
+#include "config/checks.h"
+#include "config/credentials.h"
+#include "config/rules.h"
+#include "config/settings.h"
+#include "protocol/findings.h"
+
+#define KIB INT64_C(1024)
+#define MIB (1024 * KIB)
+#define GIB (1024 * MIB)
+#define MILLION 1000000
+#define YEAR (365 * DAY)
+
+#define KEY(key, record, member, kind, text, ...)                                                            \
+    {                                                                                                        \
+        .name = key, .type = SETTING_##kind, .offset = offsetof(struct record, member), .help = text,        \
+        __VA_ARGS__                                                                                          \
+    }
+#define ROW(record, member, kind, text, ...) KEY(#member, record, member, kind, text, __VA_ARGS__)
+#define POLICY(member, kind, text, ...) KEY(#member, config, policy.member, kind, text, __VA_ARGS__)
+#define CRITERION(key, kind, text, ...)                                                                      \
+    {                                                                                                        \
+        .name = key, .type = SETTING_##kind, .help = text, .needs_items = true,                              \
+        .read = rules_read_criterion, __VA_ARGS__                                                            \
+    }
+#define AMOUNT(usual, low, high) .fallback = (usual), .least = (low), .most = (high)
+#define LIMIT(usual, low, high) AMOUNT(usual, low, high), .may_lift = true
+#define RESTART .needs_restart = true
+
+/* clang-format off */
+static const struct setting webhook[] = {
+    ROW(webhook_config, listen, TEXT, "Where deliveries arrive: HOST:PORT, [V6]:PORT or unix:PATH.",
+        .fallback = "127.0.0.1:8080", .check = check_listen, RESTART),
+    ROW(webhook_config, path, TEXT, "The path that GitHub posts to.",
+        .fallback = "/webhook", .check = check_url_path),
+    KEY("secret", webhook_config, secrets, SECRETS, "The webhook's secret. Any in a list verifies.",
+        .required = true, .check = credentials_check_secret),
+    ROW(webhook_config, max_body, SIZE, "The largest delivery.",
+        AMOUNT("4MiB", KIB, GIB), RESTART),
+    ROW(webhook_config, max_headers, SIZE, "The most that one request's headers hold.",
+        AMOUNT("32KiB", KIB, MIB), RESTART),
+    ROW(webhook_config, max_connections, NUMBER, "Connections open at once.",
+        AMOUNT("1024", 1, MILLION), RESTART),
+    ROW(webhook_config, max_buffered, SIZE, "Memory for all requests that are not yet answered.",
+        AMOUNT("64MiB", KIB, 64 * GIB), RESTART),
+    ROW(webhook_config, request_timeout, DURATION, "Time for a whole request to arrive.",
+        AMOUNT("10s", 1, HOUR), RESTART),
+    ROW(webhook_config, idle_timeout, DURATION, "How long an unused connection stays open.",
+        AMOUNT("120s", 1, DAY), RESTART),
+    {0},
+};
+
+static const struct setting admin[] = {
+    ROW(admin_config, listen, TEXT, "Where the API, the metrics and the agents' tools are served.",
+        .fallback = "127.0.0.1:8081", .check = check_listen, RESTART),
+    KEY("token", admin_config, tokens, SECRETS, "The operator's token. Without it, one is made beside the store.",
+        .check = credentials_check_token),
+    {0},
+};
+
+static const struct setting github[] = {
+    ROW(github_config, app_id, TEXT, "The App's id or client id.",
+        .takes_any_scalar = true, .check = credentials_check_app_id),
+    ROW(github_config, private_key, SECRET, "The App's private key, in PEM.",
+        .github_credential = true, .check = credentials_check_private_key),
+    ROW(github_config, token, SECRET, "A personal token, to use instead of an App.",
+        .github_credential = true, .check = credentials_check_token),
+    ROW(github_config, api_url, TEXT, "GitHub's API; https://HOST/api/v3 for Enterprise Server.",
+        .fallback = "https://api.github.com", .check = check_api_url),
+    ROW(github_config, pacing, FLAG, "Whether to space writes so that they stay within github.com's limits.",
+        .fallback = "true"),
+    ROW(github_config, timeout, DURATION, "Time for one request to GitHub.",
+        AMOUNT("15s", 1, HOUR)),
+    ROW(github_config, read_lag, DURATION, "How long a write may take to show in GitHub's reads.",
+        AMOUNT("3s", 0, HOUR)),
+    ROW(github_config, mutation_gap, DURATION, "With pacing, the pause between two writes.",
+        AMOUNT("1s", 0, HOUR)),
+    ROW(github_config, comments_per_minute, NUMBER, "With pacing, the most comments in a minute.",
+        LIMIT("80", 1, MILLION)),
+    ROW(github_config, comments_per_hour, NUMBER, "With pacing, the most comments in an hour.",
+        LIMIT("500", 1, MILLION)),
+    ROW(github_config, limit_wait, DURATION, "The wait after a rate limit for which GitHub names no time.",
+        AMOUNT("60s", 1, DAY)),
+    ROW(github_config, concurrency, NUMBER, "Without pacing, the requests under way at once.",
+        AMOUNT("16", 1, 1024)),
+    ROW(github_config, max_response, SIZE, "The largest answer that is read.",
+        AMOUNT("32MiB", KIB, GIB)),
+    {0},
+};
+
+static const struct setting store[] = {
+    ROW(store_config, path, TEXT, "The SQLite database.",
+        .fallback = "rj-router.db", .check = check_path, RESTART),
+    ROW(store_config, retention, DURATION, "How long finished work is kept.",
+        LIMIT("30d", 1, 100 * YEAR)),
+    {0},
+};
+
+static const struct setting outbox[] = {
+    ROW(outbox_config, retry_min, DURATION, "The wait before the first retry.",
+        AMOUNT("1s", 1, DAY)),
+    ROW(outbox_config, retry_max, DURATION, "The longest wait between retries.",
+        AMOUNT("10m", 1, DAY)),
+    ROW(outbox_config, give_up_after, DURATION, "How long an effect is retried.",
+        LIMIT("3d", 1, YEAR)),
+    ROW(outbox_config, push_timeout, DURATION, "Time for one push to an agent.",
+        AMOUNT("10s", 1, HOUR)),
+    ROW(outbox_config, push_concurrency, NUMBER, "Pushes under way at once.",
+        AMOUNT("8", 1, 1024)),
+    {0},
+};
+
+static const struct setting recovery[] = {
+    ROW(recovery_config, every, DURATION, "How often to look for missed deliveries; \"unlimited\" is only at a start.",
+        LIMIT("5m", 1, YEAR)),
+    ROW(recovery_config, attempts, NUMBER, "How often one missed delivery is asked for.",
+        AMOUNT("3", 0, 1000)),
+    {0},
+};
+
+static const struct setting logging[] = {
+    ROW(log_config, format, CHOICE, "How lines are written.", .fallback = "text", .choices = log_format_names),
+    ROW(log_config, level, CHOICE, "The least that is logged.", .fallback = "info", .choices = log_level_names),
+    {0},
+};
+
+static const struct setting push[] = {
+    ROW(push_target, url, TEXT, "Where each notice is posted.", .required = true, .check = check_url),
+    KEY("secret", push_target, secrets, SECRETS, "A Standard Webhooks secret. Each in a list signs.",
+        .required = true, .check = credentials_check_push_secret),
+    {0},
+};
+
+static const struct setting escalation[] = {
+    KEY("push", policy, escalation_push, GROUP, "Gets a notice of each escalation.",
+        .members = push, .all_or_nothing = true),
+    {0},
+};
+
+static const struct setting limits[] = {
+    ROW(limits, max_hops, NUMBER, "Handoffs in one chain, before a person is called.",
+        LIMIT("4", 1, MILLION)),
+    ROW(limits, handoffs_per_thread, NUMBER, "Handoffs in one thread, before a person is called.",
+        LIMIT("20", 1, MILLION)),
+    ROW(limits, offers_per_hour, NUMBER, "Offers to each agent in an hour; more are queued.",
+        LIMIT("60", 1, MILLION)),
+    ROW(limits, repeat_after, DURATION, "How long after its handoff ended a finding is no news.",
+        LIMIT("7d", 0, 100 * YEAR)),
+    ROW(limits, queue_for, DURATION, "How long a handoff may be queued before it is escalated.",
+        LIMIT("24h", 1, 100 * YEAR)),
+    ROW(limits, untrusted_replies_per_hour, NUMBER, "Replies to strangers in an hour.",
+        LIMIT("60", 0, MILLION)),
+    ROW(limits, findings_per_post, NUMBER, "Findings in one report; a larger one is refused.",
+        LIMIT("1000", 1, MILLION)),
+    ROW(limits, rounds_per_thread, NUMBER, "How often events other than posts set off one rule in a thread.",
+        LIMIT("10", 1, MILLION)),
+    {0},
+};
+
+static const struct setting agent[] = {
+    ROW(agent, name, TEXT, "Its name in blocks, rules and labels.", .required = true, .check = agents_check_name),
+    ROW(agent, aliases, TEXTS, "Other names that mean this agent.", .check = agents_check_alias),
+    ROW(agent, logins, TEXTS, "GitHub accounts that may speak as this agent.", .check = check_login),
+    KEY("token", agent, tokens, SECRETS, "Its key to the tools and the inbox.", .check = credentials_check_token),
+    ROW(agent, push, GROUP, "Wakes it with a signed POST.", .members = push, .all_or_nothing = true),
+    ROW(agent, dispatch, TEXT, "Wakes it with a repository_dispatch to this OWNER/NAME.", .check = check_repository),
+    ROW(agent, trigger, TEXT, "Wakes it with an empty POST to this URL.", .check = check_url),
+    ROW(agent, capacity, NUMBER, "Handoffs offered to it at once; 0 pauses it.",
+        LIMIT("unlimited", 0, MILLION)),
+    ROW(agent, acknowledge_within, DURATION, "Time to acknowledge an offer; by default unlimited with a trigger.",
+        LIMIT("20m", 1, YEAR)),
+    ROW(agent, respond_within, DURATION, "Time to respond, from the acknowledgement.",
+        LIMIT("2h", 1, YEAR)),
+    ROW(agent, attempts, NUMBER, "Offers of one handoff, before a fallback takes over.",
+        LIMIT("3", 1, MILLION)),
+    ROW(agent, fallback, TEXTS, "Agents that take over, in order.", .check = NULL),
+    ROW(agent, may_publish, FLAG, "Whether its tools may create and edit discussions.", .fallback = "false"),
+    {0},
+};
+
+static const struct setting campaign[] = {
+    ROW(campaign, id, TEXT, "A campaign id, in which * stands for anything.", .required = true),
+    ROW(campaign, labels, TEXTS, "Labels for its findings, which rules can test.",
+        .required = true, .needs_items = true),
+    {0},
+};
+
+#define PROBE_TESTS \
+    ROW(rules_probe, is, TEXTS, "The value is one of these.", \
+        .needs_items = true, .may_be_blank = true, .takes_any_scalar = true), \
+    ROW(rules_probe, matches, PATTERNS, "The value matches one of these.", .needs_items = true)
+
+static const struct setting meta_probe[] = {
+    ROW(rules_probe, path, TEXT, "A field of the block, as context.file.", .required = true),
+    PROBE_TESTS,
+    {0},
+};
+
+static const struct setting form_probe[] = {
+    KEY("field", rules_probe, path, TEXT, "A question's heading.", .required = true),
+    PROBE_TESTS,
+    {0},
+};
+
+static const char *const senders_names[] = {"trusted", "anyone", NULL};
+
+static const struct setting criteria[] = {
+    CRITERION("on", TEXTS, "The event, as discussion.labeled; discussion or discussion_comment is any action.",
+              .check = rules_check_event),
+    CRITERION("senders", TEXTS, "Whose posts and labels count; only trusted ones unless this says anyone.",
+              .choices = senders_names),
+    CRITERION("type", TEXTS, "The message's type; plain is a post without a block.",
+              .choices = message_type_names),
+    CRITERION("repository", TEXTS, "The repository, as OWNER/NAME.", .check = check_repository_wildcard),
+    CRITERION("category", TEXTS, "The thread's category, by name or slug."),
+    CRITERION("thread_label", TEXTS, "A label that the thread has."),
+    CRITERION("label_added", TEXTS, "The label that was just set."),
+    CRITERION("from", TEXTS, "The agent or maintainer that sent the message.", .check = agents_check_party),
+    CRITERION("to", TEXTS, "The agent or maintainer that the message names.", .check = agents_check_party),
+    CRITERION("campaign_prefix", TEXTS, "The start of the campaign's id."),
+    CRITERION("title", PATTERNS, "The thread's title."),
+    CRITERION("body", PATTERNS, "The post's text."),
+    CRITERION("meta", GROUPS, "Fields of the block. All must hold.", .members = meta_probe),
+    CRITERION("form", GROUPS, "Answers in a discussion form. All must hold.", .members = form_probe),
+    CRITERION("severity", TEXTS, "The finding's severity.", .check = rules_check_severity),
+    CRITERION("label_contains", TEXTS, "A part of one of the finding's labels."),
+    CRITERION("finding_title", PATTERNS, "The finding's title."),
+    {0},
+};
+
+static const struct setting rule[] = {
+    ROW(rule, name, TEXT, "Its name in traces and logs; no two are the same.", .required = true),
+    ROW(rule, priority, NUMBER, "Lower is tried first; equals go in file order.",
+        AMOUNT("100", -MILLION, MILLION)),
+    ROW(rule, match, GROUP, "Criteria that must all hold. In a list, any value will do.",
+        .members = criteria, .all_or_nothing = true),
+    ROW(rule, unless, GROUP, "Criteria that veto the rule when they all hold.",
+        .members = criteria, .all_or_nothing = true),
+    KEY("continue", rule, goes_on, FLAG, "Whether later rules are tried after a match.", .fallback = "false"),
+    ROW(rule, shadow, FLAG, "Whether the rule is only traced.", .fallback = "false"),
+    ROW(rule, handoff, TEXT, "The agent that gets the finding.", .check = agents_check_agent),
+    ROW(rule, escalate, FLAG, "Whether to call the maintainers.", .fallback = "false"),
+    ROW(rule, severity, TEXT, "Overrides the finding's severity.", .choices = severity_names),
+    ROW(rule, action_requested, CHOICE, "Overrides what the agent is asked to do.", .choices = action_names),
+    ROW(rule, labels, TEXTS, "Labels to put on the thread.", .needs_items = true, .check = check_label),
+    ROW(rule, remove_labels, TEXTS, "Labels to take off the thread.", .needs_items = true, .check = check_label),
+    /* Its reader sets two members, so it gets the whole rule. */
+    {.name = "reply", .type = SETTING_TEXT, .help = "A template for the comment, or false for none.",
+     .read = rules_read_reply},
+    ROW(rule, category, TEXT, "The category to move the thread to, for its opening post.", .check = NULL),
+    ROW(rule, close, CHOICE, "Closes the thread for this reason.", .choices = close_reason_names),
+    {0},
+};
+
+/* A row comes after those that its checks refer to. */
+const struct setting settings[] = {
+    ROW(config, webhook, GROUP, "The listener for GitHub's deliveries.", .members = webhook),
+    ROW(config, admin, GROUP, "The listener for operators and agents.", .members = admin),
+    ROW(config, github, GROUP, "How the router calls GitHub.", .members = github),
+    ROW(config, store, GROUP, "Where state is kept.", .members = store),
+    ROW(config, outbox, GROUP, "How labels, comments and pushes are retried.", .members = outbox),
+    ROW(config, recovery, GROUP, "How missed deliveries are fetched.", .members = recovery),
+    ROW(config, log, GROUP, "The log on standard error.", .members = logging),
+    ROW(config, shutdown_within, DURATION, "Time to finish running work when told to stop.",
+        AMOUNT("10s", 0, HOUR)),
+    ROW(config, conversation_log, TEXT, "A file to which the agents' messages are appended.", .check = check_path),
+    ROW(config, redact_hosts, TEXTS, "Endings of host names that are never repeated from posts.",
+        .fallback = ".svc.cluster.local, .ts.net", .check = check_host_suffix),
+    POLICY(label_prefix, TEXT, "Goes before the name of each of the router's own labels.",
+           .fallback = "", .may_be_blank = true, .check = check_label_prefix),
+    POLICY(repositories, TEXTS, "The repositories to serve, as OWNER/NAME, in which * stands for anything.",
+           .required = true, .check = check_repository_wildcard),
+    POLICY(maintainers, TEXTS, "Logins of trusted people, who are mentioned on escalation.", .check = check_login),
+    KEY("escalation", config, policy, GROUP, "How else people are called.", .members = escalation),
+    POLICY(limits, GROUP, "Bounds on loops and floods.", .members = limits),
+    POLICY(agents, GROUPS, "The agents that send and take findings.", .members = agent, .read = agents_read),
+    POLICY(campaigns, GROUPS, "Labels for the findings of scheduled jobs.",
+           .members = campaign, .read = agents_read_campaigns),
+    POLICY(rules, GROUPS, "What to do with each post and finding.", .members = rule, .read = rules_read),
+    ROW(config, rules_files, TEXTS, "Files, by name or wildcard, that each hold more rules, in order of name.",
+        .read = rules_read_files),
+    {0},
+};
+/* clang-format on */
