@@ -58,14 +58,16 @@ static void free_code(void *code)
     pcre2_code_free(code);
 }
 
-static pcre2_code *compile(const char *source, struct error *error)
+/* Not with PCRE2_MATCH_INVALID_UTF: under it, the JIT of 10.42 fails \S, \W and \D beyond ASCII. */
+static pcre2_code *compile(const char *source, uint32_t options, struct error *error)
 {
     pcre2_compile_context *const context = memory_checked(pcre2_compile_context_create(NULL));
     pcre2_set_newline(context, PCRE2_NEWLINE_ANYCRLF);
     int cause;
     PCRE2_SIZE offset;
-    pcre2_code *const code = pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED,
-                                           PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, &cause, &offset, context);
+    pcre2_code *const code =
+        pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED,
+                      options | PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C, &cause, &offset, context);
     pcre2_compile_context_free(context);
     if (code) {
         pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
@@ -77,11 +79,20 @@ static pcre2_code *compile(const char *source, struct error *error)
     return code;
 }
 
-const struct pattern *pattern_compile(struct arena *arena, const char *source, struct error *error)
+static const struct pattern *owned(struct arena *arena, pcre2_code *code)
 {
-    pcre2_code *const code = compile(source, error);
     arena_defer(arena, free_code, code);
     return (const struct pattern *)code;
+}
+
+const struct pattern *pattern_compile(struct arena *arena, const char *source, struct error *error)
+{
+    return owned(arena, compile(source, 0, error));
+}
+
+const struct pattern *pattern_compile_unicode(struct arena *arena, const char *source, struct error *error)
+{
+    return owned(arena, compile(source, PCRE2_UCP, error));
 }
 
 const struct pattern *pattern_fixed(struct fixed_pattern *fixed)
@@ -90,7 +101,7 @@ const struct pattern *pattern_fixed(struct fixed_pattern *fixed)
     if (compiled)
         return compiled;
     struct error error;
-    pcre2_code *const code = memory_checked(compile(fixed->source, &error));
+    pcre2_code *const code = memory_checked(compile(fixed->source, 0, &error));
     if (!atomic_compare_exchange_strong(&fixed->compiled, &compiled, (const struct pattern *)code))
         pcre2_code_free(code);
     return atomic_load(&fixed->compiled);
@@ -100,7 +111,9 @@ enum pattern_result pattern_find(const struct pattern *pattern, const char *text
                                  struct span *spans, size_t span_count)
 {
     const struct workspace *const workspace = thread_workspace();
-    const int found = pcre2_match((const pcre2_code *)pattern, (PCRE2_SPTR)text, length, from, 0,
+    /* Checking the text at each match would make a search for all of them quadratic. */
+    const uint32_t options = from ? PCRE2_NO_UTF_CHECK : 0;
+    const int found = pcre2_match((const pcre2_code *)pattern, (PCRE2_SPTR)text, length, from, options,
                                   workspace->match, workspace->limits);
     if (found < 0)
         return found == PCRE2_ERROR_NOMATCH ? PATTERN_ABSENT : PATTERN_TOO_COSTLY;
@@ -113,21 +126,11 @@ enum pattern_result pattern_find(const struct pattern *pattern, const char *text
     return PATTERN_FOUND;
 }
 
-static pcre2_code *strict_utf8;
-
-static void compile_strict_utf8(void)
-{
-    int cause;
-    PCRE2_SIZE offset;
-    strict_utf8 = memory_checked(pcre2_compile((PCRE2_SPTR) "", 0, PCRE2_UTF, &cause, &offset, NULL));
-    pcre2_jit_compile(strict_utf8, PCRE2_JIT_COMPLETE);
-}
-
 size_t pattern_valid_utf8(const char *bytes, size_t length)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, compile_strict_utf8);
+    static struct fixed_pattern anything = {.source = ""};
     pcre2_match_data *const match = thread_workspace()->match;
-    const int found = pcre2_match(strict_utf8, (PCRE2_SPTR)bytes, length, 0, 0, match, NULL);
+    const int found = pcre2_match((const pcre2_code *)pattern_fixed(&anything), (PCRE2_SPTR)bytes, length, 0,
+                                  0, match, NULL);
     return found >= 0 ? length : found == PCRE2_ERROR_BADUTFOFFSET ? 0 : pcre2_get_startchar(match);
 }

@@ -7,18 +7,23 @@ struct pattern;
 
 /* Lives as long as the arena. "$" and "." take CRLF as a line end, like LF. */
 const struct pattern *pattern_compile(struct arena *arena, const char *source, struct error *error);
+/* Likewise, but \w, \d, \s and \b know all scripts, as people who search prose expect. */
+const struct pattern *pattern_compile_unicode(struct arena *arena, const char *source, struct error *error);
 
 enum pattern_result {
     PATTERN_ABSENT,
     PATTERN_FOUND,
-    PATTERN_TOO_COSTLY,
+    PATTERN_TOO_COSTLY, /* or the text is not UTF-8: either way, it could not be searched */
 };
 
 struct span {
     size_t start, end;
 };
 
-/* Searches from an offset. spans[0] gets the match, and the rest its groups; an unset group is empty. */
+/*
+ * spans[0] gets the match, and the rest its groups; an unset group is empty. from is 0, or else the end of an
+ * earlier match in the same text: only a search from 0 checks that the text is UTF-8.
+ */
 enum pattern_result pattern_find(const struct pattern *pattern, const char *text, size_t length, size_t from,
                                  struct span *spans, size_t span_count);
 

@@ -7,6 +7,7 @@
 #include "config/values.h"
 #include "protocol/event.h"
 #include "protocol/findings.h"
+#include "routing/template.h"
 
 const char *rules_check_event(struct loader *loader, const struct node *node)
 {
@@ -33,7 +34,7 @@ static void compile_patterns(struct loader *loader, const struct node *node, str
         if (item->type != NODE_STRING)
             continue;
         struct error error;
-        const struct pattern *const pattern = pattern_compile(loader->arena, item->text, &error);
+        const struct pattern *const pattern = pattern_compile_unicode(loader->arena, item->text, &error);
         if (pattern)
             *ARRAY_ADD(loader->arena, &criterion->patterns) = pattern;
         else
@@ -77,6 +78,21 @@ void rules_read_criterion(struct loader *loader, const struct setting *setting, 
     criterion->words = values_read_texts(loader, setting, node);
     if (setting->type == SETTING_PATTERNS)
         compile_patterns(loader, node, criterion);
+}
+
+const char *rules_check_template(struct loader *loader, const struct node *node)
+{
+    const struct texts unknown = template_unknown_fields(loader->scratch, node->text);
+    const struct texts fields = template_field_names(loader->scratch);
+    ARRAY_EACH (name, &unknown) {
+        const char *const head = text_slice(loader->scratch, *name, strcspn(*name, "."));
+        const char *const advice = !texts_has(&fields, head) ? loader_suggest(loader, &fields, head)
+                                   : strchr(*name, '.')
+                                       ? "; only meta and form take a name after a dot"
+                                       : text_format(loader->scratch, "; write {{%s.NAME}}", head);
+        loader_error(loader, node->place, "%s: {{%s}} is no field%s", node->name, *name, advice);
+    }
+    return node->text;
 }
 
 void rules_read_reply(struct loader *loader, const struct setting *setting, const struct node *node,

@@ -17,6 +17,7 @@ setting_reader rules_read_reply;     /* into a struct rule */
 
 setting_check rules_check_event;
 setting_check rules_check_severity;
+setting_check rules_check_template;
 
 /* By priority; equals keep their order. */
 void rules_sort(struct loader *loader);

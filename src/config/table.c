@@ -248,7 +248,7 @@ static const struct setting rule[] = {
     ROW(rule, remove_labels, TEXTS, "Labels to take off the thread.", .needs_items = true, .check = check_label),
     /* Its reader sets two members, so it gets the whole rule. */
     {.name = "reply", .type = SETTING_TEXT, .help = "A template for the comment, or false for none.",
-     .read = rules_read_reply},
+     .check = rules_check_template, .read = rules_read_reply},
     ROW(rule, category, TEXT, "The category to move the thread to, for its opening post.", .check = NULL),
     ROW(rule, close, CHOICE, "Closes the thread for this reason.", .choices = close_reason_names),
     {0},
