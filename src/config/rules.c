@@ -85,11 +85,10 @@ const char *rules_check_template(struct loader *loader, const struct node *node)
     const struct texts unknown = template_unknown_fields(loader->scratch, node->text);
     const struct texts fields = template_field_names(loader->scratch);
     ARRAY_EACH (name, &unknown) {
-        const char *const head = text_slice(loader->scratch, *name, strcspn(*name, "."));
-        const char *const advice = !texts_has(&fields, head) ? loader_suggest(loader, &fields, head)
-                                   : strchr(*name, '.')
-                                       ? "; only meta and form take a name after a dot"
-                                       : text_format(loader->scratch, "; write {{%s.NAME}}", head);
+        const char *const advice = strchr(*name, '.') ? "; only meta and form take a name after a dot"
+                                   : texts_has(&fields, *name)
+                                       ? text_format(loader->scratch, "; write {{%s.NAME}}", *name)
+                                       : loader_suggest(loader, &fields, *name);
         loader_error(loader, node->place, "%s: {{%s}} is no field%s", node->name, *name, advice);
     }
     return node->text;
@@ -171,7 +170,7 @@ static void read_matching_files(struct loader *loader, const struct node *item, 
     else if (failure == GLOB_NOMATCH)
         loader_warn(loader, item->place, "no file fits \"%s\"", item->text);
     else if (failure)
-        loader_error(loader, item->place, "cannot read the folder of %s", wildcard);
+        loader_error(loader, item->place, "cannot read the folder of \"%s\"", item->text);
     /* Wildcards may overlap, or take in the main file. */
     for (size_t i = 0; !failure && i < found.gl_pathc; i++)
         if (!map_get(&loader->files, found.gl_pathv[i]))

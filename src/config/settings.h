@@ -36,13 +36,13 @@ struct setting {
     const char *fallback; /* the default as it would be written, a list's items joined by ", "; or NULL */
 
     int64_t least, most;
-    bool may_lift;              /* takes "unlimited" */
     const char *const *choices; /* an empty one can't be written */
     const struct setting *members;
 
     bool required;
     bool needs_restart;
     bool all_or_nothing;    /* a group whose members are neither required nor filled in when it is left out */
+    bool may_lift;          /* takes "unlimited" */
     bool may_be_blank;      /* takes "" */
     bool needs_items;       /* refuses an empty list */
     bool takes_any_scalar;  /* takes a whole number, true or false as its text */

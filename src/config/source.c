@@ -334,7 +334,8 @@ bool source_prepare(struct loader *loader, const char *path, struct place named_
 {
     *source = (struct source){.text.arena = loader->scratch};
     *ARRAY_ADD(loader->scratch, &source->lines) = (struct place){path, 0};
-    struct preparation preparation = {.loader = loader, .source = source, .depth = 1};
+    struct preparation preparation = {
+        .loader = loader, .source = source, .scopes[0].opener.text = "{", .depth = 1};
     return take_file(&preparation, path, named_at) && !preparation.has_duplicates;
 }
 

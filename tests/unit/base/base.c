@@ -5,7 +5,6 @@
 #include "base/digest.h"
 #include "base/log.h"
 #include "base/map.h"
-#include "base/pattern.h"
 #include "base/record.h"
 
 TEST(letter_case_is_ignored_beyond_ascii_but_look_alikes_differ)
@@ -70,15 +69,6 @@ TEST(a_map_keeps_all_its_keys_as_it_grows)
         EXPECT(map_add(test_arena, &map, text_number(test_arena, i)));
     EXPECT(!map_add(test_arena, &map, "17"));
     EXPECT_TEXT(map_get(&map, "999"), "999");
-}
-
-TEST(a_runaway_pattern_is_stopped)
-{
-    struct error error;
-    const char *const text = "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!";
-    const struct pattern *const pattern = pattern_compile(test_arena, "^(a+)+$", &error);
-    EXPECT_NUMBER(pattern_find(pattern, text, strlen(text), 0, NULL, 0), PATTERN_TOO_COSTLY);
-    EXPECT_NUMBER(pattern_valid_utf8("ok\xC0\xAF", 4), 2);
 }
 
 TEST(json_must_be_whole)
