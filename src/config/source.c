@@ -26,6 +26,7 @@ enum expectation {
 /* An open bracket, or the top level. */
 struct scope {
     struct token opener;
+    char closer;
     bool is_list, has_items;
     enum expectation expects;
     struct map names; /* to their places */
@@ -137,7 +138,10 @@ static bool open_scope(struct preparation *preparation, const struct token *toke
         return REFUSE(preparation, token->place, "brackets are nested more than %d deep", MOST_DEPTH - 1);
     const bool is_list = !is_mark(token, "{");
     preparation->scopes[preparation->depth++] =
-        (struct scope){.opener = *token, .is_list = is_list, .expects = is_list ? EXPECT_VALUE : EXPECT_NAME};
+        (struct scope){.opener = *token,
+                       .closer = strchr("{}()[]", *token->text)[1],
+                       .is_list = is_list,
+                       .expects = is_list ? EXPECT_VALUE : EXPECT_NAME};
     emit(preparation, is_list ? "(" : "{");
     return true;
 }
@@ -146,7 +150,7 @@ static bool close_scope(struct preparation *preparation, const struct scope *sco
 {
     if (preparation->depth == preparation->file->outer_scopes)
         return REFUSE(preparation, token->place, "this %s closes nothing", token->text);
-    if (*token->text != strchr("{}()[]", *scope->opener.text)[1])
+    if (*token->text != scope->closer)
         return REFUSE(preparation, token->place, "this %s doesn't close the %s of line %d", token->text,
                       scope->opener.text, scope->opener.place.line);
     preparation->depth--;
@@ -334,8 +338,7 @@ bool source_prepare(struct loader *loader, const char *path, struct place named_
 {
     *source = (struct source){.text.arena = loader->scratch};
     *ARRAY_ADD(loader->scratch, &source->lines) = (struct place){path, 0};
-    struct preparation preparation = {
-        .loader = loader, .source = source, .scopes[0].opener.text = "{", .depth = 1};
+    struct preparation preparation = {.loader = loader, .source = source, .depth = 1};
     return take_file(&preparation, path, named_at) && !preparation.has_duplicates;
 }
 
