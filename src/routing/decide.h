@@ -40,6 +40,10 @@ struct facts {
     int64_t told_at; /* for a deadline: when the handoff's untold effect was first tried, or 0 */
 };
 
+/* Adds what one of a handoff's findings is a precedent for: each agent that it was put to, or a person. */
+void facts_add_precedents(struct arena *arena, struct facts *facts, const struct handoff *handoff,
+                          const struct finding *finding);
+
 struct situation {
     const struct policy *policy;
     const struct event *event;

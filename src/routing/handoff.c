@@ -71,6 +71,11 @@ bool handoff_is_unfinished(const struct handoff *handoff)
     return handoff->state == HANDOFF_QUEUED || handoff_is_offered(handoff);
 }
 
+bool handoff_awaits_leader(const struct handoff *handoff)
+{
+    return handoff->leader && (handoff->state == HANDOFF_JOINED || handoff->state == HANDOFF_ESCALATED);
+}
+
 const struct finding *handoff_finding(const struct handoff *handoff, const char *fingerprint)
 {
     ARRAY_EACH (finding, &handoff->findings)

@@ -63,10 +63,13 @@ struct handoff {
 
     bool changed, is_new; /* by this decision; not stored */
 };
+/* Without due_at, which is kept apart so that all deadlines can move at once. */
 extern const struct shape handoff_shape;
 
 /* Open or acknowledged: it uses the agent's capacity. */
 bool handoff_is_offered(const struct handoff *handoff);
 /* Offered or queued. */
 bool handoff_is_unfinished(const struct handoff *handoff);
+/* It has joined another, and is to hear when that one ends. */
+bool handoff_awaits_leader(const struct handoff *handoff);
 const struct finding *handoff_finding(const struct handoff *handoff, const char *fingerprint);

@@ -38,6 +38,23 @@ int64_t opening_hop(const struct draft *draft, const struct message *message)
     return parent + 1;
 }
 
+void facts_add_precedents(struct arena *arena, struct facts *facts, const struct handoff *handoff,
+                          const struct finding *finding)
+{
+    if (handoff->leader)
+        return;
+    for (size_t i = 0; i < (handoff->agent ? handoff->agents.count : 1); i++)
+        *ARRAY_ADD(arena, &facts->precedents) = (struct precedent){
+            .fingerprint = finding->fingerprint,
+            .severity = finding->severity,
+            .handoff_id = handoff->id,
+            .from = handoff->message.from,
+            .agent = handoff->agent ? handoff->agents.items[i] : NULL,
+            .state = handoff->state,
+            .ended_at = handoff->ended_at,
+        };
+}
+
 static bool covers(const struct draft *draft, const struct proposal *proposal,
                    const struct precedent *precedent)
 {
@@ -52,37 +69,28 @@ static bool covers(const struct draft *draft, const struct proposal *proposal,
 }
 
 static void consider(const struct draft *draft, const struct proposal *proposal, struct map *best,
-                     struct precedent precedent)
+                     const struct precedent *precedent)
 {
-    if (!covers(draft, proposal, &precedent))
+    if (!covers(draft, proposal, precedent))
         return;
-    const struct precedent *const rival = map_get(best, precedent.fingerprint);
-    const int worse = rival ? severity_rank(precedent.severity) - severity_rank(rival->severity) : -1;
-    if (worse < 0 || (!worse && precedent.state < rival->state)) {
-        struct precedent *const kept = ARENA_NEW(draft->arena, struct precedent);
-        *kept = precedent;
-        map_put(draft->arena, best, kept->fingerprint, kept);
-    }
+    const struct precedent *const rival = map_get(best, precedent->fingerprint);
+    const int worse = rival ? severity_rank(precedent->severity) - severity_rank(rival->severity) : -1;
+    if (worse < 0 || (!worse && precedent->state < rival->state))
+        map_put(draft->arena, best, precedent->fingerprint, precedent);
 }
 
 /* By fingerprint, the most severe and then the liveliest precedent with the proposal's agent. */
 static struct map find_precedents(const struct draft *draft, const struct proposal *proposal)
 {
+    struct facts facts = draft->situation->facts;
+    facts.precedents.capacity = 0;
+    ARRAY_EACH (handoff, &draft->thread->handoffs)
+        ARRAY_EACH (finding, &(*handoff)->findings)
+            facts_add_precedents(draft->arena, &facts, *handoff, finding);
     struct map best = {0};
-    ARRAY_EACH (precedent, &draft->situation->facts.precedents)
+    ARRAY_EACH (precedent, &facts.precedents)
         if (text_same(precedent->agent, proposal->agent))
-            consider(draft, proposal, &best, *precedent);
-    ARRAY_EACH (each, &draft->thread->handoffs) {
-        const struct handoff *const handoff = *each;
-        if (handoff->leader ||
-            (proposal->agent ? !texts_has(&handoff->agents, proposal->agent) : handoff->agent != NULL))
-            continue;
-        ARRAY_EACH (finding, &handoff->findings)
-            consider(draft, proposal, &best,
-                     (struct precedent){finding->fingerprint, finding->severity, handoff->id,
-                                        handoff->message.from, proposal->agent, handoff->state,
-                                        handoff->ended_at});
-    }
+            consider(draft, proposal, &best, precedent);
     return best;
 }
 

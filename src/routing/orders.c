@@ -18,7 +18,7 @@ static void follow_leader(struct draft *draft, struct handoff *follower)
 {
     const struct handoff_order *const order = &draft->event->handoff;
     const int state = names_find(handoff_state_names, order->state);
-    if (!follower->leader || (follower->state != HANDOFF_JOINED && follower->state != HANDOFF_ESCALATED))
+    if (!handoff_awaits_leader(follower))
         return;
     if (state < 0) {
         opening_take_over(draft, follower);
