@@ -10,6 +10,8 @@ struct outline *markdown_outline(struct arena *arena, const char *body);
 
 /* The first line of prose, as typed, outside headings, code, quotations and comments; or NULL. */
 const char *markdown_first_prose(struct outline *outline);
+/* The words of the first heading outside quotations; or NULL. */
+const char *markdown_first_heading(struct outline *outline);
 
 /* Someone's text, on one line, such that GitHub shows it as typed: no markup, comment, mention or reference.
  */

@@ -255,3 +255,11 @@ const char *markdown_first_prose(struct outline *outline)
     }
     return NULL;
 }
+
+const char *markdown_first_heading(struct outline *outline)
+{
+    ARRAY_EACH (part, outline_parts(outline))
+        if (part->kind == PART_HEADING && !part->quoted)
+            return outline_heading(outline, part);
+    return NULL;
+}

@@ -23,6 +23,13 @@ TEST(finds_the_first_prose)
         EXPECT_TEXT(markdown_first_prose(sample_outline(cases[i][0])), cases[i][1]);
 }
 
+TEST(finds_the_first_heading)
+{
+    EXPECT_TEXT(markdown_first_heading(sample_outline("> # Quoted\n\nText\n\n## One ##\n# Two")), "One");
+    EXPECT_TEXT(markdown_first_heading(sample_outline("Title\r\n===\r\nText")), "Title");
+    EXPECT_TEXT(markdown_first_heading(sample_outline("```\n# code\n```\nText")), NULL);
+}
+
 TEST(ordinary_text_needs_no_escape)
 {
     static const char *const texts[] = {
