@@ -210,12 +210,11 @@ static void on_page(const struct github_reply *reply, void *context)
     const bool more = json_true_at(page, "hasNextPage");
     read_page(&catalog->next, repository);
 
-    if (reply->verdict.kind != GITHUB_DONE)
-        end_lookup(catalog, reply->verdict);
-    else if (!page || !catalog->next.repository_id ||
-             (more && (!cursor || text_equal(cursor, catalog->cursor))))
+    const bool done = reply->verdict.kind == GITHUB_DONE;
+    const bool stuck = more && (!cursor || text_equal(cursor, catalog->cursor));
+    if (done && (!page || !catalog->next.repository_id || stuck))
         end_lookup(catalog, incomplete);
-    else if (more)
+    else if (done && more)
         ask_page(catalog, cursor);
     else
         end_lookup(catalog, reply->verdict);
