@@ -1,0 +1,28 @@
+#include "cli/commands.h"
+
+const struct command *const commands[] = {
+    &serve_command,
+    &send_command,
+    &check_command,
+    NULL,
+};
+
+const struct command *commands_find(const char *name)
+{
+    for (const struct command *const *command = commands; *command; command++)
+        if (text_equal((*command)->name, name))
+            return *command;
+
+    SCOPED_ARENA(arena);
+    struct texts names = texts_split(arena, "help --help --version", " ");
+    for (const struct command *const *command = commands; *command; command++)
+        texts_add(arena, &names, (*command)->name);
+    const char *const nearest = texts_nearest(&names, name);
+    const bool is_option = *name == '-';
+    if (nearest && !text_equal(nearest, name))
+        print_misuse(NULL, "unknown %s \"%s\"; did you mean \"%s\"?", is_option ? "option" : "command", name,
+                     nearest);
+    else
+        print_misuse(NULL, is_option ? "a command must come before \"%s\"" : "unknown command \"%s\"", name);
+    return NULL;
+}

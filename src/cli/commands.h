@@ -1,0 +1,14 @@
+/* All commands. A new one is a file, a line here, and a row in commands.c. */
+#pragma once
+
+#include "cli/command.h"
+
+extern const struct command check_command;
+extern const struct command send_command;
+extern const struct command serve_command;
+
+/* Ends in NULL. */
+extern const struct command *const commands[];
+
+/* The command of that name. Else it prints the misuse, with the nearest spelling, and gives NULL. */
+const struct command *commands_find(const char *name);

@@ -1,0 +1,86 @@
+#include "cli/help.h"
+
+#include <string.h>
+
+#include "cli/arguments.h"
+#include "cli/commands.h"
+
+enum {
+    WIDTH = 79,
+    SUMMARY_COLUMN = 12,
+    OPTION_HELP_COLUMN = 28
+};
+
+static const char *const group_titles[GROUP_COUNT] = {
+    [GROUP_RUNNING] = "Running",     [GROUP_SETTING_UP] = "Setting up", [GROUP_TUNING] = "Tuning rules",
+    [GROUP_OPERATING] = "Operating", [GROUP_AGENTS] = "For agents",
+};
+
+/* The term, and beside it the text, wrapped so that each line starts at the column. */
+static void print_entry(FILE *out, const char *term, int column, const char *text)
+{
+    int used = fprintf(out, "%s", term);
+    const bool crowded = used && used >= column;
+    if (!crowded)
+        used += fprintf(out, "%*s", column - used, "");
+    for (bool first = true; *text; first = false) {
+        const int length = (int)strcspn(text, " ");
+        if (first ? crowded : used + 1 + length > WIDTH)
+            used = fprintf(out, "\n%*s", column, "") - 1;
+        else if (!first)
+            used += fprintf(out, " ");
+        used += fprintf(out, "%.*s", length, text);
+        text += length + (text[length] == ' ');
+    }
+    fputc('\n', out);
+}
+
+static void print_group(FILE *out, enum command_group group)
+{
+    SCOPED_ARENA(arena);
+    bool titled = false;
+    for (const struct command *const *command = commands; *command; command++) {
+        if ((*command)->group != group)
+            continue;
+        if (!titled)
+            fprintf(out, "\n%s:\n", group_titles[group]);
+        titled = true;
+        print_entry(out, text_format(arena, "  %s", (*command)->name), SUMMARY_COLUMN, (*command)->summary);
+    }
+}
+
+void help_print_overview(FILE *out)
+{
+    fputs("Usage: " PACKAGE_NAME " COMMAND [OPTION...]\n"
+          "       " PACKAGE_NAME " help [COMMAND]\n"
+          "       " PACKAGE_NAME " --version\n\n"
+          "Routes posts in GitHub Discussions by rules: labels them, replies, and hands\n"
+          "findings from one agent to another.\n",
+          out);
+    for (enum command_group group = 0; group < GROUP_COUNT; group++)
+        print_group(out, group);
+    fputs("\nExit status: 0 on success, 1 on failure or a negative finding, 2 on wrong usage.\n", out);
+}
+
+static void print_option(FILE *out, const struct command_option *option)
+{
+    SCOPED_ARENA(arena);
+    const char *const letter = option->letter ? text_format(arena, "-%c,", option->letter) : "";
+    print_entry(out, text_format(arena, "  %3s --%s %s", letter, option->name, text_or(option->value, "")),
+                OPTION_HELP_COLUMN, option->help);
+}
+
+void help_print_command(FILE *out, const struct command *command)
+{
+    fprintf(out, "Usage: " PACKAGE_NAME " %s [OPTION...]%s%s\n\n", command->name, command->usage ? " " : "",
+            text_or(command->usage, ""));
+    print_entry(out, "", 0, command->description);
+    fputs("\nOptions:\n", out);
+    for (const struct command_option *option = command->options; option->name; option++)
+        print_option(out, option);
+    print_option(out, &help_option);
+    fputs("\nExamples:\n", out);
+    for (const struct example *example = command->examples; example->arguments; example++)
+        fprintf(out, "  # %s\n  " PACKAGE_NAME " %s %s\n", example->purpose, command->name,
+                example->arguments);
+}

@@ -1,0 +1,33 @@
+/* A command's FILE as a delivery: a webhook's payload as it is, or Markdown as a new discussion. */
+#pragma once
+
+#include "cli/command.h"
+
+/* The rows that a command needs for input_read. */
+/* clang-format off */
+#define INPUT_OPTIONS \
+    {.name = "event", .value = "NAME", .help = \
+        "For a payload: its X-GitHub-Event. By default discussion, discussion_comment or ping, as its " \
+        "fields show."}, \
+    {.name = "author", .value = "LOGIN", .help = \
+        "For Markdown: who posts. By default a login that may speak as the block's sender, else the " \
+        "first maintainer."}, \
+    {.name = "repository", .value = "OWNER/NAME", .help = \
+        "For Markdown: where. By default the first of the configuration's repositories, with \"example\" " \
+        "for each *."}, \
+    {.name = "category", .value = "NAME", .help = "For Markdown: the category. By default General."}, \
+    {.name = "title", .value = "TEXT", .help = \
+        "For Markdown: the title. By default the first heading, else the first line."}, \
+    {.name = "number", .value = "N", .help = \
+        "For Markdown: the discussion's number. By default one that no real discussion has."}
+/* clang-format on */
+
+struct input {
+    const char *event; /* the X-GitHub-Event */
+    const char *json;
+    const char *description; /* a few words on what it is */
+};
+
+/* "-" is standard input. Unless the status is STATUS_OK, the reason has been printed. */
+enum status input_read(const struct call *call, const char *path, const struct policy *policy,
+                       struct input *input);
