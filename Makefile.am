@@ -6,15 +6,27 @@ ARFLAGS = cr
 noinst_LIBRARIES =
 check_PROGRAMS =
 TESTS = $(check_PROGRAMS)
-EXTRA_DIST = README NEWS conf docs $(EMBEDDED)
+EXTRA_DIST = README conf docs $(EMBEDDED)
+
+# The manual and the sample configurations keep their places beside the README, which links to them.
+dist_doc_DATA = README.md NEWS
+LIST_MANUAL = cd $(srcdir) && find conf docs -type f ! -name '.*' ! -name '*~'
+install-data-local:
+	for file in $$($(LIST_MANUAL)); do \
+	    $(MKDIR_P) "$(DESTDIR)$(docdir)/$${file%/*}" && \
+	    $(INSTALL_DATA) "$(srcdir)/$$file" "$(DESTDIR)$(docdir)/$$file" || exit; \
+	done
+uninstall-local:
+	for file in $$($(LIST_MANUAL)); do rm -f "$(DESTDIR)$(docdir)/$$file"; done
 
 # A file listed in EMBEDDED becomes FILE.inc: its bytes and a closing NUL, as an array's initialiser.
 EMBEDDED =
 BUILT_SOURCES = $(EMBEDDED:=.inc)
 CLEANFILES = $(BUILT_SOURCES)
+EMBED = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	{ cat $^ | od -An -v -to1 | sed "s/ \([0-7]*\)/'\\\\\1',/g" && echo 0; } >$@.new && mv $@.new $@
 %.inc: %
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
-	{ od -An -v -to1 $< | sed "s/ \([0-7]*\)/'\\\\\1',/g" && echo 0; } >$@.new && mv $@.new $@
+	$(EMBED)
 
 # Each layer is a library, and NAME_LIBS is that library with all that it may use.
 BASE_LIBS = src/libbase.a
