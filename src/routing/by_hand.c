@@ -1,5 +1,7 @@
 #include "routing/by_hand.h"
 
+#include <inttypes.h>
+
 #include "routing/answers.h"
 #include "routing/labels.h"
 #include "routing/opening.h"
@@ -9,9 +11,10 @@ static bool has_it_in_hand(const struct draft *draft, const char *agent, int64_t
 {
     ARRAY_EACH (each, &draft->thread->handoffs) {
         const struct handoff *const handoff = *each;
-        if (!handoff->leader && text_same(handoff->agent, agent) &&
-            (handoff_is_unfinished(handoff) || labelled_at < handoff->answered_at ||
-             labelled_at == handoff->message.moment.at))
+        const bool has_it = text_same(handoff->agent, agent);
+        const bool had_it = labelled_at < handoff->answered_at || labelled_at == handoff->message.moment.at;
+        if ((has_it && handoff_is_unfinished(handoff)) ||
+            (had_it && (has_it || texts_has(&handoff->agents, agent))))
             return true;
     }
     return false;
@@ -89,8 +92,17 @@ static void answer(struct draft *draft, enum message_type type)
 
 void by_hand_take_label(struct draft *draft)
 {
+    const struct event *const event = draft->event;
     const char *value = NULL;
-    const enum label_group group = labels_parse(draft->policy, draft->event->label, &value);
+    const enum label_group group = labels_parse(draft->policy, event->label, &value);
+    if (group == LABEL_FOREIGN)
+        return;
+    if (!draft_once(draft, "label %s %s %" PRId64, event->label, text_or(event->caller, event->sender),
+                    reading_moment(event).at)) {
+        draft_note(draft, "this label has been heard of before");
+        return;
+    }
+    draft->hand_label = event->label;
     if (group == LABEL_HANDOFF)
         hand_off(draft, policy_party(draft->policy, value));
     else if (group == LABEL_SEVERITY)

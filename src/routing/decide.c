@@ -127,8 +127,10 @@ static void take_answer(struct draft *draft)
 {
     const struct reading *const reading = draft->reading;
     const struct meta *const meta = &reading->meta;
-    const char *const deed = text_format(draft->arena, "%s %s %s", message_type_names[meta->type],
-                                         outcome_names[meta->outcome], action_names[meta->action]);
+    const char *const handoff_id = draft_redact(draft, meta->handoff_id);
+    const char *const deed =
+        text_format(draft->arena, "%s %s %s %s", message_type_names[meta->type], outcome_names[meta->outcome],
+                    action_names[meta->action], text_or(handoff_id, "-"));
     if (!draft_once(draft, "%s", deed)) {
         draft_note(draft, "this answer has been heard before");
         return;
@@ -137,7 +139,7 @@ static void take_answer(struct draft *draft)
         .type = meta->type,
         .message = draft_message(draft),
         .by_maintainer = !policy_agent(draft->policy, reading->from),
-        .handoff_id = draft_redact(draft, meta->handoff_id),
+        .handoff_id = handoff_id,
         .fingerprints = meta->fingerprints,
         .outcome = meta->outcome,
         .action = meta->action,
@@ -198,23 +200,23 @@ static void take_webhook(struct draft *draft, struct trace *trace)
     actions_apply(draft, false, trace);
 }
 
-/* Labels of which a thread has only one, whoever set the others. */
-static struct texts exclusive_labels(const struct draft *draft, const struct texts *wanted)
+/* Those of the labels, whoever set them, that can't stand beside the wanted ones. */
+static struct texts rival_labels(const struct draft *draft, const struct texts *labels,
+                                 const struct texts *wanted)
 {
     struct texts seen = {0};
-    bool managed[LABEL_FOREIGN + 1] = {0};
+    bool exclusive[LABEL_FOREIGN + 1] = {0};
     const char *value;
     ARRAY_EACH (label, wanted) {
         const enum label_group group = labels_parse(draft->policy, *label, &value);
-        managed[group] = group == LABEL_SEVERITY || group == LABEL_STATE;
+        exclusive[group] = group == LABEL_SEVERITY || group == LABEL_STATE;
     }
-    struct texts present = draft->event->labels;
-    present.capacity = 0;
-    if (event_action_is(draft->event, "labeled"))
-        texts_include(draft->arena, &present, draft->event->label);
-    ARRAY_EACH (label, &present)
-        if (managed[labels_parse(draft->policy, *label, &value)])
+    ARRAY_EACH (label, labels) {
+        const enum label_group group = labels_parse(draft->policy, *label, &value);
+        /* One that is set and opens nothing would call an agent that polls for ever. */
+        if (exclusive[group] || (group == LABEL_HANDOFF && text_same(*label, draft->hand_label)))
             texts_add(draft->arena, &seen, *label);
+    }
     return texts_without(draft->arena, &seen, wanted);
 }
 
@@ -223,14 +225,16 @@ static void settle_labels(struct draft *draft)
     struct arena *const arena = draft->arena;
     struct thread *const thread = draft->thread;
     struct effect labels = {.kind = EFFECT_LABELS, .key = effect_kind_names[EFFECT_LABELS]};
-    if (draft->acted) {
+    if (draft->acted || draft->hand_label) {
         const struct texts wanted = labels_of_thread(arena, draft->policy, thread);
         labels.add = texts_without(arena, &wanted, &thread->labels);
         labels.remove = texts_without(arena, &thread->labels, &wanted);
-        if (labels.add.count || labels.remove.count) {
-            const struct texts rivals = exclusive_labels(draft, &wanted);
-            texts_include_all(arena, &labels.remove, &rivals);
-        }
+        struct texts present = {0};
+        if (labels.add.count || labels.remove.count)
+            present = texts_copy(arena, &draft->event->labels);
+        texts_include(arena, &present, draft->hand_label);
+        const struct texts rivals = rival_labels(draft, &present, &wanted);
+        texts_include_all(arena, &labels.remove, &rivals);
         thread->labels = wanted;
     }
     effect_fold(arena, &labels, &draft->labels);
@@ -248,6 +252,8 @@ static void conclude(struct draft *draft)
 
     if (ruling->reason && !ruling->handoffs.count)
         return;
+    if (reading->trusted && reading->refusal && (draft->acted || ruling->rules.count))
+        draft_note(draft, "its block was not read: %s", reading->refusal);
     if (draft->acted)
         rule(draft, VERDICT_ROUTED, NULL);
     else if (reading->refusal && !ruling->rules.count)

@@ -124,7 +124,9 @@ void lifecycle_assign(struct draft *draft, struct handoff *handoff, const char *
 
 void lifecycle_acknowledge(struct draft *draft, struct handoff *handoff, const char *by)
 {
-    if (handoff->state != HANDOFF_OPEN && handoff->state != HANDOFF_QUEUED)
+    /* An agent that has lost the handoff can't spare the next one an offer that is yet to be made. */
+    const bool by_former = policy_agent(draft->policy, by) && !text_same(by, handoff->agent);
+    if (handoff->state != HANDOFF_OPEN && (handoff->state != HANDOFF_QUEUED || by_former))
         return;
     handoff->acknowledged_at = draft->situation->now;
     handoff->changed = draft->acted = true;

@@ -12,10 +12,12 @@ struct standing {
     bool known;
     bool may_veto;
     const struct criterion *failed;
+    struct texts found; /* by that criterion, once it is traced */
 };
 
 struct matcher {
     struct subject *subject;
+    const struct redactor *redactor;
     struct trace *trace;
     struct matches matches;
     bool gave_up;
@@ -91,19 +93,30 @@ static struct trace_step *add_step(struct matcher *matcher, const struct rule *r
     return step;
 }
 
-static void trace_failure(struct matcher *matcher, const struct rule *rule, const struct criterion *failed)
+static struct texts redacted_values(const struct matcher *matcher, const struct criterion *criterion)
+{
+    struct arena *const arena = matcher->subject->arena;
+    struct texts values = subject_values(matcher->subject, criterion->field, criterion->path), redacted = {0};
+    if (criterion->field == FIELD_ON)
+        values.count = 1;
+    ARRAY_EACH (value, &values)
+        texts_add(arena, &redacted, redact_text(arena, matcher->redactor, *value));
+    return redacted;
+}
+
+static void trace_failure(struct matcher *matcher, const struct rule *rule, const struct criterion *failed,
+                          struct standing *standing)
 {
     struct trace_step *const step = add_step(matcher, rule, TRACE_FAILED, NULL);
     if (!step)
         return;
-    struct arena *const arena = matcher->subject->arena;
-    struct texts found = subject_values(matcher->subject, failed->field, failed->path);
-    if (failed->field == FIELD_ON)
-        found.count = 1;
-    step->criterion = failed->path ? text_format(arena, "%s.%s", field_names[failed->field], failed->path)
-                                   : field_names[failed->field];
+    step->criterion =
+        failed->path ? text_format(matcher->subject->arena, "%s.%s", field_names[failed->field], failed->path)
+                     : field_names[failed->field];
     step->wanted = failed->words;
-    step->found = texts_copy(arena, &found);
+    step->found = standing->found.count ? standing->found : redacted_values(matcher, failed);
+    if (standing->failed)
+        standing->found = step->found;
 }
 
 static bool try_rule(struct matcher *matcher, const struct rule *rule, struct standing *standing)
@@ -125,7 +138,7 @@ static bool try_rule(struct matcher *matcher, const struct rule *rule, struct st
     if (matcher->matches.too_costly.count && texts_has(&matcher->matches.too_costly, rule->name))
         add_step(matcher, rule, TRACE_SKIPPED, "one of its patterns took too many steps on this post");
     else if (failed)
-        trace_failure(matcher, rule, failed);
+        trace_failure(matcher, rule, failed, standing);
     else if (vetoed)
         add_step(matcher, rule, TRACE_VETOED, "all of \"unless\" holds");
     else if ((skipped = reason_to_skip(matcher->subject, rule)))
@@ -155,7 +168,7 @@ static void try_rules(struct matcher *matcher, const struct policy *policy, stru
 
 struct matches match_rules(struct subject *subject, const struct policy *policy, struct trace *trace)
 {
-    struct matcher matcher = {.subject = subject, .trace = trace};
+    struct matcher matcher = {.subject = subject, .redactor = policy->redactor, .trace = trace};
     struct standing *const standings = arena_alloc(subject->arena, policy->rules.count * sizeof *standings);
     const struct findings *const findings = &subject->reading->findings;
     for (size_t i = 0; i < MAX(findings->count, 1U); i++) {

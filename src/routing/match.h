@@ -25,9 +25,9 @@ extern const char *const trace_result_names[];
 
 struct trace_step {
     const struct rule *rule;
-    const struct finding *finding;
+    const struct finding *finding; /* not redacted */
     enum trace_result result;
-    const char *criterion; /* the first that failed, with what it wanted and found */
+    const char *criterion; /* the first that failed, with what it wanted and found, redacted */
     struct texts wanted, found;
     const char *why; /* it was vetoed, skipped or not reached */
 };

@@ -145,12 +145,18 @@ struct repeat {
     struct findings findings;
 };
 
-static bool already_follows(const struct draft *draft, const char *leader_id, const char *from)
+/* Whether the sender will hear of the leader's end in this thread already; with a finding, on its account. */
+static bool already_follows(const struct draft *draft, const char *leader_id, const char *from,
+                            const struct finding *finding)
 {
-    ARRAY_EACH (handoff, &draft->thread->handoffs)
-        if ((*handoff)->state != HANDOFF_CANCELLED && text_same((*handoff)->message.from, from) &&
-            (text_equal((*handoff)->leader, leader_id) || text_equal((*handoff)->id, leader_id)))
+    ARRAY_EACH (each, &draft->thread->handoffs) {
+        const struct handoff *const handoff = *each;
+        const bool follows = text_equal(handoff->id, leader_id) ||
+                             (text_equal(handoff->leader, leader_id) && handoff_awaits_leader(handoff));
+        if (follows && text_same(handoff->message.from, from) &&
+            (!finding || handoff_finding(handoff, finding->fingerprint)))
             return true;
+    }
     return false;
 }
 
@@ -160,14 +166,22 @@ static void join(struct draft *draft, const struct proposal *proposal, const str
     draft_note(draft, "%zu finding%s already in %s, which is %s", repeat->findings.count,
                repeat->findings.count == 1 ? " is" : "s are", leader->handoff_id,
                handoff_state_names[leader->state]);
-    if (leader->state == HANDOFF_RESOLVED ||
-        already_follows(draft, leader->handoff_id, proposal->message.from))
+    if (leader->state == HANDOFF_RESOLVED)
+        return;
+    const char *const from = proposal->message.from;
+    struct findings unfollowed = {0};
+    ARRAY_EACH (finding, &repeat->findings)
+        if (!already_follows(draft, leader->handoff_id, from, finding))
+            *ARRAY_ADD(draft->arena, &unfollowed) = *finding;
+    if (!unfollowed.count)
         return;
 
-    struct handoff *const follower = add_handoff(draft, proposal, &repeat->findings);
-    follower->leader = leader->handoff_id;
     /* A job that reports the same finding on every run hears the outcome once. */
-    follower->silent = proposal->from_report && text_same(leader->from, proposal->message.from);
+    const bool silent = (proposal->from_report && text_same(leader->from, from)) ||
+                        already_follows(draft, leader->handoff_id, from, NULL);
+    struct handoff *const follower = add_handoff(draft, proposal, &unfollowed);
+    follower->leader = leader->handoff_id;
+    follower->silent = silent;
     const bool escalated = leader->state == HANDOFF_ESCALATED;
     lifecycle_enter(draft, follower, escalated ? HANDOFF_ESCALATED : HANDOFF_JOINED,
                     text_format(draft->arena, "joined %s%s", leader->handoff_id,
@@ -222,6 +236,8 @@ static const char *limit_passed(const struct draft *draft, const struct proposal
 static bool closed_since(const struct draft *draft, struct moment posted)
 {
     const struct thread *const thread = draft->thread;
+    if (thread->gone)
+        return true;
     if (posted.at != thread->closed_at)
         return posted.at < thread->closed_at;
     return !draft->event->closed && thread->reopened_at < thread->closed_at;
