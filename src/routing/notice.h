@@ -5,7 +5,7 @@
 
 /* Gives the notice's id, or NULL if the agent has no way to be told. */
 const char *notice_offered(struct draft *draft, const struct handoff *handoff);
-void notice_cancelled(struct draft *draft, const struct handoff *handoff, const char *agent,
+void notice_cancelled(struct draft *draft, const struct handoff *handoff, const char *name,
                       const char *reason);
 /* Tells the sender of a post what is wrong with its block. */
 void notice_refused(struct draft *draft, const char *key, const char *fault);
