@@ -1,0 +1,114 @@
+#include "store/db.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "store/driver.h"
+#include "store/schema.h"
+#include "store/statements.h"
+
+__attribute__((format(printf, 3, 0))) static void fail(struct db *db, enum db_health health,
+                                                       const char *format, va_list arguments)
+{
+    if (db->health != DB_SOUND)
+        return;
+    SCOPED_ARENA(arena);
+    struct buffer message = {.arena = arena};
+    buffer_format_list(&message, format, arguments);
+    db->health = health;
+    error_set(&db->failure, "%s", buffer_text(&message));
+}
+
+void db_fail(struct db *db, enum db_health health, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fail(db, health, format, arguments);
+    va_end(arguments);
+}
+
+void db_fault(struct db *db, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fail(db, DB_FAULTY, format, arguments);
+    va_end(arguments);
+}
+
+enum db_health db_health(const struct db *db)
+{
+    return db->health;
+}
+
+struct db *db_open(const char *path, enum db_role role, struct error *error)
+{
+    struct arena *const arena = arena_new();
+    struct db *const db = ARENA_NEW(arena, struct db);
+    *db = (struct db){.arena = arena, .driver = &sqlite_driver, .role = role};
+    ARRAY_EACH (statement, statements_for(arena, db->driver->name))
+        map_put(arena, &db->statements, statement->name, statement);
+
+    db->driver->connect(db, path);
+    if (db->health == DB_SOUND)
+        schema_ensure(db);
+    if (db->health == DB_SOUND)
+        return db;
+    error_set(error, "cannot open the store %s: %s", path, db->failure.message);
+    db_close(db);
+    return NULL;
+}
+
+void db_close(struct db *db)
+{
+    if (!db)
+        return;
+    db->driver->disconnect(db);
+    arena_free(db->arena);
+}
+
+int64_t db_begin(struct db *db)
+{
+    db->health = DB_SOUND;
+    return db->driver->begin(db);
+}
+
+bool db_commit(struct db *db, struct error *error)
+{
+    db_change(db, "commit", NO_VALUES);
+    if (db->health == DB_SOUND)
+        return true;
+    db->driver->rollback(db);
+    *error = db->failure;
+    return false;
+}
+
+struct rows db_query(struct db *db, struct arena *arena, const char *name, struct values values)
+{
+    struct statement *const statement = map_get(&db->statements, name);
+    if (!statement) {
+        fprintf(stderr, "rj-router: no statement is called %s\n", name);
+        abort();
+    }
+    struct rows rows = {0};
+    if (db->health == DB_SOUND)
+        db->driver->run(db, statement, values, arena, &rows);
+    return db->health == DB_SOUND ? rows : (struct rows){0};
+}
+
+struct row db_first(struct db *db, struct arena *arena, const char *name, struct values values)
+{
+    const struct rows rows = db_query(db, arena, name, values);
+    return rows.count ? rows.items[0] : (struct row){0};
+}
+
+int64_t db_number(struct db *db, const char *name, struct values values)
+{
+    SCOPED_ARENA(arena);
+    const struct row row = db_first(db, arena, name, values);
+    return row.found ? row.cells[0].number : 0;
+}
+
+int64_t db_change(struct db *db, const char *name, struct values values)
+{
+    return db_query(db, NULL, name, values).changed;
+}

@@ -1,0 +1,45 @@
+/*
+ * One connection to the store, for one thread at a time. Calls block. Statements are called by their names in
+ * this folder's SQL files. After a failure the rest of a transaction does nothing and finds nothing, so
+ * callers check once, at db_commit.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "store/rows.h"
+
+struct db;
+
+enum db_role {
+    DB_WRITER, /* creates or migrates the store, and keeps other routers out of a SQLite file */
+    DB_READER,
+};
+
+struct db *db_open(const char *path, enum db_role role, struct error *error);
+/* Takes NULL. */
+void db_close(struct db *db);
+
+/* Gives the time by the store's clock. A writer's transactions run one at a time; a reader's see one state.
+ */
+int64_t db_begin(struct db *db);
+/* Once true, a writer's changes are on disk. Otherwise they are undone. */
+bool db_commit(struct db *db, struct error *error);
+
+enum db_health {
+    DB_SOUND,
+    DB_UNAVAILABLE, /* the disk or the server: the same work may succeed later */
+    DB_FAULTY,      /* the work itself */
+};
+
+/* Of the present transaction, or else the last. */
+enum db_health db_health(const struct db *db);
+/* Fails the transaction, for stored data that makes no sense. */
+PRINTF_LIKE(2) void db_fault(struct db *db, const char *format, ...);
+
+struct rows db_query(struct db *db, struct arena *arena, const char *name, struct values values);
+/* The first row; without one, a row that is not found and whose columns are all NULL. */
+struct row db_first(struct db *db, struct arena *arena, const char *name, struct values values);
+/* The first column of the first row, or 0. */
+int64_t db_number(struct db *db, const char *name, struct values values);
+/* Gives the number of rows changed. */
+int64_t db_change(struct db *db, const char *name, struct values values);

@@ -1,0 +1,154 @@
+-- Times are milliseconds since 1970. A thread's id is GitHub's numeric id of the discussion.
+
+CREATE TABLE rj_router (
+    one BIGINT PRIMARY KEY,
+    format_version BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    alive_at BIGINT NOT NULL, -- when a router last showed that it was running
+    own_login TEXT
+);
+
+-- The routers that are running. One that falls silent loses its row, and with it its claims on the outbox.
+CREATE TABLE replicas (
+    id BIGINT PRIMARY KEY,
+    seen_at BIGINT NOT NULL
+);
+
+-- The journal. Rows are only appended, which is what makes intake cheap.
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    thread_id BIGINT NOT NULL,
+    digest BIGINT, -- of data, so that a replay is known; NULL for the router's own events
+    received_at BIGINT NOT NULL,
+    source TEXT NOT NULL,
+    delivery TEXT,
+    kind TEXT NOT NULL,
+    thread TEXT NOT NULL, -- owner/name#number
+    sender TEXT,
+    data TEXT -- NULL once pruned
+);
+CREATE UNIQUE INDEX events_by_thread ON events (thread_id, digest);
+CREATE INDEX events_by_time ON events (received_at);
+
+CREATE TABLE undecided (
+    event_id INTEGER PRIMARY KEY,
+    attempts BIGINT NOT NULL DEFAULT 0
+);
+
+CREATE TABLE rulings (
+    event_id INTEGER PRIMARY KEY,
+    decided_at BIGINT NOT NULL,
+    outcome TEXT NOT NULL,
+    config_version TEXT NOT NULL,
+    data TEXT NOT NULL
+);
+CREATE INDEX rulings_by_outcome ON rulings (outcome, event_id);
+
+CREATE TABLE threads (
+    id INTEGER PRIMARY KEY,
+    repository TEXT NOT NULL,
+    number BIGINT NOT NULL,
+    node_id TEXT NOT NULL,
+    installation BIGINT NOT NULL,
+    title TEXT, -- redacted
+    data TEXT NOT NULL
+);
+CREATE INDEX threads_by_number ON threads (number);
+
+CREATE TABLE posts (
+    thread_id BIGINT NOT NULL,
+    comment_id BIGINT NOT NULL, -- 0 for the opening post
+    data TEXT NOT NULL,
+    PRIMARY KEY (thread_id, comment_id)
+) WITHOUT ROWID;
+
+-- data is the whole handoff but for due_at. The other columns repeat what is searched for.
+CREATE TABLE handoffs (
+    serial INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    thread_id BIGINT NOT NULL,
+    state TEXT NOT NULL,
+    agent TEXT,
+    agents TEXT NOT NULL, -- all that it was ever put to, joined by spaces
+    sender TEXT,
+    rank BIGINT NOT NULL,
+    leader TEXT,
+    overdue BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    acknowledged_at BIGINT,
+    ended_at BIGINT,
+    due_at BIGINT,
+    data TEXT NOT NULL
+);
+CREATE INDEX handoffs_by_thread ON handoffs (thread_id);
+CREATE INDEX handoffs_by_state ON handoffs (state, agent, rank, serial, overdue);
+CREATE INDEX handoffs_by_deadline ON handoffs (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX handoffs_by_leader ON handoffs (leader) WHERE leader IS NOT NULL;
+
+-- The findings of each handoff that joined no other.
+CREATE TABLE fingerprints (
+    repository_id BIGINT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    handoff_id TEXT NOT NULL,
+    severity TEXT,
+    PRIMARY KEY (repository_id, fingerprint, handoff_id)
+) WITHOUT ROWID;
+
+-- store/effects.h explains the states.
+CREATE TABLE outbox (
+    id INTEGER PRIMARY KEY,
+    thread_id BIGINT NOT NULL,
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    lane TEXT NOT NULL,
+    state TEXT NOT NULL,
+    priority BIGINT NOT NULL,
+    due_at BIGINT NOT NULL DEFAULT 0, -- 0 unless it is waiting
+    owner BIGINT, -- the replica that is sending it
+    superseded BIGINT NOT NULL DEFAULT 0, -- it was folded into, or withdrawn, while it was being sent
+    uncertain BIGINT NOT NULL DEFAULT 0, -- it may have been applied already
+    attempts BIGINT NOT NULL DEFAULT 0,
+    cause TEXT,
+    created_at BIGINT NOT NULL,
+    first_tried_at BIGINT,
+    first_failed_at BIGINT,
+    ended_at BIGINT, -- when it was done or dropped
+    event_id BIGINT,
+    agent TEXT,
+    offer TEXT,
+    not_before BIGINT NOT NULL DEFAULT 0,
+    comment_id BIGINT,
+    comment_node_id TEXT,
+    labels TEXT, -- one a line, each after "+" or "-"
+    text TEXT
+);
+CREATE UNIQUE INDEX outbox_by_thread ON outbox (thread_id, kind, key);
+CREATE INDEX outbox_by_lane ON outbox (lane, state, due_at, priority, id) WHERE ended_at IS NULL;
+
+-- A destination of effects, which is throttled on its own: a GitHub account, or one way to an agent.
+CREATE TABLE lanes (
+    name TEXT PRIMARY KEY,
+    wake_at BIGINT NOT NULL,
+    retry_at BIGINT NOT NULL,
+    blocked_until BIGINT NOT NULL,
+    throttled BIGINT NOT NULL, -- the block is the other side's wish, so a restart does not lift it
+    blocks BIGINT NOT NULL,
+    failing BIGINT NOT NULL,
+    last_mutation_at BIGINT NOT NULL,
+    cause TEXT
+) WITHOUT ROWID;
+
+-- One row for each use of something that has an hourly limit.
+CREATE TABLE usage (
+    name TEXT NOT NULL,
+    at BIGINT NOT NULL
+);
+CREATE INDEX usage_by_time ON usage (name, at);
+
+CREATE TABLE tallies (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    count BIGINT NOT NULL,
+    last_at BIGINT NOT NULL,
+    PRIMARY KEY (kind, name)
+) WITHOUT ROWID;

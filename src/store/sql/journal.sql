@@ -1,0 +1,30 @@
+-- name: add_event
+INSERT INTO events (thread_id, digest, received_at, source, delivery, kind, thread, sender, data)
+VALUES ($1, nullif($2, 0), $3, $4, $5, $6, $7, $8, $9)
+ON CONFLICT DO NOTHING
+RETURNING id;
+
+-- name: add_undecided
+INSERT INTO undecided (event_id) VALUES ($1);
+
+-- name: undecided_events
+SELECT id, attempts, thread_id, received_at, source, delivery, kind, thread, sender, data
+FROM undecided CROSS JOIN events
+WHERE id = event_id
+ORDER BY event_id LIMIT $1;
+
+-- name: oldest_undecided
+SELECT received_at FROM events WHERE id = (SELECT min(event_id) FROM undecided);
+
+-- name: suspect_events
+UPDATE undecided SET attempts = attempts + 1
+WHERE attempts < $1 AND event_id IN (SELECT event_id FROM undecided ORDER BY event_id LIMIT $2);
+
+-- name: count_attempt
+UPDATE undecided SET attempts = attempts + 1 WHERE event_id = $1;
+
+-- name: remove_undecided
+DELETE FROM undecided WHERE event_id = $1;
+
+-- name: add_ruling
+INSERT INTO rulings (event_id, decided_at, outcome, config_version, data) VALUES ($1, $2, $3, $4, $5);

@@ -1,0 +1,111 @@
+-- "ended_at IS NULL" lets a statement use the index of unfinished effects.
+
+-- name: add_effect
+INSERT INTO outbox (thread_id, kind, key, lane, state, priority, uncertain, created_at, event_id, agent, offer,
+                    not_before, labels, text)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+ON CONFLICT DO NOTHING;
+
+-- name: effect_by_key
+SELECT * FROM outbox WHERE thread_id = $1 AND kind = $2 AND key = $3;
+
+-- name: effect_by_id
+SELECT * FROM outbox WHERE id = $1;
+
+-- name: replace_effect
+UPDATE outbox
+SET priority = $2, event_id = $3, labels = $4, text = $5,
+    superseded = CASE WHEN state = 'sending' THEN 1 ELSE 0 END,
+    state = CASE WHEN state IN ('sending', 'waiting') THEN state ELSE 'ready' END,
+    attempts = CASE WHEN state IN ('done', 'dropped', 'parked') THEN 0 ELSE attempts END,
+    first_failed_at = CASE WHEN state IN ('done', 'dropped', 'parked') THEN NULL ELSE first_failed_at END,
+    created_at = CASE WHEN ended_at IS NULL THEN created_at ELSE $6 END,
+    ended_at = NULL
+WHERE id = $1;
+
+-- name: withdraw_offers
+UPDATE outbox
+SET superseded = 1, due_at = 0, cause = 'the offer is no longer current',
+    ended_at = CASE WHEN state = 'sending' THEN NULL ELSE $3 END,
+    state = CASE WHEN state = 'sending' THEN state ELSE 'dropped' END
+WHERE thread_id = $1 AND offer = $2 AND ended_at IS NULL;
+
+-- name: drop_writes
+UPDATE outbox SET state = 'dropped', due_at = 0, ended_at = $2, cause = $3
+WHERE thread_id = $1 AND ended_at IS NULL AND kind IN ('labels', 'move', 'close', 'comment', 'delete_comment');
+
+-- name: drop_effects_of_thread
+UPDATE outbox SET state = 'dropped', ended_at = $2, cause = $3 WHERE thread_id = $1 AND ended_at IS NULL;
+
+-- name: release_triggers
+UPDATE outbox SET state = 'ready' WHERE thread_id = $1 AND kind = 'trigger' AND state = 'held' RETURNING lane;
+
+-- An agent that has asked for a pause can't put off its deadlines by that.
+-- name: when_told
+SELECT CASE WHEN kind = 'labels' THEN coalesce(ended_at, CASE WHEN state = 'parked' THEN first_failed_at END)
+            WHEN kind = 'inbox' THEN created_at
+            ELSE coalesce(first_tried_at, ended_at,
+                          (SELECT created_at FROM lanes WHERE name = lane AND kind <> 'dispatch' AND blocked_until > $3))
+       END AS told_at
+FROM outbox WHERE thread_id = $1 AND key = $2
+ORDER BY kind = 'inbox', told_at NULLS LAST LIMIT 1;
+
+-- name: sending_effects
+SELECT id, thread_id, kind, (SELECT count(*) FROM replicas WHERE replicas.id = owner) AS owner_lives
+FROM outbox WHERE lane = $1 AND state = 'sending' AND ended_at IS NULL;
+
+-- name: ready_effects
+SELECT id, thread_id, kind FROM outbox WHERE lane = $1 AND state = 'ready' AND due_at = 0 AND ended_at IS NULL
+ORDER BY priority, id LIMIT $2;
+
+-- name: ready_writes
+SELECT outbox.*, repository, number, node_id, installation
+FROM threads CROSS JOIN outbox
+WHERE threads.id = $1 AND thread_id = $1 AND state = 'ready'
+  AND kind IN ('labels', 'move', 'close', 'comment', 'delete_comment');
+
+-- name: claim_effect
+UPDATE outbox
+SET state = 'sending', owner = $2, superseded = 0, attempts = attempts + 1,
+    first_tried_at = coalesce(first_tried_at, $3)
+WHERE id = $1;
+
+-- name: finish_effect
+UPDATE outbox SET state = 'done', cause = NULL, ended_at = $3, comment_id = nullif($4, 0), comment_node_id = $5
+WHERE id = $1 AND owner = $2 AND state = 'sending' AND superseded = 0 AND comment_id IS NULL;
+
+-- name: set_effect_state
+UPDATE outbox
+SET state = $2, due_at = $3, cause = $4, uncertain = $5, first_failed_at = nullif($6, 0), ended_at = nullif($7, 0),
+    attempts = $8
+WHERE id = $1;
+
+-- name: set_comment
+UPDATE outbox SET comment_id = $2, comment_node_id = $3 WHERE id = $1;
+
+-- name: promote_effects
+UPDATE outbox SET state = 'ready', due_at = 0
+WHERE id IN (SELECT id FROM outbox WHERE lane = $1 AND state = $2 AND due_at <= $3 AND ended_at IS NULL
+             ORDER BY due_at, priority, id LIMIT $4);
+
+-- name: first_due
+SELECT due_at FROM outbox WHERE lane = $1 AND state = $2 AND ended_at IS NULL ORDER BY due_at LIMIT 1;
+
+-- name: lane
+SELECT * FROM lanes WHERE name = $1;
+
+-- name: due_lanes
+SELECT name FROM lanes WHERE wake_at <= $1 ORDER BY wake_at LIMIT $2;
+
+-- name: next_lane_time
+SELECT min(wake_at) FROM lanes;
+
+-- name: save_lane
+INSERT INTO lanes (name, wake_at, retry_at, blocked_until, throttled, blocks, failing, last_mutation_at, cause)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+ON CONFLICT (name) DO UPDATE
+SET wake_at = $2, retry_at = $3, blocked_until = $4, throttled = $5, blocks = $6, failing = $7,
+    last_mutation_at = $8, cause = $9;
+
+-- name: wake_lanes
+UPDATE lanes SET wake_at = $1, retry_at = $1, blocked_until = CASE WHEN throttled = 1 THEN blocked_until ELSE 0 END;
