@@ -75,6 +75,11 @@ static bool read_from_markdown(struct arena *arena, const struct meta *meta, str
                     announced, announced == 1 ? "" : "s", count, advice);
     if (!count && listing.unreadable && listing.announced)
         return FAIL(error, "the report's findings can't be read; %s", advice);
+    if (listing.doubtful_line)
+        return FAIL(error,
+                    "the text at line %" PRId64 " may hold findings, but is not a list under a plain "
+                    "Findings heading; %s, or write \"### Findings (0)\" if there are none",
+                    listing.doubtful_line, advice);
     *listed = listing.findings;
     return true;
 }

@@ -3,42 +3,26 @@
 #include <string.h>
 
 #include "base/pattern.h"
+#include "protocol/heading.h"
 #include "protocol/outline.h"
 
-#define SEVERITY "(critical|high|medium|low|info|informational|warning)"
 /* Emoji and the like, which models put before a heading or an item. */
 #define ORNAMENT "(?:[^\\x00-\\x7f\\pL\\pN]{1,8}+ ?)?"
 #define STRESS "[*_`]{0,3}+"
 #define SEPARATOR "(?::|[-–—|](?=\\s))"
 
-static struct fixed_pattern findings_heading = {
-    .source = "(?i)^[\\W_]{0,12}+(?:(\\d{1,9}) )?(?:(?:new|key|open|security) )?findings?[\\W_]{0,6}+"
-              "(?:(\\d{1,9})(?: \\w{1,12})?[\\W_]{0,6}+)?\\z"};
-/* "Dependency findings" or "Findings (2 high, 1 low)", but not those that are over, or only counted. */
-static struct fixed_pattern loose_heading = {
-    .source = "(?i)^(?!.*\\b(?:no|resolved|fixed|closed|previous|prior|past|old|known|ignored|suppressed|"
-              "dismissed|summary)\\b).*\\bfindings\\b"};
-static struct fixed_pattern severity_heading = {
-    .source = "(?i)^[\\W_]{0,12}+" SEVERITY
-              "(?:[ -](?:severity|priority|risk))?(?: findings?)?[\\W\\d_]{0,16}+\\z"};
-static struct fixed_pattern nothing_found = {
-    .source =
-        "(?i)^[\\W_]{0,12}+(?:none|n/a|nothing|no (?:\\w++ )?(?:findings?|issues?|problems?|vulnerabilities))"
-        "(?: (?:were )?(?:found|detected|identified|reported|to report))?"
-        "(?: (?:in )?this (?:run|time))?[\\W_]{0,12}+\\z"};
-
 /* Group 1 is the severity and group 2 the title. The first is the publisher's, and leaves the title alone. */
 static struct fixed_pattern item_forms[] = {
     {.source = "(?is)^\\*\\*\\[ ?([a-z]{0,20}) ?\\]\\*\\*(?: |\\z)(.*)"},
     {.source = "(?is)^" ORNAMENT "\\*\\*\\[([a-z]{1,20})\\](?::\\*\\*|\\*\\* ?" SEPARATOR "?)(.*)"},
-    {.source =
-         "(?is)^" ORNAMENT "\\*\\*(?|\\[" SEVERITY "\\]:?|" SEVERITY " ?" SEPARATOR ") ([^*]++)\\*\\*\\z"},
-    {.source = "(?is)^" ORNAMENT STRESS "[[(]" STRESS "(?:severity: ?)?" SEVERITY STRESS
+    {.source = "(?is)^" ORNAMENT "\\*\\*(?|\\[" SEVERITY_WORD "\\]:?|" SEVERITY_WORD " ?" SEPARATOR
+               ") ([^*]++)\\*\\*\\z"},
+    {.source = "(?is)^" ORNAMENT STRESS "[[(]" STRESS "(?:severity: ?)?" SEVERITY_WORD STRESS
                "[])](?!\\():?" STRESS " ?" SEPARATOR "?(.*)"},
-    {.source = "(?is)^" ORNAMENT "[*_`]{1,3}+(?:severity: ?)?" SEVERITY
+    {.source = "(?is)^" ORNAMENT "[*_`]{1,3}+(?:severity: ?)?" SEVERITY_WORD
                "(?: severity)?:?[*_`]{1,3}+(?!\\w|-\\w) ?" SEPARATOR "?(.*)"},
-    {.source = "(?is)^" ORNAMENT STRESS SEVERITY "(?: severity)?(?::| " SEPARATOR ")(.*)"},
-    {.source = "(?is)^(?=.* " STRESS "[[(](?:severity: ?)?" STRESS SEVERITY STRESS "[])]" STRESS
+    {.source = "(?is)^" ORNAMENT STRESS SEVERITY_WORD "(?: severity)?(?::| " SEPARATOR ")(.*)"},
+    {.source = "(?is)^(?=.* " STRESS "[[(](?:severity: ?)?" STRESS SEVERITY_WORD STRESS "[])]" STRESS
                "\\z)(.*) " STRESS "[[(]"},
 };
 
@@ -92,6 +76,8 @@ enum place {
     IN_LIST,
     IN_DOUBT,      /* after prose or a loose heading, where a list may be anything */
     IN_SUBSECTION, /* under a lesser heading that names no severity */
+    UNCLEAR,       /* under a heading that may or may not be the findings' */
+    ASIDE,         /* under one that is known not to be */
     ELSEWHERE,
 };
 
@@ -104,108 +90,230 @@ struct reader {
     struct arena *arena;
     struct listing listing;
     enum place place;
-    int level; /* of the findings' heading; 0 before it */
+    int level; /* of the heading that led to the place */
     const char *group_severity;
+    struct findings above;   /* the items with a severity that stand above every heading */
+    const char *at;          /* the start of the part that is being read */
+    const char *passed_over; /* the first part that may hold a finding, and gave none */
+    bool says_none;
 };
 
 static bool in_section(const struct reader *reader)
 {
-    return reader->place != BEFORE_HEADINGS && reader->place != ELSEWHERE;
+    return reader->place == IN_LIST || reader->place == IN_DOUBT || reader->place == IN_SUBSECTION;
 }
 
-static void enter_section(struct reader *reader, enum place place, int level)
+static void pass_over(struct reader *reader)
 {
-    /* A list above the first such heading was something else. */
-    if (!reader->level)
-        reader->listing.findings.count = 0;
+    if (!reader->passed_over && reader->place != ASIDE)
+        reader->passed_over = reader->at;
+}
+
+static void enter(struct reader *reader, enum place place, int level)
+{
     reader->place = place;
     reader->level = level;
     reader->group_severity = NULL;
 }
 
-static bool open_section(struct reader *reader, const char *words, int level)
+/* "High: 0" is a tally, and "Warning: the cache was cold" a remark. */
+static bool is_serious(const struct finding *finding)
 {
-    const char *counts[2];
-    if (!matches(reader->arena, &findings_heading, words, counts))
-        return false;
-    int64_t count;
-    if (text_to_number(text_or(counts[0], counts[1]), &count))
-        reader->listing.announced = MAX(reader->listing.announced, 0) + count;
-    enter_section(reader, IN_LIST, level);
-    return true;
+    return severity_rank(finding->severity) != SEVERITY_UNRANKED && !text_equal(finding->title, "0") &&
+           !heading_says_none(finding->title);
 }
 
-/* "High" groups the items under the findings' heading; "High findings" needs no such heading. */
-static bool open_group(struct reader *reader, const char *words, int level)
+/* Says whether the heading is one that findings are read under. */
+static bool open_section(struct reader *reader, const struct heading *heading, int level)
 {
-    const char *groups[2];
-    if (!matches(reader->arena, &severity_heading, words, groups) ||
-        (!in_section(reader) && !text_contains(words, "finding")))
+    if (heading->kind == HEADING_FINDINGS) {
+        if (heading->count >= 0)
+            reader->listing.announced = MAX(reader->listing.announced, 0) + heading->count;
+        enter(reader, IN_LIST, level);
+        return true;
+    }
+    /* "High" groups the items under the findings' heading; "High findings" needs no such heading. */
+    if (heading->kind != HEADING_SEVERITY || (!in_section(reader) && !heading->names_findings))
         return false;
-    enter_section(reader, IN_LIST, in_section(reader) ? reader->level : level);
-    reader->group_severity = text_lower(reader->arena, groups[0]);
+    enter(reader, IN_LIST, in_section(reader) ? reader->level : level);
+    reader->group_severity = heading->severity;
     return true;
 }
 
 static void read_heading(struct reader *reader, const char *words, int level)
 {
-    if (open_section(reader, words, level) || open_group(reader, words, level))
+    const struct heading heading = heading_read(reader->arena, words);
+    if (open_section(reader, &heading, level))
         return;
-    if (matches(reader->arena, &loose_heading, words, NULL)) {
-        enter_section(reader, IN_DOUBT, level);
+    reader->says_none |= heading.kind == HEADING_NONE;
+    const bool lesser = level > reader->level;
+    if (heading.kind == HEADING_LOOSE)
+        enter(reader, IN_DOUBT, level);
+    else if (lesser && in_section(reader) && heading.kind != HEADING_UNCLEAR)
+        reader->place = IN_SUBSECTION;
+    else if (heading.kind == HEADING_ASIDE)
+        enter(reader, ASIDE, level);
+    else if (lesser && reader->place == ASIDE && !heading.names_findings)
         return;
-    }
-    reader->place = in_section(reader) && level > reader->level ? IN_SUBSECTION : ELSEWHERE;
+    else if (heading.kind == HEADING_UNCLEAR || heading.kind == HEADING_SEVERITY)
+        enter(reader, UNCLEAR, level);
+    else if (!lesser || reader->place != UNCLEAR)
+        enter(reader, ELSEWHERE, level);
+
     struct finding finding;
-    if (reader->place == IN_SUBSECTION &&
-        read_item(reader->arena, words + strspn(words, "0123456789. "), &finding))
-        reader->listing.unreadable = true;
+    const bool tagged = read_item(reader->arena, words + strspn(words, "0123456789. "), &finding);
+    reader->listing.unreadable |= tagged && reader->place == IN_SUBSECTION;
+    if ((tagged && is_serious(&finding)) || heading.kind == HEADING_SINGLE)
+        pass_over(reader);
 }
 
-static void read_prose(struct reader *reader, const char *text)
+/* Says whether the line serves as a heading. One that leads into what follows need not be set off. */
+static bool read_line_as_heading(struct reader *reader, const char *line, bool leads)
 {
-    const char *const line_end = strrchr(text, '\n'), *const last_line = line_end ? line_end + 1 : text;
-    if (open_section(reader, last_line, in_section(reader) ? reader->level : PROSE_LEVEL) ||
-        open_group(reader, last_line, PROSE_LEVEL) || !in_section(reader))
-        return;
+    const struct heading heading = heading_read(reader->arena, line);
+    const bool set_off = heading_is_set_off(line);
+    const int level = in_section(reader) ? reader->level : PROSE_LEVEL;
+    reader->says_none |= heading.kind == HEADING_NONE && !reader->group_severity;
+    if ((set_off || leads) && open_section(reader, &heading, level))
+        return true;
+    reader->says_none |= !heading.count;
+    if (heading.count > 0 || heading.kind == HEADING_SINGLE)
+        pass_over(reader);
+    if (heading.kind != HEADING_UNCLEAR && (!heading.names_findings || heading.kind == HEADING_OTHER))
+        return false;
+    if (heading.kind == HEADING_ASIDE && set_off)
+        enter(reader, ASIDE, level);
+    else if (in_section(reader) || !(set_off || heading.kind == HEADING_FINDINGS))
+        return false;
+    else if (heading.kind == HEADING_LOOSE || reader->place == BEFORE_HEADINGS)
+        enter(reader, heading.kind == HEADING_UNCLEAR ? UNCLEAR : IN_DOUBT, level);
+    else
+        enter(reader, UNCLEAR, level);
+    return true;
+}
+
+static void note_none(struct reader *reader, const char *text)
+{
+    reader->says_none |= in_section(reader) && reader->place != IN_SUBSECTION && !reader->group_severity &&
+                         heading_says_none(text);
+}
+
+static void read_line(struct reader *reader, const char *line)
+{
+    static struct fixed_pattern bullet = {.source = "^(?:[-+*•]|\\d{1,9}[.)]) ++(.*)"};
+    const char *groups[2];
+    const bool listed = matches(reader->arena, &bullet, line, groups);
     struct finding finding;
-    if (*last_line == '|' || read_item(reader->arena, text, &finding))
-        reader->listing.unreadable = true;
+    const bool tagged = read_item(reader->arena, listed ? groups[0] : line, &finding);
+    note_none(reader, line);
+    if (in_section(reader))
+        reader->listing.unreadable |= *line == '|' || tagged;
+    if ((tagged && is_serious(&finding) && (listed || reader->place == UNCLEAR)) ||
+        ((listed || *line == '|') && (reader->place == UNCLEAR || reader->place == IN_LIST)))
+        pass_over(reader);
     if (reader->place == IN_LIST && reader->listing.findings.count)
         reader->place = IN_DOUBT;
 }
 
-static void read_entry(struct reader *reader, const char *text)
+static void read_prose(struct reader *reader, const char *text)
+{
+    const struct texts lines = texts_split(reader->arena, text, "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *const line = text_trim(reader->arena, lines.items[i]);
+        const char *const plain = heading_plain(reader->arena, line);
+        if (*plain && !read_line_as_heading(reader, line, i + 1 == lines.count))
+            read_line(reader, plain);
+    }
+}
+
+static void read_entry(struct reader *reader, const char *text, bool top_level)
 {
     struct finding finding;
-    const bool tagged = read_item(reader->arena, unwrap(reader->arena, text), &finding);
-    if (reader->place == IN_SUBSECTION) {
-        reader->listing.unreadable |= tagged;
-        return;
+    const bool tagged = read_item(reader->arena, text, &finding);
+    if (!tagged && heading_says_none(text)) {
+        note_none(reader, text);
+    } else if (top_level && tagged && reader->place == BEFORE_HEADINGS) {
+        *ARRAY_ADD(reader->arena, &reader->above) = finding;
+    } else if (top_level && (reader->place == IN_LIST ? tagged || reader->listing.announced
+                                                      : tagged && reader->place == IN_DOUBT)) {
+        finding.severity = text_or(finding.severity, reader->group_severity);
+        *ARRAY_ADD(reader->arena, &reader->listing.findings) = finding;
+    } else if (tagged ? is_serious(&finding) : reader->place == IN_DOUBT || reader->place == UNCLEAR) {
+        pass_over(reader);
     }
-    if (!tagged && (reader->place != IN_LIST || !reader->listing.announced))
-        return;
-    if (!tagged && matches(reader->arena, &nothing_found, finding.title, NULL))
-        return;
-    finding.severity = text_or(finding.severity, reader->group_severity);
-    *ARRAY_ADD(reader->arena, &reader->listing.findings) = finding;
+    reader->listing.unreadable |= top_level && tagged && reader->place == IN_SUBSECTION;
+}
+
+/* Markdown takes a line that follows an item at once for more of the item, even if it is "**Findings**". */
+static const char *swallowed_heading(struct arena *arena, const char *text)
+{
+    const char *const line_end = strrchr(text, '\n');
+    if (!line_end || line_end[1] == ' ' || line_end[1] == '\t')
+        return NULL;
+    const struct heading heading = heading_read(arena, line_end + 1);
+    return heading.names_findings && (heading.kind == HEADING_FINDINGS || heading_is_set_off(line_end + 1))
+               ? line_end + 1
+               : NULL;
+}
+
+static void read_list_item(struct reader *reader, const char *text, bool top_level)
+{
+    const char *const next = swallowed_heading(reader->arena, text);
+    const char *const item =
+        unwrap(reader->arena, next ? text_slice(reader->arena, text, (size_t)(next - 1 - text)) : text);
+    const struct heading heading = heading_read(reader->arena, item);
+    /* What belongs under a heading that is itself an item can't be told from the items beside it. */
+    if (reader->place != IN_LIST && heading.kind == HEADING_FINDINGS && heading.count)
+        enter(reader, reader->place == BEFORE_HEADINGS || in_section(reader) ? IN_DOUBT : UNCLEAR,
+              in_section(reader) ? reader->level : PROSE_LEVEL);
+    else
+        read_entry(reader, item, top_level);
+    if (next)
+        read_line_as_heading(reader, next, true);
+}
+
+/* The words of an underlined heading may follow other lines, which Markdown takes to be part of it. */
+static const char *heading_words(struct arena *arena, struct outline *outline, const struct part *part)
+{
+    const struct texts lines = texts_split(arena, outline_typed(outline, part), "\n");
+    return *part->start != '#' && lines.count > 2 ? lines.items[lines.count - 2]
+                                                  : outline_heading(outline, part);
+}
+
+static void read_part(struct reader *reader, struct outline *outline, const struct part *part)
+{
+    reader->at = part->start;
+    if (part->kind == PART_HEADING && !part->depth)
+        read_heading(reader, heading_words(reader->arena, outline, part), part->level);
+    else if (part->kind == PART_PARAGRAPH && !part->depth)
+        read_prose(reader, outline_typed(outline, part));
+    else if (part->kind == PART_HTML && !part->depth)
+        read_prose(reader, outline_visible(outline, part->start, part->end));
+    else if (part->kind == PART_PARAGRAPH && part->opens_item)
+        read_list_item(reader, outline_typed(outline, part), part->depth == 1);
+    else if (part->kind == PART_RULE && reader->place == IN_LIST && reader->listing.findings.count)
+        reader->place = IN_DOUBT;
+}
+
+static int64_t line_number(const char *text, const char *at)
+{
+    int64_t number = 1;
+    for (; text < at; text++)
+        number += *text == '\n';
+    return number;
 }
 
 struct listing listing_read(struct arena *arena, struct outline *outline)
 {
     struct reader reader = {.arena = arena, .listing.announced = -1};
-    ARRAY_EACH (part, outline_parts(outline)) {
-        if (part->quoted)
-            continue;
-        if (part->kind == PART_HEADING && !part->depth)
-            read_heading(&reader, outline_heading(outline, part), part->level);
-        else if (part->kind == PART_PARAGRAPH && !part->depth)
-            read_prose(&reader, outline_typed(outline, part));
-        else if (part->kind == PART_PARAGRAPH && part->depth == 1 && part->opens_item &&
-                 reader.place != ELSEWHERE)
-            read_entry(&reader, outline_typed(outline, part));
-        else if (part->kind == PART_RULE && reader.place == IN_LIST && reader.listing.findings.count)
-            reader.place = IN_DOUBT;
-    }
+    ARRAY_EACH (part, outline_parts(outline))
+        if (!part->quoted)
+            read_part(&reader, outline, part);
+    if (reader.listing.findings.count || reader.says_none || !reader.listing.announced)
+        return reader.listing;
+    if (!reader.listing.unreadable)
+        reader.listing.findings = reader.above;
+    if (!reader.listing.findings.count && reader.passed_over)
+        reader.listing.doubtful_line = line_number(outline_text(outline), reader.passed_over);
     return reader.listing;
 }

@@ -107,7 +107,8 @@ TEST(takes_only_the_list_of_findings)
         {"### Findings\n```\n- [high] a\n```\n> - [high] b\n\n<!--\n- [high] c\n-->", ""},
         {"## Dependency findings\n- [low] a\n- see above", "low=a"},
         {"## Findings (1 high, 1 low)\n- [high] a\n- [low] b", "high=a|low=b"},
-        {"## Findings summary\n- **High**: 2", ""},
+        {"## Findings summary\n- **High**: 1\n## Findings\n- [high] a", "high=a"},
+        {"## Findings summary\n- **High**: 0", ""},
         {"### Resolved findings\n- [high] a", ""},
         {"### Findings (0)\n- All checks passed", ""},
         {"### Findings\nNone", ""},
@@ -119,6 +120,135 @@ TEST(takes_only_the_list_of_findings)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         EXPECT_TEXT(report(cases[i][0], ""), cases[i][1]);
+}
+
+static const char *under(const char *heading, const char *list)
+{
+    return report(text_format(test_arena, "## Audit\n**Run**: 1\n\n%s\n%s", heading, list), "");
+}
+
+TEST(a_loosely_written_heading_gives_the_same_findings)
+{
+    static const char *const headings[] = {
+        "# Findings",
+        "###### FINDINGS ##",
+        "###Findings",
+        "**Findings**",
+        "**Findings:**",
+        "__Findings__:",
+        "*Findings*",
+        "### **Findings**",
+        "## 🔍 Findings",
+        "⚠️ **Findings** ⚠️",
+        "## :mag: Findings",
+        "## 2️⃣ Findings",
+        "Findings:",
+        "Findings",
+        "2 findings",
+        "**2** new findings:",
+        "## Two findings",
+        "## 2 finding(s) found",
+        "## Key Findings",
+        "## Detailed Security Findings",
+        "## Findings [2]",
+        "**Findings** (2)",
+        "## Findings: 2",
+        "## Findings (2 total)",
+        "## Findings (0 critical)",
+        "## Findings (1 high, 1 low)",
+        "## Findings — nightly run",
+        "## 3. Findings",
+        "## 3.1 Findings",
+        "## II. Findings",
+        "Findings\n========",
+        "Findings (2)\n---",
+        "Took 3s\nFindings\n---",
+        "**Findings**\nThe scan saw these.",
+        "- Took 3s\n**Findings:**",
+        "<h3>Findings</h3>\n",
+        "<b>Findings</b>",
+        "<details>\n<summary><b>Findings (2)</b></summary>\n",
+        "## <a name=\"f\"></a>Findings",
+        "## Resolved findings\n- [low] c\n## Findings",
+    };
+    for (size_t i = 0; i < COUNT_OF(headings); i++) {
+        unit_check(text_equal(under(headings[i], "- **[high]** a\n- b"), "high=a|medium=b"), headings[i],
+                   "both findings", __FILE__, __LINE__);
+        unit_check(text_equal(under(headings[i], "- a\n- b"), "medium=a|medium=b"), headings[i],
+                   "both findings without severities", __FILE__, __LINE__);
+    }
+}
+
+static void expect_doubt(const char *heading, const char *list)
+{
+    const char *const result = under(heading, list);
+    unit_check(text_contains(result, "may hold findings"), text_format(test_arena, "%s: %s", heading, result),
+               "a fault", __FILE__, __LINE__);
+}
+
+TEST(a_heading_that_only_mentions_findings_needs_severities)
+{
+    static const char *const headings[] = {"## Dependency findings", "**Dependency findings**",
+                                           "Here are the findings:", "## Findings and advice",
+                                           "## _Lint findings_",     "## 0 critical findings, 2 others"};
+    for (size_t i = 0; i < COUNT_OF(headings); i++) {
+        EXPECT_TEXT(under(headings[i], "- [high] a\n- [low] b"), "high=a|low=b");
+        expect_doubt(headings[i], "- a\n- b");
+    }
+}
+
+TEST(an_unclear_heading_is_a_fault)
+{
+    static const char *const headings[] = {"## Summary of findings",
+                                           "## Findings (2 new, 1 resolved)",
+                                           "These findings are not fixed:",
+                                           "## Findings with no fix",
+                                           "## Issues found",
+                                           "**Vulnerabilities**",
+                                           "## High",
+                                           "1. **Findings**",
+                                           "## Finding 1: TLS",
+                                           "**Findings**: 2\n**Took**: 3s"};
+    for (size_t i = 0; i < COUNT_OF(headings); i++) {
+        expect_doubt(headings[i], "- [high] a");
+        expect_doubt(headings[i], "- a");
+    }
+    expect_doubt("## Findigns", "- [high] a");
+    expect_doubt("## Results", "### [high] a");
+    expect_doubt("## Findings summary", "- **High**: 2");
+    expect_doubt("## Summary of findings", "| high | a |\n|-|-|");
+    expect_doubt("- Findings:", "  - a");
+    expect_doubt("<h3>Findings</h3>", "- a");
+    expect_doubt("**Findings**", "• a");
+    EXPECT_CONTAINS(under("## Results", "\n- fine\n- [high] a"), "at line 7 ");
+}
+
+TEST(a_report_of_nothing_is_no_fault)
+{
+    static const char *const reports[] = {
+        "**Findings**: 0\n**Took**: 3s\n- Scanned 3 repositories",
+        "## No findings\n- Scanned 3 repositories",
+        "**Findings:** none\n\n- Scanned 3 repositories",
+        "# Audit findings\n- Run: 1\n\nNo issues found.",
+        "## Findings\nNone\n## Notes\n- [low] tidy up",
+        "## Findings (0)\n## Issues\n- a slow mirror",
+        "## Checks\n- TLS\n- Warning: the cache was cold\n- High: 0",
+        "## Resolved findings\n### High\n- a\n- [low] b",
+        "## Audit\n**Fixed findings:**\n- [high] a",
+        "## Findings (resolved)\n- [high] a",
+        "## Next steps\n- [low] a",
+        "## Issues\n- None",
+    };
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        EXPECT_TEXT(report(reports[i], ""), "");
+}
+
+TEST(a_mention_of_findings_does_not_hide_the_list_beside_it)
+{
+    EXPECT_TEXT(report("- [high] a\n\nFindings: 1", ""), "high=a");
+    EXPECT_TEXT(report("- [high] a\n## About these findings\nText.", ""), "high=a");
+    EXPECT_TEXT(report("- Findings: 1\n- Took 3s\n\n### Findings\n- a", ""), "medium=a");
+    EXPECT_TEXT(report("### Findings\n- [high] a\n\n**Resolved findings:**\n- [low] b", ""), "high=a");
 }
 
 TEST(says_when_findings_would_be_lost)

@@ -35,8 +35,9 @@ static void expect_readable_after(const char *filler)
 
 TEST(reads_past_slow_markup)
 {
-    static const char *const pieces[] = {"![[]()",  "a <!--", "\n    <!--", "a <?",
-                                         "*a **a ", "``a`",   "<a b=\"",    "<!-- rj-meta \""};
+    static const char *const pieces[] = {"![[]()",    "a <!--", "\n    <!--", "a <?",
+                                         "*a **a ",   "``a`",   "<a b=\"",    "<!-- rj-meta \"",
+                                         "findings ", "no :a",  "\nFindings:"};
     for (size_t i = 0; i < COUNT_OF(pieces); i++)
         expect_readable_after(filled_with(pieces[i]));
 }

@@ -1,0 +1,32 @@
+/* What a heading in a report, or a line that serves as one, says about the list below it. */
+#pragma once
+
+#include "base/text.h"
+
+#define SEVERITY_WORD "(critical|high|medium|low|info|informational|warning)"
+
+enum heading_kind {
+    HEADING_FINDINGS, /* "Key findings (2)" */
+    HEADING_NONE,     /* "No findings", "Findings: none" */
+    HEADING_SEVERITY, /* "High", "High findings" */
+    HEADING_LOOSE,    /* "Dependency findings": it may also be the report's title */
+    HEADING_UNCLEAR,  /* "Summary of findings", "Issues" */
+    HEADING_SINGLE,   /* "Finding 1: Title" */
+    HEADING_ASIDE,    /* "Resolved findings", "Next steps" */
+    HEADING_OTHER,
+};
+
+struct heading {
+    enum heading_kind kind;
+    int64_t count;        /* the findings that it announces, or -1 */
+    const char *severity; /* of HEADING_SEVERITY, in lower case */
+    bool names_findings;
+};
+
+struct heading heading_read(struct arena *arena, const char *line);
+/* Whether a line of prose is set off as headings are: stressed as a whole, or ending in a colon. */
+bool heading_is_set_off(const char *line);
+/* "None", "No issues found" and the like. */
+bool heading_says_none(const char *line);
+/* Without HTML tags and :emoji: codes, trimmed. */
+const char *heading_plain(struct arena *arena, const char *line);
