@@ -14,6 +14,7 @@ enum {
 struct seen seen;
 
 static struct {
+    struct policy policy;
     struct simulation *simulation;
     int64_t now, comments;
     struct post discussions[MOST_THREADS];
@@ -143,19 +144,30 @@ static void observe(UNUSED void *context, const struct simulation_step *step)
     }
 }
 
+void start_policy(const struct policy *policy)
+{
+    memset(&stage, 0, sizeof stage);
+    stage.now = START;
+    stage.policy = *policy;
+    stage.simulation = simulation_new(
+        test_arena, (struct simulation_setup){
+                        .policy = &stage.policy, .own_login = ROUTER, .traced = true, .observe = observe});
+}
+
+void change_policy(const struct policy *policy)
+{
+    REQUIRE(policy->agents.count <= stage.policy.agents.count);
+    stage.policy = *policy;
+}
+
 void start_with(const char *settings_of_bob, const char *other_settings)
 {
-    const struct policy *const policy = load_policy(text_format(
+    start_policy(load_policy(text_format(
         test_arena,
         "agents = ({ name = 'ann'; logins = ['ann-bot', '" ROUTER "']; token_file = 'a'; },\n"
         "{ name = 'bob'; aliases = 'robert'; logins = ['bob-bot', '" ROUTER "']; token_file = 'b'; %s },\n"
         "{ name = 'cyd'; logins = 'cyd-bot'; token_file = 'c'; attempts = 1; });\n%s",
-        settings_of_bob, other_settings));
-    memset(&stage, 0, sizeof stage);
-    stage.now = START;
-    stage.simulation = simulation_new(
-        test_arena,
-        (struct simulation_setup){.policy = policy, .own_login = ROUTER, .traced = true, .observe = observe});
+        settings_of_bob, other_settings)));
 }
 
 void start_rules(const char *rules)

@@ -20,6 +20,9 @@ const struct policy *load_policy(const char *settings);
 void start_with(const char *settings_of_bob, const char *other_settings);
 void start_rules(const char *rules);
 void start(void);
+void start_policy(const struct policy *policy);
+/* As a reload does. Loads stay in their places in the list of agents, so that list may not grow. */
+void change_policy(const struct policy *policy);
 
 /* A post that ends in a block with these further fields. */
 const char *says(const char *from, const char *type, const char *fields);
