@@ -45,7 +45,8 @@ struct db *db_open(const char *path, enum db_role role, struct error *error)
     struct arena *const arena = arena_new();
     struct db *const db = ARENA_NEW(arena, struct db);
     *db = (struct db){.arena = arena, .driver = &sqlite_driver, .role = role};
-    ARRAY_EACH (statement, statements_for(arena, db->driver->name))
+    const struct statements *const statements = statements_for(arena, db->driver->name);
+    ARRAY_EACH (statement, statements)
         map_put(arena, &db->statements, statement->name, statement);
 
     db->driver->connect(db, path);

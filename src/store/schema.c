@@ -19,6 +19,8 @@ static int64_t read_version(struct db *db)
     if (row_number(&tables, "total") && !row_number(&tables, "ours"))
         db_fault(db, "it holds another program's tables");
     const int64_t version = row_number(&tables, "ours") ? db_number(db, "format_version", NO_VALUES) : 0;
+    if (row_number(&tables, "ours") && version < 1)
+        db_fault(db, "its format version is missing or damaged. Restore a backup");
     if (version > LATEST)
         db_fault(db,
                  "a newer rj-router wrote it (format %" PRId64 "; this one reads up to %" PRId64

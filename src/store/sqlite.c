@@ -66,6 +66,12 @@ static void connect_to(struct db *db, const char *path)
 {
     struct connection *const connection = db->connection = ARENA_NEW(db->arena, struct connection);
     connection->lock = -1;
+    /* SQLite would take a file of one byte for an empty one, and write over it. */
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size == 1) {
+        db_fail(db, DB_UNAVAILABLE, "%s", sqlite3_errstr(SQLITE_NOTADB));
+        return;
+    }
     if (db->role == DB_WRITER && !create_and_lock(db, connection, path))
         return;
     /* Without a folder, SQLite would give names like ":memory:" a meaning of its own. */
@@ -176,7 +182,8 @@ static void run(struct db *db, struct statement *statement, struct values values
         if (arena)
             *ARRAY_ADD(arena, rows) = read_row(arena, prepared);
     check(db, result);
-    rows->changed = sqlite3_changes64(handle_of(db));
+    /* After a query, SQLite still gives the count of the last change. */
+    rows->changed = sqlite3_stmt_readonly(prepared->handle) ? 0 : sqlite3_changes64(handle_of(db));
     sqlite3_reset(prepared->handle);
 }
 

@@ -9,7 +9,7 @@ COMMIT;
 
 -- name: count_tables
 SELECT count(*) AS total, count(*) FILTER (WHERE name = 'rj_router') AS ours
-FROM sqlite_schema WHERE type = 'table';
+FROM sqlite_schema;
 
 -- name: format_version
 SELECT format_version FROM rj_router;
