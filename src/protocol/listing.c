@@ -306,7 +306,8 @@ static int64_t line_number(const char *text, const char *at)
 struct listing listing_read(struct arena *arena, struct outline *outline)
 {
     struct reader reader = {.arena = arena, .listing.announced = -1};
-    ARRAY_EACH (part, outline_parts(outline))
+    const struct parts *const parts = outline_parts(outline);
+    ARRAY_EACH (part, parts)
         if (!part->quoted)
             read_part(&reader, outline, part);
     if (reader.listing.findings.count || reader.says_none || !reader.listing.announced)
