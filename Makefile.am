@@ -37,6 +37,7 @@ STORE_LIBS = src/libstore.a $(ROUTING_LIBS)
 NET_LIBS = src/libnet.a $(BASE_LIBS)
 GITHUB_LIBS = src/libgithub.a src/libnet.a $(PROTOCOL_LIBS)
 DAEMON_LIBS = src/libdaemon.a src/libgithub.a src/libnet.a src/libstore.a $(CONFIG_LIBS)
+ADMIN_LIBS = src/libadmin.a $(DAEMON_LIBS)
 LIBS += $(DEPS_LIBS) -lm
 
 include src/base/files.am
@@ -47,6 +48,7 @@ include src/store/files.am
 include src/net/files.am
 include src/github/files.am
 include src/daemon/files.am
+include src/admin/files.am
 include src/cli/files.am
 include tests/unit/files.am
 include tests/files.am

@@ -1,5 +1,5 @@
+#include "admin/admin.h"
 #include "cli/commands.h"
-#include "daemon/daemon.h"
 
 static enum status run(const struct call *call)
 {
@@ -8,7 +8,10 @@ static enum status run(const struct call *call)
     if (!config)
         return STATUS_FAILED;
     struct error error;
-    return daemon_run(config, dry_run, &error) ? STATUS_OK : print_failure("%s", error.message);
+    struct daemon *const daemon = daemon_new(config, dry_run, &error);
+    const bool served = daemon && admin_listen(daemon, &error) && daemon_run(daemon, &error);
+    daemon_free(daemon);
+    return served ? STATUS_OK : print_failure("%s", error.message);
 }
 
 static const struct command_option options[] = {

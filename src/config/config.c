@@ -82,10 +82,12 @@ static void finish(struct loader *loader)
 
 static struct counted_config *new_config(const char *path)
 {
+    static atomic_int_fast64_t loads;
     struct arena *const arena = arena_new();
     struct counted_config *const counted = ARENA_NEW(arena, struct counted_config);
     counted->arena = arena;
     counted->config.path = text_copy(arena, path);
+    counted->config.serial = ++loads;
     atomic_init(&counted->references, 1);
     return counted;
 }

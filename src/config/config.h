@@ -60,6 +60,7 @@ struct log_config {
 struct config {
     const char *path;
     const char *version;      /* a short hash of the files' text, secrets aside */
+    int64_t serial;           /* differs for each load */
     struct texts files;       /* every file that was read, secrets too */
     struct texts rules_files; /* wildcards: a file that comes to fit one changes the config too */
     struct policy policy;     /* push secrets are as written; push_secret_key gives their bytes */

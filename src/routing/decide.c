@@ -23,7 +23,7 @@ static const struct member change_members[] = {
     MEMBER(change, agent, MEMBER_TEXT),      MEMBER(change, state, MEMBER_NAME, .names = handoff_state_names),
     MEMBER(change, attempt, MEMBER_NUMBER),  MEMBER(change, reason, MEMBER_TEXT),
 };
-static const struct shape change_shape = SHAPE(change, change_members);
+const struct shape change_shape = SHAPE(change, change_members);
 
 static const struct member ruling_members[] = {
     MEMBER(ruling, outcome, MEMBER_NAME, .names = verdict_names),

@@ -70,6 +70,7 @@ struct change {
     int64_t attempt;
     const char *reason;
 };
+extern const struct shape change_shape;
 
 /* The part of a decision that is kept with its event. It holds no unredacted text. */
 struct ruling {

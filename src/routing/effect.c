@@ -3,14 +3,6 @@
 const char *const effect_kind_names[] = {"labels",   "move", "close",   "comment", "delete_comment",
                                          "dispatch", "push", "trigger", "inbox",   NULL};
 
-static const struct member content_members[] = {
-    MEMBER(effect, text, MEMBER_TEXT),
-    MEMBER(effect, add, MEMBER_TEXTS),
-    MEMBER(effect, remove, MEMBER_TEXTS),
-    MEMBER(effect, not_before, MEMBER_NUMBER),
-};
-const struct shape effect_content_shape = SHAPE(effect, content_members);
-
 bool effect_folds(enum effect_kind kind)
 {
     return kind <= EFFECT_CLOSE;

@@ -1,7 +1,7 @@
 /* Something that a decision wants done outside the router. */
 #pragma once
 
-#include "base/record.h"
+#include "base/texts.h"
 
 enum effect_kind {
     /* A thread has one of each of these three: a later one folds into it. */
@@ -32,8 +32,6 @@ struct effect {
     struct texts add, remove; /* labels */
     int64_t not_before;       /* by GitHub's clock, the comment is no older than this */
 };
-/* Its last four members. */
-extern const struct shape effect_content_shape;
 
 bool effect_folds(enum effect_kind kind);
 /* Makes a label change also do what an earlier, unsent one would have. */

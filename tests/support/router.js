@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { refuseSanitizerReport, spawnProgram } from './program.js';
 import { waitFor } from './wait.js';
 
@@ -72,6 +73,15 @@ export class Router {
       if (this.#ended) throw new Error(`The router ended with ${JSON.stringify(this.#ended)} before ${what}`);
       return probe();
     }, what);
+  }
+
+  /** Lets what it has logged so far be read from the pipe. */
+  async caughtUp() {
+    for (let seen = -1; seen !== this.lines.length;) {
+      seen = this.lines.length;
+      await nextTurn();
+      await nextTurn();
+    }
   }
 
   /** The log entries that have all of these fields. */

@@ -107,11 +107,14 @@ export class Stage {
   /** A GET on the admin listener, with the admin token. */
   admin = (path) => exchange(this.router.adminOrigin + path, { headers: { authorization: `Bearer ${ADMIN_TOKEN}` } });
 
-  /** Waits until every delivery that the router accepted is decided, and the stand-in has nothing under way. */
-  settled = () => this.router.waitFor(() => {
-    const decided = new Set(this.router.decisions().map(({ delivery }) => delivery));
-    const accepted = this.github.webhooks.attempts.filter(({ status }) => status === 202);
-    return this.github.idle && accepted.every(({ delivery }) => decided.has(delivery.guid));
+  /** Waits until all is decided and logged, all effects are done or parked, and the stand-in has nothing under way. */
+  settled = () => this.router.waitFor(async () => {
+    const { webhooks } = this.github;
+    const attempts = webhooks.attempts.length;
+    if (!this.github.idle) return false;
+    const { journal, outbox } = (await this.admin('/api/v1/status')).json;
+    await this.router.caughtUp();
+    return journal.undecided === 0 && outbox.pending === 0 && this.github.idle && webhooks.attempts.length === attempts;
   }, 'the router to settle');
 
   /** Stops both and removes the folder. Fails if the router crashed, leaked, or sent what GitHub would not take. */

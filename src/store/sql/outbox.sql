@@ -15,6 +15,7 @@ SELECT * FROM outbox WHERE id = $1;
 -- name: replace_effect
 UPDATE outbox
 SET priority = $2, event_id = $3, labels = $4, text = $5,
+    lane = CASE WHEN state = 'sending' THEN lane ELSE $7 END,
     superseded = CASE WHEN state = 'sending' THEN 1 ELSE 0 END,
     state = CASE WHEN state IN ('sending', 'waiting') THEN state ELSE 'ready' END,
     attempts = CASE WHEN state IN ('done', 'dropped', 'parked') THEN 0 ELSE attempts END,
@@ -59,10 +60,9 @@ SELECT id, thread_id, kind FROM outbox WHERE lane = $1 AND state = 'ready' AND d
 ORDER BY priority, id LIMIT $2;
 
 -- name: ready_writes
-SELECT outbox.*, repository, number, node_id, installation
-FROM threads CROSS JOIN outbox
-WHERE threads.id = $1 AND thread_id = $1 AND state = 'ready'
-  AND kind IN ('labels', 'move', 'close', 'comment', 'delete_comment');
+SELECT * FROM outbox
+WHERE thread_id = $1 AND state = 'ready' AND kind IN ('labels', 'move', 'close', 'comment', 'delete_comment')
+ORDER BY id;
 
 -- name: claim_effect
 UPDATE outbox

@@ -1,0 +1,189 @@
+#include "daemon/intake.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/clock.h"
+#include "base/pattern.h"
+#include "daemon/round.h"
+#include "protocol/webhook.h"
+#include "store/journal.h"
+
+enum {
+    LONGEST_QUOTE = 100
+};
+/* Anyone can cause a refusal, so each kind is logged at most this often. */
+#define QUIET_FOR (10 * SECOND)
+
+enum refusal {
+    REFUSED_PATH,
+    REFUSED_METHOD,
+    REFUSED_SIGNATURE,
+    REFUSED_TYPE,
+    REFUSED_PAYLOAD,
+    REFUSAL_COUNT,
+};
+static const int refusal_statuses[] = {404, 405, 401, 415, 400};
+
+struct intake {
+    struct daemon *daemon;
+    struct {
+        int64_t logged_at, unlogged;
+    } refusals[REFUSAL_COUNT];
+};
+
+struct delivery {
+    struct request *request;
+    struct entry entry;
+    bool is_new;
+};
+
+/* Headers and paths are not signed, and may be any bytes. */
+static const char *quote(struct arena *arena, const char *text)
+{
+    if (!text)
+        return NULL;
+    return text_slice(arena, text, pattern_valid_utf8(text, strnlen(text, LONGEST_QUOTE)));
+}
+
+static void refuse(struct intake *intake, struct request *request, enum refusal refusal, const char *reason)
+{
+    struct arena *const arena = request_arena(request);
+    const int64_t now = clock_now();
+    if (now - intake->refusals[refusal].logged_at < QUIET_FOR) {
+        intake->refusals[refusal].unlogged++;
+    } else {
+        json_object *const line = log_begin(arena, LOG_LEVEL_WARNING, "delivery_refused");
+        json_put_number(line, "status", refusal_statuses[refusal]);
+        json_put_string(line, "reason", reason);
+        json_put_string(line, "client", request_client(request));
+        json_put_string(line, "delivery", quote(arena, request_header(request, "X-GitHub-Delivery")));
+        if (refusal == REFUSED_PATH)
+            json_put_string(line, "webhook_path", daemon_config(intake->daemon)->webhook.path);
+        if (intake->refusals[refusal].unlogged)
+            json_put_number(line, "more_like_it", intake->refusals[refusal].unlogged);
+        log_write(line);
+        intake->refusals[refusal].logged_at = now;
+        intake->refusals[refusal].unlogged = 0;
+    }
+    request_reply_reason(request, refusal_statuses[refusal], "refused", reason);
+}
+
+static void store(struct round *round, void *context)
+{
+    struct delivery *const delivery = context;
+    delivery->is_new = journal_add_undecided(round->db, &delivery->entry, round->now);
+    round->deliveries++;
+}
+
+static void stored(const struct error *failure, void *context)
+{
+    const struct delivery *const delivery = context;
+    struct request *const request = delivery->request;
+    if (failure)
+        request_reply_reason(
+            request, 503, "unavailable",
+            text_format(request_arena(request), "it cannot be stored: %s", failure->message));
+    else if (delivery->is_new)
+        request_reply_reason(request, 202, "accepted", "stored, to be routed");
+    else
+        request_reply_reason(request, 200, "duplicate", "the same event is stored already");
+}
+
+static bool has_type(const struct request *request, const char *type)
+{
+    const char *const given = text_or(request_header(request, "Content-Type"), "");
+    return strncasecmp(given, type, strlen(type)) == 0 && strcspn(given, "; \t") == strlen(type);
+}
+
+static void take_event(struct intake *intake, struct request *request, const char *name, bool is_form)
+{
+    struct arena *const arena = request_arena(request);
+    size_t length;
+    const char *const json =
+        is_form ? request_form_field(request, "payload", &length) : request_body(request, &length);
+    struct event event;
+    struct error error;
+    if (!json) {
+        refuse(intake, request, REFUSED_PAYLOAD, "the form has no field \"payload\"");
+    } else if (!webhook_read(arena, name, json, length, &event, &error)) {
+        refuse(intake, request, REFUSED_PAYLOAD, error.message);
+    } else {
+        struct delivery *const delivery = ARENA_NEW(arena, struct delivery);
+        delivery->request = request;
+        delivery->entry = journal_entry(arena, &event, SOURCE_WEBHOOK);
+        delivery->entry.delivery = quote(arena, request_header(request, "X-GitHub-Delivery"));
+        daemon_write(intake->daemon, (struct task){.run = store, .done = stored, .context = delivery});
+    }
+}
+
+static void take_verified(struct intake *intake, struct request *request)
+{
+    const char *const name = request_header(request, "X-GitHub-Event");
+    const bool is_form = has_type(request, "application/x-www-form-urlencoded");
+    if (!is_form && !has_type(request, "application/json"))
+        refuse(intake, request, REFUSED_TYPE,
+               "the content type is neither application/json nor application/x-www-form-urlencoded");
+    else if (text_empty(name))
+        refuse(intake, request, REFUSED_PAYLOAD, "the header X-GitHub-Event is missing");
+    else if (text_equal(name, "ping"))
+        request_reply_reason(request, 200, "pong", "the secret is right");
+    else if (!webhook_is_routed(name))
+        request_reply_reason(request, 200, "ignored", "only discussion and discussion_comment are routed");
+    else
+        take_event(intake, request, name, is_form);
+}
+
+static size_t without_last_slash(const char *path)
+{
+    const size_t length = strlen(path);
+    return length - (length && path[length - 1] == '/');
+}
+
+static bool is_same_path(const char *a, const char *b)
+{
+    return without_last_slash(a) == without_last_slash(b) && strncmp(a, b, without_last_slash(a)) == 0;
+}
+
+static void handle(struct request *request, void *context)
+{
+    struct intake *const intake = context;
+    const struct webhook_config *const webhook = &daemon_config(intake->daemon)->webhook;
+    struct arena *const arena = request_arena(request);
+    size_t length;
+    const char *const body = request_body(request, &length);
+    struct error error;
+    if (daemon_answer_health(intake->daemon, request))
+        return;
+    if (!is_same_path(request_path(request), webhook->path)) {
+        refuse(
+            intake, request, REFUSED_PATH,
+            text_format(arena, "%s is not the router's webhook.path", quote(arena, request_path(request))));
+    } else if (!text_equal(request_method(request), "POST")) {
+        request_add_header(request, "Allow", "POST");
+        refuse(intake, request, REFUSED_METHOD, "deliveries come by POST");
+    } else if (!webhook_verify(&webhook->secrets, request_header(request, "X-Hub-Signature-256"), body,
+                               length, &error)) {
+        refuse(intake, request, REFUSED_SIGNATURE, error.message);
+    } else {
+        take_verified(intake, request);
+    }
+}
+
+bool intake_listen(struct daemon *daemon, struct error *error)
+{
+    const struct webhook_config *const webhook = &daemon_config(daemon)->webhook;
+    struct intake *const intake = ARENA_NEW(daemon_arena(daemon), struct intake);
+    intake->daemon = daemon;
+    const struct server_options options = {
+        .name = "webhook",
+        .listen = webhook->listen,
+        .max_body = (size_t)webhook->max_body,
+        .max_headers = (size_t)webhook->max_headers,
+        .max_connections = (size_t)webhook->max_connections,
+        .max_buffered = (size_t)webhook->max_buffered,
+        .request_timeout = webhook->request_timeout,
+        .idle_timeout = webhook->idle_timeout,
+    };
+    return daemon_listen(daemon, &options, handle, intake, error);
+}

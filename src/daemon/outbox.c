@@ -1,0 +1,136 @@
+#include "daemon/outbox.h"
+
+#include "base/clock.h"
+#include "daemon/lane.h"
+#include "daemon/state.h"
+
+/* GitHub delivers within seconds. What comes later may have been here before. */
+#define LATE_DELIVERY MINUTE
+
+static void add(struct round *round, const struct stored_effect *added)
+{
+    effects_add(round->db, added, round->now);
+    if (added->effect.kind != EFFECT_INBOX)
+        lane_touch(round, added->lane);
+}
+
+/* A store that was restored from a backup, or made anew, does not know all that the router has sent. */
+static bool may_be_replay(const struct round *round, const struct entry *entry, const struct event *event)
+{
+    const int64_t posted_at = event_post(event)->updated_at;
+    return !text_equal(entry->source, SOURCE_WEBHOOK) || entry->received_at < round->daemon->started_at ||
+           entry->received_at - posted_at > LATE_DELIVERY;
+}
+
+static bool labels_are_pending(struct round *round, struct arena *arena, int64_t thread_id)
+{
+    const struct stored_effect labels =
+        effects_by_key(round->db, arena, thread_id, EFFECT_LABELS, effect_kind_names[EFFECT_LABELS]);
+    return labels.id && labels.state < EFFECT_PARKED;
+}
+
+static void add_effect(struct round *round, const struct entry *entry, const struct event *event,
+                       const struct thread *thread, const struct effect *effect)
+{
+    SCOPED_ARENA(arena);
+    const bool held = effect->kind == EFFECT_TRIGGER && labels_are_pending(round, arena, thread->id);
+    add(round, &(struct stored_effect){
+                   .effect = *effect,
+                   .thread_id = thread->id,
+                   .event_id = entry->id,
+                   .lane = lane_name(arena, round->config, thread->repository, effect),
+                   .state = held ? EFFECT_HELD : EFFECT_READY,
+                   .uncertain = effect->kind == EFFECT_COMMENT && may_be_replay(round, entry, event),
+               });
+}
+
+/* The echo may come before the answer to the request, or to a store that has never heard of the comment. */
+static void take_echo(struct round *round, const struct entry *entry, const struct situation *situation)
+{
+    SCOPED_ARENA(arena);
+    const struct event *const event = situation->event;
+    const struct effect effect = {.kind = EFFECT_COMMENT, .key = situation->reading->own_effect};
+    struct stored_effect comment =
+        effects_by_key(round->db, arena, entry->thread_id, effect.kind, effect.key);
+    if (!comment.id) {
+        effects_add(
+            round->db,
+            &(struct stored_effect){.effect = effect,
+                                    .thread_id = entry->thread_id,
+                                    .event_id = entry->id,
+                                    .lane = lane_name(arena, round->config, event->repository, &effect)},
+            round->now);
+        comment = effects_by_key(round->db, arena, entry->thread_id, effect.kind, effect.key);
+    }
+    outbox_comment_stands(round, &comment, event->comment.id, event->comment.node_id);
+}
+
+void outbox_follow(struct round *round, const struct entry *entry, const struct situation *situation,
+                   const struct decision *decision)
+{
+    const struct thread *const thread = &decision->thread;
+    const struct event *const event = situation->event;
+    if (!thread->id)
+        return;
+    if (situation->reading->own_effect && round->own_login && event->comment.id && event_brings_text(event))
+        take_echo(round, entry, situation);
+    ARRAY_EACH (handoff, &decision->withdrawn)
+        db_change(round->db, "withdraw_offers", VALUES(thread->id, *handoff, round->now));
+
+    /* Labels go in first, because a trigger waits for them. */
+    ARRAY_EACH (effect, &decision->effects)
+        if (effect->kind == EFFECT_LABELS)
+            add_effect(round, entry, event, thread, effect);
+    ARRAY_EACH (effect, &decision->effects)
+        if (effect->kind != EFFECT_LABELS)
+            add_effect(round, entry, event, thread, effect);
+
+    if (round->daemon->dry_run)
+        db_change(round->db, "drop_effects_of_thread", VALUES(thread->id, round->now, "it was a dry run"));
+    else if (thread->gone)
+        db_change(round->db, "drop_writes", VALUES(thread->id, round->now, "the discussion is gone"));
+}
+
+void outbox_release_triggers(struct round *round, int64_t thread_id)
+{
+    const struct rows released = db_query(round->db, round->arena, "release_triggers", VALUES(thread_id));
+    ARRAY_EACH (trigger, &released)
+        lane_touch(round, row_text(trigger, "lane"));
+}
+
+void outbox_set_state(struct round *round, struct stored_effect *stored, enum effect_state state,
+                      const char *cause)
+{
+    stored->state = state;
+    stored->cause = cause;
+    effects_save_state(round->db, stored, round->now);
+    if (stored->effect.kind == EFFECT_LABELS && state >= EFFECT_PARKED)
+        outbox_release_triggers(round, stored->thread_id);
+    if (stored->effect.kind != EFFECT_INBOX && state < EFFECT_PARKED)
+        lane_touch(round, stored->lane);
+}
+
+void outbox_delete_copy(struct round *round, const struct stored_effect *comment, const char *node_id)
+{
+    add(round, &(struct stored_effect){
+                   .effect = {.kind = EFFECT_DELETE_COMMENT, .key = node_id, .text = node_id},
+                   .thread_id = comment->thread_id,
+                   .event_id = comment->event_id,
+                   .lane = comment->lane,
+               });
+}
+
+void outbox_comment_stands(struct round *round, const struct stored_effect *comment, int64_t id,
+                           const char *node_id)
+{
+    const bool is_first = !comment->comment_id || id < comment->comment_id;
+    if (is_first)
+        db_change(round->db, "set_comment", VALUES(comment->id, id, node_id));
+    if (comment->comment_id && id && id != comment->comment_id)
+        outbox_delete_copy(round, comment, is_first ? comment->comment_node_id : node_id);
+    /* One that is being sent is settled when its answer comes. */
+    if (comment->state != EFFECT_SENDING && comment->state != EFFECT_DONE) {
+        struct stored_effect settled = *comment;
+        outbox_set_state(round, &settled, EFFECT_DONE, NULL);
+    }
+}

@@ -1,0 +1,50 @@
+#include "daemon/presence.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/digest.h"
+#include "daemon/decider.h"
+
+#define SHOW_EVERY (5 * SECOND)
+#define SHOW_WHEN_BUSY (SECOND / 4)
+/* A router that has been silent for longer is taken to be down. */
+#define SILENCE (15 * SECOND)
+
+struct presence presence_new(void)
+{
+    const struct digest random = digest_random();
+    uint64_t bits;
+    memcpy(&bits, random.bytes, sizeof bits);
+    return (struct presence){.replica = (int64_t)(bits >> 1) | 1};
+}
+
+static void show(struct round *round, bool starts)
+{
+    struct db *const db = round->db;
+    db_change(db, "set_alive", VALUES(round->now));
+    db_change(db, "renew_replica", VALUES(round->replica, round->now));
+    /* Whoever opens a SQLite file is alone with it. */
+    const int64_t silent_since = starts ? UNLIMITED : round->now - SILENCE;
+    if (db_change(db, "forget_replicas", VALUES(round->replica, silent_since)))
+        db_change(db, "wake_lanes", VALUES(round->now));
+}
+
+void presence_keep(struct round *round, struct presence *presence, bool must_write, bool round_writes)
+{
+    const struct row store = db_first(round->db, round->arena, "about_store", NO_VALUES);
+    const int64_t downtime = round->now - row_number(&store, "alive_at");
+    const int64_t since_shown = round->now - presence->shown_at;
+    const bool starts = !presence->shown_at;
+    round->replica = presence->replica;
+    round->own_login = row_text(&store, "own_login");
+
+    if (downtime > (starts ? 0 : SILENCE))
+        db_change(round->db, "postpone_deadlines", VALUES(downtime));
+    if (starts)
+        decider_suspect_crash(round);
+    if (must_write || since_shown < 0 || since_shown >= (round_writes ? SHOW_WHEN_BUSY : SHOW_EVERY)) {
+        show(round, starts);
+        presence->shown_at = round->now;
+    }
+}

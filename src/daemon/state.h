@@ -1,0 +1,43 @@
+/* The daemon's members. For this layer only. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "daemon/daemon.h"
+
+struct stop_hook {
+    void (*stop)(void *context);
+    void *context;
+};
+
+struct daemon {
+    /* Set before any other thread starts. */
+    struct arena *arena;
+    bool dry_run;
+    int64_t started_at;
+    struct writer *writer;
+    struct readers *readers;
+
+    /* Shared between threads. */
+    pthread_mutex_t config_lock;
+    const struct config *config; /* only the loop changes it, so only other threads take the lock to read */
+    struct queue finished;       /* tasks on their way back to the loop */
+    struct alarm *finished_bell;
+    atomic_bool stopping;
+    atomic_bool storing; /* the last attempt to write succeeded */
+
+    /* The loop's own. */
+    struct event_base *loop;
+    struct http_client *http;
+    struct github *github;
+    ARRAY(struct server *) servers;
+    ARRAY(struct stop_hook) stop_hooks;
+    size_t parcels_under_way;
+    bool flushed; /* all that the writer claimed before the drain began has reached the loop */
+    struct alarm *drain_timer;
+    int64_t stop_by;
+};
+
+/* These two are for any thread. The caller releases the config. */
+const struct config *daemon_retain_config(struct daemon *daemon);
+void daemon_hand_back(struct daemon *daemon, struct tasks *tasks);
