@@ -10,7 +10,8 @@ enum {
     BATCH = 128,
     /* GitHub waits only ten seconds for its answer, so in a burst deliveries come before decisions. */
     BURST_DELIVERIES = 8,
-    BURST_BATCH = 4,
+    BURST_BATCH = 1,
+    BURST_PAUSE = 10, /* milliseconds without so many in a round, which end the burst */
     /* An event that may have failed this often is decided alone, so that a failure is surely its own. */
     SUSPECT_ATTEMPTS = 2,
     PARKING_ATTEMPTS = 5,
@@ -156,19 +157,21 @@ static void try_suspect(struct round *round, struct decider *decider, const stru
     round_again_at(round, round->now);
 }
 
-static int64_t batch_size(struct round *round)
+static bool in_burst(struct round *round, struct decider *decider)
 {
-    const bool bursts = round->deliveries >= BURST_DELIVERIES &&
-                        round->now - db_number(round->db, "oldest_undecided", NO_VALUES) < BURST_LAG;
-    return bursts ? BURST_BATCH : BATCH;
+    if (round->deliveries >= BURST_DELIVERIES)
+        decider->burst_until = round->now + BURST_PAUSE;
+    return round->now < decider->burst_until && decider->burst_until <= round->now + BURST_PAUSE &&
+           round->now - db_number(round->db, "oldest_undecided", NO_VALUES) < BURST_LAG;
 }
 
 void decider_work(struct round *round, struct decider *decider)
 {
-    const int64_t size = batch_size(round);
+    const bool bursts = in_burst(round, decider);
+    const int64_t size = bursts ? BURST_BATCH : BATCH;
     const struct entries entries = journal_undecided(round->db, round->arena, size);
     if ((int64_t)entries.count == size)
-        round_again_at(round, round->now);
+        round_again_at(round, bursts ? decider->burst_until : round->now);
     ARRAY_EACH (entry, &entries) {
         if (db_health(round->db) != DB_SOUND)
             return;

@@ -7,6 +7,7 @@
 
 struct decider {
     int64_t on_trial; /* the suspect event whose next attempt is counted on disk */
+    int64_t burst_until;
 };
 
 /* Decides a batch of the undecided events. */

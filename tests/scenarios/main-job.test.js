@@ -13,7 +13,7 @@ scenarios('The main job', () => {
     assertHandedOff(thread);
     assert.equal(thread.comments[0].author.login, github.auth.app.login);
 
-    const { timestamp, handoff_id: handoffId, ...meta } = blockOf(thread.comments[0]);
+    const { timestamp, handoff_id: handoffId, checksum, ...meta } = blockOf(thread.comments[0]);
     assert.deepEqual(meta, {
       version: '1', from: 'ironclaw', to: 'hexstrike-ai', message_type: 'handoff', priority: 'high',
       finding_fingerprint: 'key-1', finding_fingerprints: ['key-1'], campaign_id: 'oc-keys', run_id: 'run-7',
@@ -21,6 +21,7 @@ scenarios('The main job', () => {
       context: { finding_type: 'credential-exposure', file: 'gateway/deploy.yaml', line: 12 },
     });
     assert.match(timestamp, /^\d{4}-\d\d-\d\dT[\d:]{8}Z$/);
+    assert.match(checksum, /^[0-9a-f]{16}$/);
     assert.match(handoffId, /^\S+$/);
     assert.equal(router.decisions({ outcome: 'routed' }).length, 1);
   });

@@ -27,10 +27,15 @@ scenarios('Payloads', () => {
     settings: { repositories: ['Codertocat/*', 'octo-org/*'], maintainers: ['Codertocat'] },
   }, async ({ deliver, router }) => {
     assert.ok(examples.length >= 19);
+    const seen = new Set();
     for (const [index, { event, payload }] of examples.entries()) {
       const { action, repository, discussion, sender } = payload;
       const response = await deliver({ event, payload, guid: `example-${index}` });
-      assert.equal(response.status, 202, `${event}.${action}: ${response.text}`);
+      // One edit is published twice, with and without its reactions. It is still one event.
+      const substance = JSON.stringify([event, payload], (key, value) => (key === 'reactions' ? undefined : value));
+      assert.equal(response.status, seen.has(substance) ? 200 : 202, `${event}.${action}: ${response.text}`);
+      if (seen.has(substance)) continue;
+      seen.add(substance);
       const decision = await router.decision({ delivery: `example-${index}` });
       assert.deepEqual([decision.kind, decision.thread, decision.sender],
         [`${event}.${action}`, `${repository.full_name}#${discussion.number}`, sender.login]);
