@@ -9,6 +9,11 @@
 #include "base/pattern.h"
 #include "base/text.h"
 
+static const char *name_of(const char *path)
+{
+    return text_equal(path, "-") ? "standard input" : path;
+}
+
 char *file_read(struct arena *arena, const char *path, size_t limit, size_t *length, struct error *error)
 {
     FILE *const file = text_equal(path, "-") ? stdin : fopen(path, "re");
@@ -21,9 +26,9 @@ char *file_read(struct arena *arena, const char *path, size_t limit, size_t *len
         fclose(file);
 
     if (failure)
-        error_set(error, "cannot read %s: %s", path, strerror(failure));
+        error_set(error, "cannot read %s: %s", name_of(path), strerror(failure));
     else if (content.length > limit)
-        error_set(error, "%s is larger than the limit of %zu bytes", path, limit);
+        error_set(error, "%s is larger than the limit of %zu bytes", name_of(path), limit);
     if (length)
         *length = content.length;
     return failure || content.length > limit ? NULL : buffer_text(&content);
@@ -41,7 +46,8 @@ char *file_read_text(struct arena *arena, const char *path, size_t limit, struct
         size_t line = 1;
         for (size_t i = 0; i < valid; i++)
             line += text[i] == '\n';
-        error_set(error, "%s:%zu: this is not UTF-8 text; save the file as UTF-8", path, line);
+        error_set(error, "%s:%zu: this is not UTF-8 text%s; save the file as UTF-8", name_of(path), line,
+                  text[valid] ? "" : ": it has a NUL byte, as UTF-16 does");
         return NULL;
     }
     return strncmp(text, byte_order_mark, 3) == 0 ? text + 3 : text;

@@ -45,10 +45,10 @@ static void save(struct round *round, struct arena *arena, const struct entry *e
     facts_save(round->db, policy, decision, round->now);
     for (size_t i = 0; i < policy->agents.count; i++)
         round->loads[i] = decision->loads[i];
+    record_decision(round, entry, situation, &decision->ruling);
     outbox_follow(round, entry, situation, decision);
     ARRAY_EACH (ending, &decision->endings)
         tell_followers(round, arena, ending);
-    record_decision(round, entry, situation, &decision->ruling);
 }
 
 static struct ruling decide_event(struct round *round, struct arena *arena, const struct entry *entry,

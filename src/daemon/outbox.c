@@ -1,5 +1,7 @@
 #include "daemon/outbox.h"
 
+#include <string.h>
+
 #include "base/clock.h"
 #include "daemon/lane.h"
 #include "daemon/state.h"
@@ -29,10 +31,33 @@ static bool labels_are_pending(struct round *round, struct arena *arena, int64_t
     return labels.id && labels.state < EFFECT_PARKED;
 }
 
+static void log_unsent(struct round *round, const struct entry *entry, const struct effect *effect)
+{
+    SCOPED_ARENA(arena);
+    json_object *const line = log_begin(arena, LOG_LEVEL_INFO, "would_send");
+    json_put_string(line, "kind", effect_kind_names[effect->kind]);
+    json_put_string(line, "thread", entry->thread);
+    json_put_string(line, "agent", effect->agent);
+    if (effect->add.count)
+        json_put_texts(line, "add", &effect->add);
+    if (effect->remove.count)
+        json_put_texts(line, "remove", &effect->remove);
+    /* What is hidden in a comment, or sent to an agent, would drown the rest. */
+    if (effect->text && effect->kind < EFFECT_DISPATCH) {
+        const char *const hidden = strstr(effect->text, "\n\n<!-- rj-");
+        json_put_string(line, "text",
+                        hidden ? text_slice(arena, effect->text, (size_t)(hidden - effect->text))
+                               : effect->text);
+    }
+    log_hold(&round->log, line);
+}
+
 static void add_effect(struct round *round, const struct entry *entry, const struct event *event,
                        const struct thread *thread, const struct effect *effect)
 {
     SCOPED_ARENA(arena);
+    if (round->daemon->dry_run)
+        log_unsent(round, entry, effect);
     const bool held = effect->kind == EFFECT_TRIGGER && labels_are_pending(round, arena, thread->id);
     add(round, &(struct stored_effect){
                    .effect = *effect,

@@ -58,7 +58,7 @@ static void on_identified(const struct github_reply *reply, void *context)
         verdict.kind = verdict.kind == GITHUB_RETRY ? GITHUB_RETRY : GITHUB_WAIT;
         verdict.cause = text_or(verdict.cause, "GitHub's answer names no login; check github.api_url");
         if (!github->channel.closing)
-            LOG(WARNING, "github.identity_unknown", "cause", verdict.cause);
+            LOG(WARNING, "identity_unknown", "cause", verdict.cause);
     }
     waiters_wake(&github->identity.waiters, verdict);
 }

@@ -67,7 +67,7 @@ static void on_refused(struct connections *all, enum server_refusal refusal, con
                        const char *reason)
 {
     struct server *const server = (struct server *)all;
-    warn(server, &server->refusals[refusal], "http.refused", client, reason);
+    warn(server, &server->refusals[refusal], "request_refused", client, reason);
     if (server->options.refused)
         server->options.refused(refusal, all->handler_context);
 }
@@ -110,7 +110,7 @@ static void on_accept_error(UNUSED struct evconnlistener *listener, void *http)
     struct server *server = LIST_FIRST(&servers);
     while (server->http != http)
         server = LIST_NEXT(server, link);
-    warn(server, &server->accept_failures, "http.accept_failed", NULL, strerror(cause));
+    warn(server, &server->accept_failures, "accept_failed", NULL, strerror(cause));
     if ((cause == EMFILE || cause == ENFILE) && connections_drop_one(&server->connections))
         return;
     server->accept_failed = true;

@@ -1,11 +1,13 @@
 #include "protocol/findings.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/digest.h"
 #include "base/map.h"
 #include "protocol/field.h"
 #include "protocol/listing.h"
+#include "protocol/outline.h"
 
 const char *const severity_names[] = {"critical", "high", "medium", "low", NULL};
 
@@ -64,8 +66,10 @@ static bool read_from_block(struct arena *arena, json_object *entries, struct fi
 static bool read_from_markdown(struct arena *arena, const struct meta *meta, struct outline *outline,
                                struct findings *listed, struct error *error)
 {
-    static const char advice[] =
-        "list each under \"### Findings\" as \"- **[high]** Title\", or in the block's \"findings\"";
+    const char *const advice = text_format(
+        arena, "%slist each under \"### Findings\" as \"- **[high]** Title\", or in the block's \"findings\"",
+        strstr(outline_text(outline), "\xC2\xA0") ? "it has no-break spaces, which Markdown takes for text; "
+                                                  : "");
     const struct listing listing = listing_read(arena, outline);
     const int64_t in_block =
         MAX(json_number_at(meta->json, "context.finding_count"), json_number_at(meta->json, "findings"));

@@ -94,6 +94,13 @@ scenarios('A dry run', () => {
     await router.start(DRY_RUN);
     const rehearsed = agent.createDiscussion(plane, finding());
     await router.decision({ outcome: 'routed' });
+    await stage.settled();
+    const unsent = Object.fromEntries(router.logged({ event: 'would_send' }).map(({ kind, add, text }) => [kind, add ?? text]));
+    assert.deepEqual(unsent, {
+      labels: ['agent:ironclaw', 'handoff:hexstrike-ai', 'severity:high', 'state:open'],
+      comment: 'Handed from **ironclaw** to **hexstrike-ai**, to scan.\n\n- **[high]** Deploy key committed to the gateway',
+      move: 'Security Advisories',
+    });
     await router.restart(DRY_RUN);
     assert.equal((await github.webhooks.send(github.webhooks.deliveries[0])).status, 200);
     await router.stop();

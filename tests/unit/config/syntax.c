@@ -109,7 +109,7 @@ TEST(another_encoding_is_named)
     write_bytes("wide.conf", "\xFF\xFE#\0\n\0", 6);
     EXPECT_CONTAINS(load_path(in_folder("wide.conf"), CONFIG_RULES_ONLY).problems, "save the file as UTF-8");
     write_bytes("nul.conf", LEAST "\0rules", sizeof LEAST + 5);
-    EXPECT_CONTAINS(load_path(in_folder("nul.conf"), CONFIG_RULES_ONLY).problems, "not UTF-8 text");
+    EXPECT_CONTAINS(load_path(in_folder("nul.conf"), CONFIG_RULES_ONLY).problems, "text: it has a NUL byte");
 }
 
 TEST(a_file_cut_anywhere_loads_or_says_where_it_is_wrong)

@@ -254,6 +254,7 @@ TEST(a_mention_of_findings_does_not_hide_the_list_beside_it)
 TEST(says_when_findings_would_be_lost)
 {
     EXPECT_CONTAINS(report("### Findings (2)\nTwo bad things.", ""), "announces 2 findings, but 0");
+    EXPECT_CONTAINS(report("### Findings (1)\n-\xC2\xA0 **[high]** a", ""), "no-break spaces");
     EXPECT_CONTAINS(report("Text", "\"context\": {\"finding_count\": 1}"), "announces 1 finding, but 0");
     EXPECT_CONTAINS(report("### Findings (2)\n- [low] a\n#### b.c\n- [high] b", ""), "but 1");
     EXPECT_CONTAINS(report("### Findings\n| high | a |\n|-|-|", ""), "can't be read");
