@@ -214,18 +214,18 @@ void buffer_add(struct buffer *buffer, const char *text)
 
 void buffer_format_list(struct buffer *buffer, const char *format, va_list arguments)
 {
-    for (size_t length = 0;;) {
-        reserve(buffer, length);
-        const size_t room = buffer->capacity - buffer->length;
-        va_list copy;
-        va_copy(copy, arguments);
-        length = (size_t)vsnprintf(buffer->bytes + buffer->length, room, format, copy);
-        va_end(copy);
-        if (length < room) {
-            buffer->length += length;
-            return;
-        }
-    }
+    /* glibc is slow to measure what does not fit, so the first try has room for nearly anything. */
+    char draft[8192];
+    va_list copy;
+    va_copy(copy, arguments);
+    const size_t length = (size_t)vsnprintf(draft, sizeof draft, format, copy);
+    va_end(copy);
+    reserve(buffer, length);
+    if (length < sizeof draft)
+        memcpy(buffer->bytes + buffer->length, draft, length);
+    else
+        vsnprintf(buffer->bytes + buffer->length, length + 1, format, arguments);
+    buffer->length += length;
 }
 
 void buffer_format(struct buffer *buffer, const char *format, ...)

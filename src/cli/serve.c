@@ -1,5 +1,11 @@
+#include <malloc.h>
+
 #include "admin/admin.h"
 #include "cli/commands.h"
+
+enum {
+    KEPT_FREE_BYTES = 8 * 1024 * 1024
+};
 
 static enum status run(const struct call *call)
 {
@@ -7,6 +13,8 @@ static enum status run(const struct call *call)
     const struct config *const config = call_load_config(call, dry_run ? CONFIG_NO_GITHUB : CONFIG_ALL);
     if (!config)
         return STATUS_FAILED;
+    /* Else glibc returns the memory of each batch of requests to the kernel, and faults it in again. */
+    mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
     struct error error;
     struct daemon *const daemon = daemon_new(config, dry_run, &error);
     const bool served = daemon && admin_listen(daemon, &error) && daemon_run(daemon, &error);

@@ -10,7 +10,6 @@ enum {
     BATCH = 128,
     /* GitHub waits only ten seconds for its answer, so in a burst deliveries come before decisions. */
     BURST_DELIVERIES = 8,
-    BURST_BATCH = 1,
     BURST_PAUSE = 10, /* milliseconds without so many in a round, which end the burst */
     /* An event that may have failed this often is decided alone, so that a failure is surely its own. */
     SUSPECT_ATTEMPTS = 2,
@@ -167,11 +166,14 @@ static bool in_burst(struct round *round, struct decider *decider)
 
 void decider_work(struct round *round, struct decider *decider)
 {
-    const bool bursts = in_burst(round, decider);
-    const int64_t size = bursts ? BURST_BATCH : BATCH;
-    const struct entries entries = journal_undecided(round->db, round->arena, size);
-    if ((int64_t)entries.count == size)
-        round_again_at(round, bursts ? decider->burst_until : round->now);
+    decider->yields = in_burst(round, decider);
+    if (decider->yields) {
+        round_again_at(round, decider->burst_until);
+        return;
+    }
+    const struct entries entries = journal_undecided(round->db, round->arena, BATCH);
+    if (entries.count == BATCH)
+        round_again_at(round, round->now);
     ARRAY_EACH (entry, &entries) {
         if (db_health(round->db) != DB_SOUND)
             return;

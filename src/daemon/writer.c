@@ -1,5 +1,7 @@
 #include "daemon/writer.h"
 
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "daemon/decider.h"
 #include "daemon/lanes.h"
@@ -8,7 +10,9 @@
 #include "daemon/state.h"
 
 enum {
-    TASKS_PER_ROUND = 1024
+    TASKS_PER_ROUND = 1024,
+    /* On a quick disk, a burst would otherwise spend the processor on many small commits. */
+    BURST_ROUND_MICROSECONDS = 500,
 };
 /* The longest pause between rounds: room in hourly limits, and a store that is back, announce nothing. */
 #define TICK SECOND
@@ -124,7 +128,10 @@ static void *serve(void *argument)
         struct tasks tasks = {0};
         tasks_move(&tasks, &writer->held);
         writer->closing = !queue_take(&writer->queue, &tasks, TASKS_PER_ROUND, writer->wait);
+        const int64_t began = clock_steady_microseconds();
         work(writer, &tasks);
+        if (writer->memory.decider.yields)
+            usleep((useconds_t)MAX(began + BURST_ROUND_MICROSECONDS - clock_steady_microseconds(), 0));
     }
     return NULL;
 }

@@ -6,6 +6,16 @@
 
 #include "base/clock.h"
 
+enum {
+    CALLBACKS_BETWEEN_POLLS = 4
+};
+
+enum priority {
+    URGENT,
+    ORDINARY, /* libevent's default, of two */
+    PRIORITY_COUNT,
+};
+
 struct alarm {
     struct event *event;
     int bell; /* -1 unless it is one */
@@ -20,7 +30,12 @@ static void free_loop(void *loop)
 
 struct event_base *alarm_new_loop(struct arena *arena)
 {
-    struct event_base *const loop = memory_checked(event_base_new());
+    /* Answers go out between reads, not after all of them, so that clients, loop and writer work at once. */
+    struct event_config *const settings = memory_checked(event_config_new());
+    event_config_set_max_dispatch_interval(settings, NULL, CALLBACKS_BETWEEN_POLLS, ORDINARY);
+    struct event_base *const loop = memory_checked(event_base_new_with_config(settings));
+    event_config_free(settings);
+    event_base_priority_init(loop, PRIORITY_COUNT);
     arena_defer(arena, free_loop, loop);
     return loop;
 }
@@ -59,6 +74,8 @@ static struct alarm *make(struct arena *arena, struct event_base *loop, int sour
     *alarm = (struct alarm){memory_checked(event_new(loop, source, what, go_off, alarm)),
                             what & EV_READ ? source : -1, callback, context};
     arena_defer(arena, release, alarm);
+    if (alarm->bell >= 0)
+        event_priority_set(alarm->event, URGENT);
     if (what)
         event_add(alarm->event, NULL);
     return alarm;

@@ -241,6 +241,7 @@ static void attach(struct connection *connection)
     connection->readable =
         memory_checked(event_new(base, socket, EV_READ | EV_PERSIST, on_readable, connection));
     connection->writable = memory_checked(event_new(base, socket, EV_WRITE, on_writable, connection));
+    event_priority_set(connection->writable, 0);
     await_request(connection);
 }
 

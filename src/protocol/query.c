@@ -20,6 +20,12 @@ struct workspace {
 
 static pthread_key_t workspace_key;
 
+/* SQLite's count of its memory takes one lock for all threads at each allocation. */
+__attribute__((constructor)) static void configure_sqlite(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 static void free_workspace(void *object)
 {
     const struct workspace *const workspace = object;
