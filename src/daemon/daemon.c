@@ -37,6 +37,16 @@ struct github *daemon_github(const struct daemon *daemon)
     return daemon->github;
 }
 
+bool daemon_is_dry_run(const struct daemon *daemon)
+{
+    return daemon->dry_run;
+}
+
+int64_t daemon_started_at(const struct daemon *daemon)
+{
+    return daemon->started_at;
+}
+
 bool daemon_is_stopping(const struct daemon *daemon)
 {
     return daemon->stopping;

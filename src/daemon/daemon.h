@@ -27,6 +27,9 @@ struct event_base *daemon_loop(const struct daemon *daemon);
 /* NULL in a dry run, and once the daemon has stopped. */
 struct github *daemon_github(const struct daemon *daemon);
 bool daemon_is_stopping(const struct daemon *daemon);
+/* These two are for any thread. */
+bool daemon_is_dry_run(const struct daemon *daemon);
+int64_t daemon_started_at(const struct daemon *daemon);
 
 /* Adds a listener, which the daemon drains and frees. */
 bool daemon_listen(struct daemon *daemon, const struct server_options *options, server_handler *handler,
