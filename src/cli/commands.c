@@ -1,10 +1,7 @@
 #include "cli/commands.h"
 
 const struct command *const commands[] = {
-    &serve_command,
-    &send_command,
-    &check_command,
-    NULL,
+    &serve_command, &send_command, &check_command, &status_command, &handoffs_command, &thread_command, NULL,
 };
 
 const struct command *commands_find(const char *name)

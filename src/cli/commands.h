@@ -4,8 +4,11 @@
 #include "cli/command.h"
 
 extern const struct command check_command;
+extern const struct command handoffs_command;
 extern const struct command send_command;
 extern const struct command serve_command;
+extern const struct command status_command;
+extern const struct command thread_command;
 
 /* Ends in NULL. */
 extern const struct command *const commands[];

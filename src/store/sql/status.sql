@@ -7,3 +7,32 @@ SELECT (SELECT count(*) FROM undecided) AS undecided,
 -- name: outbox_status
 SELECT count(*) FILTER (WHERE state <> 'parked') AS pending, count(*) FILTER (WHERE state = 'parked') AS parked
 FROM outbox WHERE ended_at IS NULL AND lane NOT LIKE 'inbox:%';
+
+-- name: unfinished_by_agent
+SELECT state, agent, count(*) AS handoffs, count(*) FILTER (WHERE overdue = 1) AS overdue
+FROM handoffs WHERE state IN ('queued', 'open', 'acknowledged') GROUP BY state, agent;
+
+-- Closing or deleting a thread is how a person settles an escalation.
+-- name: escalated_by_agent
+SELECT state, agent, count(*) AS handoffs, 0 AS overdue
+FROM handoffs CROSS JOIN threads
+WHERE state = 'escalated' AND threads.id = thread_id AND threads.data::json ->> 'gone' IS NULL
+  AND coalesce((threads.data::json ->> 'closed_at')::bigint, 0)
+      <= coalesce((threads.data::json ->> 'reopened_at')::bigint, 0)
+GROUP BY state, agent;
+
+-- name: escalated_by_agent.sqlite
+SELECT state, agent, count(*) AS handoffs, 0 AS overdue
+FROM handoffs CROSS JOIN threads
+WHERE state = 'escalated' AND threads.id = thread_id AND threads.data ->> 'gone' IS NULL
+  AND coalesce(threads.data ->> 'closed_at', 0) <= coalesce(threads.data ->> 'reopened_at', 0)
+GROUP BY state, agent;
+
+-- name: unrouted_by_sender
+SELECT name AS sender, count AS findings, last_at FROM tallies WHERE kind = 'unrouted'
+ORDER BY last_at DESC LIMIT $1;
+
+-- name: troubled_lanes
+SELECT name, failing AS is_failing, CASE WHEN blocked_until > $1 THEN throttled ELSE 0 END AS is_throttled,
+       CASE WHEN blocked_until > $1 THEN blocked_until END AS resumes_at, cause
+FROM lanes WHERE blocked_until > $1 OR failing <> 0 ORDER BY throttled, name LIMIT $2;

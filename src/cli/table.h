@@ -1,0 +1,21 @@
+/* Prints aligned columns, and the API's values in words. */
+#pragma once
+
+#include "base/json.h"
+
+/* Start with {.arena = arena}. The first row is usually the headings. */
+struct table {
+    struct arena *arena;
+    ARRAY(struct texts) rows;
+};
+
+/* A cell that is NULL or empty shows as "-". Each stays on one line. */
+#define TABLE_ROW(table, ...)                                                                                \
+    table_add(table, (const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__})))
+void table_add(struct table *table, const char *const *cells, size_t count);
+void table_print(const struct table *table);
+
+/* The string, number, or strings joined by commas, at that path; or NULL. */
+const char *cell_at(struct arena *arena, json_object *value, const char *path);
+/* The time at that path, as "5m ago" or "in 1h30m"; or NULL. */
+const char *cell_time_at(struct arena *arena, json_object *value, const char *path);

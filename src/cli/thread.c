@@ -1,0 +1,67 @@
+#include <inttypes.h>
+
+#include "admin/thread_name.h"
+#include "cli/commands.h"
+#include "cli/remote.h"
+#include "cli/transcript.h"
+
+enum {
+    USUAL_EVENTS = 1000
+};
+
+static enum status run(const struct call *call)
+{
+    struct thread_name name;
+    struct error error;
+    int64_t limit = USUAL_EVENTS;
+    if (call_option(call, "json") && call_option(call, "markdown"))
+        return print_misuse(call->command, "give --json or --markdown, not both");
+    if (!thread_name_parse(call->arena, call->operands.items[0], &name, &error))
+        return print_misuse(call->command, "%s", error.message);
+    if (!remote_limit(call, &limit))
+        return STATUS_USAGE;
+    struct remote remote;
+    if (!remote_open(call, &remote))
+        return STATUS_FAILED;
+    const char *const path = text_format(call->arena, "threads/%s/%" PRId64, name.repository, name.number);
+    json_object *const conversation =
+        remote_list(&remote, call->arena, path, remote_query(call, "cursor"), "events", limit);
+    if (!conversation)
+        return STATUS_FAILED;
+    if (call_option(call, "json"))
+        print_json(conversation);
+    else
+        transcript_print(conversation, call_option(call, "markdown") != NULL);
+    return STATUS_OK;
+}
+
+static const struct command_option options[] = {
+    REMOTE_OPTIONS,
+    {.name = "limit", .value = "N", .help = "Print at most this many events, not 1000."},
+    {.name = "cursor", .value = "CURSOR", .help = "Go on where an earlier run ended."},
+    {.name = "markdown", .help = "Print Markdown."},
+    OPTION_JSON,
+    {0},
+};
+
+static const struct example examples[] = {
+    {"acme/plane#4", "See why a finding went where it did."},
+    {"--markdown https://github.com/acme/plane/discussions/4", "Make a transcript to paste into a report."},
+    {0},
+};
+
+const struct command thread_command = {
+    .name = "thread",
+    .group = GROUP_OPERATING,
+    .summary = "Print a conversation: its posts, decisions and effects.",
+    .usage = "OWNER/REPO#N",
+    .least_operands = 1,
+    .most_operands = 1,
+    .description =
+        "Prints what the running router has recorded of one discussion, which may also be named by its "
+        "URL: who posted what and when, each block, each decision, and each write and push with its "
+        "state. Posts are redacted, and those of strangers are marked untrusted.",
+    .options = options,
+    .examples = examples,
+    .run = run,
+};
