@@ -1,8 +1,16 @@
 #include "cli/commands.h"
 
+/* clang-format off */
 const struct command *const commands[] = {
-    &serve_command, &send_command, &check_command, &status_command, &handoffs_command, &thread_command, NULL,
+    &serve_command,
+    &send_command,
+    &check_command,
+    &status_command,
+    &handoffs_command,
+    &thread_command,
+    NULL,
 };
+/* clang-format on */
 
 const struct command *commands_find(const char *name)
 {
