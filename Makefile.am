@@ -6,11 +6,11 @@ ARFLAGS = cr
 noinst_LIBRARIES =
 check_PROGRAMS =
 TESTS = $(check_PROGRAMS)
-EXTRA_DIST = README conf docs $(EMBEDDED)
+EXTRA_DIST = README conf contrib docs $(EMBEDDED)
 
 # The manual and the sample configurations keep their places beside the README, which links to them.
 dist_doc_DATA = README.md NEWS
-LIST_MANUAL = cd $(srcdir) && find conf docs -type f ! -name '.*' ! -name '*~'
+LIST_MANUAL = cd $(srcdir) && find conf contrib docs -type f ! -name '.*' ! -name '*~'
 install-data-local:
 	for file in $$($(LIST_MANUAL)); do \
 	    $(MKDIR_P) "$(DESTDIR)$(docdir)/$${file%/*}" && \

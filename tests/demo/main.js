@@ -4,6 +4,7 @@ import { labelNames } from '../github/index.js';
 import { assertHandedOff, assertUntouched } from '../support/expect.js';
 import { credentialReport, finding, formPost } from '../support/posts.js';
 import { Stage } from '../support/stage.js';
+import { playFullCycle, playSilence } from './loop.js';
 import { printDecision, printHeading, printThread } from './print.js';
 
 async function post({ plane, router, settled }, author, discussion) {
@@ -20,18 +21,15 @@ async function show(stage, author, discussion) {
 }
 
 async function withAgents(stage) {
-  printHeading('ironclaw finds an exposed credential (conf/agents.conf)');
-  assertHandedOff(await show(stage, stage.agent, finding()));
+  printHeading('A Markdown report from hs-cred-exposure reaches ironclaw');
+  assertHandedOff(await show(stage, stage.agent, credentialReport()), { from: 'hexstrike-ai', to: 'ironclaw', severity: 'critical' });
 
   printHeading("The router's own comment comes back as a webhook, and changes nothing");
   const echoes = stage.router.decisions({ kind: 'discussion_comment.created' });
   echoes.forEach(printDecision);
   assert.deepEqual(echoes.map(({ outcome }) => outcome), ['echo']);
 
-  printHeading('A Markdown report from hs-cred-exposure reaches ironclaw');
-  assertHandedOff(await show(stage, stage.agent, credentialReport()), { from: 'hexstrike-ai', to: 'ironclaw', severity: 'critical' });
-
-  printHeading('A stranger posts the same two, and gets no label and no reply');
+  printHeading('A stranger posts such a finding and such a report, and gets no label and no reply');
   for (const discussion of [finding(), credentialReport()]) {
     const { thread, decision } = await post(stage, stage.stranger, discussion);
     printDecision(decision);
@@ -46,10 +44,10 @@ async function withoutAgents(stage) {
   assert.equal(thread.comments.length, 1);
 }
 
-async function play(options, act) {
+async function play({ start = true, ...options }, act) {
   const stage = await Stage.create(options);
   try {
-    await stage.router.start();
+    if (start) await stage.router.start();
     await act(stage);
   } catch (error) {
     console.error(`\nThe router's log:\n${stage.router.lines.join('\n')}\n`);
@@ -59,6 +57,8 @@ async function play(options, act) {
   }
 }
 
+await play({ start: false }, playFullCycle);
+await play({ start: false }, playSilence);
 // The agents and the router share one App here, so the author alone does not tell their posts apart.
 await play({ conf: 'agents.conf', github: { slug: 'rj-agent-bot' } }, withAgents);
 await play({ conf: 'forms.conf' }, withoutAgents);

@@ -7,6 +7,10 @@ export function printHeading(text) {
   console.log(`\n${bold(`== ${text}`)}\n`);
 }
 
+export function printStep(text) {
+  console.log(`  * ${text}`);
+}
+
 // GitHub shows no HTML comments, and a block is long: one line stands for it.
 function visible(body) {
   const summary = (_, json) => {
