@@ -129,6 +129,24 @@ scenarios('Dispatches', () => {
     await router.waitFor(() => router.lines.some((line) => /"warning".*Contents: write/.test(line)));
     assert.deepEqual(home.dispatches, []);
   }));
+
+  for (const dispatch of ['acme/missing', 'uninstalled/agent']) {
+    scenario(`one to ${dispatch} holds up no label, and its work falls back`, ...team({
+      hex: { push: undefined, dispatch, acknowledge_within: '500ms', attempts: 1, fallback: ['picoclaw'] },
+    }, async ({ post, pico, reaches }) => {
+      const thread = post();
+      pico.respond(await pico.offered());
+      await reaches(thread, 'resolved');
+    }));
+  }
+
+  scenario('one that GitHub fails is sent again', ...team(options, async ({ github, post, settled }) => {
+    const { dispatches } = github.addRepository('tools/hexstrike');
+    const outage = github.faults.inject('error-before', { times: 2, when: ({ kind }) => kind === 'dispatch' });
+    post();
+    await settled();
+    assert.deepEqual([outage.hits, dispatches.length], [2, 1]);
+  }));
 });
 
 scenarios('Triggers', () => {
