@@ -48,19 +48,20 @@ async function work(notice) {
   return { output: output.trim().slice(0, LONGEST_ANSWER) || 'No output.', outcome: status === 0 ? 'done' : 'failed' };
 }
 
-async function answer(notice) {
+/** Acknowledges an offer. Resolves to the function that does its work and responds. */
+async function accept(notice) {
   const { repository, number, handoff_id: handoff, to } = notice.data;
-  console.log(`${notice.type} ${notice.id} in ${repository}#${number}`);
-  if (notice.type !== 'handoff.offered') return;
   const [owner, name] = repository.split('/');
   const { id } = (await github('Thread', { owner, name, number })).repository.discussion;
   const say = (words, fields) => github('Say', {
     id, body: `${words}\n\n<!-- rj-meta\n${JSON.stringify({ version: '1', from: to, handoff_id: handoff, ...fields })}\n-->`,
   });
   await say('On it.', { message_type: 'acknowledge' });
-  const { output, outcome } = await work(notice);
-  // Inside a quotation, the output can neither forge a block nor leave a code fence open around ours.
-  await say(output.replace(/^/gm, '> '), { message_type: 'response', outcome });
+  return async (beforeResponding = () => true) => {
+    const { output, outcome } = await work(notice).catch(({ message }) => ({ output: message, outcome: 'failed' }));
+    // Inside a quotation, the output can neither forge a block nor leave a code fence open around ours.
+    if (beforeResponding()) await say(output.replace(/^/gm, '> '), { message_type: 'response', outcome });
+  };
 }
 
 function readKey() {
@@ -76,11 +77,33 @@ function isSigned(key, { 'webhook-id': id, 'webhook-timestamp': timestamp, 'webh
     && signatures.split(' ').some((signature) => matches(Buffer.from(signature)));
 }
 
-// One notice at a time. An emptied file says that its notice is dealt with; if that failed, the router offers again.
+// An offer is acknowledged at once, and worked on in its turn. `jobs` has each handoff that is still wanted.
+const jobs = new Map();
 let queue = Promise.resolve();
+
+async function take(notice) {
+  const { repository, number, handoff_id: handoff } = notice.data;
+  console.log(`${notice.type} ${notice.id} in ${repository}#${number}`);
+  if (notice.type === 'handoff.cancelled') jobs.delete(handoff);
+  if (notice.type !== 'handoff.offered') return;
+  // A new offer of a handoff that is waiting or under way brings no new work.
+  const isNew = !jobs.has(handoff);
+  if (isNew) jobs.set(handoff, notice);
+  const isWanted = () => jobs.get(handoff) === notice;
+  const release = () => isWanted() && jobs.delete(handoff);
+  try {
+    const finish = await accept(notice);
+    const turn = queue.then(() => isWanted() && finish(release));
+    queue = turn.catch(() => {});
+    await turn;
+  } finally {
+    release();
+  }
+}
+
+// An emptied file says that its notice is dealt with; if that failed, the router offers again.
 function enqueue(file) {
-  queue = queue
-    .then(() => answer(JSON.parse(readFileSync(file, 'utf8'))))
+  Promise.resolve().then(() => take(JSON.parse(readFileSync(file, 'utf8'))))
     .catch((error) => console.error(`${file}: ${error.message}`))
     .then(() => writeFileSync(file, ''));
 }
@@ -102,7 +125,8 @@ function serve() {
   const key = readKey();
   mkdirSync(SPOOL, { recursive: true, mode: 0o700 });
   const files = readdirSync(SPOOL).map((name) => join(SPOOL, name));
-  files.filter((file) => file.endsWith('.json') && statSync(file).size > 0).forEach(enqueue);
+  files.filter((file) => file.endsWith('.json') && statSync(file).size > 0)
+    .sort((a, b) => statSync(a).mtimeMs - statSync(b).mtimeMs).forEach(enqueue);
   const server = createServer(async (request, response) => {
     const status = await receive(key, request).catch((error) => {
       console.error(error.message);
@@ -116,7 +140,7 @@ function serve() {
 if (GITHUB_TOKEN && command && mode === 'serve' && environment.PUSH_SECRET_FILE) {
   serve();
 } else if (GITHUB_TOKEN && command && mode === 'dispatch' && environment.GITHUB_EVENT_PATH) {
-  await answer(JSON.parse(readFileSync(environment.GITHUB_EVENT_PATH, 'utf8')).client_payload);
+  await take(JSON.parse(readFileSync(environment.GITHUB_EVENT_PATH, 'utf8')).client_payload);
 } else {
   console.error('Usage: GITHUB_TOKEN=... PUSH_SECRET_FILE=... node agent.mjs serve COMMAND [ARGUMENT...]');
   console.error('       GITHUB_TOKEN=... GITHUB_EVENT_PATH=... node agent.mjs dispatch COMMAND [ARGUMENT...]');

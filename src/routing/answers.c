@@ -68,6 +68,11 @@ static struct handoffs find_subjects(struct draft *draft, const struct answer *a
                 (answer->by_label ? liveness(*handoff) != ENDED
                                   : text_same((*handoff)->id, answer->handoff_id)))
                 *ARRAY_ADD(draft->arena, &found) = *handoff;
+        /* An id that is not this thread's was most likely mistyped, if the agent has work here. */
+        if (!found.count && answer->handoff_id && !thread_handoff(draft->thread, answer->handoff_id)) {
+            const struct handoffs others = liveliest(draft, answer, false);
+            *ambiguous = others.count && liveness(others.items[0]) == LIVE;
+        }
         return found;
     }
     found = liveliest(draft, answer, true);

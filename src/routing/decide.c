@@ -149,8 +149,9 @@ static void take_answer(struct draft *draft)
     };
     if (!answers_take(draft, &answer)) {
         draft_forget(draft, deed);
-        refuse_block(draft,
-                     "several handoffs here could be meant; give \"handoff_id\" or \"finding_fingerprint\"");
+        refuse_block(draft, handoff_id ? "no handoff in this thread has that \"handoff_id\""
+                                       : "several handoffs here could be meant; give \"handoff_id\" or "
+                                         "\"finding_fingerprint\"");
     }
 }
 

@@ -1,12 +1,14 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { Webhook } from 'standardwebhooks';
 import { exchange } from '../github/http.js';
 import { newPushSecret } from '../support/agent.js';
+import { blockOf } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { stateOf, team } from '../support/team.js';
 
@@ -15,26 +17,39 @@ const LOGIN = 'hex-account';
 // Its output leaves a code fence open, which must not hide the block after it.
 const WORK = 'console.log("Checked:", JSON.parse(fs.readFileSync(0)).data.title, process.env.GITHUB_TOKEN, "\\n```")';
 
-function startAgent({ github }, mode, script, env) {
-  return spawn(process.execPath, [AGENT, mode, process.execPath, '-e', script], {
+const node = (script) => [process.execPath, '-e', script];
+
+function startAgent({ github }, mode, command, env) {
+  return spawn(process.execPath, [AGENT, mode, ...command], {
     env: { GITHUB_TOKEN: github.auth.personalToken(LOGIN), GITHUB_GRAPHQL_URL: `${github.url}/graphql`, ...env },
     stdio: ['ignore', 'pipe', 'inherit'],
   });
 }
 
+/** Runs `body({url, secret, lines})` while hexstrike-ai is the agent in contrib, serving `command`. */
+async function serving(stage, command, body) {
+  const { folder, write, router, reconfigure } = stage;
+  const secret = newPushSecret();
+  const secretFile = write('contrib.secret', `${secret}\n`);
+  const child = startAgent(stage, 'serve', command, { PORT: '0', PUSH_SECRET_FILE: secretFile, SPOOL: join(folder, 'spool') });
+  const closed = once(child, 'close');
+  try {
+    const lines = [];
+    createInterface({ input: child.stdout }).on('line', (line) => lines.push(line));
+    const url = `http://${(await router.waitFor(() => lines[0])).split(' ').at(-1)}/`;
+    reconfigure({ hex: { logins: [LOGIN], push: { url, secret_file: secretFile } } });
+    await router.restart();
+    await body({ url, secret, lines });
+  } finally {
+    child.kill();
+    await closed;
+  }
+}
+
 scenarios('The agent in contrib', () => {
   scenario('verifies a push, answers it, and takes it only once', ...team({}, async (stage) => {
-    const { folder, write, post, iron, router, reconfigure, settled } = stage;
-    const secret = newPushSecret();
-    const secretFile = write('contrib.secret', `${secret}\n`);
-    const child = startAgent(stage, 'serve', WORK, { PORT: '0', PUSH_SECRET_FILE: secretFile, SPOOL: join(folder, 'spool') });
-    const closed = once(child, 'close');
-    try {
-      const lines = [];
-      createInterface({ input: child.stdout }).on('line', (line) => lines.push(line));
-      const url = `http://${(await router.waitFor(() => lines[0])).split(' ').at(-1)}/`;
-      reconfigure({ hex: { logins: [LOGIN], push: { url, secret_file: secretFile } } });
-      await router.restart();
+    const { post, iron, settled } = stage;
+    await serving(stage, node(WORK), async ({ url, secret, lines }) => {
       const thread = post({ title: 'A key' });
       assert.match((await iron.hears('handoff.responded')).body, /^> Checked: A key undefined/);
       await settled();
@@ -50,11 +65,35 @@ scenarios('The agent in contrib', () => {
       assert.equal(await push(secret, lines[1].split(' ')[1]), 200);
       assert.equal(await push(newPushSecret(), 'msg_forged'), 401);
       assert.equal(await push(secret, 'msg_stale', new Date(Date.now() - 3_600_000)), 401);
-    } finally {
-      child.kill();
-      await closed;
-    }
+    });
   }));
+
+  scenario('works once on a handoff that is offered twice, and not on one that is cancelled', ...team({}, async (stage) => {
+    const { folder, write, post, iron, maintainer, router, run, settled } = stage;
+    const [gate, runs] = [join(folder, 'gate'), write('runs', '')];
+    const command = node(`fs.appendFileSync('${runs}', JSON.parse(fs.readFileSync(0)).data.title);
+      const timer = setInterval(() => fs.existsSync('${gate}') && clearInterval(timer), 10); setTimeout(process.exit, 30000).unref()`);
+    await serving(stage, command, async ({ lines }) => {
+      const threads = [];
+      for (const title of ['A', 'B', 'C', 'D']) {
+        threads.push(post({ title }));
+        await router.waitFor(() => stateOf(threads.at(-1)) === 'acknowledged');
+      }
+      const { handoff_id: second } = blockOf(threads[1].comments.find(blockOf));
+      assert.equal((await run('handoffs', 'offer', second, '--url', router.adminOrigin)).status, 0);
+      maintainer.close(threads[2]);
+      await router.waitFor(() => lines.length === 7);
+      write('gate', '');
+      await iron.hears('handoff.responded', 3);
+      await settled();
+      assert.equal(readFileSync(runs, 'utf8'), 'ABD');
+    });
+  }));
+
+  scenario('reports a command that cannot be run', ...team({}, (stage) => serving(stage, ['./missing'], async () => {
+    stage.post();
+    assert.equal((await stage.iron.hears('handoff.responded')).outcome, 'failed');
+  })));
 
   scenario('answers a dispatch, and reports a command that fails', ...team({
     hex: { logins: [LOGIN], push: undefined, dispatch: 'acme/plane' },
@@ -64,7 +103,7 @@ scenarios('The agent in contrib', () => {
     for (const [index, script] of ['process.exit(1)', WORK].entries()) {
       const { payload } = await router.waitFor(() => plane.dispatches[index]);
       const env = { GITHUB_EVENT_PATH: write('event.json', JSON.stringify({ client_payload: payload })) };
-      assert.deepEqual(await once(startAgent(stage, 'dispatch', script, env), 'exit'), [0, null]);
+      assert.deepEqual(await once(startAgent(stage, 'dispatch', node(script), env), 'exit'), [0, null]);
     }
     await iron.hears('handoff.responded', 2);
     assert.deepEqual(iron.told('handoff.responded').map(({ outcome }) => outcome), ['failed', 'done']);

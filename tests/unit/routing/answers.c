@@ -122,7 +122,7 @@ TEST(an_answer_that_is_ambiguous_or_names_no_handoff_can_be_corrected)
     EXPECT_TEXT(feed(vague), "comment, refused>bob");
     EXPECT_TEXT(feed(edit(vague, "bob-bot", says("bob", "response", naming(1, 0)))), RESOLVED);
     const struct event wrong = message(1, "bob", "response", "'handoff_id': 'ho_typo'");
-    EXPECT_TEXT(feed(wrong), "");
+    EXPECT_TEXT(feed(wrong), "comment, refused>bob");
     EXPECT_TEXT(feed(edit(wrong, "bob-bot", says("bob", "response", naming(1, 1)))), RESOLVED);
 }
 
