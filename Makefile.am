@@ -51,4 +51,5 @@ include src/daemon/files.am
 include src/admin/files.am
 include src/cli/files.am
 include tests/unit/files.am
+include tests/fuzz/files.am
 include tests/files.am

@@ -1,0 +1,50 @@
+/*
+ * The first line is a template, and the rest a post. The post's text stays on one line, forges no block and
+ * shows no secret; a stranger's text is not repeated at all.
+ */
+#include <string.h>
+
+#include "fuzz.h"
+#include "routing/template.h"
+
+#define SECRET "own0secret0of0the0router"
+
+static const char *render(struct arena *arena, const char *template, const char *post, bool trusted)
+{
+    struct texts secrets = {0};
+    texts_add(arena, &secrets, SECRET);
+    const struct policy policy = {.redactor = redactor_new(arena, &(struct texts){0}, &secrets)};
+    const struct event event = {.kind = "discussion.created",
+                                .repository = "acme/plane",
+                                .number = 1,
+                                .title = post,
+                                .discussion = {.author = "octocat", .body = post}};
+    struct reading reading = {.trusted = trusted,
+                              .text_trusted = trusted,
+                              .title_trusted = trusted,
+                              .outline = markdown_outline(arena, post),
+                              .from = "octocat"};
+    if (!trusted || fuzz_read_meta(arena, post, &reading.meta) != META_FOUND)
+        reading.meta = (struct meta){0};
+    const struct finding finding = {.fingerprint = "f", .title = post, .severity = "high"};
+    struct subject subject = {.arena = arena, .event = &event, .reading = &reading, .finding = &finding};
+    return template_render(&subject, &policy, template, NULL);
+}
+
+void fuzz_one(struct arena *arena, const char *bytes, size_t length)
+{
+    const char *const input = fuzz_text(arena, bytes, length);
+    const size_t first_line = strcspn(input, "\r\n");
+    const char *const template = text_slice(arena, input, first_line);
+    const char *const post = input + first_line + (input[first_line] != '\0');
+
+    const struct texts unknown = template_unknown_fields(arena, template);
+    const char *const reply = render(arena, template, post, true);
+    REQUIRE(fuzz_all_utf8(&unknown) && fuzz_is_utf8(reply) && !strpbrk(reply, "\r\n"));
+    REQUIRE(strstr(template, "{{") || text_equal(reply, template));
+    /* The operator may write a comment, or a secret, on purpose. */
+    struct meta meta;
+    REQUIRE(strchr(template, '<') || fuzz_read_meta(arena, reply, &meta) <= META_QUOTED);
+    REQUIRE(!strstr(render(arena, "{{title}} {{body}} {{meta.note}} {{form.Status}}", post, true), SECRET));
+    REQUIRE(text_equal(render(arena, template, post, false), render(arena, template, "", false)));
+}
