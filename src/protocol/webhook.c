@@ -134,19 +134,26 @@ static void write_extractions(void)
     }
 }
 
-static json_object *extract(struct arena *arena, enum subject subject, const char *json, size_t length,
-                            struct error *error)
+static json_object *extract(struct arena *arena, enum subject subject, const char *json, size_t length)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, write_extractions);
     char *values;
-    if (!query_json(arena, extractions[subject], json, length, &values) || !values) {
-        error_set(error, "the payload is not valid JSON");
+    if (!query_json(arena, extractions[subject], json, length, &values) || !values)
         return NULL;
-    }
     for (char *nul = values; (nul = query_find_nul(nul));)
         nul = mempcpy(nul, "\\ufffd", 6);
-    return json_parse(arena, values, strlen(values), error);
+    return json_parse(arena, values, strlen(values), &(struct error){0});
+}
+
+/* SQLite gives no cause, and would have JSON that is only too deep called malformed. json-c tells them apart.
+ */
+static bool refuse_json(struct arena *arena, const char *json, size_t length, struct error *error)
+{
+    if (json_parse(arena, json, length, error))
+        return FAIL(error, "the payload is not valid JSON");
+    return FAIL(error, "the payload is not valid JSON of at most %d levels: %s", JSON_MAX_DEPTH,
+                error->message);
 }
 
 static bool store(void *member, enum field_type type, json_object *value)
@@ -289,9 +296,11 @@ bool webhook_read(struct arena *arena, const char *name, const char *json, size_
         return FAIL(error, "the payload is not UTF-8 at byte %zu", valid + 1);
 
     const enum subject subject = text_equal(name, "discussion") ? ABOUT_DISCUSSION : ABOUT_COMMENT;
-    json_object *const values = extract(arena, subject, json, length, error);
+    json_object *const values = extract(arena, subject, json, length);
+    if (!values)
+        return refuse_json(arena, json, length, error);
     struct payload payload = {0};
-    if (!values || !read_fields(values, subject, &payload, error) || !check(&payload, error))
+    if (!read_fields(values, subject, &payload, error) || !check(&payload, error))
         return false;
     *event = event_of(arena, name, &payload);
     return true;
