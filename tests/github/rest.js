@@ -40,8 +40,23 @@ function createToken({ auth, world }, { body }, id) {
 }
 
 const succeeded = ({ status }) => status >= 200 && status < 400;
-const appAttempts = ({ webhooks }) => webhooks.attempts.filter(({ delivery }) => delivery.hook.style === 'app');
-const attemptById = (github, id) => found(appAttempts(github).find((attempt) => `${attempt.id}` === id));
+const isOfApp = (attempt) => attempt?.delivery.hook.style === 'app';
+
+function attemptById({ webhooks }, id) {
+  const attempt = webhooks.attempts[webhooks.placeOf(id)];
+  return found(isOfApp(attempt) && attempt);
+}
+
+/** Up to `count` attempts that are `wanted`, newest first, from the id `cursor` back. */
+function attemptsFrom({ webhooks }, cursor, count, wanted) {
+  const chosen = [];
+  const start = Math.min(webhooks.attempts.length - 1, cursor ? webhooks.placeOf(cursor) : Infinity);
+  for (let place = start; place >= 0 && chosen.length < count; place--) {
+    const attempt = webhooks.attempts[place];
+    if (isOfApp(attempt) && wanted(attempt)) chosen.push(attempt);
+  }
+  return chosen;
+}
 
 function attemptPayload(attempt) {
   const { id, delivery: { guid, event, action, payload }, time, redelivery, status } = attempt;
@@ -61,9 +76,7 @@ function listDeliveries(github, { url }) {
   const size = Math.min(Number(query.get('per_page')) || 30, 100);
   const [, cursor] = /^v1_(\d+)$/.exec(query.get('cursor')) ?? [];
   if (query.has('cursor') && !cursor) throw new HttpError(400, 'Invalid cursor');
-  const attempts = appAttempts(github).reverse()
-    .filter(({ id }) => !cursor || id <= BigInt(cursor))
-    .filter(STATUS_FILTERS[query.get('status')] ?? Boolean);
+  const attempts = attemptsFrom(github, cursor, size + 1, STATUS_FILTERS[query.get('status')] ?? Boolean);
   const next = new URL(url);
   next.searchParams.set('cursor', `v1_${attempts[size]?.id}`);
   const headers = attempts.length > size ? { link: `<${next}>; rel="next"` } : {};

@@ -1,6 +1,7 @@
 // Signs and sends a webhook for each change, one at a time and in order unless a test says otherwise.
 // Like GitHub, it never sends one again by itself, and keeps a log of the attempts.
 import { createHmac, randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { exchange } from './http.js';
 import { stringify } from './json.js';
 import { changePayload } from './payloads.js';
@@ -30,10 +31,13 @@ export class Webhooks {
   /** Each is {id, delivery, time, redelivery, status, answer}; `status` is 0 if nobody answered. */
   attempts = [];
   held = [];
+  /** How many may be under way at once. */
+  concurrency = 1;
   #world;
   #hooks = [];
   #interceptors = new Set();
-  #queue = Promise.resolve();
+  #queues = [];
+  #sent = 0;
   #unanswered = 0;
   #nextId = FIRST_ATTEMPT_ID;
 
@@ -62,6 +66,16 @@ export class Webhooks {
     return this.#intercept('duplicate', when, (delivery) => [this.send(delivery), this.send(delivery)]);
   }
 
+  /** Sends matching deliveries `milliseconds()` late, so that others overtake them. */
+  delay(milliseconds, when = always) {
+    return this.#intercept('delay', when, async (delivery) => {
+      this.#unanswered++;
+      await sleep(milliseconds());
+      this.send(delivery);
+      this.#unanswered--;
+    });
+  }
+
   /** Stops holding, and sends what was held in the order that `arrange` returns. */
   release(arrange = (deliveries) => deliveries) {
     for (const each of this.#interceptors) if (each.name === 'hold') this.#interceptors.delete(each);
@@ -75,8 +89,19 @@ export class Webhooks {
   /** Sends a delivery, whatever is being held or dropped. Resolves to the attempt. */
   send(delivery, { redelivery = false } = {}) {
     this.#unanswered++;
-    this.#queue = this.#queue.then(() => this.#attempt(delivery, redelivery)).finally(() => this.#unanswered--);
-    return this.#queue;
+    const turn = this.#sent++ % this.concurrency;
+    const queue = this.#queues[turn] ?? Promise.resolve();
+    this.#queues[turn] = queue.then(() => this.#attempt(delivery, redelivery)).finally(() => this.#unanswered--);
+    return this.#queues[turn];
+  }
+
+  /** The place in `attempts` that an attempt with this id has, or would have. */
+  placeOf(id) {
+    return Number(BigInt(id) - FIRST_ATTEMPT_ID);
+  }
+
+  get unanswered() {
+    return this.#unanswered;
   }
 
   get idle() {
