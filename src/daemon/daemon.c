@@ -6,6 +6,7 @@
 #include "daemon/intake.h"
 #include "daemon/readers.h"
 #include "daemon/record.h"
+#include "daemon/recovery.h"
 #include "daemon/round.h"
 #include "daemon/state.h"
 #include "daemon/writer.h"
@@ -239,6 +240,7 @@ static void announce(UNUSED const struct error *failure, void *context)
 bool daemon_run(struct daemon *daemon, struct error *error)
 {
     daemon_write(daemon, (struct task){.done = announce, .context = daemon, .insists = true});
+    recovery_start(daemon);
     if (!writer_start(daemon->writer, error))
         return false;
     if (daemon->github)

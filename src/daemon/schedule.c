@@ -1,6 +1,7 @@
 #include "daemon/schedule.h"
 
 #include "daemon/decider.h"
+#include "daemon/recovery.h"
 #include "daemon/state.h"
 
 enum {
@@ -53,7 +54,7 @@ void schedule_take_due(struct round *round)
     if (round->loads || db_first(round->db, round->arena, "agents_with_queues", NO_VALUES).found)
         decider_fill_room(round);
     const int64_t next = db_number(round->db, "next_deadline", NO_VALUES);
-    if (!next)
+    if (!next || recovery_holds_deadlines(round))
         return;
     if (next <= round->now)
         take_deadlines(round);

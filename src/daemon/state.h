@@ -25,6 +25,8 @@ struct daemon {
     struct alarm *finished_bell;
     atomic_bool stopping;
     atomic_bool storing; /* the last attempt to write succeeded */
+    /* Deadlines wait until the event with this id is decided; UNLIMITED during the first sweep. */
+    _Atomic int64_t deadlines_follow;
 
     /* The loop's own. */
     struct event_base *loop;

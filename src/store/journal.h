@@ -6,6 +6,8 @@
 
 /* How an event reached the router. */
 #define SOURCE_WEBHOOK "webhook"
+#define SOURCE_RECOVERY "recovery"
+#define SOURCE_BACKFILL "backfill"
 #define SOURCE_ROUTER "router"
 #define SOURCE_OPERATOR "operator"
 

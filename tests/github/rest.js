@@ -86,7 +86,7 @@ function listDeliveries(github, { url }) {
 function getDelivery(github, _, id) {
   const attempt = attemptById(github, id);
   const { delivery, headers = { 'X-GitHub-Event': delivery.event, 'X-GitHub-Delivery': delivery.guid } } = attempt;
-  const request = { headers, payload: delivery.payload };
+  const request = { headers, payload: attempt.withoutPayload ? null : delivery.payload };
   const response = { headers: {}, payload: attempt.status === 0 ? null : attempt.answer };
   return { body: { ...attemptPayload(attempt), url: delivery.hook.url, request, response } };
 }

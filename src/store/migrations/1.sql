@@ -152,3 +152,27 @@ CREATE TABLE tallies (
     last_at BIGINT NOT NULL,
     PRIMARY KEY (kind, name)
 ) WITHOUT ROWID;
+
+-- The search for missed deliveries. It has one row.
+CREATE TABLE sweep (
+    one BIGINT PRIMARY KEY,
+    read_to BIGINT NOT NULL DEFAULT 0, -- by GitHub's clock, when its log was last read whole
+    owner BIGINT, -- the replica that is sweeping
+    due_at BIGINT NOT NULL DEFAULT 0,
+    blocked_until BIGINT NOT NULL DEFAULT 0, -- GitHub's wish, so a restart does not lift it
+    finished_at BIGINT,
+    recovered BIGINT NOT NULL DEFAULT 0, -- by the sweep that finished then
+    cause TEXT -- of a failure since
+);
+INSERT INTO sweep (one) VALUES (1);
+
+-- Deliveries in GitHub's log that no event names.
+CREATE TABLE missed (
+    guid TEXT PRIMARY KEY,
+    attempt_id BIGINT NOT NULL,
+    event TEXT NOT NULL,
+    delivered_at BIGINT NOT NULL, -- by GitHub's clock
+    state TEXT NOT NULL DEFAULT 'wanted', -- then 'stored' or 'lost'
+    asks BIGINT NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+CREATE INDEX missed_by_state ON missed (state, delivered_at, attempt_id);

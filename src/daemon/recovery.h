@@ -1,0 +1,12 @@
+/*
+ * Sweeps the App's delivery log for what the store lacks, at a start and every recovery.every. A sweep lists
+ * the log into the table "missed", strikes out what the journal has, and fetches the rest, oldest first.
+ */
+#pragma once
+
+#include "daemon/round.h"
+
+/* Call it before the writer starts. It does nothing in a dry run or with a personal token. */
+void recovery_start(struct daemon *daemon);
+/* Whether an answer that was missed before this start may still be on its way to a decision. */
+bool recovery_holds_deadlines(struct round *round);

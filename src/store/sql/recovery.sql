@@ -1,0 +1,59 @@
+-- name: sweep_state
+SELECT read_to, due_at, blocked_until,
+       CASE WHEN owner <> $1 AND owner IN (SELECT id FROM replicas) THEN 1 ELSE 0 END AS taken,
+       (SELECT created_at FROM rj_router) AS created_at
+FROM sweep;
+
+-- name: claim_sweep
+UPDATE sweep SET owner = $1;
+
+-- name: set_read_to
+UPDATE sweep SET read_to = $1;
+
+-- name: fail_sweep
+UPDATE sweep SET cause = $1, blocked_until = $2;
+
+-- name: release_sweep
+UPDATE sweep SET owner = NULL, due_at = $1;
+
+-- name: finish_sweep
+UPDATE sweep SET finished_at = $1, recovered = $2, cause = NULL;
+
+-- name: add_missed
+INSERT INTO missed (guid, attempt_id, event, delivered_at) VALUES ($1, $2, $3, $4)
+ON CONFLICT (guid) DO UPDATE SET attempt_id = $2, delivered_at = $4
+WHERE missed.state = 'wanted' AND missed.attempt_id > $2;
+
+-- $1 turns a time of GitHub's into the earliest at which the store can have had the delivery.
+-- name: drop_stored_missed
+DELETE FROM missed
+WHERE state = 'wanted' AND guid IN (
+    SELECT delivery FROM events
+    WHERE received_at >= (SELECT min(delivered_at) FROM missed WHERE state = 'wanted') - $1);
+
+-- name: forget_missed
+DELETE FROM missed WHERE state IN ('stored', 'lost') AND delivered_at < $1;
+
+-- name: next_missed
+SELECT guid, attempt_id, event, delivered_at, asks FROM missed
+WHERE state = 'wanted' AND (delivered_at, attempt_id) > ($1, $2)
+ORDER BY delivered_at, attempt_id LIMIT 1;
+
+-- name: set_missed
+UPDATE missed SET state = $2, asks = $3 WHERE guid = $1;
+
+-- name: count_wanted
+SELECT count(*) FROM missed WHERE state = 'wanted';
+
+-- name: newest_undecided
+SELECT max(event_id) FROM undecided;
+
+-- name: first_undecided
+SELECT min(event_id) FROM undecided;
+
+-- name: recovery_status
+SELECT CASE WHEN owner IN (SELECT id FROM replicas) THEN 1 ELSE 0 END AS is_sweeping,
+       finished_at AS last_sweep_at, recovered, cause,
+       (SELECT count(*) FROM missed WHERE state = 'wanted') AS wanted,
+       (SELECT count(*) FROM missed WHERE state = 'lost') AS lost
+FROM sweep;

@@ -1,0 +1,111 @@
+import assert from 'node:assert/strict';
+import { copyFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { labelNames } from '../github/index.js';
+import { finding } from '../support/posts.js';
+import { scenario, scenarios } from '../support/scenario.js';
+
+const OFTEN = { settings: { recovery: { every: '100ms' } } };
+const recovery = async ({ admin }) => (await admin('/api/v1/status')).json.recovery;
+
+/** Waits for a whole sweep that begins after this call, and for all that follows from it. */
+async function sweptAgain(stage) {
+  const sweeps = () => stage.router.lines.filter((line) => line.includes('"swept"')).length;
+  await stage.router.caughtUp();
+  const before = sweeps();
+  await stage.router.waitFor(() => sweeps() >= before + 2, 'two sweeps');
+  await stage.settled();
+}
+
+async function firstSweep(stage) {
+  await stage.router.waitFor(async () => {
+    const { sweeping, last_sweep_at: at } = await recovery(stage);
+    return at && !sweeping;
+  }, 'the first sweep');
+  await stage.settled();
+}
+
+function dropped({ github }, change) {
+  const undo = github.webhooks.drop();
+  const result = change();
+  undo();
+  return result;
+}
+
+scenarios('Missed deliveries', () => {
+  scenario('what was sent during a restart is routed once', async (stage) => {
+    const { agent, plane, router, github } = stage;
+    await router.stop();
+    const thread = dropped(stage, () => agent.createDiscussion(plane, finding()));
+    await router.start();
+    await firstSweep(stage);
+    assert.equal(thread.comments.length, 1);
+    assert.ok(labelNames(thread).includes('handoff:hexstrike-ai'));
+    assert.equal(github.requestsOf('delivery').length, 1);
+    assert.equal(github.requestsOf('redelivery').length, 0);
+    assert.match((await stage.run('status')).stdout, /Missed: +0 wanted, 0 lost; last sweep: (?!never)/);
+  });
+
+  scenario('an idle sweep is one request', async (stage) => {
+    await firstSweep(stage);
+    assert.equal(stage.github.requestsOf('deliveries', 'delivery', 'redelivery').length, 1);
+  });
+
+  scenario('a gap behind several pages is found, and nothing else is fetched', OFTEN, async (stage) => {
+    const { agent, stranger, plane, github } = stage;
+    const thread = dropped(stage, () => agent.createDiscussion(plane, finding()));
+    const undo = github.webhooks.drop();
+    for (let i = 0; i < 120; i++) stranger.createDiscussion(plane, { title: `Question ${i}`, body: 'Hello' });
+    undo();
+    await sweptAgain(stage);
+    assert.equal(thread.comments.length, 1);
+    assert.equal(github.requestsOf('delivery').length, 121);
+  });
+
+  scenario('a restored backup gets back what GitHub logged as delivered', async (stage) => {
+    const { agent, plane, router, folder } = stage;
+    const [store, backup] = ['rj-router.db', 'backup.db'].map((name) => join(folder, name));
+    await router.stop();
+    copyFileSync(store, backup);
+    await router.start();
+    const thread = agent.createDiscussion(plane, finding());
+    await firstSweep(stage);
+    await router.stop();
+    for (const suffix of ['-wal', '-shm']) rmSync(store + suffix, { force: true });
+    copyFileSync(backup, store);
+    await router.start();
+    await firstSweep(stage);
+    assert.equal((await stage.admin('/api/v1/handoffs')).json.handoffs.length, 1);
+    assert.equal(thread.comments.length, 1);
+  });
+
+  scenario('nothing older than the store is replayed', { start: false }, async (stage) => {
+    const thread = dropped(stage, () => stage.agent.createDiscussion(stage.plane, finding()));
+    stage.github.webhooks.attempts[0].time -= 5000;
+    await stage.router.start();
+    await firstSweep(stage);
+    assert.equal(stage.github.requestsOf('delivery').length, 0);
+    assert.equal(thread.comments.length, 0);
+  });
+
+  scenario('a delivery that GitHub never gives is asked for a bounded number of times', OFTEN, async (stage) => {
+    const { agent, plane, github } = stage;
+    const [lost, found] = dropped(stage, () => [1, 2].map(() => agent.createDiscussion(plane, finding())));
+    const isLost = ({ path }) => path.endsWith(`/${github.webhooks.attempts[0].id}`);
+    github.faults.inject('error-before', { when: isLost, times: Infinity });
+    await sweptAgain(stage);
+    assert.equal(github.requests.filter(isLost).length, 3);
+    assert.deepEqual([lost.comments.length, found.comments.length], [0, 1]);
+    assert.equal((await recovery(stage)).lost, 1);
+  });
+
+  scenario('without a payload in the log, GitHub is asked to deliver again', OFTEN, async (stage) => {
+    const thread = dropped(stage, () => stage.agent.createDiscussion(stage.plane, finding()));
+    stage.github.webhooks.attempts[0].withoutPayload = true;
+    await sweptAgain(stage);
+    await sweptAgain(stage);
+    assert.equal(thread.comments.length, 1);
+    assert.ok(stage.github.requestsOf('redelivery').length >= 1);
+    assert.equal((await recovery(stage)).wanted, 0);
+  });
+});
