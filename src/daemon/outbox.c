@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "daemon/lane.h"
 #include "daemon/state.h"
+#include "routing/labels.h"
 
 /* GitHub delivers within seconds. What comes later may have been here before. */
 #define LATE_DELIVERY MINUTE
@@ -90,6 +91,34 @@ static void take_echo(struct round *round, const struct entry *entry, const stru
     outbox_comment_stands(round, &comment, event->comment.id, event->comment.node_id);
 }
 
+static bool follows_from_handoffs(const struct policy *policy, const char *label)
+{
+    const char *value;
+    ARRAY_EACH (rule, &policy->rules)
+        if (texts_has(&rule->labels, label) || texts_has(&rule->remove_labels, label))
+            return false;
+    return labels_parse(policy, label, &value) != LABEL_FOREIGN;
+}
+
+/* GitHub may apply a request whose answer never came after a later one. Only the echo shows that. */
+static void undo_late_label(struct round *round, const struct entry *entry, const struct event *event,
+                            const struct thread *thread)
+{
+    SCOPED_ARENA(arena);
+    const bool wanted = texts_has(&thread->labels, event->label);
+    if (!event_action_is(event, wanted ? "unlabeled" : "labeled") ||
+        !follows_from_handoffs(&round->config->policy, event->label))
+        return;
+    struct effect undo = {.kind = EFFECT_LABELS, .key = effect_kind_names[EFFECT_LABELS]};
+    const struct stored_effect labels = effects_by_key(round->db, arena, thread->id, undo.kind, undo.key);
+    /* If every request had its answer, this is merely an old echo. */
+    if (!labels.uncertain)
+        return;
+    undo.priority = labels.effect.priority;
+    texts_add(arena, wanted ? &undo.add : &undo.remove, event->label);
+    add_effect(round, entry, event, thread, &undo);
+}
+
 void outbox_follow(struct round *round, const struct entry *entry, const struct situation *situation,
                    const struct decision *decision)
 {
@@ -99,6 +128,8 @@ void outbox_follow(struct round *round, const struct entry *entry, const struct 
         return;
     if (situation->reading->own_effect && round->own_login && event->comment.id && event_brings_text(event))
         take_echo(round, entry, situation);
+    if (situation->reading->own_action && event->label)
+        undo_late_label(round, entry, event, thread);
     ARRAY_EACH (handoff, &decision->withdrawn)
         db_change(round->db, "withdraw_offers", VALUES(thread->id, *handoff, round->now));
 
