@@ -1,0 +1,47 @@
+// Checks the promises against what the stand-in and the sample agents hold.
+import { labelNames } from '../github/index.js';
+
+const CATEGORY = 'Security Advisories';
+
+function expectedLabels({ from, to, severity, state }) {
+  const waiting = state === 'resolved' ? [] : [`handoff:${to.name}`];
+  return [`agent:${from.name}`, ...waiting, `severity:${severity}`, `state:${state}`];
+}
+
+/** Delivers everything once more. What a router then takes as new was missing from the store. */
+async function lostEvents(webhooks) {
+  const attempts = await Promise.all(webhooks.deliveries.map((delivery) => webhooks.send(delivery)));
+  return attempts.filter(({ status }) => status !== 200).map(({ delivery: { kind, payload }, status }) => (
+    `${payload.repository.full_name}#${payload.discussion.number}: ${kind} was answered ${status}`
+  ));
+}
+
+function countResponses(agents) {
+  const counts = new Map();
+  for (const agent of agents) {
+    for (const { handoff_id: id } of agent.told('handoff.responded')) {
+      const key = `${agent.name} ${id}`;
+      counts.set(key, (counts.get(key) ?? 0) + 1);
+    }
+  }
+  return ({ from, offers }) => counts.get(`${from.name} ${offers[0]?.id}`) ?? 0;
+}
+
+/** The breaches of each promise, as lines of text. */
+export async function audit({ auth, webhooks }, conversations, agents) {
+  const responsesHeard = countResponses(agents);
+  const replies = ({ thread }) => thread.comments.filter(({ author }) => author?.login === `${auth.app.slug}[bot]`).length;
+  const breaches = (fault) => conversations.flatMap((each) => (fault(each) ? `${each.name}: ${fault(each)}` : []));
+  const differs = (what, seen, expected) => `${seen}` !== `${expected}` && `${what} [${seen}], not [${expected}]`;
+  return {
+    'replies missing': breaches((each) => replies(each) === 0 && 'no reply'),
+    'comments standing twice': breaches((each) => replies(each) > 1 && `${replies(each)} replies`),
+    'threads with wrong labels': breaches((each) => differs('has', labelNames(each.thread), expectedLabels(each))),
+    'threads not moved': breaches(({ thread }) => differs('is in', thread.category.name, CATEGORY)),
+    'offers missing or made twice': breaches(({ offers, to }) => differs('went to', offers.map(({ agent }) => agent.name), to.name)),
+    'responses not passed on once': breaches((each) => differs('heard', responsesHeard(each), Number(each.state === 'resolved'))),
+    'pushes that did not verify': agents.flatMap(({ faults }) => faults),
+    // Last, since it makes up for what it finds.
+    'events lost': await lostEvents(webhooks),
+  };
+}
