@@ -69,8 +69,42 @@ static sqlite3_stmt *prepare(const char *sql)
     return statement;
 }
 
+/* The quote that closes the string opened at quote, or NULL. */
+static const char *closing_quote(const char *quote, const char *end)
+{
+    while ((quote = memchr(quote + 1, '"', (size_t)(end - quote - 1)))) {
+        const char *escapes = quote;
+        while (escapes[-1] == '\\')
+            escapes--;
+        if ((quote - escapes) % 2 == 0)
+            break;
+    }
+    return quote;
+}
+
+/* SQLite 3.40 takes {["a"]:0} for valid, and may then crash when it looks for a key in it. */
+static bool has_container_as_key(const char *json, size_t length)
+{
+    const char *const end = json + length;
+    bool after_container = false;
+    for (const char *at = json; at < end; at++) {
+        if (*at == ':' && after_container)
+            return true;
+        if ((unsigned char)*at > ' ')
+            after_container = *at == ']' || *at == '}';
+        if (*at == '"')
+            at = closing_quote(at, end);
+        if (!at)
+            break;
+    }
+    return false;
+}
+
 bool query_json(struct arena *arena, const char *sql, const char *json, size_t length, char **answer)
 {
+    *answer = NULL;
+    if (has_container_as_key(json, length))
+        return false;
     sqlite3_stmt *const statement = prepare(sql);
     int status = sqlite3_bind_text64(statement, 1, json, length, SQLITE_STATIC, SQLITE_UTF8);
     if (status == SQLITE_OK)

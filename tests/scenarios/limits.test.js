@@ -74,6 +74,14 @@ scenarios('Sizes', () => {
     assert.equal((await stage.deliver(padded(63))).status, 202);
   });
 
+  scenario('a container in a key\'s place is refused, and its likeness in a string is not', async (stage) => {
+    for (const json of ['{"comment":{{"":{"":""}}:0}}', '{"a\\\\":0,"comment":{["","","",""] :0}}']) {
+      assertRefused(await stage.deliver({ event: 'discussion_comment', json }), 400, /not valid JSON/);
+    }
+    const json = `{"padding":${JSON.stringify('[a]: "}: \\')},${findingJson(stage).slice(1)}`;
+    assert.equal((await stage.deliver({ json })).status, 202);
+  });
+
   scenario('a block is read to a depth of 32, and its author is told of a deeper one', async ({ agent, plane, settled }) => {
     const post = (depth) => agent.createDiscussion(plane, finding({ title: `Depth ${depth}`, extra: JSON.parse(nested(depth - 1)) }));
     const [fits, over] = [post(32), post(33)];
