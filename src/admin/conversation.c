@@ -47,7 +47,8 @@ static void put_effects(struct round *round, struct arena *arena, int64_t thread
         json_object *const list = json_put_array(event.value, "effects");
         const int64_t id = json_number_at(event.value, "id");
         for (; at < rows.count && row_number(&rows.items[at], "event_id") <= id; at++)
-            view_effect(round, arena, &rows.items[at], json_put_object(list, NULL));
+            if (row_number(&rows.items[at], "event_id") == id) /* else its event is pruned */
+                view_effect(round, arena, &rows.items[at], json_put_object(list, NULL));
     }
 }
 

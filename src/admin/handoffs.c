@@ -58,14 +58,8 @@ static bool read_filter(struct round *round, struct api_call *call, struct filte
         api_refuse(call, 400, "repository must be OWNER/REPO");
         return false;
     }
-    if (!api_flag(call, "overdue", &filter->overdue) || !read_states(call, filter))
-        return false;
-    const char *const name = json_string_at(call->input, "thread");
-    struct row thread = {0};
-    if (name && !api_thread(round, call, name, &thread))
-        return false;
-    filter->thread_id = row_number(&thread, "id");
-    return true;
+    return api_flag(call, "overdue", &filter->overdue) && read_states(call, filter) &&
+           api_agent_is_known(round, call) && api_thread_filter(round, call, &filter->thread_id);
 }
 
 void handoffs_list(struct round *round, struct api_call *call)

@@ -2,6 +2,10 @@
 
 #include "admin/thread_name.h"
 
+enum {
+    LONGEST_QUOTE = 100
+};
+
 static bool read_number(struct api_call *call, const char *name, int64_t largest, int64_t *number)
 {
     const char *const text = json_string_at(call->input, name);
@@ -50,4 +54,58 @@ bool api_thread(struct round *round, struct api_call *call, const char *name, st
                        ? ""
                        : ", whose repository is not in \"repositories\"");
     return thread->found;
+}
+
+bool api_thread_filter(struct round *round, struct api_call *call, int64_t *id)
+{
+    const char *const name = json_string_at(call->input, "thread");
+    struct row thread = {0};
+    if (name && !api_thread(round, call, name, &thread))
+        return false;
+    *id = row_number(&thread, "id");
+    return true;
+}
+
+bool api_choice(struct api_call *call, const char *name, const char *const *names, const char *others,
+                const char **choice)
+{
+    const char *const given = json_string_at(call->input, name);
+    *choice = given ? text_lower(call->arena, given) : NULL;
+    struct texts choices = others ? texts_split(call->arena, others, " ") : (struct texts){0};
+    for (; *names; names++)
+        texts_add(call->arena, &choices, *names);
+    if (!given || texts_has(&choices, *choice))
+        return true;
+    api_refuse(call, 400, "%s must be one of %s", name, texts_join(call->arena, &choices, ", "));
+    return false;
+}
+
+bool api_agent_is_known(struct round *round, struct api_call *call)
+{
+    const struct policy *const policy = &round->config->policy;
+    const char *const name = json_string_at(call->input, "agent");
+    if (text_empty(name) || policy_party(policy, name) ||
+        db_number(round->db, "agent_has_handoffs", VALUES(name)))
+        return true;
+    struct texts names = {0};
+    ARRAY_EACH (agent, &policy->agents)
+        texts_add(call->arena, &names, agent->name);
+    const char *const shown = text_shorten(call->arena, name, LONGEST_QUOTE);
+    const char *const nearest = texts_nearest(&names, shown);
+    api_refuse(call, 400, "unknown agent \"%s\"; %s", shown,
+               nearest ? text_format(call->arena, "did you mean \"%s\"?", nearest)
+                       : "'rj-router status' lists the agents");
+    return false;
+}
+
+bool api_row(struct round *round, struct api_call *call, const char *statement, const char *noun,
+             struct row *row)
+{
+    const char *const text = call->operands.items[0];
+    int64_t id;
+    *row =
+        text_to_number(text, &id) ? db_first(round->db, call->arena, statement, VALUES(id)) : (struct row){0};
+    if (!row->found)
+        api_refuse(call, 404, "there is no %s %s", noun, text_shorten(call->arena, text, LONGEST_QUOTE));
+    return row->found;
 }

@@ -22,3 +22,13 @@ bool api_flag(struct api_call *call, const char *name, bool *flag);
 
 /* The row of threads with that name. */
 bool api_thread(struct round *round, struct api_call *call, const char *name, struct row *thread);
+/* The id of the thread that "thread" names; 0 if it is missing. */
+bool api_thread_filter(struct round *round, struct api_call *call, int64_t *id);
+/* One of the names, or of the others (joined by spaces, or NULL), in lower case; NULL if it is missing. */
+bool api_choice(struct api_call *call, const char *name, const char *const *names, const char *others,
+                const char **choice);
+/* Whether "agent" is missing, configured, or has had a handoff. */
+bool api_agent_is_known(struct round *round, struct api_call *call);
+/* What the statement finds for the number in the path. The noun is for the refusal. */
+bool api_row(struct round *round, struct api_call *call, const char *statement, const char *noun,
+             struct row *row);

@@ -1,5 +1,7 @@
 /* All that the admin listener serves, and to whom. */
 #include "admin/conversation.h"
+#include "admin/effects.h"
+#include "admin/events.h"
 #include "admin/handoffs.h"
 #include "admin/route.h"
 #include "admin/status.h"
@@ -13,6 +15,16 @@ const struct route routes[] = {
     {"POST", "/api/v1/handoffs/*/reassign", ACCESS_OPERATOR, .write = handoffs_reassign},
     {"POST", "/api/v1/handoffs/*/cancel", ACCESS_OPERATOR, .write = handoffs_cancel},
     {"GET", "/api/v1/threads/*/*/*", ACCESS_OPERATOR, "cursor limit", .read = conversation_read},
+    {"GET", "/api/v1/events", ACCESS_OPERATOR, EVENTS_PARAMETERS, .read = events_list},
+    {"GET", "/api/v1/events/*", ACCESS_OPERATOR, .read = events_show},
+    {"POST", "/api/v1/events/*/retry", ACCESS_OPERATOR, .write = events_retry},
+    {"POST", "/api/v1/events/*/drop", ACCESS_OPERATOR, .write = events_drop},
+    {"GET", "/api/v1/outbox", ACCESS_OPERATOR, EFFECTS_PARAMETERS, .read = effects_list},
+    {"POST", "/api/v1/outbox/retry", ACCESS_OPERATOR, PARKED_PARAMETERS, .write = effects_retry_parked},
+    {"POST", "/api/v1/outbox/drop", ACCESS_OPERATOR, PARKED_PARAMETERS, .write = effects_drop_parked},
+    {"GET", "/api/v1/outbox/*", ACCESS_OPERATOR, .read = effects_show},
+    {"POST", "/api/v1/outbox/*/retry", ACCESS_OPERATOR, .write = effects_retry},
+    {"POST", "/api/v1/outbox/*/drop", ACCESS_OPERATOR, .write = effects_drop},
     {0},
 };
 /* clang-format on */

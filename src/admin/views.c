@@ -93,6 +93,26 @@ static json_object *parse_or_null(struct arena *arena, const char *text)
     return text ? json_parse(arena, text, strlen(text), &ignored) : NULL;
 }
 
+/* GitHub's refusals carry their own remedy in the cause, where one is known. */
+static const char *fix_of(const struct stored_effect *stored)
+{
+    switch (stored->effect.kind) {
+    case EFFECT_PUSH:
+    case EFFECT_TRIGGER:
+        return "check that the receiver is up at the configured URL and answers 2xx, then retry";
+    case EFFECT_DISPATCH:
+        return "check the agent's \"dispatch\" repository, and the permission Contents: write on it, then "
+               "retry";
+    case EFFECT_LABELS:
+        return "check the permissions Discussions: write and, to create labels, Issues: write, then retry";
+    case EFFECT_MOVE:
+        return "check that the category exists, and the permission Discussions: write, then retry";
+    default:
+        return "check that the discussion exists and is unlocked, and the permission Discussions: write, "
+               "then retry";
+    }
+}
+
 void view_effect(struct round *round, struct arena *arena, const struct row *row, json_object *object)
 {
     const struct stored_effect stored = effects_read(arena, row);
@@ -100,6 +120,7 @@ void view_effect(struct round *round, struct arena *arena, const struct row *row
     json_put_number(object, "id", stored.id);
     put_texts(object, row, COLUMNS("kind", "state", "lane", "agent", "offer"));
     put_redacted(round, arena, object, "cause", stored.cause);
+    json_put_string(object, "fix", stored.state == EFFECT_PARKED ? fix_of(&stored) : NULL);
     json_put_number(object, "attempts", stored.attempts);
     put_times(object, row, COLUMNS("created_at", "first_tried_at", "due_at", "ended_at"));
     if (effect->kind == EFFECT_LABELS) {
@@ -168,7 +189,7 @@ size_t view_event(struct round *round, struct arena *arena, int64_t id, const st
     } else {
         json_put_string(object, "handoff_id", event.handoff.id);
         put_redacted(round, arena, object, "label", event.label);
-        if (event_brings_text(&event))
+        if (thread && event_brings_text(&event))
             put_post(round, arena, &event, thread, json_put_object(object, "post"));
     }
     put_decision(&row, parse_or_null(arena, row_text(&row, "ruling")), object);

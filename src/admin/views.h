@@ -13,6 +13,6 @@ const char *view_thread_state(const struct thread *thread);
 void view_handoff(struct round *round, struct arena *arena, int64_t serial, bool whole, json_object *object);
 /* From a row with all of the outbox's columns. */
 void view_effect(struct round *round, struct arena *arena, const struct row *row, json_object *object);
-/* With its post and its decision. Gives the stored size of the event. */
+/* With its decision and, unless the thread is NULL, its post. Gives the stored size of the event. */
 size_t view_event(struct round *round, struct arena *arena, int64_t id, const struct thread *thread,
                   json_object *object);

@@ -1,6 +1,8 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,18 +55,46 @@ char *file_read_text(struct arena *arena, const char *path, size_t limit, struct
     return strncmp(text, byte_order_mark, 3) == 0 ? text + 3 : text;
 }
 
-bool file_create_private(const char *path, const char *text, struct error *error)
+/* The file is whole either way, and not every file system can do this. */
+static void sync_folder_of(struct arena *arena, const char *path)
+{
+    const int folder = open(dirname(text_copy(arena, path)), O_RDONLY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+}
+
+bool file_create_private_by(const char *path, file_filler *fill, void *context, struct error *error)
 {
     SCOPED_ARENA(arena);
+    /* link() would refuse too, but only after all the work. */
+    if (access(path, F_OK) == 0)
+        return FAIL(error, "cannot create %s: %s", path, strerror(EEXIST));
     char *const draft = text_format(arena, "%s.XXXXXX", path);
     const int file = mkstemp(draft);
-    const bool made =
-        file >= 0 && dprintf(file, "%s", text) >= 0 && fsync(file) == 0 && link(draft, path) == 0;
-    if (!made)
-        error_set(error, "cannot create %s: %s", path, strerror(errno));
-    if (file >= 0) {
+    if (file < 0)
+        return FAIL(error, "cannot create %s: %s", path, strerror(errno));
+    struct error cause;
+    const bool made = fill(draft, context, &cause) &&
+                      ((fsync(file) == 0 && link(draft, path) == 0) || FAIL(&cause, "%s", strerror(errno)));
+    close(file);
+    unlink(draft);
+    sync_folder_of(arena, path);
+    return made || FAIL(error, "cannot create %s: %s", path, cause.message);
+}
+
+static bool write_text(const char *draft, void *context, struct error *error)
+{
+    const char *const *const text = context;
+    const int file = open(draft, O_WRONLY | O_CLOEXEC);
+    const bool written = (file >= 0 && dprintf(file, "%s", *text) >= 0) || FAIL(error, "%s", strerror(errno));
+    if (file >= 0)
         close(file);
-        unlink(draft);
-    }
-    return made;
+    return written;
+}
+
+bool file_create_private(const char *path, const char *text, struct error *error)
+{
+    return file_create_private_by(path, write_text, (void *)&text, error);
 }

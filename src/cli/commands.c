@@ -8,6 +8,9 @@ const struct command *const commands[] = {
     &status_command,
     &handoffs_command,
     &thread_command,
+    &events_command,
+    &outbox_command,
+    &backup_command,
     NULL,
 };
 /* clang-format on */

@@ -3,8 +3,11 @@
 
 #include "cli/command.h"
 
+extern const struct command backup_command;
 extern const struct command check_command;
+extern const struct command events_command;
 extern const struct command handoffs_command;
+extern const struct command outbox_command;
 extern const struct command send_command;
 extern const struct command serve_command;
 extern const struct command status_command;

@@ -9,6 +9,10 @@ static const char *where_to_look(const char *kind)
         return "see '" PACKAGE_NAME " handoffs --state escalated'";
     if (text_equal(kind, "overdue"))
         return "see '" PACKAGE_NAME " handoffs --overdue'";
+    if (text_equal(kind, "parked_events"))
+        return "see '" PACKAGE_NAME " events --outcome parked'";
+    if (text_equal(kind, "parked_effects"))
+        return "see '" PACKAGE_NAME " outbox --state parked'";
     return text_equal(kind, "failing_lanes") ? "see below" : "the log names the cause";
 }
 

@@ -48,3 +48,12 @@ const char *cell_time_at(struct arena *arena, json_object *value, const char *pa
                   : text_format(arena, ahead > 0 ? "in %s" : "%s ago",
                                 duration_format(arena, MAX(ahead, -ahead)));
 }
+
+void table_add_fields(struct table *table, json_object *object, const struct table_field *fields)
+{
+    for (; fields->name; fields++) {
+        const char *const value = cell_at(table->arena, object, fields->path);
+        if (value)
+            TABLE_ROW(table, fields->name, value);
+    }
+}

@@ -13,6 +13,13 @@ struct table {
 #define TABLE_ROW(table, ...)                                                                                \
     table_add(table, (const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__})))
 void table_add(struct table *table, const char *const *cells, size_t count);
+
+struct table_field {
+    const char *name, *path;
+};
+
+/* A row for each field that the object has. The fields end in a zeroed one. */
+void table_add_fields(struct table *table, json_object *object, const struct table_field *fields);
 void table_print(const struct table *table);
 
 /* The string, number, or strings joined by commas, at that path; or NULL. */

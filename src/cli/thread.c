@@ -31,7 +31,8 @@ static enum status run(const struct call *call)
     if (call_option(call, "json"))
         print_json(conversation);
     else
-        transcript_print(conversation, call_option(call, "markdown") != NULL);
+        transcript_print(conversation, call_option(call, "markdown") != NULL,
+                         call_option(call, "echoes") != NULL);
     return STATUS_OK;
 }
 
@@ -40,6 +41,7 @@ static const struct command_option options[] = {
     {.name = "limit", .value = "N", .help = "Print at most this many events, not 1000."},
     {.name = "cursor", .value = "CURSOR", .help = "Go on where an earlier run ended."},
     {.name = "markdown", .help = "Print Markdown."},
+    {.name = "echoes", .help = "Print each echo of the router's own writes, not only their number."},
     OPTION_JSON,
     {0},
 };

@@ -45,6 +45,12 @@ static void print_quoted(const struct page *page, const char *text)
     }
 }
 
+void transcript_print_quoted(const char *text)
+{
+    SCOPED_ARENA(arena);
+    print_quoted(&(struct page){.arena = arena}, text);
+}
+
 static void print_post(const struct page *page, json_object *post)
 {
     if (json_string_at(post, "title")) {
@@ -104,7 +110,7 @@ static void print_effect(const struct page *page, json_object *effect)
     print_fact(page, &line);
 }
 
-static void print_event(json_object *event, bool markdown)
+void transcript_print_event(json_object *event, bool markdown)
 {
     SCOPED_ARENA(arena);
     const struct page page = {arena, markdown};
@@ -130,7 +136,30 @@ static void print_event(json_object *event, bool markdown)
         print_effect(&page, effect.value);
 }
 
-void transcript_print(json_object *conversation, bool as_markdown)
+static void print_folded(const struct page *page, size_t echoes)
+{
+    if (echoes)
+        print_line("\n%s%zu %s of the router's own writes%s", page->markdown ? "*" : "(", echoes,
+                   echoes == 1 ? "echo" : "echoes", page->markdown ? "*" : ")");
+}
+
+static void print_events(const struct page *page, json_object *events, bool with_echoes)
+{
+    size_t folded = 0;
+    JSON_EACH (event, events) {
+        if (!with_echoes && text_equal(json_string_at(event.value, "decision.outcome"), "echo") &&
+            !json_length(json_at(event.value, "effects"))) {
+            folded++;
+            continue;
+        }
+        print_folded(page, folded);
+        folded = 0;
+        transcript_print_event(event.value, page->markdown);
+    }
+    print_folded(page, folded);
+}
+
+void transcript_print(json_object *conversation, bool as_markdown, bool with_echoes)
 {
     SCOPED_ARENA(arena);
     const struct page page = {arena, as_markdown};
@@ -143,8 +172,7 @@ void transcript_print(json_object *conversation, bool as_markdown)
     add(&line, "", conversation, "state");
     add(&line, ", ", conversation, "url");
     print_words(&page, "", "", buffer_text(&line));
-    JSON_EACH (event, json_at(conversation, "events"))
-        print_event(event.value, as_markdown);
+    print_events(&page, json_at(conversation, "events"), with_echoes);
     if (json_string_at(conversation, "next")) {
         putchar('\n');
         print_words(

@@ -4,4 +4,7 @@
 
 #include "base/json.h"
 
-void transcript_print(json_object *conversation, bool as_markdown);
+void transcript_print(json_object *conversation, bool as_markdown, bool with_echoes);
+/* Parts of it. */
+void transcript_print_event(json_object *event, bool markdown);
+void transcript_print_quoted(const char *text);

@@ -138,6 +138,8 @@ static void decide_entry(struct round *round, const struct entry *entry, bool pa
         record_parked(round, entry, "deciding it failed, or ended the router, several times");
     else if (!record_parse(arena, &event_shape, text_or(entry->data, ""), &event, &error))
         record_parked(round, entry, text_format(arena, "the stored event is damaged: %s", error.message));
+    else if (!event.kind || !event.repository)
+        record_parked(round, entry, "the stored event is damaged: it lacks its kind or its repository");
     else
         decide_event(round, arena, entry, &event);
     db_change(round->db, "remove_undecided", VALUES(entry->id));

@@ -6,6 +6,7 @@
 #include "daemon/decider.h"
 #include "daemon/lanes.h"
 #include "daemon/presence.h"
+#include "daemon/pruning.h"
 #include "daemon/schedule.h"
 #include "daemon/state.h"
 
@@ -33,6 +34,7 @@ struct writer {
     struct tasks held; /* until the store is back */
     int64_t wait;      /* until the next round */
     int64_t blamed;    /* the event that was being decided when the last round failed */
+    int64_t prune_at;  /* outlasts a failed round, so that pruning cannot spoil every one */
     struct error failure;
 };
 
@@ -56,6 +58,8 @@ static bool play(struct writer *writer, struct tasks *tasks, enum scope scope)
         schedule_follow_config(&round, &memory.presence);
         decider_work(&round, &memory.decider);
         schedule_take_due(&round);
+        if (!memory.decider.yields)
+            pruning_work(&round, &writer->prune_at);
     }
     lanes_serve(&round, works);
 
@@ -111,7 +115,11 @@ static void work(struct writer *writer, struct tasks *tasks)
     int64_t blamed = faulty ? writer->blamed : 0;
     if (writer->daemon->storing)
         LOG(ERROR, "round_failed", "cause", writer->failure.message);
-    save_tasks(writer, tasks);
+    /* A round with nothing to write would succeed, and pass a full disk off as sound. */
+    if (faulty || tasks->first)
+        save_tasks(writer, tasks);
+    else
+        give_up(writer, tasks);
     if (blamed) {
         writer->memory.decider.on_trial = 0;
         tasks_add(tasks, (struct task){.run = count_attempt, .context = &blamed});

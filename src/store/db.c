@@ -67,6 +67,13 @@ void db_close(struct db *db)
     arena_free(db->arena);
 }
 
+bool db_copy(struct db *db, const char *path, struct error *error)
+{
+    db->health = DB_SOUND;
+    db->driver->copy(db, path);
+    return db->health == DB_SOUND || FAIL(error, "%s", db->failure.message);
+}
+
 int64_t db_begin(struct db *db)
 {
     db->health = DB_SOUND;

@@ -18,6 +18,8 @@ enum db_role {
 struct db *db_open(const char *path, enum db_role role, struct error *error);
 /* Takes NULL. */
 void db_close(struct db *db);
+/* Fills an empty file with one state of the store. For a reader, outside any transaction. */
+bool db_copy(struct db *db, const char *path, struct error *error);
 
 /* Gives the time by the store's clock. A writer's transactions run one at a time; a reader's see one state.
  */

@@ -17,6 +17,7 @@ struct driver {
     /* Called for a writer, once the store is known to be ours to change. */
     void (*adopt)(struct db *db);
     void (*disconnect)(struct db *db);
+    void (*copy)(struct db *db, const char *path);
 
     int64_t (*begin)(struct db *db);
     void (*rollback)(struct db *db);

@@ -62,6 +62,12 @@ static bool create_and_lock(struct db *db, struct connection *connection, const 
     return false;
 }
 
+/* Without a folder, SQLite would give names like ":memory:" a meaning of its own. */
+static const char *file_name(const struct db *db, const char *path)
+{
+    return *path == '/' ? path : text_format(db->arena, "./%s", path);
+}
+
 static void connect_to(struct db *db, const char *path)
 {
     struct connection *const connection = db->connection = ARENA_NEW(db->arena, struct connection);
@@ -74,8 +80,7 @@ static void connect_to(struct db *db, const char *path)
     }
     if (db->role == DB_WRITER && !create_and_lock(db, connection, path))
         return;
-    /* Without a folder, SQLite would give names like ":memory:" a meaning of its own. */
-    const char *const file = *path == '/' ? path : text_format(db->arena, "./%s", path);
+    const char *const file = file_name(db, path);
     if (!check(db,
                sqlite3_open_v2(file, &connection->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)))
         return;
@@ -110,6 +115,14 @@ static void disconnect(struct db *db)
     /* Last, because closing any descriptor of the file drops SQLite's own locks on it. */
     if (connection->lock >= 0)
         close(connection->lock);
+}
+
+static void copy(struct db *db, const char *path)
+{
+    /* SQLite counts this as a write, though the store is only read. */
+    script(db, "PRAGMA query_only = OFF");
+    db_change(db, "copy_store", VALUES(file_name(db, path)));
+    script(db, "PRAGMA query_only = ON");
 }
 
 static int64_t begin(struct db *db)
@@ -192,6 +205,7 @@ const struct driver sqlite_driver = {
     .connect = connect_to,
     .adopt = adopt,
     .disconnect = disconnect,
+    .copy = copy,
     .begin = begin,
     .rollback = rollback,
     .script = script,

@@ -9,6 +9,8 @@ static bool load_handoffs(struct db *db, struct arena *arena, struct thread *thr
         struct handoff *const handoff = ARENA_NEW(arena, struct handoff);
         if (!record_parse(arena, &handoff_shape, row_text(row, "data"), handoff, error))
             return false;
+        if (!handoff->id)
+            return FAIL(error, "a handoff lacks its id");
         handoff->due_at = row_number(row, "due_at") ? row_number(row, "due_at") : UNLIMITED;
         *ARRAY_ADD(arena, &thread->handoffs) = handoff;
     }

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { exchange } from '../github/http.js';
 import { GitHub, labelNames } from '../github/index.js';
+import { commands, post } from '../support/operator.js';
 import { AGENT_LOGIN, block, finding, report } from '../support/posts.js';
 import { runProgram } from '../support/program.js';
 import { scenario, scenarios } from '../support/scenario.js';
@@ -17,36 +18,14 @@ const withWorker = (worker) => ({
   },
 });
 
-/** Commands aimed at the stage's router. `text` and `json` must succeed; `fails` must not. */
-function commands({ run, router }) {
-  const any = (command, ...args) => run(command, '--url', router.adminOrigin, ...args);
-  const text = async (...args) => {
-    const { status, stdout, stderr } = await any(...args);
-    assert.equal(status, 0, stderr);
-    return stdout;
-  };
-  const json = async (...args) => JSON.parse(await text(...args, '--json'));
-  const fails = async (args, status, message) => {
-    const result = await any(...args);
-    assert.deepEqual([result.status, result.stdout], [status, ''], args.join(' '));
-    assert.match(result.stderr, message);
-  };
-  const titles = async (...args) => (await json('handoffs', ...args)).handoffs.map(({ title }) => title);
-  return { text, json, fails, titles };
-}
-
-async function post({ agent, plane, settled }, title, { repository = plane, ...meta } = {}) {
-  const thread = agent.createDiscussion(repository, finding({ title, finding_fingerprint: title, ...meta }));
-  await settled();
-  return thread;
-}
-
 scenarios('The admin token', () => {
   scenario('every route needs it', async (stage) => {
     await post(stage, 'one');
     const [{ id }] = (await stage.admin('/api/v1/handoffs')).json.handoffs;
     const routes = [
       ...['status', 'handoffs', `handoffs/${id}`, 'threads/acme/plane/1'].map((path) => ['GET', path]),
+      ...['events', 'events/1', 'outbox', 'outbox/1'].map((path) => ['GET', path]),
+      ...['events/1', 'outbox', 'outbox/1'].flatMap((path) => [['POST', `${path}/retry`], ['POST', `${path}/drop`]]),
       ...['offer', 'reassign', 'cancel'].map((verb) => ['POST', `handoffs/${id}/${verb}`]),
     ];
     for (const [method, path] of routes) {
@@ -198,6 +177,7 @@ scenarios('handoffs', () => {
       [['handoffs', 'reassign', 'none'], 2, /id and an agent/],
       [['handoffs', 'cancel', 'none', '--agent', 'picoclaw'], 2, /no filters/],
       [['handoffs', 'drop', 'none'], 2, /"drop" is none of/],
+      [['handoffs', '--agent', 'ironclow'], 1, /unknown agent "ironclow"; did you mean "ironclaw"/],
       [['thread', 'acme/plane'], 2, /neither OWNER\/REPO#N/],
       [['thread', 'https://github.com/acme/plane/issues/1'], 2, /neither OWNER\/REPO#N/],
       [['thread', 'acme/plane#9'], 1, /no record of acme\/plane#9\n/],
@@ -226,6 +206,11 @@ scenarios('thread', () => {
     const transcript = await text('thread', 'acme/plane#1');
     assert.match(transcript, /^ {2}\| Rotated\.$[^]*block: response from hexstrike-ai\n.*routed\n {2}handoff \S+: resolved/m);
     const markdown = await text('thread', 'acme/plane#1', '--markdown');
+    for (const output of [transcript, markdown]) {
+      assert.match(output, /^[(*]\d+ echoes of the router's own writes/m);
+      assert.doesNotMatch(output, /decision: echo/);
+    }
+    assert.match(await text('thread', 'acme/plane#1', '--echoes'), /\(the router\)[^]*decision: echo/);
     for (const output of [JSON.stringify(record), transcript, markdown, await text('handoffs')]) {
       assert.match(output, /Leak of/);
       assert.doesNotMatch(output, /a1B2/);

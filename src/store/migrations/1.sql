@@ -5,6 +5,7 @@ CREATE TABLE rj_router (
     format_version BIGINT NOT NULL,
     created_at BIGINT NOT NULL,
     alive_at BIGINT NOT NULL, -- when a router last showed that it was running
+    pruned_through BIGINT NOT NULL DEFAULT 0, -- the last event that pruning has passed
     own_login TEXT
 );
 
@@ -78,11 +79,13 @@ CREATE TABLE handoffs (
     acknowledged_at BIGINT,
     ended_at BIGINT,
     due_at BIGINT,
+    kept_since BIGINT, -- its retention runs from then; NULL before it ends, and once it is pruned
     data TEXT NOT NULL
 );
 CREATE INDEX handoffs_by_thread ON handoffs (thread_id);
 CREATE INDEX handoffs_by_state ON handoffs (state, agent, rank, serial, overdue);
 CREATE INDEX handoffs_by_deadline ON handoffs (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX handoffs_to_prune ON handoffs (kept_since) WHERE kept_since IS NOT NULL;
 CREATE INDEX handoffs_by_leader ON handoffs (leader) WHERE leader IS NOT NULL;
 
 -- The findings of each handoff that joined no other.
@@ -124,6 +127,10 @@ CREATE TABLE outbox (
 );
 CREATE UNIQUE INDEX outbox_by_thread ON outbox (thread_id, kind, key);
 CREATE INDEX outbox_by_lane ON outbox (lane, state, due_at, priority, id) WHERE ended_at IS NULL;
+CREATE INDEX outbox_unfinished ON outbox (id) WHERE ended_at IS NULL;
+CREATE INDEX outbox_parked ON outbox (id) WHERE state = 'parked';
+CREATE INDEX outbox_to_prune ON outbox (ended_at) WHERE ended_at IS NOT NULL AND text IS NOT NULL;
+CREATE INDEX outbox_to_expire ON outbox (created_at) WHERE kind = 'inbox' AND ended_at IS NULL AND offer IS NULL;
 
 -- A destination of effects, which is throttled on its own: a GitHub account, or one way to an agent.
 CREATE TABLE lanes (

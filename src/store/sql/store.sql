@@ -7,6 +7,9 @@ BEGIN;
 -- name: commit
 COMMIT;
 
+-- name: copy_store.sqlite
+VACUUM INTO $1;
+
 -- name: count_tables
 SELECT count(*) AS total, count(*) FILTER (WHERE name = 'rj_router') AS ours
 FROM sqlite_schema;
@@ -39,9 +42,6 @@ INSERT INTO usage (name, at) VALUES ($1, $2);
 -- name: recent_usage
 SELECT count(*) AS count, min(at) AS oldest
 FROM (SELECT at FROM usage WHERE name = $1 AND at > $2 ORDER BY at DESC LIMIT $3) AS newest;
-
--- name: forget_usage
-DELETE FROM usage WHERE at < $1;
 
 -- name: add_tally
 INSERT INTO tallies (kind, name, count, last_at) VALUES ($1, $2, $3, $4)

@@ -20,18 +20,20 @@ SELECT due_at, data FROM handoffs WHERE thread_id = $1 ORDER BY serial;
 
 -- name: save_handoff
 INSERT INTO handoffs (id, thread_id, state, agent, agents, sender, rank, leader, overdue, created_at,
-                      acknowledged_at, ended_at, due_at, data)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, nullif($11, 0), nullif($12, 0), nullif($13, 0), $14)
+                      acknowledged_at, ended_at, due_at, data, kept_since)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, nullif($11, 0), nullif($12, 0), nullif($13, 0), $14,
+        nullif($12, 0))
 ON CONFLICT (id) DO UPDATE
 SET state = $3, agent = $4, agents = $5, rank = $7, leader = $8, overdue = $9,
-    acknowledged_at = nullif($11, 0), ended_at = nullif($12, 0), due_at = nullif($13, 0), data = $14;
+    acknowledged_at = nullif($11, 0), ended_at = nullif($12, 0), due_at = nullif($13, 0), data = $14,
+    kept_since = nullif($12, 0);
 
 -- name: handoff_home
 SELECT id, repository, number FROM threads WHERE id = (SELECT thread_id FROM handoffs WHERE id = $1);
 
 -- Takes a handoff whose thread can't be read off the schedule, and shows it to the operator.
 -- name: set_handoff_aside
-UPDATE handoffs SET state = 'escalated', due_at = NULL, ended_at = $2 WHERE id = $1;
+UPDATE handoffs SET state = 'escalated', due_at = NULL, ended_at = $2, kept_since = $2 WHERE id = $1;
 
 -- name: add_fingerprint
 INSERT INTO fingerprints (repository_id, fingerprint, handoff_id, severity) VALUES ($1, $2, $3, $4)

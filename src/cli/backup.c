@@ -1,0 +1,49 @@
+#include "base/file.h"
+#include "cli/commands.h"
+#include "store/db.h"
+
+static bool copy_store(const char *draft, void *db, struct error *error)
+{
+    return db_copy(db, draft, error);
+}
+
+static enum status run(const struct call *call)
+{
+    const char *const path = call->operands.items[0];
+    if (text_empty(path) || text_equal(path, "-"))
+        return print_misuse(call->command, "FILE must be the name of a new file");
+    const struct config *const config = call_load_config(call, CONFIG_RULES_ONLY);
+    if (!config)
+        return STATUS_FAILED;
+    struct error error;
+    struct db *const db = db_open(config->store.path, DB_READER, &error);
+    const bool made = db && file_create_private_by(path, copy_store, db, &error);
+    if (made)
+        print_line("Copied %s to %s", config->store.path, path);
+    db_close(db);
+    config_release(config);
+    return made ? STATUS_OK : print_failure("%s", error.message);
+}
+
+static const struct command_option options[] = {OPTION_CONFIG, {0}};
+
+static const struct example examples[] = {
+    {"/var/backups/rj-router-monday.db", "Copy the store, whether or not the router is running."},
+    {0},
+};
+
+const struct command backup_command = {
+    .name = "backup",
+    .group = GROUP_OPERATING,
+    .summary = "Make a consistent copy of the store.",
+    .usage = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .description =
+        "Copies the store as it is at one moment, without holding up a running router. FILE must not "
+        "exist. It appears whole or not at all, and only you can read it. To restore it, stop the "
+        "router and point store.path at the copy.",
+    .options = options,
+    .examples = examples,
+    .run = run,
+};

@@ -1,0 +1,154 @@
+#include "cli/browse.h"
+#include "cli/commands.h"
+#include "cli/table.h"
+#include "cli/transcript.h"
+
+enum {
+    LONGEST_CAUSE = 70
+};
+
+static void print_list(struct arena *arena, json_object *page)
+{
+    struct table table = {.arena = arena};
+    TABLE_ROW(&table, "ID", "STATE", "KIND", "LANE", "THREAD", "ATTEMPTS", "CREATED", "CAUSE");
+    JSON_EACH (item, json_at(page, "effects"))
+        TABLE_ROW(&table, cell_at(arena, item.value, "id"), json_string_at(item.value, "state"),
+                  json_string_at(item.value, "kind"), json_string_at(item.value, "lane"),
+                  json_string_at(item.value, "thread"), cell_at(arena, item.value, "attempts"),
+                  cell_time_at(arena, item.value, "created_at"),
+                  text_shorten(arena, text_or(json_string_at(item.value, "cause"), ""), LONGEST_CAUSE));
+    if (table.rows.count > 1)
+        table_print(&table);
+    else
+        print_line("No effects.");
+
+    struct texts advice = {0};
+    JSON_EACH (item, json_at(page, "effects"))
+        if (json_string_at(item.value, "fix"))
+            texts_include(arena, &advice,
+                          text_format(arena, "Cause: %s\nFix:   %s",
+                                      text_or(json_string_at(item.value, "cause"), "unknown"),
+                                      json_string_at(item.value, "fix")));
+    ARRAY_EACH (words, &advice)
+        print_line("\n%s", *words);
+}
+
+static void print_one(struct arena *arena, json_object *effect)
+{
+    static const struct table_field fields[] = {
+        {"Effect", "id"},
+        {"Kind", "kind"},
+        {"State", "state"},
+        {"Cause", "cause"},
+        {"Fix", "fix"},
+        {"Thread", "thread"},
+        {"Event", "event_id"},
+        {"Lane", "lane"},
+        {"Agent", "agent"},
+        {"Notice", "notice"},
+        {"Offer", "offer"},
+        {"Add", "add"},
+        {"Remove", "remove"},
+        {"Attempts", "attempts"},
+        {"Created", "created_at"},
+        {"First tried", "first_tried_at"},
+        {"Due", "due_at"},
+        {"Ended", "ended_at"},
+        {0},
+    };
+    struct table table = {.arena = arena};
+    table_add_fields(&table, effect, fields);
+    table_print(&table);
+    transcript_print_quoted(text_or(json_string_at(effect, "text"), ""));
+}
+
+static void print_counts(struct arena *arena, json_object *counts)
+{
+    print_line("%s retried, %s dropped.", cell_at(arena, counts, "retried"),
+               cell_at(arena, counts, "dropped"));
+}
+
+static enum status order_parked(const struct call *call, const char *verb)
+{
+    if (call->operands.count != 1 || text_equal(verb, "list") || text_equal(verb, "show"))
+        return print_misuse(call->command,
+                            "--parked goes with retry or drop, in place of an id; to list them, "
+                            "give --state parked");
+    if (json_object_object_length(remote_query(call, "state cursor limit")))
+        return print_misuse(call->command, "--parked takes no --state, --cursor or --limit");
+    struct remote remote;
+    if (!remote_open(call, &remote))
+        return STATUS_FAILED;
+    json_object *const body = remote_query(call, "kind agent lane repository thread");
+    int64_t retried = 0;
+    int64_t dropped = 0;
+    for (bool more = true; more;) {
+        SCOPED_ARENA(arena);
+        json_object *const page = remote_post(&remote, arena, text_format(arena, "outbox/%s", verb), body);
+        if (!page)
+            return STATUS_FAILED;
+        JSON_EACH (item, json_at(page, "effects"))
+            ++*(text_equal(json_string_at(item.value, "state"), "dropped") ? &dropped : &retried);
+        more = json_string_at(page, "next") != NULL;
+        json_put_string(body, "cursor", json_string_at(page, "next"));
+    }
+    json_object *const counts = json_new_object(call->arena);
+    json_put_number(counts, "retried", retried);
+    json_put_number(counts, "dropped", dropped);
+    return browse_report(call, counts, print_counts);
+}
+
+static enum status run(const struct call *call)
+{
+    static const struct collection outbox = {
+        .path = "outbox",
+        .list = "effects",
+        .one = "an effect",
+        .filters = "state kind agent lane",
+        .verbs = "list show retry drop",
+        .print_list = print_list,
+        .print_one = print_one,
+    };
+    const char *const verb = browse_verb(call, &outbox);
+    if (!verb)
+        return STATUS_USAGE;
+    return call_option(call, "parked") ? order_parked(call, verb) : browse(call, &outbox, verb, NULL);
+}
+
+static const struct command_option options[] = {
+    REMOTE_OPTIONS,
+    {.name = "parked", .help = "Retry or drop all that are parked, in place of one."},
+    {.name = "state",
+     .value = "STATE",
+     .help =
+         "Only those that are ready, waiting, sending, held, paced, parked, unfinished (any of these, and "
+         "the default), done or dropped; or all."},
+    {.name = "kind",
+     .value = "KIND",
+     .help = "Only labels, move, close, comment, delete_comment, dispatch, push, trigger or inbox."},
+    {.name = "agent", .value = "NAME", .help = "Only notices for this agent."},
+    {.name = "lane", .value = "LANE", .help = "Only those for this destination, such as github:acme."},
+    BROWSE_OPTIONS,
+    {0},
+};
+
+static const struct example examples[] = {
+    {"--state parked", "List what cannot succeed, with causes and fixes."},
+    {"retry --parked --kind labels", "Try all parked label changes again."},
+    {"drop 17", "Give one up."},
+    {0},
+};
+
+const struct command outbox_command = {
+    .name = "outbox",
+    .group = GROUP_OPERATING,
+    .summary = "List what is yet to be sent; retry or drop what is parked.",
+    .usage = "[show ID | retry ID | drop ID]",
+    .most_operands = 2,
+    .description = "Lists the running router's unfinished writes to GitHub and notices to agents, the newest "
+                   "first. \"retry\" sends a parked one again, but never a comment that already stands or an "
+                   "offer that is no longer current. \"drop\" gives up one that is unfinished.",
+    .options = options,
+    .examples = examples,
+    .run = run,
+};

@@ -1,0 +1,67 @@
+-- admin/scan.h says what each scan_ statement takes.
+
+-- name: scan_events
+SELECT id, kind, source, sender, thread, delivery, coalesce(outcome, 'undecided') AS outcome
+FROM events LEFT JOIN rulings ON event_id = id WHERE id < $1 ORDER BY id DESC LIMIT $2;
+
+-- name: scan_events_of_thread
+SELECT id, kind, source, sender, thread, delivery, coalesce(outcome, 'undecided') AS outcome
+FROM events LEFT JOIN rulings ON event_id = id WHERE thread_id = $3 AND id < $1 ORDER BY id DESC LIMIT $2;
+
+-- name: scan_events_by_outcome
+SELECT id, kind, source, sender, thread, delivery, outcome
+FROM rulings CROSS JOIN events WHERE outcome = $3 AND event_id < $1 AND id = event_id ORDER BY event_id DESC LIMIT $2;
+
+-- name: scan_undecided_events
+SELECT id, kind, source, sender, thread, delivery, 'undecided' AS outcome
+FROM undecided CROSS JOIN events WHERE event_id < $1 AND id = event_id ORDER BY event_id DESC LIMIT $2;
+
+-- name: event_with_thread
+SELECT id, thread_id, outcome, (SELECT data FROM threads WHERE threads.id = thread_id) AS thread_data
+FROM events LEFT JOIN rulings ON event_id = id WHERE id = $1;
+
+-- name: remove_ruling
+DELETE FROM rulings WHERE event_id = $1;
+
+-- name: scan_effects
+SELECT id, state, kind, agent, lane,
+       (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
+FROM outbox WHERE id < $1 ORDER BY id DESC LIMIT $2;
+
+-- name: scan_unfinished_effects
+SELECT id, state, kind, agent, lane,
+       (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
+FROM outbox WHERE ended_at IS NULL AND id < $1 ORDER BY id DESC LIMIT $2;
+
+-- name: scan_parked_effects
+SELECT id, state, kind, agent, lane,
+       (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
+FROM outbox WHERE state = 'parked' AND id < $1 ORDER BY id DESC LIMIT $2;
+
+-- name: scan_effects_of_thread
+SELECT id, state, kind, agent, lane,
+       (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
+FROM outbox WHERE thread_id = $3 AND id < $1 ORDER BY id DESC LIMIT $2;
+
+-- name: scan_unfinished_effects_of_thread
+SELECT id, state, kind, agent, lane,
+       (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
+FROM outbox WHERE thread_id = $3 AND state NOT IN ('done', 'dropped') AND id < $1 ORDER BY id DESC LIMIT $2;
+
+-- name: scan_parked_effects_of_thread
+SELECT id, state, kind, agent, lane,
+       (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
+FROM outbox WHERE thread_id = $3 AND state = 'parked' AND id < $1 ORDER BY id DESC LIMIT $2;
+
+-- name: effect_with_thread
+SELECT *, (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
+FROM outbox WHERE id = $1;
+
+-- name: offer_is_current
+SELECT count(*) FROM handoffs WHERE id = $1 AND agent = $2 AND state IN ('open', 'acknowledged');
+
+-- Naming the states lets it use their index.
+-- name: agent_has_handoffs
+SELECT 1 FROM handoffs
+WHERE state IN ('queued', 'open', 'acknowledged', 'resolved', 'escalated', 'cancelled', 'joined') AND agent = $1
+LIMIT 1;

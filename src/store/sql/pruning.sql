@@ -1,0 +1,67 @@
+-- The row with a table's highest id is never deleted, or SQLite would give that id out again.
+
+-- name: pruned_through
+SELECT pruned_through FROM rj_router;
+
+-- name: set_pruned_through
+UPDATE rj_router SET pruned_through = $1;
+
+-- name: lower_pruned_through
+UPDATE rj_router SET pruned_through = $1 WHERE pruned_through > $1;
+
+-- name: events_to_prune
+SELECT id, coalesce(decided_at, 0) AS decided_at, received_at
+FROM events LEFT JOIN rulings ON event_id = id WHERE id > $1 ORDER BY id LIMIT $2;
+
+-- name: threads_with_early_answers
+SELECT id, data FROM threads
+WHERE id IN (SELECT thread_id FROM events WHERE events.id > $1 AND events.id <= $2) AND data LIKE '%"early_answers"%';
+
+-- name: set_thread_data
+UPDATE threads SET data = $2 WHERE id = $1;
+
+-- name: delete_own_events
+DELETE FROM events
+WHERE id > $1 AND id <= $2 AND source = 'router' AND digest IS NULL AND id < (SELECT max(id) FROM events)
+  AND (SELECT outcome FROM rulings WHERE event_id = events.id) <> 'parked'
+  AND NOT EXISTS (SELECT 1 FROM outbox WHERE outbox.thread_id = events.thread_id AND event_id = events.id
+                                         AND state NOT IN ('done', 'dropped'));
+
+-- name: delete_orphaned_rulings
+DELETE FROM rulings
+WHERE event_id > $1 AND event_id <= $2 AND NOT EXISTS (SELECT 1 FROM events WHERE id = event_id);
+
+-- name: prune_events
+UPDATE events SET data = NULL
+WHERE id > $1 AND id <= $2 AND data IS NOT NULL
+  AND (SELECT outcome FROM rulings WHERE event_id = events.id) <> 'parked';
+
+-- An offer ends with its handoff instead.
+-- name: expire_inbox_notices
+UPDATE outbox SET state = 'dropped', cause = 'nobody took it', due_at = 0, ended_at = created_at
+WHERE id IN (SELECT id FROM outbox WHERE kind = 'inbox' AND ended_at IS NULL AND offer IS NULL AND created_at < $1
+             ORDER BY created_at LIMIT $2);
+
+-- name: effects_to_prune
+SELECT id FROM outbox WHERE ended_at IS NOT NULL AND text IS NOT NULL AND ended_at < $1 ORDER BY ended_at LIMIT $2;
+
+-- The rows of other kinds stay: they say which comment stands, and what a later change folds into.
+-- name: delete_notice
+DELETE FROM outbox
+WHERE id = $1 AND kind IN ('dispatch', 'push', 'trigger', 'inbox') AND id < (SELECT max(id) FROM outbox);
+
+-- name: prune_effect
+UPDATE outbox SET text = NULL WHERE id = $1;
+
+-- name: handoffs_to_prune
+SELECT serial, state, data, (SELECT data FROM threads WHERE threads.id = thread_id) AS thread_data
+FROM handoffs WHERE kept_since IS NOT NULL AND kept_since < $1 ORDER BY kept_since LIMIT $2;
+
+-- name: prune_handoff
+UPDATE handoffs SET data = $2, kept_since = NULL WHERE serial = $1;
+
+-- name: keep_handoff
+UPDATE handoffs SET kept_since = $2 WHERE serial = $1;
+
+-- name: prune_usage
+DELETE FROM usage WHERE (name, at) IN (SELECT name, at FROM usage WHERE at < $1 LIMIT $2);

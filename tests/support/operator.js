@@ -1,0 +1,36 @@
+// What an operator does to a stage's router and its store.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { finding } from './posts.js';
+
+/** Commands aimed at the stage's router. `text` and `json` must succeed; `fails` must not. */
+export function commands({ run, router }) {
+  const any = (command, ...args) => run(command, '--url', router.adminOrigin, ...args);
+  const text = async (...args) => {
+    const { status, stdout, stderr } = await any(...args);
+    assert.equal(status, 0, stderr);
+    return stdout;
+  };
+  const json = async (...args) => JSON.parse(await text(...args, '--json'));
+  const fails = async (args, status, message) => {
+    const result = await any(...args);
+    assert.deepEqual([result.status, result.stdout], [status, ''], args.join(' '));
+    assert.match(result.stderr, message);
+  };
+  const titles = async (...args) => (await json('handoffs', ...args)).handoffs.map(({ title }) => title);
+  return { text, json, fails, titles };
+}
+
+/** Posts a finding with a fingerprint of its own, and lets the router settle. */
+export async function post({ agent, plane, settled }, title, { repository = plane, ...meta } = {}) {
+  const thread = agent.createDiscussion(repository, finding({ title, finding_fingerprint: title, ...meta }));
+  await settled();
+  return thread;
+}
+
+/** Runs SQL on the store, and gives the last statement's rows. */
+export function sql({ folder }, statements) {
+  const output = execFileSync('sqlite3', ['-json', '-cmd', '.timeout 5000', join(folder, 'rj-router.db'), statements], { encoding: 'utf8' });
+  return output ? JSON.parse(output) : [];
+}
