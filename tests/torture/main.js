@@ -63,24 +63,19 @@ async function play({ github }, fleet, conversations, { conversations: total, ki
   }
 }
 
-/** When the last finished sweep of the delivery log began, if it found nothing to fetch. */
-function sweptUpTo({ requests }) {
-  const isStart = ({ kind, url, status }) => kind === 'deliveries' && !url.searchParams.has('cursor') && status === 200;
-  const lastFetch = requests.findLast(({ kind }) => kind === 'delivery')?.time ?? 0;
-  const [earlier, later] = requests.filter(isStart).slice(-2);
-  return later && earlier.time > lastFetch ? earlier.time : 0;
-}
-
 /** Waits, with the faults still on, until no work is left or nothing has moved for long. Resolves to the last status. */
-async function drain({ github }, fleet, conversations) {
-  const { webhooks } = github;
-  const lastWebhook = () => webhooks.attempts.at(-1).time;
+async function drain({ github: { webhooks } }, fleet, conversations) {
+  let [earlierSweep, lastSweep] = [0, 0];
   for (;;) {
     await delay(200);
-    const swept = sweptUpTo(github);
     const status = await fleet.status();
-    const left = status.journal.undecided + status.outbox.pending + webhooks.unanswered + conversations.answering;
-    if ((left === 0 && swept > lastWebhook()) || Date.now() - lastWebhook() > 4 * PATIENCE) return status;
+    const { journal, outbox, recovery } = status;
+    const ended = Date.parse(recovery.last_sweep_at);
+    if (ended > lastSweep) [earlierSweep, lastSweep] = [lastSweep, ended];
+    const left = journal.undecided + outbox.pending + recovery.wanted + webhooks.unanswered + conversations.answering;
+    const lastWebhook = webhooks.attempts.at(-1)?.time ?? Date.now();
+    // Only a sweep that began after the last webhook has seen the whole delivery log.
+    if ((left === 0 && earlierSweep > lastWebhook) || Date.now() - lastWebhook > 4 * PATIENCE) return status;
   }
 }
 
