@@ -23,14 +23,16 @@ static void print_list(struct arena *arena, json_object *page)
         print_line("No effects.");
 
     struct texts advice = {0};
-    JSON_EACH (item, json_at(page, "effects"))
-        if (json_string_at(item.value, "fix"))
-            texts_include(arena, &advice,
-                          text_format(arena, "Cause: %s\nFix:   %s",
-                                      text_or(json_string_at(item.value, "cause"), "unknown"),
-                                      json_string_at(item.value, "fix")));
-    ARRAY_EACH (words, &advice)
-        print_line("\n%s", *words);
+    JSON_EACH (item, json_at(page, "effects")) {
+        const char *const cause = text_or(json_string_at(item.value, "cause"), "unknown");
+        const char *const fix = json_string_at(item.value, "fix");
+        if (!fix || texts_has(&advice, text_format(arena, "%s %s", cause, fix)))
+            continue;
+        texts_add(arena, &advice, text_format(arena, "%s %s", cause, fix));
+        putchar('\n');
+        print_line("Cause: %s", cause);
+        print_line("Fix:   %s", fix);
+    }
 }
 
 static void print_one(struct arena *arena, json_object *effect)

@@ -138,9 +138,11 @@ void transcript_print_event(json_object *event, bool markdown)
 
 static void print_folded(const struct page *page, size_t echoes)
 {
-    if (echoes)
-        print_line("\n%s%zu %s of the router's own writes%s", page->markdown ? "*" : "(", echoes,
-                   echoes == 1 ? "echo" : "echoes", page->markdown ? "*" : ")");
+    if (!echoes)
+        return;
+    putchar('\n');
+    print_line("%s%zu %s of the router's own writes%s", page->markdown ? "*" : "(", echoes,
+               echoes == 1 ? "echo" : "echoes", page->markdown ? "*" : ")");
 }
 
 static void print_events(const struct page *page, json_object *events, bool with_echoes)

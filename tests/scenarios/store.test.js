@@ -1,0 +1,251 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { exchange } from '../github/http.js';
+import { assertHandedOff, assertRoutes } from '../support/expect.js';
+import { commands, post, sql } from '../support/operator.js';
+import { block, finding } from '../support/posts.js';
+import { scenario, scenarios } from '../support/scenario.js';
+
+const modeOf = ({ folder }, name) => statSync(join(folder, name)).mode & 0o777;
+const filesLike = ({ folder }, start) => readdirSync(folder).filter((name) => name.startsWith(start));
+const limitFiles = ({ router }, bytes) => execFileSync('prlimit', ['--pid', `${router.pid}`, `--fsize=${bytes}:`]);
+const health = async ({ router }, path) => (await exchange(router.webhookOrigin + path, {})).status;
+const becomes = (stage, status) => stage.router.waitFor(async () => await health(stage, '/readyz') === status, `/readyz to give ${status}`);
+const answer = (words) => `${words}\n\n${block({ from: 'hexstrike-ai', message_type: 'response' })}`;
+const postings = ({ github }) => github.webhooks.deliveries.filter(({ kind }) => kind === 'discussion_comment.created').length;
+
+/** A finding that the router has not heard of. */
+function unheard({ withheld, agent, plane }, title) {
+  let thread;
+  const payload = withheld(() => (thread = agent.createDiscussion(plane, finding({ title, finding_fingerprint: title }))));
+  return { thread, payload };
+}
+
+/** Holds the answer to the next write, until release(). */
+function slowWrite({ github }) {
+  let release;
+  const until = new Promise((resolve) => (release = resolve));
+  return { fault: github.faults.inject('wait', { until, when: ({ kind }) => kind === 'mutation' }), release };
+}
+
+scenarios('The store', () => {
+  scenario('a full disk gives 503, and its end needs no restart', async (stage) => {
+    const first = await post(stage, 'before');
+    const { fault, release } = slowWrite(stage);
+    const underWay = stage.agent.createDiscussion(stage.plane, finding({ title: 'under way', finding_fingerprint: 'way' }));
+    await stage.router.waitFor(() => fault.hits > 0);
+    const { thread, payload } = unheard(stage, 'during');
+    limitFiles(stage, 1);
+    release();
+    const refusals = await Promise.all([1, 2, 3].map(() => stage.deliver({ payload })));
+    assert.deepEqual(refusals.map(({ status }) => status), [503, 503, 503]);
+    await stage.router.waitFor(() => underWay.comments.length > 0);
+    assert.deepEqual([await health(stage, '/readyz'), await health(stage, '/healthz')], [503, 200]);
+    const { json, fails } = commands(stage);
+    await fails(['handoffs', 'cancel', (await json('handoffs')).handoffs[0].id], 1, /the store failed/);
+    assert.equal(stage.router.logged({ event: 'store_failed' }).length, 1);
+
+    limitFiles(stage, 'unlimited');
+    await becomes(stage, 200);
+    assert.equal((await stage.deliver({ payload })).status, 202);
+    await stage.settled();
+    [first, underWay, thread].forEach((each) => assertHandedOff(each));
+    assert.equal(postings(stage), 3);
+  });
+
+  scenario('a stop on a full disk is clean, and repeats nothing', { settings: { shutdown_within: '100ms' } }, async (stage) => {
+    await post(stage, 'before');
+    const { fault, release } = slowWrite(stage);
+    const thread = stage.agent.createDiscussion(stage.plane, finding());
+    await stage.router.waitFor(() => fault.hits > 0);
+    limitFiles(stage, 1);
+    release();
+    await becomes(stage, 503);
+    await stage.router.restart();
+    await stage.settled();
+    assertHandedOff(thread);
+    assert.equal(postings(stage), 2);
+  });
+
+  scenario('a second router is refused', async (stage) => {
+    const { status, stderr } = await stage.run('serve');
+    assert.equal(status, 1);
+    assert.match(stderr, /another rj-router is using it/);
+    await assertRoutes(stage);
+  });
+
+  scenario('a newer store is refused untouched', async (stage) => {
+    await stage.router.stop();
+    sql(stage, 'UPDATE rj_router SET format_version = 999');
+    const before = readFileSync(join(stage.folder, 'rj-router.db'));
+    for (const command of [['serve'], ['backup', join(stage.folder, 'copy')]]) {
+      const { status, stderr } = await stage.run(...command);
+      assert.equal(status, 1);
+      assert.match(stderr, /a newer rj-router wrote it \(format 999/);
+    }
+    assert.ok(before.equals(readFileSync(join(stage.folder, 'rj-router.db'))));
+  });
+
+  scenario('its files are private, even if they came otherwise', async (stage) => {
+    const modes = () => ['', '-wal', '-shm'].map((ending) => modeOf(stage, `rj-router.db${ending}`));
+    assert.deepEqual(modes(), [0o600, 0o600, 0o600]);
+    await stage.router.stop();
+    chmodSync(join(stage.folder, 'rj-router.db'), 0o644);
+    await stage.router.start();
+    assert.deepEqual(modes(), [0o600, 0o600, 0o600]);
+  });
+
+  scenario('SIGTERM waits for a write under way', async (stage) => {
+    await post(stage, 'before');
+    const { fault, release } = slowWrite(stage);
+    stage.agent.createDiscussion(stage.plane, finding());
+    await stage.router.waitFor(() => fault.hits > 0);
+    const stopped = stage.router.stop();
+    await stage.router.waitFor(() => stage.router.logged({ event: 'stopping' }).length > 0);
+    release();
+    await stopped;
+    assert.deepEqual(sql(stage, `SELECT state FROM outbox WHERE kind = 'comment'`), [{ state: 'done' }, { state: 'done' }]);
+  });
+
+  const impatient = { settings: { shutdown_within: '100ms', github: { timeout: '5m' } } };
+  scenario('SIGTERM waits no longer than shutdown_within', impatient, async (stage) => {
+    await post(stage, 'before');
+    const fault = stage.github.faults.inject('hang-after', { when: ({ kind }) => kind === 'mutation' });
+    const thread = stage.agent.createDiscussion(stage.plane, finding());
+    await stage.router.waitFor(() => fault.hits > 0);
+    await stage.router.restart();
+    await stage.settled();
+    assertHandedOff(thread);
+    assert.equal(postings(stage), 2);
+  });
+
+  for (const damage of ['{"kind', '{}']) {
+    scenario(`an event stored as ${damage} is parked, and can be dropped`, async (stage) => {
+      sql(stage, `BEGIN; INSERT INTO events (id, thread_id, received_at, source, kind, thread, data)
+        VALUES (1, 1, 1, 'webhook', 'discussion.created', 'acme/plane#9', '${damage}');
+        INSERT INTO undecided (event_id) VALUES (1); COMMIT`);
+      await assertRoutes(stage);
+      const { text, json } = commands(stage);
+      assert.match(await text('events', '--outcome', 'parked'), /^1 .*the stored event is damaged/m);
+      assert.equal((await json('events', 'drop', '1')).decision.outcome, 'refused');
+      assert.match(await text('status'), /^Nothing needs a person/);
+    });
+  }
+
+  for (const [table, damage] of [['threads', 'torn'], ['handoffs', '{}']]) {
+    scenario(`damage in ${table} parks that thread's events, until they are retried`, async (stage) => {
+      const thread = await post(stage, 'one');
+      sql(stage, `CREATE TABLE sound AS SELECT id, data FROM ${table}; UPDATE ${table} SET data = '${damage}'`);
+      stage.agent.comment(thread, answer('Rotated.'));
+      await assertRoutes(stage);
+      const { json } = commands(stage);
+      const [parked] = (await json('events', '--outcome', 'parked')).events;
+      assert.match(parked.decision.reason, /the stored thread is damaged/);
+      sql(stage, `UPDATE ${table} SET data = sound.data FROM sound WHERE sound.id = ${table}.id`);
+      await json('events', 'retry', `${parked.id}`);
+      await stage.settled();
+      assert.equal((await json('handoffs', '--thread', 'acme/plane#1')).handoffs[0].state, 'resolved');
+    });
+  }
+
+  scenario('an event that the store will not take a decision on is parked', async (stage) => {
+    sql(stage, `CREATE TRIGGER refusal BEFORE INSERT ON threads WHEN new.number = 1 BEGIN SELECT raise(ABORT, 'no'); END`);
+    stage.agent.createDiscussion(stage.plane, finding());
+    await assertRoutes(stage);
+    assert.deepEqual(stage.router.decisions({ outcome: 'parked' }).map(({ thread }) => thread), ['acme/plane#1']);
+  });
+});
+
+scenarios('backup', () => {
+  for (const when of ['running', 'stop', 'kill']) {
+    scenario(`a router starts from a copy (${when})`, async (stage) => {
+      const { thread, payload } = unheard(stage, 'one');
+      await stage.deliver({ payload });
+      await stage.settled();
+      if (when !== 'running') await stage.router[when]();
+      const copy = join(stage.folder, "copy's.db");
+      assert.deepEqual(await stage.run('backup', copy).then(({ status, stderr }) => [status, stderr]), [0, '']);
+      assert.deepEqual([filesLike(stage, 'copy'), modeOf(stage, "copy's.db")], [["copy's.db"], 0o600]);
+      if (when === 'running') await stage.router.stop();
+      stage.configure({ settings: { store: { path: copy } } });
+      await stage.router.start();
+      assert.equal((await stage.deliver({ payload })).json.status, 'duplicate');
+      assert.deepEqual(await commands(stage).titles(), ['one']);
+      await assertRoutes(stage);
+      assertHandedOff(thread);
+    });
+  }
+
+  scenario('it replaces nothing, and a failure leaves nothing', { start: false }, async (stage) => {
+    const copy = join(stage.folder, 'copy');
+    assert.match((await stage.run('backup', copy)).stderr, /cannot open the store/);
+    assert.deepEqual([filesLike(stage, 'copy'), filesLike(stage, 'rj-router.db')], [[], []]);
+    await stage.router.start();
+    const { status, stderr } = await stage.run('backup', stage.write('copy', 'mine'));
+    assert.deepEqual([status, readFileSync(copy, 'utf8'), filesLike(stage, 'copy')], [1, 'mine', ['copy']]);
+    assert.match(stderr, /File exists/);
+  });
+});
+
+scenarios('Retention', () => {
+  const shorten = async (stage) => {
+    stage.configure({ settings: { store: { retention: '1ms' } } });
+    await stage.router.restart();
+  };
+  const holders = (stage, words) => [['events', 'data'], ['rulings', 'data'], ['outbox', 'text'], ['handoffs', 'data'], ['threads', 'data']]
+    .filter(([table, column]) => sql(stage, `SELECT 1 FROM ${table} WHERE instr(${column}, '${words}')`).length > 0)
+    .map(([table]) => table);
+
+  scenario('finished text goes, unfinished work stays, and a replay repeats nothing', async (stage) => {
+    const done = await post(stage, 'done', { text: 'MARK-body', note: 'MARK-block' });
+    stage.agent.comment(done, answer('MARK-answer'));
+    stage.agent.comment(stage.maintainer.createDiscussion(stage.plane, { title: 'Empty', body: '.' }), answer('MARK-early'));
+    await post(stage, 'open', { text: 'KEPT' });
+    assert.ok(holders(stage, 'MARK-early').includes('threads'));
+    const deliveries = [...stage.github.webhooks.deliveries];
+    await shorten(stage);
+    await stage.router.waitFor(() => holders(stage, 'MARK').length === 0 && !holders(stage, 'KEPT').includes('events'));
+    assert.deepEqual(holders(stage, 'KEPT'), ['handoffs']);
+    assert.deepEqual(holders(stage, 'rj-meta'), ['handoffs']);
+
+    for (const { event, payload } of deliveries) assert.equal((await stage.deliver({ event, payload })).json.status, 'duplicate');
+    const before = postings(stage);
+    const { text, json } = commands(stage);
+    assert.match(await text('thread', 'acme/plane#1'), /done\n[^]*\(text pruned\)\n {2}decision: routed/);
+    const [, resolved] = (await json('handoffs')).handoffs;
+    assert.deepEqual([resolved.title, resolved.state], ['done', 'resolved']);
+    await stage.settled();
+    assert.equal(postings(stage), before);
+    assert.equal((await json('handoffs', 'offer', resolved.id)).state, 'open');
+  });
+
+  scenario("a backlog goes in batches; parked work and this hour's usage stay", async (stage) => {
+    stage.plane.installation.permissions.issues = 'read';
+    await post(stage, 'young');
+    sql(stage, `BEGIN; CREATE TEMP TABLE n AS WITH RECURSIVE n (i) AS (SELECT 1001 UNION ALL SELECT i + 1 FROM n WHERE i < 1450) SELECT i FROM n;
+      INSERT INTO events (id, thread_id, received_at, source, kind, thread, data) SELECT i, 1, 1, 'router', 'handoff.room', 'a/b#1', 'OLD' FROM n;
+      INSERT INTO rulings SELECT i, 1, iif(i = 1001, 'parked', 'ignored'), '', '{}' FROM n;
+      INSERT INTO outbox (id, thread_id, kind, key, lane, state, priority, created_at, text) SELECT i, 1, 'inbox', i, 'inbox:a', 'ready', 0, 1, 'OLD' FROM n;
+      INSERT INTO usage SELECT 'test', iif(i = 1001, ${Date.now()}, i) FROM n; COMMIT`);
+    await shorten(stage);
+    const left = () => sql(stage, `SELECT (SELECT group_concat(id) FROM events WHERE data IS NOT NULL) AS texts,
+      (SELECT count(*) FROM rulings WHERE event_id > 1000) AS rulings, (SELECT count(*) FROM outbox WHERE text = 'OLD') AS notices,
+      (SELECT count(*) FROM usage WHERE name = 'test') AS uses`)[0];
+    await stage.router.waitFor(() => left().texts === '1001');
+    assert.deepEqual(left(), { texts: '1001', rulings: 2, notices: 0, uses: 1 });
+    const { json } = commands(stage);
+    assert.ok((await json('outbox', '--state', 'parked')).effects[0].add.includes('state:open'));
+    await json('events', 'drop', '1001');
+    await stage.router.waitFor(() => left().texts === null);
+  });
+
+  scenario('nothing younger than store.retention goes', async (stage) => {
+    stage.agent.comment(await post(stage, 'done', { text: 'MARK' }), answer('Done.'));
+    await stage.settled();
+    await stage.router.restart();
+    assert.deepEqual(holders(stage, 'MARK'), ['events', 'handoffs']);
+    assert.deepEqual(holders(stage, 'rj-meta'), ['events', 'outbox', 'handoffs']);
+  });
+});
