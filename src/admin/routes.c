@@ -1,4 +1,5 @@
 /* All that the admin listener serves, and to whom. */
+#include "admin/backfill.h"
 #include "admin/conversation.h"
 #include "admin/effects.h"
 #include "admin/events.h"
@@ -25,6 +26,8 @@ const struct route routes[] = {
     {"GET", "/api/v1/outbox/*", ACCESS_OPERATOR, .read = effects_show},
     {"POST", "/api/v1/outbox/*/retry", ACCESS_OPERATOR, .write = effects_retry},
     {"POST", "/api/v1/outbox/*/drop", ACCESS_OPERATOR, .write = effects_drop},
+    {"GET", "/api/v1/backfill/*/*", ACCESS_OPERATOR, "since cursor", .start = backfill_list},
+    {"POST", "/api/v1/backfill/*/*", ACCESS_OPERATOR, .start = backfill_run},
     {0},
 };
 /* clang-format on */

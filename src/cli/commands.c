@@ -8,6 +8,7 @@ const struct command *const commands[] = {
     &status_command,
     &handoffs_command,
     &thread_command,
+    &backfill_command,
     &events_command,
     &outbox_command,
     &backup_command,

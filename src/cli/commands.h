@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 
+extern const struct command backfill_command;
 extern const struct command backup_command;
 extern const struct command check_command;
 extern const struct command events_command;

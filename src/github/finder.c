@@ -34,13 +34,19 @@ void finder_read_comment(struct arena *arena, json_object *node, struct posted_c
     comment->url = text_copy(arena, json_string_at(node, "url"));
 }
 
-bool finder_is_author(json_object *author, const char *login)
+const char *finder_login(struct arena *arena, json_object *author)
 {
-    SCOPED_ARENA(arena);
     const char *const name = json_string_at(author, "login");
     const bool lacks_suffix =
         text_equal(json_string_at(author, "__typename"), "Bot") && !text_contains(name, "[bot]");
-    return name && text_same(text_format(arena, "%s%s", name, lacks_suffix ? "[bot]" : ""), login);
+    return name ? text_format(arena, "%s%s", name, lacks_suffix ? "[bot]" : "") : NULL;
+}
+
+bool finder_is_author(json_object *author, const char *login)
+{
+    SCOPED_ARENA(arena);
+    const char *const name = finder_login(arena, author);
+    return name && text_same(name, login);
 }
 
 /* Comments come newest first, so each match makes a copy of the one before. */

@@ -14,5 +14,7 @@ void finder_start(struct arena *arena, struct github *github, struct thread_writ
 
 /* From a GraphQL DiscussionComment with id, databaseId and url. */
 void finder_read_comment(struct arena *arena, json_object *node, struct posted_comment *comment);
+/* The login of a GraphQL actor as webhooks spell it, or NULL for a deleted account. */
+const char *finder_login(struct arena *arena, json_object *author);
 /* Whether a GraphQL author, with __typename and login, is the account that webhooks call login. Pure. */
 bool finder_is_author(json_object *author, const char *login);

@@ -106,6 +106,8 @@ scenarios('A dry run', () => {
     await router.stop();
     assert.deepEqual(github.requests, []);
 
+    // GitHub's log has whole seconds, so the real store would take those of its own first second for missed.
+    for (const attempt of github.webhooks.attempts) attempt.time -= 1000;
     await router.start();
     await assertRoutes(stage);
     assertUntouched(rehearsed);

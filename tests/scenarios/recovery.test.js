@@ -2,10 +2,13 @@ import assert from 'node:assert/strict';
 import { copyFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { labelNames } from '../github/index.js';
-import { finding } from '../support/posts.js';
+import { AGENT_LOGIN, block, finding } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 
 const OFTEN = { settings: { recovery: { every: '100ms' } } };
+const SHORT_DEADLINE = {
+  settings: { agents: ['ironclaw', 'hexstrike-ai'].map((name) => ({ name, logins: [AGENT_LOGIN], acknowledge_within: '1500ms' })) },
+};
 const recovery = async ({ admin }) => (await admin('/api/v1/status')).json.recovery;
 
 /** Waits for a whole sweep that begins after this call, and for all that follows from it. */
@@ -43,7 +46,44 @@ scenarios('Missed deliveries', () => {
     assert.ok(labelNames(thread).includes('handoff:hexstrike-ai'));
     assert.equal(github.requestsOf('delivery').length, 1);
     assert.equal(github.requestsOf('redelivery').length, 0);
-    assert.match((await stage.run('status')).stdout, /Missed: +0 wanted, 0 lost; last sweep: (?!never)/);
+    assert.match((await stage.run('status', '--url', router.adminOrigin)).stdout, /Missed: +0 wanted, 0 lost; last sweep: (?!never)/);
+  });
+
+  scenario('deadlines wait for the first sweep, which may hold the answer', SHORT_DEADLINE, async (stage) => {
+    const { agent, plane, router, github } = stage;
+    const thread = agent.createDiscussion(plane, finding());
+    await router.decision({ outcome: 'routed' });
+    await router.stop();
+    dropped(stage, () => agent.comment(thread, `Done.\n\n${block({ from: 'hexstrike-ai', message_type: 'response' })}`));
+    const slow = github.faults.inject('delay', { when: ({ kind }) => kind === 'deliveries', milliseconds: 2500 });
+    await router.start();
+    await router.decision({ kind: 'discussion_comment.created', outcome: 'routed' });
+    await stage.settled();
+    assert.equal(slow.hits, 1);
+    assert.deepEqual(router.decisions({ kind: 'handoff.deadline' }), []);
+    assert.ok(labelNames(thread).includes('state:resolved'));
+  });
+
+  scenario('a refused sweep is shown, and holds no deadline', { ...SHORT_DEADLINE, start: false }, async (stage) => {
+    stage.github.faults.inject('fresh-token', { when: ({ kind }) => kind === 'deliveries', times: Infinity });
+    await stage.router.start();
+    stage.agent.createDiscussion(stage.plane, finding());
+    await stage.router.decision({ kind: 'handoff.deadline' });
+    assert.match((await recovery(stage)).cause, /401|credentials/i);
+  });
+
+  scenario("a failed sweep is tried again, and GitHub's wait outlasts a restart", { start: false }, async (stage) => {
+    const { github, router } = stage;
+    const when = ({ kind }) => kind === 'deliveries';
+    github.faults.inject('error-before', { when });
+    github.faults.inject('secondary-limit', { when, seconds: 2 });
+    await router.start();
+    await router.waitFor(async () => /limit/i.test((await recovery(stage)).cause));
+    await router.restart();
+    await firstSweep(stage);
+    const [, limited, last, ...more] = github.requestsOf('deliveries');
+    assert.ok(last.time - limited.time >= 2000);
+    assert.deepEqual(more, []);
   });
 
   scenario('an idle sweep is one request', async (stage) => {
@@ -54,9 +94,9 @@ scenarios('Missed deliveries', () => {
   scenario('a gap behind several pages is found, and nothing else is fetched', OFTEN, async (stage) => {
     const { agent, stranger, plane, github } = stage;
     const thread = dropped(stage, () => agent.createDiscussion(plane, finding()));
-    const undo = github.webhooks.drop();
-    for (let i = 0; i < 120; i++) stranger.createDiscussion(plane, { title: `Question ${i}`, body: 'Hello' });
-    undo();
+    dropped(stage, () => {
+      for (let i = 0; i < 120; i++) stranger.createDiscussion(plane, { title: `Question ${i}`, body: 'Hello' });
+    });
     await sweptAgain(stage);
     assert.equal(thread.comments.length, 1);
     assert.equal(github.requestsOf('delivery').length, 121);

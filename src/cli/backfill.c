@@ -1,0 +1,161 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "admin/backfill.h"
+#include "admin/thread_name.h"
+#include "base/clock.h"
+#include "cli/commands.h"
+#include "cli/remote.h"
+
+struct backfill {
+    const struct call *call;
+    struct remote remote;
+    const char *path;
+    json_object *numbers;
+    json_object *report;
+    size_t busy; /* threads with something to do */
+};
+
+static int by_number(const void *a, const void *b)
+{
+    const int64_t left = json_number_at(*(json_object *const *)a, NULL);
+    const int64_t right = json_number_at(*(json_object *const *)b, NULL);
+    return (left > right) - (left < right);
+}
+
+/* The oldest go first, so that a finding that was posted twice joins the thread that had it first. */
+static bool list_threads(struct backfill *backfill, int64_t since)
+{
+    struct arena *const arena = backfill->call->arena;
+    json_object *const query = json_new_object(arena);
+    json_put_string(query, "since", clock_format(arena, since));
+    backfill->numbers = json_new_array(arena);
+    for (const char *next = ""; next;) {
+        json_object *const page = remote_get(&backfill->remote, arena, backfill->path, query);
+        if (!page)
+            return false;
+        JSON_EACH (number, json_at(page, "threads"))
+            json_put(backfill->numbers, NULL, number.value);
+        next = json_string_at(page, "next");
+        json_put_string(query, "cursor", next);
+        fprintf(stderr, "Threads found: %zu\n", json_length(backfill->numbers));
+    }
+    json_object_array_sort(backfill->numbers, by_number);
+    return true;
+}
+
+static void print_effect(struct arena *arena, json_object *effect)
+{
+    struct buffer line = {.arena = arena};
+    JSON_EACH (label, json_at(effect, "add"))
+        buffer_format(&line, " +%s", json_string_at(label.value, NULL));
+    JSON_EACH (label, json_at(effect, "remove"))
+        buffer_format(&line, " -%s", json_string_at(label.value, NULL));
+    if (json_at(effect, "agent"))
+        buffer_format(&line, " %s to %s", json_at(effect, "offer") ? "an offer" : "a notice",
+                      json_string_at(effect, "agent"));
+    if (json_at(effect, "text"))
+        buffer_format(&line, " %s", json_string_at(effect, "text"));
+    print_line("  %s:%s", json_string_at(effect, "kind"), buffer_text(&line));
+}
+
+static void take_page(struct backfill *backfill, struct arena *arena, json_object *page)
+{
+    JSON_EACH (skipped, json_at(page, "skipped")) {
+        json_put(json_at(backfill->report, "skipped"), NULL, skipped.value);
+        print_failure("%s was skipped: %s", json_string_at(skipped.value, "thread"),
+                      json_string_at(skipped.value, "cause"));
+    }
+    JSON_EACH (thread, json_at(page, "threads")) {
+        json_object *const effects = json_at(thread.value, "effects");
+        backfill->busy += json_length(effects) > 0;
+        if (call_option(backfill->call, "json")) {
+            json_put(json_at(backfill->report, "threads"), NULL, thread.value);
+        } else if (json_length(effects)) {
+            print_line("%s", json_string_at(thread.value, "thread"));
+            JSON_EACH (effect, effects)
+                print_effect(arena, effect.value);
+        }
+    }
+    fflush(stdout);
+}
+
+static bool decide_threads(struct backfill *backfill)
+{
+    const size_t total = json_length(backfill->numbers);
+    for (size_t done = 0; done < total;) {
+        SCOPED_ARENA(arena);
+        json_object *const body = json_new_object(arena);
+        json_object *const threads = json_put_array(body, "threads");
+        json_put_bool(body, "apply", json_true_at(backfill->report, "applied"));
+        while (done < total && json_length(threads) < BACKFILL_THREADS_PER_CALL)
+            json_put(threads, NULL, json_object_array_get_idx(backfill->numbers, done++));
+        json_object *const page = remote_post(&backfill->remote, arena, backfill->path, body);
+        if (!page)
+            return false;
+        take_page(backfill, arena, page);
+        fprintf(stderr, "Threads read: %zu of %zu\n", done, total);
+    }
+    return true;
+}
+
+static enum status run(const struct call *call)
+{
+    const char *const repository = call->operands.items[0];
+    const bool applies = call_option(call, "apply") != NULL;
+    int64_t span;
+    if (!thread_name_is_repository(repository))
+        return print_misuse(call->command, "\"%s\" is not of the form OWNER/REPO", repository);
+    if (!duration_parse(text_or(call_option(call, "since"), ""), &span))
+        return print_misuse(call->command, "--since must say how far to go back, as 7d or 90m");
+    struct backfill backfill = {.call = call,
+                                .path = text_format(call->arena, "backfill/%s", repository),
+                                .report = json_new_object(call->arena)};
+    json_put_bool(backfill.report, "applied", applies);
+    json_put_array(backfill.report, "threads");
+    json_object *const skipped = json_put_array(backfill.report, "skipped");
+    if (!remote_open(call, &backfill.remote) || !list_threads(&backfill, MAX(clock_now() - span, 0)))
+        return STATUS_FAILED;
+    if (!decide_threads(&backfill))
+        return print_failure("the backfill is incomplete; running it again repeats nothing");
+    if (call_option(call, "json"))
+        print_json(backfill.report);
+    else
+        print_line("Threads with something to do: %zu of %zu.%s", backfill.busy,
+                   json_length(backfill.numbers),
+                   applies ? backfill.busy ? " The router is sending it." : ""
+                           : " Nothing was changed; --apply does it.");
+    return json_length(skipped) ? STATUS_FAILED : STATUS_OK;
+}
+
+static const struct command_option options[] = {
+    REMOTE_OPTIONS,
+    {.name = "since",
+     .value = "DURATION",
+     .help = "Take the threads that changed within this time. Required."},
+    {.name = "apply", .help = "Act, rather than show what would be done."},
+    OPTION_JSON,
+    {0},
+};
+
+static const struct example examples[] = {
+    {"acme/plane --since 7d", "See what the last week left unrouted."},
+    {"acme/plane --since 7d --apply", "Route it."},
+    {0},
+};
+
+const struct command backfill_command = {
+    .name = "backfill",
+    .group = GROUP_OPERATING,
+    .summary = "Route discussions whose webhooks never came.",
+    .usage = "OWNER/REPO",
+    .least_operands = 1,
+    .most_operands = 1,
+    .description =
+        "Has the running router read each thread from GitHub and decide all of it before it acts, so "
+        "that what was routed or answered is not repeated. Progress goes to standard error. It "
+        "fails if a thread could not be read.",
+    .options = options,
+    .examples = examples,
+    .run = run,
+};

@@ -1,0 +1,34 @@
+/* Reads discussions as they stand now. Results go into the caller's arena, which lasts until the callback. */
+#pragma once
+
+#include "github/client.h"
+#include "github/waiters.h"
+#include "protocol/event.h"
+
+struct history_list {
+    const char *repository;
+    int64_t since;
+    const char *cursor; /* NULL for the first page; afterwards the next page's, or NULL after the last */
+    ARRAY(int64_t) numbers;
+};
+
+/* One page of the discussions that changed since then, the latest first. */
+void history_list(struct arena *arena, struct github *github, struct history_list *list,
+                  verdict_callback *callback, void *context);
+
+struct past_post {
+    struct post post;
+    const char *editor; /* the last; NULL for a deleted account */
+    int64_t edited_at;  /* 0 if it never was */
+};
+
+struct history {
+    struct event thread; /* what all events of the thread share. The caller sets repository and number. */
+    ARRAY(struct past_post) posts; /* the opening post, then comments and replies in no order */
+    int64_t updated_at, closed_at;
+    bool reopened;
+};
+
+/* With all comments and replies. GITHUB_MISSING if it is gone; GITHUB_REFUSED past 32 MiB of posts. */
+void history_read(struct arena *arena, struct github *github, struct history *history,
+                  verdict_callback *callback, void *context);
