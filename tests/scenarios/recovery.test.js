@@ -20,11 +20,10 @@ async function sweptAgain(stage) {
   await stage.settled();
 }
 
+/** Waits for the sweep of the latest start, and for all that follows from it. */
 async function firstSweep(stage) {
-  await stage.router.waitFor(async () => {
-    const { sweeping, last_sweep_at: at } = await recovery(stage);
-    return at && !sweeping;
-  }, 'the first sweep');
+  const last = (name) => stage.router.log.findLastIndex(({ event }) => event === name);
+  await stage.router.waitFor(() => last('swept') > last('ready'), 'the first sweep');
   await stage.settled();
 }
 
@@ -127,6 +126,22 @@ scenarios('Missed deliveries', () => {
     assert.equal(stage.github.requestsOf('delivery').length, 0);
     assert.equal(thread.comments.length, 0);
   });
+
+  for (const minutes of [-20, 20]) {
+    scenario(`the store's age is judged right when GitHub's clock is off by ${minutes} minutes`, { start: false }, async (stage) => {
+      const { github, router } = stage;
+      const miss = () => dropped(stage, () => stage.agent.createDiscussion(stage.plane, finding()));
+      github.world.clockSkew = minutes * 60_000;
+      const older = miss();
+      github.webhooks.attempts[0].time -= 10_000;
+      await router.start();
+      await router.stop();
+      const newer = miss();
+      await router.start();
+      await firstSweep(stage);
+      assert.deepEqual([older.comments.length, newer.comments.length], [0, 1]);
+    });
+  }
 
   scenario('a delivery that GitHub never gives is asked for a bounded number of times', OFTEN, async (stage) => {
     const { agent, plane, github } = stage;
