@@ -101,7 +101,8 @@ void status_read(struct round *round, struct api_call *call)
     json_put_array(result, "attention");
     put_row(round, call, "journal", "journal_status");
     put_row(round, call, "outbox", "outbox_status");
-    put_row(round, call, "recovery", "recovery_status");
+    if (round->config->github.app_id && !daemon_is_dry_run(round->daemon))
+        put_row(round, call, "recovery", "recovery_status");
     const struct workloads workloads = put_agents(round, call);
     const int64_t failing = put_lanes(round, call);
     const struct rows unrouted = db_query(round->db, call->arena, "unrouted_by_sender", VALUES(MOST_ROWS));

@@ -74,10 +74,11 @@ static void print_router(struct arena *arena, json_object *status)
                text_or(cell_time_at(arena, status, "journal.last_event_at"), "never"));
     print_line("Effects: %s pending, %s parked", FIELD("outbox.pending"), FIELD("outbox.parked"));
     const char *const cause = json_string_at(status, "recovery.cause");
-    print_line("Missed:  %s wanted, %s lost; last sweep: %s%s%s", FIELD("recovery.wanted"),
-               FIELD("recovery.lost"),
-               text_or(cell_time_at(arena, status, "recovery.last_sweep_at"), "never"),
-               cause ? "; failed since: " : "", text_or(cause, ""));
+    if (json_at(status, "recovery"))
+        print_line("Missed:  %s wanted, %s lost; last sweep: %s%s%s", FIELD("recovery.wanted"),
+                   FIELD("recovery.lost"),
+                   text_or(cell_time_at(arena, status, "recovery.last_sweep_at"), "never"),
+                   cause ? "; failed since: " : "", text_or(cause, ""));
     print_line("Router:  version %s, configuration %s, up %s%s", FIELD("version"), FIELD("config.version"),
                duration_format(arena, json_number_at(status, "uptime_seconds") * SECOND),
                json_true_at(status, "dry_run") ? "; a dry run, which sends nothing" : "");

@@ -116,7 +116,7 @@ static const struct setting recovery[] = {
     ROW(recovery_config, every, DURATION, "How often to look for missed deliveries; \"unlimited\" is only at a start.",
         LIMIT("5m", 1, YEAR)),
     ROW(recovery_config, attempts, NUMBER, "How often one missed delivery is asked for.",
-        AMOUNT("3", 0, 1000)),
+        AMOUNT("10", 0, 1000)),
     {0},
 };
 

@@ -45,7 +45,7 @@ static void take(struct replay *replay, const struct event *event)
 {
     SCOPED_ARENA(arena);
     const struct ruling ruling = decider_take(replay->round, arena, event, SOURCE_BACKFILL);
-    if (ruling.outcome == VERDICT_ECHO && event->comment.id)
+    if (event->comment.id && (ruling.outcome == VERDICT_ECHO || (ruling.handoffs.count && !ruling.from)))
         replay->last_heard_at = MAX(replay->last_heard_at, event->comment.created_at);
     if (!ruling.handoffs.count)
         return;

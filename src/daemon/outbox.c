@@ -126,7 +126,7 @@ void outbox_follow(struct round *round, const struct entry *entry, const struct 
     const struct event *const event = situation->event;
     if (!thread->id)
         return;
-    if (situation->reading->own_effect && round->own_login && event->comment.id && event_brings_text(event))
+    if (situation->reading->own_for_certain)
         take_echo(round, entry, situation);
     if (situation->reading->own_action && event->label)
         undo_late_label(round, entry, event, thread);

@@ -115,7 +115,8 @@ bool catalog_covers(const struct catalog *catalog, enum catalog_section section,
 
 void catalog_note_absence(struct catalog *catalog, enum catalog_section section, const char *name)
 {
-    if (!catalog_id(catalog, section, name))
+    /* A missing category parks the move, and a retry must see the one that was then created. */
+    if (section == CATALOG_LABELS && !catalog_id(catalog, section, name))
         make_note(catalog, section, name);
 }
 

@@ -25,7 +25,7 @@ bool catalog_covers(const struct catalog *catalog, enum catalog_section section,
  */
 void catalog_refresh(struct arena *arena, struct catalog *catalog, int64_t installation,
                      verdict_callback *callback, void *context);
-/* After a refresh: remembers for a minute that the name was not there, if it wasn't. */
+/* After a refresh: remembers for a minute that a label was not there, if it wasn't. */
 void catalog_note_absence(struct catalog *catalog, enum catalog_section section, const char *name);
 /* An id proved stale, so the next use needs a refresh. */
 void catalog_doubt(struct catalog *catalog);

@@ -172,6 +172,16 @@ static void take_post(struct draft *draft, struct trace *trace)
     actions_apply(draft, outdated, trace);
 }
 
+/* To a store that is new, or restored, the router's own comment may be all that tells of an escalation. */
+static void learn_escalation(struct draft *draft)
+{
+    ARRAY_EACH (each, &draft->thread->handoffs)
+        if (handoff_is_unfinished(*each) &&
+            text_equal(draft->reading->own_effect,
+                       remarks_escalation_key(draft, *each, (*each)->escalations + 1)))
+            lifecycle_escalate(draft, *each, "the thread shows that it had been escalated");
+}
+
 static void take_webhook(struct draft *draft, struct trace *trace)
 {
     const struct event *const event = draft->event;
@@ -181,6 +191,8 @@ static void take_webhook(struct draft *draft, struct trace *trace)
         return;
     }
     follow_thread_state(draft);
+    if (reading->own_for_certain)
+        learn_escalation(draft);
     if (reading->own_effect || reading->own_action) {
         rule(draft, VERDICT_ECHO,
              reading->own_effect ? "the router's own comment" : "done by the router's own login");

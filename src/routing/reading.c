@@ -200,6 +200,7 @@ struct reading reading_of(struct arena *arena, const struct policy *policy, cons
 
     if (event->comment.id && !event->caller && (!own_login || text_same(post->author, own_login)))
         reading->own_effect = comment_effect(arena, event->discussion.id, text_or(post->body, ""));
+    reading->own_for_certain = reading->own_effect && own_login && event_brings_text(event);
     reading->own_action =
         own_login && !event->caller && !event_brings_text(event) && text_same(event->sender, own_login);
     if (reading->own_effect || reading->own_action)

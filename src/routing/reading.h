@@ -7,6 +7,7 @@
 
 struct reading {
     const char *own_effect; /* the post is the router's own comment, sent as this effect */
+    bool own_for_certain;   /* and its author could be checked, because the router's login is known */
     bool own_action;        /* the router's login labelled, moved or closed the thread */
 
     bool trusted;        /* whoever caused the event: of a new or edited post, its author and editor */

@@ -115,6 +115,11 @@ const char *remarks_routing(struct draft *draft, const struct handoff *handoff, 
     return draft_comment(draft, key, text ? text : usual_routing_text(draft, handoff), block) ? key : NULL;
 }
 
+const char *remarks_escalation_key(struct draft *draft, const struct handoff *handoff, int64_t ordinal)
+{
+    return draft_id(draft, "fx", "escalation %s %" PRId64, handoff->id, ordinal);
+}
+
 void remarks_escalation(struct draft *draft, const struct handoff *handoff)
 {
     struct buffer text = {.arena = draft->arena};
@@ -124,8 +129,8 @@ void remarks_escalation(struct draft *draft, const struct handoff *handoff)
     list_findings(draft, &text, handoff);
     buffer_format(&text, "\n\nHandoff `%s`, from %s. Add the label `%sstate:resolved` once it is dealt with.",
                   handoff->id, bold(draft, handoff->message.from), draft->policy->label_prefix);
-    draft_comment(draft, draft_id(draft, "fx", "escalation %s %" PRId64, handoff->id, handoff->escalations),
-                  buffer_text(&text), NULL);
+    draft_comment(draft, remarks_escalation_key(draft, handoff, handoff->escalations), buffer_text(&text),
+                  NULL);
 }
 
 void remarks_fault(struct draft *draft, const char *key, const char *fault)

@@ -7,6 +7,8 @@
  * withheld. */
 const char *remarks_routing(struct draft *draft, const struct handoff *handoff, const char *text);
 void remarks_escalation(struct draft *draft, const struct handoff *handoff);
+/* The key of the comment for the handoff's first, second or later escalation. */
+const char *remarks_escalation_key(struct draft *draft, const struct handoff *handoff, int64_t ordinal);
 /* Answers a trusted post whose block can't be used. */
 void remarks_fault(struct draft *draft, const char *key, const char *fault);
 

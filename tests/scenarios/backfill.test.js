@@ -71,6 +71,18 @@ scenarios('Backfill', () => {
     assert.ok(labelNames(thread).includes('state:resolved'));
   });
 
+  scenario('a new store learns of an escalation, and calls nobody again', {
+    ...WITH_INBOXES,
+    settings: { agents: WITH_INBOXES.settings.agents.map((agent) => ({ ...agent, acknowledge_within: '50ms', attempts: 1 })) },
+  }, async (stage) => {
+    const thread = stage.agent.createDiscussion(stage.plane, finding());
+    await stage.router.waitFor(() => labelNames(thread).includes('state:escalated'));
+    await stage.settled();
+    await loseStore(stage);
+    assert.deepEqual(await backfill(stage, '--apply'), [[]]);
+    assert.deepEqual([await states(stage), thread.comments.length], [['escalated'], 2]);
+  });
+
   scenario('a missed answer to a known handoff reaches its sender', WITH_INBOXES, async (stage) => {
     const thread = stage.agent.createDiscussion(stage.plane, finding());
     await stage.settled();

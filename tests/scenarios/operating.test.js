@@ -39,6 +39,16 @@ scenarios('outbox', () => {
     assert.deepEqual(labelNames(threads[2]), []);
   });
 
+  scenario('a move is retried at once when its category has been created', async (stage) => {
+    const { categories } = stage.plane;
+    const [category] = categories.splice(categories.findIndex(({ name }) => name === 'Security Advisories'), 1);
+    const thread = await post(stage, 'one');
+    categories.push(category);
+    assert.deepEqual(await commands(stage).json('outbox', 'retry', '--parked'), { retried: 1, dropped: 0 });
+    await stage.settled();
+    assertHandedOff(thread);
+  });
+
   scenario('a retried comment that already stands is not posted again', async (stage) => {
     stage.github.webhooks.hold(({ event }) => event === 'discussion_comment');
     const thread = await post(stage, 'one');

@@ -149,7 +149,7 @@ scenarios('Missed deliveries', () => {
     const isLost = ({ path }) => path.endsWith(`/${github.webhooks.attempts[0].id}`);
     github.faults.inject('error-before', { when: isLost, times: Infinity });
     await sweptAgain(stage);
-    assert.equal(github.requests.filter(isLost).length, 3);
+    assert.equal(github.requests.filter(isLost).length, 10);
     assert.deepEqual([lost.comments.length, found.comments.length], [0, 1]);
     assert.equal((await recovery(stage)).lost, 1);
   });

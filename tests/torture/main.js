@@ -39,8 +39,7 @@ function settingsFor(stage, agents, repositories) {
     limits: { offers_per_hour: 'unlimited' },
     github: { timeout: '2s', read_lag: `${READ_LAG}ms`, limit_wait: '20ms' },
     outbox: { retry_min: '10ms' },
-    // With one request in five failing, a few attempts would give up on some deliveries.
-    recovery: { every: '200ms', attempts: 1000 },
+    recovery: { every: '200ms' },
     log: { level: 'info' },
   };
 }
