@@ -7,12 +7,17 @@ struct map_slot {
     const void *value;
 };
 
-static struct map_slot *find_slot(const struct map *map, const char *key)
+uint64_t map_hash(const char *key)
 {
     uint64_t hash = 0xCBF29CE484222325U; /* FNV-1a */
     for (const char *at = key; *at; at++)
         hash = (hash ^ (unsigned char)*at) * 0x100000001B3U;
-    for (hash ^= hash >> 32;; hash++) {
+    return hash ^ hash >> 32;
+}
+
+static struct map_slot *find_slot(const struct map *map, const char *key)
+{
+    for (uint64_t hash = map_hash(key);; hash++) {
         struct map_slot *const slot = &map->slots[hash & (map->capacity - 1)];
         if (!slot->key || strcmp(slot->key, key) == 0)
             return slot;

@@ -5,6 +5,8 @@ const struct command *const commands[] = {
     &serve_command,
     &send_command,
     &check_command,
+    &test_command,
+    &backtest_command,
     &status_command,
     &handoffs_command,
     &thread_command,

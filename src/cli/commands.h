@@ -4,6 +4,7 @@
 #include "cli/command.h"
 
 extern const struct command backfill_command;
+extern const struct command backtest_command;
 extern const struct command backup_command;
 extern const struct command check_command;
 extern const struct command events_command;
@@ -12,6 +13,7 @@ extern const struct command outbox_command;
 extern const struct command send_command;
 extern const struct command serve_command;
 extern const struct command status_command;
+extern const struct command test_command;
 extern const struct command thread_command;
 
 /* Ends in NULL. */

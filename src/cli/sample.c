@@ -72,8 +72,7 @@ void sample_complete(struct arena *arena, struct sample *sample, const struct po
         sample->number = LEAST_NUMBER + post_id(arena, sample) % (INT32_MAX - LEAST_NUMBER);
 }
 
-/* "Q&A" is "q-a". */
-static const char *slug_of(struct arena *arena, const char *name)
+const char *sample_slug(struct arena *arena, const char *name)
 {
     struct buffer slug = {.arena = arena};
     bool gap = false;
@@ -117,7 +116,7 @@ static void put_discussion(struct arena *arena, json_object *discussion, const s
     put_account(discussion, "user", sample->author);
     json_object *const category = json_put_object(discussion, "category");
     json_put_string(category, "name", sample->category);
-    json_put_string(category, "slug", slug_of(arena, sample->category));
+    json_put_string(category, "slug", sample_slug(arena, sample->category));
 }
 
 json_object *sample_payload(struct arena *arena, const struct sample *sample, int64_t now)

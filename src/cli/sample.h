@@ -14,3 +14,5 @@ struct sample {
 void sample_complete(struct arena *arena, struct sample *sample, const struct policy *policy);
 /* The payload of discussion.created. Its ids follow from the sample, so the same sample is the same post. */
 json_object *sample_payload(struct arena *arena, const struct sample *sample, int64_t now);
+/* A category's slug: "Q&A" is "q-a". */
+const char *sample_slug(struct arena *arena, const char *name);

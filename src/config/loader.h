@@ -14,6 +14,7 @@ struct loader {
     struct arena *scratch; /* freed when the load ends */
     struct config *config;
     enum config_needs needs;
+    bool reads_tests;         /* the file holds rule tests, so no key of it belongs in a config */
     struct problems problems; /* in the order found */
     struct map files;         /* config->files, as a set */
     struct buffer text;       /* of all files but secrets */

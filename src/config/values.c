@@ -195,9 +195,9 @@ static const char *advise(struct loader *loader, const struct setting *table, co
     };
     SCOPED_ARENA(arena);
     const char *home = home_of(arena, table, key, 1);
-    if (!home && settings_find(settings, key))
+    if (!home && !loader->reads_tests && settings_find(settings, key))
         return "; it belongs at the top level of the main file";
-    if (!home && !texts_nearest(keys, key))
+    if (!home && !loader->reads_tests && !texts_nearest(keys, key))
         home = home_of(arena, settings, key, ALL_LEVELS);
     return home ? text_format(loader->scratch, "; it belongs in %s", home)
                 : loader_suggest(loader, keys, key);

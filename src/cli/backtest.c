@@ -1,0 +1,211 @@
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "cli/commands.h"
+#include "cli/replay.h"
+#include "cli/table.h"
+
+#define USUAL_PERIOD "7d"
+#define USUAL_LIMIT "20"
+
+static const char *const deed_phrases[] = {
+    [DEED_RULE] = "rule ",
+    [DEED_SHADOW_RULE] = "shadow rule ",
+    [DEED_HANDOFF] = "handoff to ",
+    [DEED_ESCALATION] = "escalation",
+    [DEED_UNROUTED] = "unrouted finding",
+    [DEED_REFUSAL] = "refused event",
+    [DEED_STATE] = "handoff becomes ",
+    [DEED_LABEL] = "add label ",
+    [DEED_UNLABEL] = "remove label ",
+    [DEED_MOVE] = "move to ",
+    [DEED_CLOSE] = "close as ",
+    [DEED_REPLY] = "reply",
+    [DEED_NOTICE] = "notice to ",
+};
+
+static void show_progress(int64_t percent)
+{
+    fprintf(stderr, "\rReplaying: %" PRId64 "%%", percent);
+}
+
+static const char *counted(struct arena *arena, int64_t count, const char *noun)
+{
+    return text_format(arena, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+static void print_totals(struct arena *arena, const struct deeds *totals)
+{
+    struct table table = {.arena = arena};
+    TABLE_ROW(&table, "WHAT", "CURRENT", "NEW", "CHANGE");
+    ARRAY_EACH (each, totals) {
+        const struct deed *const deed = *each;
+        const int64_t change = deed->counts[SIDE_NEW] - deed->counts[SIDE_CURRENT];
+        TABLE_ROW(&table, text_format(arena, "%s%s", deed_phrases[deed->kind], deed->name),
+                  text_number(arena, deed->counts[SIDE_CURRENT]), text_number(arena, deed->counts[SIDE_NEW]),
+                  change ? text_format(arena, "%+" PRId64, change) : NULL);
+    }
+    print_line("%s", "");
+    table_print(&table);
+}
+
+static void print_difference(struct arena *arena, const struct deed *deed)
+{
+    const int64_t change = deed->counts[SIDE_NEW] - deed->counts[SIDE_CURRENT];
+    const char *remark = "";
+    if (!change)
+        remark = deed->kind == DEED_REPLY ? ": other text" : ": other findings, severity or action";
+    else if (imaxabs(change) > 1)
+        remark = text_format(arena, " (%jd times)", imaxabs(change));
+    print_line("  %c %s%s%s",
+               change > 0   ? '+'
+               : change < 0 ? '-'
+                            : '~',
+               deed_phrases[deed->kind], deed->name, remark);
+}
+
+static void print_as_text(struct arena *arena, const struct replay *replay, int64_t since)
+{
+    const struct replay_counts *const counts = &replay->counts;
+    print_line("Replayed %s in %s since %s; %" PRId64 " pruned, %" PRId64 " skipped.",
+               counted(arena, counts->events, "event"), counted(arena, counts->threads, "thread"),
+               clock_format(arena, since), counts->pruned, counts->skipped);
+    if (counts->partial_threads)
+        print_line("Some events are missing from %s.", counted(arena, counts->partial_threads, "thread"));
+    if (replay->totals.count)
+        print_totals(arena, &replay->totals);
+    print_line("%s", "");
+    print_line("%s would change.",
+               counts->changed_threads ? counted(arena, counts->changed_threads, "thread") : "No thread");
+    ARRAY_EACH (thread, &replay->changed) {
+        print_line("%s", "");
+        print_line("%s", thread->name);
+        ARRAY_EACH (deed, &thread->deeds)
+            print_difference(arena, *deed);
+    }
+    const int64_t unlisted = counts->changed_threads - (int64_t)replay->changed.count;
+    if (unlisted) {
+        print_line("%s", "");
+        print_line("Raise --limit to see %" PRId64 " more.", unlisted);
+    }
+}
+
+static void put_deeds(json_object *parent, const char *key, const struct deeds *deeds)
+{
+    json_object *const list = json_put_array(parent, key);
+    ARRAY_EACH (deed, deeds) {
+        json_object *const item = json_put_object(list, NULL);
+        json_put_string(item, "kind", deed_kind_names[(*deed)->kind]);
+        json_put_string(item, "name", text_or((*deed)->name, NULL));
+        json_put_number(item, "current", (*deed)->counts[SIDE_CURRENT]);
+        json_put_number(item, "new", (*deed)->counts[SIDE_NEW]);
+    }
+}
+
+static void print_as_json(struct arena *arena, const struct replay *replay, int64_t since)
+{
+    json_object *const report = json_new_object(arena);
+    json_put_time(report, "since", since);
+    json_put_number(report, "events", replay->counts.events);
+    json_put_number(report, "earlier_events", replay->counts.earlier);
+    json_put_number(report, "pruned_events", replay->counts.pruned);
+    json_put_number(report, "skipped_events", replay->counts.skipped);
+    json_put_number(report, "threads", replay->counts.threads);
+    json_put_number(report, "partial_threads", replay->counts.partial_threads);
+    json_put_number(report, "changed_threads", replay->counts.changed_threads);
+    put_deeds(report, "totals", &replay->totals);
+    json_object *const list = json_put_array(report, "changes");
+    ARRAY_EACH (thread, &replay->changed) {
+        json_object *const item = json_put_object(list, NULL);
+        json_put_string(item, "thread", thread->name);
+        put_deeds(item, "differences", &thread->deeds);
+    }
+    print_json(report);
+}
+
+static enum status compare(const struct call *call, const struct config *current,
+                           struct replay_request *request)
+{
+    struct problems problems = {0};
+    const struct config *const proposed =
+        config_load(call->arena, call->operands.items[0], CONFIG_RULES_ONLY, &problems);
+    problems_print(stderr, &problems);
+    if (!proposed)
+        return STATUS_FAILED;
+    request->store =
+        text_format(call->arena, "%s%s", current->store.path, call_option(call, "dry-run") ? ".dry-run" : "");
+    request->policies[SIDE_CURRENT] = &current->policy;
+    request->policies[SIDE_NEW] = &proposed->policy;
+    request->progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+
+    struct replay replay;
+    struct error error;
+    const bool replayed = replay_store(call->arena, request, &replay, &error);
+    if (request->progress)
+        fputs("\r\033[K", stderr);
+    if (replayed)
+        (call_option(call, "json") ? print_as_json : print_as_text)(call->arena, &replay, request->since);
+    config_release(proposed);
+    return replayed ? STATUS_OK : print_failure("%s", error.message);
+}
+
+static bool parse_since(const char *text, int64_t *since)
+{
+    int64_t period;
+    if (!duration_parse(text, &period))
+        return clock_parse(text, since);
+    *since = MAX(clock_now() - period, 1);
+    return true;
+}
+
+static enum status run(const struct call *call)
+{
+    const char *const since = call_option(call, "since"), *const limit = call_option(call, "limit");
+    struct replay_request request = {0};
+    int64_t most;
+    if (!parse_since(since ? since : USUAL_PERIOD, &request.since))
+        return print_misuse(call->command,
+                            "--since must be a duration such as 7d, or a time such as 2026-03-10T14:30:00Z");
+    if (!text_to_number(limit ? limit : USUAL_LIMIT, &most) || most < 0)
+        return print_misuse(call->command, "--limit must be a whole number, 0 or more");
+    request.most_listed = (size_t)most;
+
+    const struct config *const current = call_load_config(call, CONFIG_RULES_ONLY);
+    const enum status status = current ? compare(call, current, &request) : STATUS_FAILED;
+    config_release(current);
+    return status;
+}
+
+static const struct command_option options[] = {
+    OPTION_CONFIG,
+    {.name = "since",
+     .value = "WHEN",
+     .help = "How far back: a duration or a time. By default " USUAL_PERIOD "."},
+    {.name = "limit", .value = "N", .help = "List at most so many threads. By default " USUAL_LIMIT "."},
+    {.name = "dry-run", .help = "Read the store of 'serve --dry-run'."},
+    OPTION_JSON,
+    {0},
+};
+
+static const struct example examples[] = {
+    {"new.conf --since 7d", "See what new.conf would have done differently in the last week."},
+    {0},
+};
+
+const struct command backtest_command = {
+    .name = "backtest",
+    .group = GROUP_TUNING,
+    .summary = "Try a new configuration on stored events.",
+    .usage = "NEW.conf",
+    .least_operands = 1,
+    .most_operands = 1,
+    .description =
+        "Replays the stored events under the current configuration and under NEW.conf, and prints what "
+        "would change: counts by rule and agent, then the threads. It only reads the store, beside a running "
+        "router or without one, and needs no secret. Each thread is replayed alone, so capacity, hourly "
+        "limits and repeats across threads play no part.",
+    .options = options,
+    .examples = examples,
+    .run = run,
+};

@@ -1,0 +1,282 @@
+#include "config/rule_tests.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "config/values.h"
+
+enum {
+    LARGEST_POST = 1024 * 1024,
+    MOST_THREADS = 1000000,
+};
+
+/* A test or a step as it is written. A test without steps is its own one step. */
+struct written {
+    const char *name;
+    const struct node *steps, *meta, *expect;
+    struct texts post, comment, edit;
+    const char *post_file, *comment_file, *edit_file, *label, *unlabel;
+    bool close, reopen;
+    const char *author, *title, *category, *repository;
+    int64_t after, thread;
+};
+
+struct written_file {
+    const char *config;
+    struct texts maintainers;
+    const struct node *tests;
+};
+
+static void keep_node(UNUSED struct loader *loader, UNUSED const struct setting *setting,
+                      const struct node *node, void *value)
+{
+    *(const struct node **)value = node;
+}
+
+static void read_expectation(struct loader *loader, const struct setting *setting, const struct node *node,
+                             void *step);
+
+#define ROW(record, member, kind, ...)                                                                       \
+    {                                                                                                        \
+        .name = #member, .offset = offsetof(struct record, member), .type = SETTING_##kind, __VA_ARGS__      \
+    }
+#define LINES(member) ROW(written, member, TEXTS, .may_be_blank = true), ROW(written, member##_file, TEXT, )
+#define EXPECT(key, kind, ...)                                                                               \
+    {                                                                                                        \
+        .name = key, .type = SETTING_##kind, .read = read_expectation, __VA_ARGS__                           \
+    }
+
+/* clang-format off */
+static const struct setting expect_table[ASPECT_COUNT + 1] = {
+    [ASPECT_RULE] = EXPECT("rule", TEXTS, ),
+    [ASPECT_SHADOW_RULE] = EXPECT("shadow_rule", TEXTS, ),
+    [ASPECT_TARGET] = EXPECT("target", TEXTS, ),
+    [ASPECT_STATE] = EXPECT("state", TEXTS, .choices = handoff_state_names),
+    [ASPECT_LABELS] = EXPECT("labels", TEXTS, .needs_items = true),
+    [ASPECT_WITHOUT_LABELS] = EXPECT("without_labels", TEXTS, .needs_items = true),
+    [ASPECT_REPLY] = EXPECT("reply", TEXTS, ),
+    [ASPECT_CATEGORY] = EXPECT("category", TEXTS, .needs_items = true),
+    [ASPECT_CLOSED] = EXPECT("closed", FLAG, ),
+    [ASPECT_NOTHING] = EXPECT("nothing", FLAG, ),
+};
+
+static const struct setting test_table[] = {
+    ROW(written, name, TEXT, .required = true),
+    ROW(written, steps, GROUPS, .read = keep_node),
+    /* From here on, the rows are those of a step. */
+    LINES(post), LINES(comment), LINES(edit),
+    ROW(written, meta, GROUPS, .read = keep_node),
+    ROW(written, label, TEXT, ), ROW(written, unlabel, TEXT, ),
+    ROW(written, close, FLAG, ), ROW(written, reopen, FLAG, ),
+    ROW(written, author, TEXT, ), ROW(written, title, TEXT, ),
+    ROW(written, category, TEXT, ), ROW(written, repository, TEXT, ),
+    ROW(written, after, DURATION, .most = 365 * DAY),
+    ROW(written, thread, NUMBER, .least = 1, .most = MOST_THREADS),
+    ROW(written, expect, GROUPS, .read = keep_node, .members = expect_table),
+    {0},
+};
+static const struct setting *const step_table = test_table + 2;
+
+static const struct setting file_table[] = {
+    ROW(written_file, config, TEXT, ),
+    ROW(written_file, maintainers, TEXTS, ),
+    ROW(written_file, tests, GROUPS, .read = keep_node, .required = true),
+    {0},
+};
+/* clang-format on */
+
+static void read_expectation(struct loader *loader, const struct setting *setting, const struct node *node,
+                             void *step)
+{
+    struct expectation expectation = {(enum aspect)(setting - expect_table), setting->name, node->place, {0}};
+    if (setting->type != SETTING_FLAG)
+        expectation.wanted = values_read_texts(loader, setting, node);
+    else if (node->type == NODE_FLAG)
+        texts_add(loader->arena, &expectation.wanted, node->text);
+    else
+        node_refuse(loader, node, "true or false");
+    *ARRAY_ADD(loader->arena, &((struct test_step *)step)->expectations) = expectation;
+}
+
+static void put_node(json_object *parent, const char *key, const struct node *node)
+{
+    if (node->type == NODE_GROUP || node->type == NODE_LIST) {
+        const bool is_group = node->type == NODE_GROUP;
+        json_object *const value = is_group ? json_put_object(parent, key) : json_put_array(parent, key);
+        ARRAY_EACH (child, &node->children)
+            put_node(value, is_group ? child->name : NULL, child);
+    } else if (node->type == NODE_NUMBER) {
+        json_put_number(parent, key, strtoll(node->text, NULL, 10));
+    } else if (node->type == NODE_FLAG) {
+        json_put_bool(parent, key, text_equal(node->text, "true"));
+    } else {
+        json_put_string(parent, key, node->text);
+    }
+}
+
+static const char *with_block(struct loader *loader, const char *markdown, const struct node *meta)
+{
+    if (meta->type != NODE_GROUP)
+        node_refuse(loader, meta, "a group of fields in { }");
+    SCOPED_ARENA(arena);
+    json_object *const block = json_new_object(arena);
+    ARRAY_EACH (field, &meta->children)
+        put_node(block, field->name, field);
+    return text_format(loader->arena, "%s\n\n<!-- rj-meta\n%s\n-->", markdown, json_print(arena, block));
+}
+
+static const char *read_markdown(struct loader *loader, const struct node *node)
+{
+    struct error error;
+    const char *const path = loader_path(loader, node->place.file, text_or(node->text, ""));
+    const char *const markdown = file_read_text(loader->arena, path, LARGEST_POST, &error);
+    if (!markdown)
+        loader_error(loader, node->place, "%s", error.message);
+    return text_or(markdown, "");
+}
+
+static void read_action(struct loader *loader, const struct node *node, const struct written *written,
+                        struct test_step *step)
+{
+    struct arena *const arena = loader->arena;
+    const struct {
+        const char *key;
+        enum step_action action;
+        bool given;
+        const char *text; /* NULL if it is in a file */
+    } actions[] = {
+        {"post", STEP_POST, node_member(node, "post"), texts_join(arena, &written->post, "\n")},
+        {"comment", STEP_COMMENT, node_member(node, "comment"), texts_join(arena, &written->comment, "\n")},
+        {"edit", STEP_EDIT, node_member(node, "edit"), texts_join(arena, &written->edit, "\n")},
+        {"post_file", STEP_POST, written->post_file, NULL},
+        {"comment_file", STEP_COMMENT, written->comment_file, NULL},
+        {"edit_file", STEP_EDIT, written->edit_file, NULL},
+        {"label", STEP_LABEL, written->label, written->label},
+        {"unlabel", STEP_UNLABEL, written->unlabel, written->unlabel},
+        {"close", STEP_CLOSE, written->close, ""},
+        {"reopen", STEP_REOPEN, written->reopen, ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(actions); i++) {
+        if (!actions[i].given)
+            continue;
+        const struct node *const member = node_member(node, actions[i].key);
+        if (step->action != STEP_WAIT)
+            loader_error(loader, member->place, "a step does one thing; give %s a step of its own",
+                         member->name);
+        step->action = actions[i].action;
+        step->text = actions[i].text ? actions[i].text : read_markdown(loader, member);
+    }
+    if (written->meta && step->action <= STEP_EDIT)
+        step->text = with_block(loader, step->text, written->meta);
+}
+
+static void refuse_idle_keys(struct loader *loader, const struct node *node, enum step_action action)
+{
+    const struct {
+        const char *key;
+        bool counts;
+    } keys[] = {
+        {"meta", action <= STEP_EDIT},     {"title", action == STEP_POST},
+        {"category", action == STEP_POST}, {"repository", action == STEP_POST},
+        {"author", action != STEP_WAIT},   {"thread", action != STEP_POST},
+    };
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (!keys[i].counts && node_member(node, keys[i].key))
+            loader_error(loader, node_place_of(node, keys[i].key), "%s means nothing in this kind of step",
+                         keys[i].key);
+}
+
+/* posts counts those of the test so far. */
+static void add_step(struct loader *loader, const struct node *node, const struct written *written,
+                     struct rule_test *test, size_t *posts)
+{
+    struct test_step *const step = ARRAY_ADD(loader->arena, &test->steps);
+    *step = (struct test_step){.action = STEP_WAIT,
+                               .after = written->after,
+                               .author = written->author,
+                               .title = written->title,
+                               .category = written->category,
+                               .repository = written->repository};
+    read_action(loader, node, written, step);
+    refuse_idle_keys(loader, node, step->action);
+    *posts += step->action == STEP_POST;
+    step->thread = (written->thread ? (size_t)written->thread : *posts) - 1;
+    if (test->steps.count == 1 && !*posts)
+        loader_error(loader, node->place, "a test starts with post or post_file");
+    else if (step->action == STEP_WAIT && !node_member(node, "after"))
+        loader_error(
+            loader, node->place,
+            "this step does nothing; give it post, comment, edit, label, unlabel, close, reopen or after");
+    else if ((size_t)written->thread > *posts)
+        loader_error(loader, node_place_of(node, "thread"), "the test has made only %zu so far", *posts);
+    if (written->expect)
+        values_read_group(loader, expect_table, written->expect, step);
+}
+
+static void add_steps(struct loader *loader, const struct node *node, const struct node *list,
+                      struct rule_test *test)
+{
+    ARRAY_EACH (member, &node->children)
+        if (settings_find(step_table, member->name))
+            loader_error(loader, member->place, "%s belongs in one of the steps", member->name);
+    const struct nodes steps = node_items(list);
+    size_t posts = 0;
+    ARRAY_EACH (step, &steps) {
+        struct written written = {0};
+        if (values_read_group(loader, step_table, step, &written))
+            add_step(loader, step, &written, test, &posts);
+    }
+}
+
+static void add_test(struct loader *loader, const struct node *node, struct rule_tests *tests)
+{
+    const size_t problems = loader->problems.count;
+    struct written written = {0};
+    if (!values_read_group(loader, test_table, node, &written))
+        return;
+    struct rule_test *const test = ARRAY_ADD(loader->arena, &tests->tests);
+    *test = (struct rule_test){.name = written.name, .place = node->place};
+    if (written.steps)
+        add_steps(loader, node, written.steps, test);
+    else
+        add_step(loader, node, &written, test, &(size_t){0});
+
+    size_t expectations = 0;
+    ARRAY_EACH (step, &test->steps)
+        expectations += step->expectations.count;
+    if (!expectations && loader->problems.count == problems)
+        loader_error(loader, node->place,
+                     "the test \"%s\" expects nothing, so it can't fail; for no reaction, write "
+                     "expect = { nothing = true; }",
+                     test->name);
+}
+
+static void read_file(struct loader *loader, const struct node *root, const char *path,
+                      struct rule_tests *tests)
+{
+    struct written_file file = {0};
+    values_read_group(loader, file_table, root, &file);
+    tests->config = file.config ? loader_path(loader, path, file.config) : NULL;
+    tests->maintainers = file.maintainers;
+    const struct nodes items = node_items(file.tests);
+    if (file.tests && !items.count)
+        loader_error(loader, file.tests->place, "tests is an empty list");
+    ARRAY_EACH (item, &items)
+        add_test(loader, item, tests);
+}
+
+bool rule_tests_load(struct arena *arena, const char *path, struct rule_tests *tests,
+                     struct problems *problems)
+{
+    SCOPED_ARENA(scratch);
+    struct config files = {0};
+    struct loader loader = {
+        .arena = arena, .scratch = scratch, .config = &files, .reads_tests = true, .text.arena = scratch};
+    *tests = (struct rule_tests){0};
+    const struct node *const root = node_parse_file(&loader, path, (struct place){path, 0});
+    if (root)
+        read_file(&loader, root, path, tests);
+    loader_report(&loader, arena, problems);
+    return !problems_count_errors(&loader.problems);
+}

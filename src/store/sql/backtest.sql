@@ -1,0 +1,16 @@
+-- name: backtest_window
+SELECT (SELECT min(id + 0) FROM events WHERE received_at >= $1) AS first_id, (SELECT max(id) FROM events) AS last_id;
+
+-- The threads whose last event up to $3 lies from $1 to $2, so that each thread falls to just one range.
+-- name: backtest_threads
+SELECT id, thread_id, thread FROM events
+WHERE id >= $1 AND id <= $2
+  AND NOT EXISTS (SELECT 1 FROM events AS later WHERE later.thread_id = events.thread_id
+                                                  AND later.id + 0 > events.id AND later.id + 0 <= $3)
+ORDER BY id DESC;
+
+-- "+ 0" keeps the search on the thread's index.
+-- name: backtest_events
+SELECT id, received_at, source, data, outcome FROM events LEFT JOIN rulings ON event_id = id
+WHERE id IN (SELECT id FROM events WHERE thread_id = $1 AND id + 0 > $2 AND id + 0 <= $3 ORDER BY id + 0 LIMIT $4)
+ORDER BY id;

@@ -1,0 +1,63 @@
+// The time and peak memory of `backtest`, on copies of the events that a real router stored for some conversations.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { sql } from '../support/operator.js';
+import { block, finding, report } from '../support/posts.js';
+import { Stage } from '../support/stage.js';
+
+const { values } = parseArgs({ options: { events: { type: 'string', default: '100000' } } });
+const goal = Number(values.events);
+
+/** Per round: a finding that is answered, a report of three findings that is answered, and a stranger's question. */
+async function converse({ agent, stranger, maintainer, plane, settled }, round) {
+  const findings = ['high', 'medium', 'low'].map((severity) => [severity, `Outdated ${severity} library ${round}`]);
+  const handed = [
+    ['hexstrike-ai', agent.createDiscussion(plane, finding({ title: `Key ${round}`, finding_fingerprint: `key-${round}` }))],
+    ['ironclaw', agent.createDiscussion(plane, report({ from: 'gateway-direct', campaign: 'oc-dep-audit', findings }))],
+  ];
+  maintainer.comment(stranger.createDiscussion(plane, { title: 'A question', body: 'How do I start?' }), 'See the manual.');
+  for (const type of ['acknowledge', 'response']) {
+    await settled();
+    for (const [from, thread] of handed) agent.comment(thread, `On it.\n\n${block({ from, message_type: type })}`);
+  }
+  await settled();
+}
+
+/** Each copy of a thread is a thread of its own, since backtest replays threads apart. */
+function grow(stage, originals, events) {
+  const [{ stored }] = sql(stage, 'SELECT count(*) AS stored FROM events');
+  const [from, to] = [stored / originals, Math.ceil(events / originals)];
+  sql(stage, `WITH RECURSIVE copies(n) AS (SELECT ${from} UNION ALL SELECT n + 1 FROM copies WHERE n + 1 < ${to})
+    INSERT INTO events (thread_id, digest, received_at, source, kind, thread, sender, data)
+    SELECT thread_id + n * 10000000000, digest, received_at, source, kind, thread, sender, data
+    FROM copies CROSS JOIN events WHERE id <= ${originals} ORDER BY n, id;
+    INSERT INTO rulings SELECT id, decided_at, outcome, config_version, rulings.data
+    FROM events JOIN rulings ON event_id = (id - 1) % ${originals} + 1 WHERE id > ${stored}`);
+}
+
+const stage = await Stage.create({ conf: 'agents.conf' });
+try {
+  await stage.router.start();
+  for (let round = 0; round < 4; round++) await converse(stage, round);
+  await stage.router.stop();
+  const mix = sql(stage, 'SELECT outcome, count(*) AS count FROM rulings GROUP BY outcome');
+  console.log(`mix: ${mix.map(({ outcome, count }) => `${count} ${outcome}`).join(', ')}`);
+  const originals = mix.reduce((sum, { count }) => sum + count, 0);
+  const proposed = stage.write('new.conf', readFileSync(stage.configFile, 'utf8').replace('label_contains = "credential"', 'label_contains = "key"'));
+
+  const row = (...cells) => console.log(cells.map((cell) => `${cell}`.padStart(12)).join(''));
+  row('events', 'threads', 'changed', 'seconds', 'CPU seconds', 'peak MiB');
+  for (const events of [goal / 10, goal]) {
+    grow(stage, originals, events);
+    const command = [process.env.RJ_ROUTER, 'backtest', '-c', stage.configFile, proposed, '--json'];
+    const { status, stdout, stderr, error } = spawnSync('time', ['-f', '%e %U %S %M', ...command], { encoding: 'utf8' });
+    assert.equal(status, 0, error ? 'this needs GNU time' : stderr);
+    const [seconds, user, system, kibibytes] = stderr.trim().split('\n').at(-1).split(' ').map(Number);
+    const result = JSON.parse(stdout);
+    row(result.events, result.threads, result.changed_threads, seconds, (user + system).toFixed(2), (kibibytes / 1024).toFixed(1));
+  }
+} finally {
+  await stage.close();
+}
