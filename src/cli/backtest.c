@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "cli/backtest_run.h"
 #include "cli/commands.h"
-#include "cli/replay.h"
 #include "cli/table.h"
 
 #define USUAL_PERIOD "7d"
@@ -65,26 +65,26 @@ static void print_difference(struct arena *arena, const struct deed *deed)
                deed_phrases[deed->kind], deed->name, remark);
 }
 
-static void print_as_text(struct arena *arena, const struct replay *replay, int64_t since)
+static void print_as_text(struct arena *arena, const struct backtest *result, int64_t since)
 {
-    const struct replay_counts *const counts = &replay->counts;
+    const struct backtest_counts *const counts = &result->counts;
     print_line("Replayed %s in %s since %s; %" PRId64 " pruned, %" PRId64 " skipped.",
                counted(arena, counts->events, "event"), counted(arena, counts->threads, "thread"),
                clock_format(arena, since), counts->pruned, counts->skipped);
     if (counts->partial_threads)
         print_line("Some events are missing from %s.", counted(arena, counts->partial_threads, "thread"));
-    if (replay->totals.count)
-        print_totals(arena, &replay->totals);
+    if (result->totals.count)
+        print_totals(arena, &result->totals);
     print_line("%s", "");
     print_line("%s would change.",
                counts->changed_threads ? counted(arena, counts->changed_threads, "thread") : "No thread");
-    ARRAY_EACH (thread, &replay->changed) {
+    ARRAY_EACH (thread, &result->changed) {
         print_line("%s", "");
         print_line("%s", thread->name);
         ARRAY_EACH (deed, &thread->deeds)
             print_difference(arena, *deed);
     }
-    const int64_t unlisted = counts->changed_threads - (int64_t)replay->changed.count;
+    const int64_t unlisted = counts->changed_threads - (int64_t)result->changed.count;
     if (unlisted) {
         print_line("%s", "");
         print_line("Raise --limit to see %" PRId64 " more.", unlisted);
@@ -103,20 +103,20 @@ static void put_deeds(json_object *parent, const char *key, const struct deeds *
     }
 }
 
-static void print_as_json(struct arena *arena, const struct replay *replay, int64_t since)
+static void print_as_json(struct arena *arena, const struct backtest *result, int64_t since)
 {
     json_object *const report = json_new_object(arena);
     json_put_time(report, "since", since);
-    json_put_number(report, "events", replay->counts.events);
-    json_put_number(report, "earlier_events", replay->counts.earlier);
-    json_put_number(report, "pruned_events", replay->counts.pruned);
-    json_put_number(report, "skipped_events", replay->counts.skipped);
-    json_put_number(report, "threads", replay->counts.threads);
-    json_put_number(report, "partial_threads", replay->counts.partial_threads);
-    json_put_number(report, "changed_threads", replay->counts.changed_threads);
-    put_deeds(report, "totals", &replay->totals);
+    json_put_number(report, "events", result->counts.events);
+    json_put_number(report, "earlier_events", result->counts.earlier);
+    json_put_number(report, "pruned_events", result->counts.pruned);
+    json_put_number(report, "skipped_events", result->counts.skipped);
+    json_put_number(report, "threads", result->counts.threads);
+    json_put_number(report, "partial_threads", result->counts.partial_threads);
+    json_put_number(report, "changed_threads", result->counts.changed_threads);
+    put_deeds(report, "totals", &result->totals);
     json_object *const list = json_put_array(report, "changes");
-    ARRAY_EACH (thread, &replay->changed) {
+    ARRAY_EACH (thread, &result->changed) {
         json_object *const item = json_put_object(list, NULL);
         json_put_string(item, "thread", thread->name);
         put_deeds(item, "differences", &thread->deeds);
@@ -125,7 +125,7 @@ static void print_as_json(struct arena *arena, const struct replay *replay, int6
 }
 
 static enum status compare(const struct call *call, const struct config *current,
-                           struct replay_request *request)
+                           struct backtest_request *request)
 {
     struct problems problems = {0};
     const struct config *const proposed =
@@ -139,13 +139,13 @@ static enum status compare(const struct call *call, const struct config *current
     request->policies[SIDE_NEW] = &proposed->policy;
     request->progress = isatty(STDERR_FILENO) ? show_progress : NULL;
 
-    struct replay replay;
+    struct backtest result;
     struct error error;
-    const bool replayed = replay_store(call->arena, request, &replay, &error);
+    const bool replayed = backtest_run(call->arena, request, &result, &error);
     if (request->progress)
         fputs("\r\033[K", stderr);
     if (replayed)
-        (call_option(call, "json") ? print_as_json : print_as_text)(call->arena, &replay, request->since);
+        (call_option(call, "json") ? print_as_json : print_as_text)(call->arena, &result, request->since);
     config_release(proposed);
     return replayed ? STATUS_OK : print_failure("%s", error.message);
 }
@@ -162,7 +162,7 @@ static bool parse_since(const char *text, int64_t *since)
 static enum status run(const struct call *call)
 {
     const char *const since = call_option(call, "since"), *const limit = call_option(call, "limit");
-    struct replay_request request = {0};
+    struct backtest_request request = {0};
     int64_t most;
     if (!parse_since(since ? since : USUAL_PERIOD, &request.since))
         return print_misuse(call->command,

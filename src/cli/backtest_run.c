@@ -1,4 +1,4 @@
-#include "cli/replay.h"
+#include "cli/backtest_run.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -13,14 +13,14 @@ enum {
 };
 
 struct job {
-    const struct replay_request *request;
+    const struct backtest_request *request;
     const char *own_login;
     int64_t first_id, last_id;
 
     pthread_mutex_t lock; /* over the rest */
     int64_t next_id;      /* ranges are handed out from the newest down */
     struct arena *arena;
-    struct replay *replay;
+    struct backtest *result;
     bool failed;
     struct error *error;
 };
@@ -37,7 +37,7 @@ static bool claim(struct job *job, struct range *range)
     if (more) {
         const size_t most = job->request->most_listed;
         *range = (struct range){MAX(job->next_id - IDS_PER_CLAIM + 1, job->first_id), job->next_id,
-                                most - MIN(most, job->replay->changed.count)};
+                                most - MIN(most, job->result->changed.count)};
         job->next_id = range->from - 1;
         if (job->request->progress)
             job->request->progress(100 * (job->last_id - range->to) / (job->last_id - job->first_id + 1));
@@ -64,7 +64,7 @@ static bool read_rows(struct db *db, struct arena *arena, const char *name, stru
 }
 
 static void feed(const struct job *job, struct comparison *comparison, const struct row *row,
-                 struct replay_counts *counts)
+                 struct backtest_counts *counts)
 {
     /* The simulation makes the router's own events for itself. */
     if (text_equal(row_text(row, "source"), SOURCE_ROUTER))
@@ -86,15 +86,15 @@ static void feed(const struct job *job, struct comparison *comparison, const str
 }
 
 static void add_thread(struct job *job, struct range *range, const struct row *thread,
-                       const struct replay_counts *counts, const struct deeds *deeds)
+                       const struct backtest_counts *counts, const struct deeds *deeds)
 {
-    struct replay *const replay = job->replay;
+    struct backtest *const result = job->result;
     struct changed_thread changed = {.last_event = row_number(thread, "id")};
     bool differs = false;
     pthread_mutex_lock(&job->lock);
     ARRAY_EACH (deed, deeds) {
         if ((*deed)->kind < DEED_STATE)
-            deeds_add(job->arena, &replay->totals, *deed);
+            deeds_add(job->arena, &result->totals, *deed);
         differs |= deed_differs(*deed);
         if (range->room && deed_differs(*deed))
             deeds_add(job->arena, &changed.deeds, *deed);
@@ -102,17 +102,17 @@ static void add_thread(struct job *job, struct range *range, const struct row *t
     if (changed.deeds.count) {
         changed.name = text_copy(job->arena, row_text(thread, "thread"));
         deeds_sort(&changed.deeds);
-        *ARRAY_ADD(job->arena, &replay->changed) = changed;
+        *ARRAY_ADD(job->arena, &result->changed) = changed;
         range->room--;
     }
     const bool replayed = counts->events || counts->earlier;
-    replay->counts.events += counts->events;
-    replay->counts.earlier += counts->earlier;
-    replay->counts.pruned += counts->pruned;
-    replay->counts.skipped += counts->skipped;
-    replay->counts.threads += replayed;
-    replay->counts.partial_threads += replayed && counts->partial_threads;
-    replay->counts.changed_threads += differs;
+    result->counts.events += counts->events;
+    result->counts.earlier += counts->earlier;
+    result->counts.pruned += counts->pruned;
+    result->counts.skipped += counts->skipped;
+    result->counts.threads += replayed;
+    result->counts.partial_threads += replayed && counts->partial_threads;
+    result->counts.changed_threads += differs;
     pthread_mutex_unlock(&job->lock);
 }
 
@@ -122,7 +122,7 @@ static bool replay_thread(struct job *job, struct db *db, struct range *range, c
     SCOPED_ARENA(arena);
     struct comparison *const comparison =
         comparison_new(arena, job->request->policies, job->own_login, job->request->since);
-    struct replay_counts counts = {0};
+    struct backtest_counts counts = {0};
     int64_t after = 0, until = 0;
     for (bool more = true; more;) {
         SCOPED_ARENA(page);
@@ -193,14 +193,14 @@ static int newest_first(const void *left, const void *right)
     return (a->last_event < b->last_event) - (a->last_event > b->last_event);
 }
 
-bool replay_store(struct arena *arena, const struct replay_request *request, struct replay *replay,
+bool backtest_run(struct arena *arena, const struct backtest_request *request, struct backtest *result,
                   struct error *error)
 {
-    *replay = (struct replay){0};
+    *result = (struct backtest){0};
     struct job job = {.request = request,
                       .lock = PTHREAD_MUTEX_INITIALIZER,
                       .arena = arena,
-                      .replay = replay,
+                      .result = result,
                       .error = error};
     if (!survey(&job))
         return false;
@@ -214,9 +214,9 @@ bool replay_store(struct arena *arena, const struct replay_request *request, str
     while (started > 0)
         pthread_join(others[--started], NULL);
 
-    deeds_sort(&replay->totals);
-    if (replay->changed.count)
-        qsort(replay->changed.items, replay->changed.count, sizeof *replay->changed.items, newest_first);
-    replay->changed.count = MIN(replay->changed.count, request->most_listed);
+    deeds_sort(&result->totals);
+    if (result->changed.count)
+        qsort(result->changed.items, result->changed.count, sizeof *result->changed.items, newest_first);
+    result->changed.count = MIN(result->changed.count, request->most_listed);
     return !job.failed;
 }

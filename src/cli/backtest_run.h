@@ -3,7 +3,7 @@
 
 #include "routing/comparison.h"
 
-struct replay_request {
+struct backtest_request {
     const char *store;
     const struct policy *policies[SIDE_COUNT];
     int64_t since;
@@ -17,7 +17,7 @@ struct changed_thread {
     struct deeds deeds; /* those that differ */
 };
 
-struct replay_counts {
+struct backtest_counts {
     int64_t events, threads, changed_threads;
     int64_t earlier;         /* replayed only for the state that they leave */
     int64_t pruned;          /* their text is gone */
@@ -25,11 +25,11 @@ struct replay_counts {
     int64_t partial_threads; /* replayed without some of their events */
 };
 
-struct replay {
-    struct replay_counts counts;
+struct backtest {
+    struct backtest_counts counts;
     struct deeds totals;
     ARRAY(struct changed_thread) changed; /* the most recently active first */
 };
 
-bool replay_store(struct arena *arena, const struct replay_request *request, struct replay *replay,
+bool backtest_run(struct arena *arena, const struct backtest_request *request, struct backtest *result,
                   struct error *error);
