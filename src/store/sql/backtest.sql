@@ -11,6 +11,6 @@ ORDER BY id DESC;
 
 -- "+ 0" keeps the search on the thread's index.
 -- name: backtest_events
-SELECT id, received_at, source, data, outcome FROM events LEFT JOIN rulings ON event_id = id
+SELECT id, received_at, source, events.data AS data, outcome FROM events LEFT JOIN rulings ON event_id = id
 WHERE id IN (SELECT id FROM events WHERE thread_id = $1 AND id + 0 > $2 AND id + 0 <= $3 ORDER BY id + 0 LIMIT $4)
 ORDER BY id;
