@@ -117,14 +117,29 @@ static void handle(struct request *request, void *context)
         api_transact(call);
 }
 
+/* Without a configured token, the one beside the store counts. */
+static bool provide_token(struct admin *admin, struct error *error)
+{
+    const struct config *const config = daemon_config(admin->daemon);
+    return config->admin.tokens.count || admin->made_token ||
+           (admin->made_token = token_read(daemon_arena(admin->daemon), config, true, error));
+}
+
+static void follow_config(void *admin)
+{
+    struct error error;
+    if (!provide_token(admin, &error))
+        LOG(ERROR, "admin_token_failed", "cause", error.message);
+}
+
 bool admin_listen(struct daemon *daemon, struct error *error)
 {
     const struct config *const config = daemon_config(daemon);
     struct admin *const admin = ARENA_NEW(daemon_arena(daemon), struct admin);
     admin->daemon = daemon;
-    if (!config->admin.tokens.count &&
-        !(admin->made_token = token_read(daemon_arena(daemon), config, true, error)))
+    if (!provide_token(admin, error))
         return false;
+    daemon_on_reload(daemon, follow_config, admin);
     return daemon_listen(daemon, &(struct server_options){.name = "admin", .listen = config->admin.listen},
                          handle, admin, error);
 }

@@ -76,17 +76,58 @@ static int64_t put_lanes(struct round *round, struct api_call *call)
     return failing;
 }
 
-static void call_attention(struct api_call *call, const char *kind, int64_t count, const char *noun,
-                           const char *condition)
+static void put_rules(struct round *round, struct api_call *call)
 {
-    if (!count)
-        return;
+    const struct rows rows = db_query(round->db, call->arena, "rule_hits", NO_VALUES);
+    struct map by_name = {0};
+    ARRAY_EACH (row, &rows)
+        map_put(call->arena, &by_name, row_text(row, "name"), row);
+    json_object *const list = json_put_array(call->result, "rules");
+    ARRAY_EACH (rule, &round->config->policy.rules) {
+        const struct row *const row = map_get(&by_name, rule->name);
+        json_object *const item = json_put_object(list, NULL);
+        json_put_string(item, "name", rule->name);
+        json_put_bool(item, "shadow", rule->shadow);
+        json_put_number(item, "hits", row ? row_number(row, "hits") : 0);
+        if (row)
+            json_put_time(item, "last_hit_at", row_number(row, "last_hit_at"));
+    }
+}
+
+static void add_attention(struct api_call *call, const char *kind, int64_t count, const char *message)
+{
     json_object *const item = json_put_object(json_at(call->result, "attention"), NULL);
     json_put_string(item, "kind", kind);
     json_put_number(item, "count", count);
-    json_put_string(item, "message",
-                    text_format(call->arena, "%" PRId64 " %s%s %s", count, noun, count == 1 ? " is" : "s are",
-                                condition));
+    json_put_string(item, "message", message);
+}
+
+static void put_reloads(struct round *round, struct api_call *call)
+{
+    const struct reload_status status = daemon_reload_status(round->daemon);
+    json_object *const config = json_at(call->result, "config");
+    json_put_time(config, "loaded_at", status.loaded_at);
+    json_put_bool(config, "in_force", status.in_force);
+    json_put_number(config, "reloads_applied", status.applied);
+    json_put_number(config, "reloads_refused", status.refused);
+    if (*status.refusal.message)
+        add_attention(call, "reload_failed", 1,
+                      text_format(call->arena,
+                                  "the configuration on disk was refused, so the old one runs: %s",
+                                  status.refusal.message));
+    if (*status.needs_restart.message)
+        add_attention(
+            call, "restart_needed", 1,
+            text_format(call->arena, "a change to %s is not in force", status.needs_restart.message));
+}
+
+static void call_attention(struct api_call *call, const char *kind, int64_t count, const char *noun,
+                           const char *condition)
+{
+    if (count)
+        add_attention(call, kind, count,
+                      text_format(call->arena, "%" PRId64 " %s%s %s", count, noun,
+                                  count == 1 ? " is" : "s are", condition));
 }
 
 void status_read(struct round *round, struct api_call *call)
@@ -99,6 +140,8 @@ void status_read(struct round *round, struct api_call *call)
     json_put_number(result, "uptime_seconds", MAX(clock_now() - started_at, 0) / SECOND);
     json_put_bool(result, "dry_run", daemon_is_dry_run(round->daemon));
     json_put_array(result, "attention");
+    put_reloads(round, call);
+    put_rules(round, call);
     put_row(round, call, "journal", "journal_status");
     put_row(round, call, "outbox", "outbox_status");
     if (round->config->github.app_id && !daemon_is_dry_run(round->daemon))

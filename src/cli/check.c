@@ -1,4 +1,20 @@
 #include "cli/commands.h"
+#include "config/review.h"
+
+/* Releases the config, and gives NULL, if it has an error after all. Takes NULL. */
+static const struct config *review(struct arena *arena, const struct config *config, enum config_needs needs,
+                                   struct problems *problems)
+{
+    if (!config)
+        return NULL;
+    review_routing(arena, config, problems);
+    if (needs != CONFIG_RULES_ONLY)
+        review_paths(arena, config, problems);
+    if (!problems_count_errors(problems))
+        return config;
+    config_release(config);
+    return NULL;
+}
 
 static void put_problem(json_object *list, const struct problem *problem)
 {
@@ -14,7 +30,8 @@ static const struct config *check_as_json(const struct call *call, enum config_n
 {
     const char *const path = call_config_path(call);
     struct problems problems = {0};
-    const struct config *const config = config_load(call->arena, path, needs, &problems);
+    const struct config *const config =
+        review(call->arena, config_load(call->arena, path, needs, &problems), needs, &problems);
     json_object *const report = json_new_object(call->arena);
     json_put_bool(report, "ok", config != NULL);
     json_put_string(report, "file", path);
@@ -32,7 +49,9 @@ static const struct config *check_as_json(const struct call *call, enum config_n
 
 static const struct config *check_as_text(const struct call *call, enum config_needs needs)
 {
-    const struct config *const config = call_load_config(call, needs);
+    struct problems problems = {0};
+    const struct config *const config = review(call->arena, call_load_config(call, needs), needs, &problems);
+    problems_print(stderr, &problems);
     if (!config)
         return NULL;
     const size_t agents = config->policy.agents.count, rules = config->policy.rules.count;

@@ -3,8 +3,16 @@
 #include "cli/remote.h"
 #include "cli/table.h"
 
+enum {
+    RULES_ON_A_SCREEN = 10
+};
+
 static const char *where_to_look(const char *kind)
 {
+    if (text_equal(kind, "reload_failed"))
+        return "see '" PACKAGE_NAME " check'";
+    if (text_equal(kind, "restart_needed"))
+        return "restart the router";
     if (text_equal(kind, "escalated"))
         return "see '" PACKAGE_NAME " handoffs --state escalated'";
     if (text_equal(kind, "overdue"))
@@ -65,6 +73,31 @@ static void print_unrouted(struct arena *arena, json_object *senders)
     print_section(&table);
 }
 
+static void print_rules(struct arena *arena, json_object *rules, bool all)
+{
+    const size_t count = json_length(rules);
+    const bool is_cut = !all && count > RULES_ON_A_SCREEN;
+    struct table table = {.arena = arena};
+    TABLE_ROW(&table, "RULE", "HITS", "LAST HIT");
+    size_t shown = 0;
+    JSON_EACH (rule, rules) {
+        if (is_cut && (shown == RULES_ON_A_SCREEN || !json_number_at(rule.value, "hits")))
+            continue;
+        shown++;
+        TABLE_ROW(&table,
+                  text_format(arena, "%s%s", text_or(json_string_at(rule.value, "name"), ""),
+                              json_true_at(rule.value, "shadow") ? " (shadow)" : ""),
+                  cell_at(arena, rule.value, "hits"),
+                  text_or(cell_time_at(arena, rule.value, "last_hit_at"), "never"));
+    }
+    print_section(&table);
+    if (is_cut && !shown)
+        putchar('\n');
+    if (is_cut)
+        print_line("%zu of %zu rules are not shown; see '" PACKAGE_NAME " status --rules'", count - shown,
+                   count);
+}
+
 static void print_router(struct arena *arena, json_object *status)
 {
 #define FIELD(path) text_or(cell_at(arena, status, path), "?")
@@ -100,12 +133,14 @@ static enum status run(const struct call *call)
     print_agents(call->arena, json_at(status, "agents"));
     print_lanes(call->arena, json_at(status, "lanes"));
     print_unrouted(call->arena, json_at(status, "unrouted"));
+    print_rules(call->arena, json_at(status, "rules"), call_option(call, "rules") != NULL);
     print_router(call->arena, status);
     return STATUS_OK;
 }
 
 static const struct command_option options[] = {
     REMOTE_OPTIONS,
+    {.name = "rules", .help = "List the hits of every rule, however many there are."},
     OPTION_JSON,
     {0},
 };
@@ -122,7 +157,8 @@ const struct command status_command = {
     .summary = "Show what needs a person, and what each agent has to do.",
     .description =
         "Asks the running router for each agent's handoffs, the destinations that wait or fail, the "
-        "findings that no rule took, and what is parked. It fails only if the router does not answer.",
+        "findings that no rule took, each rule's hits, and what is parked. It fails only if the router does "
+        "not answer.",
     .options = options,
     .examples = examples,
     .run = run,

@@ -106,6 +106,8 @@ void agents_read(struct loader *loader, const struct setting *setting, const str
     ARRAY_EACH (group, &groups) {
         struct agent *const agent = ARRAY_ADD(loader->arena, &policy->agents);
         values_read_group(loader, setting->members, group, agent);
+        texts_add(loader->arena, &loader->config->agent_places,
+                  text_format(loader->arena, "%s:%d", group->place.file, group->place.line));
         claim_tokens(loader, agent, group, &token_holders);
         /* A triggered job never acknowledges. */
         if (agent->trigger && !node_member(group, "acknowledge_within"))

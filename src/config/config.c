@@ -92,11 +92,10 @@ static struct counted_config *new_config(const char *path)
     return counted;
 }
 
-const struct config *config_load(struct arena *arena, const char *path, enum config_needs needs,
-                                 struct problems *problems)
+static bool fill(struct counted_config *counted, enum config_needs needs, struct arena *arena,
+                 struct problems *problems)
 {
     SCOPED_ARENA(scratch);
-    struct counted_config *const counted = new_config(path);
     struct config *const config = &counted->config;
     struct loader loader = {
         .arena = counted->arena, .scratch = scratch, .config = config, .needs = needs, .text.arena = scratch};
@@ -106,12 +105,42 @@ const struct config *config_load(struct arena *arena, const char *path, enum con
         check_whole(&loader, root);
     }
     loader_report(&loader, arena, problems);
-    if (problems_count_errors(&loader.problems)) {
+    if (problems_count_errors(&loader.problems))
+        return false;
+    finish(&loader);
+    return true;
+}
+
+const struct config *config_load(struct arena *arena, const char *path, enum config_needs needs,
+                                 struct problems *problems)
+{
+    struct counted_config *const counted = new_config(path);
+    if (fill(counted, needs, arena, problems))
+        return &counted->config;
+    config_release(&counted->config);
+    return NULL;
+}
+
+const struct config *config_reload(struct arena *arena, const struct config *running, enum config_needs needs,
+                                   struct reloading *reloading)
+{
+    struct counted_config *const counted = new_config(running->path);
+    struct config *const config = &counted->config;
+    const bool is_valid = fill(counted, needs, arena, &reloading->problems);
+    const struct origin origin = config_origin(config);
+    reloading->origin = origin_copy(arena, &origin);
+    if (!is_valid) {
         config_release(config);
         return NULL;
     }
-    finish(&loader);
+    reloading->kept = settings_needing_restart(arena, running, config);
+    settings_keep_running(counted->arena, running, config);
     return config;
+}
+
+struct origin config_origin(const struct config *config)
+{
+    return (struct origin){config->files, config->rules_files, config->stamp};
 }
 
 const struct config *config_retain(const struct config *config)

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "config/origin.h"
 #include "config/problems.h"
 #include "routing/policy.h"
 
@@ -59,11 +60,13 @@ struct log_config {
 
 struct config {
     const char *path;
-    const char *version;      /* a short hash of the files' text, secrets aside */
-    int64_t serial;           /* differs for each load */
-    struct texts files;       /* every file that was read, secrets too */
-    struct texts rules_files; /* wildcards: a file that comes to fit one changes the config too */
-    struct policy policy;     /* push secrets are as written; push_secret_key gives their bytes */
+    const char *version;       /* a short hash of the files' text, secrets aside */
+    int64_t serial;            /* differs for each load */
+    struct texts files;        /* every file that was read, secrets too */
+    struct texts rules_files;  /* wildcards: a file that comes to fit one changes the config too */
+    uint64_t stamp;            /* of the files, as in struct origin */
+    struct texts agent_places; /* "FILE:LINE" for each agent */
+    struct policy policy;      /* push secrets are as written; push_secret_key gives their bytes */
 
     struct webhook_config webhook;
     struct admin_config admin;
@@ -89,6 +92,19 @@ enum config_needs {
  */
 const struct config *config_load(struct arena *arena, const char *path, enum config_needs needs,
                                  struct problems *problems);
+
+struct reloading {
+    struct problems problems;
+    struct origin origin; /* also of a load that failed */
+    struct texts kept;    /* the settings that changed, but keep their running value until a restart */
+};
+
+/* Loads the running config's file again, as config_load does. What it reports is in the given arena. */
+const struct config *config_reload(struct arena *arena, const struct config *running, enum config_needs needs,
+                                   struct reloading *reloading);
+/* It lives as long as the config. */
+struct origin config_origin(const struct config *config);
+
 /* Both take NULL. */
 const struct config *config_retain(const struct config *config);
 void config_release(const struct config *config);

@@ -91,6 +91,8 @@ const char *loader_path(struct loader *loader, const char *beside, const char *p
 
 void loader_note_file(struct loader *loader, const char *path)
 {
-    if (map_add(loader->scratch, &loader->files, path))
-        texts_add(loader->arena, &loader->config->files, path);
+    if (!map_add(loader->scratch, &loader->files, path))
+        return;
+    texts_add(loader->arena, &loader->config->files, path);
+    loader->config->stamp += origin_file_stamp(path);
 }

@@ -15,6 +15,7 @@ struct loader {
     struct config *config;
     enum config_needs needs;
     bool reads_tests;         /* the file holds rule tests, so no key of it belongs in a config */
+    const char *given_text;   /* if set, it stands for the first file, and no file is read */
     struct problems problems; /* in the order found */
     struct map files;         /* config->files, as a set */
     struct buffer text;       /* of all files but secrets */

@@ -70,3 +70,22 @@ struct texts settings_needing_restart(struct arena *arena, const struct config *
     add_changes(arena, settings, "", (const char *)running, (const char *)loaded, &names);
     return names;
 }
+
+static void keep_values(struct arena *arena, const struct setting *table, const char *running, char *loaded)
+{
+    for (const struct setting *row = table; row->name; row++) {
+        const void *const from = running + row->offset;
+        void *const to = loaded + row->offset;
+        if (row->type == SETTING_GROUP)
+            keep_values(arena, row->members, from, to);
+        else if (row->needs_restart && row->type == SETTING_TEXT)
+            *(const char **)to = text_copy(arena, *(const char *const *)from);
+        else if (row->needs_restart)
+            *(int64_t *)to = *(const int64_t *)from;
+    }
+}
+
+void settings_keep_running(struct arena *arena, const struct config *running, struct config *loaded)
+{
+    keep_values(arena, settings, (const char *)running, (char *)loaded);
+}

@@ -64,3 +64,5 @@ const char *setting_format_amount(struct arena *arena, const struct setting *set
 /* The dotted names of the settings that differ and take effect only at a start. */
 struct texts settings_needing_restart(struct arena *arena, const struct config *running,
                                       const struct config *loaded);
+/* Gives those settings their running values. The arena is the loaded config's. */
+void settings_keep_running(struct arena *arena, const struct config *running, struct config *loaded);

@@ -232,6 +232,8 @@ static bool take_file(struct preparation *preparation, const char *path, struct 
 
 static bool take_include(struct preparation *preparation, struct token_reader *reader, struct place place)
 {
+    if (preparation->loader->given_text)
+        return REFUSE(preparation, place, "@include is not allowed here: no file is read");
     const struct token name = token_next(reader);
     if (name.kind == TOKEN_BROKEN)
         return false;
@@ -307,7 +309,8 @@ static bool may_open(const struct loader *loader, const char *path, struct open_
 static bool read_text(struct loader *loader, const char *path, char **text, struct error *error)
 {
     loader->files_parsed++;
-    *text = file_read_text(loader->scratch, path, MOST_BYTES, error);
+    *text = loader->given_text ? text_copy(loader->scratch, loader->given_text)
+                               : file_read_text(loader->scratch, path, MOST_BYTES, error);
     if (!*text)
         return false;
     unify_line_ends(*text);
@@ -325,7 +328,7 @@ static bool take_file(struct preparation *preparation, const char *path, struct 
     struct error error;
     char *text;
     loader_note_file(preparation->loader, path);
-    if (!may_open(preparation->loader, path, &file, &error) ||
+    if ((!preparation->loader->given_text && !may_open(preparation->loader, path, &file, &error)) ||
         !read_text(preparation->loader, path, &text, &error))
         return REFUSE(preparation, named_at, "%s", error.message);
     preparation->file = &file;

@@ -7,6 +7,7 @@
 #include "daemon/readers.h"
 #include "daemon/record.h"
 #include "daemon/recovery.h"
+#include "daemon/reload.h"
 #include "daemon/round.h"
 #include "daemon/state.h"
 #include "daemon/writer.h"
@@ -114,7 +115,12 @@ bool daemon_listen(struct daemon *daemon, const struct server_options *options, 
 
 void daemon_on_stop(struct daemon *daemon, void (*stop)(void *context), void *context)
 {
-    *ARRAY_ADD(daemon->arena, &daemon->stop_hooks) = (struct stop_hook){stop, context};
+    *ARRAY_ADD(daemon->arena, &daemon->stop_hooks) = (struct hook){stop, context};
+}
+
+void daemon_on_reload(struct daemon *daemon, void (*follow)(void *context), void *context)
+{
+    *ARRAY_ADD(daemon->arena, &daemon->reload_hooks) = (struct hook){follow, context};
 }
 
 bool daemon_answer_health(const struct daemon *daemon, struct request *request)
@@ -164,7 +170,7 @@ static void begin_drain(void *context)
     ARRAY_EACH (server, &daemon->servers)
         server_stop_accepting(*server);
     ARRAY_EACH (hook, &daemon->stop_hooks)
-        hook->stop(hook->context);
+        hook->call(hook->context);
     daemon_write(daemon, (struct task){.done = note_flushed, .context = daemon});
     check_drain(daemon);
 }
@@ -183,13 +189,42 @@ static void learn_login(const char *login, void *context)
                              .run = save_login, .context = text_copy(daemon->arena, login), .insists = true});
 }
 
+static struct github_settings settings_of(const struct github_config *github)
+{
+    return (struct github_settings){github->api_url, github->app_id,  github->private_key,
+                                    github->token,   github->timeout, (size_t)github->max_response};
+}
+
 static void connect_github(struct daemon *daemon)
 {
-    const struct github_config *const github = &daemon->config->github;
-    const struct github_settings settings = {github->api_url, github->app_id,  github->private_key,
-                                             github->token,   github->timeout, (size_t)github->max_response};
+    const struct github_settings settings = settings_of(&daemon->config->github);
     daemon->github = github_new(daemon->loop, daemon->http, &settings);
     github_on_identity(daemon->github, learn_login, daemon);
+}
+
+void daemon_adopt_config(struct daemon *daemon, const struct config *config)
+{
+    const struct config *const old = daemon->config;
+    pthread_mutex_lock(&daemon->config_lock);
+    daemon->config = config;
+    pthread_mutex_unlock(&daemon->config_lock);
+    log_configure(config->log.level, config->log.format);
+    if (daemon->github) {
+        const struct github_settings settings = settings_of(&config->github);
+        github_configure(daemon->github, &settings);
+        github_identify(daemon->github);
+    }
+    recovery_follow_config(daemon);
+    /* Any round makes the writer follow the config. */
+    daemon_write(daemon, (struct task){0});
+    ARRAY_EACH (hook, &daemon->reload_hooks)
+        hook->call(hook->context);
+    config_release(old);
+}
+
+static void ask_for_reload(void *context)
+{
+    reloader_ask(((struct daemon *)context)->reloader);
 }
 
 static bool prepare(struct daemon *daemon, struct error *error)
@@ -210,6 +245,7 @@ struct daemon *daemon_new(const struct config *config, bool dry_run, struct erro
     daemon->dry_run = dry_run;
     daemon->started_at = clock_now();
     daemon->config = config;
+    daemon->reloads = (struct reload_status){.loaded_at = daemon->started_at, .in_force = true};
     daemon->storing = true;
     daemon->loop = alarm_new_loop(arena);
     daemon->http = http_client_new(daemon->loop);
@@ -219,7 +255,7 @@ struct daemon *daemon_new(const struct config *config, bool dry_run, struct erro
     log_configure(config->log.level, config->log.format);
     alarm_on_signal(arena, daemon->loop, SIGTERM, begin_drain, daemon);
     alarm_on_signal(arena, daemon->loop, SIGINT, begin_drain, daemon);
-    signal(SIGHUP, SIG_IGN);
+    alarm_on_signal(arena, daemon->loop, SIGHUP, ask_for_reload, daemon);
     /* A limit on file size is then a failed write, like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
     if (!dry_run)
@@ -241,7 +277,7 @@ bool daemon_run(struct daemon *daemon, struct error *error)
 {
     daemon_write(daemon, (struct task){.done = announce, .context = daemon, .insists = true});
     recovery_start(daemon);
-    if (!writer_start(daemon->writer, error))
+    if (!writer_start(daemon->writer, error) || !(daemon->reloader = reloader_start(daemon, error)))
         return false;
     if (daemon->github)
         github_identify(daemon->github);
@@ -254,6 +290,7 @@ void daemon_free(struct daemon *daemon)
     if (!daemon)
         return;
     daemon->stopping = true;
+    reloader_stop(daemon->reloader);
     /* Requests that are still under way fail, and the writer records that before it ends. */
     struct github *const github = daemon->github;
     daemon->github = NULL;

@@ -37,6 +37,20 @@ bool daemon_listen(struct daemon *daemon, const struct server_options *options, 
 /* Called when the drain begins: the time to answer held requests, and to stop timers. */
 void daemon_on_stop(struct daemon *daemon, void (*stop)(void *context), void *context);
 
+/* Called when a new config has come into force. */
+void daemon_on_reload(struct daemon *daemon, void (*follow)(void *context), void *context);
+
+struct reload_status {
+    int64_t applied, refused;   /* reloads since the start */
+    int64_t loaded_at;          /* of the running config */
+    bool in_force;              /* all of what was last read from disk */
+    struct error refusal;       /* why the last reload failed; empty if it did not */
+    struct error needs_restart; /* the settings that keep an older value; empty if there is none */
+};
+
+/* For any thread. */
+struct reload_status daemon_reload_status(struct daemon *daemon);
+
 /* Runs the task in a writing transaction, which it may share with others. */
 void daemon_write(struct daemon *daemon, struct task task);
 /* Runs the task on one state of the store, beside the writer. */

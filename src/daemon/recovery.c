@@ -20,6 +20,7 @@ static void claim(struct recovery *recovery);
 static void take_step(void *context)
 {
     struct recovery *const recovery = context;
+    recovery->is_waiting = false;
     if (!daemon_is_stopping(recovery->daemon))
         recovery->next(recovery);
 }
@@ -27,6 +28,7 @@ static void take_step(void *context)
 static void step_later(struct recovery *recovery, int64_t pause, recovery_step *next)
 {
     recovery->next = next;
+    recovery->is_waiting = true;
     alarm_set(recovery->timer, pause);
 }
 
@@ -79,9 +81,9 @@ static void save_failure(struct round *round, void *context)
 
 static void failure_saved(UNUSED const struct error *failure, void *context)
 {
-    const struct recovery *const recovery = context;
+    struct recovery *const recovery = context;
     if (!daemon_is_stopping(recovery->daemon))
-        alarm_set(recovery->timer, recovery->pause);
+        step_later(recovery, recovery->pause, recovery->next);
 }
 
 static int64_t pause_after(const struct config *config, struct github_verdict verdict, int64_t failures)
@@ -236,8 +238,18 @@ static void begin(struct recovery *recovery)
         step_later(recovery, recovery->pause, claim);
 }
 
+static bool has_app(const struct daemon *daemon)
+{
+    return daemon->github && !daemon->config->github.token;
+}
+
 static void claim(struct recovery *recovery)
 {
+    if (!has_app(recovery->daemon)) {
+        release_deadlines(recovery, 0);
+        step_later(recovery, UNLIMITED, claim);
+        return;
+    }
     /* Deadlines still wait, so what another replica has fetched meanwhile has to be looked at. */
     recovery->has_swept &= recovery->daemon->deadlines_follow != UNLIMITED;
     recovery_transact(recovery, save_claim, begin);
@@ -248,15 +260,33 @@ static void free_scratch(void *context)
     arena_free(((struct recovery *)context)->scratch);
 }
 
-void recovery_start(struct daemon *daemon)
+static struct recovery *recovery_new(struct daemon *daemon)
 {
-    if (!daemon->github || daemon->config->github.token)
-        return;
     struct recovery *const recovery = ARENA_NEW(daemon->arena, struct recovery);
     recovery->daemon = daemon;
     recovery->timer = alarm_new_timer(daemon->arena, daemon->loop, take_step, recovery);
     recovery->scratch = arena_new();
     arena_defer(daemon->arena, free_scratch, recovery);
+    daemon->recovery = recovery;
+    return recovery;
+}
+
+void recovery_start(struct daemon *daemon)
+{
+    if (!has_app(daemon))
+        return;
     daemon->deadlines_follow = UNLIMITED;
-    claim(recovery);
+    claim(recovery_new(daemon));
+}
+
+void recovery_follow_config(struct daemon *daemon)
+{
+    struct recovery *const recovery = daemon->recovery;
+    if (!recovery && has_app(daemon)) {
+        claim(recovery_new(daemon));
+    } else if (recovery && recovery->is_waiting && recovery->next == claim) {
+        /* The reload may have brought the credentials that the last sweep lacked. */
+        recovery->has_swept &= !recovery->failures;
+        step_later(recovery, 0, claim);
+    }
 }

@@ -8,5 +8,7 @@
 
 /* Call it before the writer starts. It does nothing in a dry run or with a personal token. */
 void recovery_start(struct daemon *daemon);
+/* After a reload: starts or stops sweeping as the credentials allow, and heeds a new recovery.every. */
+void recovery_follow_config(struct daemon *daemon);
 /* Whether an answer that was missed before this start may still be on its way to a decision. */
 bool recovery_holds_deadlines(struct round *round);

@@ -14,6 +14,7 @@ struct recovery {
     struct alarm *timer;
     recovery_step *next;   /* after the timer or the transaction */
     struct arena *scratch; /* for one page or one delivery */
+    bool is_waiting;       /* for the timer */
     bool has_swept;        /* since the start */
     int64_t failures;      /* in a row */
     int64_t pause;

@@ -5,8 +5,8 @@
 
 #include "daemon/daemon.h"
 
-struct stop_hook {
-    void (*stop)(void *context);
+struct hook {
+    void (*call)(void *context);
     void *context;
 };
 
@@ -20,8 +20,9 @@ struct daemon {
 
     /* Shared between threads. */
     pthread_mutex_t config_lock;
-    const struct config *config; /* only the loop changes it, so only other threads take the lock to read */
-    struct queue finished;       /* tasks on their way back to the loop */
+    const struct config *config;  /* only the loop changes it, so only other threads take the lock to read */
+    struct reload_status reloads; /* likewise */
+    struct queue finished;        /* tasks on their way back to the loop */
     struct alarm *finished_bell;
     atomic_bool stopping;
     atomic_bool storing; /* the last attempt to write succeeded */
@@ -33,12 +34,17 @@ struct daemon {
     struct http_client *http;
     struct github *github;
     ARRAY(struct server *) servers;
-    ARRAY(struct stop_hook) stop_hooks;
+    ARRAY(struct hook) stop_hooks, reload_hooks;
+    struct reloader *reloader;
+    struct recovery *recovery; /* NULL until there is an App */
     size_t parcels_under_way;
     bool flushed; /* all that the writer claimed before the drain began has reached the loop */
     struct alarm *drain_timer;
     int64_t stop_by;
 };
+
+/* Puts the config in force, and takes over the reference. */
+void daemon_adopt_config(struct daemon *daemon, const struct config *config);
 
 /* These two are for any thread. The caller releases the config. */
 const struct config *daemon_retain_config(struct daemon *daemon);

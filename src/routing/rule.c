@@ -22,7 +22,7 @@ static void add_default(struct arena *arena, struct rule *rule, enum field field
 {
     if (!criteria_find(&rule->match, field))
         *ARRAY_ADD(arena, &rule->match) =
-            (struct criterion){.field = field, .words = texts_split(arena, words, " ")};
+            (struct criterion){.field = field, .words = texts_split(arena, words, " "), .is_default = true};
 }
 
 static int by_field(const void *a, const void *b)

@@ -33,6 +33,7 @@ struct criterion {
     const char *path;                       /* for meta, the dotted path; for form, the heading */
     struct texts words;                     /* as written, patterns too; agents by name, never by alias */
     ARRAY(const struct pattern *) patterns; /* if any, the words compiled */
+    bool is_default;                        /* the rule left it out */
 };
 
 /* Sorted by field. */

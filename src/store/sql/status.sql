@@ -36,3 +36,6 @@ ORDER BY last_at DESC LIMIT $1;
 SELECT name, failing AS is_failing, CASE WHEN blocked_until > $1 THEN throttled ELSE 0 END AS is_throttled,
        CASE WHEN blocked_until > $1 THEN blocked_until END AS resumes_at, cause
 FROM lanes WHERE blocked_until > $1 OR failing <> 0 ORDER BY throttled, name LIMIT $2;
+
+-- name: rule_hits
+SELECT name, count AS hits, last_at AS last_hit_at FROM tallies WHERE kind = 'rule';

@@ -1,0 +1,201 @@
+#include "daemon/reload.h"
+
+#include "base/clock.h"
+#include "daemon/record.h"
+#include "daemon/state.h"
+
+enum {
+    POLL_EVERY = 750,
+    CALM_POLLS = 2, /* that find nothing changed, before files count as whole */
+    MOST_LOGGED_PROBLEMS = 20
+};
+
+/* Apart from the queue, the thread's own. */
+struct reloader {
+    struct daemon *daemon;
+    pthread_t thread;
+    struct queue requests;
+    struct arena *arena;  /* of the origin */
+    struct origin origin; /* of the last load, good or bad */
+    uint64_t seen;        /* at the last poll */
+    int polls_left;       /* until a load; 0 if none is due */
+};
+
+/* One load, on its way to the loop. */
+struct attempt {
+    struct arena *arena;
+    struct daemon *daemon;
+    const struct config *config; /* NULL if it was refused */
+    struct reloading reloading;
+};
+
+struct reload_status daemon_reload_status(struct daemon *daemon)
+{
+    pthread_mutex_lock(&daemon->config_lock);
+    const struct reload_status status = daemon->reloads;
+    pthread_mutex_unlock(&daemon->config_lock);
+    return status;
+}
+
+static void set_status(struct daemon *daemon, const struct reload_status *status)
+{
+    pthread_mutex_lock(&daemon->config_lock);
+    daemon->reloads = *status;
+    pthread_mutex_unlock(&daemon->config_lock);
+}
+
+static const char *describe(const struct attempt *attempt, const struct problem *problem)
+{
+    return redact_text(attempt->arena, attempt->daemon->config->policy.redactor,
+                       problem_format(attempt->arena, problem));
+}
+
+static void log_problems(const struct attempt *attempt)
+{
+    const struct problems *const problems = &attempt->reloading.problems;
+    for (size_t i = 0; i < MIN(problems->count, (size_t)MOST_LOGGED_PROBLEMS); i++)
+        LOG(WARNING, "config_problem", "problem", describe(attempt, &problems->items[i]));
+}
+
+static void refuse(const struct attempt *attempt)
+{
+    struct daemon *const daemon = attempt->daemon;
+    const struct problem *first = attempt->reloading.problems.items;
+    while (first->is_warning)
+        first++;
+    struct reload_status status = daemon->reloads;
+    status.refused++;
+    status.in_force = false;
+    error_set(&status.refusal, "%s", describe(attempt, first));
+    set_status(daemon, &status);
+    LOG(ERROR, "reload_failed", "cause", status.refusal.message, "config", daemon->config->version);
+}
+
+static void apply(const struct attempt *attempt)
+{
+    struct daemon *const daemon = attempt->daemon;
+    const struct texts *const kept = &attempt->reloading.kept;
+    struct reload_status status = {.applied = daemon->reloads.applied + 1,
+                                   .refused = daemon->reloads.refused,
+                                   .loaded_at = clock_now(),
+                                   .in_force = !kept->count};
+    error_set(&status.needs_restart, "%s", texts_join(attempt->arena, kept, ", "));
+    daemon_adopt_config(daemon, config_retain(attempt->config));
+    set_status(daemon, &status);
+    if (kept->count)
+        LOG(WARNING, "restart_needed", "settings", status.needs_restart.message);
+    LOG(INFO, "reloaded", "config", daemon->config->version);
+}
+
+static void discard(const struct attempt *attempt)
+{
+    config_release(attempt->config);
+    arena_free(attempt->arena);
+}
+
+static void conclude(UNUSED const struct error *failure, void *context)
+{
+    const struct attempt *const attempt = context;
+    if (!daemon_is_stopping(attempt->daemon)) {
+        log_problems(attempt);
+        (attempt->config ? apply : refuse)(attempt);
+    }
+    discard(attempt);
+}
+
+static struct attempt *load(struct daemon *daemon)
+{
+    struct arena *const arena = arena_new();
+    struct attempt *const attempt = ARENA_NEW(arena, struct attempt);
+    *attempt = (struct attempt){.arena = arena, .daemon = daemon};
+    const struct config *const running = daemon_retain_config(daemon);
+    attempt->config =
+        config_reload(arena, running, daemon->dry_run ? CONFIG_NO_GITHUB : CONFIG_ALL, &attempt->reloading);
+    struct error error;
+    if (attempt->config && !record_check(attempt->config, &error)) {
+        *ARRAY_ADD(arena, &attempt->reloading.problems) = (struct problem){
+            .file = text_copy(arena, running->path), .message = text_copy(arena, error.message)};
+        config_release(attempt->config);
+        attempt->config = NULL;
+    }
+    config_release(running);
+    return attempt;
+}
+
+static void watch(struct reloader *reloader, const struct origin *origin)
+{
+    arena_free(reloader->arena);
+    reloader->arena = arena_new();
+    reloader->origin = origin_copy(reloader->arena, origin);
+    reloader->seen = origin->stamp;
+}
+
+static void reload(struct reloader *reloader, bool was_asked)
+{
+    const uint64_t calm = reloader->seen;
+    struct attempt *const attempt = load(reloader->daemon);
+    watch(reloader, &attempt->reloading.origin);
+    /* A file may have changed during the load, or be one that was not watched until now. */
+    const uint64_t read = reloader->origin.stamp;
+    if (origin_present_stamp(&reloader->origin) != read || (!was_asked && read != calm)) {
+        reloader->polls_left = CALM_POLLS;
+        discard(attempt);
+        return;
+    }
+    reloader->polls_left = 0;
+    struct tasks one = {0};
+    tasks_add(&one, (struct task){.done = conclude, .context = attempt});
+    daemon_hand_back(reloader->daemon, &one);
+}
+
+static bool change_has_settled(struct reloader *reloader)
+{
+    const uint64_t stamp = origin_present_stamp(&reloader->origin);
+    if (stamp == reloader->seen)
+        return reloader->polls_left && !--reloader->polls_left;
+    reloader->seen = stamp;
+    reloader->polls_left = CALM_POLLS;
+    return false;
+}
+
+static void *run(void *argument)
+{
+    struct reloader *const reloader = argument;
+    for (struct tasks asked = {0}; queue_take(&reloader->requests, &asked, SIZE_MAX, POLL_EVERY);) {
+        const bool was_asked = asked.count > 0;
+        tasks_finish(&asked);
+        if (was_asked || change_has_settled(reloader))
+            reload(reloader, was_asked);
+    }
+    return NULL;
+}
+
+struct reloader *reloader_start(struct daemon *daemon, struct error *error)
+{
+    struct reloader *const reloader = ARENA_NEW(daemon->arena, struct reloader);
+    *reloader = (struct reloader){.daemon = daemon, .arena = arena_new()};
+    queue_init(&reloader->requests);
+    const struct origin origin = config_origin(daemon->config);
+    watch(reloader, &origin);
+    if (pthread_create(&reloader->thread, NULL, run, reloader) == 0)
+        return reloader;
+    arena_free(reloader->arena);
+    error_set(error, "cannot start a thread");
+    return NULL;
+}
+
+void reloader_ask(struct reloader *reloader)
+{
+    struct tasks one = {0};
+    tasks_add(&one, (struct task){0});
+    queue_put(&reloader->requests, &one);
+}
+
+void reloader_stop(struct reloader *reloader)
+{
+    if (!reloader)
+        return;
+    queue_close(&reloader->requests);
+    pthread_join(reloader->thread, NULL);
+    arena_free(reloader->arena);
+}
