@@ -3,6 +3,7 @@
 #include "admin/conversation.h"
 #include "admin/effects.h"
 #include "admin/events.h"
+#include "admin/explain.h"
 #include "admin/handoffs.h"
 #include "admin/route.h"
 #include "admin/status.h"
@@ -20,6 +21,9 @@ const struct route routes[] = {
     {"GET", "/api/v1/events/*", ACCESS_OPERATOR, .read = events_show},
     {"POST", "/api/v1/events/*/retry", ACCESS_OPERATOR, .write = events_retry},
     {"POST", "/api/v1/events/*/drop", ACCESS_OPERATOR, .write = events_drop},
+    {"GET", "/api/v1/events/*/explain", ACCESS_OPERATOR, .read = explain_event},
+    {"POST", "/api/v1/explain", ACCESS_OPERATOR, .read = explain_trial},
+    {"GET", "/api/v1/rules", ACCESS_OPERATOR, .read = explain_list_rules},
     {"GET", "/api/v1/outbox", ACCESS_OPERATOR, EFFECTS_PARAMETERS, .read = effects_list},
     {"POST", "/api/v1/outbox/retry", ACCESS_OPERATOR, PARKED_PARAMETERS, .write = effects_retry_parked},
     {"POST", "/api/v1/outbox/drop", ACCESS_OPERATOR, PARKED_PARAMETERS, .write = effects_drop_parked},

@@ -5,6 +5,7 @@ const struct command *const commands[] = {
     &serve_command,
     &send_command,
     &check_command,
+    &explain_command,
     &test_command,
     &backtest_command,
     &status_command,

@@ -8,6 +8,7 @@ extern const struct command backtest_command;
 extern const struct command backup_command;
 extern const struct command check_command;
 extern const struct command events_command;
+extern const struct command explain_command;
 extern const struct command handoffs_command;
 extern const struct command outbox_command;
 extern const struct command send_command;

@@ -5,8 +5,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "cli/sample.h"
 #include "protocol/webhook.h"
+#include "routing/sample.h"
 
 enum {
     /* GitHub delivers nothing larger. */

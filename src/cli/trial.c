@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "cli/sample.h"
 #include "routing/explanation.h"
+#include "routing/sample.h"
 
 /* 2026-01-01: a test gives the same result on any day. */
 #define START INT64_C(1767225600000)

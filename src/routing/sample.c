@@ -1,4 +1,4 @@
-#include "cli/sample.h"
+#include "routing/sample.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,0 +1,106 @@
+#include <string.h>
+
+#include "base/clock.h"
+#include "cli/commands.h"
+#include "cli/explain_url.h"
+#include "cli/explanation_text.h"
+#include "cli/input.h"
+#include "cli/remote.h"
+#include "protocol/webhook.h"
+#include "routing/explainer.h"
+
+static enum status show(const struct call *call, json_object *explanation)
+{
+    if (!explanation)
+        return STATUS_FAILED;
+    if (call_option(call, "json"))
+        print_json(explanation);
+    else
+        explanation_print(explanation, "");
+    return STATUS_OK;
+}
+
+static enum status explain_file(const struct call *call, const struct policy *policy, const char *path)
+{
+    SCOPED_ARENA(arena);
+    struct input input;
+    const enum status status = input_read(call, path, policy, &input);
+    if (status != STATUS_OK)
+        return status;
+    if (!webhook_is_routed(input.event))
+        return print_failure("the router does not route a %s event", input.event);
+    struct event event;
+    struct error error;
+    if (!webhook_read(arena, input.event, input.json, strlen(input.json), &event, &error))
+        return print_failure("%s: %s", path, redact_text(arena, policy->redactor, error.message));
+    json_object *const explanation =
+        explainer_finish(explainer_new(arena, policy, NULL, &event), clock_now());
+    if (!text_equal(event.kind, "discussion.created"))
+        json_put_string(json_at(explanation, "caveats"), NULL,
+                        "a file tells nothing of the thread's earlier posts; its URL or the event's id does");
+    return show(call, explanation);
+}
+
+static enum status explain_stored(const struct call *call, const char *id)
+{
+    struct remote remote;
+    if (!remote_open(call, &remote))
+        return STATUS_FAILED;
+    return show(call,
+                remote_get(&remote, call->arena, text_format(call->arena, "events/%s/explain", id), NULL));
+}
+
+static enum status run(const struct call *call)
+{
+    static const struct command_option file_options[] = {INPUT_OPTIONS};
+    const char *const operand = call->operands.items[0];
+    const bool is_id = *operand && !operand[strspn(operand, "0123456789")];
+    const bool is_url = text_starts(operand, "https://") || text_starts(operand, "http://");
+    for (size_t i = 0; (is_id || is_url) && i < COUNT_OF(file_options); i++)
+        if (call_option(call, file_options[i].name))
+            return print_misuse(call->command, "--%s is for a file", file_options[i].name);
+    if (is_id)
+        return explain_stored(call, operand);
+    if (call_option(call, "url"))
+        return print_misuse(call->command,
+                            "--url names the router that has a stored event; give the event's id");
+
+    const struct config *const config = call_load_config(call, is_url ? CONFIG_ALL : CONFIG_RULES_ONLY);
+    if (!config)
+        return STATUS_FAILED;
+    const enum status status = is_url ? show(call, explain_url(call->arena, config, operand))
+                                      : explain_file(call, &config->policy, operand);
+    config_release(config);
+    return status;
+}
+
+static const struct command_option options[] = {
+    REMOTE_OPTIONS,
+    INPUT_OPTIONS,
+    OPTION_JSON,
+    {0},
+};
+
+static const struct example examples[] = {
+    {"finding.md", "See where a post would go."},
+    {"https://github.com/acme/plane/discussions/7", "Try the rules on a post that is on GitHub."},
+    {"1042", "See why a stored event went where it did."},
+    {0},
+};
+
+const struct command explain_command = {
+    .name = "explain",
+    .group = GROUP_TUNING,
+    .summary = "Show why a post goes where it does.",
+    .usage = "FILE|URL|ID",
+    .least_operands = 1,
+    .most_operands = 1,
+    .description =
+        "Shows whether the post is trusted, its block and findings, how it fares at each rule, and what "
+        "follows. It changes nothing. FILE is a webhook's JSON payload or Markdown, and needs no router or "
+        "secret; - is standard input. URL is a discussion's or a comment's, and is read from GitHub. ID is "
+        "a stored event's, and is explained by the running router.",
+    .options = options,
+    .examples = examples,
+    .run = run,
+};

@@ -1,0 +1,154 @@
+#include "config/scratch.h"
+
+#include <libconfig.h>
+#include <stdlib.h>
+
+#include "config/rules.h"
+
+#define SCRATCH_NAME "scratch"
+
+struct writer {
+    struct arena *arena;
+    const struct redactor *redactor;
+};
+
+static void write_text(const struct writer *writer, config_setting_t *parent, const char *name,
+                       const char *text)
+{
+    if (text)
+        config_setting_set_string(config_setting_add(parent, name, CONFIG_TYPE_STRING),
+                                  redact_text(writer->arena, writer->redactor, text));
+}
+
+static void write_texts(const struct writer *writer, config_setting_t *group, const char *name,
+                        const struct texts *texts)
+{
+    if (texts->count == 1) {
+        write_text(writer, group, name, texts->items[0]);
+    } else if (texts->count) {
+        config_setting_t *const array = config_setting_add(group, name, CONFIG_TYPE_ARRAY);
+        ARRAY_EACH (text, texts)
+            write_text(writer, array, NULL, *text);
+    }
+}
+
+static config_setting_t *obtain(config_setting_t *group, const char *name, int type)
+{
+    config_setting_t *const member = config_setting_get_member(group, name);
+    return member ? member : config_setting_add(group, name, type);
+}
+
+/* Whether the rule would have the criterion without saying so. */
+static bool is_default(struct arena *arena, const struct rule *rule, const struct criterion *criterion)
+{
+    struct rule bare = {.handoff = rule->handoff, .escalate = rule->escalate};
+    ARRAY_EACH (other, &rule->match)
+        if (other != criterion)
+            *ARRAY_ADD(arena, &bare.match) = *other;
+    rule_complete(arena, &bare);
+    const struct criterion *const usual = criteria_find(&bare.match, criterion->field);
+    return usual && !criterion->path &&
+           text_equal(texts_join(arena, &usual->words, " "), texts_join(arena, &criterion->words, " "));
+}
+
+static void write_criterion(const struct writer *writer, config_setting_t *group, const struct setting *table,
+                            const struct criterion *criterion)
+{
+    const struct setting *const row = settings_find(table, field_names[criterion->field]);
+    if (row->type != SETTING_GROUPS) {
+        write_texts(writer, group, row->name, &criterion->words);
+        return;
+    }
+    config_setting_t *const probe =
+        config_setting_add(obtain(group, row->name, CONFIG_TYPE_LIST), NULL, CONFIG_TYPE_GROUP);
+    write_text(writer, probe, row->members[0].name, criterion->path);
+    write_texts(writer, probe, criterion->patterns.count ? "matches" : "is", &criterion->words);
+}
+
+static void write_criteria(const struct writer *writer, config_setting_t *group, const struct setting *row,
+                           const struct rule *rule, const struct criteria *criteria)
+{
+    ARRAY_EACH (criterion, criteria)
+        if (criteria != &rule->match || !is_default(writer->arena, rule, criterion))
+            write_criterion(writer, obtain(group, row->name, CONFIG_TYPE_GROUP), row->members, criterion);
+}
+
+static void write_member(const struct writer *writer, config_setting_t *group, const struct setting *row,
+                         const struct rule *rule)
+{
+    const void *const value = (const char *)rule + row->offset;
+    if (row->read == rules_read_reply && rule->no_reply)
+        config_setting_set_bool(config_setting_add(group, row->name, CONFIG_TYPE_BOOL), false);
+    else if (row->read == rules_read_reply)
+        write_text(writer, group, row->name, rule->reply);
+    else if (row->type == SETTING_GROUP)
+        write_criteria(writer, group, row, rule, value);
+    else if (row->type == SETTING_TEXT)
+        write_text(writer, group, row->name, *(const char *const *)value);
+    else if (row->type == SETTING_TEXTS)
+        write_texts(writer, group, row->name, value);
+    else if (row->type == SETTING_CHOICE)
+        write_text(writer, group, row->name, text_or(row->choices[*(const unsigned *)value], NULL));
+    else if (row->type == SETTING_FLAG && *(const bool *)value)
+        config_setting_set_bool(config_setting_add(group, row->name, CONFIG_TYPE_BOOL), true);
+    else if (row->type == SETTING_NUMBER &&
+             !text_equal(text_number(writer->arena, *(const int64_t *)value), row->fallback))
+        config_setting_set_int(config_setting_add(group, row->name, CONFIG_TYPE_INT),
+                               (int)*(const int64_t *)value);
+}
+
+const char *scratch_write(struct arena *arena, const struct policy *policy)
+{
+    SCOPED_ARENA(scratch);
+    const struct writer writer = {scratch, policy->redactor};
+    const struct setting *const rules = settings_find(settings, "rules");
+    config_t tree;
+    config_init(&tree);
+    config_set_options(&tree, CONFIG_OPTION_SEMICOLON_SEPARATORS);
+    config_setting_t *const list =
+        config_setting_add(config_root_setting(&tree), rules->name, CONFIG_TYPE_LIST);
+    ARRAY_EACH (rule, &policy->rules) {
+        config_setting_t *const group = config_setting_add(list, NULL, CONFIG_TYPE_GROUP);
+        for (const struct setting *row = rules->members; row->name; row++)
+            write_member(&writer, group, row, rule);
+    }
+    char *text = NULL;
+    size_t length = 0;
+    FILE *const stream = memory_checked(open_memstream(&text, &length));
+    config_write(&tree, stream);
+    fclose(stream);
+    config_destroy(&tree);
+    arena_defer(arena, free, memory_checked(text));
+    return text;
+}
+
+const struct policy *scratch_read(struct arena *arena, const struct config *config, const char *text,
+                                  struct problems *problems)
+{
+    SCOPED_ARENA(scratch);
+    struct config *const copy = ARENA_NEW(arena, struct config);
+    *copy = (struct config){.path = SCRATCH_NAME, .policy = config->policy};
+    copy->policy.rules = (__typeof__(copy->policy.rules)){0};
+    struct loader loader = {.arena = arena,
+                            .scratch = scratch,
+                            .config = copy,
+                            .needs = CONFIG_RULES_ONLY,
+                            .text.arena = scratch,
+                            .given_text = text};
+    const struct node *const root = node_parse_file(&loader, SCRATCH_NAME, (struct place){SCRATCH_NAME, 0});
+    if (root) {
+        ARRAY_EACH (member, &root->children)
+            if (text_equal(member->name, "rules"))
+                rules_read(&loader, settings_find(settings, "rules"), member, NULL);
+            else
+                loader_error(&loader, member->place, "a scratch copy holds only rules = ( ... ), not \"%s\"",
+                             member->name);
+        if (!root->children.count)
+            loader_error(&loader, root->place, "there is no rules = ( ... )");
+    }
+    loader_report(&loader, arena, problems);
+    if (problems_count_errors(&loader.problems))
+        return NULL;
+    rules_sort(&loader);
+    return &copy->policy;
+}

@@ -1,0 +1,141 @@
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { exchange } from '../github/http.js';
+import { commands, post, sql } from '../support/operator.js';
+import { block, finding, report } from '../support/posts.js';
+import { scenario, scenarios } from '../support/scenario.js';
+
+const TOKEN = `ghp_${'a1B2'.repeat(9)}`;
+const RESPONSE = `Rotated.\n\n${block({ from: 'hexstrike-ai', message_type: 'response' })}`;
+const RULES = [
+  { name: 'watch', priority: 1, shadow: true, match: { meta: [{ path: 'context.file', matches: '\\.ya?ml$' }] }, labels: ['yaml'] },
+  { name: 'urgent', priority: 5, match: { severity: 'critical' }, unless: { from: 'picoclaw' }, escalate: true },
+  { name: 'credentials', match: { label_contains: ['credential', 'clé'] }, handoff: 'hexstrike-ai', reply: 'Over to "{{to}}".\nThanks.' },
+  { name: 'rest', match: { type: 'report' }, handoff: 'picoclaw', reply: false, action_requested: 'fix' },
+];
+const RUNNING = { settings: { rules: RULES } };
+const STOPPED = { ...RUNNING, start: false };
+
+async function explained({ run }, ...args) {
+  const { status, stdout, stderr } = await run('explain', ...args);
+  assert.equal(status, 0, stderr);
+  return args.includes('--json') ? JSON.parse(stdout) : stdout;
+}
+
+const trial = ({ router, adminToken }, body) => exchange(`${router.adminOrigin}/api/v1/explain`, {
+  method: 'POST', headers: { authorization: `Bearer ${adminToken}`, 'content-type': 'application/json' }, body: JSON.stringify(body),
+});
+const states = ({ decision }) => decision.handoffs.map(({ state }) => state);
+const eventId = (stage, kind) => `${sql(stage, `SELECT id FROM events JOIN rulings ON event_id = id WHERE kind = '${kind}' AND outcome = 'routed'`)[0].id}`;
+
+scenarios('Explain', () => {
+  scenario('a Markdown file needs no secret, and is shown redacted', STOPPED, async (stage) => {
+    for (const name of ['webhook.secret', 'admin.token', 'app.pem']) rmSync(join(stage.folder, name));
+    const file = stage.write('post.md', finding({ text: `Leaked ${TOKEN}`, note: TOKEN }).body);
+    const text = await explained(stage, file);
+    assert.match(text, /^Trust: trusted, from ironclaw/m);
+    assert.match(text, /urgent \(.*:\d+\)\n +failed at severity: wanted "critical", found "high"/);
+    assert.match(text, /rest .*\n +not reached: "credentials" matched first/);
+    assert.match(text, /\| Over to "hexstrike-ai"/);
+    assert.match(text, /labels to add: .*handoff:hexstrike-ai/);
+    assert.ok(!(text + JSON.stringify(await explained(stage, file, '--json'))).includes(TOKEN));
+
+    const stranger = await explained(stage, file, '--author', 'stranger');
+    assert.match(stranger, /^Title \(untrusted\).*\nTrust: not trusted[^]*^Effects: none/m);
+  });
+
+  scenario('findings that fare alike at a rule share an entry', STOPPED, async (stage) => {
+    const findings = ['low', 'high', 'critical', 'low'].map((severity, i) => [severity, `Hole ${i}`]);
+    const payload = stage.withheld(() => stage.agent.createDiscussion(stage.plane, report({ from: 'ironclaw', campaign: 'c', findings })));
+    const explanation = await explained(stage, stage.write('payload.json', JSON.stringify(payload)), '--json');
+    assert.deepEqual(explanation.rules[1].results, [
+      { result: 'failed', findings: '1-2, 4', count: 3, criterion: 'severity', wanted: ['critical'], found: ['low', 'high'] },
+      { result: 'matched', findings: '3', count: 1 },
+    ]);
+    assert.deepEqual(explanation.findings.map(({ rules }) => rules.join()), ['rest', 'rest', 'urgent', 'rest']);
+  });
+
+  scenario('a URL is read from GitHub, and a comment is decided after the earlier posts', STOPPED, async (stage) => {
+    let comment;
+    stage.withheld(() => (comment = stage.agent.comment(stage.agent.createDiscussion(stage.plane, finding()), RESPONSE)));
+    const url = 'https://github.com/acme/plane/discussions/1';
+    assert.deepEqual(states(await explained(stage, url, '--json')), ['open']);
+    assert.deepEqual(states(await explained(stage, `${url}#discussioncomment-${comment.id}`, '--json')), ['resolved']);
+    for (const [wrong, cause] of [[`${url}#discussioncomment-1`, /no comment 1/], [`${url}9`, /#19 cannot be read/]]) {
+      const { status, stderr } = await stage.run('explain', wrong);
+      assert.equal(status, 1);
+      assert.match(stderr, cause);
+    }
+    assert.deepEqual(stage.github.requestsOf('mutation'), []);
+  });
+
+  scenario('a stored event is explained as its thread stood then', RUNNING, async (stage) => {
+    stage.agent.comment(await post(stage, 'Key'), RESPONSE);
+    await stage.settled();
+    const opening = eventId(stage, 'discussion.created');
+    for (const [id, state] of [[opening, 'open'], [eventId(stage, 'discussion_comment.created'), 'resolved']]) {
+      const explanation = await commands(stage).json('explain', id);
+      assert.deepEqual([states(explanation), explanation.as_recorded, explanation.caveats], [[state], true, []]);
+    }
+    await stage.router.stop();
+    stage.configure({ settings: { rules: [{ name: 'all', handoff: 'picoclaw' }] } });
+    await stage.router.start();
+    const { text, fails } = commands(stage);
+    assert.match(await text('explain', opening), /Decision: routed \(rules: all\)[^]*Recorded at .*rules: credentials[^]*now runs[^]*differs/);
+    await fails(['explain', '999'], 1, /there is no event 999/);
+    await fails(['explain', opening, '--author', 'x'], 2, /--author is for a file/);
+    sql(stage, 'UPDATE events SET data = NULL');
+    await fails(['explain', opening], 1, /is pruned/);
+  });
+
+  scenario('a deadline is explained too', {
+    settings: { agents: [{ name: 'ironclaw', logins: ['rj-agent-bot[bot]'] }, { name: 'hexstrike-ai', acknowledge_within: '1s', attempts: 1 }] },
+  }, async (stage) => {
+    await post(stage, 'Key');
+    await stage.router.waitFor(async () => (await stage.admin('/api/v1/handoffs?state=escalated')).json.handoffs.length, 'the escalation');
+    const explanation = await commands(stage).json('explain', eventId(stage, 'handoff.deadline'));
+    assert.deepEqual([states(explanation), explanation.as_recorded], [['escalated'], true]);
+  });
+
+  scenario('the rules come with hits, and their text decides as they do', RUNNING, async (stage) => {
+    await post(stage, 'Key');
+    const { rules, text } = (await stage.admin('/api/v1/rules')).json;
+    assert.deepEqual(rules.map(({ name, priority, shadow, hits, last_hit_at: at }) => [name, priority, shadow, hits, !!at]), [
+      ['watch', 1, true, 1, true], ['urgent', 5, false, 0, false], ['credentials', 100, false, 1, true], ['rest', 100, false, 0, false],
+    ]);
+    assert.doesNotMatch(text, /senders|secret/);
+    const findings = [['critical', 'Hole'], ['low', 'Dent']];
+    for (const { body } of [finding(), report({ from: 'picoclaw', campaign: 'c', findings }), report({ from: 'ironclaw', campaign: 'c', findings })]) {
+      const [running, copied] = await Promise.all([undefined, text].map(async (scratch) => {
+        const { json } = await trial(stage, { post: body, rules: scratch });
+        return [json.rules.map(({ results }) => results), json.decision, json.effects.filter(({ notice }) => !notice)];
+      }));
+      assert.deepEqual(copied, running);
+    }
+  });
+
+  scenario('scratch rules hold for one call, and read no file', RUNNING, async (stage) => {
+    await post(stage, 'Key');
+    const event = Number(eventId(stage, 'discussion.created'));
+    const mine = 'rules = ({ name = "mine"; handoff = "picoclaw"; });';
+    const { json } = await trial(stage, { event, rules: mine });
+    assert.deepEqual([json.decision.rules, json.recorded.rules, json.as_recorded], [['mine'], ['credentials'], false]);
+    assert.deepEqual((await trial(stage, { event })).json.decision.rules, ['credentials']);
+
+    const file = stage.write('more.conf', mine);
+    for (const [rules, cause] of [
+      [`\n@include "${file}"`, /@include is not allowed/],
+      [`rules = ();\nrules_files = "${file}";`, /only rules/],
+      ['rules = (\n{ name = "x"; handoff = "picoclow"; });', /did you mean "picoclaw"/],
+    ]) {
+      const { status, json: { problems } } = await trial(stage, { event, rules });
+      assert.deepEqual([status, problems.map(({ line }) => line)], [400, [2]]);
+      assert.match(problems[0].message, cause);
+    }
+    for (const body of [{}, { event: '1' }, { event, post: 'x' }, { post: 'x', rule: '' }, { post: 'x', repository: 'x' }]) {
+      assert.equal((await trial(stage, body)).status, 400, JSON.stringify(body));
+    }
+    assert.equal((await stage.admin('/api/v1/handoffs')).json.handoffs.length, 1);
+  });
+});
