@@ -17,7 +17,7 @@ struct trial {
     const struct policy *policy;
     struct simulation *simulation;
     ARRAY(struct event)
-        threads; /* each as its next discussion.* event would describe it; its id is its number */
+    threads; /* each as its next discussion.* event would describe it; its id is its number */
     int64_t comments;
 
     /* Of the present step. */
