@@ -215,7 +215,9 @@ static void save_claim(struct round *round, void *context)
 {
     struct recovery *const recovery = context;
     const struct row state = db_first(round->db, round->arena, "sweep_state", VALUES(round->replica));
-    const int64_t due_in = MIN(row_number(&state, "due_at") - round->now, round->config->recovery.every);
+    const int64_t planned_in = row_number(&state, "due_at") - round->now;
+    /* A plan that is further off than the interval was made under an older one. */
+    const int64_t due_in = planned_in > round->config->recovery.every ? 0 : planned_in;
     const int64_t blocked_for = row_number(&state, "blocked_until") - round->now;
     recovery->pause = MAX(blocked_for, recovery->has_swept ? due_in : 0);
     if (row_number(&state, "taken"))

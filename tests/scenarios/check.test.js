@@ -1,0 +1,86 @@
+import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
+import { scenario, scenarios } from '../support/scenario.js';
+
+const IDLE = { start: false };
+const agents = ['a', 'b'].map((name) => ({ name, logins: [`${name}-bot`], capacity: 0 }));
+const form = [{ field: 'Status', is: 'Draft' }];
+
+async function warnings({ configure, run }, settings, conf) {
+  configure({ conf, settings: { ...(!conf && { agents }), ...settings } });
+  const { ok, problems } = JSON.parse((await run('check', '--rules-only', '--json')).stdout);
+  assert.ok(ok && problems.every(({ line }) => line > 0), JSON.stringify(problems));
+  return problems.map(({ message }) => message).join('\n');
+}
+
+scenarios('The warnings of check', () => {
+  scenario('a shadowed rule, and no other', IDLE, async (stage) => {
+    for (const [shadows, first, second] of [
+      [true, {}, { match: { category: 'Ideas' } }],
+      [true, { match: { on: 'discussion', senders: 'anyone' } }, {}],
+      [true, { match: { label_contains: 'cred' } }, { match: { label_contains: 'Credential' } }],
+      [true, { match: { repository: 'acme/*' } }, { match: { repository: 'acme/p*' } }],
+      [true, { handoff: 'a' }, { handoff: 'a', match: { severity: 'high' } }],
+      [true, { unless: { category: 'x' } }, { unless: { category: ['x', 'y'] } }],
+      [false, { continue: true }, {}],
+      [false, { shadow: true }, {}],
+      [false, { unless: { category: 'x' } }, {}],
+      [false, {}, { match: { senders: 'anyone' } }],
+      [false, { match: { on: 'discussion' } }, { match: { on: 'discussion_comment.created' } }],
+      [false, { match: { severity: 'high' } }, { match: { severity: ['high', 'low'] } }],
+      [false, { match: { title: 'a' } }, { match: { title: 'A' } }],
+      [false, { match: { campaign_prefix: 'hs-x' } }, { match: { campaign_prefix: 'hs' } }],
+      [false, { handoff: 'a' }, { handoff: 'b' }],
+      [false, { handoff: 'a' }, { handoff: 'a', match: { to: 'b' } }],
+      [false, { match: { category: 'x' }, priority: 1 }, { priority: 2 }],
+    ]) {
+      const found = await warnings(stage, { rules: [{ name: 'one', ...first }, { name: 'two', ...second }] });
+      assert.match(found, shadows ? /^the rule "two" is always shadowed by "one"/ : /^$/, JSON.stringify([first, second]));
+    }
+  });
+
+  scenario('a rule that cannot fire', IDLE, async (stage) => {
+    for (const [rule, cause, settings] of [
+      [{ match: { severity: 'high' }, unless: { severity: ['high', 'low'] } }, /vetoes all/],
+      [{ match: { label_added: 'x', on: 'discussion.created' } }, /only on discussion\.labeled/],
+      [{ match: { type: 'plain', to: 'a' } }, /no block/],
+      [{ match: { type: 'plain', campaign_prefix: 'hs' } }, /no block/],
+      [{ match: { from: 'a' }, handoff: 'a' }, /own sender/],
+      [{ match: { repository: 'other/plane' } }, /"repositories" has none/],
+      [{}, /only trusted senders/, { agents: [], maintainers: [] }],
+      [{ match: { senders: 'anyone', type: 'report' } }, /nobody is trusted/, { agents: [], maintainers: [] }],
+      [{ match: { form } }, /leaves out senders/],
+      [{ match: { form, senders: 'trusted' } }, /^$/],
+    ]) {
+      assert.match(await warnings(stage, { rules: [{ name: 'one', ...rule }], ...settings }), cause);
+    }
+  });
+
+  scenario('an agent that nothing reaches', IDLE, async (stage) => {
+    const team = [{ name: 'a', fallback: ['b'] }, { name: 'b' }, { name: 'c' }];
+    assert.match(await warnings(stage, { agents: team, rules: [{ name: 'one', handoff: 'a' }] }), /^no rule or fallback reaches the agent c,.*$/);
+  });
+
+  scenario('none for the shipped rules', IDLE, async (stage) => {
+    for (const conf of ['agents.conf', 'forms.conf', 'starter.conf']) assert.equal(await warnings(stage, {}, conf), '');
+  });
+});
+
+scenarios('check and the files that serve writes', () => {
+  scenario('it fails where serve would, and creates nothing', IDLE, async ({ configure, run, folder }) => {
+    const before = readdirSync(folder);
+    for (const [settings, status, cause] of [
+      [{ store: { path: 'nowhere/x.db' } }, 1, /store\.path: .*nowhere: No such file/],
+      [{ store: { path: 'app.pem/x.db' } }, 1, /store\.path: .*Not a directory/],
+      [{ conversation_log: folder }, 1, /conversation_log: .*is a folder/],
+      [{ conversation_log: 'talk.log' }, 0, /^$/],
+    ]) {
+      configure({ settings: { agents, rules: [], ...settings } });
+      const result = await run('check');
+      assert.equal(result.status, status);
+      assert.match(result.stderr, cause);
+      assert.equal((await run('check', '--rules-only')).status, 0);
+    }
+    assert.deepEqual(readdirSync(folder), before);
+  });
+});
