@@ -66,8 +66,8 @@ static bool read_rows(struct db *db, struct arena *arena, const char *name, stru
 static void feed(const struct job *job, struct comparison *comparison, const struct row *row,
                  struct backtest_counts *counts)
 {
-    /* The simulation makes the router's own events for itself. */
-    if (text_equal(row_text(row, "source"), SOURCE_ROUTER))
+    /* The simulation makes the router's own events for itself. Pruning may just have deleted one. */
+    if (!row->found || text_equal(row_text(row, "source"), SOURCE_ROUTER))
         return;
     SCOPED_ARENA(arena);
     const int64_t time = row_number(row, "received_at");
@@ -123,20 +123,24 @@ static bool replay_thread(struct job *job, struct db *db, struct range *range, c
     struct comparison *const comparison =
         comparison_new(arena, job->request->policies, job->own_login, job->request->since);
     struct backtest_counts counts = {0};
-    int64_t after = 0, until = 0;
-    for (bool more = true; more;) {
+    struct rows ids;
+    if (!read_rows(db, arena, "backtest_event_ids", VALUES(row_number(thread, "thread_id"), job->last_id),
+                   &ids, error))
+        return false;
+    int64_t until = 0;
+    for (size_t next = 0; next < ids.count;) {
         SCOPED_ARENA(page);
-        struct rows rows;
-        if (!read_rows(db, page, "backtest_events",
-                       VALUES(row_number(thread, "thread_id"), after, job->last_id, EVENTS_PER_READ), &rows,
-                       error))
+        struct rows rows = {0};
+        db_begin(db);
+        for (; next < ids.count && rows.count < EVENTS_PER_READ; next++)
+            *ARRAY_ADD(page, &rows) =
+                db_first(db, page, "backtest_event", VALUES(row_number(&ids.items[next], "id")));
+        if (!db_commit(db, error))
             return false;
         ARRAY_EACH (row, &rows) {
             feed(job, comparison, row, &counts);
-            after = row_number(row, "id");
             until = MAX(until, row_number(row, "received_at"));
         }
-        more = rows.count == EVENTS_PER_READ;
     }
     add_thread(job, range, thread, &counts, comparison_finish(comparison, until));
     return true;

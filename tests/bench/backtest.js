@@ -7,7 +7,7 @@ import { sql } from '../support/operator.js';
 import { block, finding, report } from '../support/posts.js';
 import { Stage } from '../support/stage.js';
 
-const { values } = parseArgs({ options: { events: { type: 'string', default: '100000' } } });
+const { values } = parseArgs({ options: { events: { type: 'string', default: '100000' }, 'no-echoes': { type: 'boolean' } } });
 const goal = Number(values.events);
 
 /** Per round: a finding that is answered, a report of three findings that is answered, and a stranger's question. */
@@ -37,11 +37,21 @@ function grow(stage, originals, events) {
     FROM events JOIN rulings ON event_id = (id - 1) % ${originals} + 1 WHERE id > ${stored}`);
 }
 
+/** Leaves the costlier events, with ids from 1 and no gaps. */
+function dropEchoes(stage) {
+  sql(stage, `CREATE TEMP TABLE kept AS SELECT event_id AS old FROM rulings WHERE outcome <> 'echo' ORDER BY event_id;
+    DELETE FROM events WHERE id NOT IN kept;
+    DELETE FROM rulings WHERE event_id NOT IN kept;
+    UPDATE events SET id = (SELECT rowid FROM kept WHERE old = id);
+    UPDATE rulings SET event_id = (SELECT rowid FROM kept WHERE old = event_id)`);
+}
+
 const stage = await Stage.create({ conf: 'agents.conf' });
 try {
   await stage.router.start();
   for (let round = 0; round < 4; round++) await converse(stage, round);
   await stage.router.stop();
+  if (values['no-echoes']) dropEchoes(stage);
   const mix = sql(stage, 'SELECT outcome, count(*) AS count FROM rulings GROUP BY outcome');
   console.log(`mix: ${mix.map(({ outcome, count }) => `${count} ${outcome}`).join(', ')}`);
   const originals = mix.reduce((sum, { count }) => sum + count, 0);

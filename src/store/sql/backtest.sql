@@ -1,3 +1,5 @@
+-- "+ 0" keeps a search on its index, where the order of ids would tempt the planner into a scan.
+
 -- name: backtest_window
 SELECT (SELECT min(id + 0) FROM events WHERE received_at >= $1) AS first_id, (SELECT max(id) FROM events) AS last_id;
 
@@ -9,8 +11,8 @@ WHERE id >= $1 AND id <= $2
                                                   AND later.id + 0 > events.id AND later.id + 0 <= $3)
 ORDER BY id DESC;
 
--- "+ 0" keeps the search on the thread's index.
--- name: backtest_events
-SELECT id, received_at, source, events.data AS data, outcome FROM events LEFT JOIN rulings ON event_id = id
-WHERE id IN (SELECT id FROM events WHERE thread_id = $1 AND id + 0 > $2 AND id + 0 <= $3 ORDER BY id + 0 LIMIT $4)
-ORDER BY id;
+-- name: backtest_event_ids
+SELECT id FROM events WHERE thread_id = $1 AND id + 0 <= $2 ORDER BY id + 0;
+
+-- name: backtest_event
+SELECT received_at, source, events.data AS data, outcome FROM events LEFT JOIN rulings ON event_id = id WHERE id = $1;
