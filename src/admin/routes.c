@@ -5,11 +5,13 @@
 #include "admin/events.h"
 #include "admin/explain.h"
 #include "admin/handoffs.h"
+#include "admin/metrics.h"
 #include "admin/route.h"
 #include "admin/status.h"
 
 /* clang-format off */
 const struct route routes[] = {
+    {"GET", "/metrics", ACCESS_ANYONE, .start = metrics_serve},
     {"GET", "/api/v1/status", ACCESS_OPERATOR, .read = status_read},
     {"GET", "/api/v1/handoffs", ACCESS_OPERATOR, HANDOFFS_PARAMETERS, .read = handoffs_list},
     {"GET", "/api/v1/handoffs/*", ACCESS_OPERATOR, .read = handoffs_show},

@@ -97,6 +97,16 @@ bool duration_parse(const char *text, int64_t *duration)
     return true;
 }
 
+bool clock_parse_since(const char *text, int64_t now, int64_t *since)
+{
+    SCOPED_ARENA(arena);
+    int64_t period;
+    if (!duration_parse(text, &period))
+        return clock_parse(text, since) || clock_parse(text_format(arena, "%sT00:00:00Z", text), since);
+    *since = MAX(now - period, 1);
+    return true;
+}
+
 const char *duration_format(struct arena *arena, int64_t duration)
 {
     if (duration == UNLIMITED)

@@ -23,5 +23,7 @@ char *clock_format(struct arena *arena, int64_t time);
 
 /* Numbers with the units ms, s, m, h and d: "90s", "1.5h", "1h 30m". */
 bool duration_parse(const char *text, int64_t *duration);
+/* A duration before now, a time, or a date in UTC. */
+bool clock_parse_since(const char *text, int64_t now, int64_t *since);
 /* In its two largest units: "1h30m". */
 const char *duration_format(struct arena *arena, int64_t duration);

@@ -103,18 +103,18 @@ static enum status run(const struct call *call)
 {
     const char *const repository = call->operands.items[0];
     const bool applies = call_option(call, "apply") != NULL;
-    int64_t span;
+    int64_t since;
     if (!thread_name_is_repository(repository))
         return print_misuse(call->command, "\"%s\" is not of the form OWNER/REPO", repository);
-    if (!duration_parse(text_or(call_option(call, "since"), ""), &span))
-        return print_misuse(call->command, "--since must say how far to go back, as 7d or 90m");
+    if (!clock_parse_since(text_or(call_option(call, "since"), ""), clock_now(), &since))
+        return print_misuse(call->command, "--since must say how far to go back, as 7d, 90m or 2026-03-01");
     struct backfill backfill = {.call = call,
                                 .path = text_format(call->arena, "backfill/%s", repository),
                                 .report = json_new_object(call->arena)};
     json_put_bool(backfill.report, "applied", applies);
     json_put_array(backfill.report, "threads");
     json_object *const skipped = json_put_array(backfill.report, "skipped");
-    if (!remote_open(call, &backfill.remote) || !list_threads(&backfill, MAX(clock_now() - span, 0)))
+    if (!remote_open(call, &backfill.remote) || !list_threads(&backfill, since))
         return STATUS_FAILED;
     if (!decide_threads(&backfill))
         return print_failure("the backfill is incomplete; running it again repeats nothing");

@@ -150,21 +150,12 @@ static enum status compare(const struct call *call, const struct config *current
     return replayed ? STATUS_OK : print_failure("%s", error.message);
 }
 
-static bool parse_since(const char *text, int64_t *since)
-{
-    int64_t period;
-    if (!duration_parse(text, &period))
-        return clock_parse(text, since);
-    *since = MAX(clock_now() - period, 1);
-    return true;
-}
-
 static enum status run(const struct call *call)
 {
     const char *const since = call_option(call, "since"), *const limit = call_option(call, "limit");
     struct backtest_request request = {0};
     int64_t most;
-    if (!parse_since(since ? since : USUAL_PERIOD, &request.since))
+    if (!clock_parse_since(since ? since : USUAL_PERIOD, clock_now(), &request.since))
         return print_misuse(call->command,
                             "--since must be a duration such as 7d, or a time such as 2026-03-10T14:30:00Z");
     if (!text_to_number(limit ? limit : USUAL_LIMIT, &most) || most < 0)

@@ -53,10 +53,15 @@ static bool find_token(struct arena *arena, const struct config *config, struct 
 
 static bool fill_from_config(const struct call *call, struct remote *remote, struct error *error)
 {
-    const struct config *const config =
-        call_load_config(call, remote->token ? CONFIG_RULES_ONLY : CONFIG_NO_GITHUB);
+    /* A router runs on after a bad edit, which is just when it is asked how it is doing. */
+    struct problems problems = {0};
+    const struct config *const config = config_load_contact(
+        call->arena, call_config_path(call), remote->token ? CONFIG_RULES_ONLY : CONFIG_NO_GITHUB, &problems);
+    if (problems_count_errors(&problems))
+        problems_print(stderr, &problems);
     if (!config)
-        return FAIL(error, "with --url and $" TOKEN_VARIABLE ", no configuration is needed");
+        return FAIL(error, "a running router keeps its last good configuration. Name a readable one with -c, "
+                           "or reach the router with --url and $" TOKEN_VARIABLE);
     const bool filled = (remote->url || aim_at_listener(call->arena, config->admin.listen, remote, error)) &&
                         (remote->token || find_token(call->arena, config, remote, error));
     config_release(config);

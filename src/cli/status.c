@@ -157,8 +157,8 @@ const struct command status_command = {
     .summary = "Show what needs a person, and what each agent has to do.",
     .description =
         "Asks the running router for each agent's handoffs, the destinations that wait or fail, the "
-        "findings that no rule took, each rule's hits, and what is parked. It fails only if the router does "
-        "not answer.",
+        "findings that no rule took, each rule's hits, and what is parked. What needs a person does "
+        "not make it fail.",
     .options = options,
     .examples = examples,
     .run = run,

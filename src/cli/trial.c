@@ -13,6 +13,7 @@
 #define OWN_LOGIN "(router)"
 
 struct trial {
+    const char *fault; /* in the block of the step's post */
     struct arena *arena;
     const struct policy *policy;
     struct simulation *simulation;
@@ -83,6 +84,7 @@ static void observe(void *context, const struct simulation_step *step)
     json_put(trial->explanations, NULL, explanation_of(trial->arena, step));
     ARRAY_EACH (effect, &decision->effects)
         apply(trial->arena, &trial->threads.items[decision->thread.id - 1], effect);
+    trial->fault = text_or(trial->fault, text_copy(trial->arena, step->situation->reading->fault));
     if (decision->thread.id == trial->subject)
         see_decision(trial, step);
 }
@@ -182,6 +184,7 @@ static void see_thread(struct trial *trial, const struct event *thread)
 static void play(struct trial *trial, const struct test_step *step)
 {
     memset(trial->seen, 0, sizeof trial->seen);
+    trial->fault = NULL;
     trial->explanations = json_new_array(trial->arena);
     trial->subject = (int64_t)step->thread + 1;
     /* GitHub's clock counts seconds, and steps have an order. */
@@ -223,6 +226,22 @@ static bool holds(const struct expectation *expectation, const struct texts *act
     }
 }
 
+/* A slip in a test's own block would let "goes nowhere" pass for the wrong reason. */
+static void check_block(const struct trial *trial, const struct test_step *step, struct trial_result *result)
+{
+    if (!trial->fault || !step->expectations.count)
+        return;
+    ARRAY_EACH (expectation, &step->expectations)
+        if (expectation->aspect == ASPECT_REPLY)
+            return;
+    struct expectation *const implied = ARENA_NEW(trial->arena, struct expectation);
+    *implied = (struct expectation){.key = "block", .place = step->expectations.items->place};
+    texts_add(trial->arena, &implied->wanted, "a readable block, or an expected reply");
+    struct mismatch *const mismatch = ARRAY_ADD(trial->arena, &result->mismatches);
+    mismatch->expectation = implied;
+    texts_add(trial->arena, &mismatch->actual, trial->fault);
+}
+
 struct trial_result trial_run(struct arena *arena, const struct policy *policy, const struct rule_test *test)
 {
     struct trial *const trial = ARENA_NEW(arena, struct trial);
@@ -238,6 +257,7 @@ struct trial_result trial_run(struct arena *arena, const struct policy *policy, 
     while (result.step < test->steps.count && !result.mismatches.count) {
         const struct test_step *const step = &test->steps.items[result.step++];
         play(trial, step);
+        check_block(trial, step, &result);
         ARRAY_EACH (expectation, &step->expectations)
             if (!holds(expectation, &trial->seen[expectation->aspect]))
                 *ARRAY_ADD(arena, &result.mismatches) =

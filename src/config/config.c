@@ -143,6 +143,17 @@ struct origin config_origin(const struct config *config)
     return (struct origin){config->files, config->rules_files, config->stamp};
 }
 
+const struct config *config_load_contact(struct arena *arena, const char *path, enum config_needs needs,
+                                         struct problems *problems)
+{
+    struct counted_config *const counted = new_config(path);
+    fill(counted, needs, arena, problems);
+    if (counted->config.admin.listen && counted->config.store.path)
+        return &counted->config;
+    config_release(&counted->config);
+    return NULL;
+}
+
 const struct config *config_retain(const struct config *config)
 {
     if (config)

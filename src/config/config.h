@@ -105,6 +105,9 @@ const struct config *config_reload(struct arena *arena, const struct config *run
 /* It lives as long as the config. */
 struct origin config_origin(const struct config *config);
 
+/* Likewise, but only admin and store may be used, and errors in other settings do not make it NULL. */
+const struct config *config_load_contact(struct arena *arena, const char *path, enum config_needs needs,
+                                         struct problems *problems);
 /* Both take NULL. */
 const struct config *config_retain(const struct config *config);
 void config_release(const struct config *config);

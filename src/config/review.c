@@ -100,7 +100,8 @@ static void review_rule(const struct review *review, const struct rule *rule)
         warn(review, rule->place, "the rule \"%s\" can never fire: %s", rule->name, cause);
     else if (earlier)
         warn(review, rule->place,
-             "the rule \"%s\" is always shadowed by \"%s\" at %s; give it a lower priority, or that one "
+             "the rule \"%s\" is always shadowed by \"%s\" at %s; give it a smaller priority number, or that "
+             "one "
              "continue = true",
              rule->name, earlier->name, earlier->place);
     else if (criteria_find(&rule->match, FIELD_FORM) &&

@@ -154,3 +154,13 @@ scenarios('Hits of rules', () => {
     assert.equal((await text('status', '--rules')).match(/^idle-\d+ +0 +never$/gm).length, 1000);
   });
 });
+
+scenarios('After a bad edit', () => {
+  scenario('status still answers, and a metric tells', labelling('old'), async (stage) => {
+    await reconfigure(stage, { rules: [{ name: 'new', handoff: 'nobody' }] }, 'reload_failed');
+    assert.match(await commands(stage).text('status'), /Needs a person:\n.*refused.*nobody/);
+    const { text } = await stage.admin('/metrics');
+    assert.match(text, /^rj_router_config_in_force 0$/m);
+    assert.match(text, /^rj_router_config_reloads_total\{result="refused"\} [1-9]/m);
+  });
+});

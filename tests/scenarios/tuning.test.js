@@ -62,6 +62,13 @@ scenarios('Rule tests', () => {
     assert.match(JSON.stringify(tests[0].trace), /serious-security/);
   });
 
+  scenario('a broken block fails a test that does not expect the reply to it', OFFLINE, async (stage) => {
+    const typo = 'post = "x"; meta = { from = "ironclaw"; message_type = "handof"; };';
+    const { stdout } = await runTests(stage, `{ name = "a"; ${typo} expect = { target = []; }; },
+      { name = "b"; ${typo} expect = { reply = "handof"; }; }`, '--json');
+    assert.deepEqual(JSON.parse(stdout).tests.map(({ mismatches }) => mismatches?.[0].key), ['block', undefined]);
+  });
+
   scenario('a sequence has labels, edits, closing and several threads', OFFLINE, async (stage) => {
     const { status, stdout, stderr } = await runTests(stage, `{ name = "t"; steps = (
       { ${KEY} },
