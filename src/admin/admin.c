@@ -6,6 +6,7 @@
 #include "admin/token.h"
 #include "base/digest.h"
 #include "base/pattern.h"
+#include "net/http.h"
 
 struct admin {
     struct daemon *daemon;
@@ -28,9 +29,31 @@ static bool is_operator(const struct admin *admin, const char *bearer)
     return known;
 }
 
+static bool admit_agent(struct api_call *call, const char *bearer)
+{
+    /* Host proves nothing: a page that rebinds its own name to this address sends that name in both. */
+    const char *const origin = request_header(call->request, "Origin");
+    if (origin && !http_is_loopback(origin)) {
+        api_refuse(call, 403, "the tools are not for web pages of other hosts: leave out Origin");
+        return false;
+    }
+    const struct policy *const policy = &daemon_config(call->daemon)->policy;
+    ARRAY_EACH (agent, &policy->agents)
+        ARRAY_EACH (token, &agent->tokens)
+            if (bearer && digest_same_secret(bearer, *token))
+                call->agent = agent;
+    if (call->agent)
+        return true;
+    request_add_header(call->request, "WWW-Authenticate", "Bearer");
+    api_refuse(call, 401, bearer ? "that is no agent's token" : "this needs an agent's token, as a bearer");
+    return false;
+}
+
 static bool admit(const struct admin *admin, struct api_call *call)
 {
     const char *const bearer = bearer_of(call->request);
+    if (call->route->access == ACCESS_AGENT)
+        return admit_agent(call, bearer);
     if (call->route->access == ACCESS_ANYONE || (bearer && is_operator(admin, bearer)))
         return true;
     request_add_header(call->request, "WWW-Authenticate", "Bearer");
@@ -109,7 +132,7 @@ static void handle(struct request *request, void *context)
     struct arena *const arena = arena_new();
     struct api_call *const call = ARENA_NEW(arena, struct api_call);
     *call = (struct api_call){arena, admin->daemon, request, .status = 200, .result = json_new_object(arena)};
-    if (!find_route(call) || !admit(admin, call) || !read_input(call))
+    if (!find_route(call) || !admit(admin, call) || (!call->agent && !read_input(call)))
         api_reply(call);
     else if (call->route->start)
         call->route->start(call);

@@ -7,6 +7,7 @@
 enum access {
     ACCESS_ANYONE,
     ACCESS_OPERATOR,
+    ACCESS_AGENT, /* such a route reads the body itself, and has no input */
 };
 
 struct api_call;
@@ -35,7 +36,8 @@ struct api_call {
     struct texts operands; /* the path's segments that stand for a "*", as sent */
     json_object *input;    /* an object: the JSON body, and the query's parameters as strings */
     int status;
-    json_object *result; /* starts as an empty object */
+    json_object *result;       /* starts as an empty object */
+    const struct agent *agent; /* with ACCESS_AGENT, the caller; of the config in force at the start */
 };
 
 /* Makes the result {"status": "refused", "reason": ...}. */

@@ -5,6 +5,7 @@
 #include "admin/events.h"
 #include "admin/explain.h"
 #include "admin/handoffs.h"
+#include "admin/mcp.h"
 #include "admin/metrics.h"
 #include "admin/route.h"
 #include "admin/status.h"
@@ -12,6 +13,7 @@
 /* clang-format off */
 const struct route routes[] = {
     {"GET", "/metrics", ACCESS_ANYONE, .start = metrics_serve},
+    {"POST", "/mcp", ACCESS_AGENT, .start = mcp_serve},
     {"GET", "/api/v1/status", ACCESS_OPERATOR, .read = status_read},
     {"GET", "/api/v1/handoffs", ACCESS_OPERATOR, HANDOFFS_PARAMETERS, .read = handoffs_list},
     {"GET", "/api/v1/handoffs/*", ACCESS_OPERATOR, .read = handoffs_show},

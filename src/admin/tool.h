@@ -15,9 +15,18 @@ struct tool_argument {
     enum argument_type type;
     const char *help;
     bool required;
-    int64_t least, most, usual; /* of a number */
+    int64_t least, most, usual; /* of a number; a most of 0 is no bound, a usual of 0 no default */
     const char *const *choices; /* of a text; or NULL */
 };
+
+/* clang-format off */
+#define REPOSITORY_ARGUMENTS \
+    {"owner", ARGUMENT_TEXT, "The user or organization that owns the repository.", .required = true}, \
+    {"repo", ARGUMENT_TEXT, "The repository's name, without its owner.", .required = true}
+#define NUMBER_ARGUMENT \
+    {"number", ARGUMENT_NUMBER, "The discussion's number, as in its URL.", .required = true, .least = 1, \
+     .most = INT32_MAX}
+/* clang-format on */
 
 enum tool_nature {
     TOOL_READS,
@@ -51,6 +60,10 @@ struct tool_call {
     struct api_call *api;   /* the transport's own */
     json_object *id;
 };
+
+/* For the transport: checks the caller's right and the arguments, which may be NULL, and starts the tool. */
+void tool_start(struct api_call *api, json_object *id, const struct tool *tool, json_object *arguments);
+bool tool_is_open_to(const struct tool *tool, const struct agent *agent);
 
 /* Each ends the call, and logs it with the agent's name. */
 void tool_succeed(struct tool_call *call);

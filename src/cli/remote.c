@@ -27,7 +27,7 @@ static bool aim_at_listener(struct arena *arena, const char *listen, struct remo
     return true;
 }
 
-static bool aim_at_url(struct arena *arena, const char *url, struct remote *remote, struct error *error)
+bool remote_aim(struct arena *arena, const char *url, struct remote *remote, struct error *error)
 {
     if (text_starts(url, "unix:"))
         return aim_at_listener(arena, url, remote, error);
@@ -75,7 +75,7 @@ bool remote_open(const struct call *call, struct remote *remote)
         (struct remote){.token = text_or(text_trim(call->arena, text_or(getenv(TOKEN_VARIABLE), "")), NULL),
                         .token_source = "$" TOKEN_VARIABLE};
     struct error error;
-    if ((url && !aim_at_url(call->arena, url, remote, &error)) ||
+    if ((url && !remote_aim(call->arena, url, remote, &error)) ||
         (!(url && remote->token) && !fill_from_config(call, remote, &error)))
         print_failure("%s", error.message);
     else if (strpbrk(remote->token, "\r\n"))
@@ -85,11 +85,12 @@ bool remote_open(const struct call *call, struct remote *remote)
     return false;
 }
 
-static json_object *exchange(const struct remote *remote, struct arena *arena, const char *path,
-                             const char *body)
+json_object *remote_exchange(const struct remote *remote, struct arena *arena, const char *path,
+                             const char *body, int64_t timeout)
 {
     const char *const place = text_or(remote->unix_socket, remote->url);
-    struct http_request request = {.url = text_format(arena, "%s/api/v1/%s", remote->url, path),
+    struct http_request request = {.url = text_format(arena, "%s%s", remote->url, path),
+                                   .timeout = timeout,
                                    .unix_socket = remote->unix_socket,
                                    .body = body,
                                    .length = body ? strlen(body) : 0};
@@ -115,6 +116,12 @@ static json_object *exchange(const struct remote *remote, struct arena *arena, c
     else
         print_failure("%s answered %d, and not as the router's admin listener does", place, response.status);
     return NULL;
+}
+
+static json_object *exchange(const struct remote *remote, struct arena *arena, const char *path,
+                             const char *body)
+{
+    return remote_exchange(remote, arena, text_format(arena, "/api/v1/%s", path), body, 0);
 }
 
 json_object *remote_get(const struct remote *remote, struct arena *arena, const char *path,

@@ -18,6 +18,12 @@ struct remote {
 /* The command must have REMOTE_OPTIONS. Nothing is sent yet. */
 bool remote_open(const struct call *call, struct remote *remote);
 
+/* Sets the remote's place alone, and prints nothing. */
+bool remote_aim(struct arena *arena, const char *url, struct remote *remote, struct error *error);
+/* A GET of the whole path, or a POST if there is a body. A timeout of 0 is the usual one. */
+json_object *remote_exchange(const struct remote *remote, struct arena *arena, const char *path,
+                             const char *body, int64_t timeout);
+
 /* Paths start after "/api/v1/". A query is an object of strings. It, and a body, may be NULL. */
 json_object *remote_get(const struct remote *remote, struct arena *arena, const char *path,
                         json_object *query);

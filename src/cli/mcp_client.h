@@ -1,0 +1,20 @@
+/* A running router's tools, for commands that act as an agent. Whatever gives false or NULL has printed why.
+ */
+#pragma once
+
+#include "cli/remote.h"
+
+/* clang-format off */
+#define MCP_CLIENT_OPTIONS \
+    {.name = "url", .value = "URL", .help = \
+        "The router's admin listener, as http://HOST:PORT or unix:PATH. By default $RJ_ROUTER_URL."}, \
+    {.name = "token-file", .value = "FILE", .help = "Holds the agent's token. By default it is in $RJ_ROUTER_TOKEN."}
+/* clang-format on */
+
+/* The command must have MCP_CLIENT_OPTIONS. No configuration is read, and nothing is sent yet. */
+bool mcp_client_open(const struct call *call, struct remote *remote);
+/* The array of the tools that the agent may use, as MCP describes them. */
+json_object *mcp_client_list(const struct remote *remote, struct arena *arena);
+/* The tool's result. wait is how long the tool was asked to hold the call, in milliseconds. */
+json_object *mcp_client_call(const struct remote *remote, struct arena *arena, const char *tool,
+                             json_object *arguments, int64_t wait);

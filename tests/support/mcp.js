@@ -1,0 +1,57 @@
+// Agents that have only their tokens and the official MCP client.
+//
+//   toolScenario('a thread is read', async ({ connect }) => {
+//     const ironclaw = await connect('ironclaw');
+//     const { discussion } = await ironclaw.call('github_discussion_get', { ...PLANE, number: 1 });
+//   });
+import assert from 'node:assert/strict';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { scenario } from './scenario.js';
+import { DEFAULT_ROUTING } from './stage.js';
+
+export const PLANE = { owner: 'acme', repo: 'plane' };
+
+export const tokenOf = (name) => `${name}-0123456789abcdef0123456789abcdef`;
+
+/** Stage options in which each agent of `settings.agents`, or else of DEFAULT_ROUTING, has its token. */
+export function withTokens({ settings = {}, files, ...options } = {}) {
+  const agents = (settings.agents ?? DEFAULT_ROUTING.agents).map((agent) => ({ token_file: `${agent.name}.token`, ...agent }));
+  const tokens = Object.fromEntries(agents.map(({ name }) => [`${name}.token`, tokenOf(name)]));
+  return { ...options, settings: { ...settings, agents }, files: { ...tokens, ...files } };
+}
+
+/** `call` resolves to a tool's result and `refusal` to its error; each fails on the other. The caller closes `client`. */
+export async function connectAgent(origin, token) {
+  const client = new Client({ name: 'scenario', version: '1' });
+  const requestInit = { headers: { authorization: `Bearer ${token}` } };
+  await client.connect(new StreamableHTTPClientTransport(new URL('/mcp', origin), { requestInit }));
+  const expecting = async (isError, name, args, options) => {
+    const result = await client.callTool({ name, arguments: args }, undefined, options);
+    assert.equal(result.isError, isError, `${name} gave ${result.content[0].text}`);
+    return JSON.parse(result.content[0].text);
+  };
+  return {
+    client,
+    call: (...call) => expecting(false, ...call),
+    refusal: async (...call) => (await expecting(true, ...call)).error,
+  };
+}
+
+/** As scenario(), with tokens, and with `connect(name)` on the stage. */
+export function toolScenario(name, ...rest) {
+  const [options, body] = rest.length === 1 ? [{}, ...rest] : rest;
+  scenario(name, withTokens(options), async (stage) => {
+    const agents = [];
+    stage.connect = async (agentName) => {
+      const agent = await connectAgent(stage.router.adminOrigin, tokenOf(agentName));
+      agents.push(agent);
+      return agent;
+    };
+    try {
+      await body(stage);
+    } finally {
+      await Promise.all(agents.map(({ client }) => client.close()));
+    }
+  });
+}
