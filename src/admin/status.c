@@ -8,7 +8,7 @@ enum {
     MOST_ROWS = 20 /* of senders, and of lanes */
 };
 
-static const char *const counts[] = {"queued", "open", "acknowledged", "overdue", "escalated", NULL};
+static const char *const counts[] = {"queued", "open", "acknowledged", "overdue", "escalated", "inbox", NULL};
 
 struct workloads {
     struct arena *arena;
@@ -60,6 +60,9 @@ static struct workloads put_agents(struct round *round, struct api_call *call)
     }
     add_counts(round, &workloads, "unfinished_by_agent");
     add_counts(round, &workloads, "escalated_by_agent");
+    const struct rows depths = db_query(round->db, call->arena, "inbox_depths", NO_VALUES);
+    ARRAY_EACH (row, &depths)
+        json_put_number(workload_of(&workloads, row_text(row, "agent")), "inbox", row_number(row, "notices"));
     return workloads;
 }
 

@@ -43,12 +43,13 @@ static void print_section(const struct table *table)
 static void print_agents(struct arena *arena, json_object *agents)
 {
     struct table table = {.arena = arena};
-    TABLE_ROW(&table, "AGENT", "QUEUED", "OPEN", "ACKNOWLEDGED", "OVERDUE", "ESCALATED", "CAPACITY");
+    TABLE_ROW(&table, "AGENT", "QUEUED", "OPEN", "ACKNOWLEDGED", "OVERDUE", "ESCALATED", "CAPACITY", "INBOX");
     JSON_EACH (agent, agents)
         TABLE_ROW(&table, text_or(json_string_at(agent.value, "name"), "(none)"),
                   cell_at(arena, agent.value, "queued"), cell_at(arena, agent.value, "open"),
                   cell_at(arena, agent.value, "acknowledged"), cell_at(arena, agent.value, "overdue"),
-                  cell_at(arena, agent.value, "escalated"), cell_at(arena, agent.value, "capacity"));
+                  cell_at(arena, agent.value, "escalated"), cell_at(arena, agent.value, "capacity"),
+                  cell_at(arena, agent.value, "inbox"));
     print_section(&table);
 }
 

@@ -48,6 +48,10 @@ struct outbox_config {
     int64_t push_timeout, push_concurrency;
 };
 
+struct inbox_config {
+    int64_t lease, attempts, max_waiters;
+};
+
 struct recovery_config {
     int64_t every; /* UNLIMITED: only at start */
     int64_t attempts;
@@ -73,6 +77,7 @@ struct config {
     struct github_config github;
     struct store_config store;
     struct outbox_config outbox;
+    struct inbox_config inbox;
     struct recovery_config recovery;
     struct log_config log;
     int64_t shutdown_within;

@@ -98,6 +98,16 @@ static const struct setting store[] = {
     {0},
 };
 
+static const struct setting inbox[] = {
+    ROW(inbox_config, lease, DURATION, "Time to confirm a notice, after which it returns to the inbox.",
+        AMOUNT("1m", 1, DAY)),
+    ROW(inbox_config, attempts, NUMBER, "How often a notice is handed out before it is parked.",
+        AMOUNT("5", 1, 1000)),
+    ROW(inbox_config, max_waiters, NUMBER, "Calls that may wait at once for one agent.",
+        AMOUNT("16", 1, 1024)),
+    {0},
+};
+
 static const struct setting outbox[] = {
     ROW(outbox_config, retry_min, DURATION, "The wait before the first retry.",
         AMOUNT("1s", 1, DAY)),
@@ -261,6 +271,7 @@ const struct setting settings[] = {
     ROW(config, github, GROUP, "How the router calls GitHub.", .members = github),
     ROW(config, store, GROUP, "Where state is kept.", .members = store),
     ROW(config, outbox, GROUP, "How labels, comments and pushes are retried.", .members = outbox),
+    ROW(config, inbox, GROUP, "How agents fetch their notices.", .members = inbox),
     ROW(config, recovery, GROUP, "How missed deliveries are fetched.", .members = recovery),
     ROW(config, log, GROUP, "The log on standard error.", .members = logging),
     ROW(config, shutdown_within, DURATION, "Time to finish running work when told to stop.",

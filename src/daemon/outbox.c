@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "daemon/inbox.h"
 #include "daemon/lane.h"
 #include "daemon/state.h"
 #include "routing/labels.h"
@@ -15,6 +16,8 @@ static void add(struct round *round, const struct stored_effect *added)
     effects_add(round->db, added, round->now);
     if (added->effect.kind != EFFECT_INBOX)
         lane_touch(round, added->lane);
+    else
+        inbox_announce(round, added->effect.agent);
 }
 
 /* A store that was restored from a backup, or made anew, does not know all that the router has sent. */
@@ -132,6 +135,8 @@ void outbox_follow(struct round *round, const struct entry *entry, const struct 
         undo_late_label(round, entry, event, thread);
     ARRAY_EACH (handoff, &decision->withdrawn)
         db_change(round->db, "withdraw_offers", VALUES(thread->id, *handoff, round->now));
+    if (decision->withdrawn.count)
+        inbox_announce_thread(round, thread->id);
 
     /* Labels go in first, because a trigger waits for them. */
     ARRAY_EACH (effect, &decision->effects)
@@ -162,7 +167,9 @@ void outbox_set_state(struct round *round, struct stored_effect *stored, enum ef
     effects_save_state(round->db, stored, round->now);
     if (stored->effect.kind == EFFECT_LABELS && state >= EFFECT_PARKED)
         outbox_release_triggers(round, stored->thread_id);
-    if (stored->effect.kind != EFFECT_INBOX && state < EFFECT_PARKED)
+    if (stored->effect.kind == EFFECT_INBOX)
+        inbox_announce(round, stored->effect.agent);
+    else if (state < EFFECT_PARKED)
         lane_touch(round, stored->lane);
 }
 

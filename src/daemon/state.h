@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "base/map.h"
 #include "daemon/daemon.h"
 
 struct hook {
@@ -37,6 +38,7 @@ struct daemon {
     ARRAY(struct hook) stop_hooks, reload_hooks;
     struct reloader *reloader;
     struct recovery *recovery; /* NULL until there is an App */
+    struct map inboxes;        /* by agent, once it has asked */
     size_t parcels_under_way;
     bool flushed; /* all that the writer claimed before the drain began has reached the loop */
     struct alarm *drain_timer;

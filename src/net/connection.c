@@ -162,7 +162,8 @@ static void hand_over(struct connection *connection, struct evhttp_request *pars
         return;
     }
     enter(connection, STATE_HELD, UNLIMITED);
-    connection->request = request_new(parsed, connection->client, on_replying, connection);
+    connection->request =
+        request_new(parsed, connection->client, connection->wire.socket, on_replying, connection);
     connection->all->handler(connection->request, connection->all->handler_context);
 }
 

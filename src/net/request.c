@@ -1,17 +1,20 @@
 #include "net/request_private.h"
 
+#include <errno.h>
 #include <event2/buffer.h>
 #include <event2/keyvalq_struct.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/queue.h>
+#include <sys/socket.h>
 
 struct request {
     struct arena *arena;
     struct evhttp_request *http;
     const char *path, *client, *body;
     size_t length;
+    int socket;
     void (*replying)(void *); /* NULL in an orphan */
     void *context;
 };
@@ -70,8 +73,8 @@ static const char *path_of(struct arena *arena, const struct evhttp_request *htt
     return text_or(evhttp_uri_get_path(evhttp_request_get_evhttp_uri(http)), "/");
 }
 
-struct request *request_new(struct evhttp_request *http, const char *client, void (*replying)(void *),
-                            void *context)
+struct request *request_new(struct evhttp_request *http, const char *client, int socket,
+                            void (*replying)(void *), void *context)
 {
     struct evbuffer *const body = evhttp_request_get_input_buffer(http);
     const size_t length = evbuffer_get_length(body);
@@ -85,6 +88,7 @@ struct request *request_new(struct evhttp_request *http, const char *client, voi
         .client = text_copy(arena, client),
         .body = memory_checked(evbuffer_pullup(body, (ev_ssize_t)length + 1)),
         .length = length,
+        .socket = socket,
         .replying = replying,
         .context = context,
     };
@@ -164,6 +168,15 @@ const char *request_form_field(struct request *request, const char *name, size_t
 const char *request_client(const struct request *request)
 {
     return request->client;
+}
+
+bool request_is_abandoned(const struct request *request)
+{
+    if (!request->replying)
+        return true;
+    char byte;
+    const ssize_t count = recv(request->socket, &byte, 1, MSG_PEEK | MSG_DONTWAIT);
+    return count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR);
 }
 
 void request_add_header(struct request *request, const char *name, const char *value)

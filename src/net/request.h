@@ -24,6 +24,8 @@ const char *request_body(const struct request *request, size_t *length);
 const char *request_form_field(struct request *request, const char *name, size_t *length);
 /* The peer's IP address, or "unix". */
 const char *request_client(const struct request *request);
+/* Whether the client has hung up, or at least closed its own side. */
+bool request_is_abandoned(const struct request *request);
 
 /* Adds a header to the coming reply. A value holding a line break is left out. */
 void request_add_header(struct request *request, const char *name, const char *value);

@@ -130,6 +130,7 @@ CREATE INDEX outbox_by_lane ON outbox (lane, state, due_at, priority, id) WHERE 
 CREATE INDEX outbox_unfinished ON outbox (id) WHERE ended_at IS NULL;
 CREATE INDEX outbox_parked ON outbox (id) WHERE state = 'parked';
 CREATE INDEX outbox_to_prune ON outbox (ended_at) WHERE ended_at IS NOT NULL AND text IS NOT NULL;
+CREATE INDEX outbox_to_confirm ON outbox (key) WHERE kind = 'inbox';
 CREATE INDEX outbox_to_expire ON outbox (created_at) WHERE kind = 'inbox' AND ended_at IS NULL AND offer IS NULL;
 
 -- A destination of effects, which is throttled on its own: a GitHub account, or one way to an agent.

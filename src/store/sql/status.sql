@@ -5,8 +5,9 @@ SELECT (SELECT count(*) FROM undecided) AS undecided,
 
 -- Notices in an inbox wait for their agent, not for the router.
 -- name: outbox_status
-SELECT count(*) FILTER (WHERE state <> 'parked') AS pending, count(*) FILTER (WHERE state = 'parked') AS parked
-FROM outbox WHERE ended_at IS NULL AND lane NOT LIKE 'inbox:%';
+SELECT count(*) FILTER (WHERE state <> 'parked' AND lane NOT LIKE 'inbox:%') AS pending,
+       count(*) FILTER (WHERE state = 'parked') AS parked
+FROM outbox WHERE ended_at IS NULL;
 
 -- name: unfinished_by_agent
 SELECT state, agent, count(*) AS handoffs, count(*) FILTER (WHERE overdue = 1) AS overdue
