@@ -28,6 +28,7 @@ struct listing {
     struct arena *arena;
     int64_t generation, time, serial;
     const char *repository_id;
+    json_object *categories;
     struct section {
         ARRAY(struct entry) entries;
         bool believed;
@@ -104,12 +105,22 @@ static struct note *make_note(struct catalog *catalog, enum catalog_section sect
     return note;
 }
 
-bool catalog_covers(const struct catalog *catalog, enum catalog_section section, const char *name)
+static bool is_fresh(const struct catalog *catalog, enum catalog_section section)
 {
     const struct listing *const listing = &catalog->current;
     return listing->sections[section].believed &&
            listing->generation == catalog->github->channel.generation &&
-           clock_now() - listing->time < MAX_AGE &&
+           clock_now() - listing->time < MAX_AGE;
+}
+
+json_object *catalog_categories(const struct catalog *catalog)
+{
+    return is_fresh(catalog, CATALOG_CATEGORIES) ? catalog->current.categories : NULL;
+}
+
+bool catalog_covers(const struct catalog *catalog, enum catalog_section section, const char *name)
+{
+    return is_fresh(catalog, section) &&
            (catalog_id(catalog, section, name) || find_note(catalog, section, name));
 }
 
@@ -165,6 +176,7 @@ static void read_page(struct listing *listing, json_object *repository)
     json_object *const categories = json_at(repository, "discussionCategories.nodes");
     if (categories && !listing->repository_id) {
         listing->repository_id = text_copy(listing->arena, json_string_at(repository, "id"));
+        listing->categories = json_own(listing->arena, json_object_get(categories));
         /* Names come first, since one category's name can be another's slug. */
         add_nodes(listing, CATALOG_CATEGORIES, categories, "name");
         add_nodes(listing, CATALOG_CATEGORIES, categories, "slug");

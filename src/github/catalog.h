@@ -1,6 +1,6 @@
 /*
  * The node ids of one repository, its labels and its categories, cached. Names ignore letter case. What the
- * getters give is valid until the loop runs again. Internal to this layer.
+ * getters give is valid until the loop runs again.
  */
 #pragma once
 
@@ -31,6 +31,8 @@ void catalog_note_absence(struct catalog *catalog, enum catalog_section section,
 void catalog_doubt(struct catalog *catalog);
 
 const char *catalog_repository_id(const struct catalog *catalog);
+/* As catalog.graphql selects them; NULL if they need a refresh. */
+json_object *catalog_categories(const struct catalog *catalog);
 /* NULL for an unknown name. A category is also found by its slug. */
 const char *catalog_id(const struct catalog *catalog, enum catalog_section section, const char *name);
 

@@ -74,7 +74,7 @@ static bool read_list(const struct reader *reader, json_object *connection)
     return connection != NULL;
 }
 
-static void read_post(struct reader *reader, json_object *node)
+static void read_post(struct reader *reader, json_object *node, const char *reply_to)
 {
     const int64_t created_at = time_at(node, "createdAt");
     const struct past_post past = {
@@ -87,6 +87,8 @@ static void read_post(struct reader *reader, json_object *node)
                  .updated_at = created_at},
         .editor = finder_login(reader->arena, json_at(node, "editor")),
         .edited_at = time_at(node, "lastEditedAt"),
+        .reply_to = reply_to,
+        .is_answer = json_true_at(node, "isAnswer"),
     };
     reader->bytes += BYTES_PER_POST + strlen(past.post.body);
     if (past.post.id > 0 && past.post.node_id && !time_at(node, "deletedAt"))
@@ -96,18 +98,17 @@ static void read_post(struct reader *reader, json_object *node)
 static void read_connection(struct reader *reader, json_object *connection, const char *comment)
 {
     JSON_EACH (node, json_at(connection, "nodes"))
-        read_post(reader, node.value);
+        read_post(reader, node.value, comment);
     const char *const cursor = next_cursor(reader, connection);
     if (cursor)
         *ARRAY_ADD(reader->arena, &reader->unread) = (struct unread_page){comment, cursor};
 }
 
-static bool read_opening(struct reader *reader, json_object *repository)
+static bool read_opening(struct reader *reader, json_object *repository, json_object *node)
 {
     struct history *const history = reader->history;
     struct event *const thread = &history->thread;
-    json_object *const node = json_at(repository, "discussion");
-    read_post(reader, node);
+    read_post(reader, node, NULL);
     if (!history->posts.count)
         return false;
     thread->repository = text_or(copy_at(reader, repository, "nameWithOwner"), thread->repository);
@@ -126,13 +127,23 @@ static bool read_opening(struct reader *reader, json_object *repository)
     return true;
 }
 
+bool history_read_opening(struct arena *arena, json_object *repository, json_object *discussion,
+                          struct history *history)
+{
+    return read_opening(&(struct reader){.arena = arena, .history = history}, repository, discussion);
+}
+
 static bool read_page(struct reader *reader, json_object *data)
 {
     const char *const comment = reader->page.comment;
     json_object *const connection =
         json_at(data, comment ? "node.replies" : "repository.discussion.comments");
-    if (!connection || (!reader->history->posts.count && !read_opening(reader, json_at(data, "repository"))))
+    if (!connection ||
+        (!reader->history->posts.count &&
+         !read_opening(reader, json_at(data, "repository"), json_at(data, "repository.discussion"))))
         return false;
+    if (reader->history->opening_only)
+        return true;
     read_connection(reader, connection, comment);
     if (!comment)
         JSON_EACH (node, json_at(connection, "nodes"))
@@ -215,6 +226,6 @@ void history_read(struct arena *arena, struct github *github, struct history *hi
                               callback,
                               context,
                               .history = history,
-                              .page_size = PAGE_SIZE};
+                              .page_size = history->opening_only ? 1 : PAGE_SIZE};
     ask(reader);
 }

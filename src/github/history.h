@@ -18,11 +18,14 @@ void history_list(struct arena *arena, struct github *github, struct history_lis
 
 struct past_post {
     struct post post;
-    const char *editor; /* the last; NULL for a deleted account */
-    int64_t edited_at;  /* 0 if it never was */
+    const char *editor;   /* the last; NULL for a deleted account */
+    int64_t edited_at;    /* 0 if it never was */
+    const char *reply_to; /* a comment's node id, or NULL */
+    bool is_answer;
 };
 
 struct history {
+    bool opening_only;   /* set by a caller that needs no comments */
     struct event thread; /* what all events of the thread share. The caller sets repository and number. */
     ARRAY(struct past_post) posts; /* the opening post, then comments and replies in no order */
     int64_t updated_at, closed_at;
@@ -32,3 +35,7 @@ struct history {
 /* With all comments and replies. GITHUB_MISSING if it is gone; GITHUB_REFUSED past 32 MiB of posts. */
 void history_read(struct arena *arena, struct github *github, struct history *history,
                   verdict_callback *callback, void *context);
+/* From a GraphQL Repository and Discussion with the fields that history_read asks for. False if they lack any
+ * id. */
+bool history_read_opening(struct arena *arena, json_object *repository, json_object *discussion,
+                          struct history *history);

@@ -1,0 +1,151 @@
+import assert from 'node:assert/strict';
+import { exchange } from '../github/http.js';
+import { PLANE, tokenOf, toolScenario } from '../support/mcp.js';
+import { block, finding } from '../support/posts.js';
+import { runProgram } from '../support/program.js';
+import { scenarios } from '../support/scenario.js';
+
+const SECRET = `ghp_${'a1B2'.repeat(9)}`;
+const bearer = (token) => ({ authorization: `Bearer ${token}` });
+const rpc = (method, params) => JSON.stringify({ jsonrpc: '2.0', id: 7, method, params });
+const post = ({ adminOrigin }, body, headers = bearer(tokenOf('ironclaw'))) => (
+  exchange(`${adminOrigin}/mcp`, { method: 'POST', headers, body })
+);
+const titles = ({ discussions }) => discussions.map(({ title }) => title);
+
+scenarios('MCP', () => {
+  toolScenario('a bare POST is answered, and so is each mistake', async ({ router }) => {
+    const called = await post(router, rpc('tools/call', { name: 'github_discussion_list', arguments: { ...PLANE, first: '3' } }));
+    assert.equal(called.json.id, 7);
+    assert.deepEqual(JSON.parse(called.json.result.content[0].text).discussions, []);
+    for (const [wanted, given] of [['2025-03-26', '2025-03-26'], ['1999-01-01', '2025-11-25']]) {
+      assert.equal((await post(router, rpc('initialize', { protocolVersion: wanted }))).json.result.protocolVersion, given);
+    }
+    assert.equal((await post(router, '{"jsonrpc": "2.0", "method": "notifications/initialized"}')).status, 202);
+    const mistakes = [
+      ['{', -32700], ['[]', -32600], ['{"jsonrpc": "2.0", "method": "tools/call"}', -32600],
+      [rpc('resources/list'), -32601], [rpc('tools/call'), -32602], [rpc('tools/call', { name: 'nothing' }), -32602],
+    ];
+    for (const [body, code] of mistakes) assert.equal((await post(router, body)).json.error.code, code, body);
+    assert.equal((await exchange(`${router.adminOrigin}/mcp`)).status, 405);
+  });
+
+  toolScenario('only an agent gets in, and only to the tools', async ({ router, adminToken }) => {
+    const own = bearer(tokenOf('ironclaw'));
+    const cases = [
+      [{}, 401], [bearer('wrong'), 401], [bearer(adminToken), 401], [{ ...own, origin: 'null' }, 403],
+      [{ ...own, origin: 'http://other.example', host: 'other.example' }, 403],
+      [{ ...own, origin: 'http://127.0.0.1.example' }, 403], [{ ...own, origin: 'http://localhost:6274' }, 200],
+    ];
+    for (const [headers, status] of cases) assert.equal((await post(router, rpc('ping'), headers)).status, status, headers.origin);
+    assert.equal((await exchange(`${router.adminOrigin}/api/v1/status`, { headers: own })).status, 401);
+  });
+
+  toolScenario('arguments are held to the schema, and calls are logged', async ({ connect, router }) => {
+    const { client, refusal } = await connect('picoclaw');
+    const get = (await client.listTools()).tools.find(({ name }) => name === 'github_discussion_get');
+    assert.deepEqual(get.inputSchema.required, ['owner', 'repo', 'number']);
+    assert.equal(get.annotations.readOnlyHint, true);
+    const cases = [
+      [{ numbr: 1 }, /"numbr"; did you mean "number"/], [{}, /number is missing/], [{ number: 1.5 }, /whole number/],
+      [{ number: 0 }, /from 1/], [{ number: 1, repo: 5 }, /repo must be a string/],
+      [{ number: 1, owner: 'other' }, /not among/], [{ number: 1, repo: 'plane org:other' }, /one name/],
+      [{ number: 404 }, /cannot be read.*404/],
+    ];
+    for (const [args, cause] of cases) assert.match(await refusal(get.name, { ...PLANE, ...args }), cause);
+    await router.logged({ event: 'tool_called', agent: 'picoclaw', tool: get.name, number: '404', outcome: 'failed' });
+  });
+});
+
+scenarios('Reading tools', () => {
+  toolScenario('lists come in pages, and categories are cached', async ({ connect, github, stranger, plane, settled }) => {
+    const { call, refusal } = await connect('ironclaw');
+    for (const title of ['one', 'two', 'three']) stranger.createDiscussion(plane, { title, body: 'text' });
+    stranger.createDiscussion(plane, { title: SECRET, body: 'text', category: 'Security Advisories' });
+    await settled();
+    const { id, slug, name } = (await call('github_discussion_categories', PLANE)).categories.find((each) => each.name === 'General');
+    const asked = github.requestsOf('query').length;
+    await call('github_discussion_categories', PLANE);
+    assert.equal(github.requestsOf('query').length, asked);
+    for (const category of [id, slug, name]) {
+      const page = await call('github_discussion_list', { ...PLANE, category, first: 2 });
+      const rest = await call('github_discussion_list', { ...PLANE, category, after: page.pageInfo.endCursor });
+      assert.deepEqual([titles(page), titles(rest), rest.discussions[0].labels], [['three', 'two'], ['one'], []]);
+    }
+    assert.match(titles(await call('github_discussion_list', PLANE))[0], /redacted/i);
+    assert.match(await refusal('github_discussion_list', { ...PLANE, category: 'Genral' }), /did you mean "General"/);
+  });
+
+  toolScenario('a long thread comes whole and in order', async ({ connect, github, stranger, plane }) => {
+    github.webhooks.hold();
+    const thread = stranger.createDiscussion(plane, { title: 'Long', body: SECRET });
+    const bodies = Array.from({ length: 120 }, (_, index) => `post ${index}`);
+    const [replyTo] = bodies.map((body) => stranger.comment(thread, body));
+    for (const body of bodies) stranger.comment(thread, body, { replyTo });
+    const { discussion } = await (await connect('ironclaw')).call('github_discussion_get', { ...PLANE, number: thread.number });
+    assert.deepEqual(discussion.comments.map(({ body }) => body), bodies);
+    assert.deepEqual(discussion.comments[0].replies.map(({ body }) => body), bodies);
+    assert.deepEqual([discussion.comments[1].replies, discussion.labels, discussion.block], [[], [], null]);
+    assert.match(discussion.body, /redacted/i);
+  });
+
+  toolScenario('each post and block is marked trusted or not', async ({ connect, agent, stranger, plane, settled }) => {
+    const thread = agent.createDiscussion(plane, finding());
+    await settled();
+    const claim = block({ from: 'picoclaw', message_type: 'response' });
+    stranger.comment(thread, claim);
+    stranger.editComment(agent.comment(thread, 'mine'), claim);
+    agent.comment(thread, block({ from: 'octocat', message_type: 'response' }));
+    stranger.comment(thread, thread.comments[0].body);
+    await settled();
+    const { discussion } = await (await connect('ironclaw')).call('github_discussion_get', { ...PLANE, number: thread.number });
+    assert.deepEqual([discussion, ...discussion.comments].slice(0, 6).map((each) => [each.trusted, each.block.trusted]), [
+      [true, true], [true, true], [false, false], [false, false], [true, false], [false, false],
+    ]);
+    assert.deepEqual([discussion.from, discussion.comments[0].from, discussion.comments[1].from], ['ironclaw', 'rj-router', undefined]);
+    assert.equal(discussion.comments[1].block.fields.from, 'picoclaw');
+    assert.equal(discussion.comments[2].editor, 'stranger');
+  });
+
+  toolScenario('a search stays in its repository', async ({ connect, github, stranger, plane }) => {
+    stranger.createDiscussion(plane, { title: 'needle here', body: 'text' });
+    stranger.createDiscussion(github.addRepository('acme/vault'), { title: 'needle elsewhere', body: 'text' });
+    const { call, refusal } = await connect('ironclaw');
+    const found = await call('github_discussion_search', { ...PLANE, query: 'needle in:title' });
+    assert.deepEqual([titles(found), found.discussionCount], [['needle here'], 1]);
+    for (const query of ['needle repo:acme/vault', 'ORG:acme', '(user:acme)', 'x OR needle']) {
+      assert.match(await refusal('github_discussion_search', { ...PLANE, query }), /stays in acme\/plane/);
+    }
+  });
+
+  toolScenario('a failure names its cause', async ({ connect, github, router }) => {
+    github.faults.inject('error-before', { when: ({ kind }) => kind === 'query', times: Infinity });
+    assert.match(await (await connect('ironclaw')).refusal('github_discussion_list', PLANE), /502/);
+    await router.restart({ args: ['--dry-run'] });
+    assert.match(await (await connect('ironclaw')).refusal('github_discussion_categories', PLANE), /dry run/);
+  });
+});
+
+scenarios('rj-router tool', () => {
+  toolScenario('it needs only a URL and a token', async ({ router, stranger, plane, write }) => {
+    stranger.createDiscussion(plane, { title: 'needle', body: 'text' });
+    const env = { RJ_ROUTER_URL: router.adminOrigin, RJ_ROUTER_TOKEN: tokenOf('ironclaw') };
+    const tool = (args, options) => runProgram(['tool', ...args], { env, ...options });
+    const search = ['github_discussion_search', 'owner=acme', 'repo=plane', 'first=1'];
+    assert.match((await tool([])).stdout, /^github_discussion_get$/m);
+    assert.deepEqual(titles(JSON.parse((await tool([...search, 'query=@-'], { input: 'needle\n' })).stdout)), ['needle']);
+    const flags = ['--url', `${router.adminOrigin}/mcp`, '--token-file', write('token', `${tokenOf('picoclaw')}\n`)];
+    const byFlags = await tool([...search, `query=@${write('query', 'needle')}`, ...flags], { env: {} });
+    assert.deepEqual(titles(JSON.parse(byFlags.stdout)), ['needle']);
+    const cases = [
+      [search, 1, /query is missing/], [[...search, 'first=2'], 2, /twice/], [[...search, 'query'], 2, /KEY=VALUE/],
+      [['github_discussion_serch'], 1, /did you mean/], [['github_discussion_create', 'title=x'], 1, /--yes/],
+      [['--token-file', write('wrong', 'wrong')], 1, /does not accept/],
+    ];
+    for (const [args, status, cause] of cases) {
+      const result = await tool(args);
+      assert.equal(result.status, status, result.stderr);
+      assert.match(result.stderr, cause);
+    }
+  });
+});
