@@ -127,7 +127,8 @@ static const struct command_option options[] = {
          "the default), done or dropped; or all."},
     {.name = "kind",
      .value = "KIND",
-     .help = "Only labels, move, close, comment, delete_comment, dispatch, push, trigger or inbox."},
+     .help = "Only labels, move, edit, answer, close, comment, delete_comment, create, "
+             "dispatch, push, trigger or inbox."},
     {.name = "agent", .value = "NAME", .help = "Only notices for this agent."},
     {.name = "lane", .value = "LANE", .help = "Only those for this destination, such as github:acme."},
     BROWSE_OPTIONS,

@@ -49,7 +49,7 @@ static void reclaim(const struct visit *visit, int64_t id)
 {
     struct round *const round = visit->round;
     struct stored_effect orphan = effects_by_id(round->db, visit->arena, id);
-    const bool is_comment = orphan.effect.kind == EFFECT_COMMENT;
+    const bool is_comment = orphan.effect.kind == EFFECT_COMMENT || orphan.effect.kind == EFFECT_CREATE;
     lane_count_mutation(round, visit->lane, is_comment);
     orphan.uncertain = true;
     orphan.due_at = round->now + (lane_is_github(visit->lane) ? round->config->github.read_lag : 0);
@@ -127,6 +127,12 @@ static bool pace(struct visit *visit)
     return false;
 }
 
+static void hold_for_pacing(const struct visit *visit, struct stored_effect *stored)
+{
+    outbox_set_state(visit->round, stored, EFFECT_PACED, "GitHub's limit on comments is reached");
+    wake_at(visit, visit->comment_at);
+}
+
 static void send_writes(struct visit *visit, int64_t thread_id)
 {
     struct round *const round = visit->round;
@@ -137,8 +143,7 @@ static void send_writes(struct visit *visit, int64_t thread_id)
         struct stored_effect write = effects_read(visit->arena, row);
         const bool is_comment = write.effect.kind == EFFECT_COMMENT;
         if (is_comment && !visit->comments) {
-            outbox_set_state(round, &write, EFFECT_PACED, "GitHub's limit on comments is reached");
-            wake_at(visit, visit->comment_at);
+            hold_for_pacing(visit, &write);
         } else if (!is_comment || comments < MIN(visit->comments, COMMENTS_PER_WRITE)) {
             comments += is_comment;
             parcel = parcel ? parcel : parcel_new(round, visit->lane->name, thread_id);
@@ -149,12 +154,17 @@ static void send_writes(struct visit *visit, int64_t thread_id)
         occupy(visit, thread_id);
 }
 
-static void send_notice(struct visit *visit, int64_t id)
+/* A notice, or a new discussion. */
+static void send_alone(struct visit *visit, int64_t id)
 {
     struct round *const round = visit->round;
-    const struct stored_effect notice = effects_by_id(round->db, visit->arena, id);
-    parcel_claim(round, parcel_new(round, visit->lane->name, notice.thread_id), &notice);
-    occupy(visit, notice.thread_id);
+    struct stored_effect stored = effects_by_id(round->db, visit->arena, id);
+    if (stored.effect.kind == EFFECT_CREATE && !visit->comments) {
+        hold_for_pacing(visit, &stored);
+        return;
+    }
+    parcel_claim(round, parcel_new(round, visit->lane->name, stored.thread_id), &stored);
+    occupy(visit, stored.thread_id);
 }
 
 static void fill_slots(struct visit *visit)
@@ -166,10 +176,10 @@ static void fill_slots(struct visit *visit)
         ARRAY_EACH (row, &ready) {
             if (visit->slots <= 0 || is_busy(visit, row_number(row, "thread_id")))
                 continue;
-            if (names_find(effect_kind_names, row_text(row, "kind")) < EFFECT_DISPATCH)
+            if (names_find(effect_kind_names, row_text(row, "kind")) < EFFECT_CREATE)
                 send_writes(visit, row_number(row, "thread_id"));
             else
-                send_notice(visit, row_number(row, "id"));
+                send_alone(visit, row_number(row, "id"));
         }
         if ((int64_t)ready.count < limit)
             return;

@@ -23,6 +23,8 @@ static void add(struct round *round, const struct stored_effect *added)
 /* A store that was restored from a backup, or made anew, does not know all that the router has sent. */
 static bool may_be_replay(const struct round *round, const struct entry *entry, const struct event *event)
 {
+    if (event->caller)
+        return false;
     const int64_t posted_at = event_post(event)->updated_at;
     return !text_equal(entry->source, SOURCE_WEBHOOK) || entry->received_at < round->daemon->started_at ||
            entry->received_at - posted_at > LATE_DELIVERY;
@@ -150,6 +152,27 @@ void outbox_follow(struct round *round, const struct entry *entry, const struct 
         db_change(round->db, "drop_effects_of_thread", VALUES(thread->id, round->now, "it was a dry run"));
     else if (thread->gone)
         db_change(round->db, "drop_writes", VALUES(thread->id, round->now, "the discussion is gone"));
+}
+
+int64_t outbox_add_write(struct round *round, int64_t thread_id, const char *repository,
+                         const struct effect *effect)
+{
+    SCOPED_ARENA(arena);
+    add(round, &(struct stored_effect){.effect = *effect,
+                                       .thread_id = thread_id,
+                                       .lane = lane_name(arena, round->config, repository, effect)});
+    struct stored_effect stored = effects_by_key(round->db, arena, thread_id, effect->kind, effect->key);
+    if (round->daemon->dry_run) {
+        log_unsent(round, &(struct entry){.thread = repository}, effect);
+        outbox_set_state(round, &stored, EFFECT_DROPPED, "it was a dry run");
+    }
+    return stored.id;
+}
+
+void outbox_credit_last_event(struct round *round, int64_t thread_id, int64_t effect_id)
+{
+    db_change(round->db, "set_event_of_effect",
+              VALUES(effect_id, db_number(round->db, "last_event_of_thread", VALUES(thread_id))));
 }
 
 void outbox_release_triggers(struct round *round, int64_t thread_id)

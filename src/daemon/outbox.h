@@ -10,6 +10,13 @@
 void outbox_follow(struct round *round, const struct entry *entry, const struct situation *situation,
                    const struct decision *decision);
 
+/* Adds what an agent asks for through a tool, ahead of all that routing it will add. Gives the effect's id.
+ */
+int64_t outbox_add_write(struct round *round, int64_t thread_id, const char *repository,
+                         const struct effect *effect);
+/* Names the thread's newest event as the one that such a write belongs to. */
+void outbox_credit_last_event(struct round *round, int64_t thread_id, int64_t effect_id);
+
 /* Saves an effect's new state, and lets go what was waiting for that. */
 void outbox_set_state(struct round *round, struct stored_effect *stored, enum effect_state state,
                       const char *cause);

@@ -3,6 +3,7 @@
 #include "daemon/notices.h"
 #include "daemon/results.h"
 #include "daemon/state.h"
+#include "daemon/watch.h"
 #include "daemon/writes.h"
 
 static void discard(struct parcel *parcel)
@@ -79,6 +80,7 @@ static void recorded(UNUSED const struct error *failure, void *context)
 {
     struct parcel *const parcel = context;
     parcel->daemon->parcels_under_way--;
+    watch_ring(parcel->daemon, parcel->write.id);
     discard(parcel);
 }
 

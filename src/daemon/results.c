@@ -3,9 +3,11 @@
 #include <limits.h>
 
 #include "base/digest.h"
+#include "daemon/decider.h"
 #include "daemon/lane.h"
 #include "daemon/outbox.h"
 #include "github/pacing.h"
+#include "protocol/comment.h"
 
 enum {
     /* A write needs a step to create labels, and another if an id has gone stale. */
@@ -113,9 +115,25 @@ static void settle(struct round *round, const struct parcel *parcel, const struc
     log_effect(round, parcel, warns ? LOG_LEVEL_WARNING : LOG_LEVEL_DEBUG, &stored);
 }
 
+/* Its webhook, whenever that comes, is only an echo. */
+static void route_creation(struct round *round, const struct parcel *parcel,
+                           const struct stored_effect *stored)
+{
+    SCOPED_ARENA(arena);
+    struct event event = parcel->creation.made.thread;
+    event.kind = "discussion.created";
+    event.caller = stored->effect.agent;
+    event.title = parcel->creation.title;
+    event.discussion.body = comment_without_marker(arena, parcel->creation.body);
+    decider_take(round, arena, &event, SOURCE_TOOL);
+    outbox_credit_last_event(round, event.discussion.id, stored->id);
+}
+
 static void record_item(struct round *round, const struct parcel *parcel, const struct item *item)
 {
     struct stored_effect stored = item->stored;
+    if (stored.effect.kind == EFFECT_CREATE && item->verdict.kind == GITHUB_DONE)
+        route_creation(round, parcel, &stored);
     ARRAY_EACH (copy, &item->comment.copies)
         outbox_delete_copy(round, &stored, *copy);
     if (item->verdict.kind != GITHUB_DONE ||

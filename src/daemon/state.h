@@ -40,6 +40,7 @@ struct daemon {
     struct recovery *recovery; /* NULL until there is an App */
     struct map inboxes;        /* by agent, once it has asked */
     size_t parcels_under_way;
+    struct watch *watches;
     bool flushed; /* all that the writer claimed before the drain began has reached the loop */
     struct alarm *drain_timer;
     int64_t stop_by;

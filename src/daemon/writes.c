@@ -1,9 +1,18 @@
 #include "daemon/writes.h"
 
+#include <string.h>
+
 #include "daemon/state.h"
 #include "routing/labels.h"
 
-static struct write_part part_for(const struct stored_effect *stored)
+static json_object *fields_of(struct arena *arena, const struct effect *effect)
+{
+    struct error ignored;
+    const char *const text = text_or(effect->text, "");
+    return json_parse(arena, text, strlen(text), &ignored);
+}
+
+static struct write_part part_for(struct arena *arena, const struct stored_effect *stored)
 {
     const struct effect *const effect = &stored->effect;
     switch (effect->kind) {
@@ -11,6 +20,14 @@ static struct write_part part_for(const struct stored_effect *stored)
         return (struct write_part){.kind = PART_LABELS, .add = effect->add, .remove = effect->remove};
     case EFFECT_MOVE:
         return (struct write_part){.kind = PART_MOVE, .category = effect->text};
+    case EFFECT_EDIT: {
+        json_object *const fields = fields_of(arena, effect);
+        return (struct write_part){.kind = PART_EDIT,
+                                   .title = json_string_at(fields, "title"),
+                                   .body = json_string_at(fields, "body")};
+    }
+    case EFFECT_ANSWER:
+        return (struct write_part){.kind = PART_ANSWER, .comment_node_id = effect->text};
     case EFFECT_CLOSE:
         return (struct write_part){.kind = PART_CLOSE, .reason = effect->text};
     case EFFECT_DELETE_COMMENT:
@@ -41,13 +58,51 @@ static void written(struct thread_write *write, void *context)
     parcel_return(context);
 }
 
+static void created(struct github_verdict verdict, void *context)
+{
+    struct parcel *const parcel = context;
+    const struct event *const thread = &parcel->creation.made.thread;
+    struct item *const item = parcel->items.items;
+    item->verdict = verdict;
+    item->comment =
+        (struct posted_comment){.id = thread->discussion.id, .node_id = thread->discussion.node_id};
+    parcel->write.number = thread->number;
+    parcel->write.mutated = parcel->creation.mutated;
+    parcel->write.comments_sent = parcel->creation.mutated;
+    parcel->write.limit =
+        verdict.kind == GITHUB_WAIT ? verdict : (struct github_verdict){GITHUB_DONE, NULL, verdict.wait};
+    parcel_return(parcel);
+}
+
+static void create(struct parcel *parcel)
+{
+    const struct stored_effect *const stored = &parcel->items.items->stored;
+    json_object *const fields = fields_of(parcel->arena, &stored->effect);
+    parcel->creation = (struct creation){
+        .arena = parcel->arena,
+        .repository = text_or(json_string_at(fields, "repository"), "/"),
+        .category = text_or(json_string_at(fields, "category"), ""),
+        .title = json_string_at(fields, "title"),
+        .body = json_string_at(fields, "body"),
+        .effect = stored->effect.key,
+        .uncertain = stored->uncertain,
+        .not_before = stored->effect.not_before,
+    };
+    parcel->write.place.repository = parcel->creation.repository;
+    creation_start(parcel->daemon->github, &parcel->creation, created, parcel);
+}
+
 void writes_send(struct parcel *parcel)
 {
+    if (parcel->items.items->stored.effect.kind == EFFECT_CREATE) {
+        create(parcel);
+        return;
+    }
     struct thread_write *const write = &parcel->write;
     write->label_look = look_of;
     ARRAY_EACH (item, &parcel->items) {
         struct write_part *const part = ARRAY_ADD(parcel->arena, &write->parts);
-        *part = part_for(&item->stored);
+        *part = part_for(parcel->arena, &item->stored);
         part->context = item;
     }
     github_write(parcel->daemon->github, write, written, parcel);

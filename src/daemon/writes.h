@@ -1,4 +1,4 @@
-/* Sends a parcel of one thread's labels, comments, move and close to GitHub. */
+/* Sends a parcel of one thread's changes, or of one new discussion, to GitHub. */
 #pragma once
 
 #include "daemon/parcel.h"

@@ -120,6 +120,8 @@ static struct github_verdict settle(const struct job *job, const struct batch_st
         return settle_comment(job, step->owner, result, verdict);
     case BATCH_DELETE_COMMENT:
         return verdict.kind == GITHUB_MISSING ? done : verdict;
+    case BATCH_ANSWER:
+        return text_contains(verdict.cause, "already") ? done : verdict;
     case BATCH_CLOSE:
         return text_contains(verdict.cause, "already") && text_contains(verdict.cause, "closed") ? done
                                                                                                  : verdict;
@@ -224,6 +226,13 @@ static void plan_close(struct job *job, struct write_part *part)
     json_put_string(plan_on_discussion(job, BATCH_CLOSE, part), "reason", reason);
 }
 
+static void plan_edit(struct job *job, struct write_part *part)
+{
+    json_object *const input = plan_on_discussion(job, BATCH_EDIT, part);
+    json_put_string(input, "title", part->title);
+    json_put_string(input, "body", part->body);
+}
+
 static void plan(struct job *job, struct write_part *part)
 {
     switch (part->kind) {
@@ -232,6 +241,12 @@ static void plan(struct job *job, struct write_part *part)
         break;
     case PART_MOVE:
         plan_move(job, part);
+        break;
+    case PART_EDIT:
+        plan_edit(job, part);
+        break;
+    case PART_ANSWER:
+        json_put_string(batch_add(&job->batch, BATCH_ANSWER, part), "id", part->comment_node_id);
         break;
     case PART_COMMENT:
         json_put_string(plan_on_discussion(job, BATCH_COMMENT, part), "body", part->body);

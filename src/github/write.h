@@ -1,7 +1,7 @@
 /*
  * All the changes to one discussion, in at most one mutating request. Each part gets its own verdict, and one
- * that fails costs no other. Labels are removed, then added; then come the move, comments, deletions and the
- * close. Queries go first where ids are not cached or a comment is uncertain.
+ * that fails costs no other. Labels are removed, then added; then come the move, the edit, the answer,
+ * comments, deletions and the close. Queries go first where ids are not cached or a comment is uncertain.
  */
 #pragma once
 
@@ -10,6 +10,8 @@
 enum part_kind {
     PART_LABELS,
     PART_MOVE,
+    PART_EDIT,
+    PART_ANSWER,
     PART_COMMENT,
     PART_DELETE_COMMENT,
     PART_CLOSE,
@@ -28,11 +30,13 @@ struct write_part {
     struct texts add, remove;
     /* PART_MOVE, by name or slug. It too can get GITHUB_AGAIN. */
     const char *category;
+    /* PART_EDIT, with body. What is NULL stays as it is. */
+    const char *title;
     /* PART_COMMENT */
     const char *body, *effect; /* what comment_compose gave, and the effect that it was given */
     bool uncertain;            /* an earlier attempt may have been applied: look before posting */
     int64_t not_before;        /* by GitHub's clock, no attempt was earlier; 0 searches the whole thread */
-    /* PART_DELETE_COMMENT */
+    /* PART_DELETE_COMMENT and PART_ANSWER */
     const char *comment_node_id;
     /* PART_CLOSE: "resolved", "outdated" or "duplicate" */
     const char *reason;

@@ -71,16 +71,39 @@ const char *comment_compose(struct arena *arena, int64_t thread_id, const char *
                        *block ? "\n" : "", block);
 }
 
-const char *comment_effect(struct arena *arena, int64_t thread_id, const char *body)
+enum {
+    MARKER_SPANS = 3
+};
+
+/* The spans are those of the whole marker, its effect and its hash. */
+static const char *find_marker(const char *body, struct span *spans)
 {
     static struct fixed_pattern form = {.source = "^" MARKER_START "([\\w-]++) ([0-9a-f]++)" MARKER_END};
     /* The text may quote an older marker; the block can't. */
     const char *marker = NULL;
     for (const char *at = body; at && (at = strstr(at, MARKER_START)); at++)
         marker = at;
-    struct span spans[3];
-    if (!marker || pattern_find(pattern_fixed(&form), marker, strlen(marker), 0, spans, COUNT_OF(spans)) !=
-                       PATTERN_FOUND)
+    if (!marker ||
+        pattern_find(pattern_fixed(&form), marker, strlen(marker), 0, spans, MARKER_SPANS) != PATTERN_FOUND)
+        return NULL;
+    return marker;
+}
+
+const char *comment_without_marker(struct arena *arena, const char *body)
+{
+    struct span spans[MARKER_SPANS];
+    const char *const marker = find_marker(body, spans);
+    if (!marker)
+        return body;
+    const char *const rest = marker + spans[0].end;
+    return text_trim(arena, text_format(arena, "%.*s%s", (int)(marker - body), body, rest + (*rest == '\n')));
+}
+
+const char *comment_effect(struct arena *arena, int64_t thread_id, const char *body)
+{
+    struct span spans[MARKER_SPANS];
+    const char *const marker = find_marker(body, spans);
+    if (!marker)
         return NULL;
     const char *const effect = text_slice(arena, marker + spans[1].start, spans[1].end - spans[1].start);
     const char *const hash = text_slice(arena, marker + spans[2].start, spans[2].end - spans[2].start);

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 enum {
+    COMMENT_NO_THREAD = 0, /* the thread id in the marker of an opening post */
     COMMENT_MAX_CHARACTERS = 65536,
     COMMENT_MAX_BLOCK_CHARACTERS = 49152
 };
@@ -22,3 +23,5 @@ const char *comment_compose(struct arena *arena, int64_t thread_id, const char *
  * too.
  */
 const char *comment_effect(struct arena *arena, int64_t thread_id, const char *body);
+/* The body without its last marker, whether or not that fits. */
+const char *comment_without_marker(struct arena *arena, const char *body);

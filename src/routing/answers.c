@@ -15,7 +15,11 @@ struct handoffs {
 
 static bool may_answer(const struct answer *answer, const struct handoff *handoff)
 {
-    return !handoff->leader && moment_no_later(handoff->message.moment, answer->message.moment) &&
+    /* The time of a tool's post is only an estimate of GitHub's. */
+    const bool names_it =
+        handoff->message.moment.comment_id < 0 && text_same(answer->handoff_id, handoff->id);
+    return !handoff->leader &&
+           (names_it || moment_no_later(handoff->message.moment, answer->message.moment)) &&
            (answer->by_maintainer || texts_has(&handoff->agents, answer->message.from));
 }
 
@@ -191,6 +195,18 @@ static void escalate_alone(struct draft *draft, const struct answer *answer)
     opening_propose(draft, &proposal);
 }
 
+struct texts answers_subjects(struct arena *arena, const struct thread *thread, const struct answer *answer)
+{
+    struct thread view = *thread;
+    bool ambiguous = false;
+    const struct handoffs subjects =
+        find_subjects(&(struct draft){.arena = arena, .thread = &view}, answer, &ambiguous);
+    struct texts ids = {0};
+    ARRAY_EACH (handoff, &subjects)
+        texts_add(arena, &ids, (*handoff)->id);
+    return ids;
+}
+
 bool answers_take(struct draft *draft, const struct answer *answer)
 {
     bool ambiguous = false;
@@ -206,7 +222,7 @@ bool answers_take(struct draft *draft, const struct answer *answer)
     ARRAY_EACH (handoff, &subjects)
         apply(draft, answer, *handoff);
     const bool may_be_early = answer->by_label || (found == ENDED && !(answer->handoff_id && subjects.count));
-    if (may_be_early)
+    if (may_be_early && answer->message.moment.comment_id >= 0)
         keep(draft, answer, subjects.count > 0);
     if (!subjects.count)
         draft_note(draft, "no handoff to %s is known here yet, so its answer is kept", answer->message.from);
@@ -217,6 +233,9 @@ void answers_catch_up(struct draft *draft, struct handoff *handoff)
 {
     struct thread *const thread = draft->thread;
     struct thread rest = {0}, due = {0};
+    /* Nobody can have seen a post that a tool has only just made. */
+    if (handoff->message.moment.comment_id < 0)
+        return;
     ARRAY_EACH (answer, &thread->early_answers) {
         const bool fits = may_answer(answer, handoff) &&
                           (answer->by_label || answer->message.post_id != handoff->message.post_id) &&

@@ -53,6 +53,8 @@ static void learn_thread(struct thread *thread, const struct event *event)
     thread->installation = event->installation ? event->installation : thread->installation;
     thread->number = event->number;
     thread->url = event->discussion.url;
+    if (event->caller && !event->comment.id && event_action_is(event, "created"))
+        thread->creator = event->caller;
 }
 
 static void cancel_handoffs(struct draft *draft, struct moment until, const char *reason)
@@ -102,10 +104,11 @@ static bool is_outdated(struct draft *draft)
     if (edited_at < post->edited_at)
         return true;
     post->edited_at = edited_at;
+    const char *const editor = event->caller ? NULL : text_or(event->sender, "ghost");
     if (!event->comment.id && event->body_edited)
-        draft->thread->body_editor = text_or(event->sender, "ghost");
+        draft->thread->body_editor = editor;
     if (!event->comment.id && event->title_edited)
-        draft->thread->title_editor = text_or(event->sender, "ghost");
+        draft->thread->title_editor = editor;
     return false;
 }
 

@@ -1,7 +1,8 @@
 #include "routing/effect.h"
 
-const char *const effect_kind_names[] = {"labels",   "move", "close",   "comment", "delete_comment",
-                                         "dispatch", "push", "trigger", "inbox",   NULL};
+const char *const effect_kind_names[] = {"labels",  "move",           "edit",   "answer",   "close",
+                                         "comment", "delete_comment", "create", "dispatch", "push",
+                                         "trigger", "inbox",          NULL};
 
 bool effect_folds(enum effect_kind kind)
 {

@@ -4,13 +4,16 @@
 #include "base/texts.h"
 
 enum effect_kind {
-    /* A thread has one of each of these three: a later one folds into it. */
+    /* A thread has one of each of these five: a later one folds into it. */
     EFFECT_LABELS,
     EFFECT_MOVE,
+    EFFECT_EDIT,   /* its text is JSON, with a title, a body or both */
+    EFFECT_ANSWER, /* its text is the node id of the comment to mark */
     EFFECT_CLOSE,
 
     EFFECT_COMMENT,
     EFFECT_DELETE_COMMENT,
+    EFFECT_CREATE, /* a new discussion, so of thread 0; its text is JSON: repository, category, title, body */
 
     /* The ways that a notice reaches an agent. */
     EFFECT_DISPATCH,

@@ -58,7 +58,7 @@ bool moment_no_later(struct moment a, struct moment b)
 {
     if (a.at != b.at)
         return a.at < b.at;
-    return !b.comment_id || a.comment_id <= b.comment_id;
+    return b.comment_id <= 0 || a.comment_id <= b.comment_id;
 }
 
 bool handoff_is_offered(const struct handoff *handoff)

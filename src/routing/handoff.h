@@ -15,7 +15,9 @@ enum handoff_state {
 };
 extern const char *const handoff_state_names[];
 
-/* When something happened, by GitHub's clock. Comment ids order what happened within one second. */
+/* When something happened, by GitHub's clock. Comment ids order what happened within one second.
+ * A comment made through a tool is routed before GitHub gives it an id, and has a negative one. It follows
+ * all that was known then, and precedes all that arrives later. */
 struct moment {
     int64_t at;
     int64_t comment_id;

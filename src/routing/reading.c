@@ -28,8 +28,9 @@ static void find_writers(struct reader *reader, const struct thread *thread)
 {
     const struct event *const event = reader->event;
     const bool edited = event_action_is(event, "edited");
-    texts_add(reader->arena, &reader->writers, login_or_ghost(event_post(event)->author));
-    if (edited)
+    if (event->comment.id || !thread->creator)
+        texts_add(reader->arena, &reader->writers, login_or_ghost(event_post(event)->author));
+    if (edited && !event->caller)
         texts_include(reader->arena, &reader->writers, login_or_ghost(event->sender));
     /* A late "created" still holds the author's own words. */
     if (!event->comment.id && !event_action_is(event, "created") && !(edited && event->body_edited))
@@ -47,11 +48,11 @@ static const char *first_stranger(const struct policy *policy, const struct text
 static bool title_is_trusted(const struct reader *reader, const struct thread *thread)
 {
     const struct event *const event = reader->event;
-    const char *const editor = !event->comment.id && event->title_edited ? login_or_ghost(event->sender)
-                               : event_action_is(event, "created") && !event->comment.id
-                                   ? NULL
-                                   : thread->title_editor;
-    return policy_trusts(reader->policy, event->discussion.author) &&
+    const char *const editor =
+        !event->comment.id && event->title_edited ? (event->caller ? NULL : login_or_ghost(event->sender))
+        : event_action_is(event, "created") && !event->comment.id ? NULL
+                                                                  : thread->title_editor;
+    return (thread->creator || policy_trusts(reader->policy, event->discussion.author)) &&
            (!editor || policy_trusts(reader->policy, editor));
 }
 
@@ -60,8 +61,8 @@ static void judge_trust(struct reader *reader, const struct thread *thread)
     const struct event *const event = reader->event;
     struct reading *const reading = &reader->reading;
     const bool brings_text = event_brings_text(event);
-    const char *const stranger =
-        brings_text && event->caller ? NULL : first_stranger(reader->policy, &reader->writers);
+    const bool callers_words = brings_text && event->caller && (event->body_edited || !event->title_edited);
+    const char *const stranger = callers_words ? NULL : first_stranger(reader->policy, &reader->writers);
 
     reading->text_trusted = !stranger;
     reading->title_trusted = (event->caller && !event->comment.id && event_action_is(event, "created")) ||
@@ -189,6 +190,15 @@ static void read_findings(struct reader *reader)
         *fingerprint = safe_fingerprint(reader, *fingerprint);
 }
 
+/* A discussion that an agent makes or edits through a tool is routed as the agent's, not by its webhook. */
+static bool echoes_tool(struct arena *arena, const struct event *event, const struct thread *thread)
+{
+    if (event->comment.id)
+        return false;
+    return (thread->creator && event->title_edited && !event->body_edited) ||
+           comment_effect(arena, COMMENT_NO_THREAD, text_or(event->discussion.body, ""));
+}
+
 struct reading reading_of(struct arena *arena, const struct policy *policy, const struct event *event,
                           const struct thread *thread, const char *own_login)
 {
@@ -201,16 +211,17 @@ struct reading reading_of(struct arena *arena, const struct policy *policy, cons
     if (event->comment.id && !event->caller && (!own_login || text_same(post->author, own_login)))
         reading->own_effect = comment_effect(arena, event->discussion.id, text_or(post->body, ""));
     reading->own_for_certain = reading->own_effect && own_login && event_brings_text(event);
-    reading->own_action =
-        own_login && !event->caller && !event_brings_text(event) && text_same(event->sender, own_login);
+    reading->own_action = own_login && !event->caller && text_same(event->sender, own_login) &&
+                          (!event_brings_text(event) || echoes_tool(arena, event, thread));
     if (reading->own_effect || reading->own_action)
         return *reading;
 
     find_writers(&reader, thread);
     judge_trust(&reader, thread);
     reading->outline = markdown_outline(arena, text_or(post->body, ""));
-    reading->from = event->caller && event_brings_text(event)
-                        ? event->caller
+    reading->from = event->caller && event_brings_text(event) ? event->caller
+                    : thread->creator && !event->comment.id
+                        ? thread->creator
                         : party_of_login(policy, login_or_ghost(post->author));
     if (reading->text_trusted)
         read_block(&reader);

@@ -29,6 +29,7 @@ static const struct member thread_members[] = {
     MEMBER(thread, installation, MEMBER_NUMBER),
     MEMBER(thread, number, MEMBER_NUMBER),
     MEMBER(thread, url, MEMBER_TEXT),
+    MEMBER(thread, creator, MEMBER_TEXT),
     MEMBER(thread, body_editor, MEMBER_TEXT),
     MEMBER(thread, title_editor, MEMBER_TEXT),
     MEMBER(thread, closed_at, MEMBER_NUMBER),

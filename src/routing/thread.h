@@ -30,6 +30,7 @@ struct thread {
     const char *repository;
     int64_t repository_id, installation, number;
     const char *url;
+    const char *creator; /* the agent that made it through a tool, under the router's login */
     /* Who last changed the opening post: payloads name only its author. */
     const char *body_editor, *title_editor;
 

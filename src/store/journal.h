@@ -10,6 +10,7 @@
 #define SOURCE_BACKFILL "backfill"
 #define SOURCE_ROUTER "router"
 #define SOURCE_OPERATOR "operator"
+#define SOURCE_TOOL "tool"
 
 struct entry {
     int64_t id, thread_id;

@@ -33,7 +33,7 @@ WHERE thread_id = $1 AND offer = $2 AND ended_at IS NULL;
 
 -- name: drop_writes
 UPDATE outbox SET state = 'dropped', due_at = 0, ended_at = $2, cause = $3
-WHERE thread_id = $1 AND ended_at IS NULL AND kind IN ('labels', 'move', 'close', 'comment', 'delete_comment');
+WHERE thread_id = $1 AND ended_at IS NULL AND kind IN ('labels', 'move', 'edit', 'answer', 'close', 'comment', 'delete_comment');
 
 -- name: drop_effects_of_thread
 UPDATE outbox SET state = 'dropped', ended_at = $2, cause = $3 WHERE thread_id = $1 AND ended_at IS NULL;
@@ -61,7 +61,7 @@ ORDER BY priority, id LIMIT $2;
 
 -- name: ready_writes
 SELECT * FROM outbox
-WHERE thread_id = $1 AND state = 'ready' AND kind IN ('labels', 'move', 'close', 'comment', 'delete_comment')
+WHERE thread_id = $1 AND state = 'ready' AND kind IN ('labels', 'move', 'edit', 'answer', 'close', 'comment', 'delete_comment')
 ORDER BY id;
 
 -- name: claim_effect
