@@ -15,6 +15,8 @@ const struct command *const commands[] = {
     &events_command,
     &outbox_command,
     &backup_command,
+    &tool_command,
+    &inbox_command,
     NULL,
 };
 /* clang-format on */

@@ -10,12 +10,14 @@ extern const struct command check_command;
 extern const struct command events_command;
 extern const struct command explain_command;
 extern const struct command handoffs_command;
+extern const struct command inbox_command;
 extern const struct command outbox_command;
 extern const struct command send_command;
 extern const struct command serve_command;
 extern const struct command status_command;
 extern const struct command test_command;
 extern const struct command thread_command;
+extern const struct command tool_command;
 
 /* Ends in NULL. */
 extern const struct command *const commands[];

@@ -109,6 +109,8 @@ json_object *remote_exchange(const struct remote *remote, struct arena *arena, c
     const char *const reason = json_string_at(answer, "reason");
     if (response.status == 200 && json_object_is_type(answer, json_type_object))
         return answer;
+    if (remote->refused)
+        *remote->refused = response.status < 500 && response.status != 408 && response.status != 429;
     if (response.status == 401)
         print_failure("%s does not accept %s", place, remote->token_source);
     else if (reason)

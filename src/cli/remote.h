@@ -13,6 +13,7 @@ struct remote {
     const char *url, *unix_socket;
     const char *token;
     const char *token_source; /* in words */
+    bool *refused;            /* if not NULL, it is set by an answer that asking again would not change */
 };
 
 /* The command must have REMOTE_OPTIONS. Nothing is sent yet. */

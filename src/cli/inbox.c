@@ -1,0 +1,125 @@
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "cli/commands.h"
+#include "cli/mcp_client.h"
+
+enum {
+    POLL_SECONDS = 45,
+    LONGEST_PAUSE_SECONDS = 8,
+};
+
+/* The result of handoff_next, or NULL. */
+static json_object *ask(const struct remote *remote, struct arena *arena, const char *received, int64_t take,
+                        int64_t seconds)
+{
+    json_object *const arguments = json_new_object(arena);
+    json_put_string(arguments, "received", received);
+    json_put_number(arguments, "take", take);
+    json_put_number(arguments, "wait", seconds);
+    json_object *const result = mcp_client_call(remote, arena, "handoff_next", arguments, seconds * SECOND);
+    if (json_string_at(result, "warning"))
+        print_failure("%s", json_string_at(result, "warning"));
+    return result;
+}
+
+/* Asks until there is a notice, or the router refuses. */
+static json_object *await_notice(const struct call *call, struct remote remote)
+{
+    bool refused = false;
+    remote.refused = &refused;
+    const char *received = call_option(call, "received");
+    for (unsigned pause = 1;;) {
+        SCOPED_ARENA(arena);
+        const int64_t began = clock_steady_microseconds();
+        json_object *const result = ask(&remote, arena, received, 1, POLL_SECONDS);
+        json_object *const notice = json_at(result, "notice");
+        if (notice || refused)
+            return notice ? json_own(call->arena, json_object_get(notice)) : NULL;
+        if (result) {
+            received = NULL;
+            pause = 1;
+        }
+        if (!result || clock_steady_microseconds() - began < SECOND * 1000)
+            sleep(pause);
+        pause = result ? 1 : MIN(pause * 2, (unsigned)LONGEST_PAUSE_SECONDS);
+    }
+}
+
+static const char *field_of(struct arena *arena, json_object *notice, const char *path)
+{
+    json_object *value = json_at(notice, path);
+    value = value ? value : json_at(json_at(notice, "data"), path);
+    if (!value)
+        return "null";
+    return json_object_is_type(value, json_type_string) ? json_string_at(value, NULL)
+                                                        : json_print(arena, value);
+}
+
+static bool print_notice(const struct call *call, json_object *notice)
+{
+    const char *const fields = call_option(call, "field");
+    if (fields) {
+        const struct texts paths = texts_split(call->arena, fields, ",");
+        struct texts values = {0};
+        ARRAY_EACH (path, &paths)
+            texts_add(call->arena, &values, field_of(call->arena, notice, *path));
+        print_line("%s", texts_join(call->arena, &values, " "));
+    } else {
+        print_line("%s", json_print(call->arena, notice));
+    }
+    return fflush(stdout) == 0 && !ferror(stdout);
+}
+
+static enum status run(const struct call *call)
+{
+    const char *const fields = call_option(call, "field");
+    if (fields && !*fields)
+        return print_misuse(call->command, "--field needs a name, such as handoff_id");
+    struct remote remote;
+    if (!mcp_client_open(call, &remote))
+        return STATUS_FAILED;
+    json_object *const notice =
+        call_option(call, "wait")
+            ? await_notice(call, remote)
+            : json_at(ask(&remote, call->arena, call_option(call, "received"), 1, 0), "notice");
+    if (!notice)
+        return STATUS_FAILED;
+    if (!print_notice(call, notice))
+        return print_failure("the notice could not be printed, so it will come back");
+    /* The caller has its notice, so this is no reason to end its loop. */
+    if (!call_option(call, "no-confirm") && !ask(&remote, call->arena, json_string_at(notice, "id"), 0, 0))
+        print_failure("the notice was not confirmed, so it may come again");
+    return STATUS_OK;
+}
+
+static const struct command_option options[] = {
+    MCP_CLIENT_OPTIONS,
+    {.name = "wait", .help = "Wait for a notice however long it takes, even while the router is down."},
+    {.name = "field",
+     .value = "NAMES",
+     .help =
+         "Print only these members of the notice or its data, on one line with spaces between. Put commas "
+         "between the names."},
+    {.name = "no-confirm", .help = "Let the notice come back unless it is confirmed within inbox.lease."},
+    {.name = "received", .value = "ID", .help = "First confirm the notice that has this id."},
+    {0},
+};
+
+static const struct example examples[] = {
+    {"--wait", "Wait for the next notice."},
+    {"--wait --field type,handoff_id", "Get two words for a shell loop."},
+    {0},
+};
+
+const struct command inbox_command = {
+    .name = "inbox",
+    .group = GROUP_AGENTS,
+    .summary = "Print an agent's next notice.",
+    .description =
+        "Takes the next notice from the inbox of the agent whose token it has, prints it as one line "
+        "of JSON, and then confirms it. Exits with 1 if there is none. It reads no configuration.",
+    .options = options,
+    .examples = examples,
+    .run = run,
+};
