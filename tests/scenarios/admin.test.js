@@ -73,7 +73,7 @@ scenarios('status', () => {
     assert.deepEqual(status.agents[1], { name: 'hexstrike-ai', queued: 1, open: 1, acknowledged: 1, overdue: 0, escalated: 0, inbox: 0, capacity: 2 });
     assert.equal(status.config.version, JSON.parse((await stage.run('check', '--json')).stdout).version);
     const screen = await text('status');
-    assert.match(screen, /^hexstrike-ai +1 +1 +1 +0 +0 +2$/m);
+    assert.match(screen, /^hexstrike-ai +1 +1 +1 +0 +0 +2 +0$/m);
     assert.match(screen, /^UNROUTED FROM.*\npicoclaw +2 /m);
   });
 
