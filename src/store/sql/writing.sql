@@ -1,8 +1,5 @@
 -- What agents write through their tools.
 
--- name: thread_by_name
-SELECT id FROM threads WHERE number = $2 AND lower(repository) = lower($1) ORDER BY id DESC LIMIT 1;
-
 -- name: last_event_of_thread
 SELECT id, data FROM events
 WHERE id = (SELECT max(id) FROM events WHERE thread_id = $1 AND digest IS NOT NULL);
