@@ -91,7 +91,7 @@ enum arguments_result arguments_read(struct call *call, int argc, char **argv)
         else if (option->has_arg && text_empty(optarg)) /* as from a shell variable that is not set */
             return refuse_option(call, &grammar, option, argv[at]);
         else
-            call->values[option - grammar.options.items] = text_or(optarg, "");
+            texts_add(call->arena, &call->values[option - grammar.options.items], text_or(optarg, ""));
     }
     while (optind < argc)
         texts_add(call->arena, &call->operands, argv[optind++]);

@@ -3,12 +3,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-const char *call_option(const struct call *call, const char *name)
+struct texts call_options(const struct call *call, const char *name)
 {
     for (size_t i = 0; call->command->options[i].name; i++)
         if (text_equal(call->command->options[i].name, name))
             return call->values[i];
     abort();
+}
+
+const char *call_option(const struct call *call, const char *name)
+{
+    const struct texts values = call_options(call, name);
+    return values.count ? values.items[values.count - 1] : NULL;
 }
 
 const char *call_config_path(const struct call *call)

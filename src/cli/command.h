@@ -52,18 +52,22 @@ struct command {
     const struct command_option *options;
     const struct example *examples;
     enum status (*run)(const struct call *call);
+    /* Optional: has the last word on arguments that could not be read. They end in NULL. */
+    enum status (*after_misuse)(char *const *words);
 };
 
 /* One run of a command. */
 struct call {
     struct arena *arena;
     const struct command *command;
-    const char **values; /* one for each of the command's options */
+    struct texts *values; /* a list for each of the command's options */
     struct texts operands;
 };
 
 /* NULL if the option was not given, and "" for a flag that was. The command must have the option. */
 const char *call_option(const struct call *call, const char *name);
+/* Every value of an option that may be repeated. */
+struct texts call_options(const struct call *call, const char *name);
 
 const char *call_config_path(const struct call *call);
 /* Prints the configuration's problems. The caller releases what is not NULL. */

@@ -17,6 +17,7 @@ const struct command *const commands[] = {
     &backup_command,
     &tool_command,
     &inbox_command,
+    &recall_command,
     NULL,
 };
 /* clang-format on */

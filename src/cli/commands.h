@@ -12,6 +12,7 @@ extern const struct command explain_command;
 extern const struct command handoffs_command;
 extern const struct command inbox_command;
 extern const struct command outbox_command;
+extern const struct command recall_command;
 extern const struct command send_command;
 extern const struct command serve_command;
 extern const struct command status_command;

@@ -29,7 +29,7 @@ static enum status run_command(int argc, char **argv)
     struct call call = {.arena = arena, .command = commands_find(argv[0])};
     const enum arguments_result result = call.command ? arguments_read(&call, argc, argv) : ARGUMENTS_WRONG;
     if (result == ARGUMENTS_WRONG)
-        return STATUS_USAGE;
+        return call.command && call.command->after_misuse ? call.command->after_misuse(argv) : STATUS_USAGE;
     return result == ARGUMENTS_ASK_HELP ? run_help(argv[0]) : call.command->run(&call);
 }
 

@@ -3,6 +3,8 @@
 
 #include "base/json.h"
 
+#define REDACT_DEFAULT_HOSTS ".svc.cluster.local, .ts.net"
+
 struct redactor;
 
 /* hosts are suffixes such as ".ts.net"; secrets are the router's own. Both are copied. */

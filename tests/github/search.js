@@ -38,7 +38,8 @@ export function search(discussions, query) {
     const words = (key ? `${key}:${value}` : value).toLowerCase();
     return negated !== Boolean(test ? test(discussion, value) : textOf(discussion, places).includes(words));
   };
-  return discussions
+  const newestFirst = terms.some(({ key, value }) => key === 'sort' && value === 'created-desc');
+  return (newestFirst ? [...discussions].sort((a, b) => b.createdAt - a.createdAt || b.number - a.number) : discussions)
     .filter((discussion) => scopes.length === 0 || scopes.some((term) => holds(discussion, term)))
     .filter((discussion) => conditions.every((term) => holds(discussion, term)))
     .slice(0, RESULT_LIMIT);

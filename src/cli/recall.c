@@ -1,0 +1,166 @@
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "cli/commands.h"
+#include "cli/git_remote.h"
+#include "cli/recall_text.h"
+
+/* In milliseconds: short of three seconds by the time that a process needs to start and end. */
+enum {
+    TIME_LIMIT = 2700
+};
+
+/* What to print and to exit with when the time is up. */
+static const char *volatile late_output;
+static volatile sig_atomic_t late_status;
+
+static void on_time_up(int number)
+{
+    static const char reason[] = PACKAGE_NAME ": no answer from GitHub in time\n";
+    (void)number;
+    const bool told = write(STDOUT_FILENO, late_output, strlen(late_output)) >= 0 &&
+                      write(STDERR_FILENO, reason, sizeof reason - 1) >= 0;
+    (void)told;
+    _exit(late_status);
+}
+
+/* libcurl's own timeout still waits for a name look-up to end. 0 lifts the limit. */
+static void limit_time(int milliseconds)
+{
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_time_up}, NULL);
+    const struct timeval wait = {milliseconds / SECOND, milliseconds % SECOND * 1000};
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = wait}, NULL);
+}
+
+static const char *output_of(struct arena *arena, const char *text, bool for_hook)
+{
+    if (!for_hook)
+        return *text ? text_format(arena, "%s\n", text) : "";
+    json_object *const answer = json_new_object(arena);
+    json_object *const specific = json_put_object(answer, "hookSpecificOutput");
+    json_put_string(specific, "hookEventName", "SessionStart");
+    json_put_string(specific, "additionalContext", text);
+    return text_format(arena, "%s\n", json_print(arena, answer));
+}
+
+static enum status read_site(const struct call *call, struct site *site)
+{
+    struct error error;
+    const char *const given = call_option(call, "repository");
+    if (given)
+        return site_parse(call->arena, given, site, &error)
+                   ? STATUS_OK
+                   : print_misuse(call->command, "--repository: %s", error.message);
+    const char *const url = git_remote_url(call->arena, &error);
+    if (url && site_parse(call->arena, url, site, &error) &&
+        (site->host || FAIL(&error, "it is a local path")))
+        return STATUS_OK;
+    return print_failure("cannot use the git remote: %s; give --repository OWNER/NAME", error.message);
+}
+
+static enum status read_request(const struct call *call, struct recall_request *request)
+{
+    *request = (struct recall_request){
+        .token = text_trim(call->arena, text_or(getenv("GH_TOKEN"), getenv("GITHUB_TOKEN"))),
+        .category = text_or(call_option(call, "category"), "decisions"),
+        .authors = call_options(call, "author")};
+    if (strchr(request->category, '"'))
+        return print_misuse(call->command, "--category cannot hold a double quote");
+    const enum status status = read_site(call, &request->site);
+    if (status != STATUS_OK)
+        return status;
+    if (text_empty(request->token) || strpbrk(request->token, " \r\n"))
+        return print_failure("set GH_TOKEN to a token that may read the repository's discussions");
+    struct error error;
+    request->endpoint =
+        site_endpoint(call->arena, &request->site, call_option(call, "api-url"), getenv("GH_HOST"), &error);
+    return request->endpoint ? STATUS_OK : print_failure("%s", error.message);
+}
+
+static enum status recall(const struct call *call, const char **text)
+{
+    struct arena *const arena = call->arena;
+    struct recall_request request;
+    const enum status status = read_request(call, &request);
+    if (status != STATUS_OK)
+        return status;
+    struct texts hosts = texts_split(arena, REDACT_DEFAULT_HOSTS, ", "), secrets = {0};
+    const struct texts more_hosts = call_options(call, "redact-host");
+    texts_include_all(arena, &hosts, &more_hosts);
+    texts_add(arena, &secrets, request.token);
+    const struct redactor *const redactor = redactor_new(arena, &hosts, &secrets);
+
+    struct recollection found;
+    struct error error;
+    if (!recall_fetch(arena, &request, &found, &error))
+        return print_failure("%s", redact_text(arena, redactor, error.message));
+    ARRAY_EACH (remark, &found.remarks)
+        print_failure("%s", *remark);
+    *text = recall_text(arena, &found, redactor);
+    return STATUS_OK;
+}
+
+static enum status run(const struct call *call)
+{
+    const bool for_hook = call_option(call, "hook");
+    late_output = output_of(call->arena, "", for_hook);
+    late_status = for_hook ? STATUS_OK : STATUS_FAILED;
+    limit_time(TIME_LIMIT);
+    const char *text = "";
+    const enum status status = recall(call, &text);
+    limit_time(0);
+    fputs(output_of(call->arena, text, for_hook), stdout);
+    return for_hook ? STATUS_OK : status;
+}
+
+/* A slip in a hook's command line must not keep the agent from starting. */
+static enum status after_misuse(char *const *words)
+{
+    SCOPED_ARENA(arena);
+    for (; *words; words++) {
+        const char *const name = text_slice(arena, *words, strcspn(*words, "="));
+        if (text_starts(name, "--ho") && text_starts("--hook", name)) {
+            fputs(output_of(arena, "", true), stdout);
+            return STATUS_OK;
+        }
+    }
+    return STATUS_USAGE;
+}
+
+static const struct command_option options[] = {
+    {.name = "category", .value = "NAME", .help = "The category. By default decisions."},
+    {.name = "author",
+     .value = "LOGIN",
+     .help = "Trust this account too; an App is NAME[bot]. May be repeated."},
+    {.name = "repository", .value = "OWNER/NAME", .help = "By default that of the git remote."},
+    {.name = "api-url",
+     .value = "URL",
+     .help = "GitHub's API. By default that of $GH_HOST, else of github.com."},
+    {.name = "redact-host", .value = "SUFFIX", .help = "Hide host names that end so too. May be repeated."},
+    {.name = "hook", .help = "Print JSON for a SessionStart hook, and exit with 0 whatever fails."},
+    {0},
+};
+
+static const struct example examples[] = {
+    {"", "Show the latest decisions of this checkout's repository."},
+    {"--hook --category learnings --author 'my-agent[bot]'", "Start a coding agent with what was learned."},
+    {0},
+};
+
+const struct command recall_command = {
+    .name = "recall",
+    .group = GROUP_AGENTS,
+    .summary = "Print a category's newest discussions for an agent.",
+    .description =
+        "Prints the five newest discussions by the repository's owners, members and collaborators, "
+        "except those whose Status is Superseded or Deprecated. It needs no router or configuration, "
+        "only $GH_TOKEN or $GITHUB_TOKEN, and keeps under 600 tokens and 3 seconds.",
+    .options = options,
+    .examples = examples,
+    .run = run,
+    .after_misuse = after_misuse,
+};
