@@ -6,6 +6,7 @@
 #include "config/rules.h"
 #include "config/settings.h"
 #include "protocol/findings.h"
+#include "protocol/redact.h"
 
 #define KIB INT64_C(1024)
 #define MIB (1024 * KIB)
@@ -278,7 +279,7 @@ const struct setting settings[] = {
         AMOUNT("10s", 0, HOUR)),
     ROW(config, conversation_log, TEXT, "A file to which the agents' messages are appended.", .check = check_path),
     ROW(config, redact_hosts, TEXTS, "Endings of host names that are never repeated from posts.",
-        .fallback = ".svc.cluster.local, .ts.net", .check = check_host_suffix),
+        .fallback = REDACT_DEFAULT_HOSTS, .check = check_host_suffix),
     POLICY(label_prefix, TEXT, "Goes before the name of each of the router's own labels.",
            .fallback = "", .may_be_blank = true, .check = check_label_prefix),
     POLICY(repositories, TEXTS, "The repositories to serve, as OWNER/NAME, in which * stands for anything.",
