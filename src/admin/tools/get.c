@@ -34,7 +34,8 @@ static const char *own_effect(struct arena *arena, const struct job *job, const 
     const struct post *const post = event_post(event);
     return job->own_login && text_same(post->author, job->own_login) &&
                    text_same(event->sender, job->own_login)
-               ? comment_effect(arena, event->discussion.id, post->body)
+               ? comment_effect(arena, event->comment.id ? event->discussion.id : COMMENT_NO_THREAD,
+                                post->body)
                : NULL;
 }
 
@@ -68,9 +69,11 @@ static void put_post(struct round *round, const struct job *job, const struct pa
     const struct tool_call *const call = job->call;
     struct event event = event_of(job, past);
     const char *const key = own_effect(arena, job, &event);
-    if (key)
+    if (key && event.comment.id)
         event.caller =
             effects_by_key(round->db, arena, event.discussion.id, EFFECT_COMMENT, key).effect.agent;
+    else if (key)
+        event.caller = job->stored.thread.creator;
     /* No account has this login, so the reading passes over no post for its marker alone. */
     const struct reading reading =
         reading_of(arena, &call->config->policy, &event, &job->stored.thread, "(none)");
