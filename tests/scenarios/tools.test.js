@@ -4,6 +4,7 @@ import { PLANE, tokenOf, toolScenario } from '../support/mcp.js';
 import { block, finding } from '../support/posts.js';
 import { runProgram } from '../support/program.js';
 import { scenarios } from '../support/scenario.js';
+import { DEFAULT_ROUTING } from '../support/stage.js';
 
 const SECRET = `ghp_${'a1B2'.repeat(9)}`;
 const bearer = (token) => ({ authorization: `Bearer ${token}` });
@@ -105,6 +106,19 @@ scenarios('Reading tools', () => {
     assert.deepEqual([discussion.from, discussion.comments[0].from, discussion.comments[1].from], ['ironclaw', 'rj-router', undefined]);
     assert.equal(discussion.comments[1].block.fields.from, 'picoclaw');
     assert.equal(discussion.comments[2].editor, 'stranger');
+  });
+
+  const publishing = { settings: { agents: DEFAULT_ROUTING.agents.map((agent) => ({ ...agent, may_publish: true })) } };
+  toolScenario('what agents post through the tools is theirs', publishing, async ({ connect, plane, settled }) => {
+    const [ironclaw, picoclaw] = await Promise.all(['ironclaw', 'picoclaw'].map(connect));
+    await ironclaw.call('github_discussion_create', { ...PLANE, category: 'General', title: 'Keys', body: 'Rotate them?' });
+    await settled();
+    const thread = { ...PLANE, number: plane.discussions[0].number };
+    await picoclaw.call('github_discussion_reply', { ...thread, body: 'Yes.' });
+    await settled();
+    const { discussion } = await ironclaw.call('github_discussion_get', thread);
+    assert.deepEqual([discussion, ...discussion.comments].map(({ from, trusted }) => [from, trusted]), [['ironclaw', true], ['picoclaw', true]]);
+    assert.equal(discussion.titleTrusted, true);
   });
 
   toolScenario('a search stays in its repository', async ({ connect, github, stranger, plane }) => {
