@@ -1,6 +1,7 @@
 /* All the tools that agents are offered. */
 #include "admin/tool.h"
 #include "admin/tools/reads.h"
+#include "admin/tools/writing.h"
 
 extern const struct tool handoff_next_tool;
 
@@ -10,7 +11,16 @@ const struct tool *const tools[] = {
     &get_tool,
     &search_tool,
     &categories_tool,
+    &reply_tool,
+    &label_tool,
+    &create_tool,
+    &update_tool,
+    &mark_answer_tool,
     &handoff_next_tool,
+    &handoff_send_tool,
+    &handoff_acknowledge_tool,
+    &handoff_respond_tool,
+    &handoff_escalate_tool,
     NULL,
 };
 /* clang-format on */

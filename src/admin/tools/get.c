@@ -77,7 +77,7 @@ static void put_post(struct round *round, const struct job *job, const struct pa
     /* No account has this login, so the reading passes over no post for its marker alone. */
     const struct reading reading =
         reading_of(arena, &call->config->policy, &event, &job->stored.thread, "(none)");
-    const bool by_router = key && !event.caller;
+    const bool by_router = key && event.comment.id && !event.caller;
     const bool believed = by_router || reading.meta.json;
 
     json_put_string(object, "id", past->post.node_id);
