@@ -2,10 +2,12 @@
 import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
 import { assertHandedOff, assertUntouched } from '../support/expect.js';
+import { withTokens } from '../support/mcp.js';
 import { credentialReport, finding, formPost } from '../support/posts.js';
 import { Stage } from '../support/stage.js';
 import { playFullCycle, playSilence } from './loop.js';
 import { printDecision, printHeading, printThread } from './print.js';
+import { playShellAgent } from './shell.js';
 
 async function post({ plane, router, settled }, author, discussion) {
   const thread = author.createDiscussion(plane, discussion);
@@ -59,6 +61,7 @@ async function play({ start = true, ...options }, act) {
 
 await play({ start: false }, playFullCycle);
 await play({ start: false }, playSilence);
+await play(withTokens(), playShellAgent);
 // The agents and the router share one App here, so the author alone does not tell their posts apart.
 await play({ conf: 'agents.conf', github: { slug: 'rj-agent-bot' } }, withAgents);
 await play({ conf: 'forms.conf' }, withoutAgents);
