@@ -1,3 +1,4 @@
+#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -71,11 +72,31 @@ static bool print_notice(const struct call *call, json_object *notice)
     return fflush(stdout) == 0 && !ferror(stdout);
 }
 
+/* A slip in a name would print null, and the notice would be confirmed all the same. */
+static const char *unknown_field(struct arena *arena, const char *fields)
+{
+    const struct texts known = texts_split(
+        arena,
+        "id type timestamp data handoff_id attempt from to priority action_requested repository number url "
+        "title body trusted meta findings respond_with reason joined responder outcome",
+        " ");
+    const struct texts paths = texts_split(arena, fields, ",");
+    ARRAY_EACH (path, &paths) {
+        const char *const name = text_starts(*path, "data.") ? *path + strlen("data.") : *path;
+        const char *const first = text_slice(arena, name, strcspn(name, "."));
+        if (!texts_has(&known, first) || !text_equal(first, text_lower(arena, first)))
+            return text_format(arena, "no notice has \"%s\"; choose from %s", *path,
+                               texts_join(arena, &known, ", "));
+    }
+    return NULL;
+}
+
 static enum status run(const struct call *call)
 {
     const char *const fields = call_option(call, "field");
-    if (fields && !*fields)
-        return print_misuse(call->command, "--field needs a name, such as handoff_id");
+    const char *const slip = fields ? unknown_field(call->arena, fields) : NULL;
+    if (slip)
+        return print_misuse(call->command, "--field: %s", slip);
     struct remote remote;
     if (!mcp_client_open(call, &remote))
         return STATUS_FAILED;

@@ -4,6 +4,7 @@
 
 #include "daemon/decider.h"
 #include "daemon/outbox.h"
+#include "daemon/state.h"
 #include "routing/labels.h"
 
 /* What one event of the history caused. */
@@ -215,4 +216,6 @@ void backfill_decide(struct round *round, const struct histories *histories, boo
         replay_thread(applies ? round : &trial, history, json_put_object(threads, NULL));
     if (!applies)
         db_change(round->db, "undo_trial", NO_VALUES);
+    tasks_fail(&trial.sequels, &(struct error){"it was a preview"});
+    daemon_hand_back(round->daemon, &trial.sequels);
 }

@@ -135,7 +135,7 @@ static void propose(struct plan *plan, struct bundle *bundle, const struct messa
     proposal->hop = opening_hop(draft, message);
     proposal->action = proposal->action ? proposal->action : draft->reading->meta.action;
     proposal->escalation = rule ? text_format(draft->arena, "the rule \"%s\" says so", rule->name)
-                                : "the handoff names no agent, and no rule takes it";
+                                : "the handoff names no other agent, and no rule takes it";
     if (rule && proposal->agent) {
         proposal->no_reply = rule->no_reply;
         proposal->reply = rule->reply ? render(plan, bundle->lead, rule->severity) : NULL;

@@ -34,6 +34,9 @@ static void hand_off(struct draft *draft, const char *agent)
         draft_note(draft, "%s has been given this thread already", agent);
         return;
     }
+    /* It is the agent with the tool that asks for the work, and that is to hear the outcome. */
+    if (draft->event->caller && !text_same(draft->event->caller, agent))
+        proposal.message.from = draft->event->caller;
     const struct finding whole =
         finding_of_post(draft->arena, &reading->meta, text_or(proposal.message.title, "(untitled)"),
                         draft_id(draft, "thread", "identity"));

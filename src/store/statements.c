@@ -1,15 +1,19 @@
 #include "store/statements.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char source[] = {
 #include "store/statements.sql.inc"
 };
 
-static void add(struct arena *arena, struct statements *list, struct statement statement)
+static void add(struct arena *arena, struct statements *list, struct statement statement, bool is_variant)
 {
     ARRAY_EACH (earlier, list) {
         if (text_equal(earlier->name, statement.name)) {
+            /* Two files have chosen one name, or a variant stands before its statement. */
+            if (!is_variant)
+                abort();
             *earlier = statement;
             return;
         }
@@ -30,7 +34,8 @@ const struct statements *statements_for(struct arena *arena, const char *engine)
         if (dot)
             *dot = '\0';
         if (!dot || text_equal(dot + 1, engine))
-            add(arena, list, (struct statement){name, text_slice(arena, sql, (size_t)(end - sql)), NULL});
+            add(arena, list, (struct statement){name, text_slice(arena, sql, (size_t)(end - sql)), NULL},
+                dot != NULL);
     }
     return list;
 }

@@ -155,7 +155,8 @@ scenarios('The inbox', () => {
     const full = openSync('/dev/full', 'w');
     assert.deepEqual(await once(spawnProgram(['inbox'], { ...asHex(stage), stdio: ['ignore', full, 'ignore'] }), 'exit'), [1, null]);
     closeSync(full);
-    const [id, ...words] = (await inbox('--no-confirm', '--field', 'id,type,number,absent')).stdout.trim().split(' ');
+    assert.equal((await inbox('--field', 'handof_id')).status, 2);
+    const [id, ...words] = (await inbox('--no-confirm', '--field', 'id,type,number,reason')).stdout.trim().split(' ');
     assert.deepEqual(words, ['handoff.offered', `${threads[2].number}`, 'null']);
     assert.equal(await depth(stage), 2);
     assert.deepEqual(await inbox('--received', id), { status: 1, stdout: '', stderr: '' });

@@ -3,6 +3,7 @@ import { labelNames } from '../github/index.js';
 import { PLANE, toolScenario } from '../support/mcp.js';
 import { block, blockOf, finding } from '../support/posts.js';
 import { scenarios } from '../support/scenario.js';
+import { strictBlock } from '../support/schema.js';
 import { stateOf } from '../support/team.js';
 
 const [IRON, HEX, PICO] = ['ironclaw', 'hexstrike-ai', 'picoclaw'];
@@ -39,6 +40,7 @@ scenarios('Agents write through their tools', () => {
     const { discussion } = await iron.call(CREATE, { ...PLANE, category: 'general', title: 'A key leaked', body: 'See the log.' });
     await iron.call('handoff_send', { ...at(discussion), to: HEX, priority: 'high', action: 'scan', body: 'Is it live?' });
 
+    assert.match(await iron.refusal('handoff_send', { ...at(discussion), to: IRON, body: 'Me?' }), /yourself/);
     const { handoff_id: first } = (await take(hex)).data;
     const read = (await hex.call('github_discussion_get', at(discussion))).discussion;
     assert.deepEqual([read, read.comments[0]].map(({ from, trusted }) => [from, trusted]), [[IRON, true], [IRON, true]]);
@@ -47,7 +49,7 @@ scenarios('Agents write through their tools', () => {
 
     const notices = [await take(iron), await take(iron)];
     const { handoff_id: second } = notices.find(({ type }) => type === 'handoff.offered').data;
-    await iron.call('handoff_acknowledge', { handoff_id: second, body: 'On it.' });
+    await iron.call('handoff_acknowledge', { handoff_id: second });
     await iron.call('handoff_respond', { ...at(discussion), body: 'Rotated.' });
     assert.match(JSON.stringify(await take(hex)), /Rotated\./);
 
@@ -55,7 +57,7 @@ scenarios('Agents write through their tools', () => {
     const [thread] = stage.plane.discussions;
     assert.equal(stateOf(thread), 'resolved');
     assert.deepEqual((await handoffs(stage)).map(({ state }) => state), ['resolved', 'resolved']);
-    assert.deepEqual(thread.comments.map(blockOf).filter((meta) => meta && !meta.via).map((meta) => `${meta.from} ${meta.message_type}`),
+    assert.deepEqual(thread.comments.map(({ body }) => strictBlock(body)).filter((meta) => !meta.via).map((meta) => `${meta.from} ${meta.message_type}`),
       [`${IRON} handoff`, `${HEX} acknowledge`, `${HEX} response`, `${IRON} acknowledge`, `${IRON} response`]);
   });
 
@@ -155,7 +157,7 @@ scenarios('Agents write through their tools', () => {
     await iron.call(LABEL, { ...at(thread), labels: [`handoff:${HEX}`] });
     await (await stage.connect(HEX)).call(LABEL, { ...at(thread), labels: 'state:resolved' });
     await stage.settled();
-    assert.deepEqual((await handoffs(stage)).map(({ agent, state }) => [agent, state]), [[HEX, 'resolved']]);
+    assert.deepEqual((await handoffs(stage)).map(({ sender, agent, state }) => [sender, agent, state]), [[IRON, HEX, 'resolved']]);
     assert.ok(labelNames(thread).includes('triaged'));
     assert.equal(stateOf(thread), 'resolved');
   });

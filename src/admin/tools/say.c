@@ -113,8 +113,13 @@ static json_object *fields_of(const struct tool_call *call, enum message_type ty
 static void say(struct tool_call *call, enum message_type type)
 {
     struct submission *const submission = ARENA_NEW(call->arena, struct submission);
+    /* Only an acknowledgement may lack one. */
+    const char *const body = json_string_at(call->arguments, "body");
     struct error error;
-    if (!submission_read(call, json_string_at(call->arguments, "body"), submission, &error)) {
+    if (type == MESSAGE_HANDOFF &&
+        policy_agent(&call->config->policy, json_string_at(call->arguments, "to")) == call->agent) {
+        tool_fail(call, "\"to\" is yourself; name another agent, or leave it to the rules");
+    } else if (!submission_read(call, body ? body : "On it.", submission, &error)) {
         tool_fail(call, "%s", error.message);
     } else if (type != MESSAGE_PLAIN && submission->fields) {
         tool_fail(call, "%s writes the rj-meta block itself: leave it out of the body", call->tool->name);
@@ -202,8 +207,10 @@ const struct tool handoff_acknowledge_tool = {
     .name = "handoff_acknowledge",
     .description = "Say that you have taken a handoff, before you start the work, or it will be offered "
                    "again or to another agent. End it with handoff_respond. " WRITING_ADVICE,
-    .arguments =
-        (const struct tool_argument[]){THREAD_ARGUMENTS, BODY_ARGUMENT("What you are going to do"), {0}},
+    .arguments = (const struct tool_argument[]){THREAD_ARGUMENTS,
+                                                {"body", ARGUMENT_TEXT,
+                                                 "What you are going to do, in Markdown.", .required = false},
+                                                {0}},
     .nature = TOOL_ADDS,
     .start = start_acknowledge,
 };
