@@ -34,7 +34,9 @@ static bool went_well(const struct writing *writing, const struct error *failure
         tool_fail(writing->call, "the store failed, and nothing was sent: %s", failure->message);
     else if (writing->refused)
         tool_fail(writing->call, "%s", writing->refusal.message);
-    return !failure && !writing->refused;
+    else
+        return true;
+    return false;
 }
 
 /* Finding the thread */
