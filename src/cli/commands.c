@@ -4,6 +4,8 @@
 const struct command *const commands[] = {
     &serve_command,
     &send_command,
+    &setup_command,
+    &labels_command,
     &check_command,
     &explain_command,
     &test_command,

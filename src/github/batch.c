@@ -24,6 +24,24 @@ json_object *batch_add(struct batch *batch, enum batch_operation operation, void
     return input;
 }
 
+void batch_add_label(struct batch *batch, const char *repository_id, const char *name, const char *color,
+                     const char *description, void *owner)
+{
+    enum {
+        DESCRIPTION_CHARACTERS = 100
+    };
+    json_object *const input = batch_add(batch, BATCH_CREATE_LABEL, owner);
+    json_put_string(input, "repositoryId", repository_id);
+    json_put_string(input, "name", name);
+    json_put_string(input, "color", text_or(color, "ededed"));
+    json_put_string(input, "description", text_shorten(batch->arena, description, DESCRIPTION_CHARACTERS));
+}
+
+bool batch_label_is_taken(const char *cause)
+{
+    return text_contains(cause, "already been taken") || text_contains(cause, "already exists");
+}
+
 const char *batch_document(const struct batch *batch)
 {
     struct buffer document = {.arena = batch->arena};

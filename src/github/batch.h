@@ -31,6 +31,11 @@ struct batch {
 
 /* Gives the step's input, to be filled. */
 json_object *batch_add(struct batch *batch, enum batch_operation operation, void *owner);
+/* A BATCH_CREATE_LABEL step. The colour is six hex digits; it and the description may be NULL. */
+void batch_add_label(struct batch *batch, const char *repository_id, const char *name, const char *color,
+                     const char *description, void *owner);
+/* Whether that step failed because the label is there already. */
+bool batch_label_is_taken(const char *cause);
 const char *batch_document(const struct batch *batch);
 json_object *batch_variables(const struct batch *batch);
 /* The permission that an operation needs, as GitHub's settings name it. */

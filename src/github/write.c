@@ -7,10 +7,6 @@
 #include "github/finder.h"
 #include "github/state.h"
 
-enum {
-    LABEL_DESCRIPTION_CHARACTERS = 100
-};
-
 /* A write goes through these stages: search, look up, plan and send, settle. Parts start as GITHUB_DONE. */
 struct job {
     struct arena *arena;
@@ -88,8 +84,7 @@ static struct github_verdict settle_creation(const struct job *job, const char *
         verdict = (struct github_verdict){GITHUB_UNKNOWN, "GitHub's answer lacks the label", verdict.wait};
     if (verdict.kind == GITHUB_UNKNOWN)
         catalog_doubt(job->catalog);
-    else if (text_contains(verdict.cause, "already been taken") ||
-             text_contains(verdict.cause, "already exists"))
+    else if (batch_label_is_taken(verdict.cause))
         verdict.kind = catalog_note_taken(job->catalog, name) ? GITHUB_AGAIN : GITHUB_MISSING;
     else
         verdict = suspect_cache(job, verdict);
@@ -170,12 +165,8 @@ static void plan_creation(struct job *job, struct write_part *part, const char *
     const struct label_look look = job->write->label_look
                                        ? job->write->label_look(job->arena, name, job->context)
                                        : (struct label_look){0};
-    json_object *const input = batch_add(&job->batch, BATCH_CREATE_LABEL, part);
-    json_put_string(input, "repositoryId", catalog_repository_id(job->catalog));
-    json_put_string(input, "name", name);
-    json_put_string(input, "color", text_or(look.color, "ededed"));
-    json_put_string(input, "description",
-                    text_shorten(job->arena, look.description, LABEL_DESCRIPTION_CHARACTERS));
+    batch_add_label(&job->batch, catalog_repository_id(job->catalog), name, look.color, look.description,
+                    part);
 }
 
 static void plan_existing(struct job *job, enum batch_operation operation, struct write_part *part,

@@ -2,6 +2,7 @@
 import { denial, may, maySee } from './auth.js';
 import { HttpError } from './errors.js';
 import { timestamp } from './json.js';
+import { convertManifest } from './manifest.js';
 import { accountPayload } from './payloads.js';
 
 const EVENTS = ['discussion', 'discussion_comment'];
@@ -122,6 +123,7 @@ const ROUTES = [
   ['deliveries', /^GET \/app\/hook\/deliveries$/, asApp(listDeliveries)],
   ['delivery', /^GET \/app\/hook\/deliveries\/(\d+)$/, asApp(getDelivery)],
   ['redelivery', /^POST \/app\/hook\/deliveries\/(\d+)\/attempts$/, asApp(redeliver)],
+  ['conversion', /^POST \/app-manifests\/([^/]+)\/conversions$/, convertManifest],
   ['dispatch', /^POST \/repos\/([^/]+\/[^/]+)\/dispatches$/, dispatch],
 ];
 

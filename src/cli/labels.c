@@ -1,0 +1,208 @@
+#include "routing/labels.h"
+
+#include "cli/commands.h"
+#include "cli/table.h"
+#include "github/batch.h"
+#include "github/catalog.h"
+#include "github/site.h"
+#include "net/alarm.h"
+#include "net/client.h"
+
+struct labelling {
+    struct arena *arena;
+    const struct config *config;
+    struct event_base *loop;
+    struct github *github;
+    struct alarm *pause;
+    struct github_verdict verdict; /* of the last request */
+    bool create, mutated;
+    bool limited; /* GitHub asked us to stay away */
+};
+
+static void on_verdict(struct github_verdict verdict, void *context)
+{
+    struct labelling *const job = context;
+    job->verdict = verdict_copy(job->arena, verdict);
+    job->limited |= verdict.kind == GITHUB_WAIT || verdict.wait > 0;
+    alarm_end_loop(job->loop);
+}
+
+static void on_creation(const struct github_reply *reply, void *context)
+{
+    const struct labelling *const job = context;
+    struct github_verdict verdict = reply->verdict;
+    if (reply->answer) {
+        struct github_answer answer = *reply->answer;
+        answer.permission = batch_permission(BATCH_CREATE_LABEL);
+        verdict = verdict_of_graphql(job->arena, &answer);
+    }
+    on_verdict(verdict, context);
+}
+
+static void end_pause(void *loop)
+{
+    alarm_end_loop(loop);
+}
+
+static const char *last_cause(const struct labelling *job)
+{
+    return redact_text(job->arena, job->config->policy.redactor,
+                       text_or(job->verdict.cause, "GitHub gave no cause"));
+}
+
+/* Gives the label's state afterwards. */
+static const char *create_label(struct labelling *job, const char *repository, const char *name,
+                                struct label_style style)
+{
+    if (job->mutated && job->config->github.pacing) {
+        alarm_set(job->pause, job->config->github.mutation_gap);
+        alarm_run_loop(job->loop);
+    }
+    job->mutated = true;
+    struct batch batch = {.arena = job->arena};
+    batch_add_label(&batch, catalog_repository_id(catalog_of(job->github, repository)), name, style.color,
+                    style.description, NULL);
+    github_graphql(job->github, &(struct github_place){.repository = repository}, batch_document(&batch),
+                   batch_variables(&batch), on_creation, job);
+    alarm_run_loop(job->loop);
+    if (job->verdict.kind == GITHUB_DONE)
+        return "created";
+    return batch_label_is_taken(job->verdict.cause) ? "exists" : "missing";
+}
+
+/* Fills the report. After a failure the remaining labels are listed, but not tried. */
+static void survey(struct labelling *job, const char *repository, json_object *report)
+{
+    json_put_string(report, "repository", repository);
+    json_object *const list = json_put_array(report, "labels");
+    if (job->limited) {
+        json_put_string(report, "error", "not tried, as GitHub refuses requests for now");
+        return;
+    }
+    struct catalog *const catalog = catalog_of(job->github, repository);
+    catalog_refresh(job->arena, catalog, 0, on_verdict, job);
+    alarm_run_loop(job->loop);
+    if (job->verdict.kind != GITHUB_DONE) {
+        json_put_string(report, "error", last_cause(job));
+        return;
+    }
+    const struct texts names = labels_of_policy(job->arena, &job->config->policy);
+    ARRAY_EACH (name, &names) {
+        const struct label_style style = labels_style(job->arena, &job->config->policy, *name);
+        const char *state = catalog_id(catalog, CATALOG_LABELS, *name) ? "exists" : "missing";
+        if (job->create && text_equal(state, "missing") && !json_at(report, "error")) {
+            state = create_label(job, repository, *name, style);
+            if (text_equal(state, "missing"))
+                json_put_string(report, "error",
+                                text_format(job->arena, "cannot create \"%s\": %s", *name, last_cause(job)));
+        }
+        json_object *const label = json_put_object(list, NULL);
+        json_put_string(label, "name", *name);
+        json_put_string(label, "color", style.color);
+        json_put_string(label, "description", style.description);
+        json_put_string(label, "state", state);
+    }
+}
+
+static void print_report(struct arena *arena, json_object *report)
+{
+    json_object *const labels = json_at(report, "labels");
+    const char *const repository = json_string_at(report, "repository");
+    struct table table = {.arena = arena};
+    TABLE_ROW(&table, "LABEL", "STATE", "COLOUR", "DESCRIPTION");
+    JSON_EACH (label, labels)
+        TABLE_ROW(&table, json_string_at(label.value, "name"), json_string_at(label.value, "state"),
+                  json_string_at(label.value, "color"), json_string_at(label.value, "description"));
+    if (json_length(labels)) {
+        print_line("%s", repository);
+        table_print(&table);
+    }
+    fflush(stdout);
+    if (json_at(report, "error"))
+        print_failure("%s: %s", repository, json_string_at(report, "error"));
+    else if (!json_length(labels))
+        print_line("%s: this configuration sets no labels", repository);
+}
+
+static enum status survey_all(const struct call *call, const struct config *config,
+                              const struct texts *repositories)
+{
+    const struct github_config *const api = &config->github;
+    const struct github_settings settings = {api->api_url, api->app_id,  api->private_key,
+                                             api->token,   api->timeout, (size_t)api->max_response};
+    struct labelling job = {.arena = call->arena,
+                            .config = config,
+                            .loop = alarm_new_loop(call->arena),
+                            .create = call_option(call, "create") != NULL};
+    struct http_client *const http = http_client_new(job.loop);
+    job.github = github_new(job.loop, http, &settings);
+    job.pause = alarm_new_timer(call->arena, job.loop, end_pause, job.loop);
+
+    enum status status = STATUS_OK;
+    json_object *const output = json_new_object(call->arena);
+    json_object *const reports = json_put_array(output, "repositories");
+    ARRAY_EACH (repository, repositories) {
+        json_object *const report = json_put_object(reports, NULL);
+        survey(&job, *repository, report);
+        if (json_at(report, "error"))
+            status = STATUS_FAILED;
+        if (!call_option(call, "json"))
+            print_report(call->arena, report);
+    }
+    if (call_option(call, "json"))
+        print_json(output);
+    github_free(job.github);
+    http_client_free(http);
+    return status;
+}
+
+static enum status run(const struct call *call)
+{
+    struct texts repositories = {0};
+    ARRAY_EACH (operand, &call->operands) {
+        struct site site;
+        struct error error;
+        if (!site_parse(call->arena, *operand, &site, &error) || site.host)
+            return print_misuse(call->command, "name each repository as OWNER/NAME");
+        texts_include(call->arena, &repositories, text_format(call->arena, "%s/%s", site.owner, site.name));
+    }
+    const struct config *const config = call_load_config(call, CONFIG_ALL);
+    if (!config)
+        return STATUS_FAILED;
+    enum status status = STATUS_OK;
+    ARRAY_EACH (repository, &repositories)
+        if (!policy_covers(&config->policy, *repository))
+            status = print_failure("%s is not among the repositories of %s", *repository, config->path);
+    if (status == STATUS_OK)
+        status = survey_all(call, config, &repositories);
+    config_release(config);
+    return status;
+}
+
+static const struct command_option options[] = {
+    OPTION_CONFIG,
+    {.name = "create", .help = "Create the labels that are missing."},
+    OPTION_JSON,
+    {0},
+};
+
+static const struct example examples[] = {
+    {"acme/plane", "See which labels a repository lacks."},
+    {"acme/plane --create", "Create them."},
+    {0},
+};
+
+const struct command labels_command = {
+    .name = "labels",
+    .group = GROUP_SETTING_UP,
+    .summary = "Show the router's labels, and create the missing ones.",
+    .usage = "OWNER/NAME...",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .description =
+        "Lists each label that the configuration can set, with the colour and description that "
+        "the router gives it, and whether the repository has it. A label that exists is never changed.",
+    .options = options,
+    .examples = examples,
+    .run = run,
+};

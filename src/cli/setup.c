@@ -1,0 +1,200 @@
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/digest.h"
+#include "base/pattern.h"
+#include "cli/commands.h"
+#include "cli/starter.h"
+
+#define DEFAULT_PATH "/webhook"
+
+enum {
+    LONGEST_PASTE = 4096,
+    LONGEST_APP_NAME = 34,
+};
+
+struct setup {
+    struct arena *arena;
+    struct manifest manifest;
+    struct starter starter;
+    struct registration app;
+};
+
+static bool read_webhook_url(struct setup *setup, const char *url, struct error *error)
+{
+    static struct fixed_pattern form = {.source = "^https://[\\w.:\\[\\]-]+((?:/+[^\\s?#/]+)*)/*\\z"};
+    struct span spans[2];
+    if (pattern_find(pattern_fixed(&form), url, strlen(url), 0, spans, COUNT_OF(spans)) != PATTERN_FOUND)
+        return FAIL(error, "the webhook's URL must be like https://HOST/webhook, with no user or query");
+    const char *const path =
+        text_or(text_slice(setup->arena, url + spans[1].start, spans[1].end - spans[1].start), DEFAULT_PATH);
+    setup->manifest.webhook_url = text_format(setup->arena, "%.*s%s", (int)spans[1].start, url, path);
+    setup->starter.webhook_path = text_equal(path, DEFAULT_PATH) ? NULL : path;
+    return true;
+}
+
+static bool read_arguments(const struct call *call, struct setup *setup, struct error *error)
+{
+    static struct fixed_pattern login = {.source = "^\\w[\\w-]*\\z"};
+    char *const api_url = text_copy(call->arena, call_option(call, "api-url"));
+    for (size_t end = api_url ? strlen(api_url) : 0; end && api_url[end - 1] == '/'; end--)
+        api_url[end - 1] = '\0';
+    const char *const org = call_option(call, "org"), *const name = call_option(call, "name");
+    setup->manifest = (struct manifest){
+        .api_url = text_or(api_url, "https://api.github.com"),
+        .org = org,
+        .name = text_or(name, NULL),
+        .state = digest_hex(call->arena, digest_random(), 32),
+        .dispatch = call_option(call, "dispatch") != NULL,
+    };
+    setup->starter = (struct starter){
+        .path = text_or(text_or(call_option(call, "config"), getenv("RJ_ROUTER_CONFIG")), "rj-router.conf"),
+        .api_url = api_url,
+        .repositories = call_options(call, "repository"),
+        .maintainers = call_options(call, "maintainer"),
+    };
+    struct span span;
+    if (org && pattern_find(pattern_fixed(&login), org, strlen(org), 0, &span, 1) != PATTERN_FOUND)
+        return FAIL(error, "--org takes an organisation's login, such as acme");
+    if (name && text_characters(name) > LONGEST_APP_NAME)
+        return FAIL(error, "--name takes at most %d characters", LONGEST_APP_NAME);
+    return read_webhook_url(setup, call->operands.items[0], error);
+}
+
+static void print_invitation(const struct setup *setup)
+{
+    print_line("The App will send discussions and their comments to %s. It asks for:",
+               setup->manifest.webhook_url);
+    print_line("  Discussions: write   to label and answer");
+    print_line("  Issues: write        only to create labels, which GitHub files under issues");
+    if (setup->manifest.dispatch)
+        print_line("  Contents: write      to wake agents by repository_dispatch");
+    print_line("  Metadata: read       as every App does");
+    printf("\n1. Paste this whole line into the address bar of a browser, on any machine:\n\n%s\n\n",
+           manifest_page_url(setup->arena, &setup->manifest));
+    print_line("2. Continue to GitHub, and create the App there.");
+    print_line("3. The browser ends at " MANIFEST_REDIRECT "?code=..., which does not load.");
+}
+
+/* Asks until a code works, so that a slip in pasting does not cost the App. False at the end of the input. */
+static bool obtain_app(struct setup *setup, const sigset_t *interruptions)
+{
+    for (;;) {
+        print_line("Paste that address here:");
+        fflush(stdout);
+        char line[LONGEST_PASTE];
+        if (!fgets(line, sizeof line, stdin))
+            return false;
+        const char *const pasted = text_trim(setup->arena, line);
+        if (text_empty(pasted))
+            continue;
+        struct error error;
+        const char *const code = manifest_read_code(setup->arena, &setup->manifest, pasted, &error);
+        sigprocmask(SIG_BLOCK, interruptions, NULL);
+        if (code && manifest_convert(setup->arena, &setup->manifest, code, &setup->app, &error))
+            return true;
+        print_failure("%s", error.message);
+        sigprocmask(SIG_UNBLOCK, interruptions, NULL);
+    }
+}
+
+static void take_defaults_from_owner(struct setup *setup)
+{
+    const char *const owner = text_or(setup->app.owner, setup->manifest.org);
+    /* A private App can be installed on its owner's repositories alone, so "*" is no wider. */
+    if (!setup->starter.repositories.count)
+        texts_add(setup->arena, &setup->starter.repositories,
+                  owner ? text_format(setup->arena, "%s/*", owner) : "*");
+    if (setup->app.owner_is_user)
+        texts_include(setup->arena, &setup->starter.maintainers, owner);
+}
+
+static void print_next_steps(const struct setup *setup, bool secret_is_ours)
+{
+    const char *const path = setup->starter.path;
+    print_line("Next:");
+    if (secret_is_ours)
+        print_line("- GitHub made no webhook secret. On the App's settings page, set it to the line in %s.",
+                   starter_secret_path(setup->arena, &setup->starter));
+    if (!setup->starter.maintainers.count)
+        print_line("- Put your login in maintainers, in %s. Until then no post counts.", path);
+    print_line("- Install the App on repositories that have Discussions switched on:");
+    print_line("    %s/installations/new", text_or(setup->app.url, "THE-APP'S-PAGE"));
+    print_line("- Have your proxy pass %s to 127.0.0.1:8080, with the same path.",
+               setup->manifest.webhook_url);
+    print_line("- Start the router, as a service or with: " PACKAGE_NAME " serve -c %s", path);
+    print_line("- Open a discussion. It is labelled \"triage\" and answered.");
+}
+
+static enum status run(const struct call *call)
+{
+    struct setup setup = {.arena = call->arena};
+    struct error error;
+    if (!read_arguments(call, &setup, &error))
+        return print_misuse(call->command, "%s", error.message);
+    if (!starter_prepare(call->arena, &setup.starter, &error))
+        return print_failure("%s", error.message);
+    print_invitation(&setup);
+
+    /* From the request for the key to the end, neither Ctrl-C nor a lost terminal stops the command. */
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ};
+    sigset_t interruptions;
+    sigemptyset(&interruptions);
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigaddset(&interruptions, signals[i]);
+    if (!obtain_app(&setup, &interruptions))
+        return print_failure("the input ended, and nothing was written. If you created the App, run setup "
+                             "again within the hour and paste the code alone");
+
+    const bool secret_is_ours = !setup.app.webhook_secret;
+    if (secret_is_ours)
+        setup.app.webhook_secret = digest_hex(call->arena, digest_random(), 64);
+    take_defaults_from_owner(&setup);
+    const bool written = starter_write(call->arena, &setup.starter, &setup.app);
+    if (written)
+        print_line("Registered App %s. Wrote %s, with app.pem and webhook.secret beside it.",
+                   setup.app.app_id, setup.starter.path);
+    print_next_steps(&setup, secret_is_ours);
+    return written ? STATUS_OK : STATUS_FAILED;
+}
+
+static const struct command_option options[] = {
+    {.name = "config",
+     .letter = 'c',
+     .value = "FILE",
+     .help = "The configuration to write. By default $RJ_ROUTER_CONFIG, else ./rj-router.conf."},
+    {.name = "org", .value = "LOGIN", .help = "The organisation that is to own the App. By default, you do."},
+    {.name = "name", .value = "NAME", .help = "The App's name. By default GitHub's page asks for one."},
+    {.name = "repository",
+     .value = "OWNER/NAME",
+     .help = "A repository to serve; may be repeated. By default all of the owner's."},
+    {.name = "maintainer",
+     .value = "LOGIN",
+     .help = "A person to trust, besides a user who owns the App; may be repeated."},
+    {.name = "dispatch", .help = "Also ask for Contents: write, to wake agents by repository_dispatch."},
+    {.name = "api-url", .value = "URL", .help = "GitHub's API; https://HOST/api/v3 for Enterprise Server."},
+    {0},
+};
+
+static const struct example examples[] = {
+    {"https://router.example.org/webhook", "Register an App for your own account."},
+    {"https://router.example.org/webhook --org acme --maintainer octocat",
+     "Register one for an organisation."},
+    {0},
+};
+
+const struct command setup_command = {
+    .name = "setup",
+    .group = GROUP_SETTING_UP,
+    .summary = "Register a GitHub App, and write a configuration for it.",
+    .usage = "WEBHOOK-URL",
+    .least_operands = 1,
+    .most_operands = 1,
+    .description = "Prints an address to open in a browser on any machine, and reads the address that the "
+                   "browser ends at from standard input. It then writes the App's key, the webhook's secret "
+                   "and a starter configuration, for your user alone to read. It replaces no file.",
+    .options = options,
+    .examples = examples,
+    .run = run,
+};

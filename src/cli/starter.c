@@ -1,0 +1,127 @@
+#include "cli/starter.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "cli/command.h"
+
+static const char sample[] = {
+#include "conf/starter.conf.inc"
+};
+
+static const char *folder_of(struct arena *arena, const struct starter *starter)
+{
+    return dirname(text_copy(arena, starter->path));
+}
+
+static const char *key_path(struct arena *arena, const struct starter *starter)
+{
+    return text_format(arena, "%s/app.pem", folder_of(arena, starter));
+}
+
+const char *starter_secret_path(struct arena *arena, const struct starter *starter)
+{
+    return text_format(arena, "%s/webhook.secret", folder_of(arena, starter));
+}
+
+static const char *replace(struct arena *arena, const char *text, const char *old, const char *new)
+{
+    const char *const at = strstr(text, old);
+    if (!at)
+        abort(); /* the sample that was built in no longer has the line */
+    return text_format(arena, "%.*s%s%s", (int)(at - text), text, new, at + strlen(old));
+}
+
+/* As a list in libconfig's syntax, which is JSON's for any text that a setting takes. */
+static const char *list_of(struct arena *arena, const struct texts *texts)
+{
+    json_object *const list = json_new_array(arena);
+    ARRAY_EACH (text, texts)
+        json_put_string(list, NULL, *text);
+    return json_print(arena, list);
+}
+
+/* Adds a setting after the given one, unless the value is NULL. */
+static const char *add_after(struct arena *arena, const char *text, const char *anchor, const char *name,
+                             const char *value)
+{
+    if (!value)
+        return text;
+    const char *const quoted = json_print(arena, json_own(arena, json_object_new_string(value)));
+    return replace(arena, text, anchor, text_format(arena, "%s %s = %s;", anchor, name, quoted));
+}
+
+static const char *compose(struct arena *arena, const struct starter *starter, const char *app_id)
+{
+    const char *text =
+        replace(arena, sample, "app_id = \"1\"", text_format(arena, "app_id = \"%s\"", app_id));
+    text = replace(arena, text, " It trusts no account until you name one.", "");
+    text = replace(arena, text, "maintainers = []",
+                   text_format(arena, "maintainers = %s", list_of(arena, &starter->maintainers)));
+    if (starter->repositories.count)
+        text = replace(arena, text, "[\"acme/*\"]", list_of(arena, &starter->repositories));
+    text = add_after(arena, text, "\"app.pem\";", "api_url", starter->api_url);
+    return add_after(arena, text, "\"webhook.secret\";", "path", starter->webhook_path);
+}
+
+/* The loader is the one judge of what a setting may be, so it reads a draft. */
+static bool try_draft(struct arena *arena, const struct starter *starter, struct error *error)
+{
+    const char *const draft =
+        text_format(arena, "%s.%s", starter->path, digest_hex(arena, digest_random(), 8));
+    if (!file_create_private(draft, compose(arena, starter, "1"), error))
+        return FAIL(error, "cannot write in %s (%s)", folder_of(arena, starter), error->message);
+    struct problems problems = {0};
+    config_release(config_load(arena, draft, CONFIG_RULES_ONLY, &problems));
+    unlink(draft);
+    ARRAY_EACH (problem, &problems)
+        if (!problem->is_warning)
+            return FAIL(error, "%s", problem->message);
+    return true;
+}
+
+bool starter_prepare(struct arena *arena, const struct starter *starter, struct error *error)
+{
+    const char *const paths[] = {starter->path, key_path(arena, starter),
+                                 starter_secret_path(arena, starter)};
+    const char *const folder = folder_of(arena, starter), *const name =
+                                                              basename(text_copy(arena, starter->path));
+    if (starter->path[strlen(starter->path) - 1] == '/' || text_equal(name, "app.pem") ||
+        text_equal(name, "webhook.secret"))
+        return FAIL(error, "%s cannot be the configuration's name; try %s/rj-router.conf", starter->path,
+                    folder);
+    struct stat status;
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (lstat(paths[i], &status) == 0)
+            return FAIL(error, "%s exists, and setup replaces nothing; choose another folder with -c FILE",
+                        paths[i]);
+    if (mkdir(folder, S_IRWXU) != 0 && errno != EEXIST)
+        return FAIL(error, "cannot create %s: %s", folder, strerror(errno));
+    return try_draft(arena, starter, error);
+}
+
+static bool save(struct arena *arena, const char *path, const char *text)
+{
+    struct error error;
+    if (file_create_private(path, text, &error))
+        return true;
+    print_failure("%s; its content is on standard output, so save it yourself", error.message);
+    print_line("Content of %s:", path);
+    puts(text_printable(arena, text, true));
+    fflush(stdout);
+    return false;
+}
+
+bool starter_write(struct arena *arena, const struct starter *starter, const struct registration *app)
+{
+    const bool key = save(arena, key_path(arena, starter), app->private_key);
+    const bool secret =
+        save(arena, starter_secret_path(arena, starter), text_format(arena, "%s\n", app->webhook_secret));
+    return save(arena, starter->path, compose(arena, starter, app->app_id)) && key && secret;
+}

@@ -1,0 +1,17 @@
+/* The files of a new installation: conf/starter.conf, filled in, with the App's key and secret beside it. */
+#pragma once
+
+#include "github/manifest.h"
+
+struct starter {
+    const char *path;                   /* of the configuration */
+    const char *api_url, *webhook_path; /* NULL for the default */
+    struct texts repositories, maintainers;
+};
+
+/* Makes the folder, and proves that the files are new, can be written, and will load. */
+bool starter_prepare(struct arena *arena, const struct starter *starter, struct error *error);
+/* What cannot be written goes to standard output, since GitHub never shows a key again. */
+bool starter_write(struct arena *arena, const struct starter *starter, const struct registration *app);
+/* The path of the webhook's secret. */
+const char *starter_secret_path(struct arena *arena, const struct starter *starter);

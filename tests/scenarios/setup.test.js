@@ -1,0 +1,140 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { labelNames } from '../github/index.js';
+import { readForm, registerApp } from '../github/manifest.js';
+import { section } from '../support/manual.js';
+import { refuseSanitizerReport, runProgram, spawnProgram } from '../support/program.js';
+import { Router } from '../support/router.js';
+import { scenario, scenarios } from '../support/scenario.js';
+import { waitFor } from '../support/wait.js';
+
+const HOOK = 'https://router.example.org/webhook';
+const IDLE = { start: false };
+const FILES = ['app.pem', 'rj-router.conf', 'webhook.secret'];
+const PAGE = /^(data:\S+)\n/m;
+const ENV = { RJ_ROUTER_CONFIG: '' };
+
+function emptyFolder({ folder }) {
+  const cwd = join(folder, 'new');
+  mkdirSync(cwd, { recursive: true });
+  return cwd;
+}
+
+/** Runs setup in an empty folder. `paste(app, cwd)` gives what is typed once octocat has registered the App. */
+async function setUp(stage, args, { paste = ({ redirect }) => redirect, ...options } = {}) {
+  const cwd = emptyFolder(stage);
+  const child = spawnProgram(['setup', ...args, '--api-url', stage.github.url], { cwd, env: ENV });
+  const output = { stdout: '', stderr: '' };
+  for (const name of Object.keys(output)) child[name].on('data', (chunk) => (output[name] += chunk));
+  const closed = once(child, 'close');
+  const [, page] = await waitFor(() => PAGE.exec(output.stdout), 'the address of the page');
+  const app = registerApp(stage.github, page, 'octocat', options);
+  child.stdin.end(`${paste(app, cwd)}\n`);
+  const [status] = await closed;
+  refuseSanitizerReport(output.stderr);
+  return { status, cwd, ...output, ...app, read: (name) => readFileSync(join(cwd, name), 'utf8') };
+}
+
+scenarios('setup', () => {
+  scenario('the README leads to a routed discussion in at most five commands', IDLE, async (stage) => {
+    const { github, hook, maintainer } = stage;
+    const commands = ['Install', 'Connect it to GitHub']
+      .flatMap((heading) => [...section('../README.md', heading).matchAll(/^```sh\n([^]*?)^```/gm)])
+      .flatMap(([, block]) => block.trim().split('\n'));
+    assert.ok(commands.length <= 5, commands.join('\n'));
+    const [setup, ...rest] = commands.filter((line) => line.startsWith('rj-router '))
+      .map((line) => line.replace(/ +#.*/, '').split(' ').slice(1));
+    assert.deepEqual([setup[0], rest.pop()], ['setup', ['serve']]);
+
+    const { status, stderr, cwd, read, manifest, secret } = await setUp(stage, setup.slice(1));
+    assert.equal(status, 0, stderr);
+    const notes = github.addRepository('octocat/notes');
+    notes.installation.permissions = manifest.default_permissions;
+    for (const args of rest) assert.equal((await runProgram(args, { cwd, env: ENV })).status, 0);
+
+    // Only the ports differ from what setup wrote.
+    const file = join(cwd, 'rj-router.conf');
+    writeFileSync(file, `${read('rj-router.conf').replace(':8080', ':0')}admin = { listen = "127.0.0.1:0"; };\n`);
+    const { pathname } = new URL(manifest.hook_attributes.url);
+    stage.router = new Router(file, () => Object.assign(hook, { secret, url: stage.router.webhookOrigin + pathname }));
+    await stage.router.start();
+    const thread = maintainer.createDiscussion(notes, { title: 'Hello', body: 'World' });
+    await stage.router.waitFor(() => thread.comments.length === 1 && labelNames(thread).includes('triage'));
+  });
+
+  scenario('it asks for little, and keeps what it gets private', IDLE, async (stage) => {
+    const { manifest, cwd, read, secret, stdout, stderr } = await setUp(stage, ['https://router.example.org/']);
+    assert.deepEqual(manifest.default_permissions, { metadata: 'read', discussions: 'write', issues: 'write' });
+    assert.deepEqual(manifest.default_events, ['discussion', 'discussion_comment']);
+    assert.deepEqual([manifest.public, manifest.hook_attributes.url], [false, HOOK]);
+    assert.deepEqual(readdirSync(cwd).sort(), FILES);
+    for (const name of FILES) assert.equal(statSync(join(cwd, name)).mode & 0o777, 0o600);
+    assert.deepEqual([read('app.pem'), read('webhook.secret')], [stage.github.privateKey, `${secret}\n`]);
+    assert.ok(stdout.includes(`${stage.github.origin}/apps/rj-router/installations/new`));
+    assert.doesNotMatch(stdout + stderr, new RegExp(`${secret}|PRIVATE KEY`));
+  });
+
+  scenario('an organisation on Enterprise Server', { ...IDLE, github: { enterprise: true } }, async (stage) => {
+    const name = 'R&amp;D "<bot>"';
+    const args = ['https://example.org/rj/hook', '--org', 'acme', '--dispatch', '--name', name];
+    const { manifest, read, stdout, cwd } = await setUp(stage, args, { secret: null });
+    assert.deepEqual([manifest.name, manifest.default_permissions.contents], [name, 'write']);
+    assert.match(read('rj-router.conf'), /path = "\/rj\/hook";[^]*\["acme\/\*"\][^]*maintainers = \[\]/);
+    assert.match(read('webhook.secret'), /^[0-9a-f]{64}\n$/);
+    assert.match(stdout, /made no webhook secret[^]*Put your login in maintainers/);
+    assert.equal((await runProgram(['check'], { cwd, env: ENV })).status, 0);
+  });
+
+  scenario('the form goes to the web host of the API', IDLE, async (stage) => {
+    // With no code pasted, nothing is contacted.
+    for (const [api, web] of [['https://api.github.com/', 'https://github.com'], ['https://api.acme.ghe.com', 'https://acme.ghe.com']]) {
+      const { stdout } = await runProgram(['setup', HOOK, '--api-url', api], { cwd: emptyFolder(stage), env: ENV });
+      assert.equal(readForm(PAGE.exec(stdout)[1]).action.origin, web);
+    }
+  });
+
+  scenario('a foreign state is refused, and a later run takes the code alone', IDLE, async (stage) => {
+    const first = await setUp(stage, [HOOK], { paste: ({ redirect }) => `${redirect}0\n${redirect}`.replace(/&state=\w+$/, '') });
+    assert.equal(first.status, 1);
+    assert.equal(first.stderr.match(/state differs/g).length, 2);
+    assert.deepEqual([stage.github.requests, readdirSync(first.cwd)], [[], []]);
+
+    const paste = () => `not a code\nabc123\n ${first.redirect.searchParams.get('code')}\r`;
+    const second = await setUp(stage, [HOOK, '--repository', 'octocat/a', '--maintainer', 'hubot'], { paste });
+    assert.equal(second.status, 0);
+    assert.match(second.stderr, /has no code[^]*does not know that code/);
+    assert.match(second.read('rj-router.conf'), /\["octocat\/a"\][^]*\["hubot", ?"octocat"\]/);
+  });
+
+  scenario('what would fail later is refused before the browser is needed', IDLE, async (stage) => {
+    const cwd = emptyFolder(stage);
+    symlinkSync('nowhere', join(stage.folder, 'link.conf'));
+    for (const [args, cause] of [
+      [[HOOK, '-c', stage.configFile], /rj-router.conf exists/],
+      [[HOOK, '-c', '../link.conf'], /link.conf exists/],
+      [[HOOK, '-c', '../other.conf'], /app.pem exists/],
+      [[HOOK, '-c', 'a/b/c.conf'], /cannot create a\/b/],
+      [[HOOK, '-c', '../app.pem/c.conf'], /cannot write in/],
+      [[HOOK, '--repository', 'plane'], /OWNER\/NAME/],
+      [[HOOK, '--org', 'a/b'], /--org takes/],
+      [['https://example.org/healthz'], /health checks/],
+      [['example.org'], /must be like https/],
+    ]) {
+      const { status, stdout, stderr } = await runProgram(['setup', ...args, '--api-url', stage.github.url], { cwd, env: ENV });
+      assert.match(stderr, cause);
+      assert.deepEqual([status === 0, stdout, readdirSync(cwd)], [false, '', []]);
+    }
+  });
+
+  scenario('a key that cannot be written is printed', IDLE, async (stage) => {
+    const paste = ({ redirect }, cwd) => {
+      writeFileSync(join(cwd, 'app.pem'), 'another key');
+      return redirect;
+    };
+    const { status, stdout, read, secret } = await setUp(stage, [HOOK], { paste });
+    assert.deepEqual([status, read('app.pem'), read('webhook.secret')], [1, 'another key', `${secret}\n`]);
+    assert.ok(stdout.includes(stage.github.privateKey));
+  });
+});
