@@ -1,4 +1,5 @@
-AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(builddir)/src -DSYSCONFDIR='"$(sysconfdir)"' $(DEPS_CFLAGS)
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(builddir)/src -DSYSCONFDIR='"$(sysconfdir)"' \
+	-DDOCDIR='"$(docdir)"' $(DEPS_CFLAGS)
 AM_CFLAGS = $(RJ_CFLAGS)
 AM_LDFLAGS = $(RJ_LDFLAGS)
 ARFLAGS = cr
@@ -6,11 +7,11 @@ ARFLAGS = cr
 noinst_LIBRARIES =
 check_PROGRAMS =
 TESTS = $(check_PROGRAMS)
-EXTRA_DIST = README conf contrib docs $(EMBEDDED)
+EXTRA_DIST = README conf contrib deploy docs $(EMBEDDED)
 
 # The manual and the sample configurations keep their places beside the README, which links to them.
 dist_doc_DATA = README.md NEWS
-LIST_MANUAL = cd $(srcdir) && find conf contrib docs -type f ! -name '.*' ! -name '*~'
+LIST_MANUAL = cd $(srcdir) && find conf contrib deploy docs -type f ! -name '.*' ! -name '*~'
 install-data-local:
 	for file in $$($(LIST_MANUAL)); do \
 	    $(MKDIR_P) "$(DESTDIR)$(docdir)/$${file%/*}" && \
@@ -18,6 +19,15 @@ install-data-local:
 	done
 uninstall-local:
 	for file in $$($(LIST_MANUAL)); do rm -f "$(DESTDIR)$(docdir)/$$file"; done
+
+# The package is built from the release tarball, so that nothing is written beside or into the source tree.
+EXTRA_DIST += debian
+deb: dist
+	rm -rf deb && mkdir deb && tar -xzf $(distdir).tar.gz -C deb
+	cd deb/$(distdir) && env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
+	rm -rf deb/$(distdir)
+	@ls $(abs_builddir)/deb/$(PACKAGE)_*.deb
+.PHONY: deb
 
 # A file listed in EMBEDDED becomes FILE.inc: its bytes and a closing NUL, as an array's initialiser.
 EMBEDDED =
@@ -50,6 +60,7 @@ include src/github/files.am
 include src/daemon/files.am
 include src/admin/files.am
 include src/cli/files.am
+include src/manual/files.am
 include tests/unit/files.am
 include tests/fuzz/files.am
 include tests/files.am

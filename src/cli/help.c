@@ -11,7 +11,12 @@ enum {
     OPTION_HELP_COLUMN = 28
 };
 
-static const char *const group_titles[GROUP_COUNT] = {
+const char *const help_forms[] = {"COMMAND [OPTION...]", "help [COMMAND]", "--version", NULL};
+const char help_purpose[] = "Routes posts in GitHub Discussions by rules: labels them, replies, and hands "
+                            "findings from one agent to another.";
+const char help_exit_status[] = "0 on success, 1 on failure or a negative finding, 2 on wrong usage.";
+
+const char *const help_group_titles[GROUP_COUNT] = {
     [GROUP_RUNNING] = "Running",     [GROUP_SETTING_UP] = "Setting up", [GROUP_TUNING] = "Tuning rules",
     [GROUP_OPERATING] = "Operating", [GROUP_AGENTS] = "For agents",
 };
@@ -43,7 +48,7 @@ static void print_group(FILE *out, enum command_group group)
         if ((*command)->group != group)
             continue;
         if (!titled)
-            fprintf(out, "\n%s:\n", group_titles[group]);
+            fprintf(out, "\n%s:\n", help_group_titles[group]);
         titled = true;
         print_entry(out, text_format(arena, "  %s", (*command)->name), SUMMARY_COLUMN, (*command)->summary);
     }
@@ -51,15 +56,13 @@ static void print_group(FILE *out, enum command_group group)
 
 void help_print_overview(FILE *out)
 {
-    fputs("Usage: " PACKAGE_NAME " COMMAND [OPTION...]\n"
-          "       " PACKAGE_NAME " help [COMMAND]\n"
-          "       " PACKAGE_NAME " --version\n\n"
-          "Routes posts in GitHub Discussions by rules: labels them, replies, and hands\n"
-          "findings from one agent to another.\n",
-          out);
+    for (const char *const *form = help_forms; *form; form++)
+        fprintf(out, "%-6s " PACKAGE_NAME " %s\n", form == help_forms ? "Usage:" : "", *form);
+    fputc('\n', out);
+    print_entry(out, "", 0, help_purpose);
     for (enum command_group group = 0; group < GROUP_COUNT; group++)
         print_group(out, group);
-    fputs("\nExit status: 0 on success, 1 on failure or a negative finding, 2 on wrong usage.\n", out);
+    fprintf(out, "\nExit status: %s\n", help_exit_status);
 }
 
 static void print_option(FILE *out, const struct command_option *option)

@@ -3,5 +3,11 @@
 
 #include "cli/command.h"
 
+/* Words that the manual page shares. The forms follow the program's name, and end in NULL. */
+extern const char *const help_forms[];
+extern const char help_purpose[];
+extern const char help_exit_status[];
+extern const char *const help_group_titles[GROUP_COUNT];
+
 void help_print_overview(FILE *out);
 void help_print_command(FILE *out, const struct command *command);
