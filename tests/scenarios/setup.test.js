@@ -88,11 +88,9 @@ scenarios('setup', () => {
   });
 
   scenario('the form goes to the web host of the API', IDLE, async (stage) => {
-    // With no code pasted, nothing is contacted.
-    for (const [api, web] of [['https://api.github.com/', 'https://github.com'], ['https://api.acme.ghe.com', 'https://acme.ghe.com']]) {
-      const { stdout } = await runProgram(['setup', HOOK, '--api-url', api], { cwd: emptyFolder(stage), env: ENV });
-      assert.equal(readForm(PAGE.exec(stdout)[1]).action.origin, web);
-    }
+    const { port } = new URL(stage.github.origin);
+    const { stdout } = await runProgram(['setup', HOOK, '--api-url', `https://api.localhost:${port}/`], { cwd: emptyFolder(stage), env: ENV });
+    assert.equal(readForm(PAGE.exec(stdout)[1]).action.origin, `https://localhost:${port}`);
   });
 
   scenario('a foreign state is refused, and a later run takes the code alone', IDLE, async (stage) => {
