@@ -8,11 +8,28 @@
 #include "base/text.h"
 #include "base/texts.h"
 
+/* A long prefix makes an absolute path wider than a line, so it may break before each folder. */
+static char *with_breakable_paths(struct arena *arena, const char *roff)
+{
+    struct buffer result = {.arena = arena};
+    bool in_path = false;
+    for (const char *at = roff; *at; at++) {
+        if (in_path && *at == '/')
+            buffer_add(&result, "\\:");
+        if (isspace((unsigned char)*at))
+            in_path = false;
+        else if (*at == '/' && (at == roff || strchr(" (\n", at[-1])))
+            in_path = true;
+        buffer_add_bytes(&result, at, 1);
+    }
+    return buffer_text(&result);
+}
+
 /* Frees the tree. cmark sets code in font C, which a terminal lacks, so that becomes bold. */
 static char *render(struct arena *arena, cmark_node *tree)
 {
     char *const rendered = cmark_render_man(tree, CMARK_OPT_DEFAULT, 0);
-    char *const roff = text_copy(arena, rendered);
+    char *const roff = with_breakable_paths(arena, rendered);
     free(rendered);
     cmark_node_free(tree);
     for (char *font = roff; (font = strstr(font, "\\f[C]")); font++)
