@@ -2,8 +2,13 @@
 
 #include <arpa/inet.h>
 #include <curl/curl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/un.h>
+
+#include "base/subnet.h"
 
 bool check_fits(struct fixed_pattern *form, const char *text)
 {
@@ -27,6 +32,26 @@ const char *check_path(struct loader *loader, const struct node *node)
     if (text_starts(node->text, "~/"))
         return refuse(loader, node, "a path without ~, which only a shell expands");
     return loader_path(loader, loader->config->path, node->text);
+}
+
+/* A service cannot write in /etc. This goes by the file's place, so that commands find the service's store.
+ */
+const char *check_store_path(struct loader *loader, const struct node *node)
+{
+    char folder[PATH_MAX];
+    const char *const path = check_path(loader, node);
+    if (path && *node->text != '/' &&
+        realpath(dirname(text_copy(loader->scratch, loader->config->path)), folder) &&
+        text_equal(folder, "/etc/rj-router"))
+        return text_format(loader->arena, "/var/lib/rj-router/%s", node->text);
+    return path;
+}
+
+const char *check_subnet(struct loader *loader, const struct node *node)
+{
+    return subnet_is_valid(node->text)
+               ? node->text
+               : refuse(loader, node, "an IP address, a range such as \"10.0.0.0/8\", or \"unix\"");
 }
 
 static const char *check_socket(struct loader *loader, const struct node *node, const char *name)

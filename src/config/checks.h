@@ -14,6 +14,8 @@ const char *check_form(struct loader *loader, const struct node *node, struct fi
                        const char *wanted);
 
 setting_check check_path;
+setting_check check_store_path;
+setting_check check_subnet;
 setting_check check_listen;
 setting_check check_url_path;
 setting_check check_url;

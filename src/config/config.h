@@ -16,7 +16,8 @@
 struct webhook_config {
     const char *listen; /* "HOST:PORT", "[V6]:PORT" or "unix:PATH" */
     const char *path;
-    struct texts secrets; /* never empty; any of them verifies */
+    struct texts secrets;         /* never empty; any of them verifies */
+    struct texts trusted_proxies; /* see base/subnet.h */
     int64_t max_body, max_headers, max_connections, max_buffered;
     int64_t request_timeout, idle_timeout;
 };

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/digest.h"
 #include "base/file.h"
@@ -50,9 +51,19 @@ static bool names_a_source(struct loader *loader, const struct setting *setting,
     return false;
 }
 
+/* A credential that systemd passes under the same name stands for a file that the service may not read. */
+static const char *locate(struct loader *loader, const char *name)
+{
+    const char *const folder = getenv("CREDENTIALS_DIRECTORY");
+    const char *const copy = text_empty(folder) ? NULL : text_format(loader->arena, "%s/%s", folder, name);
+    if (copy && !strchr(name, '/') && access(copy, F_OK) == 0)
+        return copy;
+    return loader_path(loader, loader->config->path, name);
+}
+
 static char *from_file(struct loader *loader, const char *name, struct error *error)
 {
-    const char *const path = loader_path(loader, loader->config->path, name);
+    const char *const path = locate(loader, name);
     loader_note_file(loader, path);
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {

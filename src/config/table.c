@@ -38,6 +38,8 @@ static const struct setting webhook[] = {
         .fallback = "/webhook", .check = check_url_path),
     KEY("secret", webhook_config, secrets, SECRETS, "The webhook's secret. Any in a list verifies.",
         .required = true, .check = credentials_check_secret),
+    ROW(webhook_config, trusted_proxies, TEXTS, "Peers whose X-Forwarded-For is believed: ADDRESS, ADDRESS/BITS or unix.",
+        .check = check_subnet),
     ROW(webhook_config, max_body, SIZE, "The largest delivery.",
         AMOUNT("4MiB", KIB, GIB), RESTART),
     ROW(webhook_config, max_headers, SIZE, "The most that one request's headers hold.",
@@ -92,8 +94,8 @@ static const struct setting github[] = {
 };
 
 static const struct setting store[] = {
-    ROW(store_config, path, TEXT, "The SQLite database.",
-        .fallback = "rj-router.db", .check = check_path, RESTART),
+    ROW(store_config, path, TEXT, "The SQLite database. For a config in /etc/rj-router, it is relative to /var/lib/rj-router.",
+        .fallback = "rj-router.db", .check = check_store_path, RESTART),
     ROW(store_config, retention, DURATION, "How long finished work is kept.",
         LIMIT("30d", 1, 100 * YEAR)),
     {0},

@@ -14,6 +14,7 @@
 #include "github/client.h"
 #include "net/alarm.h"
 #include "net/client.h"
+#include "net/supervisor.h"
 
 enum {
     DRAIN_CHECK_EVERY = 5
@@ -166,6 +167,7 @@ static void begin_drain(void *context)
         return;
     }
     LOG(INFO, "stopping", NULL);
+    supervisor_stopping();
     daemon->stop_by = clock_steady_microseconds() / 1000 + daemon->config->shutdown_within;
     ARRAY_EACH (server, &daemon->servers)
         server_stop_accepting(*server);
@@ -224,7 +226,11 @@ void daemon_adopt_config(struct daemon *daemon, const struct config *config)
 
 static void ask_for_reload(void *context)
 {
-    reloader_ask(((struct daemon *)context)->reloader);
+    const struct daemon *const daemon = context;
+    if (daemon->stopping)
+        return;
+    supervisor_reloading();
+    reloader_ask(daemon->reloader);
 }
 
 static bool prepare(struct daemon *daemon, struct error *error)
@@ -271,6 +277,8 @@ static void announce(UNUSED const struct error *failure, void *context)
     const struct daemon *const daemon = context;
     LOG(INFO, "ready", "version", PACKAGE_VERSION, "config", daemon->config->version, "mode",
         daemon->dry_run ? "dry run" : NULL);
+    if (!daemon->stopping)
+        supervisor_ready();
 }
 
 bool daemon_run(struct daemon *daemon, struct error *error)

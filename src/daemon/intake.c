@@ -56,7 +56,8 @@ static void refuse(struct intake *intake, struct request *request, enum refusal 
         json_object *const line = log_begin(arena, LOG_LEVEL_WARNING, "delivery_refused");
         json_put_number(line, "status", refusal_statuses[refusal]);
         json_put_string(line, "reason", reason);
-        json_put_string(line, "client", request_client(request));
+        json_put_string(line, "client",
+                        request_client(request, &daemon_config(intake->daemon)->webhook.trusted_proxies));
         json_put_string(line, "delivery", quote(arena, request_header(request, "X-GitHub-Delivery")));
         if (refusal == REFUSED_PATH)
             json_put_string(line, "webhook_path", daemon_config(intake->daemon)->webhook.path);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "daemon/record.h"
 #include "daemon/state.h"
+#include "net/supervisor.h"
 
 enum {
     POLL_EVERY = 750,
@@ -99,6 +100,7 @@ static void conclude(UNUSED const struct error *failure, void *context)
     if (!daemon_is_stopping(attempt->daemon)) {
         log_problems(attempt);
         (attempt->config ? apply : refuse)(attempt);
+        supervisor_ready();
     }
     discard(attempt);
 }

@@ -12,11 +12,14 @@ enum {
     LINGER_TIME = 10 * SECOND,
     /* So long a client may always take, or a burst would push out prompt ones before they are read. */
     GRACE_MICROSECONDS = 50 * 1000,
+    /* In a drain. A client takes a new connection that closes for a refusal, and does not try again. */
+    FIRST_REQUEST_TIME = SECOND,
     STATUS_TIMEOUT = 408,
 };
 
 enum state {
-    STATE_NEW, /* evhttp is still setting it up */
+    STATE_NEW,    /* evhttp is still setting it up */
+    STATE_UNUSED, /* before its first request */
     STATE_IDLE,
     STATE_READING,
     STATE_HELD,
@@ -39,7 +42,7 @@ struct connection {
 
 static bool is_unanswered(enum state state)
 {
-    return state == STATE_READING || state == STATE_HELD || state == STATE_WRITING;
+    return state != STATE_IDLE && state != STATE_LINGERING;
 }
 
 static void set_deadline(struct connection *connection, int64_t wait)
@@ -176,7 +179,7 @@ static void on_parsed(struct evhttp_request *parsed, void *context)
 static void parse(struct connection *connection)
 {
     struct connections *const all = connection->all;
-    if (connection->state == STATE_IDLE)
+    if (connection->state == STATE_UNUSED || connection->state == STATE_IDLE)
         enter(connection, STATE_READING, all->options->request_timeout);
     all->parsed = NULL;
     const int status = wire_parse(&connection->wire);
@@ -243,7 +246,9 @@ static void attach(struct connection *connection)
         memory_checked(event_new(base, socket, EV_READ | EV_PERSIST, on_readable, connection));
     connection->writable = memory_checked(event_new(base, socket, EV_WRITE, on_writable, connection));
     event_priority_set(connection->writable, 0);
-    await_request(connection);
+    event_add(connection->readable, NULL);
+    enter(connection, STATE_UNUSED,
+          connection->all->draining ? FIRST_REQUEST_TIME : connection->all->options->idle_timeout);
 }
 
 static void on_timer(UNUSED evutil_socket_t socket, UNUSED short what, void *context)
@@ -273,6 +278,7 @@ static struct bufferevent *on_accepted(struct event_base *base, void *context)
     event_active(connection->timer, EV_TIMEOUT, 0);
     TAILQ_INSERT_TAIL(&all->list, connection, link);
     all->count++;
+    all->unanswered++;
     all->count_changed(all);
     return wire_open(&connection->wire, base);
 }
@@ -311,6 +317,8 @@ void connections_drain(struct connections *all)
         next = TAILQ_NEXT(connection, link);
         if (connection->state == STATE_IDLE)
             close_connection(connection);
+        else if (connection->state == STATE_UNUSED)
+            set_deadline(connection, FIRST_REQUEST_TIME);
     }
 }
 

@@ -29,6 +29,6 @@ struct connections {
 void connections_start(struct connections *all, struct evhttp *http);
 /* Closes the one that has waited longest on its client. False if all are held or only just heard from. */
 bool connections_drop_one(struct connections *all);
-/* Closes the idle ones now, and the others after their reply. */
+/* Closes the idle ones now, and the others after their reply. A new one has a moment to begin its request. */
 void connections_drain(struct connections *all);
 void connections_close(struct connections *all);

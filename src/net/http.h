@@ -13,6 +13,7 @@ struct http_request {
     int64_t timeout;         /* for the whole exchange; 0 means 30 seconds */
     size_t max_response;     /* a longer body is a failure; 0 means 16 MiB */
     const char *unix_socket; /* if set, connect here instead of to the URL's host */
+    bool connect_only;       /* connect, with TLS for https, and send no request */
 };
 
 struct http_response {
@@ -28,7 +29,14 @@ struct http_response {
 const char *http_response_header(const struct http_response *response, const char *name);
 /* How long Retry-After (seconds or a date) says to wait from now; 0 if it is absent, unreadable or past. */
 int64_t http_retry_after(const struct http_response *response, int64_t now);
+/* The time in the Date header, or 0. */
+int64_t http_date(const struct http_response *response);
+/* The URL that the Link header calls next, or NULL. */
+const char *http_next_page(struct arena *arena, const struct http_response *response);
 
+/* Scheme, host and any port: the part of a URL that holds no secret. Both give NULL for what is no URL. */
+const char *http_origin(struct arena *arena, const char *url);
+const char *http_path(struct arena *arena, const char *url);
 /* For a path segment or a query value. */
 char *http_escape(struct arena *arena, const char *text);
 /* Whether the URL's host is localhost, in 127.0.0.0/8 or ::1. */

@@ -1,6 +1,7 @@
 #include "net/listener.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -97,6 +98,36 @@ int listener_open(struct arena *arena, struct address *address, struct error *er
     if (fd >= 0 && getsockname(fd, (struct sockaddr *)&bound, &size) == 0)
         *address = numeric(arena, &bound, size);
     return fd;
+}
+
+static int socket_option(int socket, int option)
+{
+    int value = 0;
+    getsockopt(socket, SOL_SOCKET, option, &value, &(socklen_t){sizeof value});
+    return value;
+}
+
+bool listener_adopt(struct arena *arena, int socket, struct address *address, struct error *error)
+{
+    union {
+        struct sockaddr_storage any;
+        struct sockaddr_un local;
+    } bound = {0};
+    socklen_t size = sizeof bound;
+    if (!socket_option(socket, SO_ACCEPTCONN) || socket_option(socket, SO_TYPE) != SOCK_STREAM ||
+        getsockname(socket, (struct sockaddr *)&bound, &size) != 0)
+        return FAIL(error, "what was passed for it is not a listening stream socket");
+    fcntl(socket, F_SETFL, fcntl(socket, F_GETFL) | O_NONBLOCK);
+    fcntl(socket, F_SETFD, FD_CLOEXEC);
+    if (bound.any.ss_family == AF_UNIX) {
+        if (!bound.local.sun_path[0])
+            bound.local.sun_path[0] = '@';
+        *address = (struct address){.unix_socket = text_copy(arena, bound.local.sun_path)};
+    } else {
+        setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+        *address = numeric(arena, &bound.any, size);
+    }
+    return true;
 }
 
 const char *listener_peer(struct arena *arena, int socket)

@@ -9,6 +9,8 @@
 #include <sys/queue.h>
 #include <sys/socket.h>
 
+#include "base/subnet.h"
+
 struct request {
     struct arena *arena;
     struct evhttp_request *http;
@@ -165,9 +167,31 @@ const char *request_form_field(struct request *request, const char *name, size_t
     return find_field(request->arena, request->body, name, length);
 }
 
-const char *request_client(const struct request *request)
+/* Some proxies write a port too, as A.B.C.D:PORT or [V6]:PORT. */
+static const char *without_port(struct arena *arena, const char *hop)
 {
-    return request->client;
+    if (*hop == '[')
+        return text_slice(arena, hop + 1, strcspn(hop + 1, "]"));
+    return strchr(hop, ':') == strrchr(hop, ':') ? text_slice(arena, hop, strcspn(hop, ":")) : hop;
+}
+
+const char *request_client(struct request *request, const struct texts *proxies)
+{
+    struct arena *const arena = request->arena;
+    struct texts lines = {0};
+    const struct evkeyval *header;
+    TAILQ_FOREACH (header, evhttp_request_get_input_headers(request->http), next)
+        if (strcasecmp(header->key, "X-Forwarded-For") == 0)
+            texts_add(arena, &lines, header->value);
+    const struct texts hops = texts_split(arena, texts_join(arena, &lines, ","), ",");
+    const char *client = request->client;
+    for (size_t i = hops.count; i > 0 && subnets_hold(proxies, client); i--) {
+        const char *const hop = without_port(arena, text_trim(arena, hops.items[i - 1]));
+        if (!subnet_is_ip_address(hop))
+            break;
+        client = hop;
+    }
+    return client;
 }
 
 bool request_is_abandoned(const struct request *request)

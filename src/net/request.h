@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/texts.h"
 
 struct request;
 
@@ -22,8 +23,11 @@ const char *request_header(const struct request *request, const char *name);
 const char *request_body(const struct request *request, size_t *length);
 /* A field of a form-encoded body, decoded and followed by a NUL, or NULL. length may be NULL. */
 const char *request_form_field(struct request *request, const char *name, size_t *length);
-/* The peer's IP address, or "unix". */
-const char *request_client(const struct request *request);
+/*
+ * The peer's IP address, or "unix". If that is among the proxies (see base/subnet.h), the last address in
+ * X-Forwarded-For that is not, since what stands before it is the client's own claim.
+ */
+const char *request_client(struct request *request, const struct texts *proxies);
 /* Whether the client has hung up, or at least closed its own side. */
 bool request_is_abandoned(const struct request *request);
 

@@ -12,6 +12,7 @@
 #include "base/log.h"
 #include "net/connection.h"
 #include "net/listener.h"
+#include "net/supervisor.h"
 #include "net/wire.h"
 
 enum {
@@ -39,6 +40,7 @@ struct server {
     struct evhttp *http;
     struct evhttp_bound_socket *bound; /* NULL once it has stopped accepting */
     struct event *make_room;
+    bool was_passed; /* the socket is a supervisor's, and outlives the process */
     bool paused, accept_failed;
     struct tally refusals[SERVER_REFUSAL_COUNT], accept_failures;
 };
@@ -151,6 +153,24 @@ static void start_accepting(struct server *server, struct event_base *base, int 
     LIST_INSERT_HEAD(&servers, server, link);
 }
 
+static int open_socket(struct server *server, struct error *error)
+{
+    int passed;
+    if (!address_parse(server->arena, server->options.listen, &server->address, error) ||
+        !supervisor_socket(server->options.name, &passed, error))
+        return -1;
+    server->was_passed = passed >= 0;
+    if (!server->was_passed)
+        return listener_open(server->arena, &server->address, error);
+    if (!listener_adopt(server->arena, passed, &server->address, error))
+        return -1;
+    const char *const actual = address_format(server->arena, &server->address);
+    if (!text_equal(actual, server->options.listen))
+        LOG(WARNING, "listen_overridden", "listener", server->options.name, "configured",
+            server->options.listen, "passed", actual);
+    return passed;
+}
+
 struct server *server_new(struct event_base *base, const struct server_options *options,
                           server_handler *handler, void *context, struct error *error)
 {
@@ -158,9 +178,7 @@ struct server *server_new(struct event_base *base, const struct server_options *
     struct server *const server = ARENA_NEW(arena, struct server);
     server->arena = arena;
     server->options = with_defaults(arena, *options, raise_file_limit());
-    const int socket = address_parse(arena, options->listen, &server->address, error)
-                           ? listener_open(arena, &server->address, error)
-                           : -1;
+    const int socket = open_socket(server, error);
     if (socket < 0) {
         error_set(error, "the %s listener cannot use %s: %s", server->options.name, options->listen,
                   error->message);
@@ -190,7 +208,7 @@ void server_stop_accepting(struct server *server)
 {
     if (!server->bound)
         return;
-    if (server->address.unix_socket)
+    if (server->address.unix_socket && !server->was_passed)
         unlink(server->address.unix_socket);
     evhttp_del_accept_socket(server->http, server->bound);
     server->bound = NULL;

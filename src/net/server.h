@@ -23,7 +23,7 @@ extern const char *const server_refusal_names[];
 /* The server copies these. A limit left at 0 takes the default beside it. A time may be UNLIMITED. */
 struct server_options {
     const char *name;        /* for messages: "webhook" */
-    const char *listen;      /* see net/address.h */
+    const char *listen;      /* see net/address.h; a socket passed under that name takes its place */
     size_t max_body;         /* 4 MiB */
     size_t max_headers;      /* 32 KiB */
     size_t max_connections;  /* 1024, and at most a third of the process's open files */
@@ -41,9 +41,9 @@ struct server *server_new(struct event_base *base, const struct server_options *
                           server_handler *handler, void *context, struct error *error);
 /* As bound, so with the real port. */
 const char *server_address(const struct server *server);
-/* Closes the listener and idle connections. The others close after their reply. */
+/* Closes the listener and idle connections. The others, new ones too, close after their reply. */
 void server_stop_accepting(struct server *server);
-/* Requests being read or held, and replies not yet flushed: a drain is over at 0. */
+/* New connections, requests being read or held, and replies not yet flushed: a drain is over at 0. */
 size_t server_unanswered(const struct server *server);
 /* Closes every connection. Held requests stay valid until their reply. Takes NULL. Not from a handler. */
 void server_free(struct server *server);

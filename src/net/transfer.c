@@ -92,6 +92,7 @@ static void set_route(CURL *handle, const struct http_request *request)
     if (request->unix_socket || http_is_loopback(request->url))
         curl_easy_setopt(handle, CURLOPT_PROXY, "");
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)MIN(timeout, INT32_MAX));
+    curl_easy_setopt(handle, CURLOPT_CONNECT_ONLY, (long)request->connect_only);
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
