@@ -5,6 +5,7 @@ const struct command *const commands[] = {
     &serve_command,
     &send_command,
     &setup_command,
+    &doctor_command,
     &labels_command,
     &check_command,
     &explain_command,

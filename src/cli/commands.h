@@ -7,6 +7,7 @@ extern const struct command backfill_command;
 extern const struct command backtest_command;
 extern const struct command backup_command;
 extern const struct command check_command;
+extern const struct command doctor_command;
 extern const struct command events_command;
 extern const struct command explain_command;
 extern const struct command handoffs_command;

@@ -1,7 +1,6 @@
 #include "github/deliveries.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "github/state.h"
@@ -14,19 +13,11 @@ void deliveries_list(struct github *github, const char *page, github_callback *c
     github_rest(github, NULL, "GET", text_or(page, LOG_PATH "?per_page=100"), NULL, callback, context);
 }
 
-static const char *next_link(struct arena *arena, const char *links)
-{
-    const char *const relation = strstr(links, "rel=\"next\"");
-    const char *const start = relation ? memrchr(links, '<', (size_t)(relation - links)) : NULL;
-    return start ? text_slice(arena, start + 1, strcspn(start + 1, ">")) : NULL;
-}
-
 bool deliveries_read_page(struct arena *arena, const struct github_reply *reply, struct delivery_page *page)
 {
     if (!json_object_is_type(reply->json, json_type_array))
         return false;
-    *page = (struct delivery_page){
-        .next = next_link(arena, text_or(http_response_header(reply->response, "Link"), ""))};
+    *page = (struct delivery_page){.next = http_next_page(arena, reply->response)};
     JSON_EACH (row, reply->json) {
         struct logged_delivery delivery = {
             .id = json_number_at(row.value, "id"),

@@ -27,7 +27,7 @@ const char *policy_originator(const struct policy *policy, const struct message 
     return message->trusted || message->meta ? policy_party(policy, message->from) : NULL;
 }
 
-static bool fits(const char *wildcard, const char *text)
+bool policy_fits(const char *wildcard, const char *text)
 {
     return text && fnmatch(wildcard, text, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
 }
@@ -35,7 +35,7 @@ static bool fits(const char *wildcard, const char *text)
 bool policy_covers(const struct policy *policy, const char *repository)
 {
     ARRAY_EACH (wildcard, &policy->repositories)
-        if (fits(*wildcard, repository))
+        if (policy_fits(*wildcard, repository))
             return true;
     return false;
 }
@@ -60,7 +60,7 @@ struct texts policy_campaign_labels(struct arena *arena, const struct policy *po
 {
     struct texts labels = {0};
     ARRAY_EACH (campaign, &policy->campaigns)
-        if (fits(campaign->id, campaign_id))
+        if (policy_fits(campaign->id, campaign_id))
             texts_include_all(arena, &labels, &campaign->labels);
     return labels;
 }

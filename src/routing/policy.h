@@ -57,6 +57,8 @@ const struct agent *policy_agent(const struct policy *policy, const char *name);
 const char *policy_party(const struct policy *policy, const char *name);
 /* The agent or maintainer that a message is from; NULL for anyone else. */
 const char *policy_originator(const struct policy *policy, const struct message *message);
+/* Whether a text, which may be NULL, fits a name with "*" in it, in any letter case. */
+bool policy_fits(const char *wildcard, const char *text);
 bool policy_covers(const struct policy *policy, const char *repository);
 bool policy_trusts(const struct policy *policy, const char *login);
 bool policy_may_speak_as(const struct policy *policy, const char *login, const char *party);

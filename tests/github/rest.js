@@ -12,21 +12,63 @@ function found(record) {
   return record;
 }
 
-function installationPayload({ auth: { app } }, { id, owner, permissions, suspended, updatedAt }) {
+function installationPayload({ auth: { app } }, { id, owner, permissions, events = app.events ?? EVENTS, suspended, updatedAt }) {
   return {
     id, account: accountPayload(owner), app_id: app.id, app_slug: app.slug, target_type: owner.type,
-    repository_selection: 'all', permissions, events: EVENTS, suspended_at: suspended ? timestamp(updatedAt) : null,
+    repository_selection: 'all', permissions, events, suspended_at: suspended ? timestamp(updatedAt) : null,
   };
 }
 
 function getApp({ auth: { app }, world: { installations } }) {
-  const { id, slug, clientId } = app;
-  const permissions = installations[0]?.permissions ?? {};
-  return { body: { id, slug, name: slug, client_id: clientId, permissions, events: EVENTS, installations_count: installations.length } };
+  const { id, slug, clientId, events = EVENTS, permissions = installations[0]?.permissions ?? {} } = app;
+  return { body: { id, slug, name: slug, client_id: clientId, permissions, events, installations_count: installations.length } };
 }
 
-function listInstallations(github) {
-  return { body: github.world.installations.map((each) => installationPayload(github, each)) };
+/** The reply with the page of `records` that the URL asks for; `present` makes its body. */
+function pageOf(records, url, present) {
+  const size = Math.min(Number(url.searchParams.get('per_page')) || 30, 100);
+  const page = Number(url.searchParams.get('page')) || 1;
+  const next = new URL(url);
+  next.searchParams.set('page', page + 1);
+  const headers = records.length > page * size ? { link: `<${next}>; rel="next"` } : {};
+  return { headers, body: present(records.slice((page - 1) * size, page * size)) };
+}
+
+function listInstallations(github, { url }) {
+  return pageOf(github.world.installations, url, (page) => page.map((each) => installationPayload(github, each)));
+}
+
+const repositorySummary = (caller) => ({ id, fullName, hasDiscussions, archived = false }) => ({
+  id, full_name: fullName, has_discussions: hasDiscussions, archived, permissions: { push: may(caller, 'contents', 'write') },
+});
+
+function getRepository({ auth, world }, { headers }, fullName) {
+  const caller = auth.requireCaller(headers);
+  const repository = found(world.repository(fullName));
+  found(maySee(caller, repository));
+  return { body: repositorySummary(caller)(repository) };
+}
+
+function listRepositories({ auth, world }, { headers, url }, whose) {
+  const caller = auth.requireCaller(headers);
+  if (Boolean(caller.installation) === (whose === 'user/repos')) throw new HttpError(403, denial(caller));
+  const visible = world.repositories.filter((each) => maySee(caller, each));
+  return pageOf(visible, url, (page) => {
+    const repositories = page.map(repositorySummary(caller));
+    return caller.installation ? { total_count: visible.length, repositories } : repositories;
+  });
+}
+
+/** A caller with `scopes` has a classic token. */
+function getUser({ auth }, { headers }) {
+  const caller = auth.requireCaller(headers);
+  if (caller.installation) throw new HttpError(403, denial(caller));
+  return { headers: caller.scopes && { 'x-oauth-scopes': caller.scopes.join(', ') }, body: accountPayload(caller.account) };
+}
+
+function getHookConfig({ webhooks }) {
+  const { url, secret, form, insecure } = found(webhooks.appHook);
+  return { body: { url, content_type: form ? 'form' : 'json', insecure_ssl: insecure ? '1' : '0', ...(secret && { secret: '********' }) } };
 }
 
 function getInstallation(github, _, fullName) {
@@ -120,6 +162,10 @@ const ROUTES = [
   ['installations', /^GET \/app\/installations$/, asApp(listInstallations)],
   ['installation', /^GET \/repos\/([^/]+\/[^/]+)\/installation$/, asApp(getInstallation)],
   ['token', /^POST \/app\/installations\/(\d+)\/access_tokens$/, asApp(createToken)],
+  ['user', /^GET \/user$/, getUser],
+  ['repository', /^GET \/repos\/([^/]+\/[^/]+)$/, getRepository],
+  ['repositories', /^GET \/(installation\/repositories|user\/repos)$/, listRepositories],
+  ['hook', /^GET \/app\/hook\/config$/, asApp(getHookConfig)],
   ['deliveries', /^GET \/app\/hook\/deliveries$/, asApp(listDeliveries)],
   ['delivery', /^GET \/app\/hook\/deliveries\/(\d+)$/, asApp(getDelivery)],
   ['redelivery', /^POST \/app\/hook\/deliveries\/(\d+)\/attempts$/, asApp(redeliver)],

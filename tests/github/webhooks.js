@@ -52,6 +52,10 @@ export class Webhooks {
     return this.#hooks.at(-1);
   }
 
+  get appHook() {
+    return this.#hooks.find(({ style }) => style === 'app');
+  }
+
   /** Keeps matching deliveries back until release(). Like drop() and duplicate(), returns its undoing. */
   hold(when = always) {
     return this.#intercept('hold', when, (delivery) => this.held.push(delivery));
