@@ -8,10 +8,17 @@ noinst_LIBRARIES =
 check_PROGRAMS =
 TESTS = $(check_PROGRAMS)
 EXTRA_DIST = README conf contrib deploy docs $(EMBEDDED)
+# By name, since users put secrets beside these files.
+EXTRA_DIST += .dockerignore deploy/.gitignore deploy/caddy deploy/nginx deploy/systemd \
+	deploy/docker/Dockerfile deploy/docker/compose.yaml deploy/kubernetes/base/rj-router.conf \
+	deploy/kubernetes/base/kustomization.yaml deploy/kubernetes/base/namespace.yaml \
+	deploy/kubernetes/base/deployment.yaml deploy/kubernetes/base/volume.yaml \
+	deploy/kubernetes/base/service.yaml deploy/kubernetes/base/ingress.yaml \
+	deploy/kubernetes/base/network-policy.yaml
 
 # The manual and the sample configurations keep their places beside the README, which links to them.
 dist_doc_DATA = README.md NEWS
-LIST_MANUAL = cd $(srcdir) && find conf contrib deploy docs -type f ! -name '.*' ! -name '*~'
+LIST_MANUAL = cd $(srcdir) && find conf contrib deploy docs -type f ! -name '.*' ! -name '*~' ! -name '*.inc'
 install-data-local:
 	for file in $$($(LIST_MANUAL)); do \
 	    $(MKDIR_P) "$(DESTDIR)$(docdir)/$${file%/*}" && \
@@ -19,6 +26,10 @@ install-data-local:
 	done
 uninstall-local:
 	for file in $$($(LIST_MANUAL)); do rm -f "$(DESTDIR)$(docdir)/$$file"; done
+
+# A build in the source tree leaves embedded pages in docs/.
+dist-hook:
+	rm -f $(distdir)/docs/*.inc
 
 # The package is built from the release tarball, so that nothing is written beside or into the source tree.
 EXTRA_DIST += debian
