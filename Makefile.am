@@ -7,7 +7,7 @@ ARFLAGS = cr
 noinst_LIBRARIES =
 check_PROGRAMS =
 TESTS = $(check_PROGRAMS)
-EXTRA_DIST = README conf contrib deploy docs $(EMBEDDED)
+EXTRA_DIST = README conf contrib docs $(EMBEDDED)
 # By name, since users put secrets beside these files.
 EXTRA_DIST += .dockerignore deploy/.gitignore deploy/caddy deploy/nginx deploy/systemd \
 	deploy/docker/Dockerfile deploy/docker/compose.yaml deploy/kubernetes/base/rj-router.conf \
