@@ -9,7 +9,8 @@ check_PROGRAMS =
 TESTS = $(check_PROGRAMS)
 EXTRA_DIST = README conf contrib docs $(EMBEDDED)
 # By name, since users put secrets beside these files.
-EXTRA_DIST += .dockerignore deploy/.gitignore deploy/caddy deploy/nginx deploy/systemd \
+EXTRA_DIST += .dockerignore deploy/.gitignore $(DEPLOY_FILES)
+DEPLOY_FILES = deploy/caddy deploy/nginx deploy/systemd \
 	deploy/docker/Dockerfile deploy/docker/compose.yaml deploy/kubernetes/base/rj-router.conf \
 	deploy/kubernetes/base/kustomization.yaml deploy/kubernetes/base/namespace.yaml \
 	deploy/kubernetes/base/deployment.yaml deploy/kubernetes/base/volume.yaml \
@@ -18,7 +19,7 @@ EXTRA_DIST += .dockerignore deploy/.gitignore deploy/caddy deploy/nginx deploy/s
 
 # The manual and the sample configurations keep their places beside the README, which links to them.
 dist_doc_DATA = README.md NEWS
-LIST_MANUAL = cd $(srcdir) && find conf contrib deploy docs -type f ! -name '.*' ! -name '*~' ! -name '*.inc'
+LIST_MANUAL = cd $(srcdir) && find conf contrib $(DEPLOY_FILES) docs -type f ! -name '.*' ! -name '*~' ! -name '*.inc'
 install-data-local:
 	for file in $$($(LIST_MANUAL)); do \
 	    $(MKDIR_P) "$(DESTDIR)$(docdir)/$${file%/*}" && \
@@ -27,9 +28,9 @@ install-data-local:
 uninstall-local:
 	for file in $$($(LIST_MANUAL)); do rm -f "$(DESTDIR)$(docdir)/$$file"; done
 
-# A build in the source tree leaves embedded pages in docs/.
+# A build in the source tree leaves NAME.inc beside each embedded file.
 dist-hook:
-	rm -f $(distdir)/docs/*.inc
+	find $(distdir) -name '*.inc' -exec rm -f {} +
 
 # The package is built from the release tarball, so that nothing is written beside or into the source tree.
 EXTRA_DIST += debian
