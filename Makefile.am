@@ -19,7 +19,8 @@ DEPLOY_FILES = deploy/caddy deploy/nginx deploy/systemd \
 
 # The manual and the sample configurations keep their places beside the README, which links to them.
 dist_doc_DATA = README.md NEWS
-LIST_MANUAL = cd $(srcdir) && find conf contrib $(DEPLOY_FILES) docs -type f ! -name '.*' ! -name '*~' ! -name '*.inc'
+LIST_MANUAL = cd $(srcdir) && find conf contrib $(DEPLOY_FILES) docs -type f ! -name '.*' ! -name '*~' ! -name '*.inc' \
+	! -name '*.pem' ! -name '*.secret' ! -path 'deploy/docker/config/*'
 install-data-local:
 	for file in $$($(LIST_MANUAL)); do \
 	    $(MKDIR_P) "$(DESTDIR)$(docdir)/$${file%/*}" && \
