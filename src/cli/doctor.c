@@ -1,8 +1,7 @@
 #include "cli/commands.h"
 #include "cli/doctor/checks.h"
+#include "cli/github_link.h"
 #include "config/review.h"
-#include "net/alarm.h"
-#include "net/client.h"
 
 static const struct config *load(const struct call *call, struct report *report)
 {
@@ -22,20 +21,18 @@ static const struct config *load(const struct call *call, struct report *report)
 
 static void examine(struct report *report, const struct config *config)
 {
-    const struct github_config *const access = &config->github;
-    const struct github_settings settings = {access->api_url, access->app_id,  access->private_key,
-                                             access->token,   access->timeout, (size_t)access->max_response};
-    struct exam exam = {.arena = report->arena, .config = config, .report = report};
-    exam.loop = alarm_new_loop(exam.arena);
-    exam.http = http_client_new(exam.loop);
-    exam.github = github_new(exam.loop, exam.http, &settings);
+    const struct github_link link = github_link_open(report->arena, &config->github);
+    struct exam exam = {.arena = report->arena,
+                        .config = config,
+                        .report = report,
+                        .loop = link.loop,
+                        .http = link.http,
+                        .github = link.github};
     storage_check(&exam);
     identity_check(&exam);
     endpoints_check(&exam);
     exam_wait(&exam);
     repositories_conclude(&exam);
-    github_free(exam.github);
-    http_client_free(exam.http);
 }
 
 static enum status run(const struct call *call)

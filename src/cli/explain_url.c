@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "admin/thread_name.h"
+#include "cli/github_link.h"
 #include "daemon/backfill.h"
 #include "net/alarm.h"
-#include "net/client.h"
 #include "routing/explainer.h"
 
 #define COMMENT_FRAGMENT "#discussioncomment-"
@@ -29,16 +29,11 @@ static void fetched(struct github_verdict verdict, void *context)
 
 static void fetch_history(struct fetch *fetch, const struct github_config *config)
 {
-    const struct github_settings settings = {config->api_url, config->app_id,  config->private_key,
-                                             config->token,   config->timeout, (size_t)config->max_response};
-    fetch->loop = alarm_new_loop(fetch->arena);
-    struct http_client *const http = http_client_new(fetch->loop);
-    struct github *const github = github_new(fetch->loop, http, &settings);
-    history_read(fetch->arena, github, &fetch->history, fetched, fetch);
+    const struct github_link link = github_link_open(fetch->arena, config);
+    fetch->loop = link.loop;
+    history_read(fetch->arena, link.github, &fetch->history, fetched, fetch);
     alarm_run_loop(fetch->loop);
-    fetch->own_login = text_copy(fetch->arena, github_login(github));
-    github_free(github);
-    http_client_free(http);
+    fetch->own_login = text_copy(fetch->arena, github_login(link.github));
 }
 
 static json_object *explain_post(const struct fetch *fetch, const struct policy *policy, int64_t comment_id)

@@ -1,12 +1,12 @@
 #include "routing/labels.h"
 
 #include "cli/commands.h"
+#include "cli/github_link.h"
 #include "cli/table.h"
 #include "github/batch.h"
 #include "github/catalog.h"
 #include "github/site.h"
 #include "net/alarm.h"
-#include "net/client.h"
 
 struct labelling {
     struct arena *arena;
@@ -127,15 +127,12 @@ static void print_report(struct arena *arena, json_object *report)
 static enum status survey_all(const struct call *call, const struct config *config,
                               const struct texts *repositories)
 {
-    const struct github_config *const api = &config->github;
-    const struct github_settings settings = {api->api_url, api->app_id,  api->private_key,
-                                             api->token,   api->timeout, (size_t)api->max_response};
+    const struct github_link link = github_link_open(call->arena, &config->github);
     struct labelling job = {.arena = call->arena,
                             .config = config,
-                            .loop = alarm_new_loop(call->arena),
+                            .loop = link.loop,
+                            .github = link.github,
                             .create = call_option(call, "create") != NULL};
-    struct http_client *const http = http_client_new(job.loop);
-    job.github = github_new(job.loop, http, &settings);
     job.pause = alarm_new_timer(call->arena, job.loop, end_pause, job.loop);
 
     enum status status = STATUS_OK;
@@ -151,8 +148,6 @@ static enum status survey_all(const struct call *call, const struct config *conf
     }
     if (call_option(call, "json"))
         print_json(output);
-    github_free(job.github);
-    http_client_free(http);
     return status;
 }
 

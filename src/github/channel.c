@@ -1,6 +1,5 @@
 #include "github/channel.h"
 
-#include <curl/curl.h>
 #include <event2/event.h>
 #include <string.h>
 
@@ -93,10 +92,9 @@ int64_t channel_now(const struct channel *channel)
 
 static void read_clock(struct channel *channel, const struct http_response *response)
 {
-    const char *const date = http_response_header(response, "date");
-    const time_t seconds = date ? curl_getdate(date, NULL) : -1;
-    if (seconds > 0)
-        channel->skew = seconds * SECOND - clock_now();
+    const int64_t date = http_date(response);
+    if (date)
+        channel->skew = date - clock_now();
 }
 
 static struct github_answer read_answer(const struct pending *pending, const struct http_response *response)

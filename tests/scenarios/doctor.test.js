@@ -75,7 +75,7 @@ scenarios('Doctor', () => {
       'repositories', 'discussions', 'categories', 'logins', 'store']) assert.notEqual(said(check, 'ok'), '', check);
     const posts = github.requests.slice(before).filter(({ method }) => method !== 'GET');
     assert.deepEqual([...new Set(posts.map(({ kind }) => kind))].sort(), ['query', 'token']);
-    assert.match((await run('doctor')).stdout, /^warning +labels +acme\/plane lacks .*\n +fix: create[^]*^0 failures, 2 warnings$/m);
+    assert.match((await run('doctor')).stdout, /^warning +labels +acme\/plane lacks .*\n +fix: run "rj-router labels --create acme\/plane"[^]*^0 failures, 2 warnings$/m);
   });
 
   const otherKey = () => generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ type: 'pkcs1', format: 'pem' });

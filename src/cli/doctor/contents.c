@@ -91,13 +91,16 @@ static void check_labels(const struct visit *visit)
     }
     const char *const owner = text_slice(arena, visit->repository, strcspn(visit->repository, "/"));
     const bool cannot = map_get(&exam->label_barred, text_lower(arena, owner)) != NULL;
-    report_add(exam->report, CHECK_LABELS, cannot ? GRADE_FAILED : GRADE_WARNING,
-               cannot
-                   ? "grant Issues: write, or create by hand the labels that \"rj-router labels\" shows"
-                   : "create them now with \"rj-router labels\", or let the router create each on first use",
-               "%s lacks %zu of the router's labels%s: %s", visit->repository, missing.count,
-               cannot ? ", and the router may not create them" : "",
-               text_shorten(arena, texts_join(arena, &missing, ", "), LIST_CHARACTERS));
+    report_add(
+        exam->report, CHECK_LABELS, cannot ? GRADE_FAILED : GRADE_WARNING,
+        cannot
+            ? "grant Issues: write, or create by hand the labels that \"rj-router labels\" shows"
+            : text_format(exam->arena,
+                          "run \"rj-router labels --create %s\", or let the router create each on first use",
+                          visit->repository),
+        "%s lacks %zu of the router's labels%s: %s", visit->repository, missing.count,
+        cannot ? ", and the router may not create them" : "",
+        text_shorten(arena, texts_join(arena, &missing, ", "), LIST_CHARACTERS));
 }
 
 static void on_catalog(struct github_verdict verdict, void *context)

@@ -1,0 +1,23 @@
+#include "cli/github_link.h"
+
+#include "net/alarm.h"
+#include "net/client.h"
+
+static void close_link(void *object)
+{
+    const struct github_link *const link = object;
+    github_free(link->github);
+    http_client_free(link->http);
+}
+
+struct github_link github_link_open(struct arena *arena, const struct github_config *config)
+{
+    const struct github_settings settings = {config->api_url, config->app_id,  config->private_key,
+                                             config->token,   config->timeout, (size_t)config->max_response};
+    struct github_link *const link = ARENA_NEW(arena, struct github_link);
+    link->loop = alarm_new_loop(arena);
+    link->http = http_client_new(link->loop);
+    link->github = github_new(link->loop, link->http, &settings);
+    arena_defer(arena, close_link, link);
+    return *link;
+}

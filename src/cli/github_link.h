@@ -1,0 +1,14 @@
+/* A command's way to GitHub: start calls, then run the loop until a callback ends it. */
+#pragma once
+
+#include "config/config.h"
+#include "github/client.h"
+
+struct github_link {
+    struct event_base *loop;
+    struct http_client *http;
+    struct github *github;
+};
+
+/* All of it is freed with the arena. No call may be pending by then. */
+struct github_link github_link_open(struct arena *arena, const struct github_config *config);
