@@ -70,9 +70,9 @@ static const char *capture(struct arena *arena, struct fixed_pattern *pattern, c
 const char *manifest_read_code(struct arena *arena, const struct manifest *manifest, const char *pasted,
                                struct error *error)
 {
-    static struct fixed_pattern lone_code = {.source = "^([\\w-]+)\\z"};
-    static struct fixed_pattern code_in_url = {.source = "[?&]code=([\\w-]+)(?:[&#]|\\z)"};
-    static struct fixed_pattern state_in_url = {.source = "[?&]state=([^&#]*)"};
+    static struct fixed_pattern lone_code = {.source = "^[\"'`<]?([\\w-]+)[\"'`>]?\\z"};
+    static struct fixed_pattern code_in_url = {.source = "[?&]code=([\\w-]+)(?:[&#\"'`>]|\\z)"};
+    static struct fixed_pattern state_in_url = {.source = "[?&]state=([^&#\"'`>]*)"};
     const char *const alone = capture(arena, &lone_code, pasted);
     if (alone)
         return alone;

@@ -105,5 +105,5 @@ struct label_style labels_style(struct arena *arena, const struct policy *policy
     case LABEL_FOREIGN:
         break;
     }
-    return (struct label_style){"ededed", ""};
+    return (struct label_style){"ededed", "Set by one of the router's rules"};
 }

@@ -93,6 +93,10 @@ scenarios('setup', () => {
     assert.equal(readForm(PAGE.exec(stdout)[1]).action.origin, `https://localhost:${port}`);
   });
 
+  scenario('the address may be pasted in quotes', IDLE, async (stage) => {
+    assert.equal((await setUp(stage, [HOOK], { paste: ({ redirect }) => ` "${redirect}"` })).status, 0);
+  });
+
   scenario('a foreign state is refused, and a later run takes the code alone', IDLE, async (stage) => {
     const first = await setUp(stage, [HOOK], { paste: ({ redirect }) => `${redirect}0\n${redirect}`.replace(/&state=\w+$/, '') });
     assert.equal(first.status, 1);
