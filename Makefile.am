@@ -46,8 +46,8 @@ deb: dist
 EMBEDDED =
 BUILT_SOURCES = $(EMBEDDED:=.inc)
 CLEANFILES = $(BUILT_SOURCES)
-EMBED = $(AM_V_GEN)$(MKDIR_P) $(@D) && \
-	{ cat $^ | od -An -v -to1 | sed "s/ \([0-7]*\)/'\\\\\1',/g" && echo 0; } >$@.new && mv $@.new $@
+AS_INITIALISER = { od -An -v -to1 | sed "s/ \([0-7]*\)/'\\\\\1',/g" && echo 0; }
+EMBED = $(AM_V_GEN)$(MKDIR_P) $(@D) && cat $^ | $(AS_INITIALISER) >$@.new && mv $@.new $@
 %.inc: %
 	$(EMBED)
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "admin/assets.h"
 #include "admin/route.h"
 #include "admin/token.h"
 #include "base/digest.h"
@@ -127,6 +128,7 @@ static bool read_input(struct api_call *call)
 static void handle(struct request *request, void *context)
 {
     const struct admin *const admin = context;
+    assets_add_policy(request);
     if (daemon_answer_health(admin->daemon, request))
         return;
     struct arena *const arena = arena_new();

@@ -1,4 +1,5 @@
 /* All that the admin listener serves, and to whom. */
+#include "admin/assets.h"
 #include "admin/backfill.h"
 #include "admin/conversation.h"
 #include "admin/effects.h"
@@ -12,6 +13,10 @@
 
 /* clang-format off */
 const struct route routes[] = {
+    {"GET", "/", ACCESS_ANYONE, .start = assets_serve},
+    {"HEAD", "/", ACCESS_ANYONE, .start = assets_serve},
+    {"GET", "/assets/*", ACCESS_ANYONE, .start = assets_serve},
+    {"HEAD", "/assets/*", ACCESS_ANYONE, .start = assets_serve},
     {"GET", "/metrics", ACCESS_ANYONE, .start = metrics_serve},
     {"POST", "/mcp", ACCESS_AGENT, .start = mcp_serve},
     {"GET", "/api/v1/status", ACCESS_OPERATOR, .read = status_read},
