@@ -8,6 +8,7 @@
 #include "admin/handoffs.h"
 #include "admin/mcp.h"
 #include "admin/metrics.h"
+#include "admin/overview.h"
 #include "admin/route.h"
 #include "admin/status.h"
 
@@ -20,6 +21,7 @@ const struct route routes[] = {
     {"GET", "/metrics", ACCESS_ANYONE, .start = metrics_serve},
     {"POST", "/mcp", ACCESS_AGENT, .start = mcp_serve},
     {"GET", "/api/v1/status", ACCESS_OPERATOR, .read = status_read},
+    {"GET", "/api/v1/overview", ACCESS_OPERATOR, .start = overview_serve},
     {"GET", "/api/v1/handoffs", ACCESS_OPERATOR, HANDOFFS_PARAMETERS, .read = handoffs_list},
     {"GET", "/api/v1/handoffs/*", ACCESS_OPERATOR, .read = handoffs_show},
     {"POST", "/api/v1/handoffs/*/offer", ACCESS_OPERATOR, .write = handoffs_offer},

@@ -2,7 +2,14 @@
 
 #include <string.h>
 
+#include "base/clock.h"
+
 #define GITHUB "github"
+
+const char *lane_of_owner(struct arena *arena, const char *owner)
+{
+    return owner ? text_lower(arena, text_format(arena, GITHUB ":%s", owner)) : GITHUB;
+}
 
 const char *lane_name(struct arena *arena, const struct config *config, const char *repository,
                       const struct effect *effect)
@@ -15,7 +22,7 @@ const char *lane_name(struct arena *arena, const struct config *config, const ch
         return GITHUB;
     if (effect->kind == EFFECT_DISPATCH)
         repository = policy_agent(&config->policy, effect->agent)->dispatch;
-    return text_lower(arena, text_format(arena, GITHUB ":%.*s", (int)strcspn(repository, "/"), repository));
+    return lane_of_owner(arena, text_slice(arena, repository, strcspn(repository, "/")));
 }
 
 bool lane_is_github(const struct lane *lane)
@@ -58,6 +65,14 @@ void lane_save(struct round *round, const struct lane *lane)
         db_change(round->db, "save_lane",
                   VALUES(lane->name, state->wake_at, state->retry_at, state->blocked_until, state->throttled,
                          state->blocks, state->failing, state->last_mutation_at, lane->cause));
+}
+
+int64_t lane_comments_left(struct round *round, const char *name)
+{
+    const int64_t limit = round->config->github.comments_per_hour;
+    if (!round->config->github.pacing || limit == UNLIMITED)
+        return UNLIMITED;
+    return limit - db_number(round->db, "recent_usage", VALUES(name, round->now - HOUR, limit));
 }
 
 void lane_count_mutation(struct round *round, struct lane *lane, int64_t comments)

@@ -23,6 +23,8 @@ struct lane {
 /* "github:OWNER", since GitHub's limits are an installation's; "push:AGENT" and the like; "escalation". */
 const char *lane_name(struct arena *arena, const struct config *config, const char *repository,
                       const struct effect *effect);
+/* The owner is NULL for a personal token. */
+const char *lane_of_owner(struct arena *arena, const char *owner);
 bool lane_is_github(const struct lane *lane);
 /* Whether GitHub's limits are kept for it. */
 bool lane_is_paced(const struct lane *lane, const struct config *config);
@@ -30,5 +32,7 @@ bool lane_is_paced(const struct lane *lane, const struct config *config);
 /* The lane as this round has it. Each that is touched is served and saved at the round's end. */
 struct lane *lane_touch(struct round *round, const char *name);
 void lane_save(struct round *round, const struct lane *lane);
+/* What pacing allows a GitHub lane in the present hour; UNLIMITED without pacing. */
+int64_t lane_comments_left(struct round *round, const char *name);
 /* Counts a request that may have changed something on GitHub. */
 void lane_count_mutation(struct round *round, struct lane *lane, int64_t comments);

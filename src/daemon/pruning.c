@@ -1,6 +1,7 @@
 #include "daemon/pruning.h"
 
 #include "base/clock.h"
+#include "daemon/hours.h"
 #include "routing/thread.h"
 
 enum {
@@ -111,6 +112,7 @@ void pruning_work(struct round *round, int64_t *due_at)
     /* A time further off than that comes from a clock that was set back, or from another configuration. */
     if (*due_at <= round->now || *due_at > round->now + interval) {
         bool more = db_change(round->db, "prune_usage", VALUES(round->now - USAGE_KEPT, BATCH)) >= BATCH;
+        hours_prune(round);
         if (retention < round->now) {
             more |= prune_events(round, round->now - retention) == BATCH;
             more |= prune_effects(round, round->now - retention) == BATCH;

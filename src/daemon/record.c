@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "daemon/hours.h"
 
 static void keep_ruling(struct round *round, struct arena *arena, const struct entry *entry,
                         json_object *ruling, enum log_level level)
@@ -15,6 +16,7 @@ static void keep_ruling(struct round *round, struct arena *arena, const struct e
     db_change(round->db, "add_ruling",
               VALUES(entry->id, round->now, outcome, round->config->version, json_print(arena, ruling)));
     round_tally(round, "outcome", outcome, 1);
+    hours_count(round, HOURLY_EVENTS);
     if (level < round->config->log.level)
         return;
     json_object *const line = log_begin(arena, level, "decision");
@@ -64,6 +66,16 @@ static void add_conversation(struct round *round, struct arena *arena, const str
     }
 }
 
+static void count_change(struct round *round, const struct change *change)
+{
+    if (change->state == HANDOFF_OPEN)
+        hours_count(round, HOURLY_OFFERED);
+    else if (change->state == HANDOFF_RESOLVED)
+        hours_count(round, HOURLY_RESOLVED);
+    else if (change->state == HANDOFF_ESCALATED)
+        hours_count(round, HOURLY_ESCALATED);
+}
+
 void record_decision(struct round *round, const struct entry *entry, const struct situation *situation,
                      const struct ruling *ruling)
 {
@@ -73,6 +85,8 @@ void record_decision(struct round *round, const struct entry *entry, const struc
         round_tally(round, "rule", *rule, 1);
     ARRAY_EACH (rule, &ruling->shadow_rules)
         round_tally(round, "rule", *rule, 1);
+    ARRAY_EACH (change, &ruling->handoffs)
+        count_change(round, change);
     if (ruling->unrouted)
         round_tally(round, "unrouted", text_or(ruling->from, ""), ruling->unrouted);
     if (round->config->conversation_log)

@@ -141,6 +141,8 @@ static void doubt_token(const struct call *call, const struct github_verdict *ve
 static void on_reply(const struct github_reply *reply, void *context)
 {
     struct call *const call = context;
+    if (reply->response && call->generation == call->github->channel.generation)
+        budgets_note(call->github, call->place, !call->request.path, reply->response);
     if (call->minted_at) {
         if (reply->response && reply->response->status == 401 && try_again(call))
             return;
@@ -257,6 +259,7 @@ void github_configure(struct github *github, const struct github_settings *setti
     if (!same_credentials(&copy, &github->channel.settings)) {
         github->channel.generation++;
         github->identity.login = NULL;
+        github->budgets.count = 0;
     }
     github->channel.settings = copy;
     arena_free(github->settings_arena);

@@ -1,6 +1,7 @@
 /* What a client holds. Internal to this layer. */
 #pragma once
 
+#include "github/budgets.h"
 #include "github/tokens.h"
 
 struct github {
@@ -9,6 +10,7 @@ struct github {
     struct app app;
     struct tokens tokens;
     struct map catalogs; /* by repository */
+    struct budgets budgets;
 
     struct identity {
         const char *login;

@@ -65,3 +65,6 @@ UPDATE handoffs SET kept_since = $2 WHERE serial = $1;
 
 -- name: prune_usage
 DELETE FROM usage WHERE (name, at) IN (SELECT name, at FROM usage WHERE at < $1 LIMIT $2);
+
+-- name: prune_tallies
+DELETE FROM tallies WHERE kind = $1 AND last_at < $2;

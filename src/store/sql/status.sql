@@ -40,3 +40,16 @@ FROM lanes WHERE blocked_until > $1 OR failing <> 0 ORDER BY throttled, name LIM
 
 -- name: rule_hits
 SELECT name, count AS hits, last_at AS last_hit_at FROM tallies WHERE kind = 'rule';
+
+-- name: tally_count
+SELECT count FROM tallies WHERE kind = $1 AND name = $2;
+
+-- Under a backlog the newest are all queued, so those that ended last are taken too.
+-- name: recent_handoff_times
+SELECT agent, created_at, acknowledged_at, CASE WHEN state = 'resolved' THEN ended_at END AS resolved_at
+FROM handoffs
+WHERE leader IS NULL AND serial IN (
+    SELECT serial FROM (SELECT serial FROM handoffs ORDER BY serial DESC LIMIT $1) AS newest
+    UNION
+    SELECT serial FROM (SELECT serial FROM handoffs WHERE kept_since IS NOT NULL
+                        ORDER BY kept_since DESC LIMIT $1) AS ended);
