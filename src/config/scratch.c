@@ -7,6 +7,10 @@
 
 #define SCRATCH_NAME "scratch"
 
+enum {
+    MOST_ADDED_RULES = 1000
+};
+
 struct writer {
     struct arena *arena;
     const struct redactor *redactor;
@@ -138,7 +142,11 @@ const struct policy *scratch_read(struct arena *arena, const struct config *conf
     const struct node *const root = node_parse_file(&loader, SCRATCH_NAME, (struct place){SCRATCH_NAME, 0});
     if (root) {
         ARRAY_EACH (member, &root->children)
-            if (text_equal(member->name, "rules"))
+            if (member->children.count > config->policy.rules.count + MOST_ADDED_RULES)
+                loader_error(&loader, member->place,
+                             "a scratch copy holds at most %d rules more than the configuration",
+                             MOST_ADDED_RULES);
+            else if (text_equal(member->name, "rules"))
                 rules_read(&loader, settings_find(settings, "rules"), member, NULL);
             else
                 loader_error(&loader, member->place, "a scratch copy holds only rules = ( ... ), not \"%s\"",

@@ -55,6 +55,13 @@ json_object *explainer_finish(struct explainer *explainer, int64_t time)
     simulation_advance(explainer->simulation, time);
     if (!explainer->explanation)
         simulation_feed(explainer->simulation, explainer->event, time);
-    json_put_array(explainer->explanation, "caveats");
+    json_object *const caveats = json_put_array(explainer->explanation, "caveats");
+    const int64_t untraced = json_number_at(explainer->explanation, "untraced_findings");
+    if (untraced)
+        json_put_string(caveats, NULL,
+                        text_format(explainer->arena,
+                                    "the trace ends after %d trials of a rule: the last %zu findings are "
+                                    "decided, but their rules are not shown",
+                                    TRACE_MOST_STEPS, (size_t)untraced));
     return explainer->explanation;
 }

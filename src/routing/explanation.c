@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-enum {
-    MOST_SAMPLES = 5,
-    LONGEST_SAMPLE = 200
-};
-
 /* The first few different texts of many. */
 struct samples {
     struct texts texts;
@@ -33,7 +28,7 @@ static void sample(struct arena *arena, struct samples *samples, const char *tex
     ARRAY_EACH (known, &samples->texts)
         if (*known == text || text_equal(*known, text))
             return;
-    samples->has_more = samples->texts.count == MOST_SAMPLES;
+    samples->has_more = samples->texts.count == TRACE_MOST_VALUES;
     if (!samples->has_more)
         texts_add(arena, &samples->texts, text);
 }
@@ -43,7 +38,7 @@ static void put_samples(struct arena *arena, json_object *parent, const char *ke
 {
     json_object *const list = json_put_array(parent, key);
     ARRAY_EACH (text, &samples->texts)
-        json_put_string(list, NULL, text_shorten(arena, *text, LONGEST_SAMPLE));
+        json_put_string(list, NULL, text_shorten(arena, *text, TRACE_LONGEST_VALUE));
     if (samples->has_more)
         json_put_string(list, NULL, "…");
 }
@@ -121,6 +116,8 @@ static void put_trace(struct arena *arena, const struct simulation_step *step, j
             sample(arena, &takers[finding - 1], each->rule->name);
     }
     put_findings(arena, findings, takers, json_put_array(result, "findings"));
+    if (step->trace->untraced)
+        json_put_number(result, "untraced_findings", (int64_t)step->trace->untraced);
     json_object *const list = json_put_array(result, "rules");
     for (size_t i = 0; step->trace->count && i < policy->rules.count; i++) {
         const struct rule *const rule = &policy->rules.items[i];

@@ -99,8 +99,13 @@ static struct texts redacted_values(const struct matcher *matcher, const struct 
     struct texts values = subject_values(matcher->subject, criterion->field, criterion->path), redacted = {0};
     if (criterion->field == FIELD_ON)
         values.count = 1;
-    ARRAY_EACH (value, &values)
-        texts_add(arena, &redacted, redact_text(arena, matcher->redactor, *value));
+    for (size_t i = 0; i < values.count && redacted.count <= TRACE_MOST_VALUES; i++) {
+        SCOPED_ARENA(scratch);
+        const char *const whole = redact_text(scratch, matcher->redactor, values.items[i]);
+        const char *const value = text_shorten(scratch, whole, TRACE_LONGEST_VALUE);
+        if (!texts_has(&redacted, value))
+            texts_add(arena, &redacted, text_slice(arena, value, strlen(value)));
+    }
     return redacted;
 }
 
@@ -154,11 +159,12 @@ static void try_rules(struct matcher *matcher, const struct policy *policy, stru
 {
     struct arena *const arena = matcher->subject->arena;
     const struct rule *winner = NULL;
+    const char *beaten = NULL;
     for (size_t i = 0; i < policy->rules.count && (!winner || matcher->trace); i++) {
         const struct rule *const rule = &policy->rules.items[i];
         if (winner) {
-            add_step(matcher, rule, TRACE_NOT_REACHED,
-                     text_format(arena, "\"%s\" matched first", winner->name));
+            beaten = beaten ? beaten : text_format(arena, "\"%s\" matched first", winner->name);
+            add_step(matcher, rule, TRACE_NOT_REACHED, beaten);
         } else if (try_rule(matcher, rule, &standings[i])) {
             *ARRAY_ADD(arena, &matcher->matches.list) = (struct match){rule, matcher->subject->finding};
             winner = rule->goes_on || rule->shadow ? NULL : rule;
@@ -173,6 +179,10 @@ struct matches match_rules(struct subject *subject, const struct policy *policy,
     const struct findings *const findings = &subject->reading->findings;
     for (size_t i = 0; i < MAX(findings->count, 1U); i++) {
         subject->finding = findings->count ? &findings->items[i] : NULL;
+        if (matcher.trace && trace->count >= TRACE_MOST_STEPS) {
+            trace->untraced = findings->count - i;
+            matcher.trace = NULL;
+        }
         try_rules(&matcher, policy, standings);
     }
     return matcher.matches;

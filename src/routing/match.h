@@ -32,9 +32,16 @@ struct trace_step {
     const char *why; /* it was vetoed, skipped or not reached */
 };
 
+enum {
+    TRACE_MOST_STEPS = 50000, /* no further finding is traced past these */
+    TRACE_MOST_VALUES = 5,    /* of "found", which has one more if there are more */
+    TRACE_LONGEST_VALUE = 200,
+};
+
 struct trace {
     struct trace_step *items;
     size_t count, capacity;
+    size_t untraced; /* the last so many findings, which are matched all the same */
 };
 
 /* trace may be NULL. */

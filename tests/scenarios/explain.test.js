@@ -138,4 +138,18 @@ scenarios('Explain', () => {
     }
     assert.equal((await stage.admin('/api/v1/handoffs')).json.handoffs.length, 1);
   });
+
+  scenario('the playground bounds its trace and its rules, and still decides every finding', async (stage) => {
+    const findings = Array.from({ length: 1000 }, (_, index) => [index < 999 ? 'low' : 'critical', `Dent ${index}`]);
+    const { body } = report({ from: 'picoclaw', campaign: 'c', findings });
+    const rules = (count) => `rules = (${Array.from({ length: count }, (_, index) => (
+      `{ name = "r${index}"; match = { severity = "critical"; }; handoff = "ironclaw"; }`
+    ))});`;
+    const { json } = await trial(stage, { post: body, rules: rules(1000) });
+    assert.deepEqual([json.untraced_findings, json.rules[0].results[0].findings, json.decision.rules], [950, '1-50', ['r0']]);
+    assert.match(json.caveats[0], /last 950 findings are decided/);
+    const refused = await trial(stage, { post: body, rules: rules(1002) });
+    assert.equal(refused.status, 400);
+    assert.match(refused.json.problems[0].message, /at most 1000 rules more/);
+  });
 });
