@@ -5,6 +5,7 @@ import { assertHandedOff, assertUntouched } from '../support/expect.js';
 import { withTokens } from '../support/mcp.js';
 import { credentialReport, finding, formPost } from '../support/posts.js';
 import { Stage } from '../support/stage.js';
+import { playDashboard } from './dashboard.js';
 import { playFullCycle, playSilence } from './loop.js';
 import { printDecision, printHeading, printThread } from './print.js';
 import { playShellAgent } from './shell.js';
@@ -65,4 +66,5 @@ await play(withTokens(), playShellAgent);
 // The agents and the router share one App here, so the author alone does not tell their posts apart.
 await play({ conf: 'agents.conf', github: { slug: 'rj-agent-bot' } }, withAgents);
 await play({ conf: 'forms.conf' }, withoutAgents);
+await play({ start: false }, playDashboard);
 console.log('\nEvery result is as it should be.');
