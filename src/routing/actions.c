@@ -80,20 +80,22 @@ static void route_finding(struct plan *plan, const struct finding *finding, cons
                 matches[i].rule->action_requested ? matches[i].rule->action_requested : overrides.action;
         }
 
-    bool handed = false, escalated = false;
+    struct texts takers = {0};
+    bool escalated = false;
     for (const struct match *match = matches; match < matches + count; match++) {
         if (is_inert(plan, match->rule))
             continue;
-        if (match->rule->handoff)
+        if (match->rule->handoff && !texts_has(&takers, match->rule->handoff)) {
+            texts_add(plan->draft->arena, &takers, match->rule->handoff);
             hand(plan, *match, match->rule->handoff, overrides);
-        if (match->rule->escalate)
+        }
+        if (match->rule->escalate && !escalated)
             hand(plan, *match, NULL, overrides);
-        handed |= match->rule->handoff != NULL;
         escalated |= match->rule->escalate;
     }
 
     const bool is_work = reading->meta.type == MESSAGE_REPORT || reading->meta.type == MESSAGE_HANDOFF;
-    if (handed || !is_work || plan->outdated || !event_brings_text(plan->draft->event))
+    if (takers.count || !is_work || plan->outdated || !event_brings_text(plan->draft->event))
         return;
     if (reading->to || (!escalated && reading->meta.type == MESSAGE_HANDOFF))
         hand(plan, (struct match){NULL, finding}, reading->to, overrides);
