@@ -1,0 +1,32 @@
+// The list of events.
+import { h } from './dom.js';
+import { moment } from './format.js';
+import { filterBar, noMatch, pagedTable } from './list.js';
+import { aside, badge, empty, heading, link, row, threadLink } from './widgets.js';
+
+const FILTERS = [
+  { name: 'search', hint: 'thread, sender, delivery' },
+  { name: 'outcome', choices: ['routed', 'unrouted', 'ignored', 'refused', 'echo', 'parked', 'undecided'] },
+  { name: 'kind', hint: 'discussion.created' },
+  { name: 'sender' },
+  { name: 'repository', hint: 'owner/repo' },
+];
+
+/** @type {import('./widgets.js').Columns<import('./types.js').StoredEvent>} */
+const COLUMNS = {
+  Event: ({ id, kind, source }) => [link(`events/${id}`, kind), aside(`${id} · ${source}`)],
+  Outcome: ({ decision }) => [row(badge(decision?.outcome ?? 'undecided'), decision?.rules?.map((name) => h('code', {}, name))),
+    decision?.reason && aside(decision.reason)],
+  Conversation: ({ thread }) => threadLink(thread),
+  Sender: ({ sender }) => sender,
+  Received: (event) => moment(event.received_at),
+};
+
+/** @param {import('./types.js').Visit} visit */
+export function eventsPage(visit) {
+  const nothing = visit.query.toString() ? noMatch('events')
+    : empty('No events yet', ['If you expected some, ', h('code', {}, 'rj-router doctor'), ' checks the webhook.']);
+  return [heading('Events', 'Everything that the router took in. Open one to see why it went where it did.'),
+    filterBar('events', FILTERS, visit),
+    h('div', { class: 'card' }, pagedTable({ path: 'events', member: 'events', columns: COLUMNS, nothing }, visit))];
+}

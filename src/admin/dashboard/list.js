@@ -1,0 +1,93 @@
+// Lists: filters that live in the URL, and pages that are fetched as they are asked for.
+import { api, withQuery } from './api.js';
+import { fill, form, h } from './dom.js';
+import { capitalised } from './format.js';
+import { buttonLink, empty, failure, field, loading, table, tableRows } from './widgets.js';
+
+/** @typedef {import('./types.js').Visit} Visit */
+/** @typedef {{name: string, choices?: string[], unset?: string, hint?: string, flag?: boolean}} Filter */
+
+const ENOUGH_ROWS = 25;
+
+/**
+ * @param {Filter} filter
+ * @param {string} value
+ */
+function control({ name, choices, unset = 'any', hint, flag }, value) {
+  if (flag) return h('input', { name, type: 'checkbox', value: 'true', checked: value === 'true' });
+  if (!choices) return h('input', { name, value, placeholder: hint, type: name === 'search' ? 'search' : 'text', autocapitalize: 'off' });
+  return h('select', { name }, [...new Set(['', ...choices, value])].map((choice) =>
+    h('option', { value: choice, selected: choice === value }, choice || unset)));
+}
+
+/**
+ * @param {string} path
+ * @param {Filter[]} filters
+ * @param {Visit} visit
+ */
+export function filterBar(path, filters, { query, reload }) {
+  const bar = form({ class: 'filters', role: 'search' }, apply,
+    filters.map((filter) => field(capitalised(filter.name), control(filter, query.get(filter.name) ?? ''))),
+    h('button', { id: 'apply' }, 'Filter'), Boolean(query.toString()) && buttonLink(path, 'Clear'));
+  bar.addEventListener('change', ({ target }) => {
+    if (target instanceof Element && target.matches('select, [type=checkbox]')) apply();
+  });
+  function apply() {
+    const values = [...new FormData(bar)].map(([name, value]) => [name, String(value).trim()]);
+    const hash = `#/${withQuery(path, Object.fromEntries(values))}`;
+    if (hash === location.hash) reload();
+    else location.hash = hash;
+  }
+  return bar;
+}
+
+/**
+ * Gives the list's foot, and fetches its start. A page may be short or empty and still have a successor.
+ * @template {{next?: string}} P
+ * @param {{path: string, query: URLSearchParams, signal: AbortSignal, more: string, nothing: Node,
+ *   show: (page: P) => number}} list `show` draws a page and gives the number of its items
+ */
+export function pager({ path, query, signal, more, nothing, show }) {
+  const foot = h('div', { class: 'pager', tabindex: -1 });
+  /** @type {string | undefined} */
+  let cursor;
+  let shown = 0;
+  async function load() {
+    if (foot.contains(document.activeElement)) foot.focus({ preventScroll: true });
+    fill(foot, loading());
+    try {
+      const goal = shown + ENOUGH_ROWS;
+      do {
+        /** @type {P} */
+        const page = await api(withQuery(path, { ...Object.fromEntries(query), cursor }));
+        shown += show(page);
+        cursor = page.next;
+      } while (cursor && shown < goal && !signal.aborted);
+      fill(foot, cursor ? h('button', { type: 'button', click: load }, more) : !shown && nothing);
+    } catch (error) {
+      fill(foot, failure(error, load));
+    }
+  }
+  load();
+  return foot;
+}
+
+/**
+ * @template T
+ * @param {{path: string, member: string, columns: import('./widgets.js').Columns<T>, nothing: Node}} list
+ * @param {Pick<Visit, 'query' | 'signal'>} visit
+ */
+export function pagedTable({ path, member, columns, nothing }, { query, signal }) {
+  const element = table(capitalised(member), columns, []);
+  element.hidden = true;
+  /** @param {{next?: string} & Record<string, T[]>} page */
+  function show(page) {
+    element.tBodies[0].append(...tableRows(columns, page[member]));
+    element.hidden = !element.tBodies[0].rows.length;
+    return page[member].length;
+  }
+  return [element, pager({ path, query, signal, more: 'Show older', nothing, show })];
+}
+
+/** @param {string} path */
+export const noMatch = (path) => empty('Nothing matches these filters', h('a', { href: `#/${path}` }, 'Remove the filters'));

@@ -1,0 +1,62 @@
+// A post, a decision and an effect, drawn alike on every page.
+import { h } from './dom.js';
+import { counted, moment } from './format.js';
+import { effectOrders } from './orders.js';
+import { aside, badge, folded, githubLink, row, trustMark } from './widgets.js';
+
+/** @param {import('./types.js').Post} post */
+export function postView({ title, body = '', block, trusted, url }) {
+  // A block that was read is shown below, so it is cut from the end of the text.
+  const start = block ? body.lastIndexOf('<!-- rj-meta') : -1;
+  const isLast = start >= 0 && body.indexOf('-->', start) === body.trimEnd().length - '-->'.length;
+  return h('div', { class: trusted ? 'post' : 'post untrusted' },
+    (title || !trusted) && row(trustMark(trusted), title && h('strong', {}, title)),
+    h('div', { class: 'text' }, (isLast ? body.slice(0, start) : body).trim()),
+    h('div', { class: 'post-foot' }, block && folded('Block', h('pre', {}, JSON.stringify(block, null, 2))), githubLink(url)));
+}
+
+/** @param {import('./types.js').Change} change */
+const changeView = ({ from, agent, state, attempt = 0, reason }) => row(
+  h('span', { class: 'kind' }, 'handoff'), h('strong', {}, from && `${from} → `, agent ?? 'no agent'), badge(state),
+  attempt > 1 && aside(`attempt ${attempt}`), reason && aside(reason));
+
+/** @param {import('./types.js').Decision | undefined} decision */
+export function decisionView(decision) {
+  if (!decision) return row(badge('undecided'));
+  const { outcome, reason, rules = [], shadow_rules: shadows = [], handoffs = [], unrouted, notes = [] } = decision;
+  return h('div', { class: 'steps' },
+    row(h('span', { class: 'kind' }, 'decision'), badge(outcome), rules.map((name) => h('code', {}, name)),
+      shadows.map((name) => h('code', {}, `${name} (shadow)`)), reason && h('span', {}, reason),
+      unrouted ? aside(`no rule took ${counted(unrouted, 'finding')}`) : null),
+    handoffs.map(changeView), notes.map((note) => aside(note)));
+}
+
+/** @param {import('./types.js').Intent} intent */
+export function intentDetail({ agent, add = [], remove = [], notice }) {
+  const type = typeof notice === 'string' ? notice : notice?.type;
+  return [...add.map((label) => h('code', {}, `+${label}`)), ...remove.map((label) => h('code', {}, `−${label}`)),
+    type && h('code', {}, type), agent && h('span', {}, `to ${agent}`)];
+}
+
+/** @param {import('./types.js').Intent} intent */
+export const intentText = ({ text }) => text && folded('Text', h('pre', {}, text));
+
+/** @param {import('./types.js').Effect} effect */
+export const effectProgress = ({ state, attempts, due_at: due, cause, fix }) => [
+  badge(state),
+  attempts > (state === 'done' ? 1 : 0) && aside(counted(attempts, 'attempt')),
+  state === 'waiting' && due && aside('next ', moment(due)),
+  cause && h('div', { class: 'cause' }, cause, fix && aside(`To fix: ${fix}`)),
+];
+
+/**
+ * @param {import('./types.js').Effect[] | undefined} effects
+ * @param {import('./types.js').Visit} visit
+ */
+export const effectsView = (effects, visit) => (effects ?? []).map((effect) => row(
+  h('span', { class: 'kind' }, effect.kind), intentDetail(effect), effectProgress(effect), intentText(effect),
+  ['parked', 'waiting'].includes(effect.state) && effectOrders(effect, visit)));
+
+/** @param {import('./types.js').StoredEvent} event */
+export const missingText = ({ pruned, damaged }) =>
+  (pruned || damaged) && aside(pruned ? 'Its text is pruned.' : 'Its record is damaged.');
