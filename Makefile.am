@@ -10,7 +10,7 @@ TESTS = $(check_PROGRAMS)
 EXTRA_DIST = README conf contrib docs $(EMBEDDED)
 # By name, since users put secrets beside these files.
 EXTRA_DIST += .dockerignore deploy/.gitignore $(DEPLOY_FILES)
-DEPLOY_FILES = deploy/caddy deploy/nginx deploy/systemd \
+DEPLOY_FILES = deploy/caddy deploy/nginx deploy/prometheus deploy/systemd \
 	deploy/docker/Dockerfile deploy/docker/compose.yaml deploy/kubernetes/base/rj-router.conf \
 	deploy/kubernetes/base/kustomization.yaml deploy/kubernetes/base/namespace.yaml \
 	deploy/kubernetes/base/deployment.yaml deploy/kubernetes/base/volume.yaml \

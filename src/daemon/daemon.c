@@ -40,6 +40,11 @@ struct github *daemon_github(const struct daemon *daemon)
     return daemon->github;
 }
 
+bool daemon_is_storing(const struct daemon *daemon)
+{
+    return daemon->storing;
+}
+
 bool daemon_is_dry_run(const struct daemon *daemon)
 {
     return daemon->dry_run;

@@ -27,7 +27,8 @@ struct event_base *daemon_loop(const struct daemon *daemon);
 /* NULL in a dry run, and once the daemon has stopped. */
 struct github *daemon_github(const struct daemon *daemon);
 bool daemon_is_stopping(const struct daemon *daemon);
-/* These two are for any thread. */
+/* These three are for any thread. The first says whether the last attempt to write succeeded. */
+bool daemon_is_storing(const struct daemon *daemon);
 bool daemon_is_dry_run(const struct daemon *daemon);
 int64_t daemon_started_at(const struct daemon *daemon);
 

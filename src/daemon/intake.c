@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/clock.h"
+#include "base/metrics.h"
 #include "base/pattern.h"
 #include "daemon/round.h"
 #include "protocol/webhook.h"
@@ -24,9 +25,14 @@ enum refusal {
     REFUSAL_COUNT,
 };
 static const int refusal_statuses[] = {404, 405, 401, 415, 400};
+static const char *const refusal_names[] = {"wrong_path",   "method",  "signature",
+                                            "content_type", "payload", NULL};
+static const char *const outcomes[] = {"accepted", "duplicate",  "ignored",     "pong",
+                                       "refused",  "wrong_path", "unavailable", NULL};
 
 struct intake {
     struct daemon *daemon;
+    int64_t began; /* the request that is being handled, by the steady clock */
     struct {
         int64_t logged_at, unlogged;
     } refusals[REFUSAL_COUNT];
@@ -36,6 +42,7 @@ struct delivery {
     struct request *request;
     struct entry entry;
     bool is_new;
+    int64_t began; /* by the steady clock */
 };
 
 /* Headers and paths are not signed, and may be any bytes. */
@@ -44,6 +51,17 @@ static const char *quote(struct arena *arena, const char *text)
     if (!text)
         return NULL;
     return text_slice(arena, text, pattern_valid_utf8(text, strnlen(text, LONGEST_QUOTE)));
+}
+
+static void answer(struct request *request, int status, const char *outcome, const char *reason)
+{
+    metric_add(METRIC_DELIVERIES, METRIC_LABELS(outcome), 1);
+    request_reply_reason(request, status, outcome, reason);
+}
+
+static void count_turned_away(enum server_refusal refusal, void *context UNUSED)
+{
+    metric_add(METRIC_REFUSALS, METRIC_LABELS(server_refusal_names[refusal]), 1);
 }
 
 static void refuse(struct intake *intake, struct request *request, enum refusal refusal, const char *reason)
@@ -67,6 +85,8 @@ static void refuse(struct intake *intake, struct request *request, enum refusal 
         intake->refusals[refusal].logged_at = now;
         intake->refusals[refusal].unlogged = 0;
     }
+    metric_add(METRIC_DELIVERIES, METRIC_LABELS(refusal == REFUSED_PATH ? "wrong_path" : "refused"), 1);
+    metric_add(METRIC_REFUSALS, METRIC_LABELS(refusal_names[refusal]), 1);
     request_reply_reason(request, refusal_statuses[refusal], "refused", reason);
 }
 
@@ -81,14 +101,14 @@ static void stored(const struct error *failure, void *context)
 {
     const struct delivery *const delivery = context;
     struct request *const request = delivery->request;
+    metric_observe(METRIC_INTAKE_TIME, clock_steady_microseconds() - delivery->began);
     if (failure)
-        request_reply_reason(
-            request, 503, "unavailable",
-            text_format(request_arena(request), "it cannot be stored: %s", failure->message));
+        answer(request, 503, "unavailable",
+               text_format(request_arena(request), "it cannot be stored: %s", failure->message));
     else if (delivery->is_new)
-        request_reply_reason(request, 202, "accepted", "stored, to be routed");
+        answer(request, 202, "accepted", "stored, to be routed");
     else
-        request_reply_reason(request, 200, "duplicate", "the same event is stored already");
+        answer(request, 200, "duplicate", "the same event is stored already");
 }
 
 static bool has_type(const struct request *request, const char *type)
@@ -112,6 +132,7 @@ static void take_event(struct intake *intake, struct request *request, const cha
     } else {
         struct delivery *const delivery = ARENA_NEW(arena, struct delivery);
         delivery->request = request;
+        delivery->began = intake->began;
         delivery->entry = journal_entry(arena, &event, SOURCE_WEBHOOK);
         delivery->entry.delivery = quote(arena, request_header(request, "X-GitHub-Delivery"));
         daemon_write(intake->daemon, (struct task){.run = store, .done = stored, .context = delivery});
@@ -128,9 +149,9 @@ static void take_verified(struct intake *intake, struct request *request)
     else if (text_empty(name))
         refuse(intake, request, REFUSED_PAYLOAD, "the header X-GitHub-Event is missing");
     else if (text_equal(name, "ping"))
-        request_reply_reason(request, 200, "pong", "the secret is right");
+        answer(request, 200, "pong", "the secret is right");
     else if (!webhook_is_routed(name))
-        request_reply_reason(request, 200, "ignored", "only discussion and discussion_comment are routed");
+        answer(request, 200, "ignored", "only discussion and discussion_comment are routed");
     else
         take_event(intake, request, name, is_form);
 }
@@ -156,6 +177,7 @@ static void handle(struct request *request, void *context)
     struct error error;
     if (daemon_answer_health(intake->daemon, request))
         return;
+    intake->began = clock_steady_microseconds();
     if (!is_same_path(request_path(request), webhook->path)) {
         refuse(
             intake, request, REFUSED_PATH,
@@ -185,6 +207,10 @@ bool intake_listen(struct daemon *daemon, struct error *error)
         .max_buffered = (size_t)webhook->max_buffered,
         .request_timeout = webhook->request_timeout,
         .idle_timeout = webhook->idle_timeout,
+        .refused = count_turned_away,
     };
+    metric_declare(METRIC_DELIVERIES, outcomes);
+    metric_declare(METRIC_REFUSALS, refusal_names);
+    metric_declare(METRIC_REFUSALS, server_refusal_names);
     return daemon_listen(daemon, &options, handle, intake, error);
 }

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/digest.h"
+#include "base/metrics.h"
 #include "daemon/state.h"
 #include "net/client.h"
 
@@ -15,6 +16,30 @@ enum {
     HTTP_GONE = 410,
     HTTP_TOO_LARGE = 413,
 };
+
+static void declare_results(const char *agent)
+{
+    metric_add(METRIC_PUSHES, METRIC_LABELS(agent, "delivered"), 0);
+    metric_add(METRIC_PUSHES, METRIC_LABELS(agent, "failed"), 0);
+    metric_add(METRIC_PUSHES, METRIC_LABELS(agent, "refused"), 0);
+}
+
+void notices_declare_metrics(const struct policy *policy)
+{
+    ARRAY_EACH (agent, &policy->agents)
+        declare_results(agent->name);
+    if (policy->escalation_push.url)
+        declare_results(NULL);
+}
+
+static void count(const struct parcel *parcel, enum github_kind kind)
+{
+    const char *const result = kind == GITHUB_DONE      ? "delivered"
+                               : kind == GITHUB_REFUSED ? "refused"
+                                                        : "failed";
+    metric_add(METRIC_PUSHES, METRIC_LABELS(parcel->items.items->stored.effect.agent, result), 1);
+    metric_observe(METRIC_PUSH_TIME, clock_steady_microseconds() - parcel->began);
+}
 
 static void conclude(struct parcel *parcel, struct github_verdict verdict)
 {
@@ -37,6 +62,7 @@ static void posted(const struct http_response *response, void *context)
                             : text_format(parcel->arena, "no answer: %s", response->failure),
             .wait = MIN(http_retry_after(response, clock_now()), DAY),
         };
+    count(parcel, verdict.kind);
     conclude(parcel, verdict);
 }
 
@@ -101,6 +127,7 @@ static void dispatched(const struct github_reply *reply, void *context)
 {
     struct parcel *const parcel = context;
     parcel->write.mutated = reply->sent;
+    count(parcel, reply->verdict.kind);
     conclude(parcel, reply->verdict);
 }
 
@@ -129,6 +156,7 @@ void notices_send(struct parcel *parcel)
     const struct agent *const known = policy_agent(policy, notice->agent);
     const struct agent *const agent = known ? known : &nobody;
     const struct push_target *const target = notice->agent ? &agent->push : &policy->escalation_push;
+    parcel->began = clock_steady_microseconds();
     if (notice->kind == EFFECT_PUSH && target->url) {
         push(parcel, target, notice);
     } else if (notice->kind == EFFECT_TRIGGER && agent->trigger) {

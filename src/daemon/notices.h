@@ -4,3 +4,5 @@
 #include "daemon/parcel.h"
 
 void notices_send(struct parcel *parcel);
+/* Makes each receiver's counters known, at 0 if they are new. */
+void notices_declare_metrics(const struct policy *policy);

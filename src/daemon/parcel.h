@@ -22,6 +22,7 @@ struct parcel {
     const struct config *config;
     const char *lane;
     int64_t owner;
+    int64_t began; /* when a notice left, by the steady clock */
     ARRAY(struct item) items;
     /* The thread's address. Its results stand for the whole request, that of a notice too. */
     struct thread_write write;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/metrics.h"
 #include "daemon/hours.h"
 
 static void keep_ruling(struct round *round, struct arena *arena, const struct entry *entry,
@@ -87,6 +88,8 @@ void record_decision(struct round *round, const struct entry *entry, const struc
         round_tally(round, "rule", *rule, 1);
     ARRAY_EACH (change, &ruling->handoffs)
         count_change(round, change);
+    if (text_equal(entry->source, SOURCE_WEBHOOK))
+        *ARRAY_ADD(round->arena, &round->arrivals) = entry->received_at;
     if (ruling->unrouted)
         round_tally(round, "unrouted", text_or(ruling->from, ""), ruling->unrouted);
     if (round->config->conversation_log)
@@ -118,6 +121,8 @@ static bool append(const char *path, const char *bytes, size_t length, struct er
 
 void record_flush(const struct round *round)
 {
+    ARRAY_EACH (arrival, &round->arrivals)
+        metric_observe(METRIC_DECISION_DELAY, (clock_now() - *arrival) * 1000);
     struct error error;
     if (round->conversation.length && !append(round->config->conversation_log, round->conversation.bytes,
                                               round->conversation.length, &error))

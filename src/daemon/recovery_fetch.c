@@ -1,6 +1,7 @@
 /* The second half of a sweep: asking GitHub for each delivery that is wanted. */
 #include <string.h>
 
+#include "base/metrics.h"
 #include "daemon/daemon.h"
 #include "daemon/recovery_state.h"
 #include "protocol/webhook.h"
@@ -47,6 +48,7 @@ static void save_event(struct round *round, void *context)
 static void count_event(struct recovery *recovery)
 {
     recovery->sweep.recovered += recovery->sweep.is_new;
+    metric_add(METRIC_RECOVERED, METRIC_UNLABELLED, recovery->sweep.is_new);
     recovery_fetch(recovery);
 }
 

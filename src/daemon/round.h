@@ -24,6 +24,7 @@ struct round {
     struct map lanes_by_name;
     ARRAY(struct counted) tallies;
     struct map tallies_by_name;
+    ARRAY(int64_t) arrivals; /* when each delivery that this round decided was stored */
     struct buffer log, conversation;
     struct tasks sequels;
 };

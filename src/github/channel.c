@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/metrics.h"
 #include "net/client.h"
 
 /* A request or a timer. */
@@ -20,6 +21,7 @@ struct pending {
     struct github_verdict own_verdict;
     const char *permission;
     bool graphql, changes;
+    int64_t began; /* by the steady clock */
 };
 
 static const char stopping[] = "the router stopped before GitHub answered";
@@ -126,13 +128,22 @@ static struct github_verdict judge(const struct pending *pending, const struct h
     return pending->graphql ? verdict_of_graphql(arena, answer) : verdict_of_rest(arena, answer);
 }
 
+static void count(const struct pending *pending, struct github_verdict verdict)
+{
+    const enum github_kind kind = pending->changes ? verdict.kind : verdict_harmless(verdict).kind;
+    metric_add(METRIC_GITHUB_REQUESTS, METRIC_LABELS(github_kind_names[kind]), 1);
+    metric_observe(METRIC_GITHUB_TIME, clock_steady_microseconds() - pending->began);
+}
+
 static void on_response(const struct http_response *response, void *context)
 {
     struct pending *const pending = context;
     if (pending->channel) {
         read_clock(pending->channel, response);
         const struct github_answer answer = read_answer(pending, response);
-        hand_over(pending, (struct github_reply){.verdict = judge(pending, response, &answer),
+        const struct github_verdict verdict = judge(pending, response, &answer);
+        count(pending, verdict);
+        hand_over(pending, (struct github_reply){.verdict = verdict,
                                                  .sent = response->maybe_sent || response->status,
                                                  .json = answer.json,
                                                  .response = response->status ? response : NULL,
@@ -194,6 +205,7 @@ void channel_send(struct channel *channel, const struct channel_request *request
     }
     struct pending *const pending = pending_new(channel, context);
     pending->on_reply = callback;
+    pending->began = clock_steady_microseconds();
     pending->graphql = !request->path;
     pending->changes = request->changes;
     pending->permission = permission_for(request);

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/metrics.h"
 #include "base/pattern.h"
 #include "github/state.h"
 #include "net/client.h"
@@ -276,6 +277,9 @@ struct github *github_new(struct event_base *base, struct http_client *http,
                               .app = {.channel = &github->channel},
                               .tokens = {.arena = arena, .app = &github->app}};
     github_configure(github, settings);
+    for (enum github_kind kind = GITHUB_DONE; kind <= GITHUB_REFUSED; kind++)
+        if (kind != GITHUB_AGAIN)
+            metric_add(METRIC_GITHUB_REQUESTS, METRIC_LABELS(github_kind_names[kind]), 0);
     return github;
 }
 

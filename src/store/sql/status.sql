@@ -53,3 +53,8 @@ WHERE leader IS NULL AND serial IN (
     UNION
     SELECT serial FROM (SELECT serial FROM handoffs WHERE kept_since IS NOT NULL
                         ORDER BY kept_since DESC LIMIT $1) AS ended);
+
+-- name: oldest_pending_effect
+SELECT created_at FROM outbox
+WHERE id = (SELECT min(id) FILTER (WHERE state <> 'parked' AND lane NOT LIKE 'inbox:%')
+            FROM outbox WHERE ended_at IS NULL);
