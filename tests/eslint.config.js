@@ -1,11 +1,13 @@
 import js from '@eslint/js';
 import globals from 'globals';
 
+const DASHBOARD = 'src/admin/dashboard/*.js';
+
 export default [
   js.configs.recommended,
   {
     // Node.js 18 is the oldest that must run these files.
-    languageOptions: { ecmaVersion: 2022, sourceType: 'module', globals: globals.nodeBuiltin },
+    languageOptions: { ecmaVersion: 2022, sourceType: 'module' },
     linterOptions: { reportUnusedDisableDirectives: 'error' },
     rules: {
       curly: ['error', 'multi-line'],
@@ -15,4 +17,6 @@ export default [
       'prefer-const': 'error',
     },
   },
+  { ignores: [DASHBOARD], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: [DASHBOARD], languageOptions: { globals: globals.browser } },
 ];
