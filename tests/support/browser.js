@@ -33,3 +33,40 @@ export async function signIn(page, url, token) {
   await page.getByLabel(/token/i).fill(token);
   await page.keyboard.press('Enter');
 }
+
+/** Waits until a page of the dashboard has all that it asked for. */
+export const loaded = (page) => page.waitForFunction(
+  () => globalThis.document.querySelector('main h1') && !globalThis.document.querySelector('.loading, .sign-in, [aria-busy]'),
+);
+
+/** The fragment of each page, by a name, for the `threads` of traffic.js. */
+export async function pagesOf({ admin, threads }) {
+  const conversation = ({ number }) => `threads/acme/plane/${number}`;
+  const openingOf = async ({ number }) => (
+    (await admin(`/api/v1/events?kind=discussion.created&thread=acme/plane%23${number}`)).json.events[0].id
+  );
+  return {
+    overview: '',
+    handoffs: 'handoffs',
+    conversation: conversation(threads.cycle),
+    markup: conversation(threads.markup),
+    stranger: conversation(threads.stranger),
+    events: 'events',
+    event: `events/${await openingOf(threads.failing)}`,
+    refusal: `events/${await openingOf(threads.stranger)}`,
+    outbox: 'outbox',
+    rules: 'rules',
+    playground: `playground?event=${await openingOf(threads.markup)}`,
+    empty: 'events?search=nothing',
+  };
+}
+
+/** Goes to another page without loading the document again, and waits for it. */
+export async function visit(page, fragment) {
+  await page.evaluate((hash) => new Promise((resolve) => {
+    if (globalThis.location.hash === hash) resolve();
+    globalThis.addEventListener('hashchange', () => resolve(), { once: true });
+    globalThis.location.hash = hash;
+  }), `#/${fragment}`);
+  await loaded(page);
+}
