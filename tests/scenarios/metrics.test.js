@@ -7,6 +7,7 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { exchange } from '../github/http.js';
 import { assertRoutes } from '../support/expect.js';
+import { sql } from '../support/operator.js';
 import { block, finding } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { team } from '../support/team.js';
@@ -112,6 +113,13 @@ scenarios('Metrics', () => {
       await rises(stage, series);
     }
   }));
+
+  scenario('a store that cannot be read costs only its own metrics', async (stage) => {
+    sql(stage, 'ALTER TABLE tallies RENAME TO elsewhere');
+    await assertMetrics(stage, { store_readable: 0, config_in_force: 1, 'events{state="parked"}': undefined });
+    sql(stage, 'ALTER TABLE elsewhere RENAME TO tallies');
+    await assertMetrics(stage, { store_readable: 1, 'events{state="parked"}': 0 });
+  });
 
   scenario('they are served on a full disk', async (stage) => {
     const limitFiles = (bytes) => execFileSync('prlimit', ['--pid', `${stage.router.pid}`, `--fsize=${bytes}:`]);

@@ -34,3 +34,8 @@ SELECT DISTINCT agent FROM outbox WHERE thread_id = $1 AND kind = 'inbox' AND st
 -- name: inbox_depths
 SELECT agent, count(*) AS notices FROM outbox
 WHERE ended_at IS NULL AND lane LIKE 'inbox:%' AND state <> 'parked' GROUP BY agent;
+
+-- The range is all that starts with "inbox:", and needs only the index.
+-- name: inbox_depths.sqlite
+SELECT substr(lane, 7) AS agent, count(*) AS notices FROM outbox INDEXED BY outbox_by_lane
+WHERE ended_at IS NULL AND lane >= 'inbox:' AND lane < 'inbox;' AND state <> 'parked' GROUP BY lane;

@@ -9,6 +9,12 @@ SELECT count(*) FILTER (WHERE state <> 'parked' AND lane NOT LIKE 'inbox:%') AS 
        count(*) FILTER (WHERE state = 'parked') AS parked
 FROM outbox WHERE ended_at IS NULL;
 
+-- The two ranges step over the inboxes, however full they are.
+-- name: outbox_status.sqlite
+SELECT (SELECT count(*) FROM outbox WHERE ended_at IS NULL AND state <> 'parked' AND lane < 'inbox:')
+       + (SELECT count(*) FROM outbox WHERE ended_at IS NULL AND state <> 'parked' AND lane >= 'inbox;') AS pending,
+       (SELECT count(*) FROM outbox WHERE state = 'parked') AS parked;
+
 -- name: unfinished_by_agent
 SELECT state, agent, count(*) AS handoffs, count(*) FILTER (WHERE overdue = 1) AS overdue
 FROM handoffs WHERE state IN ('queued', 'open', 'acknowledged') GROUP BY state, agent;
@@ -58,3 +64,11 @@ WHERE leader IS NULL AND serial IN (
 SELECT created_at FROM outbox
 WHERE id = (SELECT min(id) FILTER (WHERE state <> 'parked' AND lane NOT LIKE 'inbox:%')
             FROM outbox WHERE ended_at IS NULL);
+
+-- name: oldest_pending_effect.sqlite
+SELECT min(created_at) FROM outbox
+WHERE id IN (SELECT min(id) FROM outbox INDEXED BY outbox_by_lane
+             WHERE ended_at IS NULL AND state <> 'parked' AND lane < 'inbox:'
+             UNION ALL
+             SELECT min(id) FROM outbox INDEXED BY outbox_by_lane
+             WHERE ended_at IS NULL AND state <> 'parked' AND lane >= 'inbox;');
