@@ -64,7 +64,7 @@ async function showPage(signal) {
   shownPath = path;
   markNavigation(section);
   if (!isSamePage) fill(main, loading());
-  const visit = { operands: pattern?.exec(path)?.slice(1) ?? [], query: new URLSearchParams(search.join('?')), signal, reload: () => show() };
+  const visit = { operands: pattern?.exec(path)?.slice(1) ?? [], query: new URLSearchParams(search.join('?')), signal, reload };
   /** @type {Content} */
   let content;
   try {
@@ -78,10 +78,18 @@ async function showPage(signal) {
   if (!isSamePage) scrollTo(0, 0);
 }
 
+/** Lists fill in after the page is drawn, so its height is held to keep the reader's place. */
+function reload() {
+  const height = main.offsetHeight;
+  show();
+  main.style.minHeight = `${height}px`;
+}
+
 /** @param {string} [why] the operator was signed out */
 function show(why = '') {
   leaving.abort();
   leaving = new AbortController();
+  main.style.removeProperty('min-height');
   takeToken();
   fixture('#masthead').hidden = !isSignedIn();
   if (isSignedIn()) {

@@ -24,9 +24,14 @@ const COLUMNS = {
 
 /** @param {import('./types.js').Visit} visit */
 export function eventsPage(visit) {
-  const nothing = visit.query.toString() ? noMatch('events')
+  const isFiltered = Boolean(visit.query.toString());
+  const nothing = isFiltered ? noMatch('events')
     : empty('No events yet', ['If you expected some, ', h('code', {}, 'rj-router doctor'), ' checks the webhook.']);
-  return [heading('Events', 'Everything that the router took in. Open one to see why it went where it did.'),
+  // Echoes outnumber everything else, so only a filter brings them up.
+  /** @param {import('./types.js').StoredEvent} event */
+  const keep = ({ decision }) => isFiltered || decision?.outcome !== 'echo';
+  const note = !isFiltered && h('p', {}, 'The ', link('events?outcome=echo', 'echoes'), ' of the router’s own writes are left out.');
+  return [heading('Events', ['Open one to see why it went where it did.', note]),
     filterBar('events', FILTERS, visit),
-    h('div', { class: 'card' }, pagedTable({ path: 'events', member: 'events', columns: COLUMNS, nothing }, visit))];
+    h('div', { class: 'card' }, pagedTable({ path: 'events', member: 'events', columns: COLUMNS, nothing, keep }, visit))];
 }

@@ -20,6 +20,7 @@ export const messageOf = (error) => capitalised(error instanceof Error ? error.m
 export function duration(seconds) {
   const minutes = Math.floor(seconds / 60);
   const hours = Math.floor(minutes / 60);
+  if (seconds < 1) return '<1s';
   if (!minutes) return `${Math.floor(seconds)}s`;
   if (!hours) return `${minutes}m`;
   return hours < 24 ? `${hours}h ${minutes % 60}m` : `${Math.floor(hours / 24)}d ${hours % 24}h`;

@@ -74,17 +74,19 @@ export function pager({ path, query, signal, more, nothing, show }) {
 
 /**
  * @template T
- * @param {{path: string, member: string, columns: import('./widgets.js').Columns<T>, nothing: Node}} list
+ * @param {{path: string, member: string, columns: import('./widgets.js').Columns<T>, nothing: Node,
+ *   keep?: (item: T) => boolean}} list
  * @param {Pick<Visit, 'query' | 'signal'>} visit
  */
-export function pagedTable({ path, member, columns, nothing }, { query, signal }) {
+export function pagedTable({ path, member, columns, nothing, keep = () => true }, { query, signal }) {
   const element = table(capitalised(member), columns, []);
   element.hidden = true;
   /** @param {{next?: string} & Record<string, T[]>} page */
   function show(page) {
-    element.tBodies[0].append(...tableRows(columns, page[member]));
+    const items = page[member].filter(keep);
+    element.tBodies[0].append(...tableRows(columns, items));
     element.hidden = !element.tBodies[0].rows.length;
-    return page[member].length;
+    return items.length;
   }
   return [element, pager({ path, query, signal, more: 'Show older', nothing, show })];
 }

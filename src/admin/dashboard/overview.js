@@ -63,7 +63,7 @@ function agentsView({ agents }, overview) {
 /** @param {Status} status */
 const lanesView = ({ lanes = [] }) => lanes.length > 0 && card('Destinations that wait', table('Lanes', {
   Lane: ({ name }) => link(withQuery('outbox', { lane: name }), name),
-  State: (lane) => badge(lane.is_throttled ? 'paced' : 'failing'),
+  State: (lane) => badge(lane.throttled ? 'waiting' : 'failing'),
   Cause: ({ cause }) => cause,
   Resumes: (lane) => lane.resumes_at && moment(lane.resumes_at),
 }, lanes));
@@ -73,7 +73,7 @@ const budgetView = ({ name, remaining, limit, resets_at: reset, comments_left_th
   h('strong', {}, name),
   limit && remaining !== undefined ? [
     h('progress', { max: limit, value: remaining, 'aria-label': `Budget left for ${name}` }),
-    aside(`${number(remaining)} of ${number(limit)} points left`, reset && [', resets ', moment(reset)]),
+    aside(`${number(remaining)} of ${number(limit)} left`, reset && [', resets ', moment(reset)]),
   ] : aside('GitHub has not stated a limit yet.'),
   comments !== undefined && aside(`${number(comments)} comments left this hour`));
 

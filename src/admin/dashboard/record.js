@@ -15,20 +15,27 @@ export function postView({ title, body = '', block, trusted, url }) {
     h('div', { class: 'post-foot' }, block && folded('Block', h('pre', {}, JSON.stringify(block, null, 2))), githubLink(url)));
 }
 
+/**
+ * One line of what happened, under the name of its kind.
+ * @param {string} kind
+ * @param {import('./types.js').Content[]} content
+ */
+export const step = (kind, ...content) => h('div', { class: 'step' }, aside(kind), row(...content));
+
 /** @param {import('./types.js').Change} change */
-const changeView = ({ from, agent, state, attempt = 0, reason }) => row(
-  h('span', { class: 'kind' }, 'handoff'), h('strong', {}, from && `${from} → `, agent ?? 'no agent'), badge(state),
+const changeView = ({ from, agent, state, attempt = 0, reason }) => step('handoff',
+  h('strong', {}, from && `${from} → `, agent ?? 'no agent'), badge(state),
   attempt > 1 && aside(`attempt ${attempt}`), reason && aside(reason));
 
 /** @param {import('./types.js').Decision | undefined} decision */
 export function decisionView(decision) {
-  if (!decision) return row(badge('undecided'));
+  if (!decision) return step('decision', badge('undecided'));
   const { outcome, reason, rules = [], shadow_rules: shadows = [], handoffs = [], unrouted, notes = [] } = decision;
   return h('div', { class: 'steps' },
-    row(h('span', { class: 'kind' }, 'decision'), badge(outcome), rules.map((name) => h('code', {}, name)),
+    step('decision', badge(outcome), rules.map((name) => h('code', {}, name)),
       shadows.map((name) => h('code', {}, `${name} (shadow)`)), reason && h('span', {}, reason),
       unrouted ? aside(`no rule took ${counted(unrouted, 'finding')}`) : null),
-    handoffs.map(changeView), notes.map((note) => aside(note)));
+    handoffs.map(changeView), notes.map((note) => step('note', note)));
 }
 
 /** @param {import('./types.js').Intent} intent */
@@ -39,13 +46,14 @@ export function intentDetail({ agent, add = [], remove = [], notice }) {
 }
 
 /** @param {import('./types.js').Intent} intent */
-export const intentText = ({ text }) => text && folded('Text', h('pre', {}, text));
+export const intentText = ({ kind, text }) =>
+  text && (kind === 'move' ? h('span', {}, `to ${text}`) : folded('Text', h('pre', {}, text)));
 
 /** @param {import('./types.js').Effect} effect */
 export const effectProgress = ({ state, attempts, due_at: due, cause, fix }) => [
   badge(state),
   attempts > (state === 'done' ? 1 : 0) && aside(counted(attempts, 'attempt')),
-  state === 'waiting' && due && aside('next ', moment(due)),
+  state === 'waiting' && due && Date.parse(due) > Date.now() && aside('next ', moment(due)),
   cause && h('div', { class: 'cause' }, cause, fix && aside(`To fix: ${fix}`)),
 ];
 
@@ -53,8 +61,8 @@ export const effectProgress = ({ state, attempts, due_at: due, cause, fix }) => 
  * @param {import('./types.js').Effect[] | undefined} effects
  * @param {import('./types.js').Visit} visit
  */
-export const effectsView = (effects, visit) => (effects ?? []).map((effect) => row(
-  h('span', { class: 'kind' }, effect.kind), intentDetail(effect), effectProgress(effect), intentText(effect),
+export const effectsView = (effects, visit) => (effects ?? []).map((effect) => step(effect.kind,
+  intentDetail(effect), intentText(effect), effectProgress(effect),
   ['parked', 'waiting'].includes(effect.state) && effectOrders(effect, visit)));
 
 /** @param {import('./types.js').StoredEvent} event */

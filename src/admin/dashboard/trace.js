@@ -1,7 +1,7 @@
 // An explanation: how a post was read, and how it fared at each rule.
 import { h } from './dom.js';
-import { intentDetail, intentText } from './record.js';
-import { aside, badge, card, facts, folded, row, table, toneOf, trustMark } from './widgets.js';
+import { intentDetail, intentText, step } from './record.js';
+import { aside, badge, card, facts, folded, placeOfRule, row, table, toneOf, trustMark } from './widgets.js';
 
 /** @typedef {import('./types.js').Explanation} Explanation */
 
@@ -21,7 +21,7 @@ function rulesView({ rules = [], findings = [], decision }) {
   if (!rules.length) return h('p', { class: 'aside' }, `No rule was tried${decision.reason ? `: ${decision.reason}` : ''}.`);
   const items = rules.map(({ name, place, results }) => h('li',
     { class: results.some(({ result }) => toneOf(result) === 'good') ? 'hit' : undefined },
-    h('div', {}, h('strong', {}, name), aside(place)),
+    h('div', {}, h('strong', {}, name), placeOfRule(place)),
     h('div', { class: 'steps' }, results.map((result) => resultView(result, findings.length > 1)))));
   const end = rules.map(({ results }) => results.some(({ result }) => result !== 'not reached')).lastIndexOf(true) + 1;
   return [h('ol', { class: 'trace' }, items.slice(0, end)),
@@ -47,7 +47,7 @@ export const traceView = (explanation) => [card('Rule trace', rulesView(explanat
 
 /** @param {Explanation} explanation */
 export const intentsView = ({ effects = [] }) =>
-  effects.map((effect) => row(h('span', { class: 'kind' }, effect.kind), intentDetail(effect), intentText(effect)));
+  effects.map((effect) => step(effect.kind, intentDetail(effect), intentText(effect)));
 
 /** @param {Explanation} explanation */
 export const caveatsView = ({ caveats = [] }) => caveats.map((caveat) => h('p', { class: 'notice warn' }, `Note: ${caveat}.`));

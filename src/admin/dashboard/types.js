@@ -39,7 +39,7 @@
  * @typedef {{name?: string, queued: number, open: number, acknowledged: number, overdue: number,
  *   escalated: number, inbox: number, capacity?: number}} Workload
  * @typedef {{kind: string, count: number, message: string}} Attention
- * @typedef {{name: string, is_throttled: boolean, resumes_at?: string, cause?: string}} Lane
+ * @typedef {{name: string, throttled: boolean, resumes_at?: string, cause?: string}} Lane
  * @typedef {{attention: Attention[], agents: Workload[], lanes?: Lane[], version: string, uptime_seconds: number,
  *   dry_run: boolean, config: {version: string, loaded_at?: string, in_force: boolean},
  *   journal: {undecided: number, last_event_at?: string}, outbox: {pending: number}}} Status

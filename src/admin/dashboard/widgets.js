@@ -27,6 +27,9 @@ export const row = (...content) => h('div', { class: 'row' }, ...content);
 /** @param {Content[]} content */
 export const aside = (...content) => h('div', { class: 'aside' }, ...content);
 
+/** @param {string | undefined} place PATH:LINE */
+export const placeOfRule = (place) => h('div', { class: 'aside', title: place }, place?.split('/').at(-1));
+
 /**
  * @param {string} path within the dashboard
  * @param {Content[]} content
