@@ -32,7 +32,7 @@ void events_list(struct round *round, struct api_call *call)
                  .key = thread_id ? value_of_number(thread_id)
                                   : value_of_text(text_equal(outcome, UNDECIDED) ? NULL : outcome),
                  .filters = "outcome kind source sender",
-                 .searched = "thread sender delivery",
+                 .searched = "thread title sender delivery",
                  .view = view_summary,
              });
 }

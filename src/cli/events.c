@@ -73,7 +73,7 @@ static const struct command_option options[] = {
     {.name = "sender", .value = "LOGIN", .help = "Only those from this login."},
     {.name = "search",
      .value = "TEXT",
-     .help = "Only those with this in their thread, sender or delivery id."},
+     .help = "Only those with this in their thread's name or title, sender or delivery id."},
     BROWSE_OPTIONS,
     {0},
 };

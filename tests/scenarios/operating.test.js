@@ -107,6 +107,7 @@ scenarios('events', () => {
       [['--search', 'TRANG'], [strange]],
       [['--search', routed.delivery.slice(4, 20)], [routed]],
       [['--search', '%'], []],
+      [['--search', 'ROUTED', '--kind', 'discussion.created'], [routed]],
       [['--thread', 'acme/plane#1', '--outcome', 'routed'], [routed]],
       [['--repository', 'acme/plan'], []],
       [['--outcome', 'undecided'], []],

@@ -5,7 +5,7 @@ import { filterBar, noMatch, pagedTable } from './list.js';
 import { aside, badge, empty, heading, link, row, threadLink } from './widgets.js';
 
 const FILTERS = [
-  { name: 'search', hint: 'thread, sender, delivery' },
+  { name: 'search', hint: 'title, sender, delivery' },
   { name: 'outcome', choices: ['routed', 'unrouted', 'ignored', 'refused', 'echo', 'parked', 'undecided'] },
   { name: 'kind', hint: 'discussion.created' },
   { name: 'sender' },

@@ -54,6 +54,8 @@ export function pager({ path, query, signal, more, nothing, show }) {
   let shown = 0;
   async function load() {
     if (foot.contains(document.activeElement)) foot.focus({ preventScroll: true });
+    // An empty foot is hidden, and would lose the focus.
+    const end = cursor && 'That is all.';
     fill(foot, loading());
     try {
       const goal = shown + ENOUGH_ROWS;
@@ -63,7 +65,7 @@ export function pager({ path, query, signal, more, nothing, show }) {
         shown += show(page);
         cursor = page.next;
       } while (cursor && shown < goal && !signal.aborted);
-      fill(foot, cursor ? h('button', { type: 'button', click: load }, more) : !shown && nothing);
+      fill(foot, cursor ? h('button', { type: 'button', click: load }, more) : shown ? end : nothing);
     } catch (error) {
       fill(foot, failure(error, load));
     }

@@ -1,5 +1,5 @@
 // The pieces that several pages share.
-import { threadPath } from './api.js';
+import { ApiError, threadPath } from './api.js';
 import { h } from './dom.js';
 import { messageOf } from './format.js';
 
@@ -76,7 +76,8 @@ export const loading = () => h('p', { class: 'loading' }, 'Loading…');
  * @param {() => unknown} [retry]
  */
 export const failure = (error, retry) => h('div', { class: 'notice bad', role: 'alert' },
-  h('span', {}, messageOf(error)), retry && h('button', { type: 'button', click: retry }, 'Try again'));
+  h('span', {}, messageOf(error)),
+  retry && !(error instanceof ApiError && [400, 404].includes(error.status)) && h('button', { type: 'button', click: retry }, 'Try again'));
 
 /**
  * @param {string} summary

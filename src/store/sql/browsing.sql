@@ -1,19 +1,23 @@
 -- admin/scan.h says what each scan_ statement takes.
 
 -- name: scan_events
-SELECT id, kind, source, sender, thread, delivery, coalesce(outcome, 'undecided') AS outcome
+SELECT id, kind, source, sender, thread, delivery, (SELECT title FROM threads WHERE threads.id = thread_id) AS title,
+       coalesce(outcome, 'undecided') AS outcome
 FROM events LEFT JOIN rulings ON event_id = id WHERE id < $1 ORDER BY id DESC LIMIT $2;
 
 -- name: scan_events_of_thread
-SELECT id, kind, source, sender, thread, delivery, coalesce(outcome, 'undecided') AS outcome
+SELECT id, kind, source, sender, thread, delivery, (SELECT title FROM threads WHERE threads.id = thread_id) AS title,
+       coalesce(outcome, 'undecided') AS outcome
 FROM events LEFT JOIN rulings ON event_id = id WHERE thread_id = $3 AND id < $1 ORDER BY id DESC LIMIT $2;
 
 -- name: scan_events_by_outcome
-SELECT id, kind, source, sender, thread, delivery, outcome
+SELECT id, kind, source, sender, thread, delivery, (SELECT title FROM threads WHERE threads.id = thread_id) AS title,
+       outcome
 FROM rulings CROSS JOIN events WHERE outcome = $3 AND event_id < $1 AND id = event_id ORDER BY event_id DESC LIMIT $2;
 
 -- name: scan_undecided_events
-SELECT id, kind, source, sender, thread, delivery, 'undecided' AS outcome
+SELECT id, kind, source, sender, thread, delivery, (SELECT title FROM threads WHERE threads.id = thread_id) AS title,
+       'undecided' AS outcome
 FROM undecided CROSS JOIN events WHERE event_id < $1 AND id = event_id ORDER BY event_id DESC LIMIT $2;
 
 -- name: event_with_thread
