@@ -18,6 +18,15 @@ PKG_CHECK_MODULES([DEPS], [libevent >= 2.1.12 libevent_pthreads libcrypto >= 3.0
                            libcmark >= 0.30])
 PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_NOTICE([CUnit is missing; only "make check" needs it])])
 
+AC_ARG_WITH([postgres], [AS_HELP_STRING([--without-postgres], [build without libpq, for SQLite alone])])
+AS_IF([test "$with_postgres" != no],
+      [PKG_CHECK_MODULES([PQ], [libpq >= 12], [with_postgres=yes],
+                         [AS_IF([test "$with_postgres" = yes], [AC_MSG_ERROR([libpq is missing])])])])
+AS_IF([test "$with_postgres" = yes],
+      [AC_DEFINE([HAVE_POSTGRES], [1], [Whether the store can be in PostgreSQL.])
+       DEPS_CFLAGS="$DEPS_CFLAGS $PQ_CFLAGS" DEPS_LIBS="$DEPS_LIBS $PQ_LIBS"])
+AM_CONDITIONAL([HAVE_POSTGRES], [test "$with_postgres" = yes])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [fail on any compiler warning])])
 AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
 

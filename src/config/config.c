@@ -154,6 +154,12 @@ const struct config *config_load_contact(struct arena *arena, const char *path, 
     return NULL;
 }
 
+const char *config_store_place(struct arena *arena, const struct config *config, bool dry_run)
+{
+    return dry_run ? text_format(arena, "%s.dry-run", config->store.path)
+                   : text_copy(arena, text_or(config->store.url, config->store.path));
+}
+
 const struct config *config_retain(const struct config *config)
 {
     if (config)

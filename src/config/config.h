@@ -41,7 +41,8 @@ struct github_config {
 
 struct store_config {
     const char *path;
-    int64_t retention;
+    const char *url; /* of PostgreSQL, which then holds the store */
+    int64_t lease, retention;
 };
 
 struct outbox_config {
@@ -117,6 +118,9 @@ const struct config *config_load_contact(struct arena *arena, const char *path, 
 /* Both take NULL. */
 const struct config *config_retain(const struct config *config);
 void config_release(const struct config *config);
+
+/* What to give db_open. A dry run has a SQLite store of its own. */
+const char *config_store_place(struct arena *arena, const struct config *config, bool dry_run);
 
 /* The key that signs a push: what follows "whsec_", decoded, or else the text itself. NULL if it won't
  * decode. */

@@ -66,6 +66,14 @@ const char *credentials_check_token(struct loader *loader, const struct node *no
     return node->text;
 }
 
+const char *credentials_check_database_url(struct loader *loader, const struct node *node)
+{
+    static struct fixed_pattern form = {.source = "^postgres(?:ql)?://\\S*\\z"};
+    return check_fits(&form, node->text)
+               ? node->text
+               : refuse(loader, node, "is not one line of the form postgresql://USER:PASSWORD@HOST/DATABASE");
+}
+
 const char *credentials_check_app_id(struct loader *loader, const struct node *node)
 {
     static struct fixed_pattern app_or_client = {.source =

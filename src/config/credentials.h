@@ -9,3 +9,4 @@ setting_check credentials_check_push_secret;
 setting_check credentials_check_token;
 setting_check credentials_check_app_id;
 setting_check credentials_check_private_key;
+setting_check credentials_check_database_url;

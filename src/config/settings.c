@@ -45,7 +45,7 @@ const char *setting_format_amount(struct arena *arena, const struct setting *set
 /* Only texts and amounts need a restart. */
 static bool differs(const struct setting *setting, const void *a, const void *b)
 {
-    if (setting->type == SETTING_TEXT)
+    if (setting->type == SETTING_TEXT || setting->type == SETTING_SECRET)
         return !text_equal(*(const char *const *)a, *(const char *const *)b);
     return *(const int64_t *)a != *(const int64_t *)b;
 }
@@ -78,7 +78,7 @@ static void keep_values(struct arena *arena, const struct setting *table, const 
         void *const to = loaded + row->offset;
         if (row->type == SETTING_GROUP)
             keep_values(arena, row->members, from, to);
-        else if (row->needs_restart && row->type == SETTING_TEXT)
+        else if (row->needs_restart && (row->type == SETTING_TEXT || row->type == SETTING_SECRET))
             *(const char **)to = text_copy(arena, *(const char *const *)from);
         else if (row->needs_restart)
             *(int64_t *)to = *(const int64_t *)from;

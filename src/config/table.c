@@ -96,6 +96,10 @@ static const struct setting github[] = {
 static const struct setting store[] = {
     ROW(store_config, path, TEXT, "The SQLite database. For a config in /etc/rj-router, it is relative to /var/lib/rj-router.",
         .fallback = "rj-router.db", .check = check_store_path, RESTART),
+    ROW(store_config, url, SECRET, "A postgresql:// URL, to keep the store there and share it between replicas.",
+        .check = credentials_check_database_url, RESTART),
+    ROW(store_config, lease, DURATION, "How long a replica may be silent before others take up its work.",
+        AMOUNT("15s", SECOND, HOUR)),
     ROW(store_config, retention, DURATION, "How long finished work is kept.",
         LIMIT("30d", 1, 100 * YEAR)),
     {0},

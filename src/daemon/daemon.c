@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "base/clock.h"
+#include "daemon/announcements.h"
 #include "daemon/intake.h"
 #include "daemon/readers.h"
 #include "daemon/record.h"
@@ -240,12 +241,14 @@ static void ask_for_reload(void *context)
 
 static bool prepare(struct daemon *daemon, struct error *error)
 {
-    const char *const place =
-        text_format(daemon->arena, "%s%s", daemon->config->store.path, daemon->dry_run ? ".dry-run" : "");
+    const char *const place = config_store_place(daemon->arena, daemon->config, daemon->dry_run);
     if (!(daemon->finished_bell = alarm_new_bell(daemon->arena, daemon->loop, finish_tasks, daemon)))
         return FAIL(error, "too many files are open");
     return record_check(daemon->config, error) && (daemon->writer = writer_new(daemon, place, error)) &&
-           (daemon->readers = readers_start(daemon, place, error)) && intake_listen(daemon, error);
+           (daemon->readers = readers_start(daemon, place, error)) &&
+           (!db_place_is_shared(place) ||
+            (daemon->announcements = announcements_start(daemon, place, error))) &&
+           intake_listen(daemon, error);
 }
 
 struct daemon *daemon_new(const struct config *config, bool dry_run, struct error *error)
@@ -310,6 +313,7 @@ void daemon_free(struct daemon *daemon)
     if (github)
         github_free(github);
     http_client_free(daemon->http);
+    announcements_stop(daemon->announcements);
     readers_stop(daemon->readers);
     daemon->readers = NULL;
     writer_stop(daemon->writer);

@@ -147,14 +147,14 @@ static void decide_entry(struct round *round, const struct entry *entry, bool pa
         round->deciding = 0;
 }
 
-static void try_suspect(struct round *round, struct decider *decider, const struct entry *entry)
+static void try_suspect(struct round *round, const struct entry *entry)
 {
-    if (decider->on_trial == entry->id || entry->attempts >= PARKING_ATTEMPTS) {
-        decide_entry(round, entry, decider->on_trial != entry->id);
-    } else {
-        db_change(round->db, "count_attempt", VALUES(entry->id));
-        decider->on_trial = entry->id;
-    }
+    if (entry->tried_by && entry->tried_by != round->replica)
+        return;
+    if (entry->tried_by || entry->attempts >= PARKING_ATTEMPTS)
+        decide_entry(round, entry, !entry->tried_by);
+    else
+        db_change(round->db, "count_attempt", VALUES(entry->id, round->replica));
     round_again_at(round, round->now);
 }
 
@@ -174,13 +174,13 @@ void decider_work(struct round *round, struct decider *decider)
         return;
     }
     const struct entries entries = journal_undecided(round->db, round->arena, BATCH);
-    if (entries.count == BATCH)
+    if (entries.count == BATCH && !entries.items->tried_by)
         round_again_at(round, round->now);
     ARRAY_EACH (entry, &entries) {
         if (db_health(round->db) != DB_SOUND)
             return;
         if (entry->attempts >= SUSPECT_ATTEMPTS) {
-            try_suspect(round, decider, entry);
+            try_suspect(round, entry);
             return;
         }
         decide_entry(round, entry, false);

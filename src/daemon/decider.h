@@ -6,7 +6,6 @@
 #include "store/journal.h"
 
 struct decider {
-    int64_t on_trial; /* the suspect event whose next attempt is counted on disk */
     int64_t burst_until;
     bool yields; /* to a burst of deliveries */
 };

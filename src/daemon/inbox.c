@@ -51,6 +51,7 @@ void inbox_announce(struct round *round, const char *agent)
     struct announcement *const announcement = ARENA_NEW(arena, struct announcement);
     *announcement = (struct announcement){arena, round->daemon, text_copy(arena, agent)};
     round_then(round, hear, announcement);
+    db_announce(round->db, agent);
 }
 
 void inbox_announce_thread(struct round *round, int64_t thread_id)

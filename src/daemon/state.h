@@ -18,6 +18,7 @@ struct daemon {
     int64_t started_at;
     struct writer *writer;
     struct readers *readers;
+    struct announcements *announcements; /* NULL unless the store is shared */
 
     /* Shared between threads. */
     pthread_mutex_t config_lock;

@@ -62,11 +62,17 @@ static bool play(struct writer *writer, struct tasks *tasks, enum scope scope)
             pruning_work(&round, &writer->prune_at);
     }
     lanes_serve(&round, works);
+    if (writer->closing)
+        presence_end(&round);
 
     writer->wait = MIN(round.next_at - round.now, TICK);
     writer->blamed = round.deciding;
-    if (!round_end(&round, tasks, &writer->failure))
+    if (!round_end(&round, tasks, &writer->failure)) {
+        /* A commit whose answer was lost may have claimed effects that now nobody sends. */
+        if (db_is_shared(writer->db) && db_health(writer->db) == DB_UNAVAILABLE)
+            presence_disown(&writer->memory.presence);
         return false;
+    }
     writer->memory = memory;
     if (!atomic_exchange(&daemon->storing, true))
         LOG(INFO, "store_back", NULL);
@@ -104,7 +110,7 @@ static void save_tasks(struct writer *writer, struct tasks *tasks)
 
 static void count_attempt(struct round *round, void *context)
 {
-    db_change(round->db, "count_attempt", VALUES(*(const int64_t *)context));
+    db_change(round->db, "count_attempt", VALUES(*(const int64_t *)context, 0));
 }
 
 static void work(struct writer *writer, struct tasks *tasks)
@@ -121,7 +127,6 @@ static void work(struct writer *writer, struct tasks *tasks)
     else
         give_up(writer, tasks);
     if (blamed) {
-        writer->memory.decider.on_trial = 0;
         tasks_add(tasks, (struct task){.run = count_attempt, .context = &blamed});
         if (!play(writer, tasks, TASKS_ONLY))
             give_up(writer, tasks);

@@ -40,21 +40,46 @@ enum db_health db_health(const struct db *db)
     return db->health;
 }
 
-struct db *db_open(const char *path, enum db_role role, struct error *error)
+bool db_place_is_shared(const char *place)
 {
+    return text_starts(place, "postgres://") || text_starts(place, "postgresql://");
+}
+
+const char *db_place_name(const char *place)
+{
+    return db_place_is_shared(place) ? "in PostgreSQL" : place;
+}
+
+static const struct driver *driver_for(const char *place)
+{
+    if (!db_place_is_shared(place))
+        return &sqlite_driver;
+#ifdef HAVE_POSTGRES
+    return &postgres_driver;
+#else
+    return NULL;
+#endif
+}
+
+struct db *db_open(const char *place, enum db_role role, struct error *error)
+{
+    if (!driver_for(place)) {
+        error_set(error, "this rj-router was built without PostgreSQL");
+        return NULL;
+    }
     struct arena *const arena = arena_new();
     struct db *const db = ARENA_NEW(arena, struct db);
-    *db = (struct db){.arena = arena, .driver = &sqlite_driver, .role = role};
+    *db = (struct db){.arena = arena, .driver = driver_for(place), .role = role};
     const struct statements *const statements = statements_for(arena, db->driver->name);
     ARRAY_EACH (statement, statements)
         map_put(arena, &db->statements, statement->name, statement);
 
-    db->driver->connect(db, path);
-    if (db->health == DB_SOUND)
+    db->driver->connect(db, place);
+    if (db->health == DB_SOUND && role != DB_LISTENER)
         schema_ensure(db);
     if (db->health == DB_SOUND)
         return db;
-    error_set(error, "cannot open the store %s: %s", path, db->failure.message);
+    error_set(error, "cannot open the store %s: %s", db_place_name(place), db->failure.message);
     db_close(db);
     return NULL;
 }
@@ -72,6 +97,23 @@ bool db_copy(struct db *db, const char *path, struct error *error)
     db->health = DB_SOUND;
     db->driver->copy(db, path);
     return db->health == DB_SOUND || FAIL(error, "%s", db->failure.message);
+}
+
+bool db_is_shared(const struct db *db)
+{
+    return db->driver->hear != NULL;
+}
+
+void db_announce(struct db *db, const char *word)
+{
+    if (db_is_shared(db))
+        db_change(db, "announce", VALUES(word));
+}
+
+struct texts db_hear(struct db *db, struct arena *arena, int64_t wait)
+{
+    db->health = DB_SOUND;
+    return db->driver->hear(db, arena, wait);
 }
 
 int64_t db_begin(struct db *db)

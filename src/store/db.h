@@ -13,13 +13,25 @@ struct db;
 enum db_role {
     DB_WRITER, /* creates or migrates the store, and keeps other routers out of a SQLite file */
     DB_READER,
+    DB_LISTENER, /* of a shared store, for db_hear alone */
 };
 
-struct db *db_open(const char *path, enum db_role role, struct error *error);
+/* A place is a SQLite file's path or a PostgreSQL URL. Several routers may share the latter. */
+bool db_place_is_shared(const char *place);
+/* In words, without any password. */
+const char *db_place_name(const char *place);
+
+struct db *db_open(const char *place, enum db_role role, struct error *error);
 /* Takes NULL. */
 void db_close(struct db *db);
 /* Fills an empty file with one state of the store. For a reader, outside any transaction. */
 bool db_copy(struct db *db, const char *path, struct error *error);
+
+bool db_is_shared(const struct db *db);
+/* Has the word heard by every listener of a shared store, if the transaction is committed. */
+void db_announce(struct db *db, const char *word);
+/* Waits at most that long for such words. An empty one says that some may have been missed. */
+struct texts db_hear(struct db *db, struct arena *arena, int64_t wait);
 
 /* Gives the time by the store's clock. A writer's transactions run one at a time; a reader's see one state.
  */

@@ -26,6 +26,8 @@ struct driver {
     /* arena is NULL if no rows are wanted. */
     void (*run)(struct db *db, struct statement *statement, struct values values, struct arena *arena,
                 struct rows *rows);
+    /* NULL in an engine that is not shared. */
+    struct texts (*hear)(struct db *db, struct arena *arena, int64_t wait);
 };
 
 struct db {
@@ -38,7 +40,7 @@ struct db {
     struct error failure;
 };
 
-extern const struct driver sqlite_driver;
+extern const struct driver sqlite_driver, postgres_driver;
 
 /* The first failure of a transaction is the one that is kept. */
 PRINTF_LIKE(3) void db_fail(struct db *db, enum db_health health, const char *format, ...);

@@ -61,6 +61,7 @@ struct entries journal_undecided(struct db *db, struct arena *arena, int64_t lim
             .thread_id = row_number(row, "thread_id"),
             .received_at = row_number(row, "received_at"),
             .attempts = row_number(row, "attempts"),
+            .tried_by = row_number(row, "tried_by"),
             .source = row_text(row, "source"),
             .delivery = row_text(row, "delivery"),
             .kind = row_text(row, "kind"),

@@ -17,6 +17,7 @@ struct entry {
     int64_t digest; /* 0 for an event about a handoff, which is never a duplicate */
     int64_t received_at;
     int64_t attempts; /* to decide it, that may have failed */
+    int64_t tried_by; /* the running replica whose next attempt is among those; or 0 */
     const char *source, *delivery, *kind;
     const char *thread; /* owner/name#number */
     const char *sender;

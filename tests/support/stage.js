@@ -8,6 +8,7 @@ import { GitHub } from '../github/index.js';
 import { stringify } from '../github/json.js';
 import { webhookRequest } from '../github/webhooks.js';
 import { formatSettings, merge, shippedWith } from './config.js';
+import { Database, ENGINE } from './postgres.js';
 import { AGENT_LOGIN } from './posts.js';
 import { runProgram } from './program.js';
 import { Router } from './router.js';
@@ -24,14 +25,14 @@ export const DEFAULT_ROUTING = {
   ],
 };
 
-function plumbing(github) {
+function plumbing({ github, database }) {
   return {
     webhook: { listen: '127.0.0.1:0', path: '/webhook', secret_file: 'webhook.secret' },
     admin: { listen: '127.0.0.1:0', token_file: 'admin.token' },
     github: {
       app_id: `${github.auth.app.id}`, private_key_file: 'app.pem', api_url: github.url, pacing: false, read_lag: '50ms',
     },
-    store: { path: 'rj-router.db' },
+    store: { path: 'rj-router.db', ...(database && { url_file: 'store.url', lease: '2s' }) },
     outbox: { retry_min: '50ms', retry_max: '500ms' },
     log: { format: 'json', level: 'debug' },
     maintainers: [MAINTAINER],
@@ -50,11 +51,14 @@ export class Stage {
    * Options: `conf` and `settings` as for configure(); `github` for GitHub.start(); `hook` for
    * Webhooks.add(); `files`, more files by name. The router is not started yet.
    */
-  static async create({ github, ...options } = {}) {
-    return new Stage(await GitHub.start(github), options);
+  static async create({ github, engine = ENGINE, ...options } = {}) {
+    const database = engine === 'postgres' ? await Database.create() : undefined;
+    return new Stage(await GitHub.start(github), { database, ...options });
   }
 
-  constructor(github, { conf, settings, hook, files }) {
+  constructor(github, { conf, settings, hook, files, database }) {
+    this.database = database;
+    if (database) this.write('store.url', `${database.url}\n`);
     this.github = github;
     this.plane = github.addRepository('acme/plane');
     this.agent = github.as(AGENT_LOGIN);
@@ -79,7 +83,7 @@ export class Stage {
    * with `settings` merged over it. An undefined setting is removed.
    */
   configure = ({ conf, settings = {} } = {}) => {
-    const all = merge({ ...plumbing(this.github), ...(!conf && DEFAULT_ROUTING) }, settings);
+    const all = merge({ ...plumbing(this), ...(!conf && DEFAULT_ROUTING) }, settings);
     this.#webhookPath = all.webhook.path;
     writeFileSync(this.configFile, `${conf ? shippedWith(conf, all) : formatSettings(all)}\n`);
   };

@@ -33,7 +33,8 @@ CREATE INDEX events_by_time ON events (received_at);
 
 CREATE TABLE undecided (
     event_id INTEGER PRIMARY KEY,
-    attempts BIGINT NOT NULL DEFAULT 0
+    attempts BIGINT NOT NULL DEFAULT 0,
+    tried_by BIGINT -- the replica whose next attempt is counted already
 );
 
 CREATE TABLE rulings (

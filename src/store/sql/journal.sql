@@ -8,7 +8,8 @@ RETURNING id;
 INSERT INTO undecided (event_id) VALUES ($1);
 
 -- name: undecided_events
-SELECT id, attempts, thread_id, received_at, source, delivery, kind, thread, sender, data
+SELECT id, attempts, (SELECT replicas.id FROM replicas WHERE replicas.id = tried_by) AS tried_by,
+       thread_id, received_at, source, delivery, kind, thread, sender, data
 FROM undecided CROSS JOIN events
 WHERE id = event_id
 ORDER BY event_id LIMIT $1;
@@ -21,7 +22,7 @@ UPDATE undecided SET attempts = attempts + 1
 WHERE attempts < $1 AND event_id IN (SELECT event_id FROM undecided ORDER BY event_id LIMIT $2);
 
 -- name: count_attempt
-UPDATE undecided SET attempts = attempts + 1 WHERE event_id = $1;
+UPDATE undecided SET attempts = attempts + 1, tried_by = nullif($2, 0) WHERE event_id = $1;
 
 -- name: remove_undecided
 DELETE FROM undecided WHERE event_id = $1;

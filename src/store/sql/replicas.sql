@@ -1,0 +1,33 @@
+-- What only a shared store needs, and the statements in which PostgreSQL differs. In those that stand for several,
+-- no line but the last may end in a semicolon.
+
+-- The statements are written for their indexes, and a plan made
+-- while a table was empty must not outlive that.
+-- name: configure_session.postgres
+SELECT set_config('enable_seqscan', 'off', false), set_config('jit', 'off', false),
+       set_config('plan_cache_mode', 'force_generic_plan', false),
+       set_config('idle_in_transaction_session_timeout', '5min', false),
+       set_config('synchronous_commit',
+                  replace(current_setting('synchronous_commit'), 'off', 'on'), false);
+
+-- A frozen router would keep the lock, so it is cut off.
+-- name: begin_writing.postgres
+BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s'; SELECT
+    pg_advisory_xact_lock(hashtextextended('rj-router ' || current_schema(), 0)); SELECT
+    (extract(epoch FROM clock_timestamp()) * 1000)::bigint;
+
+-- name: begin_reading.postgres
+BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint;
+
+-- name: count_tables.postgres
+SELECT count(*) AS total, count(*) FILTER (WHERE tablename = 'rj_router') AS ours
+FROM pg_tables WHERE schemaname = current_schema();
+
+-- name: listen.postgres
+DO $$ BEGIN EXECUTE format('LISTEN %I', 'rj_router_' || md5(current_schema())); END $$;
+
+-- name: announce.postgres
+SELECT pg_notify('rj_router_' || md5(current_schema()), $1);
+
+-- name: leave_replicas
+DELETE FROM replicas WHERE id = $1;
