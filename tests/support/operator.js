@@ -1,6 +1,7 @@
 // What an operator does to a stage's router and its store.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { finding } from './posts.js';
 
@@ -29,8 +30,19 @@ export async function post({ agent, plane, settled }, title, { repository = plan
   return thread;
 }
 
-/** Runs SQL on the store, and gives the last statement's rows. */
-export function sql({ folder }, statements) {
+/** The whole store of a router that has stopped. */
+export const savedStore = ({ folder, database }) => database?.dump() ?? readFileSync(join(folder, 'rj-router.db'));
+
+/** Puts what savedStore() gave in the store's place, or else nothing. */
+export function replaceStore({ folder, database }, saved) {
+  if (database) return database.replace(saved);
+  for (const suffix of ['', '-wal', '-shm']) rmSync(join(folder, `rj-router.db${suffix}`), { force: true });
+  if (saved) writeFileSync(join(folder, 'rj-router.db'), saved);
+}
+
+/** Runs SQL on the store: one SELECT, whose rows it gives, or any other statements. */
+export function sql({ folder, database }, statements) {
+  if (database) return database.sql(statements);
   const output = execFileSync('sqlite3', ['-json', '-cmd', '.timeout 5000', join(folder, 'rj-router.db'), statements], { encoding: 'utf8' });
   return output ? JSON.parse(output) : [];
 }

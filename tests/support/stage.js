@@ -49,10 +49,11 @@ export class Stage {
 
   /**
    * Options: `conf` and `settings` as for configure(); `github` for GitHub.start(); `hook` for
-   * Webhooks.add(); `files`, more files by name. The router is not started yet.
+   * Webhooks.add(); `files`, more files by name; `engine`, 'sqlite' or 'postgres'; `server`, a Server of
+   * postgres.js to keep the store on. The router is not started yet.
    */
-  static async create({ github, engine = ENGINE, ...options } = {}) {
-    const database = engine === 'postgres' ? await Database.create() : undefined;
+  static async create({ github, server, engine = server ? 'postgres' : ENGINE, ...options } = {}) {
+    const database = engine === 'postgres' ? await Database.create(server) : undefined;
     return new Stage(await GitHub.start(github), { database, ...options });
   }
 
