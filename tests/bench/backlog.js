@@ -1,21 +1,16 @@
 // The router's resident memory while effects pile up: GitHub fails every request, and findings keep arriving.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { stringify } from '../github/json.js';
 import { finding } from '../support/posts.js';
 import { Stage } from '../support/stage.js';
+import { mebibytes } from './turn.js';
 
 const AT_ONCE = 32;
 const POSTS_BETWEEN_LOOKS = 512;
 
 const { values } = parseArgs({ options: { effects: { type: 'string', default: '100000' } } });
 const goal = Number(values.effects);
-
-function mebibytes(pid, field) {
-  const [, kibibytes] = new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'));
-  return (kibibytes / 1024).toFixed(1);
-}
 
 /** Returns a function that delivers one more finding, in a thread of its own. */
 function poster({ agent, plane, withheld, deliver }) {
@@ -53,7 +48,7 @@ try {
     while ((pending = await backlog(stage)) < mark) {
       for (let sent = 0; sent < POSTS_BETWEEN_LOOKS; sent += AT_ONCE) await Promise.all(Array.from({ length: AT_ONCE }, post));
     }
-    row(pending, mebibytes(stage.router.pid, 'VmRSS'), mebibytes(stage.router.pid, 'VmHWM'));
+    row(pending, mebibytes(stage.router.pid, 'VmRSS').toFixed(1), mebibytes(stage.router.pid).toFixed(1));
   }
 } finally {
   await stage.close();
