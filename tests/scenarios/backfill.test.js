@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { labelNames } from '../github/index.js';
+import { replaceStore } from '../support/operator.js';
 import { AGENT_LOGIN, block, finding } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 
@@ -30,9 +29,10 @@ function unheard({ withheld }, change) {
   return result;
 }
 
-async function loseStore({ router, folder, github }) {
+async function loseStore(stage) {
+  const { router, github } = stage;
   await router.stop();
-  for (const suffix of ['', '-wal', '-shm']) rmSync(join(folder, `rj-router.db${suffix}`), { force: true });
+  replaceStore(stage);
   github.webhooks.attempts.length = 0;
   await router.start();
 }

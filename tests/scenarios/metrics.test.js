@@ -121,7 +121,7 @@ scenarios('Metrics', () => {
     await assertMetrics(stage, { store_readable: 1, 'events{state="parked"}': 0 });
   });
 
-  scenario('they are served on a full disk', async (stage) => {
+  scenario('they are served on a full disk', { engine: 'sqlite' }, async (stage) => {
     const limitFiles = (bytes) => execFileSync('prlimit', ['--pid', `${stage.router.pid}`, `--fsize=${bytes}:`]);
     const payload = stage.withheld(() => stage.agent.createDiscussion(stage.plane, finding()));
     await assertMetrics(stage, { store_writable: 1, store_readable: 1 });

@@ -83,7 +83,7 @@ scenarios('outbox', () => {
 
   scenario('an order about all that is parked covers many pages, and no more than was asked', async (stage) => {
     fill(stage, 330, `INSERT INTO outbox (id, thread_id, kind, key, lane, state, priority, created_at)
-      SELECT i, i, iif(i % 3, 'close', 'move'), 'key', 'github:acme', 'parked', 0, 1`);
+      SELECT i, i, CASE i % 3 WHEN 0 THEN 'move' ELSE 'close' END, 'key', 'github:acme', 'parked', 0, 1`);
     const headers = { authorization: `Bearer ${stage.adminToken}` };
     for (const body of ['{"kinds": "move"}', '{"kind": 1}']) {
       assert.equal((await exchange(`${stage.router.adminOrigin}/api/v1/outbox/drop`, { method: 'POST', headers, body })).status, 400);
@@ -127,7 +127,7 @@ scenarios('events', () => {
 
   scenario('pages lose and repeat nothing, however rare a match', async (stage) => {
     fill(stage, 12_000, `INSERT INTO events (id, thread_id, received_at, source, kind, thread, sender)
-      SELECT i, i, 1, 'webhook', 'discussion.created', 'acme/plane#' || i, iif(i % 6000 = 1001, 'rare', 'usual')`);
+      SELECT i, i, 1, 'webhook', 'discussion.created', 'acme/plane#' || i, CASE i % 6000 WHEN 1001 THEN 'rare' ELSE 'usual' END`);
     const { json } = commands(stage);
     const page = (await stage.admin('/api/v1/events?search=rare')).json;
     assert.deepEqual([page.events, page.next], [[], '8001']);

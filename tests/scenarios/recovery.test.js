@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
-import { copyFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { labelNames } from '../github/index.js';
+import { replaceStore, savedStore } from '../support/operator.js';
 import { AGENT_LOGIN, block, finding } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 
@@ -102,16 +101,14 @@ scenarios('Missed deliveries', () => {
   });
 
   scenario('a restored backup gets back what GitHub logged as delivered', async (stage) => {
-    const { agent, plane, router, folder } = stage;
-    const [store, backup] = ['rj-router.db', 'backup.db'].map((name) => join(folder, name));
+    const { agent, plane, router } = stage;
     await router.stop();
-    copyFileSync(store, backup);
+    const backup = savedStore(stage);
     await router.start();
     const thread = agent.createDiscussion(plane, finding());
     await firstSweep(stage);
     await router.stop();
-    for (const suffix of ['-wal', '-shm']) rmSync(store + suffix, { force: true });
-    copyFileSync(backup, store);
+    replaceStore(stage, backup);
     await router.start();
     await firstSweep(stage);
     assert.equal((await stage.admin('/api/v1/handoffs')).json.handoffs.length, 1);

@@ -4,10 +4,11 @@ import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { exchange } from '../github/http.js';
 import { assertHandedOff, assertRoutes } from '../support/expect.js';
-import { commands, post, sql } from '../support/operator.js';
+import { commands, post, savedStore, sql } from '../support/operator.js';
 import { block, finding } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 
+const IN_A_FILE = { engine: 'sqlite' };
 const modeOf = ({ folder }, name) => statSync(join(folder, name)).mode & 0o777;
 const filesLike = ({ folder }, start) => readdirSync(folder).filter((name) => name.startsWith(start));
 const limitFiles = ({ router }, bytes) => execFileSync('prlimit', ['--pid', `${router.pid}`, `--fsize=${bytes}:`]);
@@ -31,7 +32,7 @@ function slowWrite({ github }) {
 }
 
 scenarios('The store', () => {
-  scenario('a full disk gives 503, and its end needs no restart', async (stage) => {
+  scenario('a full disk gives 503, and its end needs no restart', IN_A_FILE, async (stage) => {
     const first = await post(stage, 'before');
     const { fault, release } = slowWrite(stage);
     const underWay = stage.agent.createDiscussion(stage.plane, finding({ title: 'under way', finding_fingerprint: 'way' }));
@@ -55,7 +56,7 @@ scenarios('The store', () => {
     assert.equal(postings(stage), 3);
   });
 
-  scenario('a stop on a full disk is clean, and repeats nothing', { settings: { shutdown_within: '100ms' } }, async (stage) => {
+  scenario('a stop on a full disk is clean, and repeats nothing', { ...IN_A_FILE, settings: { shutdown_within: '100ms' } }, async (stage) => {
     await post(stage, 'before');
     const { fault, release } = slowWrite(stage);
     const thread = stage.agent.createDiscussion(stage.plane, finding());
@@ -69,7 +70,7 @@ scenarios('The store', () => {
     assert.equal(postings(stage), 2);
   });
 
-  scenario('a second router is refused', async (stage) => {
+  scenario('a second router is refused', IN_A_FILE, async (stage) => {
     const { status, stderr } = await stage.run('serve');
     assert.equal(status, 1);
     assert.match(stderr, /another rj-router is using it/);
@@ -79,16 +80,16 @@ scenarios('The store', () => {
   scenario('a newer store is refused untouched', async (stage) => {
     await stage.router.stop();
     sql(stage, 'UPDATE rj_router SET format_version = 999');
-    const before = readFileSync(join(stage.folder, 'rj-router.db'));
-    for (const command of [['serve'], ['backup', join(stage.folder, 'copy')]]) {
+    const before = savedStore(stage);
+    for (const command of [['serve'], stage.database ? ['backtest', stage.configFile] : ['backup', join(stage.folder, 'copy')]]) {
       const { status, stderr } = await stage.run(...command);
       assert.equal(status, 1);
       assert.match(stderr, /a newer rj-router wrote it \(format 999/);
     }
-    assert.ok(before.equals(readFileSync(join(stage.folder, 'rj-router.db'))));
+    assert.deepEqual(savedStore(stage), before);
   });
 
-  scenario('its files are private, even if they came otherwise', async (stage) => {
+  scenario('its files are private, even if they came otherwise', IN_A_FILE, async (stage) => {
     const modes = () => ['', '-wal', '-shm'].map((ending) => modeOf(stage, `rj-router.db${ending}`));
     assert.deepEqual(modes(), [0o600, 0o600, 0o600]);
     await stage.router.stop();
@@ -123,8 +124,8 @@ scenarios('The store', () => {
 
   for (const damage of ['{"kind', '{}']) {
     scenario(`an event stored as ${damage} is parked, and can be dropped`, async (stage) => {
-      sql(stage, `BEGIN; INSERT INTO events (id, thread_id, received_at, source, kind, thread, data)
-        VALUES (1, 1, 1, 'webhook', 'discussion.created', 'acme/plane#9', '${damage}');
+      sql(stage, `BEGIN; INSERT INTO events (thread_id, received_at, source, kind, thread, data)
+        VALUES (1, 1, 'webhook', 'discussion.created', 'acme/plane#9', '${damage}');
         INSERT INTO undecided (event_id) VALUES (1); COMMIT`);
       await assertRoutes(stage);
       const { text, json } = commands(stage);
@@ -151,7 +152,8 @@ scenarios('The store', () => {
   }
 
   scenario('an event that the store will not take a decision on is parked', async (stage) => {
-    sql(stage, `CREATE TRIGGER refusal BEFORE INSERT ON threads WHEN new.number = 1 BEGIN SELECT raise(ABORT, 'no'); END`);
+    sql(stage, stage.database ? 'ALTER TABLE threads ADD CHECK (number <> 1)'
+      : `CREATE TRIGGER refusal BEFORE INSERT ON threads WHEN new.number = 1 BEGIN SELECT raise(ABORT, 'no'); END`);
     stage.agent.createDiscussion(stage.plane, finding());
     await assertRoutes(stage);
     assert.deepEqual(stage.router.decisions({ outcome: 'parked' }).map(({ thread }) => thread), ['acme/plane#1']);
@@ -160,7 +162,7 @@ scenarios('The store', () => {
 
 scenarios('backup', () => {
   for (const when of ['running', 'stop', 'kill']) {
-    scenario(`a router starts from a copy (${when})`, async (stage) => {
+    scenario(`a router starts from a copy (${when})`, IN_A_FILE, async (stage) => {
       const { thread, payload } = unheard(stage, 'one');
       await stage.deliver({ payload });
       await stage.settled();
@@ -178,7 +180,7 @@ scenarios('backup', () => {
     });
   }
 
-  scenario('it replaces nothing, and a failure leaves nothing', { start: false }, async (stage) => {
+  scenario('it replaces nothing, and a failure leaves nothing', { ...IN_A_FILE, start: false }, async (stage) => {
     const copy = join(stage.folder, 'copy');
     assert.match((await stage.run('backup', copy)).stderr, /cannot open the store/);
     assert.deepEqual([filesLike(stage, 'copy'), filesLike(stage, 'rj-router.db')], [[], []]);
@@ -195,7 +197,7 @@ scenarios('Retention', () => {
     await stage.router.restart();
   };
   const holders = (stage, words) => [['events', 'data'], ['rulings', 'data'], ['outbox', 'text'], ['handoffs', 'data'], ['threads', 'data']]
-    .filter(([table, column]) => sql(stage, `SELECT 1 FROM ${table} WHERE instr(${column}, '${words}')`).length > 0)
+    .filter(([table, column]) => sql(stage, `SELECT 1 FROM ${table} WHERE replace(${column}, '${words}', '') <> ${column}`).length > 0)
     .map(([table]) => table);
 
   scenario('finished text goes, unfinished work stays, and a replay repeats nothing', async (stage) => {
@@ -226,11 +228,13 @@ scenarios('Retention', () => {
     await post(stage, 'young');
     sql(stage, `BEGIN; CREATE TEMP TABLE n AS WITH RECURSIVE n (i) AS (SELECT 1001 UNION ALL SELECT i + 1 FROM n WHERE i < 1450) SELECT i FROM n;
       INSERT INTO events (id, thread_id, received_at, source, kind, thread, data) SELECT i, 1, 1, 'router', 'handoff.room', 'a/b#1', 'OLD' FROM n;
-      INSERT INTO rulings SELECT i, 1, iif(i = 1001, 'parked', 'ignored'), '', '{}' FROM n;
+      INSERT INTO rulings SELECT i, 1, CASE i WHEN 1001 THEN 'parked' ELSE 'ignored' END, '', '{}' FROM n;
       INSERT INTO outbox (id, thread_id, kind, key, lane, state, priority, created_at, text) SELECT i, 1, 'inbox', i, 'inbox:a', 'ready', 0, 1, 'OLD' FROM n;
-      INSERT INTO usage SELECT 'test', iif(i = 1001, ${Date.now()}, i) FROM n; COMMIT`);
+      INSERT INTO usage SELECT 'test', CASE i WHEN 1001 THEN ${Date.now()} ELSE i END FROM n;
+      ${stage.database ? 'ALTER TABLE events ALTER id RESTART 1451; ALTER TABLE outbox ALTER id RESTART 1451;' : ''} COMMIT`);
     await shorten(stage);
-    const left = () => sql(stage, `SELECT (SELECT group_concat(id) FROM events WHERE data IS NOT NULL) AS texts,
+    const left = () => sql(stage, `SELECT (SELECT ${stage.database ? `string_agg(id::text, ',')` : 'group_concat(id)'}
+       FROM events WHERE data IS NOT NULL) AS texts,
       (SELECT count(*) FROM rulings WHERE event_id > 1000) AS rulings, (SELECT count(*) FROM outbox WHERE text = 'OLD') AS notices,
       (SELECT count(*) FROM usage WHERE name = 'test') AS uses`)[0];
     await stage.router.waitFor(() => left().texts === '1001');

@@ -1,9 +1,17 @@
-// Runs the named scenario files, or all, in this one process, so that GitHub's schema is built once.
+// Runs the named scenario files, or all that suit the engine, in this one process, so that GitHub's schema is built once.
 import { readdirSync } from 'node:fs';
+import { ENGINE } from './postgres.js';
 
 const SUFFIX = '.test.js';
-const folder = new URL('../scenarios/', import.meta.url);
-const named = process.argv.slice(2).map((name) => name + SUFFIX);
-const files = named.length > 0 ? named : readdirSync(folder).filter((file) => file.endsWith(SUFFIX));
+const LEFT_OUT = {
+  sqlite: ['replicas', 'statements'],
+  // They do not depend on the store, so once is enough.
+  postgres: ['assets', 'command-line', 'deploy', 'meta-schema', 'proxy', 'setup', 'stand-in'],
+};
 
-for (const file of files) await import(new URL(file, folder));
+const folder = new URL('../scenarios/', import.meta.url);
+const all = readdirSync(folder).filter((file) => file.endsWith(SUFFIX)).map((file) => file.slice(0, -SUFFIX.length));
+const named = process.argv.slice(2);
+const names = named.length > 0 ? named : all.filter((name) => !LEFT_OUT[ENGINE].includes(name));
+
+for (const name of names) await import(new URL(name + SUFFIX, folder));

@@ -8,6 +8,7 @@
 //     });
 //   });
 import { describe, it } from 'node:test';
+import { ENGINE } from './postgres.js';
 import { Stage } from './stage.js';
 
 const AT_ONCE = 6;
@@ -36,5 +37,7 @@ async function play(context, { start = true, ...options }, body) {
 /** scenario(name, [options], body). Options are Stage.create()'s, and `start: false` to start the router yourself. */
 export function scenario(name, ...rest) {
   const [options, body] = rest.length === 1 ? [{}, ...rest] : rest;
+  // Where each engine has a run of its own, a scenario that names one belongs to that run.
+  if (process.env.RJ_EACH_ENGINE && (options.engine ?? ENGINE) !== ENGINE) return;
   it(name, (context) => play(context, options, body));
 }

@@ -27,7 +27,7 @@ WHERE id = $1;
 -- name: withdraw_offers
 UPDATE outbox
 SET superseded = 1, due_at = 0, cause = 'the offer is no longer current',
-    ended_at = CASE WHEN state = 'sending' THEN NULL ELSE $3 END,
+    ended_at = CASE WHEN state = 'sending' THEN NULL ELSE CAST($3 AS BIGINT) END,
     state = CASE WHEN state = 'sending' THEN state ELSE 'dropped' END
 WHERE thread_id = $1 AND offer = $2 AND ended_at IS NULL;
 

@@ -314,3 +314,11 @@ TEST(values_come_back_as_they_went_in)
     EXPECT(db_commit(db, &error));
     db_close(db);
 }
+
+#ifndef HAVE_POSTGRES
+TEST(a_build_without_libpq_says_so_when_given_a_url)
+{
+    EXPECT_TEXT(refusal("postgresql://rj:secret@127.0.0.1:1/rj", DB_WRITER),
+                "this rj-router was built without PostgreSQL");
+}
+#endif
