@@ -124,6 +124,17 @@ static void put_reloads(struct round *round, struct api_call *call)
             text_format(call->arena, "a change to %s is not in force", status.needs_restart.message));
 }
 
+static void put_store(struct round *round, struct api_call *call)
+{
+    json_object *const store = json_put_object(call->result, "store");
+    const bool is_shared = db_is_shared(round->db);
+    json_put_string(store, "engine", is_shared ? "postgresql" : "sqlite");
+    json_put_number(
+        store, "replicas",
+        is_shared ? db_number(round->db, "live_replicas", VALUES(round->now - round->config->store.lease))
+                  : 1);
+}
+
 static void call_attention(struct api_call *call, const char *kind, int64_t count, const char *noun,
                            const char *condition)
 {
@@ -144,6 +155,7 @@ void status_read(struct round *round, struct api_call *call)
     json_put_bool(result, "dry_run", daemon_is_dry_run(round->daemon));
     json_put_array(result, "attention");
     put_reloads(round, call);
+    put_store(round, call);
     put_rules(round, call);
     put_row(round, call, "journal", "journal_status");
     put_row(round, call, "outbox", "outbox_status");

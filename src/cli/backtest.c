@@ -133,8 +133,7 @@ static enum status compare(const struct call *call, const struct config *current
     problems_print(stderr, &problems);
     if (!proposed)
         return STATUS_FAILED;
-    request->store =
-        text_format(call->arena, "%s%s", current->store.path, call_option(call, "dry-run") ? ".dry-run" : "");
+    request->store = config_store_place(call->arena, current, call_option(call, "dry-run") != NULL);
     request->policies[SIDE_CURRENT] = &current->policy;
     request->policies[SIDE_NEW] = &proposed->policy;
     request->progress = isatty(STDERR_FILENO) ? show_progress : NULL;
@@ -162,7 +161,8 @@ static enum status run(const struct call *call)
         return print_misuse(call->command, "--limit must be a whole number, 0 or more");
     request.most_listed = (size_t)most;
 
-    const struct config *const current = call_load_config(call, CONFIG_RULES_ONLY);
+    const struct config *const current =
+        call_load_config(call, call_option(call, "dry-run") ? CONFIG_RULES_ONLY : CONFIG_STORE_ONLY);
     const enum status status = current ? compare(call, current, &request) : STATUS_FAILED;
     config_release(current);
     return status;

@@ -15,6 +15,10 @@ static enum status run(const struct call *call)
     const struct config *const config = call_load_config(call, CONFIG_RULES_ONLY);
     if (!config)
         return STATUS_FAILED;
+    if (config->store.url) {
+        config_release(config);
+        return print_failure("the store is in PostgreSQL; back it up with pg_dump");
+    }
     struct error error;
     struct db *const db = db_open(config->store.path, DB_READER, &error);
     const bool made = db && file_create_private_by(path, copy_store, db, &error);
@@ -42,7 +46,7 @@ const struct command backup_command = {
     .description =
         "Copies the store as it is at one moment, without holding up a running router. FILE must not "
         "exist. It appears whole or not at all, and only you can read it. To restore it, stop the "
-        "router and point store.path at the copy.",
+        "router and point store.path at the copy. For a store in PostgreSQL, use pg_dump.",
     .options = options,
     .examples = examples,
     .run = run,

@@ -18,6 +18,7 @@ const struct command *const commands[] = {
     &events_command,
     &outbox_command,
     &backup_command,
+    &import_store_command,
     &tool_command,
     &inbox_command,
     &recall_command,

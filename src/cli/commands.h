@@ -11,6 +11,7 @@ extern const struct command doctor_command;
 extern const struct command events_command;
 extern const struct command explain_command;
 extern const struct command handoffs_command;
+extern const struct command import_store_command;
 extern const struct command inbox_command;
 extern const struct command labels_command;
 extern const struct command outbox_command;

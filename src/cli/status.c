@@ -113,6 +113,10 @@ static void print_router(struct arena *arena, json_object *status)
                    FIELD("recovery.lost"),
                    text_or(cell_time_at(arena, status, "recovery.last_sweep_at"), "never"),
                    cause ? "; failed since: " : "", text_or(cause, ""));
+    if (text_equal(json_string_at(status, "store.engine"), "postgresql"))
+        print_line("Store:   PostgreSQL; live replicas: %s", FIELD("store.replicas"));
+    else
+        print_line("Store:   SQLite");
     print_line("Router:  version %s, configuration %s, up %s%s", FIELD("version"), FIELD("config.version"),
                duration_format(arena, json_number_at(status, "uptime_seconds") * SECOND),
                json_true_at(status, "dry_run") ? "; a dry run, which sends nothing" : "");

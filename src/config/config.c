@@ -46,6 +46,16 @@ static void check_github(struct loader *loader, const struct node *root)
                      "github needs app_id and private_key_file, or else token_file");
 }
 
+static void check_shared_store(struct loader *loader, const struct node *root)
+{
+    const struct node *const url = secrets_source(loader, node_member(root, "store"), "url");
+    if (url && !secrets_source(loader, node_member(root, "admin"), "token"))
+        loader_error(
+            loader, url->place,
+            "%s needs admin.token_file or admin.token_env, or each replica would make a token of its own",
+            url->name);
+}
+
 /* A value that was refused is zero, and is not blamed again. */
 static void check_order(struct loader *loader, const struct node *group, const char *lower_name,
                         int64_t lower, const char *upper_name, int64_t upper)
@@ -59,6 +69,7 @@ static void check_whole(struct loader *loader, const struct node *root)
 {
     const struct config *const config = loader->config;
     check_github(loader, root);
+    check_shared_store(loader, root);
     check_order(loader, group_or_root(root, "webhook"), "max_body", config->webhook.max_body, "max_buffered",
                 config->webhook.max_buffered);
     check_order(loader, group_or_root(root, "outbox"), "retry_min", config->outbox.retry_min, "retry_max",

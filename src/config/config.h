@@ -91,6 +91,7 @@ enum config_needs {
     CONFIG_ALL,
     CONFIG_NO_GITHUB,  /* GitHub's credentials are neither needed nor read */
     CONFIG_RULES_ONLY, /* no secret is needed or read; each that is named gets a random stand-in */
+    CONFIG_STORE_ONLY, /* likewise, except for store.url */
 };
 
 /*

@@ -1,7 +1,9 @@
 #include "config/credentials.h"
 
+#include <event2/http.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/digest.h"
@@ -66,12 +68,29 @@ const char *credentials_check_token(struct loader *loader, const struct node *no
     return node->text;
 }
 
+/* A post may quote a password without its URL, in either spelling. */
+static void note_password(struct loader *loader, const char *url, struct fixed_pattern *place)
+{
+    struct span at[2];
+    if (pattern_find(pattern_fixed(place), url, strlen(url), 0, at, COUNT_OF(at)) != PATTERN_FOUND)
+        return;
+    const char *const written = text_slice(loader->arena, url + at[1].start, at[1].end - at[1].start);
+    char *const decoded = memory_checked(evhttp_uridecode(written, false, NULL));
+    texts_include(loader->scratch, &loader->secrets, written);
+    texts_include(loader->scratch, &loader->secrets, text_copy(loader->arena, decoded));
+    free(decoded);
+}
+
 const char *credentials_check_database_url(struct loader *loader, const struct node *node)
 {
+    static struct fixed_pattern after_user = {.source = "^\\w+://[^:@/]*:([^@/]+)@"};
+    static struct fixed_pattern in_query = {.source = "[?&]password=([^&]+)"};
     static struct fixed_pattern form = {.source = "^postgres(?:ql)?://\\S*\\z"};
-    return check_fits(&form, node->text)
-               ? node->text
-               : refuse(loader, node, "is not one line of the form postgresql://USER:PASSWORD@HOST/DATABASE");
+    if (!check_fits(&form, node->text))
+        return refuse(loader, node, "is not one line of the form postgresql://USER:PASSWORD@HOST/DATABASE");
+    note_password(loader, node->text, &after_user);
+    note_password(loader, node->text, &in_query);
+    return node->text;
 }
 
 const char *credentials_check_app_id(struct loader *loader, const struct node *node)

@@ -183,7 +183,8 @@ static const char *socket_path(const char *listen)
 void review_paths(struct arena *arena, const struct config *config, struct problems *problems)
 {
     const struct review review = {arena, config, problems};
-    review_path(&review, "store.path", config->store.path, true);
+    if (!config->store.url)
+        review_path(&review, "store.path", config->store.path, true);
     review_path(&review, "conversation_log", config->conversation_log, false);
     review_path(&review, "webhook.listen", socket_path(config->webhook.listen), true);
     review_path(&review, "admin.listen", socket_path(config->admin.listen), true);

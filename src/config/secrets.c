@@ -8,6 +8,7 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "config/checks.h"
+#include "config/credentials.h"
 
 enum {
     LARGEST_SECRET = 64 * 1024
@@ -111,6 +112,12 @@ static const char *stand_in(struct loader *loader)
     return digest_hex(loader->arena, digest_random(), 64);
 }
 
+static bool is_needed(const struct loader *loader, const struct setting *setting)
+{
+    return loader->needs == CONFIG_STORE_ONLY ? setting->check == credentials_check_database_url
+                                              : loader->needs != CONFIG_RULES_ONLY;
+}
+
 static struct texts read_source(struct loader *loader, const struct setting *setting,
                                 const struct node *source, bool is_file)
 {
@@ -126,7 +133,7 @@ static struct texts read_source(struct loader *loader, const struct setting *set
             (setting->github_credential && loader->needs != CONFIG_ALL))
             continue;
         const char *const secret =
-            loader->needs == CONFIG_RULES_ONLY ? stand_in(loader) : fetch(loader, setting, item, is_file);
+            is_needed(loader, setting) ? fetch(loader, setting, item, is_file) : stand_in(loader);
         if (secret)
             texts_add(loader->arena, &secrets, secret);
     }
@@ -142,7 +149,7 @@ void secrets_read(struct loader *loader, const struct setting *setting, const st
         loader_error(loader, variable->place, "%s and %s are both set; keep one", file->name, variable->name);
     else if (file || variable)
         secrets = read_source(loader, setting, file ? file : variable, file != NULL);
-    else if (setting->required && loader->needs == CONFIG_RULES_ONLY)
+    else if (setting->required && !is_needed(loader, setting))
         texts_add(loader->arena, &secrets, stand_in(loader));
     else if (setting->required && !node_member(group, setting->name))
         loader_error(loader, group->place, "%s_file or %s_env is required in %s", setting->name,

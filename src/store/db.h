@@ -13,7 +13,8 @@ struct db;
 enum db_role {
     DB_WRITER, /* creates or migrates the store, and keeps other routers out of a SQLite file */
     DB_READER,
-    DB_LISTENER, /* of a shared store, for db_hear alone */
+    DB_SOLE_READER, /* of a SQLite file, which it keeps routers out of */
+    DB_LISTENER,    /* of a shared store, for db_hear alone */
 };
 
 /* A place is a SQLite file's path or a PostgreSQL URL. Several routers may share the latter. */

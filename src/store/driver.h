@@ -9,6 +9,9 @@ struct statement {
     void *prepared; /* the driver's */
 };
 
+/* The row lasts for the call. False stops the scan. */
+typedef bool row_taker(void *context, const struct row *row);
+
 /* Each function reports a failure by db_fail. */
 struct driver {
     const char *name; /* a statement called NAME.this takes the place of NAME */
@@ -26,6 +29,10 @@ struct driver {
     /* arena is NULL if no rows are wanted. */
     void (*run)(struct db *db, struct statement *statement, struct values values, struct arena *arena,
                 struct rows *rows);
+    /* SQLite only: a query whose rows may not fit in memory. */
+    void (*scan)(struct db *db, const char *sql, row_taker *take, void *context);
+    /* PostgreSQL only: a COPY FROM STDIN, and its data. */
+    void (*load)(struct db *db, const char *sql, const char *data, size_t length);
     /* NULL in an engine that is not shared. */
     struct texts (*hear)(struct db *db, struct arena *arena, int64_t wait);
 };

@@ -89,6 +89,8 @@ static PGresult *collect(struct db *db, bool sent, int64_t patience)
             judge(db, result);
         PQclear(last);
         last = result;
+        if (PQresultStatus(result) == PGRES_COPY_IN)
+            break;
     }
     if (db->health == DB_SOUND)
         return last;
@@ -263,6 +265,16 @@ static void run(struct db *db, struct statement *statement, struct values values
     PQclear(result);
 }
 
+static void load(struct db *db, const char *sql, const char *data, size_t length)
+{
+    PQclear(run_plain(db, sql, PATIENCE));
+    if (db->health != DB_SOUND)
+        return;
+    const bool sent =
+        PQputCopyData(handle_of(db), data, (int)length) == 1 && PQputCopyEnd(handle_of(db), NULL) == 1;
+    PQclear(collect(db, sent, PATIENCE));
+}
+
 static struct texts hear(struct db *db, struct arena *arena, int64_t wait)
 {
     struct texts heard = {0};
@@ -289,5 +301,6 @@ const struct driver postgres_driver = {
     .rollback = rollback,
     .script = script,
     .run = run,
+    .load = load,
     .hear = hear,
 };

@@ -44,7 +44,7 @@ static void migrate(struct db *db)
 void schema_ensure(struct db *db)
 {
     const int64_t version = read_version(db);
-    if (db->role == DB_READER && version < LATEST)
+    if (db->role != DB_WRITER && version < LATEST)
         db_fault(db, "it is empty or in an older format; \"rj-router serve\" brings it up to date");
     if (db->role == DB_WRITER && db->health == DB_SOUND)
         db->driver->adopt(db);

@@ -17,7 +17,7 @@ enum {
 
 struct connection {
     sqlite3 *handle;
-    int lock; /* a writer's descriptor of the file, else -1 */
+    int lock; /* a writer's or sole reader's descriptor of the file, else -1 */
 };
 
 struct prepared {
@@ -52,9 +52,10 @@ static void script(struct db *db, const char *sql)
 }
 
 /* SQLite gives its other files the mode of this one. */
-static bool create_and_lock(struct db *db, struct connection *connection, const char *path)
+static bool lock_file(struct db *db, struct connection *connection, const char *path)
 {
-    connection->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    const int access = db->role == DB_WRITER ? O_RDWR | O_CREAT : O_RDONLY | O_NONBLOCK;
+    connection->lock = open(path, access | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (connection->lock >= 0 && flock(connection->lock, LOCK_EX | LOCK_NB) == 0)
         return true;
     db_fail(db, DB_UNAVAILABLE, "%s",
@@ -78,7 +79,7 @@ static void connect_to(struct db *db, const char *path)
         db_fail(db, DB_UNAVAILABLE, "%s", sqlite3_errstr(SQLITE_NOTADB));
         return;
     }
-    if (db->role == DB_WRITER && !create_and_lock(db, connection, path))
+    if (db->role != DB_READER && !lock_file(db, connection, path))
         return;
     const char *const file = file_name(db, path);
     if (!check(db,
@@ -200,6 +201,22 @@ static void run(struct db *db, struct statement *statement, struct values values
     sqlite3_reset(prepared->handle);
 }
 
+static void scan(struct db *db, const char *sql, row_taker *take, void *context)
+{
+    const struct prepared *const prepared = prepare(db, sql);
+    if (!prepared)
+        return;
+    int result;
+    while ((result = sqlite3_step(prepared->handle)) == SQLITE_ROW) {
+        SCOPED_ARENA(arena);
+        const struct row row = read_row(arena, prepared);
+        if (!take(context, &row))
+            break;
+    }
+    check(db, result);
+    sqlite3_reset(prepared->handle);
+}
+
 const struct driver sqlite_driver = {
     .name = "sqlite",
     .connect = connect_to,
@@ -210,4 +227,5 @@ const struct driver sqlite_driver = {
     .rollback = rollback,
     .script = script,
     .run = run,
+    .scan = scan,
 };

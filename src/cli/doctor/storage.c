@@ -39,26 +39,30 @@ static void check_room(struct exam *exam, const char *path, uint64_t size)
                (size + MIB - 1) / MIB);
 }
 
-static void check_format(struct exam *exam, const char *path)
+static void check_format(struct exam *exam, const char *place, const char *fix)
 {
     struct error error;
-    struct db *const db = db_open(path, DB_READER, &error);
+    struct db *const db = db_open(place, DB_READER, &error);
     if (db)
-        report_add(exam->report, CHECK_STORE, GRADE_OK, NULL, "%s is readable, and in this version's format",
-                   path);
+        report_add(exam->report, CHECK_STORE, GRADE_OK, NULL,
+                   "%s%s is readable, and in this version's format", db_is_shared(db) ? "the store " : "",
+                   db_place_name(place));
     else if (text_contains(error.message, "older format"))
         report_add(exam->report, CHECK_STORE, GRADE_WARNING, "start or restart the router", "%s",
                    error.message);
     else
-        report_add(exam->report, CHECK_STORE, GRADE_FAILED,
-                   "run doctor as the router's user and with its version; else correct store.path, or "
-                   "restore a backup",
-                   "%s", error.message);
+        report_add(exam->report, CHECK_STORE, GRADE_FAILED, fix, "%s", error.message);
     db_close(db);
 }
 
 void storage_check(struct exam *exam)
 {
+    if (exam->config->store.url) {
+        check_format(
+            exam, exam->config->store.url,
+            "see that the database is running, and correct the URL in store.url_file or store.url_env");
+        return;
+    }
     const char *const path = exam->config->store.path;
     struct stat status = {0};
     if (stat(path, &status) != 0 && errno == ENOENT) {
@@ -66,7 +70,9 @@ void storage_check(struct exam *exam)
                    "%s does not exist yet; \"rj-router serve\" creates it", path);
     } else {
         check_modes(exam, path);
-        check_format(exam, path);
+        check_format(exam, path,
+                     "run doctor as the router's user and with its version; else correct store.path, or "
+                     "restore a backup");
     }
     check_room(exam, path, (uint64_t)status.st_size);
 }

@@ -44,6 +44,9 @@ SELECT name, failing AS is_failing, CASE WHEN blocked_until > $1 THEN throttled 
        CASE WHEN blocked_until > $1 THEN blocked_until END AS resumes_at, cause
 FROM lanes WHERE blocked_until > $1 OR failing <> 0 ORDER BY throttled, name LIMIT $2;
 
+-- name: live_replicas
+SELECT count(*) FROM replicas WHERE seen_at >= $1;
+
 -- name: rule_hits
 SELECT name, count AS hits, last_at AS last_hit_at FROM tallies WHERE kind = 'rule';
 

@@ -1,0 +1,98 @@
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/table.h"
+#include "store/import.h"
+
+struct meter {
+    bool is_terminal;
+    int64_t step_shown;
+};
+
+/* A log gets a line for each tenth. */
+static void show_progress(void *context, int64_t rows_done, int64_t rows)
+{
+    struct meter *const meter = context;
+    const int64_t percent = rows_done * 100 / MAX(rows, 1);
+    const int64_t step = meter->is_terminal ? percent : percent / 10;
+    if (step != meter->step_shown)
+        fprintf(stderr, "Importing: %" PRId64 "%% of %" PRId64 " rows%c", percent, rows,
+                meter->is_terminal ? '\r' : '\n');
+    meter->step_shown = step;
+}
+
+static void print_as_json(const struct call *call, const struct import *import)
+{
+    json_object *const report = json_new_object(call->arena);
+    json_put_string(report, "file", call->operands.items[0]);
+    json_put_number(report, "rows", import->rows);
+    json_object *const tables = json_put_object(report, "tables");
+    ARRAY_EACH (table, &import->tables)
+        json_put_number(tables, table->name, table->rows);
+    print_json(report);
+}
+
+static void print_as_text(const struct call *call, const struct import *import)
+{
+    struct table table = {.arena = call->arena};
+    TABLE_ROW(&table, "TABLE", "ROWS");
+    ARRAY_EACH (imported, &import->tables)
+        TABLE_ROW(&table, imported->name, text_number(call->arena, imported->rows));
+    table_print(&table);
+    print_line("\nImported %" PRId64 " rows from %s. Start the replicas, and serve that file no more.",
+               import->rows, call->operands.items[0]);
+}
+
+static enum status import_into(const struct call *call, const struct store_config *store)
+{
+    if (!store->url)
+        return print_failure(
+            "the configuration names no PostgreSQL database; set store.url_file or store.url_env");
+    struct meter meter = {isatty(STDERR_FILENO), -1};
+    const struct import_request request = {call->operands.items[0], store->url, store->lease, show_progress,
+                                           &meter};
+    struct import import;
+    struct error error;
+    const bool imported = import_store(call->arena, &request, &import, &error);
+    if (meter.is_terminal)
+        fputs("\033[K", stderr);
+    if (!imported)
+        return print_failure("%s", error.message);
+    (call_option(call, "json") ? print_as_json : print_as_text)(call, &import);
+    return STATUS_OK;
+}
+
+static enum status run(const struct call *call)
+{
+    if (text_empty(call->operands.items[0]) || text_equal(call->operands.items[0], "-"))
+        return print_misuse(call->command, "FILE must be the name of a SQLite store");
+    const struct config *const config = call_load_config(call, CONFIG_STORE_ONLY);
+    const enum status status = config ? import_into(call, &config->store) : STATUS_FAILED;
+    config_release(config);
+    return status;
+}
+
+static const struct command_option options[] = {OPTION_CONFIG, OPTION_JSON, {0}};
+
+static const struct example examples[] = {
+    {"/var/lib/rj-router/rj-router.db",
+     "Move a stopped router's store to the database in the configuration."},
+    {0},
+};
+
+const struct command import_store_command = {
+    .name = "import-store",
+    .group = GROUP_OPERATING,
+    .summary = "Move a SQLite store into PostgreSQL.",
+    .usage = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .description =
+        "Copies all of FILE, in one transaction, to the database that store.url_file or store.url_env "
+        "names. No router may be using either, and the database must hold no data. FILE is only read. "
+        "Progress goes to standard error.",
+    .options = options,
+    .examples = examples,
+    .run = run,
+};
