@@ -93,11 +93,13 @@ scenarios('systemd', () => {
   });
 });
 
-async function renderKubernetes({ folder, router }) {
-  const base = join(folder, 'base');
-  cpSync(join(DEPLOY, 'kubernetes/base'), base, { recursive: true });
-  await runHelper('chmod', ['u+w', base]);
-  for (const name of ['app.pem', 'webhook.secret']) cpSync(join(folder, name), join(base, name));
+async function renderKubernetes({ folder, router }, overlay = {}) {
+  const layers = Object.entries({ base: ['app.pem', 'webhook.secret'], ...overlay });
+  for (const [layer, secrets] of layers) {
+    cpSync(join(DEPLOY, 'kubernetes', layer), join(folder, layer), { recursive: true });
+    await runHelper('chmod', ['u+w', join(folder, layer)]);
+    for (const name of secrets) cpSync(join(folder, name), join(folder, layer, name));
+  }
   // Some builds of kubectl ask the cluster for its version before any command.
   const KUBECONFIG = join(folder, 'kubeconfig');
   writeFileSync(KUBECONFIG, yaml.dump({
@@ -105,7 +107,7 @@ async function renderKubernetes({ folder, router }) {
     contexts: [{ name: 'none', context: { cluster: 'none' } }],
     'current-context': 'none',
   }));
-  const { stdout } = await runHelper('kubectl', ['kustomize', base], { KUBECONFIG, HOME: folder });
+  const { stdout } = await runHelper('kubectl', ['kustomize', join(folder, layers.at(-1)[0])], { KUBECONFIG, HOME: folder });
   return Object.fromEntries(yaml.loadAll(stdout).map((object) => [object.kind, object]));
 }
 
@@ -117,6 +119,24 @@ scenarios('Containers', () => {
     const image = deployed('docker/Dockerfile');
     assert.match(image, /^USER [1-9]/m);
     for (const folder of [/^VOLUME (.*)/m, /RJ_ROUTER_CONFIG=(.*)\//]) assert.ok(JSON.stringify(volumes).includes(folder.exec(image)[1]));
+  });
+
+  scenario('the overlay has two replicas, a budget, no volume and a valid config', { engine: 'postgres' }, async (stage) => {
+    const { Deployment: { spec }, PodDisruptionBudget, PersistentVolumeClaim, ConfigMap, Secret } =
+      await renderKubernetes(stage, { replicas: ['store.url', 'admin.token'] });
+    const { metadata: { labels }, spec: { containers: [container], volumes } } = spec.template;
+    assert.deepEqual([spec.replicas, spec.strategy.type, spec.strategy.rollingUpdate.maxUnavailable], [2, 'RollingUpdate', 0]);
+    assert.deepEqual(PodDisruptionBudget.spec, { maxUnavailable: 1, selector: { matchLabels: labels } });
+    assert.equal(PersistentVolumeClaim, undefined);
+    for (const list of [volumes, container.volumeMounts]) assert.deepEqual(list.map(({ name }) => name), ['config', 'tmp']);
+    assert.deepEqual(volumes[0].projected.sources, [{ configMap: { name: ConfigMap.metadata.name } }, { secret: { name: Secret.metadata.name } }]);
+
+    const mount = join(stage.folder, 'pod');
+    mkdirSync(mount);
+    for (const [name, content] of Object.entries(Secret.data)) writeFileSync(join(mount, name), content, 'base64');
+    writeFileSync(join(mount, 'rj-router.conf'), ConfigMap.data['rj-router.conf']);
+    assert.match(ConfigMap.data['rj-router.conf'], /url_file/);
+    assert.match((await runHelper(resolve(process.env.RJ_ROUTER), ['check', '-c', join(mount, 'rj-router.conf')])).stdout, /is valid/);
   });
 
   scenario("the manifests render, and the pod's command, config and probes work", async (stage) => {
