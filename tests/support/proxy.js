@@ -32,6 +32,9 @@ async function freePort() {
   return port;
 }
 
+/** HOST:PORT for a listener that has to be known before it starts. */
+export const freeAddress = async () => `${HOST}:${await freePort()}`;
+
 class Proxy {
   folder = mkdtempSync(join(tmpdir(), 'rj-proxy-'));
   certificate = join(this.folder, 'fullchain.pem');

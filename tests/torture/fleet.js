@@ -1,55 +1,86 @@
-// The routers under torture, behind one URL as behind a load balancer. Each is killed and started again on its own.
-import { once } from 'node:events';
-import { connect, createServer } from 'node:net';
+// The routers under torture, behind nginx if they have a PostgreSQL server. Each is killed or frozen on its own.
+import { setTimeout as delay } from 'node:timers/promises';
 import { exchange } from '../github/http.js';
-import { Router } from '../support/router.js';
+import { behindNginx, newReplica } from '../support/replicas.js';
 
 const LOG_LINES_KEPT = 20;
+/** Longer than a stage's lease, so that others take up the work of a router that then goes on with it. */
+const FREEZE = 3000;
 
 export class Fleet {
   kills = 0;
+  freezes = 0;
+  restarts = 0;
   /** The last warnings and errors of routers that have ended. */
   complaints = [];
   #stage;
-  #ready = [];
-  #turn = 0;
-  #front = createServer((socket) => this.#forward(socket));
+  #server;
+  #routers = [];
+  #nginx;
+  #thaws = new Map();
 
   /** Starts `size` routers on the stage's configuration, and points its hook at them. */
-  static async start(stage, size) {
-    const fleet = new Fleet(stage);
-    await once(fleet.#front.listen(0, '127.0.0.1'), 'listening');
-    stage.hook.url = `http://127.0.0.1:${fleet.#front.address().port}/webhook`;
-    for (let count = 0; count < size; count++) await fleet.#add();
+  static async start(stage, size, server) {
+    const fleet = new Fleet(stage, server);
+    const routers = fleet.#routers;
+    while (routers.length < size) routers.push(await newReplica(stage));
+    await Promise.all(routers.map((router) => fleet.#launch(router)));
+    if (server) fleet.#nginx = await behindNginx(stage, routers);
+    else stage.hook.url = `${routers[0].webhookOrigin}/webhook`;
     return fleet;
   }
 
-  constructor(stage) {
+  constructor(stage, server) {
     this.#stage = stage;
+    this.#server = server;
   }
 
-  /** Kills the router that `choice`, in [0, 1), picks, and starts another. */
+  /** Kills the router that `choice`, in [0, 1), picks, and starts it again. */
   async killOne(choice) {
-    const [router] = this.#ready.splice(Math.floor(choice * this.#ready.length), 1);
+    const router = await this.#pick(choice);
     await this.#end(router, 'kill');
     this.kills++;
-    await this.#add();
+    await this.#launch(router);
+  }
+
+  /** The run goes on while it is frozen. */
+  async freezeOne(choice) {
+    const router = await this.#pick(choice);
+    router.signal('SIGSTOP');
+    this.freezes++;
+    this.#thaws.set(router, delay(FREEZE).then(() => router.running && router.signal('SIGCONT')));
+  }
+
+  thawed() {
+    return Promise.all(this.#thaws.values());
+  }
+
+  async restartDatabase() {
+    await this.#server.kill();
+    await this.#server.start();
+    this.restarts++;
   }
 
   /** The status of their store. Fails if one of them has ended by itself. */
   async status() {
-    for (const router of this.#ready) await router.waitFor(() => true, 'the end of the run');
+    for (const router of this.#routers) await router.waitFor(() => true, 'the end of the run');
     const headers = { authorization: `Bearer ${this.#stage.adminToken}` };
-    return (await exchange(`${this.#ready[0].adminOrigin}/api/v1/status`, { headers })).json;
+    return (await exchange(`${this.#routers[0].adminOrigin}/api/v1/status`, { headers })).json;
   }
 
   async stop() {
-    this.#front.close();
-    await Promise.all(this.#ready.splice(0).map((router) => this.#end(router, 'stop')));
+    await this.thawed();
+    await this.#nginx?.stop();
+    await Promise.all(this.#routers.filter(({ running }) => running).map((router) => this.#end(router, 'stop')));
   }
 
-  async #add() {
-    const router = new Router(this.#stage.configFile, () => this.#ready.push(router));
+  async #pick(choice) {
+    const router = this.#routers[Math.floor(choice * this.#routers.length)];
+    await this.#thaws.get(router);
+    return router;
+  }
+
+  async #launch(router) {
     await router.start().catch((error) => {
       throw new Error([error.message, ...router.lines].join('\n'));
     });
@@ -59,18 +90,9 @@ export class Fleet {
     try {
       await router[how]();
     } finally {
-      const loud = router.lines.filter((line) => !line.includes('"level":"info"'));
+      const loud = router.lines.splice(0).filter((line) => !line.includes('"level":"info"'));
+      router.log.length = 0;
       this.complaints = [...this.complaints, ...loud].slice(-LOG_LINES_KEPT);
     }
-  }
-
-  #forward(socket) {
-    const router = this.#ready[this.#turn++ % this.#ready.length];
-    if (!router) {
-      socket.destroy();
-      return;
-    }
-    const onward = connect(new URL(router.webhookOrigin).port, '127.0.0.1');
-    socket.on('error', () => onward.destroy()).pipe(onward).on('error', () => socket.destroy()).pipe(socket);
   }
 }

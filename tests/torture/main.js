@@ -1,9 +1,11 @@
 // Plays conversations while the router is killed and GitHub fails, then checks docs/promises.md at the stand-in.
+// Several --routers share a PostgreSQL server behind nginx. --freezes stop one for a while; --restarts crash the server.
 // The seed fixes the conversations and the kills' places among them. What a fault strikes also depends on timing.
 import { setTimeout as delay } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { seededRandom } from '../github/faults.js';
 import { SampleAgent } from '../support/agent.js';
+import { Server } from '../support/postgres.js';
 import { AGENT_LOGIN } from '../support/posts.js';
 import { Stage } from '../support/stage.js';
 import { PATIENCE } from '../support/wait.js';
@@ -12,7 +14,8 @@ import { Conversations } from './conversations.js';
 import { Fleet } from './fleet.js';
 import { READ_LAG, unleash } from './mishaps.js';
 
-const DEFAULTS = { conversations: 5000, kills: 200, seed: 1, installations: 4, routers: 1 };
+const DEFAULTS = { conversations: 5000, kills: 200, seed: 1, installations: 4, routers: 1, freezes: 0, restarts: 0 };
+const MAY_BE_ZERO = ['kills', 'seed', 'freezes', 'restarts'];
 const AGENTS = ['ironclaw', 'hexstrike-ai', 'picoclaw'];
 const MOST_WEBHOOKS_WAITING = 50;
 const MOST_UNOFFERED = 400;
@@ -22,7 +25,7 @@ const BREACHES_SHOWN = 3;
 function readOptions() {
   const { values } = parseArgs({ options: Object.fromEntries(Object.keys(DEFAULTS).map((name) => [name, { type: 'string' }])) });
   return Object.fromEntries(Object.entries({ ...DEFAULTS, ...values }).map(([name, value]) => {
-    const least = ['kills', 'seed'].includes(name) ? 0 : 1;
+    const least = MAY_BE_ZERO.includes(name) ? 0 : 1;
     if (!/^\d+$/.test(value) || value < least) throw new Error(`--${name} must be a whole number from ${least}, not "${value}"`);
     return [name, Number(value)];
   }));
@@ -44,22 +47,24 @@ function settingsFor(stage, agents, repositories) {
   };
 }
 
-async function play({ github }, fleet, conversations, { conversations: total, kills, seed }) {
+async function play({ github }, fleet, conversations, { conversations: total, kills, freezes, restarts, seed }) {
   const random = seededRandom(seed + 1);
-  const places = Array.from({ length: kills }, () => Math.floor(random() * total)).sort((a, b) => b - a);
+  const blows = Object.entries({ killOne: kills, freezeOne: freezes, restartDatabase: restarts })
+    .flatMap(([name, length]) => Array.from({ length }, () => ({ name, place: Math.floor(random() * total) })))
+    .sort((a, b) => b.place - a.place);
   const crowded = () => github.webhooks.unanswered > MOST_WEBHOOKS_WAITING || conversations.unoffered > MOST_UNOFFERED;
   for (let place = 0; place < total; place++) {
     for (const deadline = Date.now() + 4 * PATIENCE; crowded(); await delay(5)) {
       if (Date.now() > deadline) throw new Error(`Nothing moves after ${place} conversations`);
     }
     conversations.begin();
-    while (places.at(-1) === place) {
-      places.pop();
+    while (blows.at(-1)?.place === place) {
       await delay(random() * LONGEST_REPRIEVE);
-      await fleet.killOne(random());
+      await fleet[blows.pop().name](random());
     }
     if ((place + 1) % 500 === 0) console.error(`${place + 1} conversations begun, ${fleet.kills} kills`);
   }
+  await fleet.thawed();
 }
 
 /** Waits, with the faults still on, until no work is left or nothing has moved for long. Resolves to the last status. */
@@ -100,7 +105,7 @@ function report(breaches) {
   return Object.values(breaches).every((lines) => lines.length === 0);
 }
 
-async function torture(stage, agents, options) {
+async function torture(stage, agents, server, options) {
   const { github } = stage;
   const began = Date.now();
   const repositories = Array.from({ length: options.installations }, (_, index) => github.addRepository(`owner${index}/plane`));
@@ -108,13 +113,14 @@ async function torture(stage, agents, options) {
   github.webhooks.concurrency = 16;
   const conversations = new Conversations({ poster: stage.agent, repositories, agents, random: seededRandom(options.seed) });
   const mishaps = unleash(github, agents, seededRandom(options.seed + 2));
-  const fleet = await Fleet.start(stage, options.routers);
+  const fleet = await Fleet.start(stage, options.routers, server);
   let passed = false;
   try {
     await play(stage, fleet, conversations, options);
     const { outbox } = await drain(stage, fleet, conversations);
     const seconds = Math.round((Date.now() - began) / 1000);
     console.log(`Seed ${options.seed}: ${conversations.all.length} conversations and ${fleet.kills} kills in ${seconds} s`);
+    if (server) console.log(`${options.routers} routers behind nginx: ${fleet.freezes} freezes, ${fleet.restarts} database restarts`);
     console.log(describe(github, agents, mishaps).join('\n'));
     const unfinished = outbox.pending || outbox.parked ? [JSON.stringify(outbox)] : [];
     passed = report({ ...await audit(github, conversations.all, agents), 'outboxes with work left': unfinished });
@@ -126,15 +132,17 @@ async function torture(stage, agents, options) {
 }
 
 const options = readOptions();
-const stage = await Stage.create();
+const server = options.routers > 1 || options.restarts > 0 ? await Server.start() : undefined;
+const stage = await Stage.create({ server });
 const agents = await Promise.all(AGENTS.map((name) => SampleAgent.start(stage, name)));
 let passed = false;
 try {
-  passed = await torture(stage, agents, options);
+  passed = await torture(stage, agents, server, options);
 } catch (error) {
   console.error(error);
 }
 await Promise.all(agents.map((agent) => agent.stop()));
 await stage.close();
+await server?.close();
 console.log(passed ? 'The promises held.' : 'FAILED');
 process.exit(passed ? 0 : 1);
