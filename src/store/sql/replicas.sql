@@ -2,11 +2,13 @@
 -- no line but the last may end in a semicolon.
 
 -- The statements are written for their indexes, and a plan made
--- while a table was empty must not outlive that.
+-- while a table was empty must not outlive that. A session whose router froze in the middle of a long answer
+-- is not idle, so only TCP's limit ends it.
 -- name: configure_session.postgres
 SELECT set_config('enable_seqscan', 'off', false), set_config('jit', 'off', false),
        set_config('plan_cache_mode', 'force_generic_plan', false),
        set_config('idle_in_transaction_session_timeout', '5min', false),
+       set_config('tcp_user_timeout', '10s', false),
        set_config('synchronous_commit',
                   replace(current_setting('synchronous_commit'), 'off', 'on'), false);
 
