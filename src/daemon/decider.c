@@ -10,7 +10,7 @@ enum {
     BATCH = 128,
     /* GitHub waits only ten seconds for its answer, so in a burst deliveries come before decisions. */
     BURST_DELIVERIES = 8,
-    BURST_PAUSE = 10, /* milliseconds without so many in a round, which end the burst */
+    BURST_PAUSE = 50, /* milliseconds without so many in a round, which end the burst */
     /* An event that may have failed this often is decided alone, so that a failure is surely its own. */
     SUSPECT_ATTEMPTS = 2,
     PARKING_ATTEMPTS = 5,
