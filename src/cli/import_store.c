@@ -40,7 +40,8 @@ static void print_as_text(const struct call *call, const struct import *import)
     ARRAY_EACH (imported, &import->tables)
         TABLE_ROW(&table, imported->name, text_number(call->arena, imported->rows));
     table_print(&table);
-    print_line("\nImported %" PRId64 " rows from %s. Start the replicas, and serve that file no more.",
+    putchar('\n');
+    print_line("Imported %" PRId64 " rows from %s. Start the replicas, and serve that file no more.",
                import->rows, call->operands.items[0]);
 }
 

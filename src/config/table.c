@@ -58,7 +58,7 @@ static const struct setting webhook[] = {
 static const struct setting admin[] = {
     ROW(admin_config, listen, TEXT, "Where the API, the metrics and the agents' tools are served.",
         .fallback = "127.0.0.1:8081", .check = check_listen, RESTART),
-    KEY("token", admin_config, tokens, SECRETS, "The operator's token. Without it, one is made beside the store.",
+    KEY("token", admin_config, tokens, SECRETS, "The operator's token. Without it, one is made beside a SQLite store.",
         .check = credentials_check_token),
     {0},
 };

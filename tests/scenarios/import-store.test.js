@@ -76,7 +76,7 @@ scenarios('import-store', () => {
 
     await newDatabase(stage);
     stage.reconfigure(SHARED);
-    assert.match((await stage.run('import-store', fileOf(stage))).stdout, /Imported \d+ rows/);
+    assert.match((await stage.run('import-store', fileOf(stage))).stdout, /^Imported \d+ rows/m);
     await router.start();
     assert.match(JSON.stringify((await stage.deliver({ payload })).json), /duplicate/);
     const third = post({ title: 'Third' });
