@@ -37,7 +37,7 @@ scenarios('The admin token', () => {
     assert.equal((await stage.admin(`/api/v1/handoffs/${id}`)).json.state, 'open');
   });
 
-  scenario('commands find the made one, or take a variable', { settings: { admin: { token_file: undefined } } }, async (stage) => {
+  scenario('commands find the made one, or take a variable', { engine: 'sqlite', settings: { admin: { token_file: undefined } } }, async (stage) => {
     assert.match(await commands(stage).text('status'), /^Nothing needs a person/);
     const made = readFileSync(join(stage.folder, 'rj-router.db.admin-token'), 'utf8');
     const withToken = (token) => runProgram(['status', '--url', `${stage.router.adminOrigin}/`], { env: { RJ_ROUTER_TOKEN: token } });

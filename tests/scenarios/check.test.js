@@ -67,7 +67,7 @@ scenarios('The warnings of check', () => {
 });
 
 scenarios('check and the files that serve writes', () => {
-  scenario('it fails where serve would, and creates nothing', IDLE, async ({ configure, run, folder }) => {
+  scenario('it fails where serve would, and creates nothing', { ...IDLE, engine: 'sqlite' }, async ({ configure, run, folder }) => {
     const before = readdirSync(folder);
     for (const [settings, status, cause] of [
       [{ store: { path: 'nowhere/x.db' } }, 1, /store\.path: .*nowhere: No such file/],

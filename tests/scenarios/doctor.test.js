@@ -187,15 +187,16 @@ scenarios('Doctor', () => {
     await router.stop();
     return join(folder, 'rj-router.db');
   };
-  fails('a store that is none', 'store', /not a database.*backup/, ({ write }) => write('rj-router.db', 'text '.repeat(200)));
-  fails('a store that others can read', 'store', /mode 644.*chmod 600/, async (stage) => chmodSync(await storeOf(stage), 0o644));
-  fails('a store without a folder', 'config', /store.path: cannot write/, asItIs, { settings: { store: { path: 'absent/db' } } });
+  const inAFile = { store: { url_file: undefined } };
+  fails('a store that is none', 'store', /not a database.*backup/, ({ write }) => write('rj-router.db', 'text '.repeat(200)), { settings: inAFile });
+  fails('a store that others can read', 'store', /mode 644.*chmod 600/, async (stage) => chmodSync(await storeOf(stage), 0o644), { settings: inAFile });
+  fails('a store without a folder', 'config', /store.path: cannot write/, asItIs, { settings: { store: { ...inAFile.store, path: 'absent/db' } } });
   warns('a store that awaits migration', 'store', /older format/, ({ write }) => write('rj-router.db', ''));
   warns('a store larger than the room left', 'store', /MiB free.*store.retention/, async (stage) => {
     const { bavail, bsize } = statfsSync(stage.folder);
     // The file grows by a hole, which takes no space.
     truncateSync(await storeOf(stage), 2 * bavail * bsize);
-  });
+  }, inAFile);
 
   stopped('it pages through installations and repositories, up to its bounds', { repositories: ['late/*', 'beyond/app'] }, async (stage) => {
     const { github } = stage;

@@ -151,7 +151,7 @@ scenarios('Backtest', () => {
     const other = edited(stage, 'Thanks', 'Welcome');
     assert.match((await stage.run('backtest', other, '--dry-run')).stdout, /^acme\/plane#1\n {2}~ reply: other text\n$/m);
     for (const [args, status, message] of [
-      [[other], 1, /rj-router.db/], [['absent.conf', '--dry-run'], 1, /absent.conf/],
+      [[other], 1, stage.database ? /in PostgreSQL: it is empty/ : /rj-router.db/], [['absent.conf', '--dry-run'], 1, /absent.conf/],
       [[other, '--since', '7'], 2, /--since must be/], [[other, '--limit', 'all'], 2, /--limit must be/],
     ]) {
       const result = await stage.run('backtest', ...args);
