@@ -100,7 +100,7 @@ scenarios('A reload', () => {
     assert.deepEqual([config.in_force, config.reloads_applied, config.reloads_refused >= 4, attention], [true, 1, true, []]);
   });
 
-  scenario('keeps the value of a setting that needs a restart, and says so', labelling('old'), async (stage) => {
+  scenario('keeps the value of a setting that needs a restart, and says so', { ...labelling('old'), engine: 'sqlite' }, async (stage) => {
     const settings = { ...labelling('new').settings, store: { path: 'other.db' }, admin: { token_file: undefined } };
     for (let time = 0; time < 2; time++) {
       assert.equal((await reconfigure(stage, settings, 'restart_needed')).settings, 'store.path');

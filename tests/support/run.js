@@ -4,7 +4,7 @@ import { ENGINE } from './postgres.js';
 
 const SUFFIX = '.test.js';
 const LEFT_OUT = {
-  sqlite: ['replicas', 'statements'],
+  sqlite: ['import-store', 'replicas', 'statements'],
   // They do not depend on the store, so once is enough.
   postgres: ['assets', 'command-line', 'deploy', 'meta-schema', 'proxy', 'setup', 'stand-in'],
 };

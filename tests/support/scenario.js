@@ -37,7 +37,7 @@ async function play(context, { start = true, ...options }, body) {
 /** scenario(name, [options], body). Options are Stage.create()'s, and `start: false` to start the router yourself. */
 export function scenario(name, ...rest) {
   const [options, body] = rest.length === 1 ? [{}, ...rest] : rest;
-  // Where each engine has a run of its own, a scenario that names one belongs to that run.
-  if (process.env.RJ_EACH_ENGINE && (options.engine ?? ENGINE) !== ENGINE) return;
+  // A build without libpq has no run on PostgreSQL, and must still pass the one on SQLite.
+  if (process.env.RJ_EACH_ENGINE && ENGINE === 'sqlite' && options.engine === 'postgres') return;
   it(name, (context) => play(context, options, body));
 }
