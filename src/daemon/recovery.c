@@ -292,3 +292,13 @@ void recovery_follow_config(struct daemon *daemon)
         step_later(recovery, 0, claim);
     }
 }
+
+void recovery_follow_outage(const struct error *failure, void *daemon)
+{
+    struct recovery *const recovery = ((struct daemon *)daemon)->recovery;
+    if (failure || !recovery)
+        return;
+    recovery->has_swept = false;
+    if (recovery->is_waiting && recovery->next == claim)
+        step_later(recovery, 0, claim);
+}

@@ -7,6 +7,7 @@
 #include "daemon/lanes.h"
 #include "daemon/presence.h"
 #include "daemon/pruning.h"
+#include "daemon/recovery.h"
 #include "daemon/schedule.h"
 #include "daemon/state.h"
 
@@ -62,6 +63,8 @@ static bool play(struct writer *writer, struct tasks *tasks, enum scope scope)
             pruning_work(&round, &writer->prune_at);
     }
     lanes_serve(&round, works);
+    if (!daemon->storing)
+        round_then(&round, recovery_follow_outage, daemon);
     if (writer->closing)
         presence_end(&round);
 

@@ -135,7 +135,8 @@ static void dial(struct db *db)
     /* libpq's own words would repeat the URL, password and all. */
     if (!options) {
         db_fail(db, DB_UNAVAILABLE,
-                "libpq cannot read the URL; percent-encode what is special in a password");
+                "libpq cannot read the URL: look for an unknown parameter, an unclosed [, or a character in "
+                "the password that needs percent-encoding");
         return;
     }
     connection->handle = memory_checked(PQconnectdbParams(keys, values, true));
@@ -153,6 +154,9 @@ static void connect_to(struct db *db, const char *url)
     struct connection *const connection = db->connection = ARENA_NEW(db->arena, struct connection);
     connection->url = text_copy(db->arena, url);
     dial(db);
+    if (!db_number(db, "count_schemas", NO_VALUES))
+        db_fault(db,
+                 "the schema that search_path names is missing, or closed to this user; CREATE SCHEMA first");
 }
 
 static void adopt(struct db *db)

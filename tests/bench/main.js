@@ -6,8 +6,9 @@ import { Stage } from '../support/stage.js';
 import { intake } from './intake.js';
 import { job, latency } from './job.js';
 import { replicas } from './replicas.js';
+import { scale } from './scale.js';
 
-const PARTS = { intake, job, latency, replicas };
+const PARTS = { intake, job, latency, scale, replicas };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

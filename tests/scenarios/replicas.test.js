@@ -279,7 +279,14 @@ scenarios('Replicas', () => {
     assert.equal(thread.comments.length, 2);
   }, { count: 2, start: false }));
 
-  const outage = shared({ ...ROOM_FOR_ONE, recovery: { every: '200ms' } });
+  const outage = shared({ ...ROOM_FOR_ONE, recovery: { every: '1h' } });
+  scenario('a missing schema and an unknown parameter are named', { start: false, engine: 'postgres' }, async ({ database, write, run }) => {
+    for (const [end, message] of [['_missing', /CREATE SCHEMA/], ['&foo=1', /unknown parameter/]]) {
+      write('store.url', database.url + end);
+      assert.match((await run('serve')).stderr, message);
+    }
+  });
+
   scenario('while the database is away, deliveries get 503; then all connect again and recover them', outage, withReplicas(async (stage) => {
     const { github, hook, routers, others, plane } = stage;
     const server = await Server.start();

@@ -21,6 +21,9 @@ BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_time
 -- name: begin_reading.postgres
 BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint;
 
+-- name: count_schemas.postgres
+SELECT count(current_schema());
+
 -- name: count_tables.postgres
 SELECT count(*) AS total, count(*) FILTER (WHERE tablename = 'rj_router') AS ours
 FROM pg_tables WHERE schemaname = current_schema();
