@@ -111,7 +111,7 @@ static struct pacing_window window(const struct visit *visit, int64_t length, in
 static bool pace(struct visit *visit)
 {
     const struct github_config *const github = &visit->round->config->github;
-    const struct pacing_settings settings = {true, github->mutation_gap, github->comments_per_minute,
+    const struct pacing_settings settings = {github->mutation_gap, github->comments_per_minute,
                                              github->comments_per_hour};
     const struct pacing_history history = {
         .last_mutation = MIN(visit->lane->state.last_mutation_at, visit->round->now),

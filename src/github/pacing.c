@@ -15,8 +15,6 @@ static int64_t room_at(const struct pacing_window *window, int64_t limit, int64_
 struct pacing_allowance pacing_allow(const struct pacing_settings *settings,
                                      const struct pacing_history *history, int64_t now)
 {
-    if (!settings->enabled)
-        return (struct pacing_allowance){now, UNLIMITED, now};
     const int64_t after_gap =
         history->last_mutation ? clock_after(history->last_mutation, settings->mutation_gap) : 0;
     const int64_t mutation_at = MAX(now, after_gap);

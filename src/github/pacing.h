@@ -4,7 +4,6 @@
 #include "base/clock.h"
 
 struct pacing_settings {
-    bool enabled;
     int64_t mutation_gap;
     int64_t comments_per_minute, comments_per_hour; /* each may be UNLIMITED */
 };

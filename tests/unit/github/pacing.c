@@ -4,7 +4,7 @@
 
 #define NOW (10 * HOUR)
 
-static const struct pacing_settings usual = {true, SECOND, 80, 500};
+static const struct pacing_settings usual = {SECOND, 80, 500};
 
 static void expect_allowed(struct pacing_settings settings, struct pacing_history history,
                            struct pacing_allowance wanted)
@@ -44,11 +44,9 @@ TEST(a_full_window_holds_comments_but_no_other_mutation)
 TEST(limits_can_be_lifted_or_zero)
 {
     const struct pacing_history busy = {NOW, {900, NOW}, {900, NOW}};
-    expect_allowed((struct pacing_settings){false, SECOND, 80, 500}, busy,
+    expect_allowed((struct pacing_settings){0, UNLIMITED, UNLIMITED}, busy,
                    (struct pacing_allowance){NOW, UNLIMITED, NOW});
-    expect_allowed((struct pacing_settings){true, 0, UNLIMITED, UNLIMITED}, busy,
-                   (struct pacing_allowance){NOW, UNLIMITED, NOW});
-    expect_allowed((struct pacing_settings){true, 0, 0, 500}, (struct pacing_history){0},
+    expect_allowed((struct pacing_settings){0, 0, 500}, (struct pacing_history){0},
                    (struct pacing_allowance){NOW, 0, UNLIMITED});
 }
 
