@@ -1,13 +1,13 @@
 /* Adds labels, each routed as the caller's discussion.labeled. */
 #include "admin/tools/reads.h"
 #include "admin/tools/writing.h"
+#include "config/checks.h"
 #include "github/catalog.h"
 #include "routing/labels.h"
 #include "store/effects.h"
 
 enum {
-    MOST_LABELS = 100,
-    LONGEST_LABEL = 50
+    MOST_LABELS = 100
 };
 
 /* Those that the outbox is adding, or has added since about when the thread was read. */
@@ -50,11 +50,6 @@ static bool add_labels(struct round *round, struct writing *writing, UNUSED stru
     return true;
 }
 
-static struct catalog *catalog_for(const struct writing *writing)
-{
-    return catalog_of(daemon_github(writing->call->daemon), writing->history.thread.repository);
-}
-
 /* Those that the cache lacks, and that are not the router's to create. */
 static struct texts unknown_labels(const struct writing *writing)
 {
@@ -63,7 +58,7 @@ static struct texts unknown_labels(const struct writing *writing)
     const struct texts foreign = texts_without(call->arena, writing->context, &own);
     struct texts unknown = {0};
     ARRAY_EACH (label, &foreign)
-        if (!catalog_id(catalog_for(writing), CATALOG_LABELS, *label))
+        if (!catalog_id(writing_catalog(writing), CATALOG_LABELS, *label))
             texts_add(call->arena, &unknown, *label);
     return unknown;
 }
@@ -85,7 +80,7 @@ static void refreshed(struct github_verdict verdict, void *context)
 static void check_labels(struct writing *writing)
 {
     if (daemon_github(writing->call->daemon) && unknown_labels(writing).count)
-        catalog_refresh(writing->call->arena, catalog_for(writing), 0, refreshed, writing);
+        catalog_refresh(writing->call->arena, writing_catalog(writing), 0, refreshed, writing);
     else
         writing_commit(writing, add_labels);
 }

@@ -1,4 +1,4 @@
-/* The tools by which an agent makes discussions of its own, and looks after them. */
+/* The tools by which an agent starts discussions of its own, and edits them. */
 #include <string.h>
 
 #include "admin/tools/reads.h"
@@ -10,10 +10,6 @@
 
 enum {
     LONGEST_TITLE = 256
-};
-
-static const char answer_query[] = {
-#include "admin/tools/answer.graphql.inc"
 };
 
 /* What was not given is NULL. */
@@ -47,13 +43,6 @@ static const char *compose(struct round *round, const struct writing *writing, c
     return body && writing_check(round, writing, event, refusal) ? body : NULL;
 }
 
-static bool is_own(const struct writing *writing, struct error *refusal)
-{
-    return text_same(writing->stored.thread.creator, writing->event.caller) ||
-           FAIL(refusal, "%s did not create this discussion with github_discussion_create",
-                writing->event.caller);
-}
-
 /* Creating */
 
 static bool create(struct round *round, struct writing *writing, struct error *refusal)
@@ -82,16 +71,11 @@ static bool create(struct round *round, struct writing *writing, struct error *r
     return true;
 }
 
-static struct catalog *catalog_for(const struct tool_call *call)
-{
-    return catalog_of(daemon_github(call->daemon), call->repository);
-}
-
 /* Spells the category by its name, if the cache has it by name, slug or id. */
 static bool find_category(const struct writing *writing)
 {
     struct publication *const publication = writing->context;
-    const struct catalog *const catalog = catalog_for(writing->call);
+    const struct catalog *const catalog = writing_catalog(writing);
     const char *const id =
         text_or(catalog_id(catalog, CATALOG_CATEGORIES, publication->category), publication->category);
     JSON_EACH (category, catalog_categories(catalog)) {
@@ -125,7 +109,7 @@ static void start_create(struct tool_call *call)
     else if (!daemon_github(call->daemon) || find_category(writing))
         writing_commit(writing, create);
     else
-        catalog_refresh(call->arena, catalog_for(call), 0, refreshed, writing);
+        catalog_refresh(call->arena, writing_catalog(writing), 0, refreshed, writing);
 }
 
 /* Editing */
@@ -141,17 +125,12 @@ static json_object *unsent_edit(struct round *round, const struct writing *writi
     return text ? json_parse(arena, text, strlen(text), &ignored) : NULL;
 }
 
-static const char *present_body(const struct writing *writing)
-{
-    return writing->history.posts.count ? writing->history.posts.items->post.body : "";
-}
-
 static bool edit(struct round *round, struct writing *writing, struct error *refusal)
 {
     struct arena *const arena = writing->call->arena;
     const struct publication *const publication = writing->context;
     const char *const key = effect_kind_names[EFFECT_EDIT];
-    if (!is_own(writing, refusal))
+    if (!writing_is_own(writing, refusal))
         return false;
     json_object *const unsent = unsent_edit(round, writing);
     const char *const title = text_or(publication->title, json_string_at(unsent, "title"));
@@ -161,7 +140,7 @@ static bool edit(struct round *round, struct writing *writing, struct error *ref
     event.title = text_or(title, event.title);
     event.title_edited = publication->title != NULL;
     event.body_edited = publication->body.text != NULL;
-    event.discussion.body = comment_without_marker(arena, text_or(body, present_body(writing)));
+    event.discussion.body = comment_without_marker(arena, text_or(body, writing_present_body(writing)));
     if (event.body_edited)
         body = compose(round, writing, key, &event, refusal);
     if (event.body_edited && !body)
@@ -175,22 +154,13 @@ static bool edit(struct round *round, struct writing *writing, struct error *ref
     return true;
 }
 
-static void put_discussion(const struct writing *writing)
-{
-    const struct event *const thread = &writing->history.thread;
-    json_object *const discussion = json_put_object(writing->call->result, "discussion");
-    json_put_string(discussion, "id", thread->discussion.node_id);
-    json_put_string(discussion, "url", thread->discussion.url);
-    json_put_number(discussion, "number", thread->number);
-}
-
 static void check_edit(struct writing *writing)
 {
     struct tool_call *const call = writing->call;
     struct error error;
     /* An agent that edits what it has read sends the old marker back. */
     const char *const body = comment_without_marker(call->arena, json_string_at(call->arguments, "body"));
-    put_discussion(writing);
+    writing_put_discussion(writing);
     if (read_publication(call, body, writing->context, &error))
         writing_commit(writing, edit);
     else
@@ -203,66 +173,6 @@ static void start_update(struct tool_call *call)
         writing_find_thread(writing_new(call, ARENA_NEW(call->arena, struct publication)), true, check_edit);
     else
         tool_fail(call, "give title, body or both");
-}
-
-/* Marking the answer */
-
-static bool mark(struct round *round, struct writing *writing, struct error *refusal)
-{
-    const char *const key = effect_kind_names[EFFECT_ANSWER];
-    const char *const comment = json_string_at(writing->call->arguments, "comment_id");
-    const bool *const is_answer = writing->context;
-    if (!is_own(writing, refusal))
-        return false;
-    const struct stored_effect earlier =
-        effects_by_key(round->db, writing->call->arena, writing->event.discussion.id, EFFECT_ANSWER, key);
-    const bool unsent = earlier.id && earlier.state < EFFECT_PARKED;
-    writing->repeated = unsent ? text_equal(earlier.effect.text, comment) : *is_answer;
-    if (writing->repeated) {
-        writing->effect_id = unsent ? earlier.id : 0;
-        return true;
-    }
-    struct event event = writing->event;
-    event.kind = "discussion.answered";
-    event.discussion.body = present_body(writing);
-    writing_add(round, writing, (struct effect){.kind = EFFECT_ANSWER, .key = key, .text = comment});
-    writing_route(round, writing, &event);
-    return true;
-}
-
-static void on_candidate(const struct github_reply *reply, void *context)
-{
-    struct writing *const writing = context;
-    json_object *const node = json_at(reply->json, "data.node");
-    if (reply->verdict.kind != GITHUB_MISSING && !reads_went_well(writing->call, reply->verdict))
-        return;
-    *(bool *)writing->context = json_true_at(node, "isAnswer");
-    if (json_number_at(node, "discussion.databaseId") != writing->history.thread.discussion.id)
-        tool_fail(writing->call, "this discussion has no comment with that comment_id");
-    else if (!json_true_at(node, "discussion.category.isAnswerable"))
-        tool_fail(writing->call, "the category \"%s\" takes no answers",
-                  text_or(writing->history.thread.category, ""));
-    else
-        writing_commit(writing, mark);
-}
-
-static void check_candidate(struct writing *writing)
-{
-    const struct tool_call *const call = writing->call;
-    put_discussion(writing);
-    if (daemon_is_dry_run(call->daemon)) {
-        writing_commit(writing, mark);
-    } else if (reads_can_ask(writing->call)) {
-        json_object *const variables = json_new_object(call->arena);
-        json_put_string(variables, "id", json_string_at(call->arguments, "comment_id"));
-        github_graphql(daemon_github(call->daemon), &(struct github_place){.repository = call->repository},
-                       answer_query, variables, on_candidate, writing);
-    }
-}
-
-static void start_mark_answer(struct tool_call *call)
-{
-    writing_find_thread(writing_new(call, ARENA_NEW(call->arena, bool)), true, check_candidate);
 }
 
 const struct tool create_tool = {
@@ -296,19 +206,4 @@ const struct tool update_tool = {
     .nature = TOOL_REPLACES,
     .publishes = true,
     .start = start_update,
-};
-
-const struct tool mark_answer_tool = {
-    .name = "github_discussion_mark_answer",
-    .description = "Mark a comment as the answer to a discussion that you created, in place of any earlier "
-                   "answer. The category must take answers. " WRITING_ADVICE,
-    .arguments = (const struct tool_argument[]){REPOSITORY_ARGUMENTS,
-                                                NUMBER_ARGUMENT,
-                                                {"comment_id", ARGUMENT_TEXT,
-                                                 "The comment's id, as github_discussion_get gives it.",
-                                                 .required = true},
-                                                {0}},
-    .nature = TOOL_REPLACES,
-    .publishes = true,
-    .start = start_mark_answer,
 };

@@ -8,6 +8,7 @@
 #include "base/digest.h"
 #include "daemon/decider.h"
 #include "daemon/outbox.h"
+#include "github/catalog.h"
 #include "github/deliveries.h"
 
 enum {
@@ -213,4 +214,30 @@ void writing_route(struct round *round, const struct writing *writing, const str
     SCOPED_ARENA(arena);
     decider_take(round, arena, event, SOURCE_TOOL);
     outbox_credit_last_event(round, event->discussion.id, writing->effect_id);
+}
+
+bool writing_is_own(const struct writing *writing, struct error *refusal)
+{
+    return text_same(writing->stored.thread.creator, writing->event.caller) ||
+           FAIL(refusal, "%s did not create this discussion with github_discussion_create",
+                writing->event.caller);
+}
+
+const char *writing_present_body(const struct writing *writing)
+{
+    return writing->history.posts.count ? writing->history.posts.items->post.body : "";
+}
+
+void writing_put_discussion(const struct writing *writing)
+{
+    const struct event *const thread = &writing->history.thread;
+    json_object *const discussion = json_put_object(writing->call->result, "discussion");
+    json_put_string(discussion, "id", thread->discussion.node_id);
+    json_put_string(discussion, "url", thread->discussion.url);
+    json_put_number(discussion, "number", thread->number);
+}
+
+struct catalog *writing_catalog(const struct writing *writing)
+{
+    return catalog_of(daemon_github(writing->call->daemon), writing->history.thread.repository);
 }

@@ -58,3 +58,12 @@ void writing_add(struct round *round, struct writing *writing, struct effect eff
 bool writing_check(struct round *round, const struct writing *writing, const struct event *event,
                    struct error *refusal);
 void writing_route(struct round *round, const struct writing *writing, const struct event *event);
+
+/* Refuses a discussion that the caller did not create. */
+bool writing_is_own(const struct writing *writing, struct error *refusal);
+/* The opening post as GitHub gave it; empty if GitHub was not asked. */
+const char *writing_present_body(const struct writing *writing);
+/* Names the thread in the call's result. */
+void writing_put_discussion(const struct writing *writing);
+/* The labels and categories of the thread's repository. Only while there is a daemon_github. */
+struct catalog *writing_catalog(const struct writing *writing);
