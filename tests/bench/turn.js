@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { freePort } from '../support/port.js';
 import { waitFor } from '../support/wait.js';
 import { PATH } from './contenders.js';
 import { CONNECTIONS } from './load.js';
@@ -10,14 +10,6 @@ import { Sink } from './sink.js';
 
 export const BACKLOG_PATIENCE = 600_000;
 const TICKS_PER_SECOND = 100;
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** In user and kernel mode, with that of children that have ended. */
 export function cpuSeconds(pid) {

@@ -3,10 +3,10 @@ import { execFile, execFileSync, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { freePort } from './port.js';
 
 /** Where a stage keeps its store, unless it says. */
 export const ENGINE = process.env.RJ_ENGINE || (process.env.RJ_POSTGRES_URL ? 'postgres' : 'sqlite');
@@ -27,14 +27,6 @@ function program(name) {
 function owner() {
   const id = (flag) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
   return process.getuid() === 0 ? { uid: id('-u'), gid: id('-g') } : {};
-}
-
-async function freePort() {
-  const listener = createServer().listen(0, '127.0.0.1');
-  await once(listener, 'listening');
-  const { port } = listener.address();
-  await once(listener.close(), 'close');
-  return port;
 }
 
 /** It keeps its data and its `url` across stops. close() removes it, and so does the end of this process. */

@@ -3,11 +3,11 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { request } from 'node:https';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Helper, runHelper } from './helper.js';
+import { freePort } from './port.js';
 import { PATIENCE } from './wait.js';
 
 const NAME = 'router.example.org';
@@ -24,16 +24,8 @@ export function deployed(path, changes = {}) {
   }, readFileSync(new URL(`../../deploy/${path}`, import.meta.url), 'utf8'));
 }
 
-async function freePort() {
-  const server = createServer().listen(0, HOST);
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
-
 /** HOST:PORT for a listener that has to be known before it starts. */
-export const freeAddress = async () => `${HOST}:${await freePort()}`;
+export const freeAddress = async () => `${HOST}:${await freePort(HOST)}`;
 
 class Proxy {
   folder = mkdtempSync(join(tmpdir(), 'rj-proxy-'));
@@ -49,7 +41,7 @@ class Proxy {
       'req', '-x509', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-subj', `/CN=${NAME}`,
       '-addext', `subjectAltName=DNS:${NAME}`, '-out', proxy.certificate, '-keyout', proxy.key,
     ]);
-    proxy.port = await freePort();
+    proxy.port = await freePort(HOST);
     proxy.helper = launch(proxy);
     await proxy.helper.waitFor(() => proxy.send('/').catch(() => false)).catch(async (error) => {
       await proxy.stop();
