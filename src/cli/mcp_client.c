@@ -16,14 +16,14 @@ static bool find_token(const struct call *call, struct remote *remote, struct er
     const char *const path = call_option(call, "token-file");
     size_t length;
     const char *const token = path ? file_read(call->arena, path, LONGEST_TOKEN, &length, error)
-                                   : text_or(getenv("RJ_ROUTER_TOKEN"), "");
+                                   : text_or(getenv(TOKEN_VARIABLE), "");
     if (!token)
         return false;
     remote->token = text_trim(call->arena, token);
-    remote->token_source = path ? text_format(call->arena, "the token in %s", path) : "$RJ_ROUTER_TOKEN";
+    remote->token_source = path ? text_format(call->arena, "the token in %s", path) : "$" TOKEN_VARIABLE;
     if (text_empty(remote->token))
-        return FAIL(error,
-                    "no token: put the agent's in $RJ_ROUTER_TOKEN, or in the file that --token-file names");
+        return FAIL(error, "no token: put the agent's in $" TOKEN_VARIABLE
+                           ", or in the file that --token-file names");
     return !strpbrk(remote->token, "\r\n") || FAIL(error, "%s has several lines", remote->token_source);
 }
 

@@ -8,8 +8,6 @@
 #include "net/address.h"
 #include "net/client.h"
 
-#define TOKEN_VARIABLE "RJ_ROUTER_TOKEN"
-
 enum {
     LONGEST_REASON = 600
 };

@@ -3,6 +3,8 @@
 
 #include "cli/command.h"
 
+#define TOKEN_VARIABLE "RJ_ROUTER_TOKEN"
+
 /* clang-format off */
 #define REMOTE_OPTIONS OPTION_CONFIG, {.name = "url", .value = "URL", .help = \
     "The admin listener, as http://HOST:PORT or unix:PATH, instead of admin.listen. If $RJ_ROUTER_TOKEN holds " \

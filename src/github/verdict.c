@@ -101,8 +101,9 @@ static bool has_data(const struct github_answer *answer)
     return json_object_object_get_ex(answer->json, "data", NULL);
 }
 
-struct github_verdict verdict_of_error(struct arena *arena, const struct github_answer *answer,
-                                       json_object *error)
+/* For one entry of a GraphQL answer's errors. */
+static struct github_verdict verdict_of_error(struct arena *arena, const struct github_answer *answer,
+                                              json_object *error)
 {
     const char *const type = json_string_at(error, "type");
     const char *const message = text_or(message_of(arena, error), text_or(type, "an error with no message"));

@@ -39,9 +39,6 @@ struct github_verdict verdict_of_graphql(struct arena *arena, const struct githu
 /* For one top-level field or alias of a GraphQL answer, whatever became of the others. */
 struct github_verdict verdict_of_field(struct arena *arena, const struct github_answer *answer,
                                        const char *field);
-/* For one entry of a GraphQL answer's errors. */
-struct github_verdict verdict_of_error(struct arena *arena, const struct github_answer *answer,
-                                       json_object *error);
 
 /* For a request that changes nothing, or only prepares another, an unknown outcome is a plain retry. */
 struct github_verdict verdict_harmless(struct github_verdict verdict);

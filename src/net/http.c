@@ -90,12 +90,7 @@ static bool is_loopback_host(const char *host)
 
 bool http_is_loopback(const char *url)
 {
-    CURLU *const parts = memory_checked(curl_url());
-    char *host = NULL;
-    const bool loopback = curl_url_set(parts, CURLUPART_URL, url, 0) == CURLUE_OK &&
-                          curl_url_get(parts, CURLUPART_HOST, &host, 0) == CURLUE_OK &&
-                          is_loopback_host(host);
-    curl_free(host);
-    curl_url_cleanup(parts);
-    return loopback;
+    SCOPED_ARENA(arena);
+    const char *const host = url_part(arena, url, CURLUPART_HOST);
+    return host && is_loopback_host(host);
 }

@@ -25,7 +25,7 @@ export const accountPayload = cached(({ login, id, nodeId, type }) => ({
   ...renamed(sample.sender, sample.sender.login, encodeURIComponent(login)), login, id, node_id: nodeId, type,
 }));
 
-export const repositoryPayload = cached(({ id, nodeId, name, fullName, owner, url }) => ({
+const repositoryPayload = cached(({ id, nodeId, name, fullName, owner, url }) => ({
   ...renamed(sample.repository, sample.repository.full_name, fullName),
   id, node_id: nodeId, name, owner: accountPayload(owner), html_url: url, has_discussions: true,
 }));
