@@ -108,9 +108,16 @@ static wint_t take_folded(const char **text)
 /* What follows the prefix, or NULL. */
 static const char *after_prefix(const char *text, const char *prefix)
 {
-    while (*prefix)
-        if (!*text || take_folded(&text) != take_folded(&prefix))
+    while (*prefix) {
+        const unsigned char mine = (unsigned char)*text, theirs = (unsigned char)*prefix;
+        if (mine == theirs && mine < 0x80) {
+            text++;
+            prefix++;
+        } else if (!mine || ((mine | theirs) < 0x80 && (mine ^ theirs) != 'a' - 'A') ||
+                   take_folded(&text) != take_folded(&prefix)) {
             return NULL;
+        }
+    }
     return text;
 }
 

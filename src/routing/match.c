@@ -15,12 +15,18 @@ struct standing {
     struct texts found; /* by that criterion, once it is traced */
 };
 
+struct last_default {
+    const char **words;
+    bool held;
+};
+
 struct matcher {
     struct subject *subject;
     const struct redactor *redactor;
     struct trace *trace;
     struct matches matches;
     bool gave_up;
+    struct last_default defaults[FIELD_SEVERITY];
 };
 
 static bool word_fits(enum field field, const char *value, const char *word)
@@ -61,11 +67,21 @@ static bool holds(struct matcher *matcher, const struct criterion *criterion)
     return !values.count && criterion->path && value_fits(matcher, criterion, "");
 }
 
+/* Nearly all rules share their defaults, so the last answer for each field is kept. */
+static bool default_holds(struct matcher *matcher, const struct criterion *criterion)
+{
+    struct last_default *const last = &matcher->defaults[criterion->field];
+    if (last->words != criterion->words.items)
+        *last = (struct last_default){criterion->words.items, holds(matcher, criterion)};
+    return last->held;
+}
+
 static const struct criterion *first_failing(struct matcher *matcher, const struct criteria *criteria,
                                              bool of_finding)
 {
     ARRAY_EACH (criterion, criteria)
-        if ((criterion->field >= FIELD_SEVERITY) == of_finding && !holds(matcher, criterion))
+        if ((criterion->field >= FIELD_SEVERITY) == of_finding &&
+            !(criterion->is_default && !of_finding ? default_holds : holds)(matcher, criterion))
             return criterion;
     return NULL;
 }

@@ -18,11 +18,11 @@ const struct criterion *criteria_find(const struct criteria *criteria, enum fiel
     return NULL;
 }
 
-static void add_default(struct arena *arena, struct rule *rule, enum field field, const char *words)
+static void add_default(struct arena *arena, struct rule *rule, enum field field, const char *const *words)
 {
     if (!criteria_find(&rule->match, field))
         *ARRAY_ADD(arena, &rule->match) =
-            (struct criterion){.field = field, .words = texts_split(arena, words, " "), .is_default = true};
+            (struct criterion){.field = field, .words = texts_of_names(words), .is_default = true};
 }
 
 static int by_field(const void *a, const void *b)
@@ -38,16 +38,22 @@ static void sort(struct criteria *criteria)
 
 void rule_complete(struct arena *arena, struct rule *rule)
 {
+    /* All rules share these, which lets a matcher test each only once. */
+    static const char *const on_label[] = {"discussion.labeled", NULL};
+    static const char *const on_any_post[] = {"discussion.created", "discussion.edited",
+                                              "discussion_comment.created", "discussion_comment.edited",
+                                              NULL};
+    static const char *const work[] = {"report", "handoff", NULL};
+    static const char *const on_new_discussion[] = {"discussion.created", NULL};
+    static const char *const trusted[] = {"trusted", NULL};
     if (criteria_find(&rule->match, FIELD_LABEL_ADDED))
-        add_default(arena, rule, FIELD_ON, "discussion.labeled");
+        add_default(arena, rule, FIELD_ON, on_label);
     if (rule->handoff || rule->escalate) {
-        add_default(
-            arena, rule, FIELD_ON,
-            "discussion.created discussion.edited discussion_comment.created discussion_comment.edited");
-        add_default(arena, rule, FIELD_TYPE, "report handoff");
+        add_default(arena, rule, FIELD_ON, on_any_post);
+        add_default(arena, rule, FIELD_TYPE, work);
     }
-    add_default(arena, rule, FIELD_ON, "discussion.created");
-    add_default(arena, rule, FIELD_SENDERS, "trusted");
+    add_default(arena, rule, FIELD_ON, on_new_discussion);
+    add_default(arena, rule, FIELD_SENDERS, trusted);
     sort(&rule->match);
     sort(&rule->unless);
 }

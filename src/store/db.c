@@ -158,6 +158,13 @@ int64_t db_number(struct db *db, const char *name, struct values values)
     return row.found ? row.cells[0].number : 0;
 }
 
+int64_t db_insert(struct db *db, const char *name, struct values values)
+{
+    SCOPED_ARENA(arena);
+    const struct rows rows = db_query(db, arena, name, values);
+    return rows.count ? rows.items->cells->number : rows.changed ? rows.last_id : 0;
+}
+
 int64_t db_change(struct db *db, const char *name, struct values values)
 {
     return db_query(db, NULL, name, values).changed;

@@ -56,5 +56,7 @@ struct rows db_query(struct db *db, struct arena *arena, const char *name, struc
 struct row db_first(struct db *db, struct arena *arena, const char *name, struct values values);
 /* The first column of the first row, or 0. */
 int64_t db_number(struct db *db, const char *name, struct values values);
+/* Gives the id of the row that was added, or 0. Outside SQLite the statement must return it. */
+int64_t db_insert(struct db *db, const char *name, struct values values);
 /* Gives the number of rows changed. */
 int64_t db_change(struct db *db, const char *name, struct values values);

@@ -37,7 +37,7 @@ struct entry journal_entry(struct arena *arena, const struct event *event, const
 bool journal_add(struct db *db, struct entry *entry, int64_t now)
 {
     entry->received_at = now;
-    entry->id = db_number(db, "add_event",
+    entry->id = db_insert(db, "add_event",
                           VALUES(entry->thread_id, entry->digest, now, entry->source, entry->delivery,
                                  entry->kind, entry->thread, entry->sender, entry->data));
     return entry->id != 0;

@@ -59,6 +59,7 @@ struct rows {
     struct row *items;
     size_t count, capacity;
     int64_t changed;
+    int64_t last_id; /* of the last row that SQLite has added */
 };
 
 /* NULL reads as 0. Naming a column that the statement lacks is a bug. */

@@ -86,6 +86,8 @@ static void connect_to(struct db *db, const char *path)
                sqlite3_open_v2(file, &connection->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)))
         return;
     sqlite3_db_config(connection->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    /* Else a value that might suit a partial index has its statement compiled again at each use. */
+    sqlite3_db_config(connection->handle, SQLITE_DBCONFIG_ENABLE_QPSG, 1, NULL);
     sqlite3_busy_timeout(connection->handle, BUSY_MILLISECONDS);
     script(db, db->role == DB_WRITER ? "PRAGMA temp_store = MEMORY" : "PRAGMA query_only = ON");
 }
@@ -198,6 +200,7 @@ static void run(struct db *db, struct statement *statement, struct values values
     check(db, result);
     /* After a query, SQLite still gives the count of the last change. */
     rows->changed = sqlite3_stmt_readonly(prepared->handle) ? 0 : sqlite3_changes64(handle_of(db));
+    rows->last_id = sqlite3_last_insert_rowid(handle_of(db));
     sqlite3_reset(prepared->handle);
 }
 

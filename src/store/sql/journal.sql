@@ -4,6 +4,12 @@ VALUES ($1, nullif($2, 0), $3, $4, $5, $6, $7, $8, $9)
 ON CONFLICT DO NOTHING
 RETURNING id;
 
+-- RETURNING would have SQLite build a temporary table for each delivery.
+-- name: add_event.sqlite
+INSERT INTO events (thread_id, digest, received_at, source, delivery, kind, thread, sender, data)
+VALUES ($1, nullif($2, 0), $3, $4, $5, $6, $7, $8, $9)
+ON CONFLICT DO NOTHING;
+
 -- name: add_undecided
 INSERT INTO undecided (event_id) VALUES ($1);
 
