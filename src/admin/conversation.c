@@ -9,17 +9,21 @@ enum {
     PAGE_BYTES = 512 * 1024 /* of stored events: a page ends with the one that passes this */
 };
 
-/* Once all events are pruned, nothing says who opened the thread. */
-static bool title_is_trusted(struct round *round, struct arena *arena, int64_t id,
-                             const struct thread *thread)
+/* Once all events are pruned, nothing says which account opened the thread. */
+static bool author_is_trusted(struct round *round, struct arena *arena, int64_t id)
 {
-    const struct policy *const policy = &round->config->policy;
     const struct row row = db_first(round->db, arena, "some_webhook_of_thread", VALUES(id));
     struct event event = {0};
     struct error ignored;
     return row.found && record_parse(arena, &event_shape, row_text(&row, "data"), &event, &ignored) &&
-           policy_trusts(policy, event.discussion.author) &&
-           (!thread->title_editor || policy_trusts(policy, thread->title_editor));
+           policy_trusts(&round->config->policy, event.discussion.author);
+}
+
+static bool title_is_trusted(struct round *round, struct arena *arena, int64_t id,
+                             const struct thread *thread)
+{
+    return (thread->creator || author_is_trusted(round, arena, id)) &&
+           (!thread->title_editor || policy_trusts(&round->config->policy, thread->title_editor));
 }
 
 static void put_heading(struct round *round, struct api_call *call, const struct row *row,
