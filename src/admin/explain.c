@@ -5,6 +5,7 @@
 
 #include "admin/input.h"
 #include "admin/thread_name.h"
+#include "admin/views.h"
 #include "config/scratch.h"
 #include "protocol/webhook.h"
 #include "routing/decide.h"
@@ -14,12 +15,6 @@
 enum {
     MOST_EARLIER_EVENTS = 10000
 };
-
-static const char *own_login(struct round *round)
-{
-    const struct row store = db_first(round->db, round->arena, "stored_own_login", NO_VALUES);
-    return row_text(&store, "own_login");
-}
 
 static bool read_event(struct arena *arena, const struct row *row, struct event *event)
 {
@@ -111,7 +106,7 @@ static void explain_row(struct round *round, struct api_call *call, const struct
                    MOST_EARLIER_EVENTS, id);
         return;
     }
-    struct explainer *const explainer = explainer_new(arena, policy, own_login(round), &event);
+    struct explainer *const explainer = explainer_new(arena, policy, view_own_login(round, arena), &event);
     const size_t unreadable = replay_events(round, &earlier, explainer);
     call->result = explainer_finish(explainer, time);
     json_put_number(json_at(call->result, "event"), "id", id);
@@ -156,7 +151,8 @@ static void try_post(struct round *round, struct api_call *call, const struct po
         api_refuse(call, 400, "no discussion can be made of this: %s",
                    redact_text(arena, policy->redactor, error.message));
     else
-        call->result = explainer_finish(explainer_new(arena, policy, own_login(round), &event), round->now);
+        call->result =
+            explainer_finish(explainer_new(arena, policy, view_own_login(round, arena), &event), round->now);
 }
 
 static bool check_trial(struct api_call *call)

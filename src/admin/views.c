@@ -20,6 +20,12 @@ const char *view_thread_state(const struct thread *thread)
     return thread->gone ? "gone" : thread->closed_at > thread->reopened_at ? "closed" : "open";
 }
 
+const char *view_own_login(struct round *round, struct arena *arena)
+{
+    const struct row router = db_first(round->db, arena, "stored_own_login", NO_VALUES);
+    return row_text(&router, "own_login");
+}
+
 static void put_redacted(struct round *round, struct arena *arena, json_object *object, const char *key,
                          const char *text)
 {
@@ -146,9 +152,8 @@ static void put_post(struct round *round, struct arena *arena, const struct even
 {
     const struct policy *const policy = &round->config->policy;
     const struct post *const post = event_post(event);
-    const struct row router = db_first(round->db, arena, "stored_own_login", NO_VALUES);
     /* Anyone can copy a marker, so while the router's login is unknown no post counts as its own. */
-    const char *const own_login = text_or(row_text(&router, "own_login"), "(unknown)");
+    const char *const own_login = text_or(view_own_login(round, arena), "(unknown)");
     const struct reading reading = reading_of(arena, policy, event, thread, own_login);
     const bool own =
         reading.own_effect && (!event_action_is(event, "edited") || text_same(event->sender, own_login));

@@ -8,6 +8,8 @@
 struct thread view_read_thread(struct arena *arena, const char *data);
 /* "open", "closed" or "gone". */
 const char *view_thread_state(const struct thread *thread);
+/* The router's login as the store remembers it, or NULL. */
+const char *view_own_login(struct round *round, struct arena *arena);
 
 /* Each fills in an object. A whole handoff also has its post and its findings. */
 void view_handoff(struct round *round, struct arena *arena, int64_t serial, bool whole, json_object *object);
