@@ -59,9 +59,7 @@ static void put_recorded(struct round *round, struct api_call *call, const struc
 {
     struct arena *const arena = call->arena;
     const char *const data = row_text(row, "ruling"), *const version = row_text(row, "config_version");
-    struct error ignored;
-    json_object *const recorded =
-        redact_json(arena, policy->redactor, data ? json_parse(arena, data, strlen(data), &ignored) : NULL);
+    json_object *const recorded = redact_json(arena, policy->redactor, json_parse_or_null(arena, data));
     if (!json_object_is_type(recorded, json_type_object)) {
         add_caveat(call, "no decision on this event is recorded");
         return;

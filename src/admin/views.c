@@ -93,12 +93,6 @@ void view_handoff(struct round *round, struct arena *arena, int64_t serial, bool
         put_particulars(round, arena, &handoff, object);
 }
 
-static json_object *parse_or_null(struct arena *arena, const char *text)
-{
-    struct error ignored;
-    return text ? json_parse(arena, text, strlen(text), &ignored) : NULL;
-}
-
 /* GitHub's refusals carry their own remedy in the cause, where one is known. */
 static const char *fix_of(const struct stored_effect *stored)
 {
@@ -135,7 +129,7 @@ void view_effect(struct round *round, struct arena *arena, const struct row *row
     } else if (effect->kind < EFFECT_DISPATCH) {
         put_redacted(round, arena, object, "text", effect->text);
     } else {
-        json_put_string(object, "notice", json_string_at(parse_or_null(arena, effect->text), "type"));
+        json_put_string(object, "notice", json_string_at(json_parse_or_null(arena, effect->text), "type"));
     }
 }
 
@@ -197,6 +191,6 @@ size_t view_event(struct round *round, struct arena *arena, int64_t id, const st
         if (thread && event_brings_text(&event))
             put_post(round, arena, &event, thread, json_put_object(object, "post"));
     }
-    put_decision(&row, parse_or_null(arena, row_text(&row, "ruling")), object);
+    put_decision(&row, json_parse_or_null(arena, row_text(&row, "ruling")), object);
     return data ? strlen(data) : 0;
 }

@@ -50,6 +50,12 @@ json_object *json_parse(struct arena *arena, const char *text, size_t length, st
     return NULL;
 }
 
+json_object *json_parse_or_null(struct arena *arena, const char *text)
+{
+    struct error ignored;
+    return text ? json_parse(arena, text, strlen(text), &ignored) : NULL;
+}
+
 static char *print(struct arena *arena, json_object *value, int style)
 {
     size_t length;

@@ -12,6 +12,8 @@ enum {
 
 /* One whole object or array, or NULL. */
 json_object *json_parse(struct arena *arena, const char *text, size_t length, struct error *error);
+/* Likewise, where it does not matter why there is none. Takes NULL. */
+json_object *json_parse_or_null(struct arena *arena, const char *text);
 /* Hands a reference to the arena. */
 json_object *json_own(struct arena *arena, json_object *value);
 json_object *json_new_object(struct arena *arena);

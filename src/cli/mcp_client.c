@@ -85,8 +85,7 @@ json_object *mcp_client_call(const struct remote *remote, struct arena *arena, c
     if (!result)
         return NULL;
     const char *const text = text_or(json_string_at(result, "content.0.text"), "");
-    struct error ignored;
-    json_object *const content = json_parse(arena, text, strlen(text), &ignored);
+    json_object *const content = json_parse_or_null(arena, text);
     if (content && !json_true_at(result, "isError"))
         return content;
     print_failure("%s", text_or(json_string_at(content, "error"), "the answer is not a tool's result"));

@@ -146,14 +146,6 @@ const char *check_url(struct loader *loader, const struct node *node)
     return parse_url(loader, node, &url) ? node->text : NULL;
 }
 
-static bool is_loopback(const char *host)
-{
-    struct in_addr address;
-    if (inet_pton(AF_INET, host, &address) == 1)
-        return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    return text_same(host, "localhost") || text_equal(host, "[::1]");
-}
-
 const char *check_api_url(struct loader *loader, const struct node *node)
 {
     static struct fixed_pattern graphql = {.source = "/graphql/*$"};
@@ -164,7 +156,7 @@ const char *check_api_url(struct loader *loader, const struct node *node)
         loader_error(loader, node->place, "%s takes no user, query or fragment", node->name);
         return NULL;
     }
-    if (!text_same(url.scheme, "https") && !is_loopback(url.host))
+    if (!text_same(url.scheme, "https") && !subnet_is_loopback_host(url.host))
         return refuse(loader, node, "https, since credentials go there (http is for loopback only)");
     if (text_same(url.host, "github.com") || check_fits(&graphql, url.path))
         return refuse(loader, node, "the API's root: https://api.github.com, or https://HOST/api/v3");

@@ -7,9 +7,7 @@
 
 static json_object *fields_of(struct arena *arena, const struct effect *effect)
 {
-    struct error ignored;
-    const char *const text = text_or(effect->text, "");
-    return json_parse(arena, text, strlen(text), &ignored);
+    return json_parse_or_null(arena, effect->text);
 }
 
 static struct write_part part_for(struct arena *arena, const struct stored_effect *stored)

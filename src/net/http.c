@@ -1,11 +1,11 @@
 #include "net/http.h"
 
-#include <arpa/inet.h>
 #include <curl/curl.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/clock.h"
+#include "base/subnet.h"
 
 const char *http_response_header(const struct http_response *response, const char *name)
 {
@@ -80,17 +80,9 @@ char *http_escape(struct arena *arena, const char *text)
     return escaped;
 }
 
-static bool is_loopback_host(const char *host)
-{
-    struct in_addr v4;
-    if (inet_pton(AF_INET, host, &v4) == 1)
-        return ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    return strcasecmp(host, "localhost") == 0 || text_equal(host, "[::1]");
-}
-
 bool http_is_loopback(const char *url)
 {
     SCOPED_ARENA(arena);
     const char *const host = url_part(arena, url, CURLUPART_HOST);
-    return host && is_loopback_host(host);
+    return host && subnet_is_loopback_host(host);
 }

@@ -143,7 +143,7 @@ static json_object *extract(struct arena *arena, enum subject subject, const cha
         return NULL;
     for (char *nul = values; (nul = query_find_nul(nul));)
         nul = mempcpy(nul, "\\ufffd", 6);
-    return json_parse(arena, values, strlen(values), &(struct error){0});
+    return json_parse_or_null(arena, values);
 }
 
 /* SQLite gives no cause, and would have JSON that is only too deep called malformed. json-c tells them apart.

@@ -180,7 +180,6 @@ static void put_reading(const struct situation *situation, json_object *result)
 
 static void put_effect(struct arena *arena, const struct effect *effect, json_object *object)
 {
-    struct error ignored;
     json_put_string(object, "kind", effect_kind_names[effect->kind]);
     json_put_string(object, "agent", effect->agent);
     json_put_string(object, "offer", effect->offer);
@@ -188,9 +187,8 @@ static void put_effect(struct arena *arena, const struct effect *effect, json_ob
         json_put_texts(object, "add", &effect->add);
         json_put_texts(object, "remove", &effect->remove);
     }
-    json_object *const notice = effect->text && effect->kind >= EFFECT_DISPATCH
-                                    ? json_parse(arena, effect->text, strlen(effect->text), &ignored)
-                                    : NULL;
+    json_object *const notice =
+        effect->text && effect->kind >= EFFECT_DISPATCH ? json_parse_or_null(arena, effect->text) : NULL;
     json_put(object, "notice", notice);
     json_put_string(object, "text", notice ? NULL : effect->text);
 }

@@ -25,8 +25,7 @@ const char *row_text(const struct row *row, const char *column)
 
 static void put_members(struct arena *arena, json_object *object, const char *text)
 {
-    struct error error;
-    json_object *const members = json_parse(arena, text, strlen(text), &error);
+    json_object *const members = json_parse_or_null(arena, text);
     if (json_object_is_type(members, json_type_object)) {
         json_object_object_foreach (members, key, value)
             json_put(object, key, value);

@@ -63,13 +63,11 @@ static void put_post(const struct progress *progress)
 static void succeed(const struct progress *progress, const char *status)
 {
     struct tool_call *const call = progress->call;
-    struct error ignored;
     json_put_string(call->result, "status", status);
     if (progress->stored.comment_id)
         put_post(progress);
     if (progress->ruling)
-        json_put(call->result, "routing",
-                 json_parse(call->arena, progress->ruling, strlen(progress->ruling), &ignored));
+        json_put(call->result, "routing", json_parse_or_null(call->arena, progress->ruling));
     tool_succeed(call);
 }
 

@@ -120,9 +120,8 @@ static json_object *unsent_edit(struct round *round, const struct writing *writi
     struct arena *const arena = writing->call->arena;
     const struct stored_effect earlier = effects_by_key(round->db, arena, writing->event.discussion.id,
                                                         EFFECT_EDIT, effect_kind_names[EFFECT_EDIT]);
-    struct error ignored;
     const char *const text = earlier.state < EFFECT_DONE ? earlier.effect.text : NULL;
-    return text ? json_parse(arena, text, strlen(text), &ignored) : NULL;
+    return json_parse_or_null(arena, text);
 }
 
 static bool edit(struct round *round, struct writing *writing, struct error *refusal)
