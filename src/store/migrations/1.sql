@@ -6,6 +6,7 @@ CREATE TABLE rj_router (
     created_at BIGINT NOT NULL,
     alive_at BIGINT NOT NULL, -- when a router last showed that it was running
     pruned_through BIGINT NOT NULL DEFAULT 0, -- the last event that pruning has passed
+    postponed BIGINT NOT NULL DEFAULT 0, -- by how much deadlines have been put off, in all
     own_login TEXT
 );
 
@@ -79,7 +80,7 @@ CREATE TABLE handoffs (
     created_at BIGINT NOT NULL,
     acknowledged_at BIGINT,
     ended_at BIGINT,
-    due_at BIGINT,
+    due_at BIGINT, -- less rj_router.postponed, so that one write puts off every deadline
     kept_since BIGINT, -- its retention runs from then; NULL before it ends, and once it is pruned
     data TEXT NOT NULL
 );
@@ -128,10 +129,12 @@ CREATE TABLE outbox (
 );
 CREATE UNIQUE INDEX outbox_by_thread ON outbox (thread_id, kind, key);
 CREATE INDEX outbox_by_lane ON outbox (lane, state, due_at, priority, id) WHERE ended_at IS NULL;
-CREATE INDEX outbox_unfinished ON outbox (id) WHERE ended_at IS NULL;
+-- Two conditions are spelled oddly, so that only a statement that spells them the same can use the index.
+-- PostgreSQL would otherwise read all of one for any purpose, having once seen it empty.
+CREATE INDEX outbox_unfinished ON outbox (id) WHERE ended_at + 0 IS NULL;
 CREATE INDEX outbox_parked ON outbox (id) WHERE state = 'parked';
 CREATE INDEX outbox_to_prune ON outbox (ended_at) WHERE ended_at IS NOT NULL AND text IS NOT NULL;
-CREATE INDEX outbox_to_confirm ON outbox (key) WHERE kind = 'inbox';
+CREATE INDEX outbox_to_confirm ON outbox (key) WHERE kind || '' = 'inbox';
 CREATE INDEX outbox_to_expire ON outbox (created_at) WHERE kind = 'inbox' AND ended_at IS NULL AND offer IS NULL;
 
 -- A destination of effects, which is throttled on its own: a GitHub account, or one way to an agent.

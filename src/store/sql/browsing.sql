@@ -8,12 +8,15 @@ FROM events LEFT JOIN rulings ON event_id = id WHERE id < $1 ORDER BY id DESC LI
 -- name: scan_events_of_thread
 SELECT id, kind, source, sender, thread, delivery, (SELECT title FROM threads WHERE threads.id = thread_id) AS title,
        coalesce(outcome, 'undecided') AS outcome
-FROM events LEFT JOIN rulings ON event_id = id WHERE thread_id = $3 AND id < $1 ORDER BY id DESC LIMIT $2;
+FROM events LEFT JOIN rulings ON event_id = id WHERE thread_id = $3 AND id + 0 < $1 ORDER BY id + 0 DESC LIMIT $2;
 
+-- As a range, the outcome keeps PostgreSQL on its index even if it has seen only one.
 -- name: scan_events_by_outcome
 SELECT id, kind, source, sender, thread, delivery, (SELECT title FROM threads WHERE threads.id = thread_id) AS title,
        outcome
-FROM rulings CROSS JOIN events WHERE outcome = $3 AND event_id < $1 AND id = event_id ORDER BY event_id DESC LIMIT $2;
+FROM (SELECT outcome, event_id FROM rulings WHERE outcome >= $3 AND (outcome, event_id) < ($3, $1)
+      ORDER BY outcome DESC, event_id DESC LIMIT $2) AS found CROSS JOIN events
+WHERE id = event_id ORDER BY event_id DESC;
 
 -- name: scan_undecided_events
 SELECT id, kind, source, sender, thread, delivery, (SELECT title FROM threads WHERE threads.id = thread_id) AS title,
@@ -35,7 +38,7 @@ FROM outbox WHERE id < $1 ORDER BY id DESC LIMIT $2;
 -- name: scan_unfinished_effects
 SELECT id, state, kind, agent, lane,
        (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
-FROM outbox WHERE ended_at IS NULL AND id < $1 ORDER BY id DESC LIMIT $2;
+FROM outbox WHERE ended_at + 0 IS NULL AND id < $1 ORDER BY id DESC LIMIT $2;
 
 -- name: scan_parked_effects
 SELECT id, state, kind, agent, lane,
@@ -45,17 +48,17 @@ FROM outbox WHERE state = 'parked' AND id < $1 ORDER BY id DESC LIMIT $2;
 -- name: scan_effects_of_thread
 SELECT id, state, kind, agent, lane,
        (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
-FROM outbox WHERE thread_id = $3 AND id < $1 ORDER BY id DESC LIMIT $2;
+FROM outbox WHERE thread_id = $3 AND id + 0 < $1 ORDER BY id + 0 DESC LIMIT $2;
 
 -- name: scan_unfinished_effects_of_thread
 SELECT id, state, kind, agent, lane,
        (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
-FROM outbox WHERE thread_id = $3 AND state NOT IN ('done', 'dropped') AND id < $1 ORDER BY id DESC LIMIT $2;
+FROM outbox WHERE thread_id = $3 AND state NOT IN ('done', 'dropped') AND id + 0 < $1 ORDER BY id + 0 DESC LIMIT $2;
 
 -- name: scan_parked_effects_of_thread
 SELECT id, state, kind, agent, lane,
        (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
-FROM outbox WHERE thread_id = $3 AND state = 'parked' AND id < $1 ORDER BY id DESC LIMIT $2;
+FROM outbox WHERE thread_id = $3 AND state || '' = 'parked' AND id + 0 < $1 ORDER BY id + 0 DESC LIMIT $2;
 
 -- name: effect_with_thread
 SELECT *, (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread

@@ -1,7 +1,7 @@
 -- A notice that has been handed out is "waiting": its lease ends at due_at.
 
 -- name: inbox_notice
-SELECT id, attempts, ended_at FROM outbox WHERE kind = 'inbox' AND key = $2 AND agent = $1;
+SELECT id, attempts, ended_at FROM outbox WHERE kind || '' = 'inbox' AND key = $2 AND agent = $1;
 
 -- name: confirm_notice
 UPDATE outbox SET state = 'done', due_at = 0, cause = NULL, ended_at = $2 WHERE id = $1;

@@ -1,4 +1,5 @@
--- "ended_at IS NULL" lets a statement use the index of unfinished effects.
+-- "ended_at IS NULL" lets a statement use the index of lanes. Those about one thread test the state instead,
+-- to stay off it.
 
 -- name: add_effect
 INSERT INTO outbox (thread_id, kind, key, lane, state, priority, uncertain, created_at, event_id, agent, offer,
@@ -29,14 +30,15 @@ UPDATE outbox
 SET superseded = 1, due_at = 0, cause = 'the offer is no longer current',
     ended_at = CASE WHEN state = 'sending' THEN NULL ELSE CAST($3 AS BIGINT) END,
     state = CASE WHEN state = 'sending' THEN state ELSE 'dropped' END
-WHERE thread_id = $1 AND offer = $2 AND ended_at IS NULL;
+WHERE thread_id = $1 AND offer = $2 AND state NOT IN ('done', 'dropped');
 
 -- name: drop_writes
 UPDATE outbox SET state = 'dropped', due_at = 0, ended_at = $2, cause = $3
-WHERE thread_id = $1 AND ended_at IS NULL AND kind IN ('labels', 'move', 'edit', 'answer', 'close', 'comment', 'delete_comment');
+WHERE thread_id = $1 AND state NOT IN ('done', 'dropped')
+  AND kind IN ('labels', 'move', 'edit', 'answer', 'close', 'comment', 'delete_comment');
 
 -- name: drop_effects_of_thread
-UPDATE outbox SET state = 'dropped', ended_at = $2, cause = $3 WHERE thread_id = $1 AND ended_at IS NULL;
+UPDATE outbox SET state = 'dropped', ended_at = $2, cause = $3 WHERE thread_id = $1 AND state NOT IN ('done', 'dropped');
 
 -- name: release_triggers
 UPDATE outbox SET state = 'ready' WHERE thread_id = $1 AND kind = 'trigger' AND state = 'held' RETURNING lane;

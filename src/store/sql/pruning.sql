@@ -14,15 +14,17 @@ SELECT id, coalesce(decided_at, 0) AS decided_at, received_at
 FROM events LEFT JOIN rulings ON event_id = id WHERE id > $1 ORDER BY id LIMIT $2;
 
 -- name: threads_with_early_answers
-SELECT id, data FROM threads
-WHERE id IN (SELECT thread_id FROM events WHERE events.id > $1 AND events.id <= $2) AND data LIKE '%"early_answers"%';
+SELECT id, data
+FROM (SELECT id, (SELECT data FROM threads WHERE threads.id = touched.id) AS data
+      FROM (SELECT DISTINCT thread_id + 0 AS id FROM events WHERE events.id > $1 AND events.id <= $2) AS touched) AS found
+WHERE data LIKE '%"early_answers"%';
 
 -- name: set_thread_data
 UPDATE threads SET data = $2 WHERE id = $1;
 
 -- name: delete_own_events
 DELETE FROM events
-WHERE id > $1 AND id <= $2 AND source = 'router' AND digest IS NULL AND id < (SELECT max(id) FROM events)
+WHERE id > $1 AND id <= $2 AND source = 'router' AND digest + 0 IS NULL AND id < (SELECT max(id) FROM events)
   AND (SELECT outcome FROM rulings WHERE event_id = events.id) <> 'parked'
   AND NOT EXISTS (SELECT 1 FROM outbox WHERE outbox.thread_id = events.thread_id AND event_id = events.id
                                          AND state NOT IN ('done', 'dropped'));

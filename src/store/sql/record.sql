@@ -4,24 +4,24 @@
 -- Reads only the index, so it takes neither a sender nor a repository.
 -- name: list_handoffs_by_state
 SELECT serial FROM handoffs
-WHERE state IN ($1, $2, $3) AND ($4 = '' OR agent = $4) AND overdue >= $5 AND $6 = '' AND $7 = '' AND serial < $8
-ORDER BY serial DESC LIMIT $9;
+WHERE state IN ($1, $2, $3) AND ($4 = '' OR agent = $4) AND overdue >= $5 AND $6 = '' AND $7 = '' AND serial + 0 < $8
+ORDER BY serial + 0 DESC LIMIT $9;
 
 -- name: list_handoffs_down_to
 SELECT serial FROM handoffs
 WHERE serial >= $10 AND serial < $8
-  AND ($1 = '' OR state IN ($1, $2, $3)) AND ($4 = '' OR agent = $4) AND overdue >= $5
+  AND ($1 = '' OR state IN ($1, $2, $3)) AND ($4 = '' OR agent = $4) AND overdue + 0 >= $5
   AND ($6 = '' OR lower(sender) = lower($6))
   AND ($7 = '' OR (SELECT lower(repository) FROM threads WHERE threads.id = thread_id) = lower($7))
 ORDER BY serial DESC LIMIT $9;
 
 -- name: list_handoffs_of_thread
 SELECT serial FROM handoffs
-WHERE thread_id = $10 AND serial < $8
-  AND ($1 = '' OR state IN ($1, $2, $3)) AND ($4 = '' OR agent = $4) AND overdue >= $5
+WHERE thread_id = $10 AND serial + 0 < $8
+  AND ($1 = '' OR state IN ($1, $2, $3)) AND ($4 = '' OR agent = $4) AND overdue + 0 >= $5
   AND ($6 = '' OR lower(sender) = lower($6))
   AND ($7 = '' OR (SELECT lower(repository) FROM threads WHERE threads.id = thread_id) = lower($7))
-ORDER BY serial DESC LIMIT $9;
+ORDER BY serial + 0 DESC LIMIT $9;
 
 -- name: last_handoff_serial
 SELECT max(serial) FROM handoffs;
@@ -30,8 +30,8 @@ SELECT max(serial) FROM handoffs;
 SELECT serial FROM handoffs WHERE id = $1;
 
 -- name: handoff_record
-SELECT handoffs.id, state, agent, sender, created_at, acknowledged_at, ended_at, due_at, handoffs.data,
-       repository, number, threads.data AS thread_data
+SELECT handoffs.id, state, agent, sender, created_at, acknowledged_at, ended_at, handoffs.data,
+       due_at + (SELECT postponed FROM rj_router WHERE one = 1) AS due_at, repository, number, threads.data AS thread_data
 FROM handoffs CROSS JOIN threads WHERE serial = $1 AND threads.id = thread_id;
 
 -- name: thread_by_name
@@ -39,7 +39,7 @@ SELECT id, repository, number, title, data FROM threads WHERE number = $2 AND lo
 ORDER BY id DESC LIMIT 1;
 
 -- name: event_ids_of_thread
-SELECT id FROM events WHERE thread_id = $1 AND id > $2 ORDER BY id LIMIT $3;
+SELECT id FROM events WHERE thread_id = $1 AND id + 0 > $2 ORDER BY id + 0 LIMIT $3;
 
 -- name: some_webhook_of_thread
 SELECT data FROM events WHERE thread_id = $1 AND digest IS NOT NULL AND data IS NOT NULL LIMIT 1;

@@ -6,6 +6,8 @@
 -- is not idle, so only TCP's limit ends it.
 -- name: configure_session.postgres
 SELECT set_config('enable_seqscan', 'off', false), set_config('jit', 'off', false),
+       set_config('enable_bitmapscan', 'off', false), set_config('enable_mergejoin', 'off', false),
+       set_config('max_parallel_workers_per_gather', '0', false),
        set_config('plan_cache_mode', 'force_generic_plan', false),
        set_config('idle_in_transaction_session_timeout', '5min', false),
        set_config('tcp_user_timeout', '10s', false),

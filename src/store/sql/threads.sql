@@ -16,16 +16,17 @@ INSERT INTO posts (thread_id, comment_id, data) VALUES ($1, $2, $3)
 ON CONFLICT (thread_id, comment_id) DO UPDATE SET data = $3;
 
 -- name: handoffs_of_thread
-SELECT due_at, data FROM handoffs WHERE thread_id = $1 ORDER BY serial;
+SELECT due_at + (SELECT postponed FROM rj_router WHERE one = 1) AS due_at, data
+FROM handoffs WHERE thread_id = $1 ORDER BY serial;
 
 -- name: save_handoff
 INSERT INTO handoffs (id, thread_id, state, agent, agents, sender, rank, leader, overdue, created_at,
                       acknowledged_at, ended_at, due_at, data, kept_since)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, nullif($11, 0), nullif($12, 0), nullif($13, 0), $14,
-        nullif($12, 0))
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, nullif($11, 0), nullif($12, 0),
+        nullif($13, 0) - (SELECT postponed FROM rj_router WHERE one = 1), $14, nullif($12, 0))
 ON CONFLICT (id) DO UPDATE
 SET state = $3, agent = $4, agents = $5, rank = $7, leader = $8, overdue = $9,
-    acknowledged_at = nullif($11, 0), ended_at = nullif($12, 0), due_at = nullif($13, 0), data = $14,
+    acknowledged_at = nullif($11, 0), ended_at = nullif($12, 0), due_at = excluded.due_at, data = $14,
     kept_since = nullif($12, 0);
 
 -- name: handoff_home
@@ -70,10 +71,11 @@ SELECT id FROM handoffs WHERE state IN ('queued', 'open', 'acknowledged') AND ag
 SELECT id FROM handoffs WHERE leader = $1 AND state IN ('joined', 'escalated') ORDER BY serial;
 
 -- name: due_handoffs
-SELECT id FROM handoffs WHERE due_at IS NOT NULL AND due_at <= $1 ORDER BY due_at LIMIT $2;
+SELECT id FROM handoffs WHERE due_at IS NOT NULL AND due_at <= $1 - (SELECT postponed FROM rj_router WHERE one = 1)
+ORDER BY due_at LIMIT $2;
 
 -- name: next_deadline
-SELECT min(due_at) FROM handoffs WHERE due_at IS NOT NULL;
+SELECT (SELECT min(due_at) FROM handoffs WHERE due_at IS NOT NULL) + postponed FROM rj_router WHERE one = 1;
 
 -- name: postpone_deadlines
-UPDATE handoffs SET due_at = due_at + $1 WHERE due_at IS NOT NULL;
+UPDATE rj_router SET postponed = postponed + $1;

@@ -2,7 +2,7 @@
 
 -- name: last_event_of_thread
 SELECT id, data FROM events
-WHERE id = (SELECT max(id) FROM events WHERE thread_id = $1 AND digest IS NOT NULL);
+WHERE id = (SELECT max(id + 0) FROM events WHERE thread_id = $1 AND digest IS NOT NULL);
 
 -- name: events_received_at
 SELECT count(*) FROM events WHERE received_at = $1;
