@@ -27,7 +27,8 @@ static const char *const deed_phrases[] = {
 
 static void show_progress(int64_t percent)
 {
-    fprintf(stderr, "\rReplaying: %" PRId64 "%%", percent);
+    SCOPED_ARENA(arena);
+    print_progress(text_format(arena, "Replaying: %" PRId64 "%%", percent));
 }
 
 static const char *counted(struct arena *arena, int64_t count, const char *noun)
@@ -141,8 +142,7 @@ static enum status compare(const struct call *call, const struct config *current
     struct backtest result;
     struct error error;
     const bool replayed = backtest_run(call->arena, request, &result, &error);
-    if (request->progress)
-        fputs("\r\033[K", stderr);
+    print_progress("");
     if (replayed)
         (call_option(call, "json") ? print_as_json : print_as_text)(call->arena, &result, request->since);
     config_release(proposed);

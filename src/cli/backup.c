@@ -4,7 +4,10 @@
 
 static bool copy_store(const char *draft, void *db, struct error *error)
 {
-    return db_copy(db, draft, error);
+    print_progress("Copying the store...");
+    const bool copied = db_copy(db, draft, error);
+    print_progress("");
+    return copied;
 }
 
 static enum status run(const struct call *call)

@@ -58,6 +58,12 @@ void print_json(json_object *value)
     puts(text_printable(arena, json_print_pretty(arena, value), true));
 }
 
+void print_progress(const char *text)
+{
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "\r\033[K%s", text);
+}
+
 enum status print_failure(const char *format, ...)
 {
     va_list arguments;

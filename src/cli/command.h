@@ -77,5 +77,7 @@ const struct config *call_load_config(const struct call *call, enum config_needs
 PRINTF_LIKE(1) void print_line(const char *format, ...);
 void print_json(json_object *value);
 PRINTF_LIKE(1) enum status print_failure(const char *format, ...);
+/* Only on a terminal: replaces the last such line. The empty text removes it. */
+void print_progress(const char *text);
 /* Also says where help is. The command may be NULL. */
 PRINTF_LIKE(2) enum status print_misuse(const struct command *command, const char *format, ...);

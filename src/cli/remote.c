@@ -1,5 +1,6 @@
 #include "cli/remote.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -160,6 +161,8 @@ json_object *remote_list(const struct remote *remote, struct arena *arena, const
         json_object *const page = remote_get(remote, arena, path, query);
         if (!page)
             return NULL;
+        if (first)
+            print_progress("");
         const char *const next = text_copy(arena, json_string_at(page, "next"));
         if (!json_object_is_type(json_at(page, key), json_type_array) ||
             (next && text_equal(next, json_string_at(query, "cursor")))) {
@@ -175,6 +178,9 @@ json_object *remote_list(const struct remote *remote, struct arena *arena, const
         if (!next || count >= most)
             return first;
         set_string(query, "cursor", next);
+        /* A failure's message, which is longer, writes over it. */
+        print_progress(
+            text_format(arena, "%" PRId64 " found; at %s\r", count, text_printable(arena, next, false)));
     }
 }
 

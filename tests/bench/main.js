@@ -7,8 +7,9 @@ import { intake } from './intake.js';
 import { job, latency } from './job.js';
 import { replicas } from './replicas.js';
 import { scale } from './scale.js';
+import { wide } from './wide.js';
 
-const PARTS = { intake, job, latency, scale, replicas };
+const PARTS = { intake, job, latency, scale, replicas, wide };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -25,13 +25,13 @@ function rules(count) {
 }
 
 /** Resolves to the path of a store with a million events and 100,000 open handoffs. */
-export async function largeStore(stage, name = 'large.db') {
+export async function largeStore(stage, name = 'large.db', threads = LARGE_STORE_THREADS) {
   const load = prepareLoad(stage, 0, { size: 0.2 });
   const seed = { ...load, sample: (index) => load.sample(index + 1_000_000) };
   await takeTurn({ stage, load: seed, contender: router, wholeJob: true, settings: { store: { path: name } } }, ({ sink }) => (
     waitFor(() => sink.replies && sink.pushes)
   ));
-  enlarge(join(stage.folder, name), LARGE_STORE_THREADS);
+  enlarge(join(stage.folder, name), threads);
   return join(stage.folder, name);
 }
 

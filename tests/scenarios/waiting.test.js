@@ -100,6 +100,27 @@ scenarios('Queues and deadlines', () => {
     }));
   }
 
+  scenario('downtime puts off only the deadlines that were running', ...team({
+    hex: { acknowledge_within: '1h' },
+  }, async ({ post, hex, router, admin, settled }) => {
+    const offer = async (fingerprint) => {
+      post({ finding_fingerprint: fingerprint });
+      await hex.offered();
+      await settled();
+    };
+    await offer('before');
+    await router.stop();
+    const downtime = 1500;
+    await delay(downtime);
+    await router.start();
+    const postedAt = Date.now();
+    await offer('after');
+    const [later, earlier] = (await admin('/api/v1/handoffs')).json.handoffs;
+    const runsFrom = ({ due_at: dueAt }) => Date.parse(dueAt) - 3_600_000;
+    assert.ok(runsFrom(earlier) >= Date.parse(earlier.offered_at) + 1000, JSON.stringify(earlier));
+    assert.ok(runsFrom(later) > postedAt - 1000 && runsFrom(later) <= Date.now(), JSON.stringify(later));
+  }));
+
   scenario('an agent that is woken by label alone is not blamed while GitHub is down', ...team({
     hex: { push: undefined, acknowledge_within: '100ms', attempts: 1 },
   }, async ({ github, post, pager, router, reaches }) => {

@@ -18,6 +18,11 @@ FROM (SELECT outcome, event_id FROM rulings WHERE outcome >= $3 AND (outcome, ev
       ORDER BY outcome DESC, event_id DESC LIMIT $2) AS found CROSS JOIN events
 WHERE id = event_id ORDER BY event_id DESC;
 
+-- name: scan_events_by_outcome.sqlite
+SELECT id, kind, source, sender, thread, delivery, (SELECT title FROM threads WHERE threads.id = thread_id) AS title,
+       outcome
+FROM rulings CROSS JOIN events WHERE outcome = $3 AND event_id < $1 AND id = event_id ORDER BY event_id DESC LIMIT $2;
+
 -- name: scan_undecided_events
 SELECT id, kind, source, sender, thread, delivery, (SELECT title FROM threads WHERE threads.id = thread_id) AS title,
        'undecided' AS outcome
