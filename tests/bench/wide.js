@@ -61,7 +61,9 @@ async function milliseconds({ prepare, ask }, rounds) {
 }
 
 async function timeAll(engine, file, rounds) {
-  const stage = await Stage.create({ engine, ...withTokens({ settings: { ...SETTINGS, store: { path: file } } }) });
+  // The store may know the discussions of an earlier stand-in, whose ids must not come again.
+  const github = { firstId: Date.now() };
+  const stage = await Stage.create({ engine, github, ...withTokens({ settings: { ...SETTINGS, store: { path: file } } }) });
   const times = new Map();
   try {
     if (engine === 'postgres') await fillDatabase(stage, file);
