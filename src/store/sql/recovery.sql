@@ -25,7 +25,15 @@ ON CONFLICT (guid) DO UPDATE SET attempt_id = $2, delivered_at = $4
 WHERE missed.state = 'wanted' AND missed.attempt_id > $2;
 
 -- $1 turns a time of GitHub's into the earliest at which the store can have had the delivery.
+-- ARRAY and IS TRUE rule out a join, which could read the events once for each missed delivery.
 -- name: drop_stored_missed
+DELETE FROM missed
+WHERE state = 'wanted' AND guid = ANY (ARRAY(
+    SELECT delivery FROM events
+    WHERE received_at >= (SELECT min(delivered_at) FROM missed WHERE state = 'wanted') - $1
+      AND (delivery IN (SELECT guid FROM missed WHERE state = 'wanted')) IS TRUE));
+
+-- name: drop_stored_missed.sqlite
 DELETE FROM missed
 WHERE state = 'wanted' AND guid IN (
     SELECT delivery FROM events
