@@ -288,6 +288,10 @@ static bool needs_lookup(const struct job *job, const struct write_part *part)
     ARRAY_EACH (name, &names)
         if (!catalog_covers(job->catalog, section_of(part), *name))
             return true;
+    /* A person, or another replica, may have created and set it since it was found missing. */
+    ARRAY_EACH (name, &part->remove)
+        if (!catalog_id(job->catalog, CATALOG_LABELS, *name))
+            return true;
     return false;
 }
 

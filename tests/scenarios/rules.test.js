@@ -24,6 +24,15 @@ const chain = withRules(
 );
 
 scenarios('Rules', () => {
+  scenario('a label is removed though it did not exist a moment ago', duplicate, async ({ maintainer, plane, settled }) => {
+    for (const labels of [['duplicate'], ['triage', 'duplicate']]) {
+      const thread = maintainer.createDiscussion(plane, { title: 'Again', body: 'The same.' });
+      for (const label of labels) maintainer.label(thread, label);
+      await settled();
+      assert.deepEqual(labelNames(thread), ['duplicate']);
+    }
+  });
+
   scenario("a form's answer chooses the rule", accepted, async ({ stranger, plane, settled }) => {
     const [yes, no] = ['Accepted', ''].map((Status) => stranger.createDiscussion(plane, { title: 'Plan', body: form({ Status }) }));
     await settled();
