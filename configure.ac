@@ -30,6 +30,12 @@ AM_CONDITIONAL([HAVE_POSTGRES], [test "$with_postgres" = yes])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [fail on any compiler warning])])
 AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
 
+dnl It takes the place of malloc by being linked first. The sanitizers bring their own.
+AC_ARG_WITH([mimalloc], [AS_HELP_STRING([--without-mimalloc], [keep the slower allocator of the C library])])
+AS_IF([test "$with_mimalloc" != no && test "$enable_sanitizers" != yes],
+      [AC_CHECK_LIB([mimalloc], [mi_malloc], [ALLOCATOR_LIBS=-lmimalloc])])
+AC_SUBST([ALLOCATOR_LIBS])
+
 dnl RJ_FLAGS(VARIABLE, FLAGS) appends each of FLAGS that the compiler and the linker accept.
 AC_DEFUN([RJ_FLAGS], [
   for flag in $2; do

@@ -7,7 +7,7 @@ RUN ./bootstrap && ./configure --prefix=/usr --sysconfdir=/etc && make -j"$(npro
 FROM debian:bookworm-slim
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates \
-        libcmark0.30.2 libconfig9 libcurl4 libevent-2.1-7 libjson-c5 libpcre2-8-0 libpq5 libsqlite3-0 libssl3 \
+        libcmark0.30.2 libconfig9 libcurl4 libevent-2.1-7 libjson-c5 libmimalloc2.0 libpcre2-8-0 libpq5 libsqlite3-0 libssl3 \
     && rm -rf /var/lib/apt/lists/* \
     && install -d -o 65532 -g 65532 -m 700 /var/lib/rj-router
 COPY --from=build /src/rj-router /usr/bin/rj-router
