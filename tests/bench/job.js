@@ -21,13 +21,13 @@ async function finished(sink, count) {
 }
 
 /** `otherCpu()` gives the seconds that a database server has used. */
-export const jobTurn = (turn, { jobSeconds, warmUp, topRate }, otherCpu = () => 0) => takeTurn({ ...turn, wholeJob: true }, async (running) => {
+export const jobTurn = (turn, { jobSeconds, warmUp, topRate, width }, otherCpu = () => 0) => takeTurn({ ...turn, wholeJob: true }, async (running) => {
   const { copies, sink } = running;
   const cpu = () => copies.reduce((sum, { child }) => sum + cpuSeconds(child.pid), otherCpu());
   const share = (time) => Math.floor(time * topRate / copies.length);
-  await finished(sink, (await loadAll(turn.load, running, { seconds: warmUp, skip: 0, share: share(warmUp) })).accepted);
+  await finished(sink, (await loadAll(turn.load, running, { seconds: warmUp, skip: 0, share: share(warmUp), width })).accepted);
   const before = { ...sink, cpu: cpu(), time: performance.now() };
-  const { accepted, failed } = await loadAll(turn.load, running, { seconds: jobSeconds, skip: warmUp * topRate, share: share(jobSeconds) });
+  const { accepted, failed } = await loadAll(turn.load, running, { seconds: jobSeconds, skip: warmUp * topRate, share: share(jobSeconds), width });
   const time = await finished(sink, before.replies + accepted);
   const handoffs = sink.replies - before.replies;
   assert.equal(failed, 0);

@@ -57,9 +57,9 @@ export async function takeTurn({ stage, load, contender, count = 1, ...setup }, 
   }
 }
 
-/** Loads all copies at once, on as many connections in all as one would get. `share` deliveries are each one's own. */
-export async function loadAll(load, { copies, accepts }, { seconds, skip, share }) {
-  const connections = Math.floor(CONNECTIONS / copies.length);
+/** Loads all copies at once, on `width` connections in all. `share` deliveries are each one's own. */
+export async function loadAll(load, { copies, accepts }, { seconds, skip, share, width = CONNECTIONS }) {
+  const connections = Math.floor(width / copies.length);
   const results = await Promise.all(copies.map(({ url }, index) => load.run({ url, accepts, seconds, connections, skip: skip + index * share })));
   const total = (field) => results.reduce((sum, result) => sum + result[field], 0);
   return { ...results[0], accepted: total('accepted'), failed: total('failed') };
