@@ -66,7 +66,7 @@ void backfill_list(struct api_call *call)
         return;
     job->list.repository = job->repository;
     job->list.cursor = json_string_at(call->input, "cursor");
-    if (clock_parse(text_or(json_string_at(call->input, "since"), ""), &job->list.since)) {
+    if (clock_parse(json_string_at(call->input, "since"), &job->list.since)) {
         history_list(call->arena, daemon_github(call->daemon), &job->list, listed, job);
     } else {
         api_refuse(call, 400, "since must be a time in ISO 8601");
@@ -86,9 +86,7 @@ static void decide_threads(struct round *round, void *context)
 static void decided(const struct error *failure, void *context)
 {
     const struct job *const job = context;
-    if (failure)
-        api_refuse(job->call, 503, "the store failed: %s", failure->message);
-    api_reply(job->call);
+    api_conclude(job->call, failure);
 }
 
 static void read_next(struct job *job);

@@ -153,20 +153,26 @@ static void try_post(struct round *round, struct api_call *call, const struct po
             explainer_finish(explainer_new(arena, policy, view_own_login(round, arena), &event), round->now);
 }
 
+/* What is wrong with one member of a trial, or NULL. */
+static const char *fault_of(const char *key, json_object *value, bool has_event)
+{
+    if (text_equal(key, "event"))
+        return json_object_is_type(value, json_type_int) ? NULL : "must be a number";
+    const bool is_of_post = text_equal(key, "post") || text_equal(key, "author") ||
+                            text_equal(key, "repository") || text_equal(key, "category") ||
+                            text_equal(key, "title");
+    if (!is_of_post && !text_equal(key, "rules"))
+        return "is none of event, post, author, repository, category, title and rules";
+    if (!json_object_is_type(value, json_type_string))
+        return "must be a string";
+    return has_event && is_of_post ? "does not go with \"event\"" : NULL;
+}
+
 static bool check_trial(struct api_call *call)
 {
-    const struct texts of_post = texts_split(call->arena, "post author repository category title", " ");
     const bool has_event = json_at(call->input, "event") != NULL;
     json_object_object_foreach (call->input, key, value) {
-        const bool is_id = text_equal(key, "event"), is_of_post = texts_has(&of_post, key);
-        const char *const fault =
-            !text_equal(key, text_lower(call->arena, key)) ||
-                    (!is_id && !is_of_post && !text_equal(key, "rules"))
-                ? "is none of event, post, author, repository, category, title and rules"
-            : !json_object_is_type(value, is_id ? json_type_int : json_type_string)
-                ? (is_id ? "must be a number" : "must be a string")
-            : has_event && is_of_post ? "does not go with \"event\""
-                                      : NULL;
+        const char *const fault = fault_of(key, value, has_event);
         if (fault) {
             api_refuse(call, 400, "\"%s\" %s", text_shorten(call->arena, key, 60), fault);
             return false;

@@ -75,11 +75,8 @@ static void read_store(struct round *round, void *context)
 
 static void reply(const struct error *failure, void *context)
 {
-    struct api_call *const call = ((const struct overview *)context)->call;
-    call->status = 200;
-    if (failure)
-        api_refuse(call, 503, "the store failed: %s", failure->message);
-    api_reply(call);
+    const struct overview *const overview = context;
+    api_conclude(overview->call, failure);
 }
 
 void overview_serve(struct api_call *call)

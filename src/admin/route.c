@@ -38,11 +38,16 @@ static void run(struct round *round, void *context)
     (call->route->write ? call->route->write : call->route->read)(round, call);
 }
 
-static void done(const struct error *failure, void *context)
+void api_conclude(struct api_call *call, const struct error *failure)
 {
     if (failure)
-        api_refuse(context, 503, "the store failed: %s", failure->message);
-    api_reply(context);
+        api_refuse(call, 503, "the store failed: %s", failure->message);
+    api_reply(call);
+}
+
+static void done(const struct error *failure, void *context)
+{
+    api_conclude(context, failure);
 }
 
 void api_transact(struct api_call *call)

@@ -45,5 +45,7 @@ PRINTF_LIKE(3) void api_refuse(struct api_call *call, int status, const char *fo
 /* These end the call. The second runs one of the route's transactions first. */
 void api_reply(struct api_call *call);
 void api_transact(struct api_call *call);
+/* Ends a call after a transaction of its own. failure is NULL if that was committed. */
+void api_conclude(struct api_call *call, const struct error *failure);
 /* Ends a call whose request has had a reply of another kind. */
 void api_forget(struct api_call *call);

@@ -74,7 +74,7 @@ static void put_outbox(struct round *round, struct exposition *exposition, json_
 static void put_recovery(struct exposition *exposition, json_object *recovery)
 {
     int64_t swept_at;
-    if (!clock_parse(text_or(json_string_at(recovery, "last_sweep_at"), ""), &swept_at))
+    if (!clock_parse(json_string_at(recovery, "last_sweep_at"), &swept_at))
         swept_at = 0;
     put_state(exposition, METRIC_MISSED, recovery, "wanted");
     put_state(exposition, METRIC_MISSED, recovery, "lost");

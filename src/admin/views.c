@@ -17,7 +17,7 @@ struct thread view_read_thread(struct arena *arena, const char *data)
 
 const char *view_thread_state(const struct thread *thread)
 {
-    return thread->gone ? "gone" : thread->closed_at > thread->reopened_at ? "closed" : "open";
+    return thread->gone ? "gone" : thread_is_closed(thread) ? "closed" : "open";
 }
 
 const char *view_own_login(struct round *round, struct arena *arena)

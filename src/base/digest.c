@@ -71,6 +71,14 @@ char *digest_of_text(struct arena *arena, const char *text, size_t digits)
     return digest_hex(arena, digest_sha256(text, strlen(text)), digits);
 }
 
+int64_t digest_number(struct digest digest)
+{
+    uint64_t bits = 0;
+    for (size_t i = 0; i < sizeof bits; i++)
+        bits = bits << 8 | digest.bytes[i];
+    return (int64_t)(bits >> 1) | 1;
+}
+
 bool digest_same_secret(const char *a, const char *b)
 {
     const struct digest of_a = digest_sha256(a, strlen(a)), of_b = digest_sha256(b, strlen(b));

@@ -17,6 +17,8 @@ struct digest digest_random(void);
 /* The first digits of the digest in lower-case hex; there are 64. */
 char *digest_hex(struct arena *arena, struct digest digest, size_t digits);
 char *digest_of_text(struct arena *arena, const char *text, size_t digits);
+/* Its first bits, as a positive number. */
+int64_t digest_number(struct digest digest);
 /* Whether two secrets are equal, in a time that tells nothing about either. */
 bool digest_same_secret(const char *a, const char *b);
 

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_SPANS = 10,
@@ -124,6 +125,11 @@ enum pattern_result pattern_find(const struct pattern *pattern, const char *text
                        ? (struct span){offsets[2 * i], offsets[2 * i + 1]}
                        : (struct span){0, 0};
     return PATTERN_FOUND;
+}
+
+bool pattern_fixed_finds(struct fixed_pattern *fixed, const char *text, struct span *spans, size_t span_count)
+{
+    return pattern_find(pattern_fixed(fixed), text, strlen(text), 0, spans, span_count) == PATTERN_FOUND;
 }
 
 size_t pattern_valid_utf8(const char *bytes, size_t length)

@@ -21,10 +21,7 @@ static void print_list(struct arena *arena, json_object *page)
                   text_or(json_string_at(item.value, "decision.outcome"), "undecided"),
                   text_shorten(arena, why, LONGEST_REASON));
     }
-    if (table.rows.count > 1)
-        table_print(&table);
-    else
-        print_line("No events.");
+    table_print_or(&table, "No events.");
 }
 
 static void print_one(struct arena *arena, json_object *event)

@@ -114,9 +114,12 @@ static void print_rules(const struct page *page)
 {
     json_object *const rules = json_at(page->explanation, "rules");
     const bool has_several = json_length(json_at(page->explanation, "findings")) > 1;
-    say(page, "Rules%s:%s",
-        json_length(rules) ? *mark(page, "trust.text_trusted") ? " (what they found is untrusted)" : "" : "",
-        json_length(rules) ? "" : " none was tried");
+    if (!json_length(rules))
+        say(page, "Rules: none was tried");
+    else if (json_true_at(page->explanation, "trust.text_trusted"))
+        say(page, "Rules:");
+    else
+        say(page, "Rules (what they found is untrusted):");
     JSON_EACH (rule, rules) {
         say(page, "  %s (%s)", word(page, rule.value, "name"), word(page, rule.value, "place"));
         JSON_EACH (result, json_at(rule.value, "results")) {

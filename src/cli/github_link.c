@@ -1,5 +1,6 @@
 #include "cli/github_link.h"
 
+#include "daemon/daemon.h"
 #include "net/alarm.h"
 #include "net/client.h"
 
@@ -12,8 +13,7 @@ static void close_link(void *object)
 
 struct github_link github_link_open(struct arena *arena, const struct github_config *config)
 {
-    const struct github_settings settings = {config->api_url, config->app_id,  config->private_key,
-                                             config->token,   config->timeout, (size_t)config->max_response};
+    const struct github_settings settings = daemon_github_settings(config);
     struct github_link *const link = ARENA_NEW(arena, struct github_link);
     link->loop = alarm_new_loop(arena);
     link->http = http_client_new(link->loop);

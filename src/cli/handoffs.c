@@ -31,10 +31,7 @@ static void print_list(struct arena *arena, json_object *page)
                   json_string_at(item.value, "priority"), cell_time_at(arena, item.value, "created_at"),
                   json_string_at(item.value, "thread"),
                   text_shorten(arena, text_or(title_of(arena, item.value), ""), LONGEST_TITLE));
-    if (table.rows.count > 1)
-        table_print(&table);
-    else
-        print_line("No handoffs.");
+    table_print_or(&table, "No handoffs.");
 }
 
 static void add_field(struct table *table, const char *name, const char *value)

@@ -37,13 +37,15 @@ static json_object *await_notice(const struct call *call, struct remote remote)
         json_object *const notice = json_at(result, "notice");
         if (notice || refused)
             return notice ? json_own(call->arena, json_object_get(notice)) : NULL;
-        if (result) {
-            received = NULL;
-            pause = 1;
-        }
-        if (!result || clock_steady_microseconds() - began < SECOND * 1000)
+        if (!result) {
             sleep(pause);
-        pause = result ? 1 : MIN(pause * 2, (unsigned)LONGEST_PAUSE_SECONDS);
+            pause = MIN(pause * 2, (unsigned)LONGEST_PAUSE_SECONDS);
+            continue;
+        }
+        received = NULL;
+        pause = 1;
+        if (clock_steady_microseconds() - began < SECOND * 1000)
+            sleep(pause);
     }
 }
 

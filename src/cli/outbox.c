@@ -17,18 +17,16 @@ static void print_list(struct arena *arena, json_object *page)
                   json_string_at(item.value, "thread"), cell_at(arena, item.value, "attempts"),
                   cell_time_at(arena, item.value, "created_at"),
                   text_shorten(arena, text_or(json_string_at(item.value, "cause"), ""), LONGEST_CAUSE));
-    if (table.rows.count > 1)
-        table_print(&table);
-    else
-        print_line("No effects.");
+    table_print_or(&table, "No effects.");
 
     struct texts advice = {0};
     JSON_EACH (item, json_at(page, "effects")) {
         const char *const cause = text_or(json_string_at(item.value, "cause"), "unknown");
         const char *const fix = json_string_at(item.value, "fix");
-        if (!fix || texts_has(&advice, text_format(arena, "%s %s", cause, fix)))
+        const char *const both = fix ? text_format(arena, "%s %s", cause, fix) : NULL;
+        if (!both || texts_has(&advice, both))
             continue;
-        texts_add(arena, &advice, text_format(arena, "%s %s", cause, fix));
+        texts_add(arena, &advice, both);
         putchar('\n');
         print_line("Cause: %s", cause);
         print_line("Fix:   %s", fix);

@@ -25,7 +25,7 @@ static bool read_webhook_url(struct setup *setup, const char *url, struct error 
 {
     static struct fixed_pattern form = {.source = "^https://[\\w.:\\[\\]-]+((?:/+[^\\s?#/]+)*)/*\\z"};
     struct span spans[2];
-    if (pattern_find(pattern_fixed(&form), url, strlen(url), 0, spans, COUNT_OF(spans)) != PATTERN_FOUND)
+    if (!pattern_fixed_finds(&form, url, spans, COUNT_OF(spans)))
         return FAIL(error, "the webhook's URL must be like https://HOST/webhook, with no user or query");
     const char *const path =
         text_or(text_slice(setup->arena, url + spans[1].start, spans[1].end - spans[1].start), DEFAULT_PATH);
@@ -55,7 +55,7 @@ static bool read_arguments(const struct call *call, struct setup *setup, struct 
         .maintainers = call_options(call, "maintainer"),
     };
     struct span span;
-    if (org && pattern_find(pattern_fixed(&login), org, strlen(org), 0, &span, 1) != PATTERN_FOUND)
+    if (org && !pattern_fixed_finds(&login, org, &span, 1))
         return FAIL(error, "--org takes an organisation's login, such as acme");
     if (name && text_characters(name) > LONGEST_APP_NAME)
         return FAIL(error, "--name takes at most %d characters", LONGEST_APP_NAME);

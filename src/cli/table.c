@@ -30,6 +30,14 @@ void table_print(const struct table *table)
     }
 }
 
+void table_print_or(const struct table *table, const char *line)
+{
+    if (table->rows.count > 1)
+        table_print(table);
+    else
+        print_line("%s", line);
+}
+
 const char *cell_at(struct arena *arena, json_object *value, const char *path)
 {
     if (json_object_is_type(json_at(value, path), json_type_int))
@@ -41,7 +49,7 @@ const char *cell_at(struct arena *arena, json_object *value, const char *path)
 const char *cell_time_at(struct arena *arena, json_object *value, const char *path)
 {
     int64_t time;
-    if (!clock_parse(text_or(json_string_at(value, path), ""), &time))
+    if (!clock_parse(json_string_at(value, path), &time))
         return NULL;
     const int64_t ahead = (time - clock_now()) / SECOND * SECOND;
     return !ahead ? "now"

@@ -21,6 +21,8 @@ struct table_field {
 /* A row for each field that the object has. The fields end in a zeroed one. */
 void table_add_fields(struct table *table, json_object *object, const struct table_field *fields);
 void table_print(const struct table *table);
+/* Prints the line instead if there are only the headings. */
+void table_print_or(const struct table *table, const char *line);
 
 /* The string, number, or strings joined by commas, at that path; or NULL. */
 const char *cell_at(struct arena *arena, json_object *value, const char *path);

@@ -12,7 +12,7 @@
 
 bool check_fits(struct fixed_pattern *form, const char *text)
 {
-    return pattern_find(pattern_fixed(form), text, strlen(text), 0, NULL, 0) == PATTERN_FOUND;
+    return pattern_fixed_finds(form, text, NULL, 0);
 }
 
 static const char *refuse(struct loader *loader, const struct node *node, const char *wanted)

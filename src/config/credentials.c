@@ -72,7 +72,7 @@ const char *credentials_check_token(struct loader *loader, const struct node *no
 static void note_password(struct loader *loader, const char *url, struct fixed_pattern *place)
 {
     struct span at[2];
-    if (pattern_find(pattern_fixed(place), url, strlen(url), 0, at, COUNT_OF(at)) != PATTERN_FOUND)
+    if (!pattern_fixed_finds(place, url, at, COUNT_OF(at)))
         return;
     const char *const written = text_slice(loader->arena, url + at[1].start, at[1].end - at[1].start);
     char *const decoded = memory_checked(evhttp_uridecode(written, false, NULL));
@@ -99,7 +99,7 @@ const char *credentials_check_app_id(struct loader *loader, const struct node *n
                                                      "^(?:[1-9][0-9]*|[A-Z][a-z][0-9][A-Za-z0-9.]+)\\z"};
     static struct fixed_pattern stray = {.source = "[^A-Za-z0-9.]"};
     struct span at;
-    if (pattern_find(pattern_fixed(&stray), node->text, strlen(node->text), 0, &at, 1) == PATTERN_FOUND) {
+    if (pattern_fixed_finds(&stray, node->text, &at, 1)) {
         loader_error(loader, node->place, "%s has a stray \"%.*s\" as character %zu", node->name,
                      (int)(at.end - at.start), node->text + at.start, at.start + 1);
         return NULL;

@@ -43,10 +43,7 @@ uint64_t origin_present_stamp(const struct origin *origin)
 
 struct origin origin_copy(struct arena *arena, const struct origin *origin)
 {
-    struct origin copy = {.stamp = origin->stamp};
-    ARRAY_EACH (file, &origin->files)
-        texts_add(arena, &copy.files, text_copy(arena, *file));
-    ARRAY_EACH (wildcard, &origin->wildcards)
-        texts_add(arena, &copy.wildcards, text_copy(arena, *wildcard));
-    return copy;
+    return (struct origin){.files = texts_copy(arena, &origin->files),
+                           .wildcards = texts_copy(arena, &origin->wildcards),
+                           .stamp = origin->stamp};
 }

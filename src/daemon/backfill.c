@@ -125,13 +125,7 @@ static bool changes_labels(const struct replay *replay, struct effect *effect)
 static void describe(struct arena *arena, const struct effect *effect, json_object *effects)
 {
     json_object *const item = json_put_object(effects, NULL);
-    json_put_string(item, "kind", effect_kind_names[effect->kind]);
-    json_put_string(item, "agent", effect->agent);
-    json_put_string(item, "offer", effect->offer);
-    if (effect->kind == EFFECT_LABELS) {
-        json_put_texts(item, "add", &effect->add);
-        json_put_texts(item, "remove", &effect->remove);
-    }
+    effect_to_json(effect, item);
     if (effect->text && effect->kind < EFFECT_DISPATCH)
         json_put_string(item, "text", text_slice(arena, effect->text, strcspn(effect->text, "\n")));
 }

@@ -197,7 +197,7 @@ static void learn_login(const char *login, void *context)
                              .run = save_login, .context = text_copy(daemon->arena, login), .insists = true});
 }
 
-static struct github_settings settings_of(const struct github_config *github)
+struct github_settings daemon_github_settings(const struct github_config *github)
 {
     return (struct github_settings){github->api_url, github->app_id,  github->private_key,
                                     github->token,   github->timeout, (size_t)github->max_response};
@@ -205,7 +205,7 @@ static struct github_settings settings_of(const struct github_config *github)
 
 static void connect_github(struct daemon *daemon)
 {
-    const struct github_settings settings = settings_of(&daemon->config->github);
+    const struct github_settings settings = daemon_github_settings(&daemon->config->github);
     daemon->github = github_new(daemon->loop, daemon->http, &settings);
     github_on_identity(daemon->github, learn_login, daemon);
 }
@@ -218,7 +218,7 @@ void daemon_adopt_config(struct daemon *daemon, const struct config *config)
     pthread_mutex_unlock(&daemon->config_lock);
     log_configure(config->log.level, config->log.format);
     if (daemon->github) {
-        const struct github_settings settings = settings_of(&config->github);
+        const struct github_settings settings = daemon_github_settings(&config->github);
         github_configure(daemon->github, &settings);
         github_identify(daemon->github);
     }

@@ -6,11 +6,10 @@
 
 #include "config/config.h"
 #include "daemon/task.h"
+#include "github/client.h"
 #include "net/server.h"
 
 struct daemon;
-struct event_base;
-struct github;
 
 /* Opens the store and the webhook's listener. Takes over the reference to the config, even if it fails. */
 struct daemon *daemon_new(const struct config *config, bool dry_run, struct error *error);
@@ -18,6 +17,9 @@ struct daemon *daemon_new(const struct config *config, bool dry_run, struct erro
 bool daemon_run(struct daemon *daemon, struct error *error);
 /* Takes NULL. */
 void daemon_free(struct daemon *daemon);
+
+/* For any thread, and for commands that call GitHub without a daemon. */
+struct github_settings daemon_github_settings(const struct github_config *github);
 
 /* What is allocated or deferred here is freed once no task or callback is left. */
 struct arena *daemon_arena(const struct daemon *daemon);

@@ -1,7 +1,5 @@
 #include "daemon/presence.h"
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "base/digest.h"
 #include "daemon/decider.h"
@@ -13,10 +11,7 @@ enum {
 
 struct presence presence_new(void)
 {
-    const struct digest random = digest_random();
-    uint64_t bits;
-    memcpy(&bits, random.bytes, sizeof bits);
-    return (struct presence){.replica = (int64_t)(bits >> 1) | 1};
+    return (struct presence){.replica = digest_number(digest_random())};
 }
 
 void presence_disown(struct presence *presence)

@@ -76,7 +76,7 @@ static bool is_finished(struct arena *arena, const struct row *row)
     struct thread thread = {0};
     struct error ignored;
     return record_parse(arena, &thread_shape, text_or(row_text(row, "thread_data"), ""), &thread, &ignored) &&
-           (thread.gone || thread.closed_at > thread.reopened_at);
+           (thread.gone || thread_is_closed(&thread));
 }
 
 static void prune_handoff(struct round *round, const struct row *row)

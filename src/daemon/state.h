@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <sys/queue.h>
 
 #include "base/map.h"
 #include "daemon/daemon.h"
@@ -41,7 +42,7 @@ struct daemon {
     struct recovery *recovery; /* NULL until there is an App */
     struct map inboxes;        /* by agent, once it has asked */
     size_t parcels_under_way;
-    struct watch *watches;
+    LIST_HEAD(, watch) watches;
     bool flushed; /* all that the writer claimed before the drain began has reached the loop */
     struct alarm *drain_timer;
     int64_t stop_by;

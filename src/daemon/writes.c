@@ -5,11 +5,6 @@
 #include "daemon/state.h"
 #include "routing/labels.h"
 
-static json_object *fields_of(struct arena *arena, const struct effect *effect)
-{
-    return json_parse_or_null(arena, effect->text);
-}
-
 static struct write_part part_for(struct arena *arena, const struct stored_effect *stored)
 {
     const struct effect *const effect = &stored->effect;
@@ -19,7 +14,7 @@ static struct write_part part_for(struct arena *arena, const struct stored_effec
     case EFFECT_MOVE:
         return (struct write_part){.kind = PART_MOVE, .category = effect->text};
     case EFFECT_EDIT: {
-        json_object *const fields = fields_of(arena, effect);
+        json_object *const fields = json_parse_or_null(arena, effect->text);
         return (struct write_part){.kind = PART_EDIT,
                                    .title = json_string_at(fields, "title"),
                                    .body = json_string_at(fields, "body")};
@@ -75,7 +70,7 @@ static void created(struct github_verdict verdict, void *context)
 static void create(struct parcel *parcel)
 {
     const struct stored_effect *const stored = &parcel->items.items->stored;
-    json_object *const fields = fields_of(parcel->arena, &stored->effect);
+    json_object *const fields = json_parse_or_null(parcel->arena, stored->effect.text);
     parcel->creation = (struct creation){
         .arena = parcel->arena,
         .repository = text_or(json_string_at(fields, "repository"), "/"),

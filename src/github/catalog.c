@@ -236,10 +236,7 @@ static void on_page(const struct github_reply *reply, void *context)
 static void ask_page(struct catalog *catalog, const char *cursor)
 {
     SCOPED_ARENA(arena);
-    const struct texts parts = texts_split(arena, catalog->place.repository, "/");
-    json_object *const variables = json_new_object(arena);
-    json_put_string(variables, "owner", parts.items[0]);
-    json_put_string(variables, "name", parts.items[parts.count - 1]);
+    json_object *const variables = github_variables(arena, catalog->place.repository);
     json_put_string(variables, "after", cursor);
     catalog->cursor = text_copy(catalog->next.arena, cursor);
     github_graphql(catalog->github, &catalog->place, catalog_query, variables, on_page, catalog);

@@ -224,6 +224,15 @@ static bool is_mutation(const char *query)
     return pattern_find(pattern_fixed(&keyword), query, strlen(query), 0, &span, 1) != PATTERN_ABSENT;
 }
 
+json_object *github_variables(struct arena *arena, const char *repository)
+{
+    const struct texts parts = texts_split(arena, repository, "/");
+    json_object *const variables = json_new_object(arena);
+    json_put_string(variables, "owner", parts.items[0]);
+    json_put_string(variables, "name", parts.items[parts.count - 1]);
+    return variables;
+}
+
 void github_graphql(struct github *github, const struct github_place *place, const char *query,
                     json_object *variables, github_callback *callback, void *context)
 {

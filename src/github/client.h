@@ -51,6 +51,8 @@ void github_configure(struct github *github, const struct github_settings *setti
  */
 void github_free(struct github *github);
 
+/* A query's variables, starting with the "owner" and "name" of the repository. */
+json_object *github_variables(struct arena *arena, const char *repository);
 /* variables may be NULL. A mutation's document has the word "mutation" at the start of a line. */
 void github_graphql(struct github *github, const struct github_place *place, const char *query,
                     json_object *variables, github_callback *callback, void *context);

@@ -1,7 +1,5 @@
 #include "github/creation.h"
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "github/catalog.h"
 #include "github/finder.h"
@@ -117,7 +115,7 @@ static void on_page(const struct github_reply *reply, void *context)
             return;
         }
         int64_t created;
-        if (clock_parse(text_or(json_string_at(node.value, "createdAt"), ""), &created))
+        if (clock_parse(json_string_at(node.value, "createdAt"), &created))
             more &= created + CLOCK_MARGIN > creation->not_before;
     }
     const char *const cursor = json_string_at(page, "pageInfo.endCursor");
@@ -135,10 +133,7 @@ static void search(struct creator *creator)
 {
     SCOPED_ARENA(arena);
     const char *const repository = creator->creation->repository;
-    const size_t slash = strcspn(repository, "/");
-    json_object *const variables = json_new_object(arena);
-    json_put_string(variables, "owner", text_slice(arena, repository, slash));
-    json_put_string(variables, "name", repository + slash + 1);
+    json_object *const variables = github_variables(arena, repository);
     json_put_number(variables, "count", PAGE_SIZE);
     json_put_string(variables, "after", creator->cursor);
     github_graphql(creator->github, &(struct github_place){.repository = repository}, search_query, variables,

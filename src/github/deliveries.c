@@ -25,7 +25,7 @@ bool deliveries_read_page(struct arena *arena, const struct github_reply *reply,
             .event = text_copy(arena, json_string_at(row.value, "event")),
         };
         if (delivery.id <= 0 || !delivery.guid ||
-            !clock_parse(text_or(json_string_at(row.value, "delivered_at"), ""), &delivery.delivered_at))
+            !clock_parse(json_string_at(row.value, "delivered_at"), &delivery.delivered_at))
             return false;
         *ARRAY_ADD(arena, &page->deliveries) = delivery;
     }

@@ -73,8 +73,7 @@ static bool is_too_old(const struct finder *finder, json_object *node)
 {
     int64_t created;
     /* GitHub's times are cut to whole seconds. */
-    return clock_parse(text_or(json_string_at(node, "createdAt"), ""), &created) &&
-           created + SECOND <= finder->not_before;
+    return clock_parse(json_string_at(node, "createdAt"), &created) && created + SECOND <= finder->not_before;
 }
 
 static void ask_page(struct finder *finder);

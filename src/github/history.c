@@ -46,7 +46,7 @@ static void ask(void *context);
 static int64_t time_at(json_object *node, const char *path)
 {
     int64_t time;
-    return clock_parse(text_or(json_string_at(node, path), ""), &time) ? time : 0;
+    return clock_parse(json_string_at(node, path), &time) ? time : 0;
 }
 
 static const char *copy_at(const struct reader *reader, json_object *node, const char *path)
@@ -192,10 +192,7 @@ static void ask(void *context)
 {
     struct reader *const reader = context;
     SCOPED_ARENA(arena);
-    const size_t slash = strcspn(reader->repository, "/");
-    json_object *const variables = json_new_object(arena);
-    json_put_string(variables, "owner", text_slice(arena, reader->repository, slash));
-    json_put_string(variables, "name", reader->repository + slash + 1);
+    json_object *const variables = github_variables(arena, reader->repository);
     json_put_string(variables, "after", reader->page.cursor);
     if (reader->history) {
         json_put_number(variables, "number", reader->history->thread.number);

@@ -62,7 +62,7 @@ const char *manifest_page_url(struct arena *arena, const struct manifest *manife
 static const char *capture(struct arena *arena, struct fixed_pattern *pattern, const char *text)
 {
     struct span spans[2];
-    if (pattern_find(pattern_fixed(pattern), text, strlen(text), 0, spans, COUNT_OF(spans)) != PATTERN_FOUND)
+    if (!pattern_fixed_finds(pattern, text, spans, COUNT_OF(spans)))
         return NULL;
     return text_slice(arena, text + spans[1].start, spans[1].end - spans[1].start);
 }

@@ -89,7 +89,7 @@ static struct candidates candidates_in(struct arena *arena, json_object *data, c
             struct candidate one = {.node = node.value, .number = json_number_at(node.value, "number")};
             if (text_same(json_string_at(one.node, "category.name"), category) &&
                 text_same(json_string_at(one.node, "repository.nameWithOwner"), repository) &&
-                clock_parse(text_or(json_string_at(one.node, "createdAt"), ""), &one.created))
+                clock_parse(json_string_at(one.node, "createdAt"), &one.created))
                 *ARRAY_ADD(arena, &all) = one;
         }
     if (all.count)

@@ -15,7 +15,7 @@ bool site_parse(struct arena *arena, const char *text, struct site *site, struct
                   "         | (?:[^/:]*@)? ([^/@:]+) :/? )?"                  /* as scp has it */
                   "(\\w[\\w-]*) / ([\\w.-]+?) (?:\\.git)? /* \\z"};
     struct span spans[4];
-    if (pattern_find(pattern_fixed(&form), text, strlen(text), 0, spans, COUNT_OF(spans)) != PATTERN_FOUND)
+    if (!pattern_fixed_finds(&form, text, spans, COUNT_OF(spans)))
         return FAIL(error, "it is neither OWNER/NAME nor the URL of a repository");
     const char *parts[COUNT_OF(spans)];
     for (size_t i = 0; i < COUNT_OF(spans); i++)

@@ -83,8 +83,7 @@ static const char *find_marker(const char *body, struct span *spans)
     const char *marker = NULL;
     for (const char *at = body; at && (at = strstr(at, MARKER_START)); at++)
         marker = at;
-    if (!marker ||
-        pattern_find(pattern_fixed(&form), marker, strlen(marker), 0, spans, MARKER_SPANS) != PATTERN_FOUND)
+    if (!marker || !pattern_fixed_finds(&form, marker, spans, MARKER_SPANS))
         return NULL;
     return marker;
 }

@@ -63,27 +63,31 @@ static bool read_from_block(struct arena *arena, json_object *entries, struct fi
     return true;
 }
 
-static bool read_from_markdown(struct arena *arena, const struct meta *meta, struct outline *outline,
-                               struct findings *listed, struct error *error)
+static const char *advice(struct arena *arena, struct outline *outline)
 {
-    const char *const advice = text_format(
+    return text_format(
         arena, "%slist each under \"### Findings\" as \"- **[high]** Title\", or in the block's \"findings\"",
         strstr(outline_text(outline), "\xC2\xA0") ? "it has no-break spaces, which Markdown takes for text; "
                                                   : "");
+}
+
+static bool read_from_markdown(struct arena *arena, const struct meta *meta, struct outline *outline,
+                               struct findings *listed, struct error *error)
+{
     const struct listing listing = listing_read(arena, outline);
     const int64_t in_block =
         MAX(json_number_at(meta->json, "context.finding_count"), json_number_at(meta->json, "findings"));
     const int64_t announced = MAX(listing.announced, in_block), count = (int64_t)listing.findings.count;
     if (announced > count && (!count || listing.unreadable))
         return FAIL(error, "the report announces %" PRId64 " finding%s, but %" PRId64 " could be read; %s",
-                    announced, announced == 1 ? "" : "s", count, advice);
+                    announced, announced == 1 ? "" : "s", count, advice(arena, outline));
     if (!count && listing.unreadable && listing.announced)
-        return FAIL(error, "the report's findings can't be read; %s", advice);
+        return FAIL(error, "the report's findings can't be read; %s", advice(arena, outline));
     if (listing.doubtful_line)
         return FAIL(error,
                     "the text at line %" PRId64 " may hold findings, but is not a list under a plain "
                     "Findings heading; %s, or write \"### Findings (0)\" if there are none",
-                    listing.doubtful_line, advice);
+                    listing.doubtful_line, advice(arena, outline));
     *listed = listing.findings;
     return true;
 }

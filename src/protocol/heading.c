@@ -43,11 +43,6 @@ static struct {
     {HEADING_SINGLE, {.source = LEAD "finding(?: #?\\d|[*_]{0,3}:)"}},
 };
 
-static bool find(struct fixed_pattern *pattern, const char *text, struct span spans[2])
-{
-    return pattern_find(pattern_fixed(pattern), text, strlen(text), 0, spans, 2) == PATTERN_FOUND;
-}
-
 const char *heading_plain(struct arena *arena, const char *line)
 {
     static struct fixed_pattern markup = {.source = "</?[a-zA-Z][^<>]{0,200}+>|(?<!\\w):[a-z_]{1,40}+:"};
@@ -68,7 +63,7 @@ struct heading heading_read(struct arena *arena, const char *line)
         .kind = HEADING_OTHER, .count = -1, .names_findings = text_contains(words, "finding")};
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         struct span spans[2];
-        if (!find(&forms[i].pattern, words, spans))
+        if (!pattern_fixed_finds(&forms[i].pattern, words, spans, COUNT_OF(spans)))
             continue;
         const char *const group = text_slice(arena, words + spans[1].start, spans[1].end - spans[1].start);
         heading.kind = forms[i].kind;
@@ -87,13 +82,11 @@ bool heading_is_set_off(const char *line)
         .source = "(?i)^#|<(?:h[1-6]|summary)\\b|:[*_]{0,3}\\s*+\\z|"
                   "^[^\\w*<]{0,12}+(?:[*_]{1,3}+[^*_]++[*_]|<(?:b|strong)>[^<]++</\\w++>)"
                   "[\\W_]*+(?:\\d++[])]:?)?\\z"};
-    struct span spans[2];
-    return find(&set_off, line, spans);
+    return pattern_fixed_finds(&set_off, line, NULL, 0);
 }
 
 bool heading_says_none(const char *line)
 {
     static struct fixed_pattern none = {.source = "(?i)^" GAP NONE GAP "\\z"};
-    struct span spans[2];
-    return find(&none, line, spans);
+    return pattern_fixed_finds(&none, line, NULL, 0);
 }

@@ -31,7 +31,7 @@ static bool matches(struct arena *arena, struct fixed_pattern *pattern, const ch
                     const char *groups[2])
 {
     struct span spans[3];
-    if (pattern_find(pattern_fixed(pattern), text, strlen(text), 0, spans, COUNT_OF(spans)) != PATTERN_FOUND)
+    if (!pattern_fixed_finds(pattern, text, spans, COUNT_OF(spans)))
         return false;
     for (size_t i = 0; groups && i < 2; i++)
         groups[i] = text_trim(

@@ -5,15 +5,10 @@
 #include "base/pattern.h"
 #include "protocol/outline.h"
 
-static bool find(struct fixed_pattern *pattern, const char *text, struct span *span)
-{
-    return pattern_find(pattern_fixed(pattern), text, strlen(text), 0, span, 1) == PATTERN_FOUND;
-}
-
 static bool is_prose(const struct part *part, const char *text)
 {
     static struct fixed_pattern filler = {.source = "^(?:_No response_$|\\[ \\] |$)"};
-    return !find(&filler, text, &(struct span){0}) &&
+    return !pattern_fixed_finds(&filler, text, NULL, 0) &&
            (part->kind == PART_PARAGRAPH || (part->kind == PART_HTML && *text != '<'));
 }
 
@@ -22,7 +17,7 @@ static const char *take_status(struct arena *arena, const char *text, const char
 {
     static struct fixed_pattern label = {.source = "(?im)^[*_]{0,2}status[*_]{0,2}:[*_]{0,2}[ \\t]*+(?=\\S)"};
     struct span span;
-    if (!find(&label, text, &span))
+    if (!pattern_fixed_finds(&label, text, &span, 1))
         return text;
     const char *const value = text + span.end, *const end = strchrnul(value, '\n');
     *status = text_slice(arena, value, (size_t)(end - value));
@@ -58,5 +53,5 @@ bool summary_is_retired(const struct summary *summary)
 {
     static struct fixed_pattern retired = {
         .source = "(?i)^(?:\\[x\\])?\\P{L}*+(?:superseded|deprecated)(?!\\p{L})"};
-    return find(&retired, summary->status, &(struct span){0});
+    return pattern_fixed_finds(&retired, summary->status, NULL, 0);
 }

@@ -191,20 +191,15 @@ static bool read_fields(json_object *values, enum subject subject, struct payloa
     return true;
 }
 
-static bool fits(struct fixed_pattern *form, const char *text)
-{
-    return pattern_find(pattern_fixed(form), text, strlen(text), 0, NULL, 0) == PATTERN_FOUND;
-}
-
 static bool check(const struct payload *payload, struct error *error)
 {
     static struct fixed_pattern word = {.source = "^[a-z][a-z0-9_]{0,63}\\z"};
     static struct fixed_pattern full_name = {.source = "^\\w[\\w.-]{0,99}/(?!\\.\\.?\\z)[\\w.-]{1,100}\\z"};
     if (payload->has_comment)
         return FAIL(error, "X-GitHub-Event says discussion, but the payload is about a comment");
-    if (!fits(&word, payload->action))
+    if (!pattern_fixed_finds(&word, payload->action, NULL, 0))
         return FAIL(error, "the payload's action is not a plain word");
-    if (!fits(&full_name, payload->event.repository))
+    if (!pattern_fixed_finds(&full_name, payload->event.repository, NULL, 0))
         return FAIL(error, "the payload's repository.full_name is not of the form owner/name");
     if ((text_equal(payload->action, "labeled") || text_equal(payload->action, "unlabeled")) &&
         text_empty(payload->event.label))

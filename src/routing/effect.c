@@ -19,3 +19,14 @@ void effect_fold(struct arena *arena, struct effect *later, const struct effect 
     later->remove = remove;
     later->priority = MIN(later->priority, earlier->priority);
 }
+
+void effect_to_json(const struct effect *effect, json_object *object)
+{
+    json_put_string(object, "kind", effect_kind_names[effect->kind]);
+    json_put_string(object, "agent", effect->agent);
+    json_put_string(object, "offer", effect->offer);
+    if (effect->kind == EFFECT_LABELS) {
+        json_put_texts(object, "add", &effect->add);
+        json_put_texts(object, "remove", &effect->remove);
+    }
+}

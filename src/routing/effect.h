@@ -1,7 +1,7 @@
 /* Something that a decision wants done outside the router. */
 #pragma once
 
-#include "base/texts.h"
+#include "base/json.h"
 
 enum effect_kind {
     /* A thread has one of each of these five: a later one folds into it. */
@@ -39,3 +39,5 @@ struct effect {
 bool effect_folds(enum effect_kind kind);
 /* Makes a label change also do what an earlier, unsent one would have. */
 void effect_fold(struct arena *arena, struct effect *later, const struct effect *earlier);
+/* Adds what it is and whom it is for, but not its text, of which each caller shows its own part. */
+void effect_to_json(const struct effect *effect, json_object *object);

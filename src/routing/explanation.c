@@ -180,15 +180,9 @@ static void put_reading(const struct situation *situation, json_object *result)
 
 static void put_effect(struct arena *arena, const struct effect *effect, json_object *object)
 {
-    json_put_string(object, "kind", effect_kind_names[effect->kind]);
-    json_put_string(object, "agent", effect->agent);
-    json_put_string(object, "offer", effect->offer);
-    if (effect->kind == EFFECT_LABELS) {
-        json_put_texts(object, "add", &effect->add);
-        json_put_texts(object, "remove", &effect->remove);
-    }
+    effect_to_json(effect, object);
     json_object *const notice =
-        effect->text && effect->kind >= EFFECT_DISPATCH ? json_parse_or_null(arena, effect->text) : NULL;
+        effect->kind >= EFFECT_DISPATCH ? json_parse_or_null(arena, effect->text) : NULL;
     json_put(object, "notice", notice);
     json_put_string(object, "text", notice ? NULL : effect->text);
 }
@@ -203,7 +197,6 @@ json_object *explanation_of(struct arena *arena, const struct simulation_step *s
         put_reading(situation, result);
     put_trace(scratch, step, result);
     json_put(result, "decision", record_to_json(scratch, &ruling_shape, &step->decision->ruling));
-    json_put_string(json_at(result, "decision"), "outcome", verdict_names[step->decision->ruling.outcome]);
     json_object *const effects = json_put_array(result, "effects");
     ARRAY_EACH (effect, &step->decision->effects)
         put_effect(scratch, effect, json_put_object(effects, NULL));

@@ -240,7 +240,7 @@ static bool closed_since(const struct draft *draft, struct moment posted)
         return true;
     if (posted.at != thread->closed_at)
         return posted.at < thread->closed_at;
-    return !draft->event->closed && thread->reopened_at < thread->closed_at;
+    return !draft->event->closed && thread_is_closed(thread);
 }
 
 static void open_handoff(struct draft *draft, const struct proposal *proposal,

@@ -43,7 +43,7 @@ static bool next_placeholder(struct arena *arena, const char *template, size_t f
 const char *template_mention(struct arena *arena, const char *login)
 {
     static struct fixed_pattern person = {.source = "^[A-Za-z0-9][A-Za-z0-9_-]*\\z"};
-    if (login && pattern_find(pattern_fixed(&person), login, strlen(login), 0, NULL, 0) == PATTERN_FOUND)
+    if (login && pattern_fixed_finds(&person, login, NULL, 0))
         return text_format(arena, "@%s", login);
     return markdown_escape(arena, text_or(login, "ghost"));
 }

@@ -60,6 +60,11 @@ struct handoff *thread_handoff(const struct thread *thread, const char *id)
     return NULL;
 }
 
+bool thread_is_closed(const struct thread *thread)
+{
+    return thread->closed_at > thread->reopened_at;
+}
+
 struct thread thread_copy(struct arena *arena, const struct thread *thread)
 {
     struct thread copy = *thread;

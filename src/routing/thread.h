@@ -57,6 +57,7 @@ struct post_memory {
 extern const struct shape post_memory_shape;
 
 struct handoff *thread_handoff(const struct thread *thread, const char *id);
+bool thread_is_closed(const struct thread *thread);
 /* A copy that can be changed without changing the original. */
 struct thread thread_copy(struct arena *arena, const struct thread *thread);
 /* Counts one more, unless that would pass the limit. */

@@ -8,11 +8,7 @@
 /* It only has to tell apart the events of one thread. */
 static int64_t digest_of(const char *data)
 {
-    const struct digest digest = digest_sha256(data, strlen(data));
-    uint64_t bits = 0;
-    for (size_t i = 0; i < sizeof bits; i++)
-        bits = bits << 8 | digest.bytes[i];
-    return (int64_t)(bits >> 1) | 1;
+    return digest_number(digest_sha256(data, strlen(data)));
 }
 
 const char *journal_thread_name(struct arena *arena, const char *repository, int64_t number)

@@ -57,7 +57,7 @@ static void judge(struct db *db, const PGresult *result)
     db_fail(db, faulty ? DB_FAULTY : DB_UNAVAILABLE, "%.*s", (int)strcspn(cause, "\n"), cause);
 }
 
-static bool await_socket(struct db *db, short events, int64_t until)
+static void await_socket(struct db *db, short events, int64_t until)
 {
     struct pollfd socket = {PQsocket(handle_of(db)), events, 0};
     const int64_t left = until - clock_steady_microseconds() / 1000;
@@ -65,7 +65,6 @@ static bool await_socket(struct db *db, short events, int64_t until)
         lose(db, "the database does not answer");
     else if (!PQconsumeInput(handle_of(db)))
         lose(db, PQerrorMessage(handle_of(db)));
-    return handle_of(db) != NULL;
 }
 
 /* The last result of what was sent, for the caller to clear; NULL after a failure. */

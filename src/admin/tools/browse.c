@@ -92,9 +92,7 @@ static void show_list(const struct github_reply *reply, void *context)
 
 static void ask_list(struct tool_call *call, const char *category_id)
 {
-    json_object *const variables = json_new_object(call->arena);
-    json_put_string(variables, "owner", json_string_at(call->arguments, "owner"));
-    json_put_string(variables, "name", json_string_at(call->arguments, "repo"));
+    json_object *const variables = github_variables(call->arena, call->repository);
     json_put_string(variables, "after", text_or(json_string_at(call->arguments, "after"), NULL));
     json_put_string(variables, "category", category_id);
     ask(call, list_query, variables, show_list);

@@ -1,6 +1,4 @@
 /* The tools by which an agent starts discussions of its own, and edits them. */
-#include <string.h>
-
 #include "admin/tools/reads.h"
 #include "admin/tools/submission.h"
 #include "admin/tools/writing.h"
