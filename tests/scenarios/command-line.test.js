@@ -4,9 +4,10 @@ import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, openSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { it } from 'node:test';
+import { runHelper } from '../support/helper.js';
 import { AGENT_LOGIN, finding } from '../support/posts.js';
 import { runProgram, spawnProgram } from '../support/program.js';
 import { scenario, scenarios } from '../support/scenario.js';
@@ -132,5 +133,12 @@ scenarios('What send sends', () => {
       assert.match(stderr, message);
     }
     assert.deepEqual(received, []);
+  });
+});
+
+scenarios('The program file', () => {
+  it('is position-independent, with full RELRO', async () => {
+    const { stdout } = await runHelper('readelf', ['-Wld', resolve(process.env.RJ_ROUTER)], { LC_ALL: 'C' });
+    for (const mark of [/\(FLAGS_1\).* PIE\b/, /^ +GNU_RELRO /m, /\(FLAGS(_1)?\).*[ _]NOW\b/]) assert.match(stdout, mark);
   });
 });

@@ -1,22 +1,27 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { it } from 'node:test';
 import { fileURLToPath } from 'node:url';
+import yaml from 'js-yaml';
 import { Webhook } from 'standardwebhooks';
 import { exchange } from '../github/http.js';
 import { newPushSecret } from '../support/agent.js';
+import { runHelper } from '../support/helper.js';
 import { blockOf } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { stateOf, team } from '../support/team.js';
 
-const AGENT = fileURLToPath(new URL('../../contrib/agent.mjs', import.meta.url));
+const CONTRIB = fileURLToPath(new URL('../../contrib/', import.meta.url));
+const AGENT = join(CONTRIB, 'agent.mjs');
 const LOGIN = 'hex-account';
 // Its output leaves a code fence open, which must not hide the block after it.
 const WORK = 'console.log("Checked:", JSON.parse(fs.readFileSync(0)).data.title, process.env.GITHUB_TOKEN, "\\n```")';
 
+const contrib = (name) => readFileSync(join(CONTRIB, name), 'utf8');
 const node = (script) => [process.execPath, '-e', script];
 
 function startAgent({ github }, mode, command, env) {
@@ -108,4 +113,37 @@ scenarios('The agent in contrib', () => {
     await iron.hears('handoff.responded', 2);
     assert.deepEqual(iron.told('handoff.responded').map(({ outcome }) => outcome), ['failed', 'done']);
   }));
+});
+
+scenarios('The settings in contrib', () => {
+  scenario('the workflow fits the dispatch that an offer makes', ...team({
+    hex: { push: undefined, dispatch: 'acme/plane' },
+  }, async ({ plane, post, router }) => {
+    const { on, permissions, concurrency, jobs } = yaml.load(contrib('agent-workflow.yml'));
+    post();
+    const { type, payload } = await router.waitFor(() => plane.dispatches[0]);
+    assert.deepEqual(on, { repository_dispatch: { types: [type] } });
+    const [, path] = /\$\{\{ github\.event\.client_payload\.(\S+) \}\}/.exec(concurrency);
+    assert.equal(path.split('.').reduce((value, key) => value[key], payload), payload.data.handoff_id ?? assert.fail('no handoff_id'));
+    assert.deepEqual(permissions, { contents: 'read', discussions: 'write' });
+    const steps = jobs.answer.steps.filter(({ run }) => run);
+    assert.deepEqual(steps.map(({ run, env }) => [run, Object.keys(env)]), [
+      ['node .github/agent/agent.mjs dispatch .github/agent/work', ['GITHUB_TOKEN']],
+    ]);
+  }));
+
+  it('each MCP client is given the default address, and a token from outside its file', async () => {
+    const generated = readFileSync(new URL('../../docs/configuration.md', import.meta.url), 'utf8');
+    const url = `http://${/^\| `listen` \|[^|]*\| `(\S+)` \|.*agents' tools/m.exec(generated)[1]}/mcp`;
+    const server = (token, more) => ({ 'rj-router': { url, headers: { Authorization: `Bearer \${${token}}` }, ...more } });
+    const json = (name) => JSON.parse(contrib(`mcp/${name}.json`));
+    assert.deepEqual(readdirSync(join(CONTRIB, 'mcp')).sort(), ['claude-code.json', 'codex.toml', 'cursor.json', 'vscode.json']);
+    assert.deepEqual(json('claude-code'), { mcpServers: server('RJ_ROUTER_TOKEN', { type: 'http' }) });
+    assert.deepEqual(json('cursor'), { mcpServers: server('env:RJ_ROUTER_TOKEN') });
+    const { inputs: [input], servers } = json('vscode');
+    assert.deepEqual([input.password, servers], [true, server(`input:${input.id}`, { type: 'http' })]);
+    const toJson = 'import json, sys, tomllib; print(json.dumps(tomllib.loads(sys.argv[1])))';
+    const codex = JSON.parse((await runHelper('python3', ['-c', toJson, contrib('mcp/codex.toml')])).stdout);
+    assert.deepEqual(codex, { mcp_servers: { 'rj-router': { url, bearer_token_env_var: 'RJ_ROUTER_TOKEN' } } });
+  });
 });

@@ -3,8 +3,10 @@ import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { after, before } from 'node:test';
 import { launchBrowser, loaded, NARROW, openPage, pagesOf, signIn, visit } from '../support/browser.js';
+import { post, sql } from '../support/operator.js';
 import { finding } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
+import { withTeam } from '../support/team.js';
 import { MARKUP, withTraffic } from '../support/traffic.js';
 
 let browser;
@@ -49,6 +51,12 @@ const link = (scope, name) => scope.getByRole('link', { name });
 const button = (scope, name) => scope.getByRole('button', { name, exact: true });
 const region = (page, name) => page.getByRole('region', { name, exact: true });
 const shows = (scope, text) => scope.getByText(text).first().waitFor();
+
+/** The texts of the cells of a table's column. */
+const column = (scope, title) => scope.locator(`td[data-label="${title}"]`).allTextContents();
+const rowWith = (scope, text) => scope.getByRole('row').filter({ hasText: text });
+const sum = (numbers) => numbers.reduce((total, each) => total + Number(each), 0);
+const eventIds = async (page) => (await column(page, 'Event')).map((text) => Number(/(\d+) · /.exec(text)[1]));
 
 async function tabTo(page, target) {
   await target.waitFor();
@@ -145,6 +153,120 @@ scenarios('The dashboard', () => {
     await shows(region(page, 'Handoffs'), /^cancelled$/);
     const { handoffs } = (await admin('/api/v1/handoffs?state=cancelled')).json;
     assert.deepEqual(handoffs.map(({ title, agent }) => [title, agent]), [[threads.queued.title, pico.name]]);
+  }));
+
+  scenario('offers a handoff again, and drops an effect after asking', ...signedIn(async (page, { threads, router, pico, admin }) => {
+    const offers = () => pico.offers.filter(({ number }) => number === threads.escalated.number).length;
+    const earlier = offers();
+    await link(page, `1 escalated for ${pico.name}`).click();
+    await link(page, threads.escalated.title).click();
+    await button(page, 'Offer again').click();
+    await shows(page, `The handoff is now open, with ${pico.name}.`);
+    await router.waitFor(() => offers() > earlier, 'another offer');
+    await shows(region(page, 'Handoffs'), /^open$/);
+
+    const effects = async (state) => (await admin(`/api/v1/outbox?state=${state}`)).json.effects.map(({ id }) => id);
+    const [parked] = await effects('parked');
+    await visit(page, 'outbox?state=parked');
+    await button(page, 'Drop').click();
+    await button(page, 'Go back').click();
+    await page.locator('dialog, [aria-disabled]').first().waitFor({ state: 'detached' });
+    assert.deepEqual(await effects('parked'), [parked]);
+    await button(page, 'Drop').click();
+    await button(page, 'Drop effect').click();
+    await shows(page, `Dropped effect ${parked}.`);
+    await shows(page, 'Nothing matches these filters');
+    assert.ok((await effects('dropped')).includes(parked));
+    assert.notEqual(threads.parked.category.name, 'Security Advisories');
+  }));
+
+  scenario('searches the events, and pages through them', async (stage) => {
+    const { router, stranger, plane, admin } = stage;
+    const titles = Array.from({ length: 60 }, (_, at) => (at % 20 ? `Question ${at}` : `Needle ${at}`));
+    for (const title of titles) stranger.createDiscussion(plane, { title, body: 'How does it work?' });
+    await stage.settled();
+    const { events } = (await admin('/api/v1/events?limit=200')).json;
+    assert.equal(events.length, titles.length);
+
+    await browse(router.adminOrigin, {}, async (page) => {
+      await signIn(page, `${router.adminOrigin}/#/events`, stage.adminToken);
+      await button(page, 'Show older').waitFor();
+      assert.ok((await eventIds(page)).length < events.length);
+      await button(page, 'Show older').click();
+      await shows(page, 'That is all.');
+      assert.deepEqual(await eventIds(page), events.map(({ id }) => id));
+
+      await page.getByRole('searchbox', { name: 'Search' }).fill('Needle');
+      await button(page, 'Filter').click();
+      await link(page, 'Clear').waitFor();
+      await loaded(page);
+      assert.equal(new URL(page.url()).hash, '#/events?search=Needle');
+      assert.deepEqual((await column(page, 'Conversation')).sort(), ['acme/plane#1', 'acme/plane#21', 'acme/plane#41']);
+      await page.getByLabel('Outcome').selectOption('routed');
+      await link(page, 'Remove the filters').click();
+      await button(page, 'Show older').waitFor();
+      assert.equal(await page.getByRole('searchbox', { name: 'Search' }).inputValue(), '');
+    });
+  });
+
+  scenario('charts the day, and shows the budget and the response times', { start: false }, withTeam({}, async (team) => {
+    const { router, hex, pico, admin, settled } = team;
+    const thread = await post(team, 'Deploy key committed to the gateway');
+    const offer = await hex.offered();
+    hex.acknowledge(offer);
+    await settled();
+    hex.respond(offer, 'The key is revoked.');
+    await team.reaches(thread, 'resolved');
+    await post(team, 'Cloud key in a build log', { text: 'The nightly build prints it.' });
+    await settled();
+    await sql(team, `UPDATE handoffs SET created_at = created_at - 600000, acknowledged_at = created_at - 450000,
+      ended_at = created_at WHERE state = 'resolved'`);
+    const { budgets, hours } = (await admin('/api/v1/overview')).json;
+    const events = sum(hours.map((hour) => hour.events));
+    assert.ok(events >= 4 && budgets.some(({ remaining, limit }) => remaining < limit));
+
+    await browse(router.adminOrigin, {}, async (page) => {
+      await signIn(page, router.adminOrigin, team.adminToken);
+      const day = region(page, 'The last day');
+      await day.getByRole('img', { name: `Events in the last 24 hours: ${events} events` }).waitFor();
+      const plot = day.getByRole('img', { name: 'Handoffs in the last 24 hours: 2 offered, 1 resolved, 0 escalated' });
+      const height = (series) => plot.locator(`rect.${series}`).evaluateAll((bars) => bars.map((bar) => bar.getBBox().height)).then(sum);
+      assert.deepEqual([Math.round(await height('offered') / await height('resolved')), await height('escalated')], [2, 0]);
+      await day.getByText('Show as a table').click();
+      await day.getByRole('table').waitFor();
+      assert.equal((await column(day, 'Hour')).length, 24);
+      for (const [title, total] of Object.entries({ Events: events, Offered: 2, Resolved: 1, Escalated: 0 })) {
+        assert.equal(sum(await column(day, title)), total, title);
+      }
+
+      for (const { name, remaining, limit } of budgets) {
+        const bar = page.getByRole('progressbar', { name: `Budget left for ${name}`, exact: true });
+        assert.deepEqual(await bar.evaluate(({ value, max }) => [value, max]), [remaining, limit]);
+        await shows(region(page, 'GitHub budget'), `${remaining.toLocaleString('en')} of ${limit.toLocaleString('en')} left`);
+      }
+
+      const times = ({ name }) => rowWith(region(page, 'Agents'), name).locator('td[data-label^="Time to"]').allTextContents();
+      assert.deepEqual([await times(hex), await times(pico)], [['2m', '10m'], ['–', '–']]);
+    });
+  }));
+
+  scenario("counts each rule's hits, and takes a rule to the playground", ...signedIn(async (page, { admin }) => {
+    const { rules } = (await admin('/api/v1/rules')).json;
+    const { events } = (await admin('/api/v1/events?limit=200')).json;
+    const hitsOf = (rule) => events.filter(({ decision }) => decision?.rules?.includes(rule));
+    await link(page, 'Rules').click();
+    await page.getByRole('table', { name: 'Rules' }).waitFor();
+    const hits = rules.map(({ name }) => hitsOf(name).length);
+    assert.ok(hits.includes(0) && hitsOf('credentials').length > 1);
+    assert.deepEqual(await column(page, 'Hits'), hits.map(String));
+    assert.deepEqual((await column(page, 'Last hit')).map((text) => text === 'never'), hits.map((count) => count === 0));
+
+    await page.getByRole('link', { name: 'credentials', exact: true }).click();
+    await shows(region(page, 'What would happen'), 'ironclaw → hexstrike-ai');
+    assert.equal(await page.getByLabel('What to try').inputValue(), `${hitsOf('credentials')[0].id}`);
+    const editor = page.getByLabel('Scratch rules').and(page.locator(':focus'));
+    const selected = await editor.evaluate(({ value, selectionStart, selectionEnd }) => value.slice(selectionStart, selectionEnd));
+    assert.match(selected, /^.*name = "credentials".*$/);
   }));
 
   scenario('shows markup as text, and fits a phone, on every page', ...signedIn(async (page, team) => {

@@ -1,13 +1,16 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { it } from 'node:test';
 import { fileURLToPath } from 'node:url';
+import dockerfile from 'dockerfile-utils';
 import yaml from 'js-yaml';
 import { exchange } from '../github/http.js';
 import { Helper, runHelper, using } from '../support/helper.js';
+import { assertFitsApi } from '../support/kubernetes.js';
 import { deployed } from '../support/proxy.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { Supervisor } from '../support/supervisor.js';
@@ -108,10 +111,41 @@ async function renderKubernetes({ folder, router }, overlay = {}) {
     'current-context': 'none',
   }));
   const { stdout } = await runHelper('kubectl', ['kustomize', join(folder, layers.at(-1)[0])], { KUBECONFIG, HOME: folder });
-  return Object.fromEntries(yaml.loadAll(stdout).map((object) => [object.kind, object]));
+  const objects = yaml.loadAll(stdout);
+  // Kustomize wraps long base64. The API server skips the line ends, and the schemas' pattern does not.
+  const { data } = objects.find(({ kind }) => kind === 'Secret');
+  for (const name of Object.keys(data)) data[name] = data[name].replaceAll('\n', '');
+  objects.forEach(assertFitsApi);
+  return Object.fromEntries(objects.map((object) => [object.kind, object]));
+}
+
+/** The Debian packages of the libraries that the program names itself, without the sanitizers' runtimes. */
+async function neededPackages(program) {
+  const { stdout: section } = await runHelper('readelf', ['--dynamic', program], { LC_ALL: 'C' });
+  const libraries = [...section.matchAll(/\(NEEDED\).*\[(.*)\]/g)].map(([, name]) => name).filter((name) => !/^lib(a|ub)san\./.test(name));
+  const { stdout: owners } = await runHelper('dpkg', ['--search', ...libraries.map((name) => `*-linux-gnu*/${name}`)]);
+  return [...new Set(owners.match(/^[^:\s]+(?=:)/gm))];
 }
 
 scenarios('Containers', () => {
+  it('the Dockerfile passes its linter', () => {
+    const problems = dockerfile.validate(deployed('docker/Dockerfile'));
+    assert.deepEqual(problems.map(({ range, message }) => `line ${range.start.line + 1}: ${message}`), []);
+  });
+
+  it('the image installs each library that the program needs', async (context) => {
+    const lastStage = deployed('docker/Dockerfile').replaceAll('\\\n', ' ').split(/^FROM /m).at(-1);
+    const [, release] = /^debian:([a-z]+)/.exec(lastStage);
+    if (!readFileSync('/etc/os-release', 'utf8').includes(`VERSION_CODENAME=${release}`)) {
+      context.skip(`the packages have the names of Debian ${release}`);
+      return;
+    }
+    const installed = ['libc6', .../apt-get install ([^&]*)/.exec(lastStage)[1].split(/\s+/)];
+    const needed = await neededPackages(process.env.RJ_ROUTER);
+    assert.ok(needed.includes('libc6'), `the packages found are ${needed}`);
+    assert.deepEqual(needed.filter((name) => !installed.includes(name)), []);
+  });
+
   scenario('the Compose file is valid, and fits the image', UNSTARTED, async () => {
     const { stdout } = await runHelper('docker-compose', ['-f', join(DEPLOY, 'docker/compose.yaml'), 'config']);
     const { build, volumes } = yaml.load(stdout).services['rj-router'];

@@ -2,9 +2,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
+import { it } from 'node:test';
 import { exchange } from '../github/http.js';
 import { stringify } from '../github/json.js';
 import { webhookRequest } from '../github/webhooks.js';
@@ -66,6 +67,24 @@ scenarios('Sizes', () => {
     }
   });
 
+  scenario('two different Content-Lengths are refused, and nothing after them is served', async (stage) => {
+    for (const lengths of [[0, HEALTH.length], [HEALTH.length, 0]]) {
+      const peer = await client(stage, head(lengths.join('\r\nContent-Length: ')) + HEALTH);
+      await stage.router.waitFor(() => peer.closed);
+      assert.match(peer.heard, /^HTTP\/1.1 400[^]*Content-Length disagrees/);
+      assert.equal(peer.heard.match(/HTTP\/1.1 \d/g).length, 1);
+    }
+    await assertRoutes(stage);
+  });
+
+  scenario('a chunk\'s size line that never ends is refused', webhook({ max_body: 64 * KIB, request_timeout: '1h' }), async (stage) => {
+    const chunked = 'POST /webhook HTTP/1.1\r\nHost: router\r\nTransfer-Encoding: chunked\r\n\r\n';
+    const peer = await client(stage, chunked + '0'.repeat(256 * KIB));
+    await peer.hears(/^HTTP\/1.1 413[^]*badly chunked/);
+    await assertRoutes(stage);
+    disperse([peer]);
+  });
+
   scenario('a payload that is nested too deep is refused as that', async (stage) => {
     const json = findingJson(stage);
     const padded = (depth) => ({ json: `{"padding":${nested(depth)},${json.slice(1)}` });
@@ -109,6 +128,12 @@ scenarios('Slow and idle clients', () => {
       for (const { socket } of peers) socket.write('x');
       return peers.every(({ heard }) => /^HTTP\/1.1 408[^]*over 300ms/.test(heard));
     });
+  });
+
+  it('by default an idle connection outlasts the 65 s for which a proxy may keep it', () => {
+    const generated = readFileSync(new URL('../../docs/configuration.md', import.meta.url), 'utf8');
+    const [, seconds] = /^\| `idle_timeout` \|[^|]*\| `(\d+)s` \|/m.exec(generated);
+    assert.ok(Number(seconds) > 65, seconds);
   });
 
   scenario('only idle_timeout ends an idle connection', { start: false }, async (stage) => {

@@ -24,6 +24,30 @@ scenarios('Pushes', () => {
     assert.equal(new Set(hex.requests.map(({ body }) => body)).size, 1);
   }));
 
+  const quick = { outbox: { retry_min: '40ms', retry_max: '160ms' } };
+  scenario('retries back off to retry_max, each up to a quarter early', ...team(quick, async ({ post, hex, router, settled }) => {
+    const ceilings = [40, 80, ...Array(6).fill(160)];
+    hex.gate = () => (hex.requests.length <= ceilings.length ? { status: 500 } : undefined);
+    post();
+    await hex.offered();
+    await settled();
+    const waits = router.logged({ kind: 'push', state: 'waiting' }).map((line) => Number(/^(\d+)ms$/.exec(line.retry_in)[1]));
+    assert.equal(waits.length, ceilings.length);
+    assert.ok(waits.every((wait, i) => wait >= 0.75 * ceilings[i] && wait <= ceilings[i]), `${waits}`);
+    // Six draws from 40 values are all alike once in 100 million runs.
+    assert.ok(new Set(waits.slice(2)).size > 1, `no jitter in ${waits}`);
+  }));
+
+  scenario('one to loopback goes past the proxy of the environment', ...team({}, async ({ post, hex, pico, router, settled }) => {
+    const proxy = { http_proxy: pico.origin, all_proxy: pico.origin, no_proxy: '', NO_PROXY: '' };
+    await router.restart({ env: proxy });
+    const thread = post();
+    await router.waitFor(() => hex.offers.length + pico.requests.length > 0);
+    assert.deepEqual(pico.requests, []);
+    await settled();
+    assert.deepEqual([hex.offers.length, stateOf(thread), pico.requests], [1, 'open', []]);
+  }));
+
   scenario('retry-after is heeded', ...team({}, async ({ post, hex }) => {
     hex.gate = () => (hex.requests.length === 1 ? { status: 503, headers: { 'retry-after': '1' } } : undefined);
     post();

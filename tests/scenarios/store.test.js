@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve as absolute } from 'node:path';
 import { exchange } from '../github/http.js';
 import { assertHandedOff, assertRoutes } from '../support/expect.js';
+import { Helper, using } from '../support/helper.js';
 import { commands, post, savedStore, sql } from '../support/operator.js';
 import { block, finding } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
@@ -32,6 +33,36 @@ function slowWrite({ github }) {
 }
 
 scenarios('The store', () => {
+  scenario('a delivery is synced to disk before its 202', { ...IN_A_FILE, start: false }, async (stage) => {
+    const { payload } = unheard(stage, 'synced');
+    const trace = join(stage.folder, 'trace');
+    // With -D the router is our child, so stop() reaches it. LeakSanitizer cannot run under ptrace.
+    const traced = new Helper('strace', [
+      '-Dfy', '-o', trace, '-e', 'trace=read,readv,recvfrom,write,writev,sendto,sendmsg,fsync,fdatasync',
+      absolute(process.env.RJ_ROUTER), 'serve', '-c', stage.configFile,
+    ], { env: { ASAN_OPTIONS: `${process.env.ASAN_OPTIONS ?? ''}:detect_leaks=0` } });
+    await using(traced, async () => {
+      await traced.waitFor(() => /\bready\b/.test(traced.output));
+      const [, address] = /"listening"(?=.*webhook).*?(127\.0\.0\.1:\d+)/.exec(traced.output);
+      assert.equal((await stage.deliver({ payload, url: `http://${address}/webhook` })).status, 202);
+    });
+    assert.equal(traced.child.exitCode, 0, traced.output);
+    const [between] = /"POST \/webhook [^]*?"HTTP\/1.1 202/.exec(readFileSync(trace, 'utf8'));
+    // strace splits a call in two lines when another thread makes one meanwhile.
+    assert.match(between, /^(\d+) +f(data)?sync\(\d+<[^>]*rj-router\.db-wal>(\)| <unfinished[^]*^\1 +<\.\.\. f(data)?sync resumed>\)) += 0$/m);
+  });
+
+  scenario('url_env names the variable that holds the database\'s URL', { engine: 'postgres', start: false }, async (stage) => {
+    stage.configure({ settings: { store: { url_file: undefined, url_env: 'STAGE_STORE_URL' } } });
+    const unset = await stage.run('serve');
+    assert.equal(unset.status, 1);
+    assert.match(unset.stderr, /STAGE_STORE_URL/);
+    await stage.router.start({ env: { STAGE_STORE_URL: stage.database.url } });
+    await assertRoutes(stage);
+    assert.equal(sql(stage, 'SELECT * FROM handoffs').length, 1);
+    assert.deepEqual(filesLike(stage, 'rj-router.db'), []);
+  });
+
   scenario('a full disk gives 503, and its end needs no restart', IN_A_FILE, async (stage) => {
     const first = await post(stage, 'before');
     const { fault, release } = slowWrite(stage);

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { exchange } from '../github/http.js';
+import { runHelper } from '../support/helper.js';
 import { PLANE, tokenOf, toolScenario } from '../support/mcp.js';
 import { block, finding } from '../support/posts.js';
 import { runProgram } from '../support/program.js';
 import { scenarios } from '../support/scenario.js';
 import { DEFAULT_ROUTING } from '../support/stage.js';
+import { runOnTerminal } from '../support/terminal.js';
 
 const SECRET = `ghp_${'a1B2'.repeat(9)}`;
 const bearer = (token) => ({ authorization: `Bearer ${token}` });
@@ -12,6 +14,7 @@ const rpc = (method, params) => JSON.stringify({ jsonrpc: '2.0', id: 7, method, 
 const post = ({ adminOrigin }, body, headers = bearer(tokenOf('ironclaw'))) => (
   exchange(`${adminOrigin}/mcp`, { method: 'POST', headers, body })
 );
+const publishing = { settings: { agents: DEFAULT_ROUTING.agents.map((agent) => ({ ...agent, may_publish: true })) } };
 const titles = ({ discussions }) => discussions.map(({ title }) => title);
 
 scenarios('MCP', () => {
@@ -54,7 +57,40 @@ scenarios('MCP', () => {
       [{ number: 404 }, /cannot be read.*404/],
     ];
     for (const [args, cause] of cases) assert.match(await refusal(get.name, { ...PLANE, ...args }), cause);
-    await router.logged({ event: 'tool_called', agent: 'picoclaw', tool: get.name, number: '404', outcome: 'failed' });
+    const { agent, tool, outcome } = await router.waitFor(() => router.logged({ event: 'tool_called', number: '404' })[0]);
+    assert.deepEqual([agent, tool, outcome], ['picoclaw', get.name, 'failed']);
+  });
+
+  toolScenario('curl alone lists the tools and calls one', async ({ router, stranger, plane }) => {
+    stranger.createDiscussion(plane, { title: 'needle', body: 'text' });
+    const curl = async (body) => JSON.parse((await runHelper('curl', [
+      '-qsS', `${router.adminOrigin}/mcp`, '-H', `Authorization: Bearer ${tokenOf('ironclaw')}`, '-d', body,
+    ])).stdout).result;
+    assert.ok((await curl(rpc('tools/list'))).tools.some(({ name }) => name === 'github_discussion_list'));
+    const { content } = await curl(rpc('tools/call', { name: 'github_discussion_list', arguments: PLANE }));
+    assert.deepEqual(titles(JSON.parse(content[0].text)), ['needle']);
+  });
+
+  toolScenario('each tool says whether it only reads, and whether it destroys', publishing, async ({ connect }) => {
+    const [reads, adds, replaces] = [[true, false], [false, false], [false, true]];
+    const { tools } = await (await connect('ironclaw')).client.listTools();
+    const hints = tools.map(({ name, annotations }) => [name, [annotations.readOnlyHint, annotations.destructiveHint]]);
+    assert.deepEqual(Object.fromEntries(hints), {
+      github_discussion_categories: reads,
+      github_discussion_get: reads,
+      github_discussion_list: reads,
+      github_discussion_search: reads,
+      github_discussion_create: adds,
+      github_discussion_label: adds,
+      github_discussion_reply: adds,
+      handoff_acknowledge: adds,
+      handoff_escalate: adds,
+      handoff_next: adds,
+      handoff_respond: adds,
+      handoff_send: adds,
+      github_discussion_mark_answer: replaces,
+      github_discussion_update: replaces,
+    });
   });
 });
 
@@ -108,7 +144,6 @@ scenarios('Reading tools', () => {
     assert.equal(discussion.comments[2].editor, 'stranger');
   });
 
-  const publishing = { settings: { agents: DEFAULT_ROUTING.agents.map((agent) => ({ ...agent, may_publish: true })) } };
   toolScenario('what agents post through the tools is theirs', publishing, async ({ connect, plane, settled }) => {
     const [ironclaw, picoclaw] = await Promise.all(['ironclaw', 'picoclaw'].map(connect));
     await ironclaw.call('github_discussion_create', { ...PLANE, category: 'General', title: 'Keys', body: 'Rotate them?' });
@@ -141,6 +176,21 @@ scenarios('Reading tools', () => {
 });
 
 scenarios('rj-router tool', () => {
+  toolScenario('a discussion is created only with --yes, or a yes on the terminal', publishing, async ({ router, plane, settled }) => {
+    const env = { RJ_ROUTER_URL: router.adminOrigin, RJ_ROUTER_TOKEN: tokenOf('ironclaw') };
+    const create = (title) => ['tool', 'github_discussion_create', 'owner=acme', 'repo=plane', 'category=General', `title=${title}`, 'body=Text.'];
+    for (const [title, answer, expected] of [['Declined', 'n', 1], ['Unanswered', '', 1], ['Confirmed', 'y', 0]]) {
+      const { status, screen } = await runOnTerminal(create(title), { env, prompt: 'Create this discussion? [y/N] ', answer });
+      assert.equal(status, expected, screen);
+      assert.match(screen, new RegExp(`"${title}"[^]*\\[y/N\\]`));
+      assert.equal(screen.includes('nothing was created'), expected === 1, screen);
+    }
+    const { status, stderr } = await runProgram([...create('Unasked'), '--yes'], { env });
+    assert.deepEqual([status, stderr], [0, '']);
+    await settled();
+    assert.deepEqual(titles(plane), ['Confirmed', 'Unasked']);
+  });
+
   toolScenario('it needs only a URL and a token', async ({ router, stranger, plane, write }) => {
     stranger.createDiscussion(plane, { title: 'needle', body: 'text' });
     const env = { RJ_ROUTER_URL: router.adminOrigin, RJ_ROUTER_TOKEN: tokenOf('ironclaw') };

@@ -7,6 +7,7 @@ import { post, sql } from '../support/operator.js';
 import { block } from '../support/posts.js';
 import { runProgram } from '../support/program.js';
 import { scenario, scenarios } from '../support/scenario.js';
+import { runOnTerminal } from '../support/terminal.js';
 
 const CONF = fileURLToPath(new URL('../../conf/', import.meta.url));
 const OFFLINE = { conf: 'agents.conf', start: false };
@@ -142,6 +143,17 @@ scenarios('Backtest', () => {
     const holed = await backtest(stage, other);
     assert.deepEqual([holed.events, holed.pruned_events, holed.skipped_events, holed.partial_threads], [stored - 2, 1, 1, 1]);
     assert.equal((await backtest(stage, other, '--since', '2999-01-01T00:00:00Z')).events, 0);
+  });
+
+  scenario('it shows progress on a terminal only, and erases it', async (stage) => {
+    await post(stage, 'A key');
+    const { status, screen } = await runOnTerminal(['backtest', '-c', stage.configFile, stage.configFile]);
+    assert.equal(status, 0, screen);
+    const drawn = screen.split('\r\u001b[K');
+    assert.match(drawn.at(-2), /^Replaying: \d+%$/);
+    const piped = await stage.run('backtest', stage.configFile);
+    assert.deepEqual([piped.status, piped.stderr], [0, '']);
+    assert.equal(drawn.at(-1).replaceAll('\r\n', '\n'), piped.stdout);
   });
 
   scenario('it reads a dry run, and sees a reply change', { conf: 'starter.conf', start: false }, async (stage) => {

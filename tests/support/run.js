@@ -5,8 +5,8 @@ import { ENGINE } from './postgres.js';
 const SUFFIX = '.test.js';
 const LEFT_OUT = {
   sqlite: ['import-store', 'replicas', 'statements'],
-  // They do not depend on the store, so once is enough.
-  postgres: ['assets', 'command-line', 'deploy', 'meta-schema', 'proxy', 'setup', 'stand-in'],
+  // It starts no router.
+  postgres: ['stand-in'],
 };
 
 const folder = new URL('../scenarios/', import.meta.url);
