@@ -32,10 +32,13 @@ void schedule_follow_config(struct round *round, struct presence *presence)
     }
 }
 
-static void take_deadlines(struct round *round)
+static void take_deadlines(struct round *round, int64_t first)
 {
-    /* An answer that came in time may still be waiting in the journal. */
+    /* An answer that came in time may still be waiting in the journal. Deciding it brings the next round. */
     const int64_t undecided_since = db_number(round->db, "oldest_undecided", NO_VALUES);
+    if (undecided_since && undecided_since < first)
+        return;
+    round_again_at(round, round->now);
     const int64_t until = undecided_since ? MIN(undecided_since, round->now) : round->now;
     const struct rows due =
         db_query(round->db, round->arena, "due_handoffs", VALUES(until, DEADLINES_PER_ROUND));
@@ -57,6 +60,7 @@ void schedule_take_due(struct round *round)
     if (!next || recovery_holds_deadlines(round))
         return;
     if (next <= round->now)
-        take_deadlines(round);
-    round_again_at(round, next);
+        take_deadlines(round, next);
+    else
+        round_again_at(round, next);
 }

@@ -5,13 +5,12 @@
 
 #include "base/clock.h"
 #include "base/metrics.h"
-#include "net/client.h"
 
 /* A request or a timer. */
 struct pending {
     LIST_ENTRY(pending) link;
     struct arena *arena;
-    struct channel *channel; /* NULL once it has been called back */
+    struct channel *channel;
     void *context;
 
     struct event *timer;
@@ -20,31 +19,24 @@ struct pending {
     github_callback *on_reply;
     struct github_verdict own_verdict;
     const char *permission;
-    bool graphql, changes;
+    struct flight flight;
+    bool graphql;
     int64_t began; /* by the steady clock */
 };
 
-static const char stopping[] = "the router stopped before GitHub answered";
+static const char stopping[] = "the router is stopping";
 
 static struct pending *pending_new(struct channel *channel, void *context)
 {
     struct arena *const arena = arena_new();
     struct pending *const pending = ARENA_NEW(arena, struct pending);
     *pending = (struct pending){.arena = arena, .channel = channel, .context = context};
-    LIST_INSERT_HEAD(&channel->pending, pending, link);
     return pending;
 }
 
-static void detach(struct pending *pending)
+static void hand_over(const struct pending *pending, struct github_reply reply)
 {
-    LIST_REMOVE(pending, link);
-    pending->channel = NULL;
-}
-
-static void hand_over(struct pending *pending, struct github_reply reply)
-{
-    detach(pending);
-    if (!pending->changes)
+    if (!pending->flight.changes)
         reply.verdict = verdict_harmless(reply.verdict);
     pending->on_reply(&reply, pending->context);
 }
@@ -53,18 +45,18 @@ static void on_timer(evutil_socket_t socket UNUSED, short events UNUSED, void *c
 {
     struct pending *const pending = context;
     event_free(pending->timer);
-    if (pending->on_time) {
-        detach(pending);
+    LIST_REMOVE(pending, link);
+    if (pending->on_time)
         pending->on_time(pending->context);
-    } else {
+    else
         hand_over(pending, (struct github_reply){.verdict = pending->own_verdict});
-    }
     arena_free(pending->arena);
 }
 
 static void start_timer(struct pending *pending, int64_t delay)
 {
     pending->timer = memory_checked(evtimer_new(pending->channel->base, on_timer, pending));
+    LIST_INSERT_HEAD(&pending->channel->timers, pending, link);
     if (delay)
         evtimer_add(pending->timer, (&(struct timeval){delay / SECOND, delay % SECOND * 1000}));
     else
@@ -130,7 +122,7 @@ static struct github_verdict judge(const struct pending *pending, const struct h
 
 static void count(const struct pending *pending, struct github_verdict verdict)
 {
-    const enum github_kind kind = pending->changes ? verdict.kind : verdict_harmless(verdict).kind;
+    const enum github_kind kind = pending->flight.changes ? verdict.kind : verdict_harmless(verdict).kind;
     metric_add(METRIC_GITHUB_REQUESTS, METRIC_LABELS(github_kind_names[kind]), 1);
     metric_observe(METRIC_GITHUB_TIME, clock_steady_microseconds() - pending->began);
 }
@@ -138,17 +130,15 @@ static void count(const struct pending *pending, struct github_verdict verdict)
 static void on_response(const struct http_response *response, void *context)
 {
     struct pending *const pending = context;
-    if (pending->channel) {
-        read_clock(pending->channel, response);
-        const struct github_answer answer = read_answer(pending, response);
-        const struct github_verdict verdict = judge(pending, response, &answer);
-        count(pending, verdict);
-        hand_over(pending, (struct github_reply){.verdict = verdict,
-                                                 .sent = response->maybe_sent || response->status,
-                                                 .json = answer.json,
-                                                 .response = response->status ? response : NULL,
-                                                 .answer = answer.json ? &answer : NULL});
-    }
+    read_clock(pending->channel, response);
+    const struct github_answer answer = read_answer(pending, response);
+    const struct github_verdict verdict = judge(pending, response, &answer);
+    count(pending, verdict);
+    hand_over(pending, (struct github_reply){.verdict = verdict,
+                                             .sent = response->maybe_sent || response->status,
+                                             .json = answer.json,
+                                             .response = response->status ? response : NULL,
+                                             .answer = answer.json ? &answer : NULL});
     arena_free(pending->arena);
 }
 
@@ -192,6 +182,18 @@ static const char *permission_for(const struct channel_request *request)
     return text_equal(strrchr(request->path, '/'), "/dispatches") ? "Contents: write" : NULL;
 }
 
+/* GraphQL can be down by itself. A REST probe needs no credential, and no limit counts it. */
+static struct http_request probe_for(const struct pending *pending)
+{
+    static const char query[] = "{\"query\":\"query Probe { __typename }\"}";
+    const struct http_request *const request = &pending->flight.request;
+    if (pending->graphql)
+        return (struct http_request){
+            .url = request->url, .headers = request->headers, .body = query, .length = sizeof query - 1};
+    return (struct http_request){
+        .url = channel_url(pending->arena, pending->channel->settings.api_url, "/rate_limit")};
+}
+
 void channel_send(struct channel *channel, const struct channel_request *request, const char *bearer,
                   github_callback *callback, void *context)
 {
@@ -207,26 +209,24 @@ void channel_send(struct channel *channel, const struct channel_request *request
     pending->on_reply = callback;
     pending->began = clock_steady_microseconds();
     pending->graphql = !request->path;
-    pending->changes = request->changes;
     pending->permission = permission_for(request);
-    const struct http_request outgoing = {.method = request->method,
-                                          .url = url,
-                                          .headers = headers_for(arena, request, bearer),
-                                          .body = request->body,
-                                          .length = request->body ? strlen(request->body) : 0,
-                                          .timeout = channel->settings.timeout,
-                                          .max_response = channel->settings.max_response};
-    http_send(channel->http, &outgoing, on_response, pending);
+    pending->flight =
+        (struct flight){.changes = request->changes, .callback = on_response, .context = pending};
+    pending->flight.request = (struct http_request){.method = request->method,
+                                                    .url = text_copy(pending->arena, url),
+                                                    .headers = headers_for(pending->arena, request, bearer),
+                                                    .body = request->body,
+                                                    .length = request->body ? strlen(request->body) : 0,
+                                                    .timeout = channel->settings.timeout,
+                                                    .max_response = channel->settings.max_response};
+    pending->flight.probe = probe_for(pending);
+    flights_send(&channel->flights, &pending->flight);
 }
 
 void channel_close(struct channel *channel)
 {
     channel->closing = true;
-    for (struct pending *pending; (pending = LIST_FIRST(&channel->pending));) {
-        /* A request can't be called off, so its memory stays until the HTTP client answers. */
-        if (pending->timer)
-            on_timer(-1, EV_TIMEOUT, pending);
-        else
-            hand_over(pending, (struct github_reply){.verdict = {GITHUB_UNKNOWN, stopping, 0}, .sent = true});
-    }
+    flights_close(&channel->flights, stopping);
+    while (!LIST_EMPTY(&channel->timers))
+        on_timer(-1, EV_TIMEOUT, LIST_FIRST(&channel->timers));
 }

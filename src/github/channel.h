@@ -7,22 +7,23 @@
 #include <sys/queue.h>
 
 #include "github/client.h"
+#include "github/flights.h"
 
 struct channel {
     struct event_base *base;
-    struct http_client *http;
+    struct flights flights;
     struct github_settings settings;
     /* Rises when the credentials or the URL change. What was learned in an earlier one no longer holds. */
     int64_t generation;
     int64_t skew; /* how far GitHub's clock is ahead of ours */
     bool closing;
-    LIST_HEAD(, pending) pending;
+    LIST_HEAD(, pending) timers;
 };
 
 struct channel_request {
     const char *method;
     const char *path; /* as github_rest takes it; NULL for GraphQL */
-    const char *body; /* JSON, or NULL */
+    const char *body; /* JSON, or NULL; it must last until the callback */
     bool changes;     /* repeating it could do harm */
 };
 

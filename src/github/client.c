@@ -282,9 +282,10 @@ struct github *github_new(struct event_base *base, struct http_client *http,
     struct arena *const arena = arena_new();
     struct github *const github = ARENA_NEW(arena, struct github);
     *github = (struct github){.arena = arena,
-                              .channel = {.base = base, .http = http},
+                              .channel = {.base = base},
                               .app = {.channel = &github->channel},
                               .tokens = {.arena = arena, .app = &github->app}};
+    flights_open(&github->channel.flights, arena, base, http);
     github_configure(github, settings);
     for (enum github_kind kind = GITHUB_DONE; kind <= GITHUB_REFUSED; kind++)
         if (kind != GITHUB_AGAIN)

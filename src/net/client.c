@@ -12,8 +12,10 @@ enum {
     KEPT_CONNECTIONS = 128,
 };
 
-struct call {
-    TAILQ_ENTRY(call) link;
+struct http_call {
+    TAILQ_ENTRY(http_call) link;
+    struct calls *list; /* the one that it is in */
+    struct http_client *client;
     struct arena *arena;
     CURL *handle;
     struct transfer *transfer;
@@ -21,7 +23,7 @@ struct call {
     void *context;
 };
 
-TAILQ_HEAD(calls, call);
+TAILQ_HEAD(calls, http_call);
 
 struct http_client {
     struct event_base *base;
@@ -50,9 +52,10 @@ static void return_handle(struct http_client *client, CURL *handle)
     client->spare[client->spare_count++] = handle;
 }
 
-static void finish(struct http_client *client, struct calls *list, struct call *call, CURLcode result)
+static void finish(struct http_call *call, CURLcode result)
 {
-    TAILQ_REMOVE(list, call, link);
+    struct http_client *const client = call->client;
+    TAILQ_REMOVE(call->list, call, link);
     curl_multi_remove_handle(client->multi, call->handle);
     transfer_finish(call->transfer, call->handle, result);
     return_handle(client, call->handle);
@@ -67,7 +70,7 @@ static void advance(struct http_client *client, curl_socket_t socket, int readin
     for (const CURLMsg *message; (message = curl_multi_info_read(client->multi, &count));) {
         char *call = NULL;
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &call);
-        finish(client, &client->running, (struct call *)call, message->data.result);
+        finish((struct http_call *)call, message->data.result);
     }
 }
 
@@ -88,8 +91,10 @@ static void on_unsent(UNUSED evutil_socket_t socket, UNUSED short what, void *co
     struct http_client *const client = context;
     struct calls due = TAILQ_HEAD_INITIALIZER(due);
     TAILQ_CONCAT(&due, &client->unsent, link);
+    for (struct http_call *call = TAILQ_FIRST(&due); call; call = TAILQ_NEXT(call, link))
+        call->list = &due;
     while (!TAILQ_EMPTY(&due))
-        finish(client, &due, TAILQ_FIRST(&due), CURLE_OK);
+        finish(TAILQ_FIRST(&due), CURLE_OK);
 }
 
 static int watch_socket(UNUSED CURL *handle, curl_socket_t socket, int wanted, void *context, void *old_event)
@@ -134,16 +139,21 @@ struct http_client *http_client_new(struct event_base *base)
     return client;
 }
 
+void http_abort(struct http_call *call, const char *failure)
+{
+    call->transfer->response.failure = text_or(call->transfer->response.failure, failure);
+    finish(call, CURLE_OK);
+}
+
 void http_client_free(struct http_client *client)
 {
     if (!client)
         return;
     client->closing = true;
-    TAILQ_CONCAT(&client->unsent, &client->running, link);
-    for (struct call *call; (call = TAILQ_FIRST(&client->unsent));) {
-        call->transfer->response.failure = text_or(call->transfer->response.failure, cancelled);
-        finish(client, &client->unsent, call, CURLE_OK);
-    }
+    while (!TAILQ_EMPTY(&client->running))
+        http_abort(TAILQ_FIRST(&client->running), cancelled);
+    while (!TAILQ_EMPTY(&client->unsent))
+        http_abort(TAILQ_FIRST(&client->unsent), cancelled);
     while (client->spare_count)
         curl_easy_cleanup(take_handle(client));
     curl_multi_cleanup(client->multi);
@@ -153,7 +163,7 @@ void http_client_free(struct http_client *client)
 }
 
 /* Gives the reason if the call could not start. */
-static const char *start(struct http_client *client, struct call *call)
+static const char *start(struct http_client *client, struct http_call *call)
 {
     if (client->closing)
         return cancelled;
@@ -162,21 +172,25 @@ static const char *start(struct http_client *client, struct call *call)
     return result == CURLM_OK ? NULL : curl_multi_strerror(result);
 }
 
-void http_send(struct http_client *client, const struct http_request *request, http_callback *callback,
-               void *context)
+struct http_call *http_send(struct http_client *client, const struct http_request *request,
+                            http_callback *callback, void *context)
 {
     struct arena *const arena = arena_new();
-    struct call *const call = ARENA_NEW(arena, struct call);
-    *call = (struct call){
-        .arena = arena, .handle = take_handle(client), .callback = callback, .context = context};
+    struct http_call *const call = ARENA_NEW(arena, struct http_call);
+    *call = (struct http_call){.client = client,
+                               .arena = arena,
+                               .handle = take_handle(client),
+                               .callback = callback,
+                               .context = context};
     call->transfer = transfer_new(arena, call->handle, request);
     struct http_response *const response = &call->transfer->response;
     if (!response->failure)
         response->failure = start(client, call);
-    struct calls *const list = response->failure ? &client->unsent : &client->running;
-    TAILQ_INSERT_TAIL(list, call, link);
+    call->list = response->failure ? &client->unsent : &client->running;
+    TAILQ_INSERT_TAIL(call->list, call, link);
     if (response->failure)
         evtimer_add(client->report_unsent, &(struct timeval){0});
+    return call;
 }
 
 bool http_fetch(struct arena *arena, const struct http_request *request, struct http_response *response)

@@ -88,6 +88,8 @@ static void set_route(CURL *handle, const struct http_request *request)
     curl_easy_setopt(handle, CURLOPT_URL, request->url);
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(handle, CURLOPT_DEFAULT_PROTOCOL, "https");
+    /* An HTTP/2 connection outlives a timeout, so every retry would go down the same dead one. */
+    curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, request->unix_socket);
     if (request->unix_socket || http_is_loopback(request->url))
         curl_easy_setopt(handle, CURLOPT_PROXY, "");

@@ -162,6 +162,7 @@ const ROUTES = [
   ['installations', /^GET \/app\/installations$/, asApp(listInstallations)],
   ['installation', /^GET \/repos\/([^/]+\/[^/]+)\/installation$/, asApp(getInstallation)],
   ['token', /^POST \/app\/installations\/(\d+)\/access_tokens$/, asApp(createToken)],
+  ['rate-limit', /^GET \/rate_limit$/, () => ({ body: { resources: {} } })],
   ['user', /^GET \/user$/, getUser],
   ['repository', /^GET \/repos\/([^/]+\/[^/]+)$/, getRepository],
   ['repositories', /^GET \/(installation\/repositories|user\/repos)$/, listRepositories],

@@ -2,25 +2,12 @@ import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
 import { assertHandedOff, assertRoutes } from '../support/expect.js';
 import { block, finding } from '../support/posts.js';
+import { gate, holdEchoes, isComment, isSearch, ROUTER, sent } from '../support/replies.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { team } from '../support/team.js';
 
-const ROUTER = 'rj-router[bot]';
-const isComment = ({ mutations }) => mutations.includes('addDiscussionComment');
-const isSearch = ({ operation }) => operation === 'LatestComments';
 const replies = ({ comments }) => comments.filter(({ author }) => author.login === ROUTER);
-const sent = ({ requests }, name) => requests.flatMap(({ mutations }) => mutations).filter((each) => each === name).length;
 const markedBody = ({ body }) => Object.values(body.variables).find((input) => input?.body).body;
-
-/** The echo of a comment would settle the matter, so the router is left to find out by itself. */
-const holdEchoes = ({ webhooks }) => webhooks.hold(({ payload }) => payload.sender.login === ROUTER);
-
-/** Holds the next matching request at GitHub's door, until `open()`. */
-function gate({ faults }, when) {
-  let open;
-  const fault = faults.inject('wait', { when, until: new Promise((resolve) => (open = resolve)) });
-  return { open, reached: () => fault.hits > 0 };
-}
 
 scenarios('One reply stands', () => {
   const impatient = { settings: { github: { timeout: '2s' } } };

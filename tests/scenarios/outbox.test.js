@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
 import { assertHandedOff, assertRoutes, assertUntouched } from '../support/expect.js';
 import { finding } from '../support/posts.js';
+import { isComment } from '../support/replies.js';
 import { scenario, scenarios } from '../support/scenario.js';
 
-const isComment = ({ mutations }) => mutations.includes('addDiscussionComment');
 const DRY_RUN = { args: ['--dry-run'] };
 
 scenarios('The outbox', () => {

@@ -3,13 +3,13 @@ import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
 import { assertHandedOff, assertRoutes } from '../support/expect.js';
 import { finding } from '../support/posts.js';
+import { isComment } from '../support/replies.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { stateOf, team } from '../support/team.js';
 
 /** Two processes read the clock, each to a millisecond. */
 const GRAIN = 2;
 const paced = (github, settings) => ({ settings: { github: { pacing: true, mutation_gap: '1ms', ...github }, ...settings } });
-const isComment = ({ mutations }) => mutations.includes('addDiscussionComment');
 const gaps = (requests) => requests.slice(1).map(({ time }, index) => time - requests[index].time + GRAIN);
 const post = ({ agent, plane }, fields, repository = plane) => (
   agent.createDiscussion(repository, finding({ title: `Key ${repository.lastNumber + 1}`, ...fields }))

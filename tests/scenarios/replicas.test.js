@@ -1,7 +1,6 @@
 // Several routers on one PostgreSQL database.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
 import { exchange } from '../github/http.js';
 import { assertHandedOff } from '../support/expect.js';
 import { Helper, using } from '../support/helper.js';
@@ -9,12 +8,12 @@ import { connectAgent, PLANE, tokenOf, withTokens } from '../support/mcp.js';
 import { Server } from '../support/postgres.js';
 import { finding } from '../support/posts.js';
 import { behindNginx, newReplica } from '../support/replicas.js';
+import { gate, isComment } from '../support/replies.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { stateOf, withTeam } from '../support/team.js';
 import { waitFor } from '../support/wait.js';
 
 const HEX = 'hexstrike-ai';
-const isComment = ({ mutations }) => mutations.includes('addDiscussionComment');
 const hookOf = ({ webhookOrigin }) => `${webhookOrigin}/webhook`;
 const logged = (routers, fields) => routers.flatMap((router) => router.logged(fields));
 const post = ({ agent, plane }, fields) => (
@@ -29,18 +28,10 @@ async function postToEach(stage, routers, fields) {
   return stage.plane.discussions.slice(-routers.length);
 }
 
-/** Holds the next matching request at GitHub's door, until `open()`. */
-function gate({ faults }, when) {
-  let open;
-  const fault = faults.inject('wait', { when, until: new Promise((resolve) => (open = resolve)) });
-  return { open, reached: () => waitFor(() => fault.hits > 0) };
-}
-
 /** Its threads run on for a moment after the signal is sent. */
 function freeze(router) {
   router.signal('SIGSTOP');
-  const tasks = `/proc/${router.pid}/task`;
-  return waitFor(() => readdirSync(tasks).every((task) => readFileSync(`${tasks}/${task}/stat`, 'utf8').includes(') T ')));
+  return waitFor(() => router.threadsAre('T'));
 }
 
 /** `body` gets the stage with `routers`, its own first, and `others`. Those that do not run yet are started together. */
@@ -110,7 +101,7 @@ scenarios('Replicas', () => {
     const { github, hook, hex, others, settled } = stage;
     const first = gate(github, isComment);
     const thread = post(stage);
-    await first.reached();
+    await waitFor(first.reached);
     const sent = github.requestsOf('mutation').length;
     const offer = await hex.offered(1);
     for (const [index, step] of ['acknowledge', 'respond'].entries()) {
@@ -203,7 +194,7 @@ scenarios('Replicas', () => {
     const late = gate(github, isComment);
     await victim.start();
     const [thread] = await postToEach(stage, [victim]);
-    await late.reached();
+    await waitFor(late.reached);
     await router.start();
     await freeze(victim);
     await waitFor(() => thread.comments.length === 1);
@@ -267,7 +258,7 @@ scenarios('Replicas', () => {
     await router.start();
     const first = gate(github, isComment);
     const thread = post(stage);
-    await first.reached();
+    await waitFor(first.reached);
     await other.start();
     const agent = await stage.connect(other, 'picoclaw');
     const pending = async () => (await stage.admin('/api/v1/status')).json.outbox.pending;

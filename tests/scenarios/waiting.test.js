@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as delay } from 'node:timers/promises';
 import { labelNames } from '../github/index.js';
+import { sql } from '../support/operator.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { stateOf, team } from '../support/team.js';
 
@@ -23,6 +24,23 @@ scenarios('Queues and deadlines', () => {
       await settled();
     }
     assert.deepEqual(titles(hex), ['low 1', 'critical 1', 'medium 1', 'medium 2', 'low 2']);
+  }));
+
+  scenario('a due deadline waits, idle, for an earlier event that another replica has on trial', ...team({}, async (stage) => {
+    const { post, hex, router, settled } = stage;
+    post();
+    await settled();
+    sql(stage, `BEGIN; INSERT INTO replicas (id, seen_at) VALUES (7, ${Date.now() + 3_600_000});
+      INSERT INTO events (id, thread_id, received_at, source, kind, thread) VALUES (-1, 1, 1, 'webhook', 'discussion.created', 'acme/plane#9');
+      INSERT INTO undecided (event_id, attempts, tried_by) VALUES (-1, 3, 7); UPDATE handoffs SET due_at = 2; COMMIT;`);
+    const aliveAt = () => sql(stage, 'SELECT alive_at FROM rj_router')[0].alive_at;
+    const before = aliveAt();
+    await router.waitFor(() => aliveAt() !== before);
+    let naps = 0;
+    await router.waitFor(() => (naps = router.threadsAre('S') ? naps + 1 : 0) === 30, 'the router to stay asleep');
+    assert.equal(hex.offers.length, 1);
+    sql(stage, 'DELETE FROM replicas WHERE id = 7');
+    await hex.offered(2);
   }));
 
   scenario('the hourly limit outlasts answers and a restart', ...team({ limits: { offers_per_hour: 2 } }, async (stage) => {

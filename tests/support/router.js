@@ -1,6 +1,7 @@
 // `rj-router serve` on one configuration file, across any number of starts, and all that it has logged.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { refuseSanitizerReport, spawnProgram } from './program.js';
@@ -65,6 +66,12 @@ export class Router {
 
   signal(name) {
     this.#child.kill(name);
+  }
+
+  /** Whether each of its threads is in that state of proc(5). */
+  threadsAre(state) {
+    const tasks = `/proc/${this.pid}/task`;
+    return readdirSync(tasks).every((task) => readFileSync(`${tasks}/${task}/stat`, 'utf8').includes(`) ${state} `));
   }
 
   /** As waitFor in wait.js, but gives up at once if the router has ended. */
