@@ -85,15 +85,35 @@ static void promote(const struct visit *visit, enum effect_state state, int64_t 
               VALUES(visit->lane->name, effect_state_names[state], visit->round->now, most));
 }
 
+/* Finding out whether a comment was posted is a read, so it need not wait its turn among paced writes. */
+static bool search_ahead(struct visit *visit)
+{
+    struct round *const round = visit->round;
+    if (!lane_is_paced(visit->lane, round->config))
+        return false;
+    const int64_t id =
+        db_number(round->db, "next_unsettled", VALUES(visit->lane->name, round->now, PROMOTIONS_PER_VISIT));
+    if (!id)
+        return false;
+    const struct stored_effect comment = effects_by_id(round->db, visit->arena, id);
+    struct parcel *const parcel = parcel_new(round, visit->lane->name, comment.thread_id);
+    parcel->write.only_searches = true;
+    parcel_claim(round, parcel, &comment);
+    occupy(visit, comment.thread_id);
+    return true;
+}
+
 /* A destination that is down is probed with a few retries at a time, not with its whole backlog. */
-static void promote_retries(const struct visit *visit)
+static void promote_retries(struct visit *visit)
 {
     struct lane_state *const state = &visit->lane->state;
     const int64_t now = visit->round->now;
     struct row first = first_in(visit, EFFECT_WAITING);
     if (first.found && row_number(&first, "due_at") <= now && (!state->failing || state->retry_at <= now)) {
-        promote(visit, EFFECT_WAITING, state->failing ? visit->concurrency : PROMOTIONS_PER_VISIT);
         state->retry_at = now + visit->round->config->outbox.retry_min;
+        if (search_ahead(visit))
+            return;
+        promote(visit, EFFECT_WAITING, state->failing ? visit->concurrency : PROMOTIONS_PER_VISIT);
         first = first_in(visit, EFFECT_WAITING);
     }
     if (first.found)
@@ -206,9 +226,10 @@ static void serve(struct round *round, struct lane *lane)
         return;
     }
     /* The answer to a parcel brings the next visit. */
+    if (visit.slots > 0)
+        promote_retries(&visit);
     if (visit.slots <= 0 || (paced && !pace(&visit)))
         return;
-    promote_retries(&visit);
     if (lane_is_github(lane) && first_in(&visit, EFFECT_PACED).found) {
         if (visit.comments)
             promote(&visit, EFFECT_PACED, MIN(visit.comments, PROMOTIONS_PER_VISIT));

@@ -69,8 +69,8 @@ static enum effect_state after_failure(const struct round *round, const struct p
     stored->uncertain |= item->stored.uncertain || kind == GITHUB_UNKNOWN;
     if (item->pointless || (stored->superseded && stored->effect.offer))
         return EFFECT_DROPPED;
-    /* It is the lane that waits, and through no fault of this effect. */
-    if (kind == GITHUB_WAIT) {
+    /* No attempt has failed: the lane waits, or there was only a search. */
+    if (kind == GITHUB_WAIT || (kind == GITHUB_AGAIN && parcel->write.only_searches)) {
         stored->attempts--;
         return EFFECT_READY;
     }

@@ -326,6 +326,14 @@ static void look_up(struct job *job)
 
 /* Searching */
 
+static void leave_unsent(struct job *job)
+{
+    ARRAY_EACH (part, &job->write->parts)
+        if (is_open(part))
+            judge(job, part, (struct github_verdict){GITHUB_AGAIN, "the last attempt did not post it", 0});
+    finish(job);
+}
+
 static void on_searched(struct github_verdict verdict, void *context)
 {
     struct job *const job = context;
@@ -338,7 +346,11 @@ static void on_searched(struct github_verdict verdict, void *context)
             judge(job, part, (struct github_verdict){GITHUB_UNKNOWN, cause, verdict.wait});
         }
     }
-    if (!yield_to_limit(job))
+    if (yield_to_limit(job))
+        return;
+    if (job->write->only_searches)
+        leave_unsent(job);
+    else
         look_up(job);
 }
 

@@ -57,6 +57,7 @@ struct thread_write {
     const char *node_id; /* the discussion's */
     int64_t id, number;
     ARRAY(struct write_part) parts;
+    bool only_searches; /* for uncertain comments; what is not found gets GITHUB_AGAIN */
     /* May be NULL. It gets the context that github_write was given. */
     struct label_look (*label_look)(struct arena *arena, const char *name, void *context);
 

@@ -1,4 +1,4 @@
-// GitHub leaves requests hanging. No timeout comes to help, so the router has to notice when it is back.
+// An unknown outcome is settled without waiting out a timeout or a backlog.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
@@ -10,6 +10,27 @@ import { scenario, scenarios } from '../support/scenario.js';
 const patient = { settings: { github: { timeout: '1h' } } };
 const isProbe = ({ operation, kind }) => operation === 'Probe' || kind === 'rate-limit';
 const probes = ({ requests }) => requests.filter(isProbe);
+
+scenarios('With pacing', () => {
+  const paced = (gap) => ({ settings: { github: { pacing: true, mutation_gap: gap } } });
+  for (const [moment, state] of [['before', 'ready'], ['after', 'done']]) {
+    scenario(`the search after error-${moment} does not wait for the next write`, paced('1h'), async ({ github, agent, plane, router }) => {
+      holdEchoes(github);
+      github.faults.inject(`error-${moment}`, { when: isComment });
+      agent.createDiscussion(plane, finding());
+      await router.waitFor(() => router.logged({ event: 'effect', kind: 'comment', state })[0]);
+      assert.deepEqual([sent(github, 'addDiscussionComment'), github.requests.filter(isSearch).length], [1, 1]);
+    });
+  }
+
+  scenario('a reply that fails again and again is still sent', paced('1ms'), async (stage) => {
+    holdEchoes(stage.github);
+    stage.github.faults.inject('error-before', { when: isComment, times: 7 });
+    stage.github.faults.inject('error-before', { when: isSearch });
+    await assertRoutes(stage);
+    assert.equal(sent(stage.github, 'addDiscussionComment'), 8);
+  });
+});
 
 scenarios('When GitHub hangs', () => {
   for (const [moment, requests] of [['before', 2], ['after', 1]]) {

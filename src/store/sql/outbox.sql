@@ -90,6 +90,12 @@ UPDATE outbox SET state = 'ready', due_at = 0
 WHERE id IN (SELECT id FROM outbox WHERE lane = $1 AND state = $2 AND due_at <= $3 AND ended_at IS NULL
              ORDER BY due_at, priority, id LIMIT $4);
 
+-- name: next_unsettled
+SELECT id FROM (SELECT id, kind, uncertain FROM outbox
+                WHERE lane = $1 AND state = 'waiting' AND due_at <= $2 AND ended_at IS NULL
+                ORDER BY due_at, priority, id LIMIT $3) AS due
+WHERE kind = 'comment' AND uncertain = 1 LIMIT 1;
+
 -- name: first_due
 SELECT due_at FROM outbox WHERE lane = $1 AND state = $2 AND ended_at IS NULL ORDER BY due_at LIMIT 1;
 
