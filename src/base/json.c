@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/pattern.h"
 
 static void release(void *value)
 {
@@ -29,8 +30,14 @@ json_object *json_new_array(struct arena *arena)
 
 json_object *json_parse(struct arena *arena, const char *text, size_t length, struct error *error)
 {
+    /* json-c's own check is slower, and takes overlong forms. */
+    const size_t valid = pattern_valid_utf8(text, length);
+    if (valid < length) {
+        error_set(error, "bad JSON at byte %zu: it is not UTF-8", valid + 1);
+        return NULL;
+    }
     json_tokener *const parser = memory_checked(json_tokener_new_ex(JSON_MAX_DEPTH));
-    json_tokener_set_flags(parser, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
+    json_tokener_set_flags(parser, JSON_TOKENER_STRICT);
     json_object *const value =
         json_own(arena, json_tokener_parse_ex(parser, text, (int)MIN(length, INT_MAX)));
     const enum json_tokener_error cause = json_tokener_get_error(parser);

@@ -9,6 +9,7 @@
 
 enum {
     MOST_SPANS = 10,
+    ASCII_STRIDE = 64,
     STEP_LIMIT = 1000000,
     STACK_LIMIT = 8 * 1024 * 1024
 };
@@ -132,11 +133,31 @@ bool pattern_fixed_finds(struct fixed_pattern *fixed, const char *text, struct s
     return pattern_find(pattern_fixed(fixed), text, strlen(text), 0, spans, span_count) == PATTERN_FOUND;
 }
 
-size_t pattern_valid_utf8(const char *bytes, size_t length)
+static size_t validate_utf8(const char *bytes, size_t length)
 {
     static struct fixed_pattern anything = {.source = ""};
     pcre2_match_data *const match = thread_workspace()->match;
     const int found = pcre2_match((const pcre2_code *)pattern_fixed(&anything), (PCRE2_SPTR)bytes, length, 0,
                                   0, match, NULL);
     return found >= 0 ? length : found == PCRE2_ERROR_BADUTFOFFSET ? 0 : pcre2_get_startchar(match);
+}
+
+static bool is_ascii(const char bytes[ASCII_STRIDE])
+{
+    unsigned char bits = 0;
+    for (size_t i = 0; i < ASCII_STRIDE; i++)
+        bits |= (unsigned char)bytes[i];
+    return bits < 0x80;
+}
+
+/* Most text is ASCII, which is far quicker to pass over than to validate. */
+size_t pattern_valid_utf8(const char *bytes, size_t length)
+{
+    size_t start = 0, end = length;
+    while (end - start >= ASCII_STRIDE && is_ascii(bytes + start))
+        start += ASCII_STRIDE;
+    while (end - start >= ASCII_STRIDE && is_ascii(bytes + end - ASCII_STRIDE))
+        end -= ASCII_STRIDE;
+    const size_t valid = start + validate_utf8(bytes + start, end - start);
+    return valid < end ? valid : length;
 }

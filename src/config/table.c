@@ -125,7 +125,7 @@ static const struct setting outbox[] = {
     ROW(outbox_config, push_timeout, DURATION, "Time for one push to an agent.",
         AMOUNT("10s", 1, HOUR)),
     ROW(outbox_config, push_concurrency, NUMBER, "Pushes under way at once.",
-        AMOUNT("8", 1, 1024)),
+        AMOUNT("16", 1, 1024)),
     {0},
 };
 

@@ -40,7 +40,8 @@ struct intake {
 
 struct delivery {
     struct request *request;
-    struct entry entry;
+    const char *guid;
+    struct event event;
     bool is_new;
     int64_t began; /* by the steady clock */
 };
@@ -90,10 +91,14 @@ static void refuse(struct intake *intake, struct request *request, enum refusal 
     request_reply_reason(request, refusal_statuses[refusal], "refused", reason);
 }
 
+/* The entry is made here because the loop is the busier thread. */
 static void store(struct round *round, void *context)
 {
     struct delivery *const delivery = context;
-    delivery->is_new = journal_add_undecided(round->db, &delivery->entry, round->now);
+    SCOPED_ARENA(arena);
+    struct entry entry = journal_entry(arena, &delivery->event, SOURCE_WEBHOOK);
+    entry.delivery = delivery->guid;
+    delivery->is_new = journal_add_undecided(round->db, &entry, round->now);
     round->deliveries++;
 }
 
@@ -133,8 +138,8 @@ static void take_event(struct intake *intake, struct request *request, const cha
         struct delivery *const delivery = ARENA_NEW(arena, struct delivery);
         delivery->request = request;
         delivery->began = intake->began;
-        delivery->entry = journal_entry(arena, &event, SOURCE_WEBHOOK);
-        delivery->entry.delivery = quote(arena, request_header(request, "X-GitHub-Delivery"));
+        delivery->event = event;
+        delivery->guid = quote(arena, request_header(request, "X-GitHub-Delivery"));
         daemon_write(intake->daemon, (struct task){.run = store, .done = stored, .context = delivery});
     }
 }

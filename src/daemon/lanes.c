@@ -1,5 +1,7 @@
 #include "daemon/lanes.h"
 
+#include <stdlib.h>
+
 #include "daemon/lane.h"
 #include "daemon/outbox.h"
 #include "daemon/parcel.h"
@@ -153,13 +155,28 @@ static void hold_for_pacing(const struct visit *visit, struct stored_effect *sto
     wake_at(visit, visit->comment_at);
 }
 
+static bool is_write(const struct row *effect)
+{
+    return names_find(effect_kind_names, row_text(effect, "kind")) < EFFECT_CREATE;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    const int64_t first = row_number(a, "id"), second = row_number(b, "id");
+    return (first > second) - (first < second);
+}
+
 static void send_writes(struct visit *visit, int64_t thread_id)
 {
     struct round *const round = visit->round;
-    const struct rows rows = db_query(round->db, visit->arena, "ready_writes", VALUES(thread_id));
+    const struct rows rows = db_query(round->db, visit->arena, "ready_of_thread", VALUES(thread_id));
+    if (rows.count)
+        qsort(rows.items, rows.count, sizeof *rows.items, compare_ids);
     struct parcel *parcel = NULL;
     int64_t comments = 0;
     ARRAY_EACH (row, &rows) {
+        if (!is_write(row))
+            continue;
         struct stored_effect write = effects_read(visit->arena, row);
         const bool is_comment = write.effect.kind == EFFECT_COMMENT;
         if (is_comment && !visit->comments) {
@@ -196,7 +213,7 @@ static void fill_slots(struct visit *visit)
         ARRAY_EACH (row, &ready) {
             if (visit->slots <= 0 || is_busy(visit, row_number(row, "thread_id")))
                 continue;
-            if (names_find(effect_kind_names, row_text(row, "kind")) < EFFECT_CREATE)
+            if (is_write(row))
                 send_writes(visit, row_number(row, "thread_id"));
             else
                 send_alone(visit, row_number(row, "id"));

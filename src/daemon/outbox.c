@@ -177,9 +177,11 @@ void outbox_credit_last_event(struct round *round, int64_t thread_id, int64_t ef
 
 void outbox_release_triggers(struct round *round, int64_t thread_id)
 {
-    const struct rows released = db_query(round->db, round->arena, "release_triggers", VALUES(thread_id));
-    ARRAY_EACH (trigger, &released)
+    const struct rows held = db_query(round->db, round->arena, "held_triggers", VALUES(thread_id));
+    ARRAY_EACH (trigger, &held) {
+        db_change(round->db, "release_trigger", VALUES(row_number(trigger, "id")));
         lane_touch(round, row_text(trigger, "lane"));
+    }
 }
 
 void outbox_set_state(struct round *round, struct stored_effect *stored, enum effect_state state,

@@ -45,6 +45,7 @@ struct parcel *parcel_new(struct round *round, const char *lane, int64_t thread_
                   .id = thread_id,
                   .number = row_number(&thread, "number")},
     };
+    round->parcels++;
     round_then(round, depart, parcel);
     return parcel;
 }

@@ -18,6 +18,7 @@ struct round {
     const char *own_login; /* NULL while it is not known */
     int64_t next_at;       /* when another round has something to do */
     int64_t deliveries;    /* journaled in this round */
+    size_t parcels;        /* claimed in this round */
     int64_t deciding;      /* the event to blame if the round is faulty, or 0 */
     struct load *loads;    /* NULL until they are needed */
     ARRAY(struct lane *) lanes;

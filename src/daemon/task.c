@@ -66,24 +66,38 @@ bool queue_put(struct queue *queue, struct tasks *tasks)
     pthread_mutex_lock(&queue->lock);
     const bool was_empty = !queue->tasks.count;
     tasks_move(&queue->tasks, tasks);
+    const bool is_enough = queue->tasks.count >= queue->awaited;
     pthread_mutex_unlock(&queue->lock);
-    pthread_cond_signal(&queue->changed);
+    if (is_enough)
+        pthread_cond_signal(&queue->changed);
     return was_empty;
 }
 
-static struct timespec steady_time_in(int64_t wait)
+/* With the lock held. */
+static void await(struct queue *queue, size_t count, int64_t microseconds)
 {
-    const int64_t microseconds = clock_steady_microseconds() + MIN(wait, DAY) * 1000;
-    return (struct timespec){microseconds / 1000000, microseconds % 1000000 * 1000};
+    if (microseconds <= 0)
+        return;
+    const int64_t end = clock_steady_microseconds() + microseconds;
+    const struct timespec until = {end / 1000000, end % 1000000 * 1000};
+    while (queue->tasks.count < count && !queue->closed &&
+           pthread_cond_timedwait(&queue->changed, &queue->lock, &until) == 0)
+        continue;
+}
+
+void queue_gather(struct queue *queue, size_t count, int64_t microseconds)
+{
+    pthread_mutex_lock(&queue->lock);
+    queue->awaited = count;
+    await(queue, count, microseconds);
+    queue->awaited = 0;
+    pthread_mutex_unlock(&queue->lock);
 }
 
 bool queue_take(struct queue *queue, struct tasks *taken, size_t most, int64_t wait)
 {
-    const struct timespec until = steady_time_in(wait);
     pthread_mutex_lock(&queue->lock);
-    while (wait > 0 && !queue->tasks.count && !queue->closed &&
-           pthread_cond_timedwait(&queue->changed, &queue->lock, &until) == 0)
-        continue;
+    await(queue, 1, MIN(MAX(wait, 0), DAY) * 1000);
     const bool goes_on = queue->tasks.count || !queue->closed;
     for (size_t i = 0; i < most && queue->tasks.count; i++)
         tasks_move_one(taken, &queue->tasks);

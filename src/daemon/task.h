@@ -40,6 +40,7 @@ struct queue {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     struct tasks tasks;
+    size_t awaited; /* fewer tasks wake nobody */
     bool closed;
 };
 
@@ -48,4 +49,6 @@ void queue_init(struct queue *queue);
 bool queue_put(struct queue *queue, struct tasks *tasks);
 /* Waits at most that long, which may be UNLIMITED, for any task. False once the queue is closed and empty. */
 bool queue_take(struct queue *queue, struct tasks *taken, size_t most, int64_t wait);
+/* For a queue with one taker: waits at most that many microseconds until it holds that many tasks. */
+void queue_gather(struct queue *queue, size_t count, int64_t microseconds);
 void queue_close(struct queue *queue);

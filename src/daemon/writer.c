@@ -1,7 +1,5 @@
 #include "daemon/writer.h"
 
-#include <unistd.h>
-
 #include "base/clock.h"
 #include "daemon/decider.h"
 #include "daemon/lanes.h"
@@ -13,8 +11,9 @@
 
 enum {
     TASKS_PER_ROUND = 1024,
-    /* On a quick disk, a burst would otherwise spend the processor on many small commits. */
     BURST_ROUND_MICROSECONDS = 500,
+    BURST_PARCELS = 8,
+    ANSWERS_MICROSECONDS = 4000, /* how long the answers to so many may wait for each other */
 };
 /* The longest pause between rounds: room in hourly limits, and a store that is back, announce nothing. */
 #define TICK SECOND
@@ -34,6 +33,7 @@ struct writer {
     struct memory memory;
     struct tasks held; /* until the store is back */
     int64_t wait;      /* until the next round */
+    size_t parcels;    /* that the last round claimed */
     int64_t blamed;    /* the event that was being decided when the last round failed */
     int64_t prune_at;  /* outlasts a failed round, so that pruning cannot spoil every one */
     struct error failure;
@@ -69,6 +69,7 @@ static bool play(struct writer *writer, struct tasks *tasks, enum scope scope)
         presence_end(&round);
 
     writer->wait = MIN(round.next_at - round.now, TICK);
+    writer->parcels = round.parcels;
     writer->blamed = round.deciding;
     if (!round_end(&round, tasks, &writer->failure)) {
         /* A commit whose answer was lost may have claimed effects that now nobody sends. */
@@ -137,6 +138,15 @@ static void work(struct writer *writer, struct tasks *tasks)
     writer->wait = blamed && writer->daemon->storing ? 0 : TICK;
 }
 
+/* On a quick disk, a burst would otherwise spend the processor on many small commits. */
+static void gather(struct writer *writer, int64_t round_took)
+{
+    if (writer->memory.decider.yields)
+        queue_gather(&writer->queue, TASKS_PER_ROUND, BURST_ROUND_MICROSECONDS - round_took);
+    else if (writer->parcels >= BURST_PARCELS && writer->wait > 0)
+        queue_gather(&writer->queue, writer->parcels, ANSWERS_MICROSECONDS);
+}
+
 static void *serve(void *argument)
 {
     struct writer *const writer = argument;
@@ -146,8 +156,7 @@ static void *serve(void *argument)
         writer->closing = !queue_take(&writer->queue, &tasks, TASKS_PER_ROUND, writer->wait);
         const int64_t began = clock_steady_microseconds();
         work(writer, &tasks);
-        if (writer->memory.decider.yields)
-            usleep((useconds_t)MAX(began + BURST_ROUND_MICROSECONDS - clock_steady_microseconds(), 0));
+        gather(writer, clock_steady_microseconds() - began);
     }
     return NULL;
 }

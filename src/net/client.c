@@ -28,7 +28,7 @@ TAILQ_HEAD(calls, http_call);
 struct http_client {
     struct event_base *base;
     CURLM *multi;
-    struct event *timer, *report_unsent;
+    struct event *timer, *report_unsent, *report_ended;
     struct calls running, unsent;
     CURL *spare[SPARE_HANDLES];
     size_t spare_count;
@@ -63,15 +63,22 @@ static void finish(struct http_call *call, CURLcode result)
     arena_free(call->arena);
 }
 
-static void advance(struct http_client *client, curl_socket_t socket, int readiness)
+static void on_ended(UNUSED evutil_socket_t socket, UNUSED short what, void *context)
 {
+    const struct http_client *const client = context;
     int count;
-    curl_multi_socket_action(client->multi, socket, readiness, &count);
     for (const CURLMsg *message; (message = curl_multi_info_read(client->multi, &count));) {
         char *call = NULL;
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &call);
         finish((struct http_call *)call, message->data.result);
     }
+}
+
+static void advance(struct http_client *client, curl_socket_t socket, int readiness)
+{
+    int running;
+    curl_multi_socket_action(client->multi, socket, readiness, &running);
+    on_ended(-1, 0, client);
 }
 
 static void on_socket(evutil_socket_t socket, short what, void *client)
@@ -129,6 +136,7 @@ struct http_client *http_client_new(struct event_base *base)
     client->multi = memory_checked(curl_multi_init());
     client->timer = memory_checked(evtimer_new(base, on_timer, client));
     client->report_unsent = memory_checked(evtimer_new(base, on_unsent, client));
+    client->report_ended = memory_checked(evtimer_new(base, on_ended, client));
     TAILQ_INIT(&client->running);
     TAILQ_INIT(&client->unsent);
     curl_multi_setopt(client->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
@@ -159,6 +167,7 @@ void http_client_free(struct http_client *client)
     curl_multi_cleanup(client->multi);
     event_free(client->timer);
     event_free(client->report_unsent);
+    event_free(client->report_ended);
     free(client);
 }
 
@@ -170,6 +179,14 @@ static const char *start(struct http_client *client, struct http_call *call)
     curl_easy_setopt(call->handle, CURLOPT_PRIVATE, call);
     const CURLMcode result = curl_multi_add_handle(client->multi, call->handle);
     return result == CURLM_OK ? NULL : curl_multi_strerror(result);
+}
+
+/* Sends at once, ahead of the answers that the loop has to write. What ends is reported at its next turn. */
+static void set_off(const struct http_client *client)
+{
+    int running;
+    curl_multi_socket_action(client->multi, CURL_SOCKET_TIMEOUT, 0, &running);
+    event_active(client->report_ended, EV_TIMEOUT, 0);
 }
 
 struct http_call *http_send(struct http_client *client, const struct http_request *request,
@@ -190,6 +207,8 @@ struct http_call *http_send(struct http_client *client, const struct http_reques
     TAILQ_INSERT_TAIL(call->list, call, link);
     if (response->failure)
         evtimer_add(client->report_unsent, &(struct timeval){0});
+    else
+        set_off(client);
     return call;
 }
 

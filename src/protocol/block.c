@@ -153,8 +153,36 @@ static json_object *parse_strictly(struct arena *arena, const char *json, struct
     return NULL;
 }
 
-/* json-c would silently keep the last of two keys, cut a string, or saturate a number. */
-static bool is_unambiguous(struct arena *arena, const char *json, struct error *error)
+struct census {
+    size_t members;
+    bool has_extreme;
+};
+
+static void take_census(json_object *value, struct census *census)
+{
+    const int64_t number = json_number_at(value, NULL);
+    census->has_extreme |= number == INT64_MIN || number == INT64_MAX;
+    JSON_EACH (item, value)
+        take_census(item.value, census);
+    if (!json_object_is_type(value, json_type_object))
+        return;
+    census->members += (size_t)json_object_object_length(value);
+    json_object_object_foreach (value, key, member) {
+        (void)key;
+        take_census(member, census);
+    }
+}
+
+static size_t count_keys(const char *json)
+{
+    size_t count = 0;
+    for (const char *at = json; *at; at = after_token(at))
+        count += *at == ':';
+    return count;
+}
+
+/* json-c would silently keep the last of two keys, cut a string, or saturate a number. SQLite finds where. */
+static bool is_unambiguous(struct arena *arena, const char *json, json_object *parsed, struct error *error)
 {
     static const char repeated_key[] =
         "SELECT key FROM json_tree(?1) WHERE typeof(key) = 'text' GROUP BY parent, key HAVING count(*) > 1";
@@ -163,9 +191,12 @@ static bool is_unambiguous(struct arena *arena, const char *json, struct error *
     char *key;
     if (query_find_nul(json))
         return FAIL(error, "a string in the block holds \\u0000");
-    if (query_json(arena, repeated_key, json, strlen(json), &key) && key)
+    struct census census = {0};
+    take_census(parsed, &census);
+    if (census.members != count_keys(json) && query_json(arena, repeated_key, json, strlen(json), &key) &&
+        key)
         return FAIL(error, "the block has the key \"%s\" twice", text_shorten(arena, key, 60));
-    if (query_json(arena, huge_number, json, strlen(json), &key) && key)
+    if (census.has_extreme && query_json(arena, huge_number, json, strlen(json), &key) && key)
         return FAIL(error, "the number at %s does not fit in 64 bits; write it as a string",
                     text_shorten(arena, key + strspn(key, "$."), 60));
     return true;
@@ -179,7 +210,7 @@ json_object *block_parse(struct arena *arena, const struct block *block, struct 
         return NULL;
     }
     json_object *const object = parse_strictly(arena, json, error);
-    return object && is_unambiguous(arena, json, error) ? object : NULL;
+    return object && is_unambiguous(arena, json, object, error) ? object : NULL;
 }
 
 const char *block_guess_sender(struct arena *arena, const struct block *block)

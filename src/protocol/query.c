@@ -82,10 +82,24 @@ static const char *closing_quote(const char *quote, const char *end)
     return quote;
 }
 
+/* Anywhere, even in a string. */
+static bool colon_follows(char closer, const char *at, const char *end)
+{
+    while ((at = memchr(at, closer, (size_t)(end - at)))) {
+        while (++at < end && (unsigned char)*at <= ' ')
+            continue;
+        if (at < end && *at == ':')
+            return true;
+    }
+    return false;
+}
+
 /* SQLite 3.40 takes {["a"]:0} for valid, and may then crash when it looks for a key in it. */
 static bool has_container_as_key(const char *json, size_t length)
 {
     const char *const end = json + length;
+    if (!colon_follows('}', json, end) && !colon_follows(']', json, end))
+        return false;
     bool after_container = false;
     for (const char *at = json; at < end; at++) {
         if (*at == ':' && after_container)

@@ -252,30 +252,6 @@ static struct event event_of(struct arena *arena, const char *name, const struct
     return event;
 }
 
-enum {
-    ASCII_STRIDE = 64
-};
-
-static bool is_ascii(const char bytes[ASCII_STRIDE])
-{
-    unsigned char bits = 0;
-    for (size_t i = 0; i < ASCII_STRIDE; i++)
-        bits |= (unsigned char)bytes[i];
-    return bits < 0x80;
-}
-
-/* Nearly all of a payload is ASCII, which is far quicker to pass over than to validate. */
-static size_t valid_utf8(const char *bytes, size_t length)
-{
-    size_t start = 0, end = length;
-    while (end - start >= ASCII_STRIDE && is_ascii(bytes + start))
-        start += ASCII_STRIDE;
-    while (end - start >= ASCII_STRIDE && is_ascii(bytes + end - ASCII_STRIDE))
-        end -= ASCII_STRIDE;
-    const size_t valid = start + pattern_valid_utf8(bytes + start, end - start);
-    return valid < end ? valid : length;
-}
-
 bool webhook_read(struct arena *arena, const char *name, const char *json, size_t length, struct event *event,
                   struct error *error)
 {
@@ -286,7 +262,7 @@ bool webhook_read(struct arena *arena, const char *name, const char *json, size_
         return FAIL(error, "the payload is empty");
     if (memchr(json, '\0', length))
         return FAIL(error, "the payload holds a NUL byte");
-    const size_t valid = valid_utf8(json, length);
+    const size_t valid = pattern_valid_utf8(json, length);
     if (valid < length)
         return FAIL(error, "the payload is not UTF-8 at byte %zu", valid + 1);
 

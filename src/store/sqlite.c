@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "store/driver.h"
+#include "store/gather.h"
 
 enum {
     BUSY_MILLISECONDS = 5000
@@ -82,8 +83,8 @@ static void connect_to(struct db *db, const char *path)
     if (db->role != DB_READER && !lock_file(db, connection, path))
         return;
     const char *const file = file_name(db, path);
-    if (!check(db,
-               sqlite3_open_v2(file, &connection->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)))
+    if (!check(db, sqlite3_open_v2(file, &connection->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                                   gather_file_system())))
         return;
     sqlite3_db_config(connection->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     /* Else a value that might suit a partial index has its statement compiled again at each use. */
@@ -105,6 +106,8 @@ static void adopt(struct db *db)
 {
     keep_private(db);
     sqlite3_db_config(handle_of(db), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    /* A page of the usual 4 KiB holds only one event of the usual size. */
+    script(db, "PRAGMA page_size = 8192; PRAGMA cache_size = -4096");
     script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864");
 }
 

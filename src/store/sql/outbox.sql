@@ -40,8 +40,11 @@ WHERE thread_id = $1 AND state NOT IN ('done', 'dropped')
 -- name: drop_effects_of_thread
 UPDATE outbox SET state = 'dropped', ended_at = $2, cause = $3 WHERE thread_id = $1 AND state NOT IN ('done', 'dropped');
 
--- name: release_triggers
-UPDATE outbox SET state = 'ready' WHERE thread_id = $1 AND kind = 'trigger' AND state = 'held' RETURNING lane;
+-- name: held_triggers
+SELECT id, lane FROM outbox WHERE thread_id = $1 AND kind = 'trigger' AND state = 'held';
+
+-- name: release_trigger
+UPDATE outbox SET state = 'ready' WHERE id = $1;
 
 -- An agent that has asked for a pause can't put off its deadlines by that.
 -- name: when_told
@@ -61,10 +64,9 @@ FROM outbox WHERE lane = $1 AND state = 'sending' AND ended_at IS NULL;
 SELECT id, thread_id, kind FROM outbox WHERE lane = $1 AND state = 'ready' AND due_at = 0 AND ended_at IS NULL
 ORDER BY priority, id LIMIT $2;
 
--- name: ready_writes
-SELECT * FROM outbox
-WHERE thread_id = $1 AND state = 'ready' AND kind IN ('labels', 'move', 'edit', 'answer', 'close', 'comment', 'delete_comment')
-ORDER BY id;
+-- In no order: SQLite's sorting would cost more than the rest.
+-- name: ready_of_thread
+SELECT * FROM outbox WHERE thread_id = $1 AND state = 'ready';
 
 -- name: claim_effect
 UPDATE outbox
