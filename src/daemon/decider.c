@@ -8,6 +8,8 @@
 
 enum {
     BATCH = 128,
+    /* On a slow store, deliveries and effects would otherwise wait long for a whole batch. */
+    BATCH_MICROSECONDS = 20 * 1000,
     /* GitHub waits only ten seconds for its answer, so in a burst deliveries come before decisions. */
     BURST_DELIVERIES = 8,
     BURST_PAUSE = 50, /* milliseconds without so many in a round, which end the burst */
@@ -173,8 +175,11 @@ void decider_work(struct round *round, struct decider *decider)
         round_again_at(round, decider->burst_until);
         return;
     }
-    const struct entries entries = journal_undecided(round->db, round->arena, BATCH);
-    if (entries.count == BATCH && !entries.items->tried_by)
+    const int64_t most = decider->decided ? MIN(2 * decider->decided, BATCH) : BATCH;
+    const struct entries entries = journal_undecided(round->db, round->arena, most);
+    const int64_t end = clock_steady_microseconds() + BATCH_MICROSECONDS;
+    decider->decided = 0;
+    if ((int64_t)entries.count == most && !entries.items->tried_by)
         round_again_at(round, round->now);
     ARRAY_EACH (entry, &entries) {
         if (db_health(round->db) != DB_SOUND)
@@ -185,6 +190,11 @@ void decider_work(struct round *round, struct decider *decider)
         }
         decide_entry(round, entry, false);
         decider_fill_room(round);
+        if (clock_steady_microseconds() > end) {
+            decider->decided = entry - entries.items + 1;
+            round_again_at(round, round->now);
+            return;
+        }
     }
 }
 

@@ -7,7 +7,8 @@
 
 struct decider {
     int64_t burst_until;
-    bool yields; /* to a burst of deliveries */
+    int64_t decided; /* in the last round, if that ran out of time; else 0 */
+    bool yields;     /* to a burst of deliveries */
 };
 
 /* Decides a batch of the undecided events. */

@@ -14,13 +14,19 @@ enum {
     OID_TEXT = 25,
     OID_NUMERIC = 1700,
 };
+/* Counted in statements. */
+enum {
+    SHORTEST_PLAN_LIFE = 250,
+    LONGEST_PLAN_LIFE = 50000,
+};
 /* A server that is frozen, or cut off, closes no connection. */
 #define PATIENCE (20 * SECOND)
 
 struct connection {
     PGconn *handle; /* NULL while there is none */
     const char *url;
-    int64_t serial; /* of the handle: prepared statements end with it */
+    int64_t serial;                 /* of the handle: prepared statements end with it */
+    int64_t statements, planned_at; /* run in all, and before the present plans were made */
 };
 
 struct prepared {
@@ -186,6 +192,17 @@ static void script(struct db *db, const char *sql)
     PQclear(run_plain(db, sql, DAY));
 }
 
+/* A plan that suits a small table may read all of it, and a burst can fill it before autovacuum looks. */
+static void renew_plans(struct db *db)
+{
+    struct connection *const connection = db->connection;
+    const int64_t life = MIN(MAX(connection->planned_at / 2, SHORTEST_PLAN_LIFE), LONGEST_PLAN_LIFE);
+    if (connection->statements - connection->planned_at < life)
+        return;
+    connection->planned_at = connection->statements;
+    PQclear(run_named(db, "forget_plans"));
+}
+
 static int64_t begin(struct db *db)
 {
     const char *const name = db->role == DB_WRITER ? "begin_writing" : "begin_reading";
@@ -198,6 +215,7 @@ static int64_t begin(struct db *db)
     }
     const int64_t now = result ? strtoll(PQgetvalue(result, 0, 0), NULL, 10) : clock_now();
     PQclear(result);
+    renew_plans(db);
     return now;
 }
 
@@ -254,6 +272,7 @@ static void run(struct db *db, struct statement *statement, struct values values
         prepare(db, statement, values, scratch);
     if (db->health != DB_SOUND)
         return;
+    ((struct connection *)db->connection)->statements++;
     const char **const texts = arena_alloc(scratch, values.count * sizeof *texts);
     for (size_t i = 0; i < values.count; i++)
         texts[i] =

@@ -1,8 +1,11 @@
 // tests/unit/store does the same on SQLite.
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
+import { assertRoutes } from '../support/expect.js';
 import { sql } from '../support/operator.js';
+import { finding } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
+import { waitFor } from '../support/wait.js';
 
 const FOLDER = new URL('../../src/store/sql/', import.meta.url);
 const HEADED = /^-- name: (\w+)(?:\.(\w+))?\n([^]*?);$/gm;
@@ -27,4 +30,27 @@ scenarios('Named statements', () => {
     sql(stage, beginnings.map(([, text]) => `${text}; ROLLBACK;\n`).join('') + others.map(trial).join(''));
     assert.throws(() => sql(stage, trial(['foreign', 'SELECT iif(1, 2, 3)'])), /function iif.* does not exist/);
   });
+
+  const POSTS = 300;
+  for (const [statistics, prepare] of [['none', ''], ['those of tiny tables', 'VACUUM ANALYZE events, handoffs, outbox, threads']]) {
+    scenario(`PostgreSQL reads a few rows for each post, when its statistics are ${statistics}`, { engine: 'postgres' }, async (stage) => {
+      const { agent, plane, github, router, settled } = stage;
+      await assertRoutes(stage);
+      sql(stage, prepare);
+      await assertRoutes(stage);
+      github.webhooks.drop(({ payload }) => payload.action !== 'created');
+      for (let count = 2; count < POSTS; count++) agent.createDiscussion(plane, finding({ finding_fingerprint: `key-${count}` }));
+      await router.waitFor(() => plane.discussions.every(({ comments }) => comments.length > 0));
+      await settled();
+      await router.stop();
+      // A session reports its counts when it ends.
+      const counts = () => Object.fromEntries(sql(stage, `SELECT relname, n_tup_ins AS added, seq_tup_read + idx_tup_fetch AS read
+        FROM pg_stat_user_tables WHERE schemaname = current_schema()`).map((row) => [row.relname, row]));
+      await waitFor(() => counts().handoffs.added === POSTS);
+      const all = counts();
+      for (const { relname, added, read } of [all.events, all.handoffs, all.threads, all.outbox]) {
+        assert.ok(read < 30 * added, `${read} rows of ${relname}`);
+      }
+    });
+  }
 });

@@ -26,7 +26,9 @@ FROM rulings CROSS JOIN events WHERE outcome = $3 AND event_id < $1 AND id = eve
 -- name: scan_undecided_events
 SELECT id, kind, source, sender, thread, delivery, (SELECT title FROM threads WHERE threads.id = thread_id) AS title,
        'undecided' AS outcome
-FROM undecided CROSS JOIN events WHERE event_id < $1 AND id = event_id ORDER BY event_id DESC LIMIT $2;
+FROM (SELECT event_id FROM undecided WHERE event_id < $1 ORDER BY event_id DESC LIMIT $2) AS found
+     LEFT JOIN events ON id = event_id
+ORDER BY event_id DESC;
 
 -- name: event_with_thread
 SELECT id, thread_id, outcome, (SELECT data FROM threads WHERE threads.id = thread_id) AS thread_data

@@ -20,6 +20,13 @@ FROM undecided CROSS JOIN events
 WHERE id = event_id
 ORDER BY event_id LIMIT $1;
 
+-- LIMIT 1 keeps it from walking through all events to find the few undecided.
+-- name: undecided_events.postgres
+SELECT id, attempts, (SELECT replicas.id FROM replicas WHERE replicas.id = tried_by) AS tried_by,
+       thread_id, received_at, source, delivery, kind, thread, sender, data
+FROM undecided CROSS JOIN LATERAL (SELECT * FROM events WHERE id = event_id LIMIT 1) AS event
+ORDER BY event_id LIMIT $1;
+
 -- name: oldest_undecided
 SELECT received_at FROM events WHERE id = (SELECT min(event_id) FROM undecided);
 

@@ -23,6 +23,9 @@ BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_time
 -- name: begin_reading.postgres
 BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint;
 
+-- name: forget_plans.postgres
+DISCARD PLANS;
+
 -- name: count_schemas.postgres
 SELECT count(current_schema());
 

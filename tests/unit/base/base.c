@@ -77,6 +77,8 @@ TEST(json_must_be_whole)
     EXPECT(!json_parse(test_arena, "{\"a\": 1", 7, &error));
     EXPECT_TEXT(error.message, "the JSON ends too early");
     EXPECT(!json_parse(test_arena, "{} x", 4, &error));
+    EXPECT(!json_parse(test_arena, "[\"\xC0\xAF\"]", 6, &error));
+    EXPECT_TEXT(error.message, "bad JSON at byte 3: it is not UTF-8");
     EXPECT(json_parse(test_arena, "{}\r\n", 4, &error));
 }
 

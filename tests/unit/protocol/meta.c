@@ -152,6 +152,8 @@ TEST(names_each_fault)
         {WITH("\"from\": \"b\""), "\"from\" twice"},
         {WITH("\"fr\\u006fm\": \"b\""), "\"from\" twice"},
         {WITH("\"context\": {\"k\": 1, \"k\": 1}"), "\"k\" twice"},
+        {WITH("\"list\": [\"a:\", [{\"k\": 1, \"k\": 2}]]"), "\"k\" twice"},
+        {WITH("\"list\": [[18446744073709551615]]"), "list[0][0] does not fit"},
         {WITH("\"to\\u0000x\": \"b\""), "\\u0000"},
         {WITH("\"context\": {\"n\": 9223372036854775808}"), "context.n does not fit"},
         {WITH("\"n\": -99999999999999999999"), "does not fit"},

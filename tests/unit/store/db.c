@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "../unit.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "store/statements.h"
 
@@ -322,3 +323,33 @@ TEST(a_build_without_libpq_says_so_when_given_a_url)
                 "this rj-router was built without PostgreSQL");
 }
 #endif
+
+/* Far more than the cache holds, so that pages go to the log, and come back from it, before any sync. */
+static void use_much(struct db *db, const char *name, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        db_change(db, "add_usage", VALUES(name, 1 + i * 7919 % count));
+    EXPECT_NUMBER(db_number(db, "recent_usage", VALUES(name, 0, UNLIMITED)), count);
+}
+
+TEST(a_transaction_larger_than_the_cache_is_kept_or_undone_whole)
+{
+    enum {
+        COUNT = 8000
+    };
+    const char *const path = new_path();
+    const char *const names[] = {text_format(test_arena, "%500s", "undone"),
+                                 text_format(test_arena, "%500s", "kept")};
+    struct db *const writer = open_as(path, DB_WRITER), *const reader = open_as(path, DB_READER);
+    for (int kept = 0; kept <= 1; kept++) {
+        db_begin(writer);
+        use_much(writer, names[kept], COUNT);
+        if (!kept)
+            db_fault(writer, "on purpose");
+        EXPECT_NUMBER(db_commit(writer, &error), kept);
+    }
+    for (int kept = 0; kept <= 1; kept++)
+        EXPECT_NUMBER(db_number(reader, "recent_usage", VALUES(names[kept], 0, UNLIMITED)), kept ? COUNT : 0);
+    db_close(reader);
+    db_close(writer);
+}
