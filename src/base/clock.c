@@ -31,6 +31,14 @@ int64_t clock_after(int64_t time, int64_t duration)
     return __builtin_add_overflow(time, duration, &sum) ? UNLIMITED : sum;
 }
 
+int64_t duration_doubled(int64_t first, int64_t failures, int64_t most)
+{
+    int64_t wait = first;
+    for (int64_t count = 1; count < failures && wait > 0 && wait < most; count++)
+        wait = clock_after(wait, wait);
+    return MIN(wait, most);
+}
+
 bool clock_parse(const char *text, int64_t *time)
 {
     struct tm fields = {0};

@@ -16,6 +16,9 @@ int64_t clock_steady_microseconds(void);
 /* A time plus a duration, which may be UNLIMITED. */
 int64_t clock_after(int64_t time, int64_t duration);
 
+/* The wait after so many failures in a row: first, then doubled each time up to most. */
+int64_t duration_doubled(int64_t first, int64_t failures, int64_t most);
+
 /* ISO 8601, with any fraction and offset. */
 bool clock_parse(const char *text, int64_t *time);
 /* As 2026-03-10T14:30:00Z. */

@@ -16,10 +16,16 @@ static void show_progress(void *context, int64_t rows_done, int64_t rows)
     struct meter *const meter = context;
     const int64_t percent = rows_done * 100 / MAX(rows, 1);
     const int64_t step = meter->is_terminal ? percent : percent / 10;
-    if (step != meter->step_shown)
-        fprintf(stderr, "Importing: %" PRId64 "%% of %" PRId64 " rows%c", percent, rows,
-                meter->is_terminal ? '\r' : '\n');
+    if (step == meter->step_shown)
+        return;
     meter->step_shown = step;
+    SCOPED_ARENA(arena);
+    const char *const line =
+        text_format(arena, "Importing: %" PRId64 "%% of %" PRId64 " rows", percent, rows);
+    if (meter->is_terminal)
+        print_progress(line);
+    else
+        fprintf(stderr, "%s\n", line);
 }
 
 static void print_as_json(const struct call *call, const struct import *import)
@@ -56,8 +62,7 @@ static enum status import_into(const struct call *call, const struct store_confi
     struct import import;
     struct error error;
     const bool imported = import_store(call->arena, &request, &import, &error);
-    if (meter.is_terminal)
-        fputs("\033[K", stderr);
+    print_progress("");
     if (!imported)
         return print_failure("%s", error.message);
     (call_option(call, "json") ? print_as_json : print_as_text)(call, &import);

@@ -90,8 +90,8 @@ static int64_t pause_after(const struct config *config, struct github_verdict ve
 {
     if (verdict.kind == GITHUB_WAIT && !verdict.wait)
         return pacing_limit_wait(config->github.limit_wait, failures);
-    const int64_t doubled = config->outbox.retry_min << MIN(failures - 1, 16);
-    return MAX(verdict.wait, MIN(doubled, MIN(config->outbox.retry_max, config->recovery.every)));
+    const int64_t most = MIN(config->outbox.retry_max, config->recovery.every);
+    return MAX(verdict.wait, duration_doubled(config->outbox.retry_min, failures, most));
 }
 
 void recovery_fail(struct recovery *recovery, const struct github_reply *reply, recovery_step *again)

@@ -43,13 +43,11 @@ static int64_t backoff(const struct round *round, const struct parcel *parcel,
                        const struct stored_effect *stored)
 {
     const struct outbox_config *const outbox = &round->config->outbox;
-    int64_t wait = outbox->retry_min;
-    for (int64_t attempt = 1; attempt < stored->attempts && wait < outbox->retry_max; attempt++)
-        wait *= 2;
     /* An attempt that GitHub did not even see costs nothing, and the next one shows when it is back. */
     const bool was_free = stored->effect.kind <= EFFECT_DISPATCH && !parcel->write.mutated;
     const int64_t by_age = was_free ? 0 : (round->now - stored->first_failed_at) / AGE_PARTS;
-    wait = MIN(MIN(wait, outbox->retry_max), MAX(MAX(QUICK_RETRY, outbox->retry_min), by_age));
+    const int64_t most = MIN(outbox->retry_max, MAX(MAX(QUICK_RETRY, outbox->retry_min), by_age));
+    const int64_t wait = duration_doubled(outbox->retry_min, stored->attempts, most);
     return wait - wait / 4 * digest_random().bytes[0] / UCHAR_MAX;
 }
 

@@ -28,8 +28,5 @@ struct pacing_allowance pacing_allow(const struct pacing_settings *settings,
 
 int64_t pacing_limit_wait(int64_t limit_wait, int64_t consecutive)
 {
-    int64_t wait = limit_wait;
-    for (int64_t count = 1; count < consecutive && wait > 0 && wait < HOUR; count++)
-        wait *= 2;
-    return MIN(wait, HOUR);
+    return duration_doubled(limit_wait, consecutive, HOUR);
 }
