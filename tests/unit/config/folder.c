@@ -1,22 +1,14 @@
 #include "folder.h"
 
-#include <ftw.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-static char *folder;
+static const char *folder;
 
-static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int kind,
-                        UNUSED struct FTW *walk)
+static void forget_folder(UNUSED void *nothing)
 {
-    return remove(path);
-}
-
-static void remove_folder(void *path)
-{
-    nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     folder = NULL;
 }
 
@@ -24,9 +16,8 @@ const char *in_folder(const char *name)
 {
     if (!folder) {
         /* The brackets must not be taken for a wildcard. */
-        folder = mkdtemp(text_copy(test_arena, "/tmp/rj-router [é] XXXXXX"));
-        REQUIRE(folder);
-        arena_defer(test_arena, remove_folder, folder);
+        folder = temporary_folder("rj-router [é] ");
+        arena_defer(test_arena, forget_folder, &folder);
     }
     return text_format(test_arena, "%s/%s", folder, name);
 }
@@ -95,13 +86,4 @@ void expect_refusals(const char *start, enum config_needs needs, const struct re
 const char *joined(const struct texts *texts)
 {
     return texts_join(test_arena, texts, "|");
-}
-
-const char *replaced(const char *text, const char *old, const char *new)
-{
-    struct buffer result = {.arena = test_arena};
-    for (const char *at; (at = strstr(text, old)); text = at + strlen(old))
-        buffer_format(&result, "%.*s%s", (int)(at - text), text, new);
-    buffer_add(&result, text);
-    return buffer_text(&result);
 }

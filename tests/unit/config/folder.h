@@ -1,7 +1,7 @@
 /* Loads configurations from a temporary folder that lasts for one test. */
 #pragma once
 
-#include "../unit.h"
+#include "../fixtures.h"
 #include "config/config.h"
 
 /* All that a file needs, on one line. */
@@ -37,4 +37,3 @@ void expect_refusals(const char *start, enum config_needs needs, const struct re
 
 /* The texts, with "|" between them. */
 const char *joined(const struct texts *texts);
-const char *replaced(const char *text, const char *old, const char *new);

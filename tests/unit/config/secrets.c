@@ -1,5 +1,6 @@
 /* Secrets: where they come from, and how they are usually spoiled. */
-#include <openssl/pem.h>
+#include <openssl/ec.h>
+#include <openssl/rsa.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -130,20 +131,6 @@ TEST(a_push_secret_is_decoded_only_after_its_prefix)
     EXPECT_TEXT((const char *)push_secret_key(test_arena, "AGtleQ==", &length), "AGtleQ==");
 }
 
-/* Frees the key. */
-static const char *as_pem(EVP_PKEY *key, bool pkcs1, const EVP_CIPHER *cipher)
-{
-    BIO *const out = BIO_new(BIO_s_mem());
-    EXPECT((pkcs1 ? PEM_write_bio_PrivateKey_traditional : PEM_write_bio_PrivateKey)(
-        out, key, cipher, (const unsigned char *)"phrase", 6, NULL, NULL));
-    char *bytes;
-    const size_t length = (size_t)BIO_get_mem_data(out, &bytes);
-    const char *const pem = text_slice(test_arena, bytes, length);
-    BIO_free(out);
-    EVP_PKEY_free(key);
-    return pem;
-}
-
 static const char *problems_of_key(const char *pem)
 {
     write_file("hook", "secret");
@@ -154,7 +141,7 @@ static const char *problems_of_key(const char *pem)
 TEST(a_key_loads_in_either_format_and_with_either_line_end)
 {
     for (int pkcs1 = 0; pkcs1 < 2; pkcs1++) {
-        const char *const pem = as_pem(EVP_RSA_gen(1024), pkcs1, NULL);
+        const char *const pem = as_pem(owned_key(EVP_RSA_gen(1024)), pkcs1, NULL);
         EXPECT_TEXT(problems_of_key(pem), "");
         EXPECT_TEXT(problems_of_key(replaced(pem, "\n", "\r\n")), "");
     }
@@ -162,7 +149,7 @@ TEST(a_key_loads_in_either_format_and_with_either_line_end)
 
 TEST(a_spoiled_key_is_told_by_its_cause)
 {
-    const char *const pem = as_pem(EVP_RSA_gen(1024), true, NULL);
+    const char *const pem = as_pem(owned_key(EVP_RSA_gen(1024)), true, NULL);
     EXPECT_CONTAINS(problems_of_key(replaced(pem, "\n", "\\n")), "has a literal \\n");
     EXPECT_CONTAINS(problems_of_key(text_format(test_arena, "\"%s\"", pem)), "is in quotes");
     EXPECT_CONTAINS(problems_of_key("LS0tLS1CRUdJTiBSU0EgUFJJVkFURSBLRVktLS0tLQo="), "is encoded in base64");
@@ -172,6 +159,7 @@ TEST(a_spoiled_key_is_told_by_its_cause)
     EXPECT_CONTAINS(problems_of_key(text_slice(test_arena, pem, 200)), "is cut short");
     EXPECT_CONTAINS(problems_of_key(replaced(pem, "\nMII", "\nAII")), "is damaged");
     EXPECT_CONTAINS(problems_of_key("a client secret"), "is not a PEM key");
-    EXPECT_CONTAINS(problems_of_key(as_pem(EVP_RSA_gen(1024), false, EVP_aes_128_cbc())), "is encrypted");
-    EXPECT_CONTAINS(problems_of_key(as_pem(EVP_EC_gen("P-256"), false, NULL)), "is of type EC");
+    EXPECT_CONTAINS(problems_of_key(as_pem(owned_key(EVP_RSA_gen(1024)), false, EVP_aes_128_cbc())),
+                    "is encrypted");
+    EXPECT_CONTAINS(problems_of_key(as_pem(owned_key(EVP_EC_gen("P-256")), false, NULL)), "is of type EC");
 }

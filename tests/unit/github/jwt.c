@@ -1,41 +1,12 @@
 #include "github/jwt.h"
 
-#include <openssl/pem.h>
+#include <openssl/rsa.h>
 #include <string.h>
 
-#include "../unit.h"
+#include "../fixtures.h"
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/texts.h"
-
-static void release_key(void *key)
-{
-    EVP_PKEY_free(key);
-}
-
-static EVP_PKEY *owned(EVP_PKEY *key)
-{
-    arena_defer(test_arena, release_key, memory_checked(key));
-    return key;
-}
-
-static const char *as_pem(EVP_PKEY *key, bool pkcs1, const EVP_CIPHER *cipher)
-{
-    BIO *const out = BIO_new(BIO_s_mem());
-    REQUIRE((pkcs1 ? PEM_write_bio_PrivateKey_traditional : PEM_write_bio_PrivateKey)(
-        out, key, cipher, (const unsigned char *)"secret", 6, NULL, NULL));
-    char *bytes;
-    const size_t length = (size_t)BIO_get_mem_data(out, &bytes);
-    const char *const pem = text_slice(test_arena, bytes, length);
-    BIO_free(out);
-    return pem;
-}
-
-static const char *replaced(const char *text, const char *old, const char *new)
-{
-    const struct texts pieces = texts_split(test_arena, text, old);
-    return texts_join(test_arena, &pieces, new);
-}
 
 static const unsigned char *decoded(const char *part, size_t *length)
 {
@@ -69,7 +40,7 @@ static void expect_good_token(EVP_PKEY *rsa, const char *pem)
 
 TEST(a_key_in_either_format_and_line_end_signs_a_token)
 {
-    EVP_PKEY *const rsa = owned(EVP_RSA_gen(1024));
+    EVP_PKEY *const rsa = owned_key(EVP_RSA_gen(1024));
     expect_good_token(rsa, as_pem(rsa, true, NULL));
     expect_good_token(rsa, as_pem(rsa, false, NULL));
     expect_good_token(rsa, replaced(as_pem(rsa, true, NULL), "\n", "\r\n"));
@@ -77,8 +48,9 @@ TEST(a_key_in_either_format_and_line_end_signs_a_token)
 
 TEST(other_keys_are_refused_without_a_prompt)
 {
-    const char *const keys[] = {NULL, "not a key", as_pem(owned(EVP_RSA_gen(1024)), false, EVP_aes_128_cbc()),
-                                as_pem(owned(EVP_PKEY_Q_keygen(NULL, NULL, "ED25519")), false, NULL)};
+    const char *const keys[] = {NULL, "not a key",
+                                as_pem(owned_key(EVP_RSA_gen(1024)), false, EVP_aes_128_cbc()),
+                                as_pem(owned_key(EVP_PKEY_Q_keygen(NULL, NULL, "ED25519")), false, NULL)};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         struct error error = {""};
         EXPECT(!jwt_key_load(test_arena, keys[i], &error));

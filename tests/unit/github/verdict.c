@@ -1,8 +1,6 @@
 #include "github/verdict.h"
 
-#include <string.h>
-
-#include "../unit.h"
+#include "../fixtures.h"
 #include "base/clock.h"
 
 /* The body is JSON with single quotes for double ones, or NULL. GitHub's clock stands at second 1000. */
@@ -10,12 +8,8 @@ static struct github_answer *answer(int status, const char *body)
 {
     struct github_answer *const made = ARENA_NEW(test_arena, struct github_answer);
     *made = (struct github_answer){.status = status, .now = 1000 * SECOND, .permission = "Issues: write"};
-    if (body) {
-        struct error error;
-        const struct texts pieces = texts_split(test_arena, body, "'");
-        made->json = json_parse(test_arena, texts_join(test_arena, &pieces, "\""), strlen(body), &error);
-        REQUIRE(made->json);
-    }
+    if (body)
+        made->json = json_of(replaced(body, "'", "\""));
     return made;
 }
 

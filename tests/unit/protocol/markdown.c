@@ -59,8 +59,8 @@ TEST(escapes_what_github_adds_to_markdown)
 static const char *random_markdown(uint64_t *state, const char *const *pieces, size_t count, size_t longest)
 {
     struct buffer text = {.arena = test_arena};
-    for (size_t left = 1 + sample_pick(state, longest); left; left--)
-        buffer_add(&text, pieces[sample_pick(state, count)]);
+    for (size_t left = 1 + random_below(state, longest); left; left--)
+        buffer_add(&text, pieces[random_below(state, count)]);
     return buffer_text(&text);
 }
 

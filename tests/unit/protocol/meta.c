@@ -198,7 +198,7 @@ TEST(a_broken_block_still_names_its_sender)
 TEST(no_value_can_close_a_written_block)
 {
     static const char note[] = "--> <!-- rj-meta {} --!>\n```\\";
-    json_object *const fields = sample_json("{" FIELDS "}");
+    json_object *const fields = json_of("{" FIELDS "}");
     json_put_string(fields, "note", note);
     const char *const block = meta_write(test_arena, fields);
     EXPECT_TEXT(block, "<!-- rj-meta\n{\n  \"from\": \"a\",\n  \"message_type\": \"handoff\",\n"
@@ -209,7 +209,7 @@ TEST(no_value_can_close_a_written_block)
 
 TEST(an_unchanged_copy_is_skipped)
 {
-    json_object *const fields = sample_json("{" FIELDS ", \"context\": {\"x\": 1.0, \"y\": [\"<\", 2]}}");
+    json_object *const fields = json_of("{" FIELDS ", \"context\": {\"x\": 1.0, \"y\": [\"<\", 2]}}");
     meta_seal(fields);
     const char *const block = meta_write(test_arena, fields);
     expect_result(block, META_COPIED);

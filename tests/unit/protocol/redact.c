@@ -129,7 +129,7 @@ TEST(redacts_a_copy_of_json)
 {
     static const char text[] =
         "{\"a.ts.net\":[\"ghp_" RUN "\",1.50,null,true,{\"n\":9007199254740993}],\"b\":null}";
-    json_object *const original = sample_json(text);
+    json_object *const original = json_of(text);
     EXPECT_TEXT(json_print(test_arena, redact_json(test_arena, redactor(), original)),
                 "{\"[internal]\":[\"[REDACTED]\",1.50,null,true,{\"n\":9007199254740993}],\"b\":null}");
     EXPECT_TEXT(json_print(test_arena, original), text);

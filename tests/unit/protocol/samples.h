@@ -1,7 +1,7 @@
 /* Makes the texts that the protocol's tests feed in. All live in the test's arena. */
 #pragma once
 
-#include "../unit.h"
+#include "../fixtures.h"
 #include "protocol/meta.h"
 
 #define ZERO_WIDTH_SPACE "\xE2\x80\x8B"
@@ -10,7 +10,4 @@ const char *sample_repeat(const char *text, size_t times);
 /* Ends the test if the text lacks the part. */
 const char *sample_replace(const char *text, const char *part, const char *replacement);
 const char *sample_crlf(const char *text);
-json_object *sample_json(const char *text);
 struct outline *sample_outline(const char *body);
-/* The same number for the same state, on every machine. */
-size_t sample_pick(uint64_t *state, size_t count);

@@ -67,8 +67,7 @@ static void holds(bool condition, const char *text, unsigned line)
 
 static int below(int bound)
 {
-    world.random = world.random * 6364136223846793005U + 1442695040888963407U;
-    return (int)((world.random >> 33) % (uint64_t)bound);
+    return (int)random_below(&world.random, (size_t)bound);
 }
 
 #define ONE_OF(...) ((const char *[]){__VA_ARGS__})[below(COUNT_OF(((const char *[]){__VA_ARGS__})))]

@@ -25,10 +25,7 @@ static struct {
 
 const char *quoted(const char *text)
 {
-    char *const copy = text_copy(test_arena, text);
-    for (char *at = copy; (at = strchr(at, '\''));)
-        *at = '"';
-    return copy;
+    return replaced(text, "'", "\"");
 }
 
 static void release(void *config)
@@ -75,10 +72,8 @@ const char *sorted(const struct texts *texts)
 
 const char *notice_at(const char *path)
 {
-    struct error error;
     REQUIRE(seen.notice != NULL);
-    return json_object_get_string(
-        json_at(json_parse(test_arena, seen.notice, strlen(seen.notice), &error), path));
+    return json_object_get_string(json_at(json_of(seen.notice), path));
 }
 
 static const char *describe(const struct effect *effect)

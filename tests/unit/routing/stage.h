@@ -1,7 +1,7 @@
 /* A simulated router with three agents, and short ways to talk to it and see what it does. */
 #pragma once
 
-#include "../unit.h"
+#include "../fixtures.h"
 #include "base/clock.h"
 #include "routing/simulation.h"
 

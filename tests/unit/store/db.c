@@ -1,37 +1,20 @@
 /* Opening a store, its statements and its transactions. */
-#include <ftw.h>
 #include <sqlite3.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../unit.h"
+#include "../fixtures.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "store/statements.h"
 
 static struct error error;
 
-static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int kind,
-                        UNUSED struct FTW *walk)
-{
-    return remove(path);
-}
-
-static void remove_folder(void *folder)
-{
-    nftw(folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
-}
-
 /* In a folder of its own, which lasts for the test. */
 static const char *new_path(void)
 {
-    char *const folder =
-        mkdtemp(text_format(test_arena, "%s/rj-store é?XXXXXX", text_or(getenv("TMPDIR"), "/tmp")));
-    REQUIRE(folder);
-    arena_defer(test_arena, remove_folder, folder);
-    return text_format(test_arena, "%s/store.db", folder);
+    return text_format(test_arena, "%s/store.db", temporary_folder("rj-store é?"));
 }
 
 static struct db *open_as(const char *path, enum db_role role)
