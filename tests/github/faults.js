@@ -11,7 +11,7 @@ const WENT_WRONG = 'Something went wrong while executing your query. This may be
 const SECONDARY = 'You have exceeded a secondary rate limit. Please wait a few minutes before you try again.';
 const PRIMARY = 'API rate limit exceeded for installation.';
 
-const isGraphql = ({ kind }) => kind === 'query' || kind === 'mutation';
+export const isGraphql = ({ kind }) => kind === 'query' || kind === 'mutation';
 const serverError = ({ status = 502 }) => ({ status, headers: { 'content-type': 'text/html' }, body: `<h1>${status}</h1>` });
 const wentWrong = ({ status = 200 }, { request }) => (
   isGraphql(request) ? { status, body: { data: null, errors: [{ message: WENT_WRONG }] } } : serverError({})

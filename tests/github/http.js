@@ -22,3 +22,5 @@ export function exchange(url, { method = 'GET', headers = {}, body, timeout = GI
     outgoing.end(Array.isArray(body) ? undefined : body);
   });
 }
+
+export const bearer = (token) => ({ authorization: `Bearer ${token}` });

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { captures } from '../support/manual.js';
 
 const { RJ_ROUTER, RJ_DATADIR } = process.env;
 
@@ -13,7 +14,6 @@ function output(program, args, env = {}) {
   return stdout;
 }
 
-const captures = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
 const commands = captures(output(RJ_ROUTER, ['help']), /^ {2}([a-z][\w-]*)/gm);
 const optionsOf = (command) => captures(output(RJ_ROUTER, ['help', command]), /^ {2}(?:-\w,| {3}) (--[\w-]+)/gm);
 const man = (section, name) =>

@@ -4,11 +4,9 @@ import { join } from 'node:path';
 import { exchange } from '../github/http.js';
 import { GitHub, labelNames } from '../github/index.js';
 import { commands, post } from '../support/operator.js';
-import { AGENT_LOGIN, block, finding, report } from '../support/posts.js';
+import { AGENT_LOGIN, block, finding, LEAKED_TOKEN, report, responseSaying } from '../support/posts.js';
 import { runProgram } from '../support/program.js';
-import { scenario, scenarios } from '../support/scenario.js';
-
-const SECRET = `ghp_${'a1B2'.repeat(9)}`;
+import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 
 /** Settings in which hexstrike-ai, who gets each finding(), has these. */
 const withWorker = (worker) => ({
@@ -47,7 +45,7 @@ scenarios('The admin token', () => {
     assert.match(refused.stderr, /does not accept \$RJ_ROUTER_TOKEN/);
   });
 
-  scenario("commands reach a unix socket without GitHub's key, and say when nobody answers", { start: false }, async (stage) => {
+  scenario("commands reach a unix socket without GitHub's key, and say when nobody answers", UNSTARTED, async (stage) => {
     assert.match((await stage.run('status')).stderr, /leaves the port open.*--url/);
     const admin = { listen: `unix:${join(stage.folder, 'admin.sock')}` };
     stage.configure({ settings: { admin } });
@@ -97,7 +95,7 @@ scenarios('status', () => {
     assert.match(await text('status'), /1 handoff is overdue/);
   });
 
-  scenario('names a failing lane with its cause, and a parked effect', { start: false }, async (stage) => {
+  scenario('names a failing lane with its cause, and a parked effect', UNSTARTED, async (stage) => {
     const down = await GitHub.start();
     const { settings } = withWorker({ push: { url: down.url, secret_file: 'push.secret' } });
     await down.stop();
@@ -156,9 +154,7 @@ scenarios('handoffs', () => {
     await fails(['handoffs', 'cancel', id], 1, /cancelled already/);
     assert.match(await text('thread', 'acme/plane#1'), new RegExp(`handoff.cancel ${id} by operator`));
 
-    const order = async (path, body) => (await exchange(`${stage.router.adminOrigin}/api/v1/handoffs/${path}`, {
-      method: 'POST', body, headers: { authorization: `Bearer ${stage.adminToken}` },
-    })).status;
+    const order = async (path, body) => (await stage.admin(`/api/v1/handoffs/${path}`, { method: 'POST', body })).status;
     assert.deepEqual(
       [await order(`${id}/cancel`), await order('none/cancel'), await order(`${id}/reassign`, '{"agent":7}'), await order(`${id}/offer`, '{')],
       [409, 404, 400, 400],
@@ -193,8 +189,8 @@ scenarios('handoffs', () => {
 scenarios('thread', () => {
   scenario('has each post, block, decision and effect, redacted', async (stage) => {
     const { text, json } = commands(stage);
-    const thread = await post(stage, `Leak of ${SECRET}`, { text: `It is ${SECRET}.`, finding_fingerprint: 'f', note: SECRET });
-    stage.agent.comment(thread, `Rotated.\n\n${block({ from: 'hexstrike-ai', message_type: 'response' })}`);
+    const thread = await post(stage, `Leak of ${LEAKED_TOKEN}`, { text: `It is ${LEAKED_TOKEN}.`, finding_fingerprint: 'f', note: LEAKED_TOKEN });
+    stage.agent.comment(thread, responseSaying('Rotated.'));
     await stage.settled();
     const record = await json('thread', 'https://github.com/ACME/plane/discussions/1#discussioncomment-5');
     const posts = record.events.filter((event) => event.post);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { exchange } from '../github/http.js';
+import { bearer, exchange } from '../github/http.js';
 import { scenario, scenarios } from '../support/scenario.js';
 
 scenarios("The dashboard's files", () => {
@@ -28,7 +28,7 @@ scenarios("The dashboard's files", () => {
     const basic = `Basic ${Buffer.from(`admin:${adminToken}`).toString('base64')}`;
     for (const [method, path, status, more] of [
       ['GET', '/', 200], ['GET', '/healthz', 200], ['GET', '/metrics', 200], ['GET', '/missing', 404], ['POST', '/mcp', 403],
-      ['GET', '/api/v1/status', 200, { authorization: `Bearer ${adminToken}` }],
+      ['GET', '/api/v1/status', 200, bearer(adminToken)],
       ['OPTIONS', '/api/v1/outbox/drop', 405],
       // What a browser adds by itself is worth nothing.
       ['POST', '/api/v1/outbox/drop', 401, { cookie: `token=${adminToken}`, authorization: basic }],

@@ -1,15 +1,14 @@
 import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
+import { withTokens } from '../support/mcp.js';
 import { replaceStore } from '../support/operator.js';
-import { AGENT_LOGIN, block, finding } from '../support/posts.js';
+import { AGENT_LOGIN, finding, responseSaying } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 
-const NAMES = ['ironclaw', 'hexstrike-ai'];
-const WITH_INBOXES = {
-  settings: { agents: NAMES.map((name) => ({ name, logins: [AGENT_LOGIN], token_file: `${name}.token` })) },
-  files: Object.fromEntries(NAMES.map((name) => [`${name}.token`, `${name}-0123456789abcdef0123456789abcdef`])),
-};
-const RESPONSE = `Rotated.\n\n${block({ from: 'hexstrike-ai', message_type: 'response' })}`;
+const WITH_INBOXES = withTokens({
+  settings: { agents: ['ironclaw', 'hexstrike-ai'].map((name) => ({ name, logins: [AGENT_LOGIN] })) },
+});
+const RESPONSE = responseSaying('Rotated.');
 
 const command = ({ run, router }, ...args) => run('backfill', '--url', router.adminOrigin, ...args);
 const states = async ({ admin }) => (await admin('/api/v1/handoffs')).json.handoffs.map(({ state }) => state).sort();

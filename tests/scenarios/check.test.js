@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
-import { scenario, scenarios } from '../support/scenario.js';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 
-const IDLE = { start: false };
 const agents = ['a', 'b'].map((name) => ({ name, logins: [`${name}-bot`], capacity: 0 }));
 const form = [{ field: 'Status', is: 'Draft' }];
 
@@ -13,8 +13,52 @@ async function warnings({ configure, run }, settings, conf) {
   return problems.map(({ message }) => message).join('\n');
 }
 
+scenarios('check', () => {
+  for (const conf of ['starter.conf', 'agents.conf', 'forms.conf']) {
+    scenario(`passes ${conf}, and touches nothing`, { ...UNSTARTED, conf }, async ({ run, folder, github }) => {
+      const files = readdirSync(folder);
+      const { status, stderr } = await run('check');
+      assert.equal(status, 0, stderr);
+      assert.equal(JSON.parse((await run('check', '--json')).stdout).ok, true);
+      assert.deepEqual([readdirSync(folder), github.requests], [files, []]);
+    });
+  }
+
+  for (const [fault, settings, wrong, right] of [
+    ['an unknown key', { maintainrs: ['octocat'] }, 'maintainrs', /maintainers/],
+    ['a wrong type', { log: { level: 77777 } }, '77777', /level/],
+    ['an unknown agent', { rules: [{ name: 'typo', match: { severity: 'high' }, handoff: 'ironclow' }] }, 'ironclow', /ironclaw/],
+    ['an unusable pattern', { rules: [{ name: 'open', match: { title: 'a(b' }, labels: ['x'] }] }, 'a(b', /parenthes/],
+  ]) {
+    scenario(`gives the line of ${fault}, as serve does`, { ...UNSTARTED, settings }, async ({ run, configFile }) => {
+      const line = readFileSync(configFile, 'utf8').split('\n').findIndex((text) => text.includes(wrong)) + 1;
+      for (const command of [['check'], ['serve'], ['check', '--json']]) {
+        const { status, stdout, stderr } = await run(...command);
+        assert.equal(status, 1);
+        assert.match(stdout + stderr, right);
+        if (command.includes('--json')) assert.match(JSON.stringify(JSON.parse(stdout)), new RegExp(`"line":${line}\\b`));
+        else assert.ok((stdout + stderr).includes(`${configFile}:${line}:`), stdout + stderr);
+      }
+    });
+  }
+
+  for (const file of ['app.pem', 'webhook.secret', 'rj-router.conf']) {
+    scenario(`names ${file} when it is missing`, UNSTARTED, async ({ run, folder }) => {
+      rmSync(join(folder, file));
+      const { status, stdout, stderr } = await run('check');
+      assert.equal(status, 1);
+      assert.ok((stdout + stderr).includes(file), stdout + stderr);
+    });
+  }
+
+  scenario('check --rules-only needs no secret', UNSTARTED, async ({ run, folder }) => {
+    for (const file of ['app.pem', 'webhook.secret']) rmSync(join(folder, file));
+    assert.deepEqual([(await run('check')).status, (await run('check', '--rules-only')).status], [1, 0]);
+  });
+});
+
 scenarios('The warnings of check', () => {
-  scenario('a shadowed rule, and no other', IDLE, async (stage) => {
+  scenario('a shadowed rule, and no other', UNSTARTED, async (stage) => {
     for (const [shadows, first, second] of [
       [true, {}, { match: { category: 'Ideas' } }],
       [true, { match: { on: 'discussion', senders: 'anyone' } }, {}],
@@ -39,7 +83,7 @@ scenarios('The warnings of check', () => {
     }
   });
 
-  scenario('a rule that cannot fire', IDLE, async (stage) => {
+  scenario('a rule that cannot fire', UNSTARTED, async (stage) => {
     for (const [rule, cause, settings] of [
       [{ match: { severity: 'high' }, unless: { severity: ['high', 'low'] } }, /vetoes all/],
       [{ match: { label_added: 'x', on: 'discussion.created' } }, /only on discussion\.labeled/],
@@ -56,18 +100,18 @@ scenarios('The warnings of check', () => {
     }
   });
 
-  scenario('an agent that nothing reaches', IDLE, async (stage) => {
+  scenario('an agent that nothing reaches', UNSTARTED, async (stage) => {
     const team = [{ name: 'a', fallback: ['b'] }, { name: 'b' }, { name: 'c' }];
     assert.match(await warnings(stage, { agents: team, rules: [{ name: 'one', handoff: 'a' }] }), /^no rule or fallback reaches the agent c,.*$/);
   });
 
-  scenario('none for the shipped rules', IDLE, async (stage) => {
+  scenario('none for the shipped rules', UNSTARTED, async (stage) => {
     for (const conf of ['agents.conf', 'forms.conf', 'starter.conf']) assert.equal(await warnings(stage, {}, conf), '');
   });
 });
 
 scenarios('check and the files that serve writes', () => {
-  scenario('it fails where serve would, and creates nothing', { ...IDLE, engine: 'sqlite' }, async ({ configure, run, folder }) => {
+  scenario('it fails where serve would, and creates nothing', { ...UNSTARTED, engine: 'sqlite' }, async ({ configure, run, folder }) => {
     const before = readdirSync(folder);
     for (const [settings, status, cause] of [
       [{ store: { path: 'nowhere/x.db' } }, 1, /store\.path: .*nowhere: No such file/],

@@ -11,6 +11,7 @@ import { Webhook } from 'standardwebhooks';
 import { exchange } from '../github/http.js';
 import { newPushSecret } from '../support/agent.js';
 import { runHelper } from '../support/helper.js';
+import { readPage } from '../support/manual.js';
 import { blockOf } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { stateOf, team } from '../support/team.js';
@@ -133,7 +134,7 @@ scenarios('The settings in contrib', () => {
   }));
 
   it('each MCP client is given the default address, and a token from outside its file', async () => {
-    const generated = readFileSync(new URL('../../docs/configuration.md', import.meta.url), 'utf8');
+    const generated = readPage('configuration.md');
     const url = `http://${/^\| `listen` \|[^|]*\| `(\S+)` \|.*agents' tools/m.exec(generated)[1]}/mcp`;
     const server = (token, more) => ({ 'rj-router': { url, headers: { Authorization: `Bearer \${${token}}` }, ...more } });
     const json = (name) => JSON.parse(contrib(`mcp/${name}.json`));

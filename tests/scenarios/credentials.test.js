@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { appKeys } from '../github/auth.js';
+import { isGraphql } from '../github/faults.js';
 import { assertRoutes } from '../support/expect.js';
-import { scenario, scenarios } from '../support/scenario.js';
+import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 
 const pem = (type) => appKeys().privateKey.export({ type, format: 'pem' });
 const withKey = (key) => ({ files: { 'app.pem': key } });
-const isGraphql = ({ kind }) => kind === 'query' || kind === 'mutation';
 
 scenarios("The App's key", () => {
   for (const type of ['pkcs1', 'pkcs8']) {
@@ -32,14 +32,14 @@ scenarios("The App's key", () => {
 
 scenarios('Tokens', () => {
   for (const seconds of [90, -90]) {
-    scenario(`one is obtained with the clock ${seconds} s off`, { start: false }, async (stage) => {
+    scenario(`one is obtained with the clock ${seconds} s off`, UNSTARTED, async (stage) => {
       stage.github.world.clockSkew = seconds * 1000;
       await stage.router.start();
       await assertRoutes(stage);
     });
   }
 
-  scenario('one of 2,000 characters is sent whole and never logged', { start: false }, async (stage) => {
+  scenario('one of 2,000 characters is sent whole and never logged', UNSTARTED, async (stage) => {
     stage.github.auth.tokenLength = 2000;
     await stage.router.start();
     await assertRoutes(stage);

@@ -5,7 +5,7 @@ import { after, before } from 'node:test';
 import { launchBrowser, loaded, NARROW, openPage, pagesOf, signIn, visit } from '../support/browser.js';
 import { post, sql } from '../support/operator.js';
 import { finding } from '../support/posts.js';
-import { scenario, scenarios } from '../support/scenario.js';
+import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 import { withTeam } from '../support/team.js';
 import { MARKUP, withTraffic } from '../support/traffic.js';
 
@@ -209,7 +209,7 @@ scenarios('The dashboard', () => {
     });
   });
 
-  scenario('charts the day, and shows the budget and the response times', { start: false }, withTeam({}, async (team) => {
+  scenario('charts the day, and shows the budget and the response times', UNSTARTED, withTeam({}, async (team) => {
     const { router, hex, pico, admin, settled } = team;
     const thread = await post(team, 'Deploy key committed to the gateway');
     const offer = await hex.offered();

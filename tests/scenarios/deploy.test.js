@@ -8,15 +8,14 @@ import { it } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import dockerfile from 'dockerfile-utils';
 import yaml from 'js-yaml';
-import { exchange } from '../github/http.js';
+import { bearer, exchange } from '../github/http.js';
 import { Helper, runHelper, using } from '../support/helper.js';
 import { assertFitsApi } from '../support/kubernetes.js';
 import { deployed } from '../support/proxy.js';
-import { scenario, scenarios } from '../support/scenario.js';
+import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 import { Supervisor } from '../support/supervisor.js';
 
 const DEPLOY = fileURLToPath(new URL('../../deploy', import.meta.url));
-const UNSTARTED = { start: false };
 
 scenarios('systemd', () => {
   scenario('the units verify, and the service is confined', UNSTARTED, async ({ write }) => {
@@ -60,7 +59,7 @@ scenarios('systemd', () => {
       const { webhook, admin } = supervisor.addresses;
       const answers = await Promise.all([
         stage.deliver({ url: `http://${webhook}/webhook`, event: 'ping', payload: {} }),
-        exchange(`http://${admin}/api/v1/status`, { headers: { authorization: `Bearer ${stage.adminToken}` } }),
+        exchange(`http://${admin}/api/v1/status`, { headers: bearer(stage.adminToken) }),
         supervisor.startRouter(),
       ]);
       assert.deepEqual([answers[0].status, answers[1].status], [200, 200]);
@@ -146,7 +145,7 @@ scenarios('Containers', () => {
     assert.deepEqual(needed.filter((name) => !installed.includes(name)), []);
   });
 
-  scenario('the Compose file is valid, and fits the image', UNSTARTED, async () => {
+  it('the Compose file is valid, and fits the image', async () => {
     const { stdout } = await runHelper('docker-compose', ['-f', join(DEPLOY, 'docker/compose.yaml'), 'config']);
     const { build, volumes } = yaml.load(stdout).services['rj-router'];
     assert.equal(resolve(build.context, build.dockerfile), join(DEPLOY, 'docker/Dockerfile'));

@@ -1,13 +1,11 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { exchange } from '../github/http.js';
 import { commands, post, sql } from '../support/operator.js';
-import { block, finding, report } from '../support/posts.js';
+import { finding, LEAKED_TOKEN, report, responseSaying } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 
-const TOKEN = `ghp_${'a1B2'.repeat(9)}`;
-const RESPONSE = `Rotated.\n\n${block({ from: 'hexstrike-ai', message_type: 'response' })}`;
+const RESPONSE = responseSaying('Rotated.');
 const RULES = [
   { name: 'watch', priority: 1, shadow: true, match: { meta: [{ path: 'context.file', matches: '\\.ya?ml$' }] }, labels: ['yaml'] },
   { name: 'urgent', priority: 5, match: { severity: 'critical' }, unless: { from: 'picoclaw' }, escalate: true },
@@ -23,23 +21,23 @@ async function explained({ run }, ...args) {
   return args.includes('--json') ? JSON.parse(stdout) : stdout;
 }
 
-const trial = ({ router, adminToken }, body) => exchange(`${router.adminOrigin}/api/v1/explain`, {
-  method: 'POST', headers: { authorization: `Bearer ${adminToken}`, 'content-type': 'application/json' }, body: JSON.stringify(body),
-});
+const trial = ({ admin }, body) => (
+  admin('/api/v1/explain', { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) })
+);
 const states = ({ decision }) => decision.handoffs.map(({ state }) => state);
 const eventId = (stage, kind) => `${sql(stage, `SELECT id FROM events JOIN rulings ON event_id = id WHERE kind = '${kind}' AND outcome = 'routed'`)[0].id}`;
 
 scenarios('Explain', () => {
   scenario('a Markdown file needs no secret, and is shown redacted', STOPPED, async (stage) => {
     for (const name of ['webhook.secret', 'admin.token', 'app.pem']) rmSync(join(stage.folder, name));
-    const file = stage.write('post.md', finding({ text: `Leaked ${TOKEN}`, note: TOKEN }).body);
+    const file = stage.write('post.md', finding({ text: `Leaked ${LEAKED_TOKEN}`, note: LEAKED_TOKEN }).body);
     const text = await explained(stage, file);
     assert.match(text, /^Trust: trusted, from ironclaw/m);
     assert.match(text, /urgent \(.*:\d+\)\n +failed at severity: wanted "critical", found "high"/);
     assert.match(text, /rest .*\n +not reached: "credentials" matched first/);
     assert.match(text, /\| Over to "hexstrike-ai"/);
     assert.match(text, /labels to add: .*handoff:hexstrike-ai/);
-    assert.ok(!(text + JSON.stringify(await explained(stage, file, '--json'))).includes(TOKEN));
+    assert.ok(!(text + JSON.stringify(await explained(stage, file, '--json'))).includes(LEAKED_TOKEN));
 
     const stranger = await explained(stage, file, '--author', 'stranger');
     assert.match(stranger, /^Title \(untrusted\).*\nTrust: not trusted[^]*^Effects: none/m);

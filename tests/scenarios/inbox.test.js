@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { request } from 'node:http';
-import { tokenOf, toolScenario, withTokens } from '../support/mcp.js';
+import { bearer } from '../github/http.js';
+import { ROOM_FOR_ONE, tokenOf, toolScenario, waitForNotice, withTokens } from '../support/mcp.js';
 import { block, finding } from '../support/posts.js';
 import { runProgram, spawnProgram } from '../support/program.js';
-import { scenarios } from '../support/scenario.js';
+import { scenarios, UNSTARTED } from '../support/scenario.js';
 
 const HEX = 'hexstrike-ai';
 const LONG = { wait: 50 };
@@ -26,14 +27,7 @@ const status = async ({ admin }) => (await admin('/api/v1/status')).json;
 const depth = async (stage) => (await status(stage)).agents.find(({ name }) => name === HEX).inbox;
 const asHex = ({ router }) => ({ env: { RJ_ROUTER_URL: router.adminOrigin, RJ_ROUTER_TOKEN: tokenOf(HEX) } });
 
-/** Two calls in a room for one: when the first has been put out, the other is known to be waiting. */
-async function waiting(agent) {
-  const calls = [0, 1].map(() => agent.client.callTool({ name: 'handoff_next', arguments: LONG }));
-  const [index, result] = await Promise.race(calls.map(async (call, at) => [at, await call]));
-  assert.match(result.content[0].text, /too many calls wait for hexstrike-ai/);
-  return { notice: calls[1 - index].then(({ content }) => JSON.parse(content[0].text).notice) };
-}
-const ROOM_FOR_ONE = { settings: { inbox: { max_waiters: 1 } } };
+const ONE_WAITER = { settings: ROOM_FOR_ONE };
 
 scenarios('The inbox', () => {
   toolScenario('each offer goes to exactly one of several waiting workers', async (stage) => {
@@ -111,10 +105,10 @@ scenarios('The inbox', () => {
     assert.equal((await second).data.priority, 'critical');
   });
 
-  toolScenario('a waiter that has hung up is handed nothing', ROOM_FOR_ONE, async (stage) => {
+  toolScenario('a waiter that has hung up is handed nothing', ONE_WAITER, async (stage) => {
     const hex = await stage.connect(HEX);
-    const older = await waiting(hex);
-    const call = request(`${stage.router.adminOrigin}/mcp`, { method: 'POST', headers: { authorization: `Bearer ${tokenOf(HEX)}` } });
+    const older = await waitForNotice(hex);
+    const call = request(`${stage.router.adminOrigin}/mcp`, { method: 'POST', headers: bearer(tokenOf(HEX)) });
     call.end(JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'handoff_next', arguments: LONG } }));
     await older.notice;
     await once(call.destroy(), 'error');
@@ -123,14 +117,14 @@ scenarios('The inbox', () => {
     assert.equal((await next(hex)).data.number, thread.number);
   });
 
-  toolScenario('a stop answers those who wait', ROOM_FOR_ONE, async (stage) => {
-    const { notice } = await waiting(await stage.connect(HEX));
+  toolScenario('a stop answers those who wait', ONE_WAITER, async (stage) => {
+    const { notice } = await waitForNotice(await stage.connect(HEX));
     await stage.router.stop();
     assert.equal(await notice, null);
   });
 
-  toolScenario('a revoked token ends its wait, and the command that has it', ROOM_FOR_ONE, async (stage) => {
-    const { notice } = await waiting(await stage.connect(HEX));
+  toolScenario('a revoked token ends its wait, and the command that has it', ONE_WAITER, async (stage) => {
+    const { notice } = await waitForNotice(await stage.connect(HEX));
     let ended = false;
     notice.then(() => (ended = true));
     stage.write(`${HEX}.token`, tokenOf('another'));
@@ -163,7 +157,7 @@ scenarios('The inbox', () => {
     assert.equal(await depth(stage), 1);
   });
 
-  toolScenario('the command waits across a restart', { start: false }, async (stage) => {
+  toolScenario('the command waits across a restart', UNSTARTED, async (stage) => {
     const listen = `unix:${stage.folder}/admin.sock`;
     stage.configure(withTokens({ settings: { admin: { listen } } }));
     await stage.router.start();

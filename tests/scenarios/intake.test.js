@@ -2,11 +2,9 @@ import assert from 'node:assert/strict';
 import { exchange } from '../github/http.js';
 import { stringify } from '../github/json.js';
 import { sign, webhookRequest } from '../github/webhooks.js';
-import { assertHandedOff, assertRoutes, assertUntouched } from '../support/expect.js';
-import { finding } from '../support/posts.js';
+import { assertHandedOff, assertRefused, assertRoutes, assertUntouched } from '../support/expect.js';
+import { withheldFinding } from '../support/operator.js';
 import { scenario, scenarios } from '../support/scenario.js';
-
-const findingPayload = ({ agent, plane, withheld }, post) => withheld(() => agent.createDiscussion(plane, finding(post)));
 
 async function assertTaken({ router, plane, settled }, response) {
   assert.equal(response.status, 202, response.text);
@@ -15,15 +13,9 @@ async function assertTaken({ router, plane, settled }, response) {
   assertHandedOff(plane.discussions[0]);
 }
 
-function assertRefused(response, status, reason = /\w/) {
-  assert.equal(response.status, status, response.text);
-  assert.match(response.headers['content-type'], /^application\/json/);
-  assert.match(response.json.reason, reason);
-}
-
 scenarios('Signatures', () => {
   scenario('a missing and a wrong signature are told apart, and leave no trace', async (stage) => {
-    const payload = findingPayload(stage);
+    const payload = withheldFinding(stage);
     const guid = 'one-delivery';
     const missing = await stage.deliver({ payload, guid, secret: null });
     const wrong = await stage.deliver({ payload, guid, secret: 'another secret' });
@@ -36,7 +28,7 @@ scenarios('Signatures', () => {
   });
 
   scenario('no near miss passes', async (stage) => {
-    const request = webhookRequest({ event: 'discussion', json: stringify(findingPayload(stage)), secret: stage.secret });
+    const request = webhookRequest({ event: 'discussion', json: stringify(withheldFinding(stage)), secret: stage.secret });
     const right = request.headers['X-Hub-Signature-256'];
     const misses = ['', 'sha256=', right.slice(0, -1), `${right}0`, right.slice('sha256='.length),
       sign(stage.secret, request.body, 'sha1'), sign('', request.body), sign(stage.secret, `${request.body} `)];
@@ -53,13 +45,13 @@ scenarios('Signatures', () => {
   });
 
   scenario('the raw bytes are what is signed', async (stage) => {
-    const payload = findingPayload(stage, { text: 'Émoji 🔑, an escape \u001b and a / slash.' });
+    const payload = withheldFinding(stage, { text: 'Émoji 🔑, an escape \u001b and a / slash.' });
     const json = ` ${JSON.stringify(payload, null, '\t').replaceAll('/', '\\/')}\r\n`;
     await assertTaken(stage, await stage.deliver({ json }));
   });
 
   scenario('a chunked body verifies', async (stage) => {
-    const request = webhookRequest({ event: 'discussion', json: stringify(findingPayload(stage)), secret: stage.secret });
+    const request = webhookRequest({ event: 'discussion', json: stringify(withheldFinding(stage)), secret: stage.secret });
     await assertTaken(stage, await exchange(stage.hook.url, { ...request, body: request.body.match(/[^]{1,999}/g) }));
   });
 
@@ -105,7 +97,7 @@ scenarios('The webhook listener', () => {
   });
 
   scenario('the same body is one event, under any delivery id', async (stage) => {
-    const payload = findingPayload(stage);
+    const payload = withheldFinding(stage);
     const responses = await Promise.all(['a', 'a', 'b', 'c'].map((guid) => stage.deliver({ payload, guid })));
     responses.sort((a, b) => b.status - a.status);
     assert.deepEqual(responses.map(({ status }) => status), [202, 200, 200, 200]);
@@ -118,7 +110,7 @@ scenarios('The webhook listener', () => {
   });
 
   scenario('an unreadable delivery gets 400, and disturbs nothing', async (stage) => {
-    const payload = findingPayload(stage);
+    const payload = withheldFinding(stage);
     const whole = stringify(payload);
     for (const json of ['', '{', '[]', 'null', '{}', whole.slice(0, -1), `${whole}]`, '['.repeat(100_000)]) {
       assertRefused(await stage.deliver({ json }), 400);

@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
-import { scenario, scenarios } from '../support/scenario.js';
+import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 
-const IDLE = { start: false };
 const labelsOf = ({ stdout }, index = 0) => JSON.parse(stdout).repositories[index].labels;
 
 scenarios('labels', () => {
-  scenario('missing labels are shown, and created only on request, once', IDLE, async ({ github, plane, run }) => {
+  scenario('missing labels are shown, and created only on request, once', UNSTARTED, async ({ github, plane, run }) => {
     github.world.addLabel(plane, { name: 'Handoff:Ironclaw', color: '123456' });
     const { stdout } = await run('labels', 'acme/plane');
     assert.match(stdout, /handoff:ironclaw +exists/);
@@ -20,14 +19,14 @@ scenarios('labels', () => {
     assert.equal(github.requestsOf('mutation').length, created.length);
   });
 
-  const paced = { ...IDLE, settings: { github: { pacing: true, mutation_gap: '40ms' } } };
+  const paced = { ...UNSTARTED, settings: { github: { pacing: true, mutation_gap: '40ms' } } };
   scenario('creations keep the gap', paced, async ({ github, run }) => {
     await run('labels', 'acme/plane', '--create');
     const times = github.requestsOf('mutation').map(({ time }) => time);
     assert.ok(times.length > 2 && times.slice(1).every((time, index) => time - times[index] >= 30), `${times}`);
   });
 
-  scenario('a failure names its cause, and costs no other repository', IDLE, async ({ github, plane, run }) => {
+  scenario('a failure names its cause, and costs no other repository', UNSTARTED, async ({ github, plane, run }) => {
     plane.installation.permissions.issues = undefined;
     const { status, stderr } = await run('labels', 'acme/absent', 'acme/plane', '--create');
     assert.equal(status, 1);

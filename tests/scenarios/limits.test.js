@@ -1,25 +1,26 @@
 // The limits of docs/limits.md: each holds to its last unit, is refused in words, and leaves the router working.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { it } from 'node:test';
 import { exchange } from '../github/http.js';
 import { stringify } from '../github/json.js';
 import { webhookRequest } from '../github/webhooks.js';
-import { assertHandedOff, assertRoutes } from '../support/expect.js';
+import { assertHandedOff, assertRefused, assertRoutes } from '../support/expect.js';
+import { readPage } from '../support/manual.js';
+import { withheldFinding } from '../support/operator.js';
 import { blockOf, finding, report } from '../support/posts.js';
-import { scenario, scenarios } from '../support/scenario.js';
-import { team } from '../support/team.js';
+import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
+import { team, withTeam } from '../support/team.js';
 
 const KIB = 1024;
 const HEALTH = 'GET /healthz HTTP/1.1\r\nHost: router\r\n\r\n';
 
 const webhook = (settings) => ({ settings: { webhook: settings } });
 const head = (length) => `POST /webhook HTTP/1.1\r\nHost: router\r\nContent-Length: ${length}\r\n\r\n`;
-const findingJson = ({ agent, plane, withheld }) => stringify(withheld(() => agent.createDiscussion(plane, finding())));
+const findingJson = (stage) => stringify(withheldFinding(stage));
 const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);
 
 /** A connection to the webhook listener that sends `bytes` and then only listens. */
@@ -35,11 +36,6 @@ async function client({ router }, bytes = '') {
 
 const crowd = (stage, count, bytes) => Promise.all(Array.from({ length: count }, () => client(stage, bytes)));
 const disperse = (peers) => peers.forEach(({ socket }) => socket.destroy());
-
-function assertRefused({ status, json }, expected, reason) {
-  assert.equal(status, expected, json.reason);
-  assert.match(json.reason, reason);
-}
 
 scenarios('Sizes', () => {
   scenario('a body is taken up to its limit, whole or in chunks', webhook({ max_body: 64 * KIB }), async (stage) => {
@@ -131,12 +127,12 @@ scenarios('Slow and idle clients', () => {
   });
 
   it('by default an idle connection outlasts the 65 s for which a proxy may keep it', () => {
-    const generated = readFileSync(new URL('../../docs/configuration.md', import.meta.url), 'utf8');
+    const generated = readPage('configuration.md');
     const [, seconds] = /^\| `idle_timeout` \|[^|]*\| `(\d+)s` \|/m.exec(generated);
     assert.ok(Number(seconds) > 65, seconds);
   });
 
-  scenario('only idle_timeout ends an idle connection', { start: false }, async (stage) => {
+  scenario('only idle_timeout ends an idle connection', UNSTARTED, async (stage) => {
     const idleAfterRequest = async (settings) => {
       stage.configure(webhook({ request_timeout: '200ms', ...settings }));
       await (stage.router.running ? stage.router.restart() : stage.router.start());
@@ -174,8 +170,7 @@ scenarios('Slow and idle clients', () => {
     const { router } = stage;
     const json = findingJson(stage);
     await stage.settled();
-    const limit = (files) => execFileSync('prlimit', [`--pid=${router.pid}`, `--nofile=${files}:`]);
-    limit(readdirSync(`/proc/${router.pid}/fd`).length + 10);
+    router.limit('nofile', readdirSync(`/proc/${router.pid}/fd`).length + 10);
     const peers = await crowd(stage, 40);
     await router.waitFor(() => router.logged({ event: 'accept_failed', reason: 'Too many open files' })[0]);
     assert.equal((await stage.deliver({ json })).status, 202);
@@ -207,7 +202,7 @@ scenarios('Answers', () => {
     await once(talker.listen(0, '127.0.0.1').unref(), 'listening');
     const hex = { push: undefined, trigger: `http://127.0.0.1:${talker.address().port}/run` };
     await stage.router.stop();
-    const [, play] = team({ hex, outbox: { push_timeout: '1h' } }, async ({ post, settled, router }) => {
+    const play = withTeam({ hex, outbox: { push_timeout: '1h' } }, async ({ post, settled, router }) => {
       post();
       await settled();
       await router.waitFor(() => hungUp);

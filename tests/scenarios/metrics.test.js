@@ -7,14 +7,14 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { exchange } from '../github/http.js';
 import { assertRoutes } from '../support/expect.js';
-import { sql } from '../support/operator.js';
-import { block, finding } from '../support/posts.js';
+import { captures } from '../support/manual.js';
+import { sql, withheldFinding } from '../support/operator.js';
+import { block, finding, responseSaying } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { team } from '../support/team.js';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const source = (path) => readFileSync(join(ROOT, path), 'utf8');
-const captures = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
 const total = (hours, member) => hours.reduce((sum, hour) => sum + hour[member], 0);
 
 /** Without a token. `values` has each series under its name, less the prefix. */
@@ -122,13 +122,12 @@ scenarios('Metrics', () => {
   });
 
   scenario('they are served on a full disk', { engine: 'sqlite' }, async (stage) => {
-    const limitFiles = (bytes) => execFileSync('prlimit', ['--pid', `${stage.router.pid}`, `--fsize=${bytes}:`]);
-    const payload = stage.withheld(() => stage.agent.createDiscussion(stage.plane, finding()));
+    const payload = withheldFinding(stage);
     await assertMetrics(stage, { store_writable: 1, store_readable: 1 });
-    limitFiles(1);
+    stage.router.limit('fsize', 1);
     assert.equal((await stage.deliver({ payload })).status, 503);
     await assertMetrics(stage, { store_writable: 0, 'deliveries_total{outcome="unavailable"}': 1, decision_delay_seconds_count: 0 });
-    limitFiles('unlimited');
+    stage.router.limit('fsize', 'unlimited');
     await rises(stage, 'store_writable');
   });
 });
@@ -154,7 +153,7 @@ scenarios('The overview', () => {
     assert.deepEqual(budget, { name: 'github:acme', remaining: 4999, limit: 5000, comments_left_this_hour: 99 });
     assert.ok(Date.parse(resetsAt) > Date.now());
 
-    stage.agent.comment(thread, `Rotated.\n\n${block({ from: 'hexstrike-ai', message_type: 'response' })}`);
+    stage.agent.comment(thread, responseSaying('Rotated.'));
     await stage.settled();
     const { agents, hours } = await overview();
     assert.equal(typeof agents[1].resolve_seconds, 'number');

@@ -2,15 +2,15 @@ import assert from 'node:assert/strict';
 import { readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
+import { isGraphql } from '../github/faults.js';
 import { labelNames } from '../github/index.js';
 import { newPushSecret } from '../support/agent.js';
+import { LEAKED_TOKEN } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { stateOf, team } from '../support/team.js';
 
 const ids = ({ requests }) => requests.map(({ headers }) => headers['webhook-id']);
 const never = () => new Promise(() => {});
-const isGraphql = ({ kind }) => kind === 'query' || kind === 'mutation';
-const TOKEN = `ghp_${'a1B2'.repeat(9)}`;
 
 scenarios('Pushes', () => {
   scenario('a retry has the same id and body', ...team({}, async ({ post, hex, settled }) => {
@@ -125,9 +125,9 @@ scenarios('Pushes', () => {
   }));
 
   scenario('credentials in a post are not passed on', ...team({}, async ({ post, hex }) => {
-    post({ title: `Leak of ${TOKEN}`, text: `It is ${TOKEN}.`, note: TOKEN });
+    post({ title: `Leak of ${LEAKED_TOKEN}`, text: `It is ${LEAKED_TOKEN}.`, note: LEAKED_TOKEN });
     assert.equal((await hex.offered()).meta.note, '[REDACTED]');
-    assert.ok(!hex.requests[0].body.includes(TOKEN));
+    assert.ok(!hex.requests[0].body.includes(LEAKED_TOKEN));
   }));
 });
 
@@ -212,7 +212,7 @@ scenarios('The conversation log', () => {
     const path = join(folder, 'talk.jsonl');
     const lines = (file) => readFileSync(file, 'utf8').trimEnd().split('\n').map((line) => JSON.parse(line));
     const outline = (file) => lines(file).map((line) => `${line.thread} ${line.type} ${line.message_type ?? line.state}`);
-    const thread = post({ text: `It is ${TOKEN}.`, note: TOKEN });
+    const thread = post({ text: `It is ${LEAKED_TOKEN}.`, note: LEAKED_TOKEN });
     await settled();
     renameSync(path, `${path}.1`);
     router.signal('SIGHUP');
@@ -222,7 +222,7 @@ scenarios('The conversation log', () => {
     assert.deepEqual(outline(`${path}.1`), ['acme/plane#1 message handoff', 'acme/plane#1 state open']);
     assert.deepEqual(outline(path), ['acme/plane#1 message response', 'acme/plane#1 state resolved']);
     assert.match(lines(`${path}.1`)[0].body, /^It is \[REDACTED\]/);
-    assert.ok(!readFileSync(`${path}.1`, 'utf8').includes(TOKEN));
+    assert.ok(!readFileSync(`${path}.1`, 'utf8').includes(LEAKED_TOKEN));
     assert.equal(statSync(path).mode & 0o777, 0o600);
   }));
 });

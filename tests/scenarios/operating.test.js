@@ -1,13 +1,11 @@
 import assert from 'node:assert/strict';
-import { exchange } from '../github/http.js';
 import { labelNames } from '../github/index.js';
 import { SampleAgent } from '../support/agent.js';
 import { assertHandedOff } from '../support/expect.js';
 import { commands, post, sql } from '../support/operator.js';
-import { AGENT_LOGIN, finding } from '../support/posts.js';
-import { scenario, scenarios } from '../support/scenario.js';
+import { AGENT_LOGIN, finding, LEAKED_TOKEN } from '../support/posts.js';
+import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 
-const SECRET = `ghp_${'a1B2'.repeat(9)}`;
 const ids = (items) => items.map(({ id }) => id);
 
 /** Adds rows 1001 and up to a table. `i` counts them. */
@@ -58,7 +56,7 @@ scenarios('outbox', () => {
     assertHandedOff(thread);
   });
 
-  scenario('an offer is retried only while it is current', { start: false }, async (stage) => {
+  scenario('an offer is retried only while it is current', UNSTARTED, async (stage) => {
     const hex = await SampleAgent.start(stage, 'hexstrike-ai');
     try {
       const push = { url: `${hex.origin}/push`, secret_file: stage.write('push.secret', hex.secret) };
@@ -84,9 +82,8 @@ scenarios('outbox', () => {
   scenario('an order about all that is parked covers many pages, and no more than was asked', async (stage) => {
     fill(stage, 330, `INSERT INTO outbox (id, thread_id, kind, key, lane, state, priority, created_at)
       SELECT i, i, CASE i % 3 WHEN 0 THEN 'move' ELSE 'close' END, 'key', 'github:acme', 'parked', 0, 1`);
-    const headers = { authorization: `Bearer ${stage.adminToken}` };
     for (const body of ['{"kinds": "move"}', '{"kind": 1}']) {
-      assert.equal((await exchange(`${stage.router.adminOrigin}/api/v1/outbox/drop`, { method: 'POST', headers, body })).status, 400);
+      assert.equal((await stage.admin('/api/v1/outbox/drop', { method: 'POST', body })).status, 400);
     }
     const { json } = commands(stage);
     assert.deepEqual(await json('outbox', 'drop', '--parked', '--kind', 'close'), { retried: 0, dropped: 220 });
@@ -97,7 +94,7 @@ scenarios('outbox', () => {
 scenarios('events', () => {
   scenario('shows what came in, redacted, and why it was or was not routed', async (stage) => {
     const { text, json, fails } = commands(stage);
-    await post(stage, 'Routed', { text: `It is ${SECRET}.` });
+    await post(stage, 'Routed', { text: `It is ${LEAKED_TOKEN}.` });
     stage.stranger.createDiscussion(stage.plane, finding());
     await stage.settled();
     const [strange, routed] = (await json('events', '--kind', 'discussion.created')).events;

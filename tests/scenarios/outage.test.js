@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { assertHandedOff, assertRoutes } from '../support/expect.js';
 import { finding } from '../support/posts.js';
 import { gate, holdEchoes, isComment, isSearch, sent } from '../support/replies.js';
-import { scenario, scenarios } from '../support/scenario.js';
+import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 
 const patient = { settings: { github: { timeout: '1h' } } };
 const isProbe = ({ operation, kind }) => operation === 'Probe' || kind === 'rate-limit';
@@ -75,7 +75,7 @@ scenarios('When GitHub hangs', () => {
     assert.deepEqual([sent(github, 'addDiscussionComment'), github.requests.filter(isSearch).length], [1, 0]);
   });
 
-  scenario('no retry can share a dead connection: TLS offers HTTP/1.1 alone', { start: false }, async (stage) => {
+  scenario('no retry can share a dead connection: TLS offers HTTP/1.1 alone', UNSTARTED, async (stage) => {
     let hello = '';
     const server = createServer((socket) => socket.once('data', (bytes) => {
       hello ||= bytes.toString('latin1');

@@ -3,7 +3,7 @@ import { labelNames } from '../github/index.js';
 import { assertHandedOff, assertRoutes, assertUntouched } from '../support/expect.js';
 import { finding } from '../support/posts.js';
 import { isComment } from '../support/replies.js';
-import { scenario, scenarios } from '../support/scenario.js';
+import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 
 const DRY_RUN = { args: ['--dry-run'] };
 
@@ -89,7 +89,7 @@ scenarios('A dry run', () => {
     await router.decision({ outcome: 'routed' });
   });
 
-  scenario('routes and records, and sends nothing then or later', { start: false }, async (stage) => {
+  scenario('routes and records, and sends nothing then or later', UNSTARTED, async (stage) => {
     const { github, agent, plane, router } = stage;
     await router.start(DRY_RUN);
     const rehearsed = agent.createDiscussion(plane, finding());

@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
 import { assertHandedOff, assertRoutes } from '../support/expect.js';
 import { finding } from '../support/posts.js';
-import { isComment } from '../support/replies.js';
-import { scenario, scenarios } from '../support/scenario.js';
+import { gate, isComment } from '../support/replies.js';
+import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 import { stateOf, team } from '../support/team.js';
 
 /** Two processes read the clock, each to a millisecond. */
@@ -54,13 +54,12 @@ scenarios('Pacing', () => {
   scenario('a backlog goes by priority, then age', paced(), async (stage) => {
     const { github, router, settled } = stage;
     await assertRoutes(stage);
-    let open;
-    const door = github.faults.inject('wait', { when: isComment, until: new Promise((resolve) => (open = resolve)) });
+    const door = gate(github, isComment);
     post(stage);
-    await router.waitFor(() => door.hits);
+    await router.waitFor(door.reached);
     const backlog = ['low', 'high', 'medium', 'critical', 'high'].map((priority) => post(stage, { priority }));
     await router.waitFor(() => router.decisions({ outcome: 'routed' }).length === 7);
-    open();
+    door.open();
     await settled();
     const served = [...backlog].sort((a, b) => a.comments[0].id - b.comments[0].id);
     assert.deepEqual(served.map((thread) => backlog.indexOf(thread)), [3, 1, 4, 2, 0]);
@@ -106,7 +105,7 @@ scenarios('A wait', () => {
   }
 
   for (const [name, status] of [['primary-limit', 403], ['primary-limit', 429], ['secondary-limit', 403]]) {
-    scenario(`is obeyed as ${name} with ${status} when a token is minted`, { start: false }, async (stage) => {
+    scenario(`is obeyed as ${name} with ${status} when a token is minted`, UNSTARTED, async (stage) => {
       stage.github.faults.inject(name, { when: ({ kind }) => kind === 'token', status });
       await stage.router.start();
       await assertRoutes(stage);

@@ -2,21 +2,21 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { join } from 'node:path';
+import { bearer } from '../github/http.js';
 import { stringify } from '../github/json.js';
 import { webhookRequest } from '../github/webhooks.js';
 import { assertHandedOff } from '../support/expect.js';
 import { using } from '../support/helper.js';
 import { tokenOf, withTokens } from '../support/mcp.js';
-import { finding } from '../support/posts.js';
+import { withheldFinding } from '../support/operator.js';
 import { CLIENT, startCaddy, startNginx } from '../support/proxy.js';
-import { scenario, scenarios } from '../support/scenario.js';
+import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 import { Supervisor } from '../support/supervisor.js';
 import { waitFor } from '../support/wait.js';
 
-function delivery({ agent, plane, withheld, secret }, post) {
-  const json = stringify(withheld(() => agent.createDiscussion(plane, finding(post))));
-  return webhookRequest({ event: 'discussion', json, secret });
-}
+const delivery = (stage, fields) => (
+  webhookRequest({ event: 'discussion', json: stringify(withheldFinding(stage, fields)), secret: stage.secret })
+);
 
 const upstreams = ({ router }) => ({ webhooks: [new URL(router.webhookOrigin).host], admin: new URL(router.adminOrigin).host });
 const refusedClient = async ({ router }) => (await router.waitFor(() => router.logged({ event: 'delivery_refused' })[0])).client;
@@ -30,7 +30,7 @@ const LIST_TOOLS = {
 async function assertHidden(proxy, { adminToken }, more = []) {
   const paths = ['/', '/healthz', '/readyz', '/metrics', '/api/v1/status', '/mcp/../api/v1/status', '/webhook/../healthz'];
   for (const path of [...paths, ...more]) {
-    const { status, text } = await proxy.send(path, { headers: { authorization: `Bearer ${adminToken}` } });
+    const { status, text } = await proxy.send(path, { headers: bearer(adminToken) });
     assert.equal(status, 404, path);
     assert.doesNotMatch(text, /reason|error/, `the router answered ${path}`);
   }
@@ -60,7 +60,7 @@ for (const [name, start, keyword] of [['nginx', startNginx, 'location ='], ['Cad
       });
     });
 
-    scenario('with held sockets, a restart refuses no delivery', { start: false }, async (stage) => {
+    scenario('with held sockets, a restart refuses no delivery', UNSTARTED, async (stage) => {
       await using(await Supervisor.create(stage), async (supervisor) => {
         const { webhook, admin } = supervisor.addresses;
         await supervisor.startRouter();

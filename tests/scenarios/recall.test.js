@@ -7,7 +7,7 @@ import { getEncoding } from 'js-tiktoken';
 import { seededRandom } from '../github/faults.js';
 import { block, form } from '../support/posts.js';
 import { runProgram } from '../support/program.js';
-import { scenario, scenarios } from '../support/scenario.js';
+import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 
 const hookOutput = (additionalContext) => ({ hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext } });
 const NAMED = ['--repository', 'acme/notes'];
@@ -19,7 +19,7 @@ const postsIn = (text) => text.trimEnd().split('\n').slice(1).map((line) => {
 });
 
 function recalling(name, body) {
-  scenario(name, { start: false }, ({ github, folder, write }) => {
+  scenario(name, UNSTARTED, ({ github, folder, write }) => {
     const associations = { owner: 'OWNER', member: 'MEMBER', collaborator: 'COLLABORATOR', contributor: 'CONTRIBUTOR' };
     const notes = github.addRepository('acme/notes', { categories: ['General', 'Decisions', 'Learnings'], associations });
     const token = github.auth.personalToken('owner');

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
 import { replaceStore, savedStore } from '../support/operator.js';
-import { AGENT_LOGIN, block, finding } from '../support/posts.js';
-import { scenario, scenarios } from '../support/scenario.js';
+import { AGENT_LOGIN, finding, responseSaying } from '../support/posts.js';
+import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 
 const OFTEN = { settings: { recovery: { every: '100ms' } } };
 const SHORT_DEADLINE = {
@@ -52,7 +52,7 @@ scenarios('Missed deliveries', () => {
     const thread = agent.createDiscussion(plane, finding());
     await router.decision({ outcome: 'routed' });
     await router.stop();
-    dropped(stage, () => agent.comment(thread, `Done.\n\n${block({ from: 'hexstrike-ai', message_type: 'response' })}`));
+    dropped(stage, () => agent.comment(thread, responseSaying('Done.')));
     const slow = github.faults.inject('delay', { when: ({ kind }) => kind === 'deliveries', milliseconds: 2500 });
     await router.start();
     await router.decision({ kind: 'discussion_comment.created', outcome: 'routed' });
@@ -70,7 +70,7 @@ scenarios('Missed deliveries', () => {
     assert.match((await recovery(stage)).cause, /401|credentials/i);
   });
 
-  scenario("a failed sweep is tried again, and GitHub's wait outlasts a restart", { start: false }, async (stage) => {
+  scenario("a failed sweep is tried again, and GitHub's wait outlasts a restart", UNSTARTED, async (stage) => {
     const { github, router } = stage;
     const when = ({ kind }) => kind === 'deliveries';
     github.faults.inject('error-before', { when });
@@ -115,7 +115,7 @@ scenarios('Missed deliveries', () => {
     assert.equal(thread.comments.length, 1);
   });
 
-  scenario('nothing older than the store is replayed', { start: false }, async (stage) => {
+  scenario('nothing older than the store is replayed', UNSTARTED, async (stage) => {
     const thread = dropped(stage, () => stage.agent.createDiscussion(stage.plane, finding()));
     stage.github.webhooks.attempts[0].time -= 5000;
     await stage.router.start();
@@ -125,7 +125,7 @@ scenarios('Missed deliveries', () => {
   });
 
   for (const minutes of [-20, 20]) {
-    scenario(`the store's age is judged right when GitHub's clock is off by ${minutes} minutes`, { start: false }, async (stage) => {
+    scenario(`the store's age is judged right when GitHub's clock is off by ${minutes} minutes`, UNSTARTED, async (stage) => {
       const { github, router } = stage;
       const miss = () => dropped(stage, () => stage.agent.createDiscussion(stage.plane, finding()));
       github.world.clockSkew = minutes * 60_000;

@@ -1,14 +1,14 @@
 // Several routers on one PostgreSQL database.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { exchange } from '../github/http.js';
+import { bearer, exchange } from '../github/http.js';
 import { assertHandedOff } from '../support/expect.js';
 import { Helper, using } from '../support/helper.js';
-import { connectAgent, PLANE, tokenOf, withTokens } from '../support/mcp.js';
+import { connectAgent, PLANE, ROOM_FOR_ONE, waitForNotice, withTokens } from '../support/mcp.js';
 import { Server } from '../support/postgres.js';
 import { finding } from '../support/posts.js';
 import { behindNginx, newReplica } from '../support/replicas.js';
-import { gate, isComment } from '../support/replies.js';
+import { gate, holdEchoes, isComment } from '../support/replies.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { stateOf, withTeam } from '../support/team.js';
 import { waitFor } from '../support/wait.js';
@@ -41,7 +41,7 @@ const withReplicas = (body, { count = 3, start = true } = {}) => async (stage) =
   const routers = [stage.router, ...others];
   const clients = [];
   const connect = async (router, name) => {
-    const agent = await connectAgent(router.adminOrigin, tokenOf(name));
+    const agent = await connectAgent(router.adminOrigin, name);
     clients.push(agent.client);
     return agent;
   };
@@ -56,17 +56,8 @@ const withReplicas = (body, { count = 3, start = true } = {}) => async (stage) =
   }
 };
 
-/** Resolves once a call waits at this router: of two in a room for one, the first to return was put out. */
-async function waitingAt({ connect }, router) {
-  const { client } = await connect(router, HEX);
-  const calls = [0, 1].map(() => client.callTool({ name: 'handoff_next', arguments: { wait: 50 } }));
-  const index = await Promise.race(calls.map((call, at) => call.then(() => at)));
-  return { notice: () => calls[1 - index].then(({ content }) => JSON.parse(content[0].text).notice) };
-}
-
 const SHARED = { engine: 'postgres', start: false };
 const shared = (settings) => withTokens({ ...SHARED, settings });
-const ROOM_FOR_ONE = { inbox: { max_waiters: 1 } };
 
 scenarios('Replicas', () => {
   scenario('started together on an empty database, each takes deliveries, tool calls and requests', shared(), withReplicas(async (stage) => {
@@ -78,7 +69,7 @@ scenarios('Replicas', () => {
       const agent = await stage.connect(router, 'picoclaw');
       const { comment } = await agent.call('github_discussion_reply', { ...PLANE, number: 1, body: `Through ${router.pid}.` });
       assert.ok(comment.url);
-      const { json } = await exchange(`${router.adminOrigin}/api/v1/handoffs`, { headers: { authorization: `Bearer ${adminToken}` } });
+      const { json } = await exchange(`${router.adminOrigin}/api/v1/handoffs`, { headers: bearer(adminToken) });
       assert.equal(json.handoffs.length, 3);
     }
     assert.equal(threads[0].comments.length, 4);
@@ -168,15 +159,15 @@ scenarios('Replicas', () => {
   }));
 
   scenario('an inbox wakes where it is waiting', shared(ROOM_FOR_ONE), withReplicas(async (stage) => {
-    const { notice } = await waitingAt(stage, stage.others[0]);
+    const { notice } = await waitForNotice(await stage.connect(stage.others[0], HEX));
     const { number } = post(stage);
-    assert.equal((await notice()).data.number, number);
+    assert.equal((await notice).data.number, number);
   }, { count: 2 }));
 
   for (const moment of ['before', 'after']) {
     scenario(`one is killed ${moment} GitHub has stored its comment`, shared(), withReplicas(async (stage) => {
       const { github, router, others: [victim] } = stage;
-      github.webhooks.hold(({ payload }) => payload.sender.login === 'rj-router[bot]');
+      holdEchoes(github);
       const fault = github.faults.inject(`hang-${moment}`, { when: isComment });
       await victim.start();
       const [thread] = await postToEach(stage, [victim]);
@@ -270,7 +261,6 @@ scenarios('Replicas', () => {
     assert.equal(thread.comments.length, 2);
   }, { count: 2, start: false }));
 
-  const outage = shared({ ...ROOM_FOR_ONE, recovery: { every: '1h' } });
   scenario('a missing schema and an unknown parameter are named', { start: false, engine: 'postgres' }, async ({ database, write, run }) => {
     for (const [end, message] of [['_missing', /CREATE SCHEMA/], ['&foo=1', /unknown parameter/]]) {
       write('store.url', database.url + end);
@@ -278,6 +268,7 @@ scenarios('Replicas', () => {
     }
   });
 
+  const outage = shared({ ...ROOM_FOR_ONE, recovery: { every: '1h' } });
   scenario('while the database is away, deliveries get 503; then all connect again and recover them', outage, withReplicas(async (stage) => {
     const { github, hook, routers, others, plane } = stage;
     const server = await Server.start();
@@ -297,9 +288,9 @@ scenarios('Replicas', () => {
 
     const hex = await stage.connect(others[0], HEX);
     for (let count = 0; count < routers.length; count++) await hex.call('handoff_next');
-    const { notice } = await waitingAt(stage, others[0]);
+    const { notice } = await waitForNotice(hex);
     const { number } = post(stage);
-    assert.equal((await notice()).data.number, number);
+    assert.equal((await notice).data.number, number);
     await postToEach(stage, routers);
     await stage.settled();
     await Promise.all(routers.map((router) => router.stop()));

@@ -7,11 +7,10 @@ import { readForm, registerApp } from '../github/manifest.js';
 import { section } from '../support/manual.js';
 import { refuseSanitizerReport, runProgram, spawnProgram } from '../support/program.js';
 import { Router } from '../support/router.js';
-import { scenario, scenarios } from '../support/scenario.js';
+import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 import { waitFor } from '../support/wait.js';
 
 const HOOK = 'https://router.example.org/webhook';
-const IDLE = { start: false };
 const FILES = ['app.pem', 'rj-router.conf', 'webhook.secret'];
 const PAGE = /^(data:\S+)\n/m;
 const ENV = { RJ_ROUTER_CONFIG: '' };
@@ -38,7 +37,7 @@ async function setUp(stage, args, { paste = ({ redirect }) => redirect, ...optio
 }
 
 scenarios('setup', () => {
-  scenario('the README leads to a routed discussion in at most five commands', IDLE, async (stage) => {
+  scenario('the README leads to a routed discussion in at most five commands', UNSTARTED, async (stage) => {
     const { github, hook, maintainer } = stage;
     const commands = ['Install', 'Connect it to GitHub']
       .flatMap((heading) => [...section('../README.md', heading).matchAll(/^```sh\n([^]*?)^```/gm)])
@@ -64,7 +63,7 @@ scenarios('setup', () => {
     await stage.router.waitFor(() => thread.comments.length === 1 && labelNames(thread).includes('triage'));
   });
 
-  scenario('it asks for little, and keeps what it gets private', IDLE, async (stage) => {
+  scenario('it asks for little, and keeps what it gets private', UNSTARTED, async (stage) => {
     const { manifest, cwd, read, secret, stdout, stderr } = await setUp(stage, ['https://router.example.org/']);
     assert.deepEqual(manifest.default_permissions, { metadata: 'read', discussions: 'write', issues: 'write' });
     assert.deepEqual(manifest.default_events, ['discussion', 'discussion_comment']);
@@ -76,7 +75,7 @@ scenarios('setup', () => {
     assert.doesNotMatch(stdout + stderr, new RegExp(`${secret}|PRIVATE KEY`));
   });
 
-  scenario('an organisation on Enterprise Server', { ...IDLE, github: { enterprise: true } }, async (stage) => {
+  scenario('an organisation on Enterprise Server', { ...UNSTARTED, github: { enterprise: true } }, async (stage) => {
     const name = 'R&amp;D "<bot>"';
     const args = ['https://example.org/rj/hook', '--org', 'acme', '--dispatch', '--name', name];
     const { manifest, read, stdout, cwd } = await setUp(stage, args, { secret: null });
@@ -87,17 +86,17 @@ scenarios('setup', () => {
     assert.equal((await runProgram(['check'], { cwd, env: ENV })).status, 0);
   });
 
-  scenario('the form goes to the web host of the API', IDLE, async (stage) => {
+  scenario('the form goes to the web host of the API', UNSTARTED, async (stage) => {
     const { port } = new URL(stage.github.origin);
     const { stdout } = await runProgram(['setup', HOOK, '--api-url', `https://api.localhost:${port}/`], { cwd: emptyFolder(stage), env: ENV });
     assert.equal(readForm(PAGE.exec(stdout)[1]).action.origin, `https://localhost:${port}`);
   });
 
-  scenario('the address may be pasted in quotes', IDLE, async (stage) => {
+  scenario('the address may be pasted in quotes', UNSTARTED, async (stage) => {
     assert.equal((await setUp(stage, [HOOK], { paste: ({ redirect }) => ` "${redirect}"` })).status, 0);
   });
 
-  scenario('a foreign state is refused, and a later run takes the code alone', IDLE, async (stage) => {
+  scenario('a foreign state is refused, and a later run takes the code alone', UNSTARTED, async (stage) => {
     const first = await setUp(stage, [HOOK], { paste: ({ redirect }) => `${redirect}0\n${redirect}`.replace(/&state=\w+$/, '') });
     assert.equal(first.status, 1);
     assert.equal(first.stderr.match(/state differs/g).length, 2);
@@ -110,7 +109,7 @@ scenarios('setup', () => {
     assert.match(second.read('rj-router.conf'), /\["octocat\/a"\][^]*\["hubot", ?"octocat"\]/);
   });
 
-  scenario('what would fail later is refused before the browser is needed', IDLE, async (stage) => {
+  scenario('what would fail later is refused before the browser is needed', UNSTARTED, async (stage) => {
     const cwd = emptyFolder(stage);
     symlinkSync('nowhere', join(stage.folder, 'link.conf'));
     for (const [args, cause] of [
@@ -130,7 +129,7 @@ scenarios('setup', () => {
     }
   });
 
-  scenario('a key that cannot be written is printed', IDLE, async (stage) => {
+  scenario('a key that cannot be written is printed', UNSTARTED, async (stage) => {
     const paste = ({ redirect }, cwd) => {
       writeFileSync(join(cwd, 'app.pem'), 'another key');
       return redirect;

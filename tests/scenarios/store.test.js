@@ -1,35 +1,26 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve as absolute } from 'node:path';
 import { exchange } from '../github/http.js';
 import { assertHandedOff, assertRoutes } from '../support/expect.js';
 import { Helper, using } from '../support/helper.js';
-import { commands, post, savedStore, sql } from '../support/operator.js';
-import { block, finding } from '../support/posts.js';
+import { commands, post, savedStore, sql, withheldFinding } from '../support/operator.js';
+import { finding, responseSaying } from '../support/posts.js';
+import { gate } from '../support/replies.js';
 import { scenario, scenarios } from '../support/scenario.js';
 
 const IN_A_FILE = { engine: 'sqlite' };
+const isMutation = ({ kind }) => kind === 'mutation';
 const modeOf = ({ folder }, name) => statSync(join(folder, name)).mode & 0o777;
 const filesLike = ({ folder }, start) => readdirSync(folder).filter((name) => name.startsWith(start));
-const limitFiles = ({ router }, bytes) => execFileSync('prlimit', ['--pid', `${router.pid}`, `--fsize=${bytes}:`]);
 const health = async ({ router }, path) => (await exchange(router.webhookOrigin + path, {})).status;
 const becomes = (stage, status) => stage.router.waitFor(async () => await health(stage, '/readyz') === status, `/readyz to give ${status}`);
-const answer = (words) => `${words}\n\n${block({ from: 'hexstrike-ai', message_type: 'response' })}`;
 const postings = ({ github }) => github.webhooks.deliveries.filter(({ kind }) => kind === 'discussion_comment.created').length;
 
 /** A finding that the router has not heard of. */
-function unheard({ withheld, agent, plane }, title) {
-  let thread;
-  const payload = withheld(() => (thread = agent.createDiscussion(plane, finding({ title, finding_fingerprint: title }))));
-  return { thread, payload };
-}
-
-/** Holds the answer to the next write, until release(). */
-function slowWrite({ github }) {
-  let release;
-  const until = new Promise((resolve) => (release = resolve));
-  return { fault: github.faults.inject('wait', { until, when: ({ kind }) => kind === 'mutation' }), release };
+function unheard(stage, title) {
+  const payload = withheldFinding(stage, { title, finding_fingerprint: title });
+  return { thread: stage.plane.discussions.at(-1), payload };
 }
 
 scenarios('The store', () => {
@@ -65,12 +56,12 @@ scenarios('The store', () => {
 
   scenario('a full disk gives 503, and its end needs no restart', IN_A_FILE, async (stage) => {
     const first = await post(stage, 'before');
-    const { fault, release } = slowWrite(stage);
+    const write = gate(stage.github, isMutation);
     const underWay = stage.agent.createDiscussion(stage.plane, finding({ title: 'under way', finding_fingerprint: 'way' }));
-    await stage.router.waitFor(() => fault.hits > 0);
+    await stage.router.waitFor(write.reached);
     const { thread, payload } = unheard(stage, 'during');
-    limitFiles(stage, 1);
-    release();
+    stage.router.limit('fsize', 1);
+    write.open();
     const refusals = await Promise.all([1, 2, 3].map(() => stage.deliver({ payload })));
     assert.deepEqual(refusals.map(({ status }) => status), [503, 503, 503]);
     await stage.router.waitFor(() => underWay.comments.length > 0);
@@ -79,7 +70,7 @@ scenarios('The store', () => {
     await fails(['handoffs', 'cancel', (await json('handoffs')).handoffs[0].id], 1, /the store failed/);
     assert.equal(stage.router.logged({ event: 'store_failed' }).length, 1);
 
-    limitFiles(stage, 'unlimited');
+    stage.router.limit('fsize', 'unlimited');
     await becomes(stage, 200);
     assert.equal((await stage.deliver({ payload })).status, 202);
     await stage.settled();
@@ -89,11 +80,11 @@ scenarios('The store', () => {
 
   scenario('a stop on a full disk is clean, and repeats nothing', { ...IN_A_FILE, settings: { shutdown_within: '100ms' } }, async (stage) => {
     await post(stage, 'before');
-    const { fault, release } = slowWrite(stage);
+    const write = gate(stage.github, isMutation);
     const thread = stage.agent.createDiscussion(stage.plane, finding());
-    await stage.router.waitFor(() => fault.hits > 0);
-    limitFiles(stage, 1);
-    release();
+    await stage.router.waitFor(write.reached);
+    stage.router.limit('fsize', 1);
+    write.open();
     await becomes(stage, 503);
     await stage.router.restart();
     await stage.settled();
@@ -131,12 +122,12 @@ scenarios('The store', () => {
 
   scenario('SIGTERM waits for a write under way', async (stage) => {
     await post(stage, 'before');
-    const { fault, release } = slowWrite(stage);
+    const write = gate(stage.github, isMutation);
     stage.agent.createDiscussion(stage.plane, finding());
-    await stage.router.waitFor(() => fault.hits > 0);
+    await stage.router.waitFor(write.reached);
     const stopped = stage.router.stop();
     await stage.router.waitFor(() => stage.router.logged({ event: 'stopping' }).length > 0);
-    release();
+    write.open();
     await stopped;
     assert.deepEqual(sql(stage, `SELECT state FROM outbox WHERE kind = 'comment'`), [{ state: 'done' }, { state: 'done' }]);
   });
@@ -144,7 +135,7 @@ scenarios('The store', () => {
   const impatient = { settings: { shutdown_within: '100ms', github: { timeout: '5m' } } };
   scenario('SIGTERM waits no longer than shutdown_within', impatient, async (stage) => {
     await post(stage, 'before');
-    const fault = stage.github.faults.inject('hang-after', { when: ({ kind }) => kind === 'mutation' });
+    const fault = stage.github.faults.inject('hang-after', { when: isMutation });
     const thread = stage.agent.createDiscussion(stage.plane, finding());
     await stage.router.waitFor(() => fault.hits > 0);
     await stage.router.restart();
@@ -170,7 +161,7 @@ scenarios('The store', () => {
     scenario(`damage in ${table} parks that thread's events, until they are retried`, async (stage) => {
       const thread = await post(stage, 'one');
       sql(stage, `CREATE TABLE sound AS SELECT id, data FROM ${table}; UPDATE ${table} SET data = '${damage}'`);
-      stage.agent.comment(thread, answer('Rotated.'));
+      stage.agent.comment(thread, responseSaying('Rotated.'));
       await assertRoutes(stage);
       const { json } = commands(stage);
       const [parked] = (await json('events', '--outcome', 'parked')).events;
@@ -233,8 +224,8 @@ scenarios('Retention', () => {
 
   scenario('finished text goes, unfinished work stays, and a replay repeats nothing', async (stage) => {
     const done = await post(stage, 'done', { text: 'MARK-body', note: 'MARK-block' });
-    stage.agent.comment(done, answer('MARK-answer'));
-    stage.agent.comment(stage.maintainer.createDiscussion(stage.plane, { title: 'Empty', body: '.' }), answer('MARK-early'));
+    stage.agent.comment(done, responseSaying('MARK-answer'));
+    stage.agent.comment(stage.maintainer.createDiscussion(stage.plane, { title: 'Empty', body: '.' }), responseSaying('MARK-early'));
     await post(stage, 'open', { text: 'KEPT' });
     assert.ok(holders(stage, 'MARK-early').includes('threads'));
     const deliveries = [...stage.github.webhooks.deliveries];
@@ -277,7 +268,7 @@ scenarios('Retention', () => {
   });
 
   scenario('nothing younger than store.retention goes', async (stage) => {
-    stage.agent.comment(await post(stage, 'done', { text: 'MARK' }), answer('Done.'));
+    stage.agent.comment(await post(stage, 'done', { text: 'MARK' }), responseSaying('Done.'));
     await stage.settled();
     await stage.router.restart();
     assert.deepEqual(holders(stage, 'MARK'), ['events', 'handoffs']);

@@ -1,15 +1,13 @@
 import assert from 'node:assert/strict';
-import { exchange } from '../github/http.js';
+import { bearer, exchange } from '../github/http.js';
 import { runHelper } from '../support/helper.js';
 import { PLANE, tokenOf, toolScenario } from '../support/mcp.js';
-import { block, finding } from '../support/posts.js';
+import { block, finding, LEAKED_TOKEN } from '../support/posts.js';
 import { runProgram } from '../support/program.js';
 import { scenarios } from '../support/scenario.js';
 import { DEFAULT_ROUTING } from '../support/stage.js';
 import { runOnTerminal } from '../support/terminal.js';
 
-const SECRET = `ghp_${'a1B2'.repeat(9)}`;
-const bearer = (token) => ({ authorization: `Bearer ${token}` });
 const rpc = (method, params) => JSON.stringify({ jsonrpc: '2.0', id: 7, method, params });
 const post = ({ adminOrigin }, body, headers = bearer(tokenOf('ironclaw'))) => (
   exchange(`${adminOrigin}/mcp`, { method: 'POST', headers, body })
@@ -98,7 +96,7 @@ scenarios('Reading tools', () => {
   toolScenario('lists come in pages, and categories are cached', async ({ connect, github, stranger, plane, settled }) => {
     const { call, refusal } = await connect('ironclaw');
     for (const title of ['one', 'two', 'three']) stranger.createDiscussion(plane, { title, body: 'text' });
-    stranger.createDiscussion(plane, { title: SECRET, body: 'text', category: 'Security Advisories' });
+    stranger.createDiscussion(plane, { title: LEAKED_TOKEN, body: 'text', category: 'Security Advisories' });
     await settled();
     const { id, slug, name } = (await call('github_discussion_categories', PLANE)).categories.find((each) => each.name === 'General');
     const asked = github.requestsOf('query').length;
@@ -115,7 +113,7 @@ scenarios('Reading tools', () => {
 
   toolScenario('a long thread comes whole and in order', async ({ connect, github, stranger, plane }) => {
     github.webhooks.hold();
-    const thread = stranger.createDiscussion(plane, { title: 'Long', body: SECRET });
+    const thread = stranger.createDiscussion(plane, { title: 'Long', body: LEAKED_TOKEN });
     const bodies = Array.from({ length: 120 }, (_, index) => `post ${index}`);
     const [replyTo] = bodies.map((body) => stranger.comment(thread, body));
     for (const body of bodies) stranger.comment(thread, body, { replyTo });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
 import { assertHandedOff, assertUntouched } from '../support/expect.js';
-import { blockOf, finding } from '../support/posts.js';
+import { blockOf, finding, LEAKED_TOKEN } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 
 const echoTitle = { settings: { rules: [{ name: 'echo', match: { category: 'General' }, reply: 'About {{title}}' }] } };
@@ -51,7 +51,7 @@ scenarios('Trust', () => {
   });
 
   scenario('credentials and internal hosts are neither posted nor logged', async ({ agent, plane, router, secret, settled }) => {
-    const hidden = [`ghp_${'a1B2'.repeat(9)}`, 'vault.prod.svc.cluster.local', secret];
+    const hidden = [LEAKED_TOKEN, 'vault.prod.svc.cluster.local', secret];
     const context = { finding_type: 'credential-exposure', seen: hidden.join(' ') };
     const thread = agent.createDiscussion(plane, finding({ title: `Leak of ${hidden.join(' ')}`, context }));
     await settled();

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { it } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { runExamples, section } from '../support/manual.js';
 import { post, sql } from '../support/operator.js';
-import { block } from '../support/posts.js';
+import { responseSaying } from '../support/posts.js';
 import { runProgram } from '../support/program.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { runOnTerminal } from '../support/terminal.js';
@@ -39,7 +40,7 @@ scenarios('The page on tuning', () => {
 });
 
 scenarios('Rule tests', () => {
-  scenario('each shipped rule has one that passes', OFFLINE, async () => {
+  it('each shipped rule has one that passes', async () => {
     for (const name of readdirSync(CONF).filter((file) => file.endsWith('.conf'))) {
       const tests = join(CONF, name.replace('.conf', '.test'));
       const { status, stdout, stderr } = await runProgram(['test', tests]);
@@ -114,7 +115,7 @@ scenarios('Backtest', () => {
   scenario('it counts and lists what changes, and says what it left out', async (stage) => {
     const first = await post(stage, 'first');
     for (let i = 0; i < 70; i++) stage.maintainer.comment(first, `Remark ${i}`);
-    stage.agent.comment(first, `Done.\n\n${block({ from: 'hexstrike-ai', message_type: 'response' })}`);
+    stage.agent.comment(first, responseSaying('Done.'));
     await stage.settled();
     await post(stage, 'second');
     const [{ stored }] = sql(stage, "SELECT count(*) AS stored FROM events WHERE source <> 'router'");

@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
 import { PLANE, toolScenario } from '../support/mcp.js';
-import { block, blockOf, finding } from '../support/posts.js';
+import { block, blockOf, finding, LEAKED_TOKEN, responseSaying } from '../support/posts.js';
+import { ROUTER } from '../support/replies.js';
 import { scenarios } from '../support/scenario.js';
 import { strictBlock } from '../support/schema.js';
 import { stateOf } from '../support/team.js';
 
 const [IRON, HEX, PICO] = ['ironclaw', 'hexstrike-ai', 'picoclaw'];
-const ROUTER = 'rj-router[bot]';
 const [REPLY, LABEL, CREATE, UPDATE, MARK] = ['reply', 'label', 'create', 'update', 'mark_answer'].map((name) => `github_discussion_${name}`);
 
 /** Agents that have no login at all. */
@@ -65,7 +65,7 @@ scenarios('Agents write through their tools', () => {
     const thread = await plainThread(stage);
     const iron = await stage.connect(IRON);
     stage.github.faults.inject('drop-after', { when: sends('addDiscussionComment') });
-    const reply = { ...at(thread), body: `Found ghp_${'a1B2'.repeat(9)} there.` };
+    const reply = { ...at(thread), body: `Found ${LEAKED_TOKEN} there.` };
     const results = await Promise.all([1, 2, 3].map(() => iron.call(REPLY, reply)));
     await stage.settled();
     assert.equal(thread.comments.length, 1);
@@ -104,7 +104,7 @@ scenarios('Agents write through their tools', () => {
     const thread = await plainThread(stage);
     const [iron, hex, pico] = await Promise.all([IRON, HEX, PICO].map(stage.connect));
     await iron.call('handoff_send', { ...at(thread), to: HEX, body: 'First.' });
-    stage.agent.comment(thread, `Done.\n\n${block({ from: HEX, message_type: 'response' })}`);
+    stage.agent.comment(thread, responseSaying('Done.'));
     stage.agent.comment(thread, finding({ to: HEX }).body);
     await stage.settled();
     const open = (await handoffs(stage)).find(({ state }) => state === 'open');

@@ -1,4 +1,4 @@
-// What scenarios and the demo expect of a thread.
+// What scenarios and the demo expect of a thread, and of a refused delivery.
 import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
 import { blockOf, finding } from './posts.js';
@@ -26,4 +26,10 @@ export async function assertRoutes({ agent, plane, settled }, repository = plane
   await settled();
   assertHandedOff(thread);
   return thread;
+}
+
+export function assertRefused(response, status, reason = /\w/) {
+  assert.equal(response.status, status, response.text);
+  assert.match(response.headers['content-type'], /^application\/json/);
+  assert.match(response.json.reason, reason);
 }

@@ -12,9 +12,13 @@ import { PATIENCE } from './wait.js';
 const EXAMPLE = /^```sh\n([^]*?)^```\n(?:\n```text\n([^]*?)^```$)?/gm;
 const squeeze = (text) => text.replace(/ +/g, ' ').trim();
 
+export const captures = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
+
+export const readPage = (page) => readFileSync(new URL(`../../docs/${page}`, import.meta.url), 'utf8');
+
 /** The text under a "## " heading. */
 export function section(page, heading) {
-  const sections = readFileSync(new URL(`../../docs/${page}`, import.meta.url), 'utf8').split(/^## /m);
+  const sections = readPage(page).split(/^## /m);
   return sections.find((text) => text.startsWith(`${heading}\n`)) ?? assert.fail(`${page} has no section "${heading}"`);
 }
 

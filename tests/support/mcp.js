@@ -7,6 +7,7 @@
 import assert from 'node:assert/strict';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { bearer } from '../github/http.js';
 import { scenario } from './scenario.js';
 import { DEFAULT_ROUTING } from './stage.js';
 
@@ -22,9 +23,9 @@ export function withTokens({ settings = {}, files, ...options } = {}) {
 }
 
 /** `call` resolves to a tool's result and `refusal` to its error; each fails on the other. The caller closes `client`. */
-export async function connectAgent(origin, token) {
+export async function connectAgent(origin, agentName) {
   const client = new Client({ name: 'scenario', version: '1' });
-  const requestInit = { headers: { authorization: `Bearer ${token}` } };
+  const requestInit = { headers: bearer(tokenOf(agentName)) };
   await client.connect(new StreamableHTTPClientTransport(new URL('/mcp', origin), { requestInit }));
   const expecting = async (isError, name, args, options) => {
     const result = await client.callTool({ name, arguments: args }, undefined, options);
@@ -32,10 +33,25 @@ export async function connectAgent(origin, token) {
     return JSON.parse(result.content[0].text);
   };
   return {
+    name: agentName,
     client,
     call: (...call) => expecting(false, ...call),
     refusal: async (...call) => (await expecting(true, ...call)).error,
   };
+}
+
+/** The settings that waitForNotice() needs. */
+export const ROOM_FOR_ONE = { inbox: { max_waiters: 1 } };
+
+/**
+ * Resolves to {notice}, a promise, once a call waits at the agent's inbox: of two calls in a room for one, the first
+ * to return was put out, so the other is known to be waiting.
+ */
+export async function waitForNotice({ name, client }) {
+  const calls = [0, 1].map(() => client.callTool({ name: 'handoff_next', arguments: { wait: 50 } }));
+  const [index, result] = await Promise.race(calls.map(async (call, at) => [at, await call]));
+  assert.match(result.content[0].text, new RegExp(`too many calls wait for ${name}`));
+  return { notice: calls[1 - index].then(({ content }) => JSON.parse(content[0].text).notice) };
 }
 
 /** As scenario(), with tokens, and with `connect(name)` on the stage. */
@@ -44,7 +60,7 @@ export function toolScenario(name, ...rest) {
   scenario(name, withTokens(options), async (stage) => {
     const agents = [];
     stage.connect = async (agentName) => {
-      const agent = await connectAgent(stage.router.adminOrigin, tokenOf(agentName));
+      const agent = await connectAgent(stage.router.adminOrigin, agentName);
       agents.push(agent);
       return agent;
     };

@@ -30,6 +30,9 @@ export async function post({ agent, plane, settled }, title, { repository = plan
   return thread;
 }
 
+/** Posts a finding() without telling the router. Returns its payload. */
+export const withheldFinding = ({ agent, plane, withheld }, fields) => withheld(() => agent.createDiscussion(plane, finding(fields)));
+
 /** The whole store of a router that has stopped. */
 export const savedStore = ({ folder, database }) => database?.dump() ?? readFileSync(join(folder, 'rj-router.db'));
 

@@ -3,6 +3,9 @@
 /** The account that the agents of conf/agents.conf, and of the scenarios, post from. */
 export const AGENT_LOGIN = 'rj-agent-bot[bot]';
 
+/** What the router must redact. It is pieced together, so that no scanner takes this file for a leak. */
+export const LEAKED_TOKEN = `ghp_${'a1B2'.repeat(9)}`;
+
 export const block = (meta) => `<!-- rj-meta\n${JSON.stringify({ version: '1', ...meta })}\n-->`;
 
 /** A discussion that hands off one finding: by default, an exposed credential that ironclaw found. */
@@ -13,6 +16,9 @@ export function finding({ title = 'Deploy key committed to the gateway', text, .
   };
   return { title, body: `${text ?? 'A private deploy key is in `gateway/deploy.yaml`.'}\n\n${block(fields)}` };
 }
+
+/** The comment with which hexstrike-ai, who gets each finding(), responds. */
+export const responseSaying = (words) => `${words}\n\n${block({ from: 'hexstrike-ai', message_type: 'response' })}`;
 
 /** A campaign's report, whose `findings` ([severity, title] pairs) are only in its Markdown. */
 export function report({ from, campaign, findings }) {

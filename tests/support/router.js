@@ -1,5 +1,6 @@
 // `rj-router serve` on one configuration file, across any number of starts, and all that it has logged.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
@@ -66,6 +67,11 @@ export class Router {
 
   signal(name) {
     this.#child.kill(name);
+  }
+
+  /** Sets the soft limit of one of prlimit(1)'s resources. An `fsize` of 1 is as good as a full disk. */
+  limit(resource, value) {
+    execFileSync('prlimit', [`--pid=${this.pid}`, `--${resource}=${value}:`]);
   }
 
   /** Whether each of its threads is in that state of proc(5). */

@@ -14,6 +14,9 @@ import { Stage } from './stage.js';
 const AT_ONCE = 6;
 const LOG_LINES_SHOWN = 25;
 
+/** The options of a scenario that needs no router, or starts it itself. */
+export const UNSTARTED = { start: false };
+
 export function scenarios(name, define) {
   describe(name, { concurrency: AT_ONCE }, define);
 }

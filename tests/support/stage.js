@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { exchange } from '../github/http.js';
+import { bearer, exchange } from '../github/http.js';
 import { GitHub } from '../github/index.js';
 import { stringify } from '../github/json.js';
 import { webhookRequest } from '../github/webhooks.js';
@@ -109,8 +109,10 @@ export class Stage {
     return webhooks.held.splice(0)[0].payload;
   };
 
-  /** A GET on the admin listener, with the admin token. */
-  admin = (path) => exchange(this.router.adminOrigin + path, { headers: { authorization: `Bearer ${ADMIN_TOKEN}` } });
+  /** A request to the admin listener, with the admin token. Options are those of exchange(). */
+  admin = (path, { headers, ...options } = {}) => (
+    exchange(this.router.adminOrigin + path, { ...options, headers: { ...bearer(ADMIN_TOKEN), ...headers } })
+  );
 
   /** Waits until all is decided and logged, all effects are done or parked, and the stand-in has nothing under way. */
   settled = () => this.router.waitFor(async () => {

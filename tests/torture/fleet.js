@@ -1,6 +1,6 @@
 // The routers under torture, behind nginx if they have a PostgreSQL server. Each is killed or frozen on its own.
 import { setTimeout as delay } from 'node:timers/promises';
-import { exchange } from '../github/http.js';
+import { bearer, exchange } from '../github/http.js';
 import { behindNginx, newReplica } from '../support/replicas.js';
 
 const LOG_LINES_KEPT = 20;
@@ -64,7 +64,7 @@ export class Fleet {
   /** The status of their store. Fails if one of them has ended by itself. */
   async status() {
     for (const router of this.#routers) await router.waitFor(() => true, 'the end of the run');
-    const headers = { authorization: `Bearer ${this.#stage.adminToken}` };
+    const headers = bearer(this.#stage.adminToken);
     return (await exchange(`${this.#routers[0].adminOrigin}/api/v1/status`, { headers })).json;
   }
 
