@@ -124,7 +124,7 @@ static const struct setting outbox[] = {
         LIMIT("3d", 1, YEAR)),
     ROW(outbox_config, push_timeout, DURATION, "Time for one push to an agent.",
         AMOUNT("10s", 1, HOUR)),
-    ROW(outbox_config, push_concurrency, NUMBER, "Pushes under way at once.",
+    ROW(outbox_config, push_concurrency, NUMBER, "Pushes under way at once, for each agent.",
         AMOUNT("16", 1, 1024)),
     {0},
 };

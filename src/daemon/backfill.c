@@ -6,6 +6,8 @@
 #include "daemon/outbox.h"
 #include "daemon/state.h"
 #include "routing/labels.h"
+#include "routing/opening.h"
+#include "store/threads.h"
 
 /* What one event of the history caused. */
 struct deed {
@@ -40,6 +42,20 @@ static struct deed *deed_of(struct replay *replay, int64_t event_id)
     if (!map_get(&replay->deeds, key))
         map_put(replay->arena, &replay->deeds, key, ARENA_NEW(replay->arena, struct deed));
     return map_get(&replay->deeds, key);
+}
+
+/* The same post makes another event once its thread has changed, and other rules might hand it on again. */
+static bool is_handed_already(const struct replay *replay, const struct event *event)
+{
+    SCOPED_ARENA(arena);
+    struct stored_thread stored;
+    struct error error;
+    if (!event_brings_text(event) ||
+        !threads_load(replay->round->db, arena, replay->thread_id, event->comment.id, &stored, &error) ||
+        !opening_has_handed(&stored.post))
+        return false;
+    return event_action_is(event, "edited") ? event_post(event)->updated_at <= stored.post.edited_at
+                                            : !stored.post.edited_at;
 }
 
 static void take(struct replay *replay, const struct event *event)
@@ -180,7 +196,8 @@ static void replay_thread(struct round *round, const struct history *history, js
     replay.known = handoff_states(&replay);
     const struct events events = backfill_events(arena, history, round->own_login);
     ARRAY_EACH (event, &events)
-        take(&replay, event);
+        if (!is_handed_already(&replay, event))
+            take(&replay, event);
     if (replay.last_heard_at)
         ARRAY_EACH (label, &history->thread.labels)
             take_label(&replay, *label);

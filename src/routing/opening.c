@@ -8,6 +8,8 @@
 #include "routing/notice.h"
 #include "routing/remarks.h"
 
+#define HANDED_TO "to "
+
 struct finding opening_redact(const struct draft *draft, const struct finding *finding)
 {
     enum {
@@ -25,7 +27,15 @@ struct finding opening_redact(const struct draft *draft, const struct finding *f
 
 bool opening_is_news(struct draft *draft, const char *agent, const struct finding *finding)
 {
-    return draft_once(draft, "to %s %s", text_or(agent, "-"), finding->fingerprint);
+    return draft_once(draft, HANDED_TO "%s %s", text_or(agent, "-"), finding->fingerprint);
+}
+
+bool opening_has_handed(const struct post_memory *post)
+{
+    ARRAY_EACH (deed, &post->done)
+        if (text_starts(*deed, HANDED_TO))
+            return true;
+    return false;
 }
 
 int64_t opening_hop(const struct draft *draft, const struct message *message)

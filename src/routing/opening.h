@@ -23,6 +23,8 @@ void opening_take_over(struct draft *draft, struct handoff *follower);
 
 /* True the first time that the event's post hands this finding to the agent; NULL is a person. */
 bool opening_is_news(struct draft *draft, const char *agent, const struct finding *finding);
+/* Whether any finding of the post has gone to an agent or a person. */
+bool opening_has_handed(const struct post_memory *post);
 struct finding opening_redact(const struct draft *draft, const struct finding *finding);
 /* One more than that of the handoff which the message's sender was given last. */
 int64_t opening_hop(const struct draft *draft, const struct message *message);

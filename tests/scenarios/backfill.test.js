@@ -82,6 +82,25 @@ scenarios('Backfill', () => {
     assert.deepEqual([await states(stage), thread.comments.length], [['escalated'], 2]);
   });
 
+  for (const edits of [false, true]) {
+    scenario(`a wider rule takes what went unrouted, but no ${edits ? 'edited ' : ''}post that was handed on`, WITH_INBOXES, async (stage) => {
+      const { agent, plane, github, router, configure, settled } = stage;
+      const leak = { context: { finding_type: 'secret-leak' } };
+      const escalated = agent.createDiscussion(plane, finding(leak));
+      agent.createDiscussion(plane, finding({ ...leak, message_type: 'report', text: '### Findings\n- **[high]** A secret' }));
+      await settled();
+      github.world.clockSkew += 2000;
+      if (edits) agent.editDiscussion(escalated, { body: `Again. ${escalated.body}` });
+      await settled();
+      configure({ settings: { ...WITH_INBOXES.settings, rules: [{ name: 'all', match: { from: 'ironclaw' }, handoff: 'hexstrike-ai' }] } });
+      await router.restart();
+      stage.maintainer.createLabel(plane, { name: 'triage' });
+      for (const thread of plane.discussions) stage.maintainer.label(thread, 'triage');
+      assert.deepEqual(await backfill(stage, '--apply'), [[], ['comment', 'inbox', 'labels']]);
+      assert.deepEqual(await states(stage), ['escalated', 'open']);
+    });
+  }
+
   scenario('a missed answer to a known handoff reaches its sender', WITH_INBOXES, async (stage) => {
     const thread = stage.agent.createDiscussion(stage.plane, finding());
     await stage.settled();
