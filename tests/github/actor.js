@@ -47,7 +47,7 @@ export class Actor {
   #addDiscussion(repository, fields) {
     const discussion = this.#world.create('Discussion', {
       author: this.account, editor: null, editedAt: null, closedAt: null, stateReason: null, locked: false,
-      answer: null, labels: [], comments: [], reactions: [], ...fields, repository, number: ++repository.lastNumber,
+      answer: null, labels: [], comments: [], ...fields, repository, number: ++repository.lastNumber,
     });
     repository.discussions.push(discussion);
     return discussion;
@@ -127,7 +127,7 @@ export class Actor {
 
   #addComment(discussion, { body, author, parent }) {
     const comment = this.#world.create('DiscussionComment', {
-      discussion, body, author, parent: parent ?? null, editor: null, editedAt: null, reactions: [],
+      discussion, body, author, parent: parent ?? null, editor: null, editedAt: null,
     });
     discussion.comments.push(comment);
     return comment;
@@ -173,13 +173,6 @@ export class Actor {
 
   unmarkAnswer(oldAnswer) {
     this.#change(oldAnswer.discussion, 'unanswered', { answer: null, answeredAt: null, answeredBy: null }, { oldAnswer });
-  }
-
-  react(subject, content) {
-    const standing = subject.reactions.find((each) => each.user === this.account && each.content === content);
-    if (standing) return standing;
-    subject.reactions.push(this.#world.create('Reaction', { user: this.account, content }));
-    return subject.reactions.at(-1);
   }
 
   createLabel(repository, { name, color = 'ededed', description = null }) {

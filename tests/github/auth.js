@@ -2,7 +2,9 @@
 import { generateKeyPairSync, randomBytes, verify } from 'node:crypto';
 import { HttpError } from './errors.js';
 
+const APP_ID = 42;
 const JWT_SECONDS = 600;
+const TOKEN_LIFETIME = 3_600_000;
 const unauthorized = (message) => new HttpError(401, message);
 
 let sharedKeys;
@@ -38,12 +40,11 @@ export class Auth {
   /** Callers by token: {account, installation, permissions, expiresAt}. Delete one to revoke it. */
   tokens = new Map();
   tokenLength = 520;
-  tokenLifetime = 3_600_000;
   #world;
 
-  constructor(world, { appId = 42, clientId = 'Iv23liStandIn0000042', slug = 'rj-router' }) {
+  constructor(world, { clientId = 'Iv23liStandIn0000042', slug = 'rj-router' }) {
     this.#world = world;
-    this.app = { id: appId, clientId, slug, login: `${slug}[bot]`, ...appKeys() };
+    this.app = { id: APP_ID, clientId, slug, login: `${slug}[bot]`, ...appKeys() };
   }
 
   /** Throws unless the request carries a valid JWT of the App. */
@@ -73,7 +74,7 @@ export class Auth {
     }
     const part = () => randomBytes(Math.ceil(this.tokenLength / 4)).toString('base64url');
     const token = `ghs_${this.app.id}_${part()}.${part()}.${part()}`.slice(0, this.tokenLength);
-    const expiresAt = this.#world.now() + this.tokenLifetime;
+    const expiresAt = this.#world.now() + TOKEN_LIFETIME;
     this.tokens.set(token, { account: this.#world.account(this.app.login), installation, permissions, expiresAt });
     return { token, expiresAt };
   }

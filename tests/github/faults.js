@@ -91,10 +91,6 @@ export class Faults {
     return injection;
   }
 
-  clear() {
-    this.#injections.clear();
-  }
-
   /** Answers a call, through the first fault that strikes it if any does. */
   answer(call) {
     const injection = [...this.#injections].find(({ strikes }) => strikes(call.request));

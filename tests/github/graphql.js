@@ -21,7 +21,7 @@ const documents = new Map();
 let builtSchema;
 
 /** Built on first use. The package's own entry point would build it twice over. */
-export function schema() {
+function schema() {
   if (!builtSchema) {
     const file = new URL('../node_modules/@octokit/graphql-schema/schema.json', import.meta.url);
     const introspection = JSON.parse(readFileSync(file));

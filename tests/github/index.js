@@ -31,7 +31,7 @@ export class GitHub {
   #stopping = new AbortController();
   #unanswered = 0;
 
-  /** Options: `port`, `enterprise`, `slug`, `appId`, `clientId`, and `firstId` to start from large ids. */
+  /** Options: `port`, `enterprise`, `slug`, `clientId`, and `firstId` to start from large ids. */
   static async start(options = {}) {
     const github = new GitHub(options);
     await once(github.#server.listen(options.port ?? 0, '127.0.0.1'), 'listening');

@@ -30,7 +30,6 @@ const operations = {
     const replyTo = replyToId == null ? null : view.node(replyToId, 'DiscussionComment');
     return { comment: view.actor.comment(view.node(discussionId, 'Discussion'), body, { replyTo }) };
   },
-  updateDiscussionComment: ({ commentId, body }, view) => onComment(view, commentId, (it) => view.actor.editComment(it, body)),
   deleteDiscussionComment: ({ id }, view) => onComment(view, id, (it) => view.actor.deleteComment(it)),
   markDiscussionCommentAsAnswer: ({ id }, view) => onComment(view, id, (it) => view.actor.markAnswer(it)),
   addLabelsToLabelable({ labelableId, labelIds, labels }, view) {
@@ -52,11 +51,6 @@ const operations = {
   closeDiscussion: ({ discussionId, reason }, view) => (
     onDiscussion(view, discussionId, (it) => view.actor.close(it, reason?.toLowerCase()))
   ),
-  reopenDiscussion: ({ discussionId }, view) => onDiscussion(view, discussionId, (it) => view.actor.reopen(it)),
-  addReaction({ subjectId, content }, view) {
-    const subject = view.node(subjectId, 'Discussion', 'DiscussionComment');
-    return { subject, reaction: view.actor.react(subject, content) };
-  },
 };
 
 const resolver = (name, operation) => (_, { input }, view) => {

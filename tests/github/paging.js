@@ -42,7 +42,6 @@ export function connection(records, args, { fieldName }) {
   return {
     totalCount: records.length,
     nodes: () => page().items,
-    edges: () => page().items.map((node) => ({ node, cursor: cursorOf(node) })),
     pageInfo() {
       const { items, ...more } = page();
       const cursors = items.map(cursorOf);

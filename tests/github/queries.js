@@ -1,6 +1,5 @@
 // What each readable GraphQL field returns, by type, as (record, arguments, view, info).
 // A field that is not listed here is read from the record's property of the same name.
-import { may } from './auth.js';
 import { notFound } from './errors.js';
 import { timestamp } from './json.js';
 import { connection } from './paging.js';
@@ -9,7 +8,6 @@ import { associationOf, repliesTo, urlOfComment, urlOfDiscussion } from './world
 
 const paged = (list) => (record, args, view, info) => connection(list(record, args, view).filter(view.sees), args, info);
 const time = (property) => (record) => timestamp(record[property]);
-const mayWrite = (_, __, view) => may(view.caller, 'discussions', 'write');
 
 function found(record, what) {
   if (!record) throw notFound(what);
@@ -40,14 +38,7 @@ const account = { ...node, url: ({ login }, _, { world }) => `${world.webUrl}/${
 const post = {
   ...node,
   authorAssociation: (record) => associationOf((record.discussion ?? record).repository, record.author),
-  bodyText: ({ body }) => body.replace(/<!--[^]*?-->/g, '').trim(),
-  includesCreatedEdit: ({ editor }) => editor !== null,
   lastEditedAt: time('editedAt'),
-  publishedAt: time('createdAt'),
-  reactions: paged(({ reactions }) => reactions),
-  viewerDidAuthor: ({ author }, _, { caller }) => author === caller.account,
-  viewerCanUpdate: mayWrite,
-  viewerCanDelete: mayWrite,
 };
 
 export const queries = {
@@ -74,12 +65,7 @@ export const queries = {
     labels,
     nameWithOwner: ({ fullName }) => fullName,
     hasDiscussionsEnabled: ({ hasDiscussions }) => hasDiscussions,
-    // GitHub has been seen to mind letter case here, though not when it creates a label.
-    label: (repository, { name }) => repository.labels.find((label) => label.name === name) ?? null,
     discussionCategories: paged(({ categories, hasDiscussions }) => (hasDiscussions ? categories : [])),
-    discussionCategory: ({ categories }, { slug }) => (
-      found(categories.find((category) => category.slug === slug), `a DiscussionCategory with the slug '${slug}'`)
-    ),
     discussion: (repository, { number }, view) => (
       found(view.discussions(repository).find((each) => each.number === number), `a Discussion with the number of ${number}`)
     ),
@@ -91,7 +77,6 @@ export const queries = {
     )),
   },
   Label: node,
-  Reaction: node,
   DiscussionCategory: {
     ...node,
     isAnswerable: ({ answerable }) => answerable,
@@ -105,12 +90,7 @@ export const queries = {
     closed: ({ closedAt }) => closedAt !== null,
     closedAt: time('closedAt'),
     stateReason: ({ stateReason }) => stateReason?.toUpperCase() ?? null,
-    isAnswered: ({ category, answer }) => (category.answerable ? answer !== null : null),
-    answerChosenAt: time('answeredAt'),
-    answerChosenBy: ({ answeredBy }) => answeredBy ?? null,
     comments: paged(({ comments }) => comments.filter(({ parent }) => !parent)),
-    viewerCanLabel: mayWrite,
-    viewerCanClose: mayWrite,
   },
   DiscussionComment: {
     ...post,

@@ -6,7 +6,7 @@ const CATEGORIES = ['General', 'Announcements', 'Ideas', 'Q&A', 'Findings', 'Sec
 const PERMISSIONS = { metadata: 'read', discussions: 'write', issues: 'write', contents: 'write' };
 const PREFIXES = {
   Bot: 'BOT', Discussion: 'D', DiscussionCategory: 'DIC', DiscussionComment: 'DC', Installation: 'II',
-  Label: 'LA', Organization: 'O', Reaction: 'REA', Repository: 'R', User: 'U',
+  Label: 'LA', Organization: 'O', Repository: 'R', User: 'U',
 };
 
 export const sameName = (a, b) => a.toLowerCase() === b.toLowerCase();
@@ -18,14 +18,14 @@ export class World extends EventEmitter {
   /** Every record that exists, by node id. */
   nodes = new Map();
   installations = [];
+  webUrl = 'https://github.com';
   #accounts = new Map();
   #repositories = new Map();
   #nextId;
 
-  constructor({ firstId = 1000, webUrl = 'https://github.com' } = {}) {
+  constructor({ firstId = 1000 } = {}) {
     super();
     this.#nextId = BigInt(firstId);
-    this.webUrl = webUrl;
   }
 
   now() {

@@ -68,10 +68,6 @@ export class Server {
     return this.#control('stop', '-m', 'immediate');
   }
 
-  restart() {
-    return this.#control('restart', '-m', 'fast');
-  }
-
   async close() {
     if (this.#janitor.stdin.writableEnded) return;
     this.#janitor.ref();

@@ -72,8 +72,8 @@ class Proxy {
 }
 
 /** `webhooks` and `admin` are the routers' addresses, as HOST:PORT. `changes` are as for deployed(). */
-export const startNginx = ({ webhooks, admin, changes, file = 'nginx/rj-router.conf' }) => Proxy.start((proxy) => {
-  const site = deployed(file, {
+export const startNginx = ({ webhooks, admin, changes }) => Proxy.start((proxy) => {
+  const site = deployed('nginx/rj-router.conf', {
     'listen 443': `listen ${HOST}:${proxy.port}`,
     'listen [::]:443': `listen unix:${proxy.folder}/second.sock`,
     '/etc/ssl/rj-router': proxy.folder,
