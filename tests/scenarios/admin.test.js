@@ -20,12 +20,11 @@ scenarios('The admin token', () => {
   scenario('every route needs it', async (stage) => {
     await post(stage, 'one');
     const [{ id }] = (await stage.admin('/api/v1/handoffs')).json.handoffs;
-    const routes = [
-      ...['status', 'handoffs', `handoffs/${id}`, 'threads/acme/plane/1'].map((path) => ['GET', path]),
-      ...['events', 'events/1', 'outbox', 'outbox/1'].map((path) => ['GET', path]),
-      ...['events/1', 'outbox', 'outbox/1'].flatMap((path) => [['POST', `${path}/retry`], ['POST', `${path}/drop`]]),
-      ...['offer', 'reassign', 'cancel'].map((verb) => ['POST', `handoffs/${id}/${verb}`]),
-    ];
+    const table = readFileSync(new URL('../../src/admin/routes.c', import.meta.url), 'utf8');
+    const routes = [...table.matchAll(/\{"(\w+)", "\/api\/v1\/([^"]+)"/g)].map(([, method, pattern]) => (
+      [method, pattern.replace('handoffs/*', `handoffs/${id}`).replace('*/*', 'acme/plane').replace('*', '1')]
+    ));
+    assert.equal(routes.length, table.match(/"\/api\//g).length);
     for (const [method, path] of routes) {
       for (const headers of [{}, { authorization: 'Bearer wrong' }]) {
         const { status } = await exchange(`${stage.router.adminOrigin}/api/v1/${path}`, { method, headers });

@@ -58,9 +58,8 @@ scenarios('Recall', () => {
     const prose = 'We keep the journal in one file, because a second server would be one more thing to run and to back up.';
     const body = `${form({ Status: 'Accepted', Owner: '', Decision: `<!-- hint -->\n${prose}` })}\n\n${block({ from: 'a' })}`;
     for (let i = 0; i < 5; i++) post({ title: 'Keep the journal in SQLite', body });
-    for (const shown of (await recall()).posts) {
-      assert.deepEqual([shown.title, shown.prose], ['Keep the journal in SQLite', `${prose.slice(0, 99)}…`]);
-    }
+    const shown = (await recall()).posts.map((each) => [each.title, each.prose]);
+    assert.deepEqual(shown, Array(5).fill(['Keep the journal in SQLite', `${prose.slice(0, 99)}…`]));
   });
 
   recalling('retired posts are left out', async ({ post, recall }) => {

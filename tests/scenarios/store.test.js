@@ -268,9 +268,16 @@ scenarios('Retention', () => {
   });
 
   scenario('nothing younger than store.retention goes', async (stage) => {
+    stage.maintainer.createDiscussion(stage.plane, { title: 'Old', body: 'AGED' });
+    await stage.settled();
     stage.agent.comment(await post(stage, 'done', { text: 'MARK' }), responseSaying('Done.'));
     await stage.settled();
-    await stage.router.restart();
+    assert.deepEqual(holders(stage, 'AGED'), ['events']);
+    await stage.router.stop();
+    // When the old post has gone, pruning is known to have run.
+    sql(stage, 'UPDATE events SET received_at = 1 WHERE id = 1; UPDATE rulings SET decided_at = 1 WHERE event_id = 1');
+    await stage.router.start();
+    await stage.router.waitFor(() => holders(stage, 'AGED').length === 0);
     assert.deepEqual(holders(stage, 'MARK'), ['events', 'handoffs']);
     assert.deepEqual(holders(stage, 'rj-meta'), ['events', 'outbox', 'handoffs']);
   });

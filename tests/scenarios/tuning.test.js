@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
 import { fileURLToPath } from 'node:url';
-import { runExamples, section } from '../support/manual.js';
+import { captures, runExamples, section } from '../support/manual.js';
 import { post, sql } from '../support/operator.js';
 import { responseSaying } from '../support/posts.js';
 import { runProgram } from '../support/program.js';
@@ -46,7 +46,9 @@ scenarios('Rule tests', () => {
       const { status, stdout, stderr } = await runProgram(['test', tests]);
       assert.equal(status, 0, stdout + stderr);
       const [, rules] = readFileSync(join(CONF, name), 'utf8').split(/^rules = /m);
-      for (const [, rule] of rules.matchAll(/name = ("[^"]+")/g)) assert.match(readFileSync(tests, 'utf8'), new RegExp(`rule = [^;]*${rule}`));
+      const names = captures(rules, /name = ("[^"]+")/g);
+      assert.notDeepEqual(names, [], name);
+      for (const rule of names) assert.match(readFileSync(tests, 'utf8'), new RegExp(`rule = [^;]*${rule}`));
     }
   });
 
@@ -148,11 +150,13 @@ scenarios('Backtest', () => {
 
   scenario('it shows progress on a terminal only, and erases it', async (stage) => {
     await post(stage, 'A key');
-    const { status, screen } = await runOnTerminal(['backtest', '-c', stage.configFile, stage.configFile]);
+    // The output names the period's start, which by default moves with the clock.
+    const args = [stage.configFile, '--since', '2020-01-01T00:00:00Z'];
+    const { status, screen } = await runOnTerminal(['backtest', '-c', stage.configFile, ...args]);
     assert.equal(status, 0, screen);
     const drawn = screen.split('\r\u001b[K');
     assert.match(drawn.at(-2), /^Replaying: \d+%$/);
-    const piped = await stage.run('backtest', stage.configFile);
+    const piped = await stage.run('backtest', ...args);
     assert.deepEqual([piped.status, piped.stderr], [0, '']);
     assert.equal(drawn.at(-1).replaceAll('\r\n', '\n'), piped.stdout);
   });
