@@ -22,7 +22,7 @@ DEPLOY_FILES = deploy/caddy deploy/nginx deploy/prometheus deploy/systemd \
 # The manual and the sample configurations keep their places beside the README, which links to them.
 dist_doc_DATA = README.md NEWS
 LIST_MANUAL = cd $(srcdir) && find conf contrib $(DEPLOY_FILES) docs -type f ! -name '.*' ! -name '*~' ! -name '*.inc' \
-	! -name '*.pem' ! -name '*.secret' ! -path 'deploy/docker/config/*'
+	! -name '*.pem' ! -name '*.secret'
 install-data-local:
 	for file in $$($(LIST_MANUAL)); do \
 	    $(MKDIR_P) "$(DESTDIR)$(docdir)/$${file%/*}" && \
@@ -59,7 +59,6 @@ PROTOCOL_LIBS = src/libprotocol.a $(BASE_LIBS)
 ROUTING_LIBS = src/librouting.a $(PROTOCOL_LIBS)
 CONFIG_LIBS = src/libsettings.a $(ROUTING_LIBS)
 STORE_LIBS = src/libstore.a $(ROUTING_LIBS)
-NET_LIBS = src/libnet.a $(BASE_LIBS)
 GITHUB_LIBS = src/libgithub.a src/libnet.a $(PROTOCOL_LIBS)
 DAEMON_LIBS = src/libdaemon.a src/libgithub.a src/libnet.a src/libstore.a $(CONFIG_LIBS)
 ADMIN_LIBS = src/libadmin.a $(DAEMON_LIBS)

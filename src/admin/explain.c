@@ -219,7 +219,7 @@ void explain_list_rules(struct round *round, struct api_call *call)
     const struct policy *const policy = &round->config->policy;
     json_object *const list = json_put_array(call->result, "rules");
     ARRAY_EACH (rule, &policy->rules) {
-        const struct row tally = db_first(round->db, call->arena, "hits_of_rule", VALUES(rule->name));
+        const struct row tally = db_first(round->db, call->arena, "tally_count", VALUES("rule", rule->name));
         json_object *const object = json_put_object(list, NULL);
         json_put_string(object, "name", redact_text(call->arena, policy->redactor, rule->name));
         json_put_string(object, "place", rule->place);

@@ -22,7 +22,7 @@ const char *view_thread_state(const struct thread *thread)
 
 const char *view_own_login(struct round *round, struct arena *arena)
 {
-    const struct row router = db_first(round->db, arena, "stored_own_login", NO_VALUES);
+    const struct row router = db_first(round->db, arena, "about_store", NO_VALUES);
     return row_text(&router, "own_login");
 }
 

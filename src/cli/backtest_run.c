@@ -180,7 +180,7 @@ static bool survey(struct job *job)
         return false;
     db_begin(db);
     const struct row window = db_first(db, job->arena, "backtest_window", VALUES(job->request->since));
-    const struct row router = db_first(db, job->arena, "stored_own_login", NO_VALUES);
+    const struct row router = db_first(db, job->arena, "about_store", NO_VALUES);
     const bool read = db_commit(db, job->error);
     job->own_login = row_text(&router, "own_login");
     job->next_id = job->last_id = row_number(&window, "last_id");

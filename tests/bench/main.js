@@ -16,7 +16,7 @@ const { values, positionals } = parseArgs({
   options: {
     'seconds': { type: 'string', default: '3' },
     'rounds': { type: 'string', default: '3' },
-    'top-rate': { type: 'string', default: '40000' },
+    'top-rate': { type: 'string', default: '60000' },
   },
 });
 const [seconds, rounds, topRate] = [values.seconds, values.rounds, values['top-rate']].map(Number);

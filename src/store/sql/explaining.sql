@@ -6,6 +6,3 @@ FROM events LEFT JOIN rulings ON event_id = id WHERE id = $1;
 SELECT id FROM events CROSS JOIN rulings
 WHERE thread_id = $1 AND event_id = id AND outcome <> 'parked' AND (decided_at, id) < ($2, $3)
 ORDER BY decided_at, id LIMIT $4;
-
--- name: hits_of_rule
-SELECT count, last_at FROM tallies WHERE kind = 'rule' AND name = $1;

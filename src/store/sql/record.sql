@@ -52,6 +52,3 @@ FROM events LEFT JOIN rulings ON event_id = id WHERE id = $1;
 -- name: effects_of_events
 SELECT * FROM outbox WHERE thread_id = $1 AND coalesce(event_id, 0) BETWEEN $2 AND $3
 ORDER BY event_id NULLS FIRST, id;
-
--- name: stored_own_login
-SELECT own_login FROM rj_router;

@@ -51,7 +51,7 @@ SELECT count(*) FROM replicas WHERE seen_at >= $1;
 SELECT name, count AS hits, last_at AS last_hit_at FROM tallies WHERE kind = 'rule';
 
 -- name: tally_count
-SELECT count FROM tallies WHERE kind = $1 AND name = $2;
+SELECT count, last_at FROM tallies WHERE kind = $1 AND name = $2;
 
 -- Under a backlog the newest are all queued, so those that ended last are taken too.
 -- name: recent_handoff_times
