@@ -82,13 +82,16 @@ static void push(struct parcel *parcel, const struct push_target *target, const 
 {
     struct arena *const arena = parcel->arena;
     const int64_t timestamp = clock_now() / SECOND;
-    const char *const content = text_format(arena, "%s.%" PRId64 ".%s", notice->key, timestamp, notice->text);
+    /* Formatting a long text is far slower than adding it. */
+    struct buffer content = {.arena = arena};
+    buffer_format(&content, "%s.%" PRId64 ".", notice->key, timestamp);
+    buffer_add(&content, notice->text);
     struct buffer signatures = {.arena = arena};
     buffer_add(&signatures, "webhook-signature:");
     ARRAY_EACH (secret, &target->secrets) {
         size_t length;
         const unsigned char *const key = push_secret_key(arena, *secret, &length);
-        const struct digest signature = digest_hmac(key, length, content, strlen(content));
+        const struct digest signature = digest_hmac(key, length, content.bytes, content.length);
         buffer_format(&signatures, " v1,%s", base64_encode(arena, signature.bytes, DIGEST_SIZE));
     }
     struct texts headers = {0};

@@ -1,5 +1,6 @@
 // The receivers. Each is {name, accepts, spawn(stage, setup)}, where `accepts` is the one status that counts, and
 // takes deliveries at PATH. `setup` is {port, stdio, sink, wholeJob} and, for the router, `settings`.
+// One with `oneThread` needs two processes to use two cores fully.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
@@ -48,11 +49,11 @@ function spawnWebhook({ secret, write }, { port, stdio }) {
 }
 
 export const router = { name: 'rj-router', accepts: 202, spawn: spawnRouter };
-export const probot = { name: 'Probot', accepts: 200, spawn: nodePeer('probot.js') };
+export const probot = { name: 'Probot', accepts: 200, oneThread: true, spawn: nodePeer('probot.js') };
 
 export const contenders = [
   router,
   probot,
-  { name: '@octokit/webhooks', accepts: 200, spawn: nodePeer('octokit.js') },
+  { name: '@octokit/webhooks', accepts: 200, oneThread: true, spawn: nodePeer('octokit.js') },
   { name: 'webhook', accepts: 202, spawn: spawnWebhook },
 ];

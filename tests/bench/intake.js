@@ -35,7 +35,10 @@ export const intakeTurn = (turn, { seconds, warmUp, topRate }) => takeTurn(turn,
 });
 
 export function intake(stage, options) {
-  const load = prepareLoad(stage, options.deliveries);
-  return compare(`Intake: ${load.sample().length}-byte deliveries on ${CONNECTIONS} connections`, options, probot.name,
-    Object.fromEntries(contenders.map((contender) => [contender.name, () => intakeTurn({ stage, load, contender }, options)])));
+  const load = prepareLoad(stage, options.deliveries, options.post);
+  const turnOf = (contender, count) => () => intakeTurn({ stage, load, contender, count }, options);
+  return compare(`Intake: ${load.sample().length}-byte deliveries on ${CONNECTIONS} connections`, options, probot.name, Object.fromEntries([
+    ...contenders.map((contender) => [contender.name, turnOf(contender, 1)]),
+    ...contenders.filter(({ oneThread }) => oneThread).map((contender) => [`${contender.name}, twice`, turnOf(contender, 2)]),
+  ]));
 }

@@ -40,12 +40,12 @@ export const jobTurn = (turn, { jobSeconds, warmUp, topRate, width }, otherCpu =
 const both = (turnOf) => Object.fromEntries([router, probot].map((contender) => [contender.name, () => turnOf(contender)]));
 
 export function job(stage, options) {
-  const load = prepareLoad(stage, options.deliveries);
+  const load = prepareLoad(stage, options.deliveries, options.post);
   return compare('The whole job: handoffs', options, probot.name, both((contender) => jobTurn({ stage, load, contender }, options)));
 }
 
 export function latency(stage, options) {
-  const load = prepareLoad(stage, options.deliveries);
+  const load = prepareLoad(stage, options.deliveries, options.post);
   const measure = async (running) => {
     const { copies: [{ url }], sink } = running;
     await finished(sink, (await loadAll(load, running, { seconds: options.warmUp, skip: 0, share: 0 })).accepted);

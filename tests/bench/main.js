@@ -1,4 +1,4 @@
-// Usage: main.js [--rounds N] [--seconds N] [PART...]
+// Usage: main.js [--rounds N] [--seconds N] [--text N] [--top-rate N] [PART...]
 // The router beside other receivers, and beside itself. The figures to trust are the ratios.
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
@@ -16,13 +16,15 @@ const { values, positionals } = parseArgs({
   options: {
     'seconds': { type: 'string', default: '3' },
     'rounds': { type: 'string', default: '3' },
+    'text': { type: 'string', default: '1' },
     'top-rate': { type: 'string', default: '60000' },
   },
 });
 const [seconds, rounds, topRate] = [values.seconds, values.rounds, values['top-rate']].map(Number);
 const warmUp = 1;
 // The router goes on working for several times as long as the load lasts.
-const options = { seconds, jobSeconds: Math.ceil(seconds / 2), warmUp, rounds, topRate, deliveries: (warmUp + seconds) * topRate };
+const jobSeconds = Math.ceil(seconds / 2);
+const options = { seconds, jobSeconds, warmUp, rounds, topRate, deliveries: (warmUp + seconds) * topRate, post: { size: Number(values.text) } };
 
 const unknown = positionals.find((name) => !PARTS[name]);
 if (unknown) throw new Error(`No part is called ${unknown}; there are ${Object.keys(PARTS).join(', ')}`);
