@@ -20,6 +20,11 @@ int64_t clock_now(void)
     return read_microseconds(CLOCK_REALTIME) / 1000;
 }
 
+int64_t clock_steady(void)
+{
+    return clock_steady_microseconds() / 1000;
+}
+
 int64_t clock_steady_microseconds(void)
 {
     return read_microseconds(CLOCK_MONOTONIC);

@@ -12,6 +12,7 @@
 
 int64_t clock_now(void);
 /* For measuring how long something took: it never jumps. */
+int64_t clock_steady(void);
 int64_t clock_steady_microseconds(void);
 /* A time plus a duration, which may be UNLIMITED. */
 int64_t clock_after(int64_t time, int64_t duration);

@@ -27,9 +27,9 @@ static int start_git(struct arena *arena, int output, pid_t *child)
 
 static bool read_in_time(int input, struct buffer *text)
 {
-    const int64_t deadline = clock_steady_microseconds() / 1000 + SECOND;
+    const int64_t deadline = clock_steady() + SECOND;
     for (;;) {
-        const int64_t left = deadline - clock_steady_microseconds() / 1000;
+        const int64_t left = deadline - clock_steady();
         if (left <= 0 || poll(&(struct pollfd){.fd = input, .events = POLLIN}, 1, (int)left) <= 0)
             return false;
         char bytes[4096];

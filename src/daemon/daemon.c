@@ -153,7 +153,7 @@ static void check_drain(void *context)
     bool drained = daemon->flushed && !daemon->parcels_under_way;
     ARRAY_EACH (server, &daemon->servers)
         drained &= !server_unanswered(*server);
-    if (drained || clock_steady_microseconds() / 1000 >= daemon->stop_by)
+    if (drained || clock_steady() >= daemon->stop_by)
         alarm_end_loop(daemon->loop);
     else
         alarm_set(daemon->drain_timer, DRAIN_CHECK_EVERY);
@@ -174,7 +174,7 @@ static void begin_drain(void *context)
     }
     LOG(INFO, "stopping", NULL);
     supervisor_stopping();
-    daemon->stop_by = clock_steady_microseconds() / 1000 + daemon->config->shutdown_within;
+    daemon->stop_by = clock_steady() + daemon->config->shutdown_within;
     ARRAY_EACH (server, &daemon->servers)
         server_stop_accepting(*server);
     ARRAY_EACH (hook, &daemon->stop_hooks)

@@ -242,9 +242,9 @@ static void serve(struct round *round, struct lane *lane)
         wake_at(&visit, lane->state.blocked_until);
         return;
     }
-    /* The answer to a parcel brings the next visit. */
     if (visit.slots > 0)
         promote_retries(&visit);
+    /* The answer to a parcel, or to a search that has just taken the slot, brings the next visit. */
     if (visit.slots <= 0 || (paced && !pace(&visit)))
         return;
     if (lane_is_github(lane) && first_in(&visit, EFFECT_PACED).found) {

@@ -10,17 +10,12 @@
 /* Without news, an outage is taken to go on for this long. */
 #define OUTAGE_LASTS MINUTE
 
-static int64_t steady_now(void)
-{
-    return clock_steady_microseconds() / 1000;
-}
-
 static int64_t until_probe(const struct flights *flights)
 {
     const struct flight *const oldest = TAILQ_FIRST(&flights->all);
     if (!oldest || flights->probe)
         return UNLIMITED;
-    return MAX(MAX(oldest->began, flights->probed_at) + STALL - steady_now(), 0);
+    return MAX(MAX(oldest->began, flights->probed_at) + STALL - clock_steady(), 0);
 }
 
 static void on_response(const struct http_response *response, void *context)
@@ -40,7 +35,7 @@ void flights_send(struct flights *flights, struct flight *flight)
     const bool is_alone = TAILQ_EMPTY(&flights->all);
     flight->flights = flights;
     flight->repeats = false;
-    flight->began = steady_now();
+    flight->began = clock_steady();
     flight->met_outage = flight->began < flights->silent_until;
     flight->call = http_send(flights->http, &flight->request, on_response, flight);
     TAILQ_INSERT_TAIL(&flights->all, flight, link);
@@ -54,7 +49,7 @@ void flights_send(struct flights *flights, struct flight *flight)
  */
 static void end_stalled(struct flights *flights)
 {
-    const int64_t now = steady_now();
+    const int64_t now = clock_steady();
     for (struct flight *flight = TAILQ_FIRST(&flights->all), *next; flight && now - flight->began >= STALL;
          flight = next) {
         next = TAILQ_NEXT(flight, link);
@@ -71,11 +66,11 @@ static void on_probed(const struct http_response *response, void *context)
 {
     struct flights *const flights = context;
     flights->probe = NULL;
-    if (response->status / 100 >= 2 && response->status / 100 <= 4) {
+    if (response->status >= 200 && response->status < 500) {
         flights->silent_until = 0;
         end_stalled(flights);
     } else {
-        flights->silent_until = steady_now() + OUTAGE_LASTS;
+        flights->silent_until = clock_steady() + OUTAGE_LASTS;
         for (struct flight *flight = TAILQ_FIRST(&flights->all); flight; flight = TAILQ_NEXT(flight, link))
             flight->met_outage = true;
     }
@@ -92,7 +87,7 @@ static void on_alarm(void *context)
     }
     struct http_request probe = TAILQ_FIRST(&flights->all)->probe;
     probe.timeout = STALL;
-    flights->probed_at = steady_now();
+    flights->probed_at = clock_steady();
     flights->probe = http_send(flights->http, &probe, on_probed, flights);
 }
 

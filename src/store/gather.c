@@ -43,7 +43,7 @@ static int write_log(sqlite3_file *file, const void *bytes, int length, sqlite3_
     const int result = follows ? SQLITE_OK : pass_on(file);
     if (result != SQLITE_OK)
         return result;
-    /* No page is larger than half the capacity. */
+    /* It fits now, since no page is over 64 KiB. */
     memcpy(log->bytes + log->length, bytes, (size_t)length);
     log->offset = offset - log->length;
     log->length += length;

@@ -66,7 +66,7 @@ static void judge(struct db *db, const PGresult *result)
 static void await_socket(struct db *db, short events, int64_t until)
 {
     struct pollfd socket = {PQsocket(handle_of(db)), events, 0};
-    const int64_t left = until - clock_steady_microseconds() / 1000;
+    const int64_t left = until - clock_steady();
     if (poll(&socket, 1, (int)MIN(MAX(left, 0), DAY)) == 0)
         lose(db, "the database does not answer");
     else if (!PQconsumeInput(handle_of(db)))
@@ -76,7 +76,7 @@ static void await_socket(struct db *db, short events, int64_t until)
 /* The last result of what was sent, for the caller to clear; NULL after a failure. */
 static PGresult *collect(struct db *db, bool sent, int64_t patience)
 {
-    const int64_t until = clock_steady_microseconds() / 1000 + patience;
+    const int64_t until = clock_steady() + patience;
     if (!sent)
         lose(db, PQerrorMessage(handle_of(db)));
     while (handle_of(db) && PQflush(handle_of(db)) == 1)
