@@ -1,4 +1,4 @@
-// What wide.js times: every route, command and tool, and each page's calls, on a store of large-store.js.
+// What wide.js times: routes, commands, tools and each page's calls, on a store of large-store.js.
 // A question is {ask, prepare}. Each fails unless it gets the status that it expects.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
@@ -63,6 +63,7 @@ function routes(stage) {
     'POST handoffs/ID/offer': onHandoff('/offer', {}),
     'POST handoffs/ID/reassign': onHandoff('/reassign', { agent: 'picoclaw' }),
     'POST handoffs/ID/cancel': onHandoff('/cancel', {}),
+    'POST backfill/acme/plane': post('backfill/acme/plane', { threads: [1] }),
     'POST explain, an event': post('explain', { event: EVENT }),
     'POST explain, a post': post('explain', { post: finding().body }),
     ...each(['retry', 'drop'].flatMap((order) => [
@@ -72,8 +73,9 @@ function routes(stage) {
 }
 
 function commands(stage) {
+  const personalToken = stage.github.auth.personalToken('owner');
   const run = async (args, { token = stage.adminToken, statuses = [0] } = {}) => {
-    const { status, stderr } = await runProgram(args, { env: { RJ_ROUTER_TOKEN: token }, timeout: BACKLOG_PATIENCE });
+    const { status, stderr } = await runProgram(args, { env: { RJ_ROUTER_TOKEN: token, GH_TOKEN: personalToken }, timeout: BACKLOG_PATIENCE });
     assert.ok(statuses.includes(status), `status ${status}: ${stderr}`);
   };
   const remote = (line, options) => [`rj-router ${line}`, { ask: () => run([...line.split(' '), '--url', stage.router.adminOrigin], options) }];
@@ -86,7 +88,12 @@ function commands(stage) {
       'outbox', 'outbox --state dropped', `outbox show ${EFFECT}`].map((line) => remote(line)),
     remote('tool', { token: tokenOf(BUSY) }),
     remote('inbox', { token: tokenOf(IDLE), statuses: [0, 1] }),
+    remote('backfill acme/plane --since 7d'),
     local('check'),
+    local('labels', 'acme/plane'),
+    // It finds fault with a hook on loopback.
+    ['rj-router doctor', { ask: () => run(['doctor', '-c', stage.configFile], { statuses: [0, 1] }) }],
+    ['rj-router recall', { ask: () => run(['recall', '--api-url', stage.github.url, '--repository', 'acme/plane', '--category', 'Q&A']) }],
     local('explain', post),
     ['rj-router send', { ask: () => run(['send', '-c', stage.configFile, '--url', stage.hook.url, post]) }],
     ['rj-router test', { ask: () => run(['test', RULE_TEST]) }],
