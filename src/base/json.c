@@ -36,8 +36,8 @@ json_object *json_parse(struct arena *arena, const char *text, size_t length, st
         error_set(error, "bad JSON at byte %zu: it is not UTF-8", valid + 1);
         return NULL;
     }
+    /* Not with JSON_TOKENER_STRICT: under it, json-c 0.18 refuses every character beyond ASCII. */
     json_tokener *const parser = memory_checked(json_tokener_new_ex(JSON_MAX_DEPTH));
-    json_tokener_set_flags(parser, JSON_TOKENER_STRICT);
     json_object *const value =
         json_own(arena, json_tokener_parse_ex(parser, text, (int)MIN(length, INT_MAX)));
     const enum json_tokener_error cause = json_tokener_get_error(parser);

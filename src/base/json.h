@@ -10,7 +10,8 @@ enum {
     JSON_MAX_DEPTH = 64
 };
 
-/* One whole object or array, or NULL. */
+/* One whole object or array, or NULL. As json-c does, it takes comments, single quotes and trailing commas.
+ */
 json_object *json_parse(struct arena *arena, const char *text, size_t length, struct error *error);
 /* Likewise, where it does not matter why there is none. Takes NULL. */
 json_object *json_parse_or_null(struct arena *arena, const char *text);

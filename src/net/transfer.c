@@ -29,7 +29,7 @@ static size_t refuse_size(struct transfer *transfer, const char *part, size_t li
     return 0;
 }
 
-static size_t on_body(const char *bytes, UNUSED size_t one, size_t length, void *context)
+static size_t on_body(char *bytes, UNUSED size_t one, size_t length, void *context)
 {
     struct transfer *const transfer = context;
     if (length > transfer->max_response - transfer->body.length)
@@ -38,7 +38,7 @@ static size_t on_body(const char *bytes, UNUSED size_t one, size_t length, void 
     return length;
 }
 
-static size_t on_header(const char *bytes, UNUSED size_t one, size_t length, void *context)
+static size_t on_header(char *bytes, UNUSED size_t one, size_t length, void *context)
 {
     struct transfer *const transfer = context;
     struct arena *const arena = transfer->body.arena;
@@ -59,8 +59,8 @@ static size_t on_header(const char *bytes, UNUSED size_t one, size_t length, voi
  * died unanswered, though the server may have acted. Refusing here, unlike refusing to rewind the body, also
  * covers a request that has none.
  */
-static int on_sending(void *context, UNUSED const char *remote_ip, UNUSED const char *local_ip,
-                      UNUSED int remote_port, UNUSED int local_port)
+static int on_sending(void *context, UNUSED char *remote_ip, UNUSED char *local_ip, UNUSED int remote_port,
+                      UNUSED int local_port)
 {
     struct transfer *const transfer = context;
     if (transfer->response.maybe_sent && !transfer->repeatable) {

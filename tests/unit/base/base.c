@@ -82,6 +82,14 @@ TEST(json_must_be_whole)
     EXPECT(json_parse(test_arena, "{}\r\n", 4, &error));
 }
 
+TEST(json_may_hold_any_character_and_any_number)
+{
+    json_object *const value =
+        json_parse_or_null(test_arena, "{\"é\": \"bug 🐛\", \"n\": 99999999999999999999, \"f\": 1e999}");
+    EXPECT_TEXT(json_string_at(value, "é"), "bug 🐛");
+    EXPECT(json_number_at(value, "n") == INT64_MAX);
+}
+
 struct sample {
     const char *name;
     int64_t id;
