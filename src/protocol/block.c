@@ -39,14 +39,22 @@ static bool starts_block(const struct opener *opener)
     return opener->after_name && !opener->in_code && !opener->quoted;
 }
 
+static bool starts_displayed_block(const struct opener *opener)
+{
+    return opener->after_name && opener->displayed && !opener->quoted;
+}
+
+typedef bool opener_test(const struct opener *opener);
+
 /* Reads from the opener at *index, and moves that to the next block's. One inside a string is none. */
-static struct block delimit(const char *text, const struct openers *openers, size_t *index)
+static struct block delimit(const char *text, const struct openers *openers, opener_test *wanted,
+                            size_t *index)
 {
     const struct opener *const opener = &openers->items[(*index)++];
     struct block block = {opener->after_name, opener->after_name, opener_fault(text, opener)};
     for (const char *next;; block.end = next) {
         while (*index < openers->count &&
-               (openers->items[*index].start < block.end || !starts_block(&openers->items[*index])))
+               (openers->items[*index].start < block.end || !wanted(&openers->items[*index])))
             ++*index;
         if (starts(block.end, "-->"))
             return block;
@@ -61,16 +69,26 @@ static struct block delimit(const char *text, const struct openers *openers, siz
     }
 }
 
-struct blocks block_find_all(struct arena *arena, struct outline *outline)
+static struct blocks find(struct arena *arena, struct outline *outline, opener_test *wanted)
 {
     const struct openers *const openers = outline_openers(outline);
     struct blocks blocks = {0};
     for (size_t index = 0; index < openers->count;)
-        if (starts_block(&openers->items[index]))
-            *ARRAY_ADD(arena, &blocks) = delimit(outline_text(outline), openers, &index);
+        if (wanted(&openers->items[index]))
+            *ARRAY_ADD(arena, &blocks) = delimit(outline_text(outline), openers, wanted, &index);
         else
             index++;
     return blocks;
+}
+
+struct blocks block_find_all(struct arena *arena, struct outline *outline)
+{
+    return find(arena, outline, starts_block);
+}
+
+struct blocks block_find_displayed(struct arena *arena, struct outline *outline)
+{
+    return find(arena, outline, starts_displayed_block);
 }
 
 static const struct slip {

@@ -181,6 +181,18 @@ static bool read_fields(struct arena *arena, struct meta *meta, struct error *er
            read_fingerprints(arena, meta, error) && read_context(arena, meta, error);
 }
 
+static bool read_displayed(struct arena *arena, struct outline *outline, struct meta *meta)
+{
+    const struct blocks blocks = block_find_displayed(arena, outline);
+    struct error ignored;
+    struct meta shown = {.json = blocks.count ? block_parse(arena, &blocks.items[blocks.count - 1], &ignored)
+                                              : NULL};
+    if (!shown.json || is_unchanged_copy(arena, shown.json) || !read_fields(arena, &shown, &ignored))
+        return false;
+    *meta = shown;
+    return true;
+}
+
 enum meta_result meta_read(struct arena *arena, struct outline *outline, struct meta *meta,
                            struct error *error)
 {
@@ -199,5 +211,7 @@ enum meta_result meta_read(struct arena *arena, struct outline *outline, struct 
             return read_fields(arena, meta, error) ? META_FOUND : META_BROKEN;
         }
     }
+    if (read_displayed(arena, outline, meta))
+        return META_IN_CODE;
     return blocks.count ? META_COPIED : META_QUOTED;
 }

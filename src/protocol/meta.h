@@ -48,12 +48,18 @@ struct meta {
 enum meta_result {
     META_ABSENT,
     META_QUOTED, /* only in code or a quotation */
+    /*
+     * None counts, but the last one in a code block, or in a code span that is a whole paragraph, is valid.
+     * It is in no quotation, and is no unchanged copy. meta is filled, only so that a misplaced answer can be
+     * refused.
+     */
+    META_IN_CODE,
     META_COPIED, /* only an unchanged copy of a block that the router wrote */
     META_FOUND,
     META_BROKEN, /* the error names the fault and may repeat a little of the post; from is set if readable */
 };
 
-/* Reads the last block that counts. Unless one is found or broken, meta is zeroed. */
+/* Reads the last block that counts. Unless one is found, in code or broken, meta is zeroed. */
 enum meta_result meta_read(struct arena *arena, struct outline *outline, struct meta *meta,
                            struct error *error);
 

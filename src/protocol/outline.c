@@ -82,11 +82,19 @@ struct walk {
     struct part *unfinished;
 };
 
-static void place_openers(const struct walk *walk, const char *literal, bool in_code)
+static bool is_whole_paragraph(cmark_node *node)
 {
+    return !cmark_node_previous(node) && !cmark_node_next(node) &&
+           cmark_node_get_type(cmark_node_parent(node)) == CMARK_NODE_PARAGRAPH;
+}
+
+static void place_openers(const struct walk *walk, cmark_node *node, const char *literal)
+{
+    const cmark_node_type type = cmark_node_get_type(node);
     while (literal && (literal = strchr(literal, DEFUSE_TOKEN))) {
         struct opener *const opener = &walk->outline->openers.items[strtoul(++literal, NULL, 10)];
-        opener->in_code = in_code;
+        opener->in_code = type == CMARK_NODE_CODE || type == CMARK_NODE_CODE_BLOCK;
+        opener->displayed = opener->in_code && (type == CMARK_NODE_CODE_BLOCK || is_whole_paragraph(node));
         opener->quoted = walk->quotations > 0;
     }
 }
@@ -141,9 +149,8 @@ static void enter(struct walk *walk, cmark_node *node, cmark_node_type type)
         add_part(walk, node, PART_RULE);
     else if (type == CMARK_NODE_ITEM || type == CMARK_NODE_BLOCK_QUOTE)
         reach_block(walk, node);
-    place_openers(walk, cmark_node_get_literal(node),
-                  type == CMARK_NODE_CODE || type == CMARK_NODE_CODE_BLOCK);
-    place_openers(walk, cmark_node_get_fence_info(node), true);
+    place_openers(walk, node, cmark_node_get_literal(node));
+    place_openers(walk, node, cmark_node_get_fence_info(node));
 }
 
 static void parse(struct outline *outline)

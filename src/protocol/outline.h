@@ -34,6 +34,7 @@ struct opener {
     const char *start, *end; /* from "<" through the dashes */
     const char *after_name;  /* what follows "rj-meta"; NULL in any other comment */
     bool in_code, quoted;
+    bool displayed; /* in a code block, or in a code span that is a whole paragraph */
 };
 
 struct openers {

@@ -30,7 +30,8 @@ static const char *usual_author(struct arena *arena, struct outline *outline, co
 {
     struct meta meta;
     struct error ignored;
-    meta_read(arena, outline, &meta, &ignored);
+    if (meta_read(arena, outline, &meta, &ignored) == META_IN_CODE)
+        meta.from = NULL;
     struct texts logins = {0};
     ARRAY_EACH (agent, &policy->agents)
         texts_include_all(arena, &logins, &agent->logins);

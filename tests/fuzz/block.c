@@ -44,7 +44,7 @@ void fuzz_one(struct arena *arena, const char *bytes, size_t length)
     struct meta meta;
     const enum meta_result result = fuzz_read_meta(arena, post, &meta);
     REQUIRE(fuzz_is_utf8(meta.from));
-    if (result == META_FOUND)
+    if (result == META_FOUND || result == META_IN_CODE)
         check_round_trip(arena, &meta);
     else if (result != META_BROKEN)
         REQUIRE(!meta.json && !meta.from);

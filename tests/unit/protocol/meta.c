@@ -85,16 +85,44 @@ TEST(finds_a_block_however_it_is_laid_out)
 TEST(code_and_quotations_do_not_count)
 {
     static const char *const posts[] = {
-        "```\n" BLOCK "\n```",         "~~~html\n" BLOCK,  "````\n```\n" BLOCK "\n````",
-        "```" BLOCK "\n```",           "Use `" BLOCK "`.", "Use ``a `\nb " BLOCK "``.",
-        "Text\n\n    " BLOCK,          "Text\n\n\t" BLOCK, "> " BLOCK,
-        "> text\nlazy " BLOCK,         "- > " BLOCK,       "- a\n  ```\n  " BLOCK "\n  ```",
-        "> <!-- rj-meta\n> {}\n> -->", "`<\\!-- rj-meta`",
+        "Use `" BLOCK "`.",
+        "Use ``a `\nb " BLOCK "``.",
+        "# `" BLOCK "`",
+        "> " BLOCK,
+        "> text\nlazy " BLOCK,
+        "- > " BLOCK,
+        "> <!-- rj-meta\n> {}\n> -->",
+        "`<\\!-- rj-meta`",
+        "> ```\n> " BLOCK "\n> ```",
+        "> `" BLOCK "`",
+        "```\n" WITH("\"version\": 2") "\n```",
+        "```\n" BLOCK "\n<!-- rj-meta {...} -->\n```",
     };
     for (size_t i = 0; i < COUNT_OF(posts); i++) {
         expect_result(posts[i], META_QUOTED);
         EXPECT(!meta.json && !meta.from);
     }
+}
+
+TEST(a_valid_block_that_is_displayed_as_code_is_told_apart)
+{
+    static const char *const posts[] = {
+        "```\n" BLOCK "\n```",
+        "````\n```\n" BLOCK "\n````",
+        "```" BLOCK "\n```",
+        "Text\n\n    " BLOCK,
+        "Text\n\n\t" BLOCK,
+        "- a\n  ```\n  " BLOCK "\n  ```",
+        "Done.\n\n`" BLOCK "`",
+        "Done.\n\n    <!-- rj-meta\n    {" FIELDS "}\n    -->",
+        "```\n<!-- rj-meta {...} -->\n" BLOCK "\n```\nNot `" WITH("\"to\": \"b\"") "`.",
+    };
+    for (size_t i = 0; i < COUNT_OF(posts); i++) {
+        expect_result(posts[i], META_IN_CODE);
+        EXPECT(text_equal(meta.from, "a") && meta.type == MESSAGE_HANDOFF && !meta.to);
+    }
+    expect_result(BLOCK "\n```\n" WITH("\"to\": \"b\"") "\n```", META_FOUND);
+    EXPECT(!meta.to);
 }
 
 TEST(other_comments_are_no_blocks)
@@ -214,6 +242,8 @@ TEST(an_unchanged_copy_is_skipped)
     const char *const block = meta_write(test_arena, fields);
     expect_result(block, META_COPIED);
     EXPECT(!meta.json);
+    expect_result(text_format(test_arena, "```\n%s\n```", block), META_QUOTED);
+    expect_result(text_format(test_arena, "%s\n```\n" BLOCK "\n```", block), META_IN_CODE);
     expect_result(
         text_format(test_arena,
                     "<!-- rj-meta "
