@@ -2,7 +2,7 @@
 
 #include "admin/input.h"
 #include "admin/views.h"
-#include "protocol/event.h"
+#include "routing/reading.h"
 #include "store/journal.h"
 
 enum {
@@ -10,20 +10,13 @@ enum {
 };
 
 /* Once all events are pruned, nothing says which account opened the thread. */
-static bool author_is_trusted(struct round *round, struct arena *arena, int64_t id)
-{
-    const struct row row = db_first(round->db, arena, "some_webhook_of_thread", VALUES(id));
-    struct event event = {0};
-    struct error ignored;
-    return row.found && record_parse(arena, &event_shape, row_text(&row, "data"), &event, &ignored) &&
-           policy_trusts(&round->config->policy, event.discussion.author);
-}
-
 static bool title_is_trusted(struct round *round, struct arena *arena, int64_t id,
                              const struct thread *thread)
 {
-    return (thread->creator || author_is_trusted(round, arena, id)) &&
-           (!thread->title_editor || policy_trusts(&round->config->policy, thread->title_editor));
+    const struct row row = db_first(round->db, arena, "some_webhook_of_thread", VALUES(id));
+    struct event event = {0};
+    record_from_json(arena, &event_shape, json_parse_or_null(arena, row_text(&row, "data")), &event);
+    return reading_trusts_title(&round->config->policy, thread, event.discussion.author, thread->title_hash);
 }
 
 static void put_heading(struct round *round, struct api_call *call, const struct row *row,

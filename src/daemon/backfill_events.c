@@ -48,7 +48,10 @@ struct events backfill_events(struct arena *arena, const struct history *history
     ARRAY_EACH (past, &history->posts) {
         /* Only the last text is known, and another's words must never pass for the author's. */
         const bool by_another = past->edited_at && !text_same(past->editor, past->post.author);
-        *ARRAY_ADD(arena, &events) = event_of_post(history, past, by_another);
+        struct event *const first = ARRAY_ADD(arena, &events);
+        *first = event_of_post(history, past, by_another);
+        /* GitHub does not say who renamed a discussion, so its title goes with its text. */
+        first->title_edited = by_another && !first->comment.id;
         if (past->edited_at) {
             struct event edit = event_of_post(history, past, true);
             (edit.comment.id ? &edit.comment : &edit.discussion)->updated_at = past->edited_at;

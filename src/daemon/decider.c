@@ -130,7 +130,24 @@ void decider_fill_room(struct round *round)
     }
 }
 
-static void decide_entry(struct round *round, const struct entry *entry, bool parks)
+/* Webhooks overtake each other. The one that says who wrote the post is given a moment to arrive. */
+static bool awaits_editor(struct round *round, struct arena *arena, const struct entry *entry,
+                          const struct event *event)
+{
+    const int64_t until = entry->received_at + round->config->github.read_lag;
+    struct stored_thread stored;
+    struct error ignored;
+    if (round->now >= until || round->now < entry->received_at || entry->attempts || event->comment.id ||
+        event->body_edited || (!event_action_is(event, "labeled") && !event_action_is(event, "edited")) ||
+        !threads_load(round->db, arena, entry->thread_id, 0, &stored, &ignored) ||
+        !reading_of(arena, &round->config->policy, event, &stored.thread, round->own_login).editor_unknown)
+        return false;
+    round_again_at(round, until);
+    return true;
+}
+
+/* False if it is left for later. */
+static bool decide_entry(struct round *round, const struct entry *entry, bool parks)
 {
     SCOPED_ARENA(arena);
     struct event event = {0};
@@ -142,11 +159,14 @@ static void decide_entry(struct round *round, const struct entry *entry, bool pa
         record_parked(round, entry, text_format(arena, "the stored event is damaged: %s", error.message));
     else if (!event.kind || !event.repository)
         record_parked(round, entry, "the stored event is damaged: it lacks its kind or its repository");
+    else if (awaits_editor(round, arena, entry, &event))
+        return false;
     else
         decide_event(round, arena, entry, &event);
     db_change(round->db, "remove_undecided", VALUES(entry->id));
     if (db_health(round->db) == DB_SOUND)
         round->deciding = 0;
+    return true;
 }
 
 static void try_suspect(struct round *round, const struct entry *entry)
@@ -179,8 +199,7 @@ void decider_work(struct round *round, struct decider *decider)
     const struct entries entries = journal_undecided(round->db, round->arena, most);
     const int64_t end = clock_steady_microseconds() + BATCH_MICROSECONDS;
     decider->decided = 0;
-    if ((int64_t)entries.count == most && !entries.items->tried_by)
-        round_again_at(round, round->now);
+    bool more_may_follow = (int64_t)entries.count == most;
     ARRAY_EACH (entry, &entries) {
         if (db_health(round->db) != DB_SOUND)
             return;
@@ -188,7 +207,13 @@ void decider_work(struct round *round, struct decider *decider)
             try_suspect(round, entry);
             return;
         }
-        decide_entry(round, entry, false);
+        if (!decide_entry(round, entry, false)) {
+            round->deciding = 0;
+            more_may_follow = true;
+            continue;
+        }
+        if (more_may_follow)
+            round_again_at(round, round->now);
         decider_fill_room(round);
         if (clock_steady_microseconds() > end) {
             decider->decided = entry - entries.items + 1;

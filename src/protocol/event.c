@@ -36,6 +36,7 @@ static const struct member event_members[] = {
     MEMBER(event, label, MEMBER_TEXT),
     MEMBER(event, body_edited, MEMBER_FLAG),
     MEMBER(event, title_edited, MEMBER_FLAG),
+    MEMBER(event, editor, MEMBER_TEXT),
     MEMBER(event, handoff, MEMBER_RECORD, .shape = &order_shape),
 };
 const struct shape event_shape = SHAPE(event, event_members);

@@ -38,7 +38,8 @@ struct event {
     struct post comment; /* zero in a discussion.* event */
 
     const char *label;              /* the one added or removed */
-    bool body_edited, title_edited; /* an edit that doesn't say what it changed sets both */
+    bool body_edited, title_edited; /* neither, if the edit of a discussion doesn't say */
+    const char *editor;             /* who last wrote the opening post, if GitHub was asked */
     struct handoff_order handoff;
 };
 

@@ -247,8 +247,8 @@ static struct event event_of(struct arena *arena, const char *name, const struct
     JSON_EACH (label, payload->labels)
         texts_add(arena, &event.labels, json_string_at(label.value, "name"));
     const bool edited = event_action_is(&event, "edited");
-    if (!edited || (!event.body_edited && !event.title_edited))
-        event.body_edited = event.title_edited = edited;
+    event.body_edited = edited && (event.body_edited || event.comment.id);
+    event.title_edited &= edited;
     return event;
 }
 

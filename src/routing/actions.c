@@ -17,6 +17,7 @@ struct plan {
     ARRAY(struct bundle) bundles;
     const struct finding **firing; /* by rule: the first finding that it matched */
     bool *matched;                 /* by rule */
+    struct map severities;         /* by fingerprint, as the rules leave them */
 };
 
 static size_t position(const struct plan *plan, const struct rule *rule)
@@ -79,6 +80,9 @@ static void route_finding(struct plan *plan, const struct finding *finding, cons
             overrides.action =
                 matches[i].rule->action_requested ? matches[i].rule->action_requested : overrides.action;
         }
+
+    map_put(plan->draft->arena, &plan->severities, finding->fingerprint,
+            text_or(overrides.severity, opening_redact(plan->draft, finding).severity));
 
     struct texts takers = {0};
     bool escalated = false;
@@ -169,8 +173,13 @@ static void change_thread(struct draft *draft, const struct rule *rule, bool *ca
 
     if (rule->category && !event->comment.id && !*category_chosen) {
         *category_chosen = true;
-        if (!text_same(rule->category, event->category) && !text_same(rule->category, event->category_slug))
+        const bool is_there =
+            text_same(rule->category, event->category) || text_same(rule->category, event->category_slug);
+        /* An earlier move to another category may not have reached GitHub yet. */
+        if (!is_there || !text_same(rule->category, text_or(draft->thread->category, rule->category))) {
+            draft->thread->category = rule->category;
             draft_effect(draft, (struct effect){.kind = EFFECT_MOVE, .key = "move", .text = rule->category});
+        }
     }
     if (rule->close && !event->closed && !draft->thread->closing) {
         draft->thread->closing = true;
@@ -210,6 +219,19 @@ static void fire_rules(struct plan *plan)
                       texts_join(draft->arena, &replies, "\n\n"), NULL);
 }
 
+/* A rule that is not tried on edits has no chance to set its severity again. */
+static bool edit_may_regrade(const struct plan *plan)
+{
+    const struct draft *const draft = plan->draft;
+    if (!event_action_is(draft->event, "edited") || !draft->reading->meta.json)
+        return false;
+    ARRAY_EACH (rule, &draft->policy->rules)
+        if (rule->severity && !match_runs_on_edits(rule, draft->event) &&
+            map_get(&draft->done, text_format(draft->arena, "rule %s", rule->name)))
+            return false;
+    return true;
+}
+
 void actions_apply(struct draft *draft, bool outdated, struct trace *trace)
 {
     struct ruling *const ruling = &draft->decision.ruling;
@@ -232,6 +254,8 @@ void actions_apply(struct draft *draft, bool outdated, struct trace *trace)
         }
 
     route_findings(&plan, &matches);
+    if (edit_may_regrade(&plan))
+        opening_regrade(draft, &plan.severities);
     if (plan.bundles.count) {
         const struct message message = draft_message(draft);
         ARRAY_EACH (bundle, &plan.bundles)

@@ -105,10 +105,11 @@ static void open_next_hop(struct draft *draft, const struct answer *answer, cons
     };
     /* The findings' titles are the parent's text. */
     proposal.message.trusted &= parent->message.trusted;
+    const bool relabelled = !text_equal(parent->priority, parent->findings.items[0].severity);
     ARRAY_EACH (original, &parent->findings) {
         struct finding *const finding = ARRAY_ADD(draft->arena, &proposal.findings);
         *finding = *original;
-        finding->severity = text_or(answer->severity, finding->severity);
+        finding->severity = text_or(answer->severity, relabelled ? parent->priority : finding->severity);
     }
     opening_propose(draft, &proposal);
 }

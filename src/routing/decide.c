@@ -3,12 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "protocol/outline.h"
 #include "routing/actions.h"
 #include "routing/answers.h"
 #include "routing/by_hand.h"
 #include "routing/labels.h"
 #include "routing/lifecycle.h"
 #include "routing/notice.h"
+#include "routing/opening.h"
 #include "routing/orders.h"
 #include "routing/remarks.h"
 
@@ -103,12 +105,9 @@ static bool is_outdated(struct draft *draft)
     const int64_t edited_at = reading_moment(event).at;
     if (edited_at < post->edited_at)
         return true;
-    post->edited_at = edited_at;
-    const char *const editor = event->caller ? NULL : text_or(event->sender, "ghost");
-    if (!event->comment.id && event->body_edited)
-        draft->thread->body_editor = editor;
-    if (!event->comment.id && event->title_edited)
-        draft->thread->title_editor = editor;
+    /* A renaming that routes nothing must not stand in the way of the body's own webhook. */
+    if (event->body_edited || draft->reading->trusted)
+        post->edited_at = edited_at;
     return false;
 }
 
@@ -162,6 +161,7 @@ static void take_post(struct draft *draft, struct trace *trace)
 {
     const struct reading *const reading = draft->reading;
     const bool outdated = is_outdated(draft);
+    opening_vouch(draft);
     if (draft->decision.post.deleted || (outdated && event_action_is(draft->event, "edited"))) {
         draft_note(draft, "a newer version of the post is known");
         return;
@@ -194,6 +194,10 @@ static void take_webhook(struct draft *draft, struct trace *trace)
         return;
     }
     follow_thread_state(draft);
+    /* What a tool wrote is its agent's, though the echo names the router's login. */
+    struct event credited = *event;
+    credited.caller = reading->own_action ? text_or(draft->thread->creator, event->sender) : event->caller;
+    reading_learn_versions(draft->arena, &credited, draft->thread);
     if (reading->own_for_certain)
         learn_escalation(draft);
     if (reading->own_effect || reading->own_action) {
@@ -258,6 +262,23 @@ static void settle_labels(struct draft *draft)
         draft_effect(draft, labels);
 }
 
+/* Where rules are open to the public, a stranger's plain post is not refused: it merely fits none of them. */
+static void explain_distrust(struct draft *draft)
+{
+    const struct reading *const reading = draft->reading;
+    size_t open_rules = 0;
+    ARRAY_EACH (each, &draft->policy->rules)
+        open_rules += texts_has(&criteria_find(&each->match, FIELD_SENDERS)->words, "anyone");
+    if (!open_rules || reading->trusted || reading->editor_unknown ||
+        (event_brings_text(draft->event) && outline_names_block(reading->outline)))
+        rule(draft, VERDICT_REFUSED, reading->refusal);
+    else if (open_rules == draft->policy->rules.count)
+        rule(draft, VERDICT_IGNORED, "no rule matches");
+    else
+        rule(draft, VERDICT_IGNORED,
+             text_format(draft->arena, "no rule for anyone matches, and %s", reading->refusal));
+}
+
 static void conclude(struct draft *draft)
 {
     struct ruling *const ruling = &draft->decision.ruling;
@@ -273,7 +294,7 @@ static void conclude(struct draft *draft)
     if (draft->acted)
         rule(draft, VERDICT_ROUTED, NULL);
     else if (reading->refusal && !ruling->rules.count)
-        rule(draft, VERDICT_REFUSED, reading->refusal);
+        explain_distrust(draft);
     else if (ruling->unrouted)
         rule(draft, VERDICT_UNROUTED, "no rule takes its findings");
     else if (ruling->notes.count)
@@ -309,6 +330,7 @@ struct decision decide(struct arena *arena, const struct situation *situation, s
     }
 
     draft.decision.thread = thread_copy(arena, situation->thread);
+    draft.decision.thread.closing &= !situation->facts.close_failed;
     draft.decision.post = *situation->post;
     draft.decision.post.done.capacity = 0;
     ARRAY_EACH (deed, &situation->post->done)

@@ -37,7 +37,8 @@ struct facts {
     const struct load *loads; /* in the order of the policy's agents */
     ARRAY(struct precedent) precedents;
     int64_t untrusted_replies_this_hour;
-    int64_t told_at; /* for a deadline: when the handoff's untold effect was first tried, or 0 */
+    bool close_failed; /* the close that a rule asked for was parked or dropped */
+    int64_t told_at;   /* for a deadline: when the handoff's untold effect was first tried, or 0 */
 };
 
 /* Adds what one of a handoff's findings is a precedent for: each agent that it was put to, or a person. */

@@ -63,7 +63,7 @@ struct handoff {
     const char *untold;  /* the effect that tells the agent, until a deadline has allowed for its delay */
     int64_t answered_at; /* by GitHub's clock: the last answer or close that acted on it */
 
-    bool changed, is_new; /* by this decision; not stored */
+    bool changed, findings_changed, is_new; /* by this decision; not stored */
 };
 /* Without due_at, which is kept apart so that all deadlines can move at once. */
 extern const struct shape handoff_shape;

@@ -4,6 +4,7 @@
 
 #include "base/digest.h"
 #include "protocol/comment.h"
+#include "routing/answers.h"
 
 enum {
     LONGEST_FINGERPRINT = 200,
@@ -24,17 +25,24 @@ static const char *login_or_ghost(const char *login)
     return text_or(login, "ghost");
 }
 
+static bool opens_thread(const struct event *event)
+{
+    return !event->comment.id && event_action_is(event, "created");
+}
+
 static void find_writers(struct reader *reader, const struct thread *thread)
 {
     const struct event *const event = reader->event;
-    const bool edited = event_action_is(event, "edited");
     if (event->comment.id || !thread->creator)
         texts_add(reader->arena, &reader->writers, login_or_ghost(event_post(event)->author));
-    if (edited && !event->caller)
+    if (event_action_is(event, "edited") && !event->caller)
         texts_include(reader->arena, &reader->writers, login_or_ghost(event->sender));
-    /* A late "created" still holds the author's own words. */
-    if (!event->comment.id && !event_action_is(event, "created") && !(edited && event->body_edited))
-        texts_include(reader->arena, &reader->writers, thread->body_editor);
+    if (event->comment.id || opens_thread(event) || event->body_edited || !event->discussion.body ||
+        versions_find_editors(reader->arena, &thread->bodies,
+                              version_hash(reader->arena, event->discussion.body), &reader->writers))
+        return;
+    texts_include(reader->arena, &reader->writers, event->editor);
+    reader->reading.editor_unknown = !event->editor;
 }
 
 static const char *first_stranger(const struct policy *policy, const struct texts *logins)
@@ -45,15 +53,38 @@ static const char *first_stranger(const struct policy *policy, const struct text
     return NULL;
 }
 
+bool reading_trusts_title(const struct policy *policy, const struct thread *thread, const char *author,
+                          const char *hash)
+{
+    SCOPED_ARENA(arena);
+    struct texts editors = {0};
+    return (thread->creator || policy_trusts(policy, author)) &&
+           versions_find_editors(arena, &thread->titles, hash, &editors) && !first_stranger(policy, &editors);
+}
+
+void reading_learn_versions(struct arena *arena, const struct event *event, struct thread *thread)
+{
+    const char *const editor = event->caller || opens_thread(event) ? NULL : login_or_ghost(event->sender);
+    thread->title_hash = version_hash(arena, event->title);
+    if (event->comment.id)
+        return;
+    if (opens_thread(event) || event->title_edited)
+        versions_add(arena, &thread->titles, (struct version){thread->title_hash, editor});
+    if (opens_thread(event) || event->body_edited)
+        versions_add(arena, &thread->bodies,
+                     (struct version){version_hash(arena, event->discussion.body), editor});
+}
+
 static bool title_is_trusted(const struct reader *reader, const struct thread *thread)
 {
     const struct event *const event = reader->event;
-    const char *const editor =
-        !event->comment.id && event->title_edited ? (event->caller ? NULL : login_or_ghost(event->sender))
-        : event_action_is(event, "created") && !event->comment.id ? NULL
-                                                                  : thread->title_editor;
-    return (thread->creator || policy_trusts(reader->policy, event->discussion.author)) &&
-           (!editor || policy_trusts(reader->policy, editor));
+    /* The body is judged apart, so it need not be hashed. */
+    struct event titled = *event;
+    titled.discussion.body = NULL;
+    struct thread informed = *thread;
+    reading_learn_versions(reader->arena, &titled, &informed);
+    return (event->caller && opens_thread(event)) ||
+           reading_trusts_title(reader->policy, &informed, event->discussion.author, informed.title_hash);
 }
 
 static void judge_trust(struct reader *reader, const struct thread *thread)
@@ -64,12 +95,14 @@ static void judge_trust(struct reader *reader, const struct thread *thread)
     const bool callers_words = brings_text && event->caller && (event->body_edited || !event->title_edited);
     const char *const stranger = callers_words ? NULL : first_stranger(reader->policy, &reader->writers);
 
-    reading->text_trusted = !stranger;
-    reading->title_trusted = (event->caller && !event->comment.id && event_action_is(event, "created")) ||
-                             title_is_trusted(reader, thread);
+    reading->editor_unknown &= !stranger && !callers_words;
+    reading->text_trusted = !stranger && !reading->editor_unknown;
+    reading->title_trusted = title_is_trusted(reader, thread);
     reading->trusted =
-        brings_text ? !stranger : event->caller || policy_trusts(reader->policy, event->sender);
-    if (!reading->trusted)
+        brings_text ? reading->text_trusted : event->caller || policy_trusts(reader->policy, event->sender);
+    if (brings_text && reading->editor_unknown)
+        reading->refusal = "no webhook has said who wrote this version of the post";
+    else if (!reading->trusted)
         reading->refusal = text_format(reader->arena, "%s is neither a maintainer nor in any agent's logins",
                                        brings_text ? stranger : login_or_ghost(event->sender));
 }
@@ -112,14 +145,36 @@ static const char *unknown_party(const struct reader *reader, const char *key, c
                        nearest ? text_format(reader->arena, "; did you mean \"%s\"?", nearest) : "");
 }
 
-static void read_block(struct reader *reader)
+/* Models like to put a block in a fence. From an agent that owes an answer here, that is no mere example. */
+static bool is_misplaced_answer(const struct reader *reader, const struct thread *thread,
+                                const struct meta *meta)
+{
+    const struct agent *const agent = policy_agent(reader->policy, meta->from);
+    if (!agent || meta->type < MESSAGE_ACKNOWLEDGE || !event_brings_text(reader->event) ||
+        who_may_not_speak_as(reader, agent->name) ||
+        !(reader->event->caller || texts_has(&agent->logins, event_post(reader->event)->author)))
+        return false;
+    ARRAY_EACH (handoff, &thread->handoffs)
+        if (handoff_is_unfinished(*handoff) && text_same((*handoff)->agent, agent->name) &&
+            (*handoff)->message.post_id != event_post(reader->event)->id)
+            return true;
+    return false;
+}
+
+static void read_block(struct reader *reader, const struct thread *thread)
 {
     struct reading *const reading = &reader->reading;
     struct meta meta;
     struct error error;
-    const enum meta_result result = meta_read(reader->arena, reading->outline, &meta, &error);
+    enum meta_result result = meta_read(reader->arena, reading->outline, &meta, &error);
+    if (result == META_IN_CODE && is_misplaced_answer(reader, thread, &meta)) {
+        result = META_BROKEN;
+        error_set(&error,
+                  "it stands in a code block, so it is only shown; take away the fence or the indent");
+    }
     if (result != META_FOUND && result != META_BROKEN) {
-        reading->remark = result == META_QUOTED   ? "its block is inside code or a quotation"
+        reading->remark = result == META_QUOTED || result == META_IN_CODE
+                              ? "its block is inside code or a quotation"
                           : result == META_COPIED ? "its block is an unchanged copy of the router's"
                                                   : NULL;
         return;
@@ -163,7 +218,26 @@ static const char *finding_title(const struct reader *reader)
     return text_shorten(reader->arena, text_or(prose, "(untitled)"), LONGEST_BORROWED_TITLE);
 }
 
-static void read_findings(struct reader *reader)
+/* An answer that states no severity has that of the work which it is about. */
+static void inherit_severity(const struct reader *reader, const struct thread *thread,
+                             struct finding *finding)
+{
+    const struct reading *const reading = &reader->reading;
+    const struct answer answer = {
+        .message = {.from = reading->from, .moment = reading_moment(reader->event)},
+        .by_maintainer = !policy_agent(reader->policy, reading->from),
+        .handoff_id = reading->meta.handoff_id,
+        .fingerprints = reading->meta.fingerprints,
+    };
+    const struct texts ids = answers_subjects(reader->arena, thread, &answer);
+    ARRAY_EACH (id, &ids) {
+        const char *const priority = thread_handoff(thread, *id)->priority;
+        if (id == ids.items || severity_rank(priority) < severity_rank(finding->severity))
+            finding->severity = priority;
+    }
+}
+
+static void read_findings(struct reader *reader, const struct thread *thread)
 {
     struct arena *const arena = reader->arena;
     struct reading *const reading = &reader->reading;
@@ -174,6 +248,8 @@ static void read_findings(struct reader *reader)
                         event_post(reader->event)->id);
         *ARRAY_ADD(arena, &reading->findings) = finding_of_post(arena, &reading->meta, finding_title(reader),
                                                                 digest_of_text(arena, identity, 64));
+        if (reading->meta.type >= MESSAGE_ACKNOWLEDGE && !reading->meta.severity)
+            inherit_severity(reader, thread, reading->findings.items);
     } else if (!findings_of_report(arena, &reading->meta, reading->outline,
                                    reader->policy->limits.findings_per_post, &reading->findings, &error)) {
         reading->fault = text_copy(arena, error.message);
@@ -205,7 +281,7 @@ struct reading reading_of(struct arena *arena, const struct policy *policy, cons
     struct reader reader = {.arena = arena, .policy = policy, .event = event};
     struct reading *const reading = &reader.reading;
     const struct post *const post = event_post(event);
-    if (event->handoff.id || !policy_covers(policy, event->repository))
+    if (event->handoff.id)
         return *reading;
 
     if (event->comment.id && !event->caller && (!own_login || text_same(post->author, own_login)))
@@ -224,8 +300,8 @@ struct reading reading_of(struct arena *arena, const struct policy *policy, cons
                         ? thread->creator
                         : party_of_login(policy, login_or_ghost(post->author));
     if (reading->text_trusted)
-        read_block(&reader);
-    read_findings(&reader);
+        read_block(&reader, thread);
+    read_findings(&reader, thread);
     return *reading;
 }
 

@@ -13,6 +13,7 @@ struct reading {
     bool trusted;        /* whoever caused the event: of a new or edited post, its author and editor */
     bool text_trusted;   /* the post's body */
     bool title_trusted;  /* the thread's title */
+    bool editor_unknown; /* only that keeps the body from being trusted */
     const char *refusal; /* why the sender, or the block, is not believed */
     const char *fault;   /* what is wrong with a trusted post's block */
     const char *remark;  /* why something that looks like a block is none */
@@ -28,6 +29,11 @@ struct reading {
 /* own_login may be NULL while it is not known. */
 struct reading reading_of(struct arena *arena, const struct policy *policy, const struct event *event,
                           const struct thread *thread, const char *own_login);
+
+/* Notes in the thread who wrote the title and the opening post, where the event says so. */
+void reading_learn_versions(struct arena *arena, const struct event *event, struct thread *thread);
+bool reading_trusts_title(const struct policy *policy, const struct thread *thread, const char *author,
+                          const char *hash);
 
 /* When the event happened. */
 struct moment reading_moment(const struct event *event);

@@ -137,8 +137,8 @@ void remarks_fault(struct draft *draft, const char *key, const char *fault)
 {
     draft_comment(draft, key,
                   text_format(draft->arena,
-                              "The post by %s was not routed, because its rj-meta block can't be used: %s\n\n"
-                              "Edit the post, or post it again, to have it routed.",
+                              "The rj-meta block in the post by %s can't be used: %s\n\n"
+                              "Edit the post, or post it again, to have the block read.",
                               bold(draft, draft->reading->from), markdown_escape(draft->arena, fault)),
                   NULL);
 }

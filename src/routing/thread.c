@@ -30,8 +30,10 @@ static const struct member thread_members[] = {
     MEMBER(thread, number, MEMBER_NUMBER),
     MEMBER(thread, url, MEMBER_TEXT),
     MEMBER(thread, creator, MEMBER_TEXT),
-    MEMBER(thread, body_editor, MEMBER_TEXT),
-    MEMBER(thread, title_editor, MEMBER_TEXT),
+    MEMBER(thread, bodies, MEMBER_RECORDS, .shape = &version_shape),
+    MEMBER(thread, titles, MEMBER_RECORDS, .shape = &version_shape),
+    MEMBER(thread, title_hash, MEMBER_TEXT),
+    MEMBER(thread, category, MEMBER_TEXT),
     MEMBER(thread, closed_at, MEMBER_NUMBER),
     MEMBER(thread, reopened_at, MEMBER_NUMBER),
     MEMBER(thread, closing, MEMBER_FLAG),
@@ -76,7 +78,7 @@ struct thread thread_copy(struct arena *arena, const struct thread *thread)
     ARRAY_EACH (original, &thread->handoffs) {
         struct handoff *const handoff = ARENA_NEW(arena, struct handoff);
         *handoff = **original;
-        handoff->changed = handoff->is_new = false;
+        handoff->changed = handoff->findings_changed = handoff->is_new = false;
         handoff->agents.capacity = 0;
         *ARRAY_ADD(arena, &copy.handoffs) = handoff;
     }

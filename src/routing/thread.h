@@ -2,6 +2,7 @@
 #pragma once
 
 #include "routing/handoff.h"
+#include "routing/versions.h"
 
 /* An acknowledgement, a response or an escalation, by block or by label. */
 struct answer {
@@ -31,8 +32,9 @@ struct thread {
     int64_t repository_id, installation, number;
     const char *url;
     const char *creator; /* the agent that made it through a tool, under the router's login */
-    /* Who last changed the opening post: payloads name only its author. */
-    const char *body_editor, *title_editor;
+    struct versions bodies, titles;
+    const char *title_hash; /* of the title that was last seen */
+    const char *category;   /* where a rule last moved it */
 
     int64_t closed_at, reopened_at; /* by GitHub's clock */
     bool closing;                   /* a rule is closing it, which cancels nothing */

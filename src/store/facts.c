@@ -1,6 +1,7 @@
 #include "store/facts.h"
 
 #include "base/clock.h"
+#include "store/effects.h"
 
 #define UNTRUSTED_REPLIES "untrusted replies"
 
@@ -74,6 +75,12 @@ void facts_gather(struct db *db, struct arena *arena, struct situation *situatio
         add_precedents(db, arena, situation, *fingerprint);
     if (text_equal(situation->event->kind, EVENT_DEADLINE))
         situation->facts.told_at = told_at(db, arena, situation);
+    if (situation->thread->closing && !situation->event->closed) {
+        const enum effect_state state =
+            effects_by_key(db, arena, situation->thread->id, EFFECT_CLOSE, effect_kind_names[EFFECT_CLOSE])
+                .state;
+        situation->facts.close_failed = state == EFFECT_PARKED || state == EFFECT_DROPPED;
+    }
     if (!situation->event->handoff.id && !situation->reading->trusted)
         situation->facts.untrusted_replies_this_hour = used_this_hour(
             db, UNTRUSTED_REPLIES, situation->policy->limits.untrusted_replies_per_hour, situation->now);

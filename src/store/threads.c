@@ -47,7 +47,7 @@ static void save_handoff(struct db *db, struct arena *arena, const struct thread
                      handoff->acknowledged_at, handoff->ended_at,
                      handoff->due_at == UNLIMITED ? 0 : handoff->due_at,
                      record_print(arena, &handoff_shape, handoff)));
-    if (handoff->leader || (before && !before->leader))
+    if (handoff->leader || (before && !before->leader && !handoff->findings_changed))
         return;
     ARRAY_EACH (finding, &handoff->findings)
         db_change(db, "add_fingerprint",

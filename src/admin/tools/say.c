@@ -28,8 +28,7 @@ static struct texts subjects_of(struct arena *arena, const struct writing *writi
 }
 
 /* Names the handoff in the block, so that the same words about another handoff are another write. */
-static bool address_answer(const struct writing *writing, struct submission *submission,
-                           struct error *refusal)
+static bool address_answer(struct writing *writing, struct submission *submission, struct error *refusal)
 {
     struct arena *const arena = writing->call->arena;
     struct meta meta;
@@ -38,10 +37,18 @@ static bool address_answer(const struct writing *writing, struct submission *sub
     if (meta_read(arena, markdown_outline(arena, meta_write(arena, submission->fields)), &meta, refusal) ==
         META_BROKEN)
         return false;
-    /* A plea for a person needs no handoff. */
-    if (meta.type != MESSAGE_ACKNOWLEDGE && meta.type != MESSAGE_RESPONSE)
+    if (meta.type < MESSAGE_ACKNOWLEDGE)
         return true;
     const struct texts ids = subjects_of(arena, writing, &meta);
+    writing->offers = 0;
+    ARRAY_EACH (id, &ids) {
+        const struct handoff *const handoff = thread_handoff(&writing->stored.thread, *id);
+        if (handoff_is_offered(handoff) && text_same(handoff->agent, writing->event.caller))
+            writing->offers += handoff->offers;
+    }
+    /* A plea for a person needs no handoff. */
+    if (meta.type == MESSAGE_ESCALATE)
+        return true;
     if (!ids.count)
         return FAIL(refusal, "the answer matches no handoff to %s in this thread", writing->event.caller);
     if (ids.count > 1 && !meta.fingerprints.count)

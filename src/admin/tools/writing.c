@@ -135,6 +135,16 @@ static int64_t latest_time(const struct writing *writing)
     return time;
 }
 
+/* Of the opening post, if GitHub was asked. What the router's login wrote there is its creator's. */
+static const char *last_writer(const struct round *round, const struct writing *writing)
+{
+    const struct past_post *const opening = writing->history.posts.items;
+    if (!writing->history.posts.count)
+        return NULL;
+    const char *const login = text_or(opening->edited_at ? opening->editor : opening->post.author, "ghost");
+    return writing->stored.thread.creator && text_same(login, round->own_login) ? "" : login;
+}
+
 static bool prepare(struct round *round, struct writing *writing, struct error *refusal)
 {
     writing->effect_id = 0;
@@ -144,6 +154,7 @@ static bool prepare(struct round *round, struct writing *writing, struct error *
     if (!threads_load(round->db, writing->call->arena, writing->event.discussion.id, 0, &writing->stored,
                       refusal))
         return false;
+    writing->event.editor = last_writer(round, writing);
     writing->event.discussion.updated_at = latest_time(writing);
     return !writing->stored.thread.gone || FAIL(refusal, "the discussion was deleted or transferred");
 }
@@ -177,16 +188,18 @@ const char *writing_claim(struct round *round, struct writing *writing, enum eff
                           const char *content)
 {
     struct arena *const arena = writing->call->arena;
-    const char *const stem =
+    const char *const hash =
         digest_of_text(arena, text_format(arena, "%s\n%s", writing->event.caller, content), CONTENT_DIGITS);
+    const char *const stem = writing->offers ? text_format(arena, "tool-%s-%" PRId64, hash, writing->offers)
+                                             : text_format(arena, "tool-%s", hash);
     writing->effect_id = db_number(round->db, "same_write",
                                    VALUES(writing->event.discussion.id, effect_kind_names[kind],
-                                          text_format(arena, "tool-%s-%%", stem),
-                                          round->now - SAME_WRITE_WITHIN, daemon_is_dry_run(round->daemon)));
+                                          text_format(arena, "%s-%%", stem), round->now - SAME_WRITE_WITHIN,
+                                          daemon_is_dry_run(round->daemon)));
     writing->repeated = writing->effect_id != 0;
     return writing->repeated
                ? NULL
-               : text_format(arena, "tool-%s-%s", stem, digest_hex(arena, digest_random(), NONCE_DIGITS));
+               : text_format(arena, "%s-%s", stem, digest_hex(arena, digest_random(), NONCE_DIGITS));
 }
 
 void writing_add(struct round *round, struct writing *writing, struct effect effect)

@@ -32,6 +32,9 @@ struct writing {
     struct stored_thread stored;
     struct event event; /* the facts, the caller and a time no earlier than all that the thread has seen */
 
+    /* For an answer: the offers so far of the work that the caller has in hand. A new one makes a new write.
+     */
+    int64_t offers;
     int64_t effect_id; /* the one to wait for; 0 if there is nothing to send */
     bool repeated;
 

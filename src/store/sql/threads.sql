@@ -38,7 +38,7 @@ UPDATE handoffs SET state = 'escalated', due_at = NULL, ended_at = $2, kept_sinc
 
 -- name: add_fingerprint
 INSERT INTO fingerprints (repository_id, fingerprint, handoff_id, severity) VALUES ($1, $2, $3, $4)
-ON CONFLICT DO NOTHING;
+ON CONFLICT (repository_id, fingerprint, handoff_id) DO UPDATE SET severity = $4;
 
 -- name: precedents
 SELECT severity, id, sender, agent, agents, state, ended_at

@@ -158,7 +158,7 @@ TEST(reads_edits_labels_and_closing)
     event = changed("\"created\"", "\"edited\",\"changes\":{\"body\":{\"from\":null}}");
     EXPECT(!event.title_edited && event.body_edited);
     event = changed("\"created\"", "\"edited\"");
-    EXPECT(event.title_edited && event.body_edited);
+    EXPECT(!event.title_edited && !event.body_edited);
     EXPECT_TEXT(changed("\"created\"", "\"labeled\",\"label\":{\"name\":\"bug\"}").label, "bug");
     EXPECT(changed("\"open\"", "\"closed\"").closed);
     EXPECT(!changed("\"open\"", "\"locked\"").closed);

@@ -19,7 +19,10 @@ TEST(a_post_and_its_label_make_one_handoff_in_either_order)
     start();
     const struct event post = opening(1, "ann-bot", says("ann", "handoff", "'to': 'bob'"));
     EXPECT_TEXT(set_label(1, "ann-bot", "handoff:bob"), OFFERED("bob"));
-    EXPECT_TEXT(feed(post), "");
+    EXPECT_TEXT(notice_at("data.trusted"), "false");
+    EXPECT_TEXT(feed(post), "labels");
+    EXPECT_TEXT(labels_on(1), "agent:ann handoff:bob severity:medium state:open");
+    EXPECT(handoff_in(1, 0)->message.trusted);
     ask_bob(2, "f", "low");
     const struct event label = labelled(2, "ann-bot", "handoff:bob");
     feed(message(2, "bob", "response", ""));

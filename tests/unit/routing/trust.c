@@ -181,3 +181,32 @@ TEST(a_title_can_neither_forge_a_block_nor_mention)
     EXPECT_LACKS(seen.comment, "@everyone");
     EXPECT_LACKS(seen.comment, "<!-- rj-meta {}");
 }
+
+TEST(a_public_post_that_fits_no_rule_is_not_called_refused)
+{
+    start_rules("{ name = 'bug'; match = { senders = 'anyone'; body = 'bug'; }; labels = 'bug'; }");
+    feed(opening(1, "mallory", "Hello."));
+    EXPECT_TEXT(seen.verdict, "ignored");
+    EXPECT_TEXT(seen.reason, "no rule matches");
+    feed(opening(2, "mallory", TO_BOB));
+    EXPECT_TEXT(seen.verdict, "refused");
+
+    start_rules("{ name = 'bug'; match = { senders = 'anyone'; body = 'bug'; }; labels = 'bug'; },"
+                "{ name = 'rest'; labels = 'seen'; }");
+    feed(opening(1, "mallory", "Hello."));
+    EXPECT_CONTAINS(seen.reason, "no rule for anyone matches, and mallory is neither");
+}
+
+TEST(an_answer_in_code_is_refused_only_from_an_agent_at_work)
+{
+    start();
+    const char *const fenced = text_format(test_arena, "Done.\n\n```\n%s\n```", says("bob", "response", ""));
+    EXPECT_TEXT(feed(comment(1, "bob-bot", fenced)), "");
+    ask_bob(2, "f", "high");
+    EXPECT_TEXT(feed(comment(2, "octocat", fenced)), "");
+    EXPECT_TEXT(feed(comment(2, "cyd-bot", fenced)), "");
+    EXPECT_TEXT(
+        feed(comment(2, "bob-bot", text_format(test_arena, "```\n%s\n```", says("bob", "handoff", "")))), "");
+    EXPECT_TEXT(feed(comment(2, "bob-bot", fenced)), "comment, refused>bob");
+    EXPECT_CONTAINS(seen.reason, "code block");
+}
