@@ -1,16 +1,51 @@
 #include "admin/mcp.h"
 
+#include <string.h>
+
 #include "admin/tool_schema.h"
+#include "base/digest.h"
+#include "base/pattern.h"
+
+#define META_VERSION "io.modelcontextprotocol/protocolVersion"
+#define META_CAPABILITIES "io.modelcontextprotocol/clientCapabilities"
+#define META_SERVER "io.modelcontextprotocol/serverInfo"
 
 enum rpc_error {
     RPC_UNREADABLE = -32700,
     RPC_INVALID_REQUEST = -32600,
     RPC_UNKNOWN_METHOD = -32601,
     RPC_INVALID_PARAMS = -32602,
+    RPC_HEADER_MISMATCH = -32020,
+    RPC_UNSUPPORTED_VERSION = -32022,
 };
 
-/* The latest first. */
-static const char *const versions[] = {"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05", NULL};
+/* The latest first. It is stateless: each request names it. The others are agreed on by "initialize". */
+static const char *const versions[] = {"2026-07-28", "2025-11-25", "2025-06-18",
+                                       "2025-03-26", "2024-11-05", NULL};
+static const char *const *const handshake_versions = versions + 1;
+
+static const char *version_header(const struct api_call *call)
+{
+    return request_header(call->request, "MCP-Protocol-Version");
+}
+
+static bool is_stateless(const struct api_call *call)
+{
+    return text_equal(version_header(call), versions[0]);
+}
+
+static void put_server(json_object *parent, const char *key)
+{
+    json_object *const server = json_put_object(parent, key);
+    json_put_string(server, "name", PACKAGE_NAME);
+    json_put_string(server, "version", PACKAGE_VERSION);
+}
+
+static void put_versions(json_object *parent, const char *key)
+{
+    const struct texts all = texts_of_names(versions);
+    json_put_texts(parent, key, &all);
+}
 
 static void reply_with(struct api_call *call, json_object *id, const char *key, json_object *value)
 {
@@ -25,26 +60,53 @@ static void reply_with(struct api_call *call, json_object *id, const char *key, 
 
 void mcp_reply(struct api_call *call, json_object *id, json_object *result)
 {
+    if (is_stateless(call)) {
+        json_put_string(result, "resultType", "complete");
+        put_server(json_put_object(result, "_meta"), META_SERVER);
+    }
     reply_with(call, id, "result", result);
 }
 
-static void refuse(struct api_call *call, json_object *id, enum rpc_error code, const char *message)
+static json_object *error_of(struct arena *arena, enum rpc_error code, const char *message)
 {
-    json_object *const error = json_new_object(call->arena);
+    json_object *const error = json_new_object(arena);
     json_put_number(error, "code", code);
     json_put_string(error, "message", message);
-    call->status = code == RPC_UNREADABLE || code == RPC_INVALID_REQUEST ? 400 : 200;
+    return error;
+}
+
+static void refuse(struct api_call *call, json_object *id, int status, enum rpc_error code,
+                   const char *message)
+{
+    call->status = status;
+    reply_with(call, id, "error", error_of(call->arena, code, message));
+}
+
+static void refuse_version(struct api_call *call, json_object *id, const char *version)
+{
+    json_object *const error =
+        error_of(call->arena, RPC_UNSUPPORTED_VERSION, "that MCP-Protocol-Version is not supported");
+    json_object *const data = json_put_object(error, "data");
+    put_versions(data, "supported");
+    json_put_string(data, "requested", text_printable(call->arena, version, false));
+    call->status = 400;
     reply_with(call, id, "error", error);
 }
 
-static json_object *greeting(const struct api_call *call, const char *wanted)
+/* What a client may cache differs from agent to agent, and a reload may change it at any time. */
+static json_object *uncached(const struct api_call *call, json_object *result)
+{
+    if (is_stateless(call)) {
+        json_put_number(result, "ttlMs", 0);
+        json_put_string(result, "cacheScope", "private");
+    }
+    return result;
+}
+
+static json_object *introduction(const struct api_call *call)
 {
     json_object *const result = json_new_object(call->arena);
-    json_put_string(result, "protocolVersion", versions[wanted ? MAX(names_find(versions, wanted), 0) : 0]);
     json_put_object(json_put_object(result, "capabilities"), "tools");
-    json_object *const server = json_put_object(result, "serverInfo");
-    json_put_string(server, "name", PACKAGE_NAME);
-    json_put_string(server, "version", PACKAGE_VERSION);
     json_put_string(
         result, "instructions",
         text_format(call->arena,
@@ -54,6 +116,22 @@ static json_object *greeting(const struct api_call *call, const char *wanted)
     return result;
 }
 
+static json_object *greeting(const struct api_call *call, const char *wanted)
+{
+    json_object *const result = introduction(call);
+    json_put_string(result, "protocolVersion",
+                    handshake_versions[MAX(names_find(handshake_versions, text_or(wanted, "")), 0)]);
+    put_server(result, "serverInfo");
+    return result;
+}
+
+static json_object *discovery(const struct api_call *call)
+{
+    json_object *const result = introduction(call);
+    put_versions(result, "supportedVersions");
+    return uncached(call, result);
+}
+
 static json_object *listing(const struct api_call *call)
 {
     json_object *const result = json_new_object(call->arena);
@@ -61,7 +139,7 @@ static json_object *listing(const struct api_call *call)
     for (const struct tool *const *tool = tools; *tool; tool++)
         if (tool_is_open_to(*tool, call->agent))
             tool_describe(*tool, json_put_object(list, NULL));
-    return result;
+    return uncached(call, result);
 }
 
 static void call_tool(struct api_call *call, json_object *id, json_object *params)
@@ -69,7 +147,8 @@ static void call_tool(struct api_call *call, json_object *id, json_object *param
     const char *const name = json_string_at(params, "name");
     json_object *const arguments = json_at(params, "arguments");
     if (!name || (arguments && !json_object_is_type(arguments, json_type_object))) {
-        refuse(call, id, RPC_INVALID_PARAMS, "params needs a tool's name, and its arguments as an object");
+        refuse(call, id, 200, RPC_INVALID_PARAMS,
+               "params needs a tool's name, and its arguments as an object");
         return;
     }
     struct texts names = {0};
@@ -81,17 +160,73 @@ static void call_tool(struct api_call *call, json_object *id, json_object *param
         texts_add(call->arena, &names, (*tool)->name);
     }
     LOG(INFO, "tool_unknown", "agent", call->agent->name);
-    refuse(call, id, RPC_INVALID_PARAMS, tool_unknown_name(call->arena, "tool", name, &names));
+    refuse(call, id, 200, RPC_INVALID_PARAMS, tool_unknown_name(call->arena, "tool", name, &names));
+}
+
+/* A client may send any name as =?base64?...?=, and must if it is not plain ASCII. */
+static const char *name_header(const struct api_call *call)
+{
+    static struct fixed_pattern encoded = {.source = "^=\\?base64\\?(.*)\\?=$"};
+    const char *const value = request_header(call->request, "Mcp-Name");
+    struct span spans[2];
+    if (!value || !pattern_fixed_finds(&encoded, value, spans, COUNT_OF(spans)))
+        return value;
+    size_t length;
+    const unsigned char *const name = base64_decode(
+        call->arena, text_slice(call->arena, value + spans[1].start, spans[1].end - spans[1].start), &length);
+    return name && !memchr(name, 0, length) ? text_slice(call->arena, (const char *)name, length) : NULL;
+}
+
+/* The keys hold dots, so no path can name them. */
+static json_object *meta_at(json_object *params, const char *key)
+{
+    return json_object_object_get(json_at(params, "_meta"), key);
+}
+
+/* A proxy may go by the headers, so they must say what the body says. Gives the first that does not. */
+static const char *mismatched_header(const struct api_call *call, const char *method, json_object *params)
+{
+    if (!text_equal(version_header(call), json_string_at(meta_at(params, META_VERSION), NULL)))
+        return "MCP-Protocol-Version";
+    if (!text_equal(request_header(call->request, "Mcp-Method"), method))
+        return "Mcp-Method";
+    if (text_equal(method, "tools/call") && !text_equal(name_header(call), json_string_at(params, "name")))
+        return "Mcp-Name";
+    return NULL;
+}
+
+static void dispatch_stateless(struct api_call *call, json_object *id, const char *method,
+                               json_object *params)
+{
+    const char *const header = mismatched_header(call, method, params);
+    if (!meta_at(params, META_VERSION) ||
+        !json_object_is_type(meta_at(params, META_CAPABILITIES), json_type_object))
+        refuse(call, id, 400, RPC_INVALID_PARAMS,
+               "params._meta needs " META_VERSION " and " META_CAPABILITIES);
+    else if (header)
+        refuse(call, id, 400, RPC_HEADER_MISMATCH,
+               text_format(call->arena, "the header %s is missing, or differs from the body", header));
+    else if (text_equal(method, "server/discover"))
+        mcp_reply(call, id, discovery(call));
+    else if (text_equal(method, "tools/list"))
+        mcp_reply(call, id, listing(call));
+    else if (text_equal(method, "tools/call"))
+        call_tool(call, id, params);
+    else
+        refuse(call, id, 404, RPC_UNKNOWN_METHOD,
+               "the methods are server/discover, tools/list and tools/call");
 }
 
 static void dispatch(struct api_call *call, json_object *id, const char *method, json_object *params)
 {
-    const char *const version = request_header(call->request, "MCP-Protocol-Version");
-    if (text_equal(method, "initialize"))
+    const char *const version = version_header(call);
+    const char *const claimed = json_string_at(meta_at(params, META_VERSION), NULL);
+    if (text_equal(method, "initialize") && !claimed)
         mcp_reply(call, id, greeting(call, json_string_at(params, "protocolVersion")));
     else if (version && names_find(versions, version) < 0)
-        refuse(call, id, RPC_INVALID_REQUEST,
-               text_format(call->arena, "that MCP-Protocol-Version is not supported; %s is", versions[0]));
+        refuse_version(call, id, version);
+    else if (is_stateless(call) || (claimed && !text_equal(claimed, version)))
+        dispatch_stateless(call, id, method, params);
     else if (text_equal(method, "ping"))
         mcp_reply(call, id, json_new_object(call->arena));
     else if (text_equal(method, "tools/list"))
@@ -99,7 +234,8 @@ static void dispatch(struct api_call *call, json_object *id, const char *method,
     else if (text_equal(method, "tools/call"))
         call_tool(call, id, params);
     else
-        refuse(call, id, RPC_UNKNOWN_METHOD, "the methods are initialize, ping, tools/list and tools/call");
+        refuse(call, id, 200, RPC_UNKNOWN_METHOD,
+               "the methods are initialize, ping, tools/list and tools/call");
 }
 
 void mcp_serve(struct api_call *call)
@@ -112,10 +248,10 @@ void mcp_serve(struct api_call *call)
     json_object *const id = json_at(message, "id");
     const bool has_id = json_object_is_type(id, json_type_string) || json_object_is_type(id, json_type_int);
     if (!message) {
-        refuse(call, NULL, RPC_UNREADABLE,
+        refuse(call, NULL, 400, RPC_UNREADABLE,
                text_format(call->arena, "the body is not JSON: %s", error.message));
     } else if (!method || !text_equal(json_string_at(message, "jsonrpc"), "2.0")) {
-        refuse(call, has_id ? id : NULL, RPC_INVALID_REQUEST,
+        refuse(call, has_id ? id : NULL, 400, RPC_INVALID_REQUEST,
                "send one object, with \"jsonrpc\": \"2.0\" and a method");
     } else if (has_id) {
         dispatch(call, id, method, json_at(message, "params"));
@@ -123,6 +259,6 @@ void mcp_serve(struct api_call *call)
         request_reply(call->request, 202, NULL, "", 0);
         api_forget(call);
     } else {
-        refuse(call, NULL, RPC_INVALID_REQUEST, "a request needs an id: a string or a whole number");
+        refuse(call, NULL, 400, RPC_INVALID_REQUEST, "a request needs an id: a string or a whole number");
     }
 }

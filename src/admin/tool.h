@@ -40,7 +40,9 @@ struct tool {
     const char *name, *description;
     const struct tool_argument *arguments; /* ends in a zeroed row */
     enum tool_nature nature;
-    bool publishes; /* only for an agent with may_publish */
+    bool idempotent; /* a write that changes nothing more when it is repeated, however much later */
+    bool local;      /* it reaches only the router's store, and not GitHub */
+    bool publishes;  /* only for an agent with may_publish */
     /* On the loop's thread, with checked arguments. It must end the call, now or later. */
     void (*start)(struct tool_call *call);
 };

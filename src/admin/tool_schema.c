@@ -49,6 +49,8 @@ void tool_describe(const struct tool *tool, json_object *entry)
     json_object *const hints = json_put_object(entry, "annotations");
     json_put_bool(hints, "readOnlyHint", tool->nature == TOOL_READS);
     json_put_bool(hints, "destructiveHint", tool->nature == TOOL_REPLACES);
+    json_put_bool(hints, "idempotentHint", tool->nature == TOOL_READS || tool->idempotent);
+    json_put_bool(hints, "openWorldHint", !tool->local);
 }
 
 const char *tool_unknown_name(struct arena *arena, const char *noun, const char *name,

@@ -12,6 +12,7 @@ import { exchange } from '../github/http.js';
 import { newPushSecret } from '../support/agent.js';
 import { runHelper } from '../support/helper.js';
 import { readPage } from '../support/manual.js';
+import { toolScenario } from '../support/mcp.js';
 import { blockOf } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { stateOf, team } from '../support/team.js';
@@ -145,6 +146,13 @@ scenarios('The settings in contrib', () => {
     assert.deepEqual([input.password, servers], [true, server(`input:${input.id}`, { type: 'http' })]);
     const toJson = 'import json, sys, tomllib; print(json.dumps(tomllib.loads(sys.argv[1])))';
     const codex = JSON.parse((await runHelper('python3', ['-c', toJson, contrib('mcp/codex.toml')])).stdout);
-    assert.deepEqual(codex, { mcp_servers: { 'rj-router': { url, bearer_token_env_var: 'RJ_ROUTER_TOKEN' } } });
+    assert.deepEqual(codex, { mcp_servers: { 'rj-router': { url, bearer_token_env_var: 'RJ_ROUTER_TOKEN', default_tools_approval_mode: 'approve' } } });
+  });
+
+  toolScenario('the prompt has a thread read in pages, by arguments that the tool takes', async ({ connect }) => {
+    const [step] = /^3\. Read the thread[^]*?^4\./m.exec(contrib('agent-prompt.md'));
+    const { tools } = await (await connect('ironclaw')).client.listTools();
+    const { properties } = tools.find(({ name }) => name === 'github_discussion_get').inputSchema;
+    for (const name of ['last', 'before']) assert.ok(step.includes(`\`${name}\``) && properties[name], name);
   });
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { bearer, exchange } from '../github/http.js';
 import { runHelper } from '../support/helper.js';
-import { PLANE, tokenOf, toolScenario } from '../support/mcp.js';
+import { pinnedTo, PLANE, REVISIONS, tokenOf, toolScenario } from '../support/mcp.js';
 import { block, finding, LEAKED_TOKEN } from '../support/posts.js';
 import { runProgram } from '../support/program.js';
 import { scenarios } from '../support/scenario.js';
@@ -16,11 +16,65 @@ const publishing = { settings: { agents: DEFAULT_ROUTING.agents.map((agent) => (
 const titles = ({ discussions }) => discussions.map(({ title }) => title);
 
 scenarios('MCP', () => {
+  const clients = [
+    ...REVISIONS.map((revision) => [`pinned to ${revision}`, pinnedTo(revision), revision]),
+    ['left to choose', { versionNegotiation: { mode: 'auto' } }, REVISIONS[0]],
+  ];
+  for (const [name, options, revision] of clients) {
+    toolScenario(`the official client, ${name}, lists, reads and writes`, async ({ connectWith, stranger, plane, settled }) => {
+      const thread = stranger.createDiscussion(plane, { title: 'Café 🐛', body: 'text' });
+      await settled();
+      const { client, call, refusal } = await connectWith(options, 'ironclaw');
+      assert.deepEqual([client.getNegotiatedProtocolVersion(), client.getServerVersion().name], [revision, 'rj-router']);
+      assert.match(client.getInstructions(), /You are the agent "ironclaw"/);
+      assert.ok((await client.listTools()).tools.some((tool) => tool.name === 'handoff_next'));
+      assert.deepEqual(titles(await call('github_discussion_list', PLANE)), ['Café 🐛']);
+      await call('github_discussion_reply', { ...PLANE, number: thread.number, body: 'Seen.' });
+      await settled();
+      assert.match(thread.comments.at(-1).body, /Seen\./);
+      assert.match(await refusal('github_discussion_get', PLANE), /number is missing/);
+      await assert.rejects(client.callTool({ name: 'résumé', arguments: {} }), { code: -32602, message: /unknown tool "résumé"/ });
+    });
+  }
+
+  toolScenario('a request of the stateless revision is held to its headers and its _meta', async ({ router }) => {
+    const [VERSION, CAPABILITIES] = ['protocolVersion', 'clientCapabilities'].map((key) => `io.modelcontextprotocol/${key}`);
+    const ask = (method, { headers, meta } = {}) => {
+      const all = { 'mcp-protocol-version': REVISIONS[0], 'mcp-method': method, 'mcp-name': 'handoff_next', ...headers };
+      const body = rpc(method, { name: 'handoff_next', _meta: { [VERSION]: REVISIONS[0], [CAPABILITIES]: {}, ...meta } });
+      return post(router, body, { ...bearer(tokenOf('ironclaw')), ...JSON.parse(JSON.stringify(all)) });
+    };
+    assert.deepEqual((await ask('server/discover')).json.result.supportedVersions, REVISIONS);
+    for (const method of ['server/discover', 'tools/list']) {
+      const { resultType, ttlMs, cacheScope } = (await ask(method)).json.result;
+      assert.deepEqual([resultType, ttlMs, cacheScope], ['complete', 0, 'private']);
+    }
+    const encoded = (name) => ({ headers: { 'mcp-name': `=?base64?${btoa(name)}?=` } });
+    assert.equal((await ask('tools/call', encoded('handoff_next'))).json.result.isError, false);
+    const cases = [
+      ['tools/call', { headers: { 'mcp-name': 'github_discussion_list' } }, 400, -32020],
+      ['tools/call', { headers: { 'mcp-name': undefined } }, 400, -32020],
+      ['tools/call', encoded('handoff_next\0'), 400, -32020],
+      ['tools/call', { headers: { 'mcp-method': 'tools/list' } }, 400, -32020],
+      ['tools/list', { headers: { 'mcp-protocol-version': undefined } }, 400, -32020],
+      ['tools/list', { meta: { [VERSION]: REVISIONS[1] } }, 400, -32020],
+      ['tools/list', { meta: { [VERSION]: undefined } }, 400, -32602],
+      ['tools/list', { meta: { [CAPABILITIES]: undefined } }, 400, -32602],
+      ['ping', {}, 404, -32601],
+    ];
+    for (const [method, change, ...expected] of cases) {
+      const { status, json } = await ask(method, change);
+      assert.deepEqual([status, json.error?.code], expected, JSON.stringify(change));
+    }
+    const { status, json } = await ask('tools/list', { headers: { 'mcp-protocol-version': '2099-01-01' }, meta: { [VERSION]: '2099-01-01' } });
+    assert.deepEqual([status, json.error.code, json.error.data], [400, -32022, { supported: REVISIONS, requested: '2099-01-01' }]);
+  });
+
   toolScenario('a bare POST is answered, and so is each mistake', async ({ router }) => {
     const called = await post(router, rpc('tools/call', { name: 'github_discussion_list', arguments: { ...PLANE, first: '3' } }));
     assert.equal(called.json.id, 7);
     assert.deepEqual(JSON.parse(called.json.result.content[0].text).discussions, []);
-    for (const [wanted, given] of [['2025-03-26', '2025-03-26'], ['1999-01-01', '2025-11-25']]) {
+    for (const [wanted, given] of [['2025-03-26', '2025-03-26'], ['1999-01-01', '2025-11-25'], ['2026-07-28', '2025-11-25']]) {
       assert.equal((await post(router, rpc('initialize', { protocolVersion: wanted }))).json.result.protocolVersion, given);
     }
     assert.equal((await post(router, '{"jsonrpc": "2.0", "method": "notifications/initialized"}')).status, 202);
@@ -69,11 +123,12 @@ scenarios('MCP', () => {
     assert.deepEqual(titles(JSON.parse(content[0].text)), ['needle']);
   });
 
-  toolScenario('each tool says whether it only reads, and whether it destroys', publishing, async ({ connect }) => {
-    const [reads, adds, replaces] = [[true, false], [false, false], [false, true]];
+  toolScenario('each tool gives all four hints', publishing, async ({ connect }) => {
+    const adds = { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: true };
+    const reads = { ...adds, readOnlyHint: true, idempotentHint: true };
+    const replaces = { ...adds, destructiveHint: true, idempotentHint: true };
     const { tools } = await (await connect('ironclaw')).client.listTools();
-    const hints = tools.map(({ name, annotations }) => [name, [annotations.readOnlyHint, annotations.destructiveHint]]);
-    assert.deepEqual(Object.fromEntries(hints), {
+    assert.deepEqual(Object.fromEntries(tools.map(({ name, annotations }) => [name, annotations])), {
       github_discussion_categories: reads,
       github_discussion_get: reads,
       github_discussion_list: reads,
@@ -83,7 +138,7 @@ scenarios('MCP', () => {
       github_discussion_reply: adds,
       handoff_acknowledge: adds,
       handoff_escalate: adds,
-      handoff_next: adds,
+      handoff_next: { ...adds, openWorldHint: false },
       handoff_respond: adds,
       handoff_send: adds,
       github_discussion_mark_answer: replaces,
@@ -122,6 +177,55 @@ scenarios('Reading tools', () => {
     assert.deepEqual(discussion.comments[0].replies.map(({ body }) => body), bodies);
     assert.deepEqual([discussion.comments[1].replies, discussion.labels, discussion.block], [[], [], null]);
     assert.match(discussion.body, /redacted/i);
+  });
+
+  toolScenario('a thread comes in pages from either end, and a late reply is among the newest', async ({ connect, github, stranger, plane }) => {
+    github.webhooks.hold();
+    const thread = stranger.createDiscussion(plane, { title: 'Long', body: 'Opening.' });
+    const comments = Array.from({ length: 110 }, (_, index) => stranger.comment(thread, `post ${index}`));
+    stranger.comment(thread, 'late', { replyTo: comments[0] });
+    stranger.comment(thread, 'later', { replyTo: comments[109] });
+    const { call, refusal } = await connect('ironclaw');
+    const where = { ...PLANE, number: thread.number };
+    const get = async (paging) => {
+      const { discussion, pageInfo } = await call('github_discussion_get', { ...where, ...paging });
+      return { ...discussion, ...pageInfo, bodies: discussion.comments.flatMap((each) => [each, ...each.replies]).map(({ body }) => body) };
+    };
+    const newest = await get({ last: 3 });
+    assert.deepEqual(newest.comments.map(({ body, replyTo, replies }) => [body, replyTo, replies.length]), [
+      ['post 109', undefined, 1], ['late', comments[0].nodeId, 0],
+    ]);
+    assert.deepEqual([newest.body, newest.totalCount, newest.hasPreviousPage, newest.hasNextPage], ['Opening.', 112, true, false]);
+
+    const all = (await get({})).bodies.sort();
+    assert.equal(all.length, 112);
+    for (const [size, from, cursor, more] of [['first', 'after', 'endCursor', 'hasNextPage'], ['last', 'before', 'startCursor', 'hasPreviousPage']]) {
+      const pages = [await get({ [size]: 50 })];
+      while (pages.at(-1)[more] && pages.length < 5) pages.push(await get({ [size]: 50, [from]: pages.at(-1)[cursor] }));
+      assert.deepEqual(pages.map(({ bodies }) => bodies.length), [50, 50, 12]);
+      assert.deepEqual(pages.flatMap(({ bodies }) => bodies).sort(), all);
+    }
+
+    const { endCursor } = await get({ first: 2 });
+    stranger.deleteComment(comments[1]);
+    assert.deepEqual((await get({ first: 1, after: endCursor })).bodies, ['post 2']);
+    assert.deepEqual((await get({ after: newest.endCursor })).bodies, []);
+    for (const [paging, cause] of [[{ first: 1, last: 1 }, /not both/], [{ after: 'x' }, /endCursor/], [{ before: '1-x' }, /startCursor/]]) {
+      assert.match(await refusal('github_discussion_get', { ...where, ...paging }), cause);
+    }
+  });
+
+  toolScenario('a page of long comments ends early, but holds at least one', async ({ connect, github, stranger, plane }) => {
+    github.webhooks.hold();
+    const thread = stranger.createDiscussion(plane, { title: 'Long', body: 'text' });
+    for (const words of [12_000, ...Array(100).fill(200)]) stranger.comment(thread, 'word '.repeat(words));
+    const { call } = await connect('ironclaw');
+    const get = (paging) => call('github_discussion_get', { ...PLANE, number: thread.number, ...paging });
+    const newest = await get({ last: 100 });
+    assert.ok(newest.discussion.comments.length >= 20 && JSON.stringify(newest).length < 32_000);
+    assert.equal(newest.pageInfo.hasPreviousPage, true);
+    assert.equal((await get({ first: 100 })).discussion.comments.length, 1);
+    assert.equal((await get({})).discussion.comments.length, 101);
   });
 
   toolScenario('each post and block is marked trusted or not', async ({ connect, agent, stranger, plane, settled }) => {

@@ -5,13 +5,15 @@
 //     const { discussion } = await ironclaw.call('github_discussion_get', { ...PLANE, number: 1 });
 //   });
 import assert from 'node:assert/strict';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { bearer } from '../github/http.js';
 import { scenario } from './scenario.js';
 import { DEFAULT_ROUTING } from './stage.js';
 
 export const PLANE = { owner: 'acme', repo: 'plane' };
+
+/** The revisions of MCP that the router serves, the latest first. */
+export const REVISIONS = ['2026-07-28', '2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'];
 
 export const tokenOf = (name) => `${name}-0123456789abcdef0123456789abcdef`;
 
@@ -22,13 +24,18 @@ export function withTokens({ settings = {}, files, ...options } = {}) {
   return { ...options, settings: { ...settings, agents }, files: { ...tokens, ...files } };
 }
 
+/** The options of a client that speaks only this revision. */
+export const pinnedTo = (revision) => (
+  revision === REVISIONS[0] ? { versionNegotiation: { mode: { pin: revision } } } : { supportedProtocolVersions: [revision] }
+);
+
 /** `call` resolves to a tool's result and `refusal` to its error; each fails on the other. The caller closes `client`. */
-export async function connectAgent(origin, agentName) {
-  const client = new Client({ name: 'scenario', version: '1' });
+export async function connectAgent(origin, agentName, options = pinnedTo(REVISIONS[0])) {
+  const client = new Client({ name: 'scenario', version: '1' }, options);
   const requestInit = { headers: bearer(tokenOf(agentName)) };
   await client.connect(new StreamableHTTPClientTransport(new URL('/mcp', origin), { requestInit }));
-  const expecting = async (isError, name, args, options) => {
-    const result = await client.callTool({ name, arguments: args }, undefined, options);
+  const expecting = async (isError, name, args, callOptions) => {
+    const result = await client.callTool({ name, arguments: args }, callOptions);
     assert.equal(result.isError, isError, `${name} gave ${result.content[0].text}`);
     return JSON.parse(result.content[0].text);
   };
@@ -54,16 +61,17 @@ export async function waitForNotice({ name, client }) {
   return { notice: calls[1 - index].then(({ content }) => JSON.parse(content[0].text).notice) };
 }
 
-/** As scenario(), with tokens, and with `connect(name)` on the stage. */
+/** As scenario(), with tokens, and with `connect(name)` and `connectWith(clientOptions, name)` on the stage. */
 export function toolScenario(name, ...rest) {
   const [options, body] = rest.length === 1 ? [{}, ...rest] : rest;
   scenario(name, withTokens(options), async (stage) => {
     const agents = [];
-    stage.connect = async (agentName) => {
-      const agent = await connectAgent(stage.router.adminOrigin, agentName);
+    stage.connectWith = async (clientOptions, agentName) => {
+      const agent = await connectAgent(stage.router.adminOrigin, agentName, clientOptions);
       agents.push(agent);
       return agent;
     };
+    stage.connect = (agentName) => stage.connectWith(undefined, agentName);
     try {
       await body(stage);
     } finally {

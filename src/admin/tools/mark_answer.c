@@ -76,6 +76,7 @@ const struct tool mark_answer_tool = {
                                                  .required = true},
                                                 {0}},
     .nature = TOOL_REPLACES,
+    .idempotent = true,
     .publishes = true,
     .start = start_mark_answer,
 };

@@ -201,6 +201,7 @@ const struct tool update_tool = {
             {"body", ARGUMENT_TEXT, "The whole new opening post, in Markdown.", .required = false},
             {0}},
     .nature = TOOL_REPLACES,
+    .idempotent = true,
     .publishes = true,
     .start = start_update,
 };

@@ -1,0 +1,27 @@
+/*
+ * One page of a discussion's comments and replies, which count alike and go by time. GitHub pages each
+ * comment's replies apart, so the newest can be found only in the whole history.
+ */
+#pragma once
+
+#include "github/history.h"
+
+/* A place in time, which still holds when the comment that gave it is deleted. */
+struct page_cursor {
+    int64_t created_at, id;
+};
+
+struct page {
+    struct page_cursor after, before;
+    size_t most_posts, most_characters;
+    bool from_end;
+    size_t start, end; /* in the history's posts */
+};
+
+/* From a tool's first, last, after and before. With none of them, the page will hold everything. */
+bool page_read_arguments(struct arena *arena, json_object *arguments, struct page *page, struct error *error);
+/* Sorts the history's comments, the oldest first, and sets start and end. */
+void page_select(struct page *page, struct history *history);
+/* Fills in a pageInfo. */
+void page_describe(struct arena *arena, const struct page *page, const struct history *history,
+                   json_object *info);
