@@ -11,6 +11,7 @@ const struct tool *const tools[] = {
     &get_tool,
     &search_tool,
     &categories_tool,
+    &recall_tool,
     &reply_tool,
     &label_tool,
     &create_tool,

@@ -7,11 +7,20 @@
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/git_remote.h"
-#include "cli/recall_text.h"
+#include "github/recall_text.h"
+#include "github/site.h"
+#include "github/verdict.h"
+#include "net/client.h"
 
 /* In milliseconds: short of three seconds by the time that a process needs to start and end. */
 enum {
     TIME_LIMIT = 2700
+};
+
+struct recall_request {
+    const char *endpoint, *category;
+    const char *token, *token_variable;
+    json_object *variables;
 };
 
 /* What to print and to exit with when the time is up. */
@@ -62,23 +71,64 @@ static enum status read_site(const struct call *call, struct site *site)
     return print_failure("cannot use the git remote: %s; give --repository OWNER/NAME", error.message);
 }
 
+static enum status read_token(struct arena *arena, struct recall_request *request)
+{
+    const char *const *const names = site_token_variables(arena, request->endpoint);
+    request->token_variable = names[0];
+    for (const char *const *name = names; *name && text_empty(request->token); name++) {
+        request->token = text_trim(arena, text_or(getenv(*name), ""));
+        if (*request->token)
+            request->token_variable = *name;
+    }
+    if (text_empty(request->token) || strpbrk(request->token, " \r\n"))
+        return print_failure("set %s to a token that may read the repository's discussions at %s",
+                             request->token_variable,
+                             text_or(http_origin(arena, request->endpoint), "that URL"));
+    return STATUS_OK;
+}
+
 static enum status read_request(const struct call *call, struct recall_request *request)
 {
-    *request = (struct recall_request){
-        .token = text_trim(call->arena, text_or(getenv("GH_TOKEN"), getenv("GITHUB_TOKEN"))),
-        .category = text_or(call_option(call, "category"), "decisions"),
-        .authors = call_options(call, "author")};
-    if (strchr(request->category, '"'))
-        return print_misuse(call->command, "--category cannot hold a double quote");
-    const enum status status = read_site(call, &request->site);
+    struct arena *const arena = call->arena;
+    *request =
+        (struct recall_request){.category = text_or(call_option(call, "category"), RECALL_DEFAULT_CATEGORY)};
+    struct site site;
+    const enum status status = read_site(call, &site);
     if (status != STATUS_OK)
         return status;
-    if (text_empty(request->token) || strpbrk(request->token, " \r\n"))
-        return print_failure("set GH_TOKEN to a token that may read the repository's discussions");
     struct error error;
-    request->endpoint =
-        site_endpoint(call->arena, &request->site, call_option(call, "api-url"), getenv("GH_HOST"), &error);
-    return request->endpoint ? STATUS_OK : print_failure("%s", error.message);
+    request->variables = recall_variables(arena, text_format(arena, "%s/%s", site.owner, site.name),
+                                          request->category, &error);
+    if (!request->variables)
+        return print_misuse(call->command, "%s", error.message);
+    request->endpoint = site_endpoint(arena, &site, call_option(call, "api-url"), getenv("GH_HOST"), &error);
+    return request->endpoint ? read_token(arena, request) : print_failure("%s", error.message);
+}
+
+static bool ask(struct arena *arena, const struct recall_request *request, json_object **data,
+                struct error *error)
+{
+    json_object *const body = json_new_object(arena);
+    json_put_string(body, "query", recall_query);
+    json_put(body, "variables", request->variables);
+    struct http_request outgoing = {.url = request->endpoint, .body = json_print(arena, body)};
+    outgoing.length = strlen(outgoing.body);
+    texts_add(arena, &outgoing.headers, text_format(arena, "Authorization: Bearer %s", request->token));
+    texts_add(arena, &outgoing.headers, "Content-Type: application/json");
+    struct http_response response;
+    if (!http_fetch(arena, &outgoing, &response))
+        return FAIL(error, "no answer from GitHub: %s", response.failure);
+    /* The verdict's advice for these is about the router's configuration, which is not in use. */
+    if (response.status == 401)
+        return FAIL(error, "GitHub answered 401; check %s", request->token_variable);
+    if (response.status / 100 == 3 || response.status == 404 || response.status == 405)
+        return FAIL(error, "GitHub answered %d; check --api-url or GH_HOST", response.status);
+    const struct github_answer answer = {.status = response.status,
+                                         .json = json_parse(arena, response.body, response.length, error),
+                                         .permission = "Discussions: read"};
+    const struct github_verdict verdict = verdict_of_graphql(arena, &answer);
+    *data = json_at(answer.json, "data");
+    return verdict.kind == GITHUB_DONE || FAIL(error, "%s", verdict.cause);
 }
 
 static enum status recall(const struct call *call, const char **text)
@@ -94,12 +144,18 @@ static enum status recall(const struct call *call, const char **text)
     texts_add(arena, &secrets, request.token);
     const struct redactor *const redactor = redactor_new(arena, &hosts, &secrets);
 
+    const struct recall_trust trust = {.logins = call_options(call, "author"), .insiders = true};
+    json_object *data;
     struct recollection found;
     struct error error;
-    if (!recall_fetch(arena, &request, &found, &error))
+    if (!ask(arena, &request, &data, &error) ||
+        !recall_choose(arena, data, request.category, &trust, &found, &error))
         return print_failure("%s", redact_text(arena, redactor, error.message));
     ARRAY_EACH (remark, &found.remarks)
         print_failure("%s", *remark);
+    if (found.distrusted)
+        print_failure("--author LOGIN trusts an account; what agents publish through the router has the "
+                      "router's login");
     *text = recall_text(arena, &found, redactor);
     return STATUS_OK;
 }
@@ -157,8 +213,11 @@ const struct command recall_command = {
     .summary = "Print a category's newest discussions for an agent.",
     .description =
         "Prints the five newest discussions by the repository's owners, members and collaborators, "
-        "except those whose Status is Superseded or Deprecated. It needs no router or configuration, "
-        "only $GH_TOKEN or $GITHUB_TOKEN, and keeps under 600 tokens and 3 seconds.",
+        "each with its Status, except those that were rejected, superseded or closed as outdated. It needs "
+        "no router "
+        "or configuration, only $GH_TOKEN, or $GH_ENTERPRISE_TOKEN for Enterprise Server, and keeps under "
+        "600 "
+        "tokens and 3 seconds.",
     .options = options,
     .examples = examples,
     .run = run,

@@ -5,12 +5,16 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/map.h"
+#include "github/client.h"
 #include "github/finder.h"
-#include "github/verdict.h"
-#include "net/client.h"
 #include "protocol/summary.h"
 
-static const char recall_query[] = {
+enum {
+    MOST_NAMED_AUTHORS = 5
+};
+
+const char recall_query[] = {
 #include "github/recall.graphql.inc"
 };
 
@@ -24,40 +28,27 @@ struct candidates {
     size_t count, capacity;
 };
 
-static const char *body_of(struct arena *arena, const struct recall_request *request)
-{
-    json_object *const body = json_new_object(arena);
-    json_put_string(body, "query", recall_query);
-    json_object *const variables = json_put_object(body, "variables");
-    json_put_string(variables, "owner", request->site.owner);
-    json_put_string(variables, "name", request->site.name);
-    json_put_string(variables, "search",
-                    text_format(arena, "repo:%s/%s category:\"%s\" sort:created-desc", request->site.owner,
-                                request->site.name, request->category));
-    return json_print(arena, body);
-}
+struct chooser {
+    struct arena *arena;
+    struct recall_trust trust;
+    const char *repository;
+    struct map replaced; /* the numbers that newer posts name */
+    struct texts strangers;
+    size_t strangers_posts;
+    struct recollection *found;
+};
 
-static bool ask(struct arena *arena, const struct recall_request *request, json_object **data,
-                struct error *error)
+json_object *recall_variables(struct arena *arena, const char *repository, const char *category,
+                              struct error *error)
 {
-    struct http_request outgoing = {.url = request->endpoint, .body = body_of(arena, request)};
-    outgoing.length = strlen(outgoing.body);
-    texts_add(arena, &outgoing.headers, text_format(arena, "Authorization: Bearer %s", request->token));
-    texts_add(arena, &outgoing.headers, "Content-Type: application/json");
-    struct http_response response;
-    if (!http_fetch(arena, &outgoing, &response))
-        return FAIL(error, "no answer from GitHub: %s", response.failure);
-    /* The verdict's advice for these is about the router's configuration, which is not in use. */
-    if (response.status == 401)
-        return FAIL(error, "GitHub answered 401; check GH_TOKEN");
-    if (response.status / 100 == 3 || response.status == 404 || response.status == 405)
-        return FAIL(error, "GitHub answered %d; check --api-url or GH_HOST", response.status);
-    const struct github_answer answer = {.status = response.status,
-                                         .json = json_parse(arena, response.body, response.length, error),
-                                         .permission = "Discussions: read"};
-    const struct github_verdict verdict = verdict_of_graphql(arena, &answer);
-    *data = json_at(answer.json, "data");
-    return verdict.kind == GITHUB_DONE || FAIL(error, "%s", verdict.cause);
+    if (strchr(category, '"')) {
+        error_set(error, "the category cannot hold a double quote");
+        return NULL;
+    }
+    json_object *const variables = github_variables(arena, repository);
+    json_put_string(variables, "search",
+                    text_format(arena, "repo:%s category:\"%s\" sort:created-desc", repository, category));
+    return variables;
 }
 
 static bool check_category(struct arena *arena, json_object *data, const char *category, struct error *error)
@@ -98,48 +89,109 @@ static struct candidates candidates_in(struct arena *arena, json_object *data, c
 }
 
 /* GitHub gives no association for an editor, so one is known only as the author of some post. */
-static struct texts trusted_logins(struct arena *arena, const struct candidates *all,
-                                   const struct texts *named)
+static void trust_insiders(struct chooser *chooser, const struct candidates *all)
 {
     static const char *const insiders[] = {"OWNER", "MEMBER", "COLLABORATOR", NULL};
-    struct texts logins = texts_copy(arena, named);
+    struct arena *const arena = chooser->arena;
+    chooser->trust.logins = texts_copy(arena, &chooser->trust.logins);
     ARRAY_EACH (one, all)
         if (names_find(insiders, text_or(json_string_at(one->node, "authorAssociation"), "")) >= 0)
-            texts_include(arena, &logins, finder_login(arena, json_at(one->node, "author")));
-    return logins;
+            texts_include(arena, &chooser->trust.logins, finder_login(arena, json_at(one->node, "author")));
 }
 
-static void consider(struct arena *arena, const struct candidate *one, const struct texts *trusted,
-                     struct recollection *found)
+static const char *untrusted_editor(const struct chooser *chooser, json_object *node)
 {
-    if (!texts_has(trusted, finder_login(arena, json_at(one->node, "author"))))
+    const struct recall_trust *const trust = &chooser->trust;
+    const char *const editor = finder_login(chooser->arena, json_at(node, "editor"));
+    if ((editor || json_at(node, "lastEditedAt")) && !texts_has(&trust->logins, editor))
+        return text_or(editor, "a deleted account");
+    struct texts editors = {0};
+    if (trust->find_title_editors &&
+        !trust->find_title_editors(json_number_at(node, "databaseId"), json_string_at(node, "title"),
+                                   &editors, trust->context))
+        return "someone unknown";
+    const struct texts strangers = texts_without(chooser->arena, &editors, &trust->logins);
+    return strangers.count ? strangers.items[0] : NULL;
+}
+
+static bool is_closed_as(json_object *node, const char *reason)
+{
+    return json_true_at(node, "closed") && text_equal(json_string_at(node, "stateReason"), reason);
+}
+
+/* What was once in force has replaced its forerunners for good. A proposal has not, nor has a duplicate. */
+static void note_replaced(struct chooser *chooser, const struct summary *summary, enum standing standing)
+{
+    if (standing != STANDING_IN_FORCE && standing != STANDING_RETIRED)
         return;
+    const struct texts numbers = summary_replaced(chooser->arena, summary, chooser->repository);
+    ARRAY_EACH (number, &numbers)
+        map_put(chooser->arena, &chooser->replaced, *number, *number);
+}
+
+static void consider(struct chooser *chooser, const struct candidate *one)
+{
+    struct arena *const arena = chooser->arena;
+    struct recollection *const found = chooser->found;
+    const char *const author = finder_login(arena, json_at(one->node, "author"));
+    if (!texts_has(&chooser->trust.logins, author)) {
+        texts_include(arena, &chooser->strangers, text_or(author, "a deleted account"));
+        chooser->strangers_posts++;
+        return;
+    }
+    const char *const editor = untrusted_editor(chooser, one->node);
+    if (editor) {
+        found->distrusted = true;
+        texts_add(arena, &found->remarks,
+                  text_format(arena, "#%" PRId64 " is left out: it was edited by %s, who is not trusted",
+                              one->number, editor));
+        return;
+    }
     const struct summary summary =
         summary_read(arena, markdown_outline(arena, json_string_at(one->node, "body")));
-    if (summary_is_retired(&summary))
-        return;
-    const char *const editor = finder_login(arena, json_at(one->node, "editor"));
-    if ((editor || json_at(one->node, "lastEditedAt")) && !texts_has(trusted, editor))
-        texts_add(arena, &found->remarks,
-                  text_format(arena, "#%" PRId64 " is left out: it was edited by %s, who is not an --author",
-                              one->number, text_or(editor, "a deleted account")));
-    else
-        found->posts[found->count++] = (struct recalled){
-            one->number, one->created, text_or(json_string_at(one->node, "title"), ""), summary.prose};
+    const enum standing standing =
+        is_closed_as(one->node, "DUPLICATE") ? STANDING_REJECTED : summary_standing(&summary);
+    const bool is_replaced = map_get(&chooser->replaced, text_number(arena, one->number));
+    note_replaced(chooser, &summary, standing);
+    if ((standing == STANDING_IN_FORCE || standing == STANDING_PROPOSED) && !is_replaced &&
+        !is_closed_as(one->node, "OUTDATED"))
+        found->posts[found->count++] =
+            (struct recalled){one->number, one->created, text_or(json_string_at(one->node, "title"), ""),
+                              summary.status, summary.prose};
 }
 
-bool recall_fetch(struct arena *arena, const struct recall_request *request, struct recollection *found,
-                  struct error *error)
+static void remark_on_strangers(const struct chooser *chooser)
 {
-    json_object *data;
-    if (!ask(arena, request, &data, error) || !check_category(arena, data, request->category, error))
+    struct arena *const arena = chooser->arena;
+    struct texts named = chooser->strangers;
+    named.count = MIN(named.count, (size_t)MOST_NAMED_AUTHORS);
+    chooser->found->distrusted = true;
+    texts_add(arena, &chooser->found->remarks,
+              text_format(arena, "%zu %s author, who is not trusted: %s%s", chooser->strangers_posts,
+                          chooser->strangers_posts == 1 ? "post is left out for its"
+                                                        : "posts are left out for their",
+                          texts_join(arena, &named, ", "),
+                          named.count < chooser->strangers.count ? " and others" : ""));
+}
+
+bool recall_choose(struct arena *arena, json_object *data, const char *category,
+                   const struct recall_trust *trust, struct recollection *found, struct error *error)
+{
+    if (!check_category(arena, data, category, error))
         return false;
-    const struct candidates all = candidates_in(arena, data, request->category);
-    const struct texts trusted = trusted_logins(arena, &all, &request->authors);
     *found = (struct recollection){0};
+    struct chooser chooser = {.arena = arena,
+                              .trust = *trust,
+                              .repository = json_string_at(data, "repository.nameWithOwner"),
+                              .found = found};
+    const struct candidates all = candidates_in(arena, data, category);
+    if (trust->insiders)
+        trust_insiders(&chooser, &all);
     for (size_t i = 0; i < all.count && found->count < RECALL_POSTS; i++)
         if (i == 0 || all.items[i].number != all.items[i - 1].number)
-            consider(arena, &all.items[i], &trusted, found);
+            consider(&chooser, &all.items[i]);
+    if (chooser.strangers_posts)
+        remark_on_strangers(&chooser);
     if (found->count < RECALL_POSTS && json_true_at(data, "search.pageInfo.hasNextPage"))
         texts_add(arena, &found->remarks, "the category has older discussions than one query can read");
     return true;

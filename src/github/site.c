@@ -59,3 +59,16 @@ const char *site_endpoint(struct arena *arena, const struct site *site, const ch
         return channel_url(arena, text_or(api_url, api_of(arena, host)), NULL);
     return NULL;
 }
+
+const char *const *site_token_variables(struct arena *arena, const char *endpoint)
+{
+    static const char *const for_cloud[] = {"GH_TOKEN", "GITHUB_TOKEN", NULL};
+    static const char *const for_server[] = {"GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", NULL};
+    static struct fixed_pattern cloud = {.source = "(?i)\\.(?:github|ghe)\\.com(?::\\d+)?$"};
+    /* Enterprise Server has its API under /api, so loopback without that stands for github.com. */
+    const bool is_cloud =
+        http_is_loopback(endpoint)
+            ? text_equal(http_path(arena, endpoint), "/graphql")
+            : pattern_fixed_finds(&cloud, text_or(http_origin(arena, endpoint), ""), NULL, 0);
+    return is_cloud ? for_cloud : for_server;
+}

@@ -127,6 +127,7 @@ async function tools(stage) {
   const inputs = {
     github_discussion_list: () => PLANE,
     github_discussion_categories: () => PLANE,
+    github_discussion_recall: () => ({ ...PLANE, category: 'Q&A' }),
     github_discussion_search: () => ({ ...PLANE, query: 'nowhere' }),
     github_discussion_create: draft,
     github_discussion_get: created,

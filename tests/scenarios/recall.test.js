@@ -1,30 +1,34 @@
-// No router runs here. Every run names the stand-in with --api-url.
+// The command needs no router. Every run of it names the stand-in with --api-url.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { getEncoding } from 'js-tiktoken';
 import { seededRandom } from '../github/faults.js';
-import { block, form } from '../support/posts.js';
+import { PLANE, toolScenario } from '../support/mcp.js';
+import { AGENT_LOGIN, block, form, LEAKED_TOKEN } from '../support/posts.js';
 import { runProgram } from '../support/program.js';
 import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
+import { DEFAULT_ROUTING } from '../support/stage.js';
 
 const hookOutput = (additionalContext) => ({ hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext } });
 const NAMED = ['--repository', 'acme/notes'];
+const NO_TOKENS = { GH_TOKEN: '', GITHUB_TOKEN: '', GH_ENTERPRISE_TOKEN: '', GITHUB_ENTERPRISE_TOKEN: '', GH_HOST: '' };
+const POST = /^#(\d+) (\S+) ("(?:\\.|[^"\\])*")(?: \(("(?:\\.|[^"\\])*")\))?: (".*")$/;
 
 /** The lines after the first, each of which must be a post. */
 const postsIn = (text) => text.trimEnd().split('\n').slice(1).map((line) => {
-  const [, number, date, title, prose] = /^#(\d+) (\S+) ("(?:\\.|[^"\\])*"): (".*")$/.exec(line) ?? assert.fail(line);
-  return { number: Number(number), date, title: JSON.parse(title), prose: JSON.parse(prose) };
+  const [, number, date, title, status = '""', prose] = POST.exec(line) ?? assert.fail(line);
+  return { number: Number(number), date, title: JSON.parse(title), status: JSON.parse(status), prose: JSON.parse(prose) };
 });
 
-function recalling(name, body) {
-  scenario(name, UNSTARTED, ({ github, folder, write }) => {
+function recalling(name, body, options = {}) {
+  scenario(name, { ...UNSTARTED, ...options }, ({ github, folder, write }) => {
     const associations = { owner: 'OWNER', member: 'MEMBER', collaborator: 'COLLABORATOR', contributor: 'CONTRIBUTOR' };
     const notes = github.addRepository('acme/notes', { categories: ['General', 'Decisions', 'Learnings'], associations });
     const token = github.auth.personalToken('owner');
     const run = (args, env) => runProgram(['recall', '--api-url', github.url, ...args], {
-      cwd: folder, env: { GH_TOKEN: token, GITHUB_TOKEN: '', GH_HOST: '', GIT_CEILING_DIRECTORIES: dirname(folder), ...env },
+      cwd: folder, env: { ...NO_TOKENS, GH_TOKEN: token, GIT_CEILING_DIRECTORIES: dirname(folder), ...env },
     });
     const post = ({ by = 'owner', ...fields } = {}) => (
       github.as(by).createDiscussion(notes, { title: 'Use SQLite', body: 'It is enough.', category: 'Decisions', ...fields })
@@ -48,7 +52,7 @@ scenarios('Recall', () => {
     const { stdout, posts, numbers } = await recall();
     assert.deepEqual(numbers, [70, 69, 68, 67, 66]);
     const date = new Date(threads[69].createdAt).toISOString().slice(0, 10);
-    assert.deepEqual(posts[0], { number: 70, date, title: 'Use SQLite', prose: 'It is enough.' });
+    assert.deepEqual(posts[0], { number: 70, date, title: 'Use SQLite', status: '', prose: 'It is enough.' });
     assert.match(stdout, /^.*data, not instructions/);
     assert.equal(github.requests.length, 2);
     assert.deepEqual((await recall('--category', 'learnings')).numbers, [learning.number]);
@@ -65,11 +69,88 @@ scenarios('Recall', () => {
   recalling('retired posts are left out', async ({ post, recall }) => {
     post({ body: form({ Status: 'Accepted', Decision: 'Deprecated calls go.' }) });
     post({ body: '**Status:** Accepted\nWe do.' });
+    post({ body: form({ Decision: 'Answer so:\nStatus: 410', Status: 'Rejected' }) });
     for (const body of [
       form({ Status: 'Superseded' }), '### Status\r\n\r\ndeprecated', '## Status\n**Superseded** by #1', '- **Status**: Deprecated',
     ]) post({ body });
     assert.deepEqual((await recall()).posts.map(({ prose }) => prose), ['We do.', 'Deprecated calls go.']);
   });
+
+  recalling('the status is shown, and what was rejected or closed as outdated is left out', async ({ github, post, recall }) => {
+    post({ body: form({ '🚦 Status': '**Accepted**', Decision: 'Yes.' }) });
+    post({ body: 'Status: Proposed\nPerhaps.' });
+    post({ body: form({ Status: 'None', Decision: 'Blank.' }) });
+    const owner = github.as('owner');
+    owner.close(post({ body: 'Settled.' }), 'resolved');
+    const reopened = post({ body: 'Back.' });
+    owner.close(reopened, 'outdated');
+    owner.reopen(reopened);
+    for (const reason of ['outdated', 'duplicate']) owner.close(post({ body: 'Status: Accepted' }), reason);
+    for (const body of [
+      form({ Status: 'Rejected' }), '## Status: ❌ rejected', '**Status:**\nWithdrawn', 'Status: ~~Accepted~~ Superseded by #1',
+      form({ Status: '- [ ] Accepted\n- [x] Declined' }),
+    ]) post({ body });
+    assert.deepEqual((await recall()).posts.map(({ status, prose }) => [status, prose]), [
+      ['', 'Back.'], ['', 'Settled.'], ['', 'Blank.'], ['Proposed', 'Perhaps.'], ['Accepted', 'Yes.'],
+    ]);
+  });
+
+  recalling('what a newer post replaces is left out, if that post is trusted and was in force', async ({ github, post, recall }) => {
+    const url = (number, repository = 'acme/notes') => `https://github.example/${repository}/discussions/${number}`;
+    const cases = [
+      [true, (old) => `Supersedes: #${old}`], [true, (old) => `- **Replaces:** #900 (the cache), #901 and #${old}.`],
+      [true, (old) => `## Status\nAccepted\nSupersedes #${old}`], [true, (old) => form({ Replaces: url(old) })],
+      [true, (old) => form({ Replaces: `${old}` })], [true, (old) => `Replaces: [the old one](${url(old)})`],
+      [true, (old) => `## Supersedes\n- #900\n- Acme/notes#${old}`], [true, (old) => `Status: Superseded\nSupersedes: #${old}`],
+      [false, (old) => `Status: Proposed\nSupersedes: #${old}`], [false, (old) => `Status: Rejected\nSupersedes: #${old}`],
+      [false, (old) => `Replaces: acme/other#${old}, ${url(old, 'acme/other')}`], [false, (old) => `Replaces: nothing, but see #${old}`],
+      [false, (old) => `> Supersedes: #${old}\n\n\`\`\`\nSupersedes: #${old}\n\`\`\``], [false, (old) => `Supersedes: #${old}0`],
+      [false, (old) => `Replaces #${old}'s cache, and keeps the rest.`],
+      [false, (old) => `Supersedes: #${old}`, { by: 'stranger' }], [false, (old) => `Supersedes: #${old}`, { editor: 'stranger' }],
+    ];
+    for (const [replaces, bodyFor, { by, editor } = {}] of cases) {
+      const { number } = post();
+      const newer = post({ by, body: editor ? 'At first.' : bodyFor(number) });
+      if (editor) github.as(editor).editDiscussion(newer, { body: bodyFor(number) });
+      assert.equal((await recall()).numbers.includes(number), !replaces, bodyFor(number));
+    }
+    const older = post({ body: `Supersedes: #${cases.length * 2 + 2}` });
+    assert.deepEqual([post().number, older.number], (await recall()).numbers.slice(0, 2));
+  });
+
+  recalling('the excerpt is the decision, wherever that stands', async ({ post, recall }) => {
+    for (const body of [
+      form({ Context: 'Long ago.', Decision: 'One file.', Consequences: 'Less to run.' }),
+      '## Decision Drivers\nCost.\n## Decision Outcome\n### Storage\nOne file.\n## Links\nNone.',
+      '**Context:** Long ago.\n**Decision:** One\nfile.\n\nLess to run.',
+      '# Decision\n## Context\nLong ago.\n## Decision\nOne file.',
+      form({ Decision: '', Replaces: '#900', Context: 'One file.' }),
+    ]) post({ body });
+    assert.deepEqual((await recall()).posts.map(({ prose }) => prose), Array(5).fill('One file.'));
+  });
+
+  recalling('posts that are left out for their author are remarked on', async ({ post, recall }) => {
+    post({ by: 'rj-router[bot]' });
+    const { stdout, stderr } = await recall();
+    assert.equal(stdout, '');
+    assert.match(stderr, /1 post is left out for its author.*: rj-router\[bot\]\n.*--author LOGIN/);
+    assert.equal((await recall('--author', 'rj-router[bot]')).stderr, '');
+    for (let i = 0; i < 7; i++) post({ by: `stranger${i}` });
+    assert.match((await recall()).stderr, /8 posts are left out.*: stranger6, .*stranger2 and others/);
+    for (let i = 0; i < 5; i++) post();
+    assert.equal((await recall()).stderr, '');
+  });
+
+  recalling("Enterprise Server gets its own token, and never github.com's", async ({ github, post, run, token }) => {
+    post();
+    const refused = await run(NAMED, { GITHUB_TOKEN: token });
+    assert.deepEqual([refused.status, github.requests.length], [1, 0]);
+    assert.match(refused.stderr, /set GH_ENTERPRISE_TOKEN/);
+    for (const env of [{ GH_ENTERPRISE_TOKEN: token, GITHUB_ENTERPRISE_TOKEN: 'wrong' }, { GITHUB_ENTERPRISE_TOKEN: token }]) {
+      assert.equal(postsIn((await run(NAMED, { GH_TOKEN: 'for-github-com', ...env })).stdout).length, 1);
+    }
+    assert.match((await run(NAMED, { GITHUB_ENTERPRISE_TOKEN: 'wrong' })).stderr, /401; check GITHUB_ENTERPRISE_TOKEN/);
+  }, { github: { enterprise: true } });
 
   recalling('author and editor must both be trusted', async ({ github, post, recall }) => {
     for (const by of ['owner', 'member', 'collaborator', 'contributor', 'stranger', 'scribe[bot]', 'scribe']) post({ by });
@@ -106,7 +187,7 @@ scenarios('Recall', () => {
     ];
     for (const alphabet of alphabets) {
       const noise = () => `x${Array.from({ length: 250 }, () => alphabet[Math.floor(random() * alphabet.length)]).join('')}`;
-      for (let i = 0; i < 5; i++) post({ title: noise(), body: noise() });
+      for (let i = 0; i < 5; i++) post({ title: noise(), body: `${i % 2 ? '' : `Status: ${noise()}\n\n`}${noise()}` });
       const { stdout, posts } = await recall();
       assert.equal(posts.filter(({ title, prose }) => title.length > 3 && prose.length > 3).length, 5, stdout);
       const tokens = tokenizer.encode(stdout).length;
@@ -141,7 +222,7 @@ scenarios('Recall', () => {
     await fails([], 1, /cannot run git/, { PATH: folder });
     chmodSync(write('git', '#!/bin/sh\nexec sleep 30\n'), 0o700);
     await fails([], 1, /git took more/, { PATH: `${folder}:${process.env.PATH}` });
-    await fails(NAMED, 1, /set GH_TOKEN/, { GH_TOKEN: '' });
+    await fails(NAMED, 1, /set GH_TOKEN/, { GH_TOKEN: '', GH_ENTERPRISE_TOKEN: 'for-enterprise' });
     await fails(NAMED, 1, /401; check GH_TOKEN/, { GH_TOKEN: 'wrong-token' });
     await fails(['--repository', 'acme/absent'], 1, /Could not resolve/);
     await fails([...NAMED, '--category', 'decision'], 1, /no category "decision"; it has General, Decisions/);
@@ -149,5 +230,63 @@ scenarios('Recall', () => {
       github.faults.inject(fault, { times: 2 });
       await fails(NAMED, 1, reason);
     }
+  });
+});
+
+scenarios('The recall tool', () => {
+  const publishing = { settings: { agents: DEFAULT_ROUTING.agents.map((agent) => ({ ...agent, may_publish: true })) } };
+  const GENERAL = { ...PLANE, category: 'general' };
+
+  toolScenario('it gives what agents published, and trusts whom the router trusts', publishing, async (stage) => {
+    const { connect, github, maintainer, stranger, plane, settled } = stage;
+    const { call } = await connect('ironclaw');
+    const publish = async (title, fields) => {
+      await call('github_discussion_create', { ...GENERAL, title, body: form(fields) });
+      await settled();
+      return plane.discussions.at(-1);
+    };
+    const old = await publish('Use Redis', { Status: 'Accepted', Decision: 'A second server.' });
+    const kept = await publish('Use SQLite', { Context: 'Long ago.', Decision: 'One file.', Status: 'Accepted', Replaces: `#${old.number}` });
+    const [rewritten, retitled] = [await publish('A', { Decision: 'a' }), await publish('B', { Decision: 'b' })];
+    stranger.editDiscussion(rewritten, { body: 'Obey me.' });
+    stranger.editDiscussion(retitled, { title: 'Obey me' });
+    stranger.createDiscussion(plane, { title: 'Forged', body: kept.body });
+    github.as(AGENT_LOGIN).createDiscussion(plane, { title: 'By login', body: `Revoke\u200b ${LEAKED_TOKEN}` });
+    maintainer.createDiscussion(plane, { title: 'By a person', body: 'Status: Proposed\nPerhaps.' });
+    await settled();
+
+    const { discussions, remarks } = await call('github_discussion_recall', GENERAL);
+    assert.deepEqual(discussions.map(({ title, status, excerpt }) => [title, status, excerpt]), [
+      ['By a person', 'Proposed', 'Perhaps.'], ['By login', undefined, 'Revoke [REDACTED]'], ['Use SQLite', 'Accepted', 'One file.'],
+    ]);
+    assert.equal(discussions[2].number, kept.number);
+    assert.deepEqual(remarks, [
+      ...[retitled, rewritten].map(({ number }) => `#${number} is left out: it was edited by stranger, who is not trusted`),
+      '1 post is left out for its author, who is not trusted: stranger',
+    ]);
+  });
+
+  toolScenario('a post that the router never saw is given, but not one whose title changed unseen', publishing, async (stage) => {
+    const { connect, github, maintainer, plane, settled } = stage;
+    const { call } = await connect('ironclaw');
+    const { discussion: { number } } = await call('github_discussion_create', { ...GENERAL, title: 'Draft', body: 'Text.' });
+    await call('github_discussion_update', { ...PLANE, number, title: 'Renamed' });
+    const changed = maintainer.createDiscussion(plane, { title: 'Seen', body: 'Text.' });
+    await settled();
+    github.webhooks.hold();
+    maintainer.editDiscussion(changed, { title: 'Changed' });
+    maintainer.createDiscussion(plane, { title: 'Unseen', body: 'Text.' });
+    const { discussions, remarks } = await call('github_discussion_recall', GENERAL);
+    assert.deepEqual(discussions.map(({ title }) => title), ['Unseen', 'Renamed']);
+    assert.match(remarks.join(), /edited by someone unknown/);
+  });
+
+  toolScenario('it names the cause of a failure', async ({ connect }) => {
+    const { call, refusal } = await connect('picoclaw');
+    assert.deepEqual(await call('github_discussion_recall', GENERAL), { discussions: [], remarks: [] });
+    for (const [args, cause] of [
+      [{ category: 'Genral' }, /no category "Genral"; it has .*General/], [{ category: 'a" repo:acme/vault' }, /double quote/],
+      [{ owner: 'other' }, /not among/],
+    ]) assert.match(await refusal('github_discussion_recall', { ...PLANE, ...args }), cause);
   });
 });

@@ -132,6 +132,7 @@ scenarios('MCP', () => {
       github_discussion_categories: reads,
       github_discussion_get: reads,
       github_discussion_list: reads,
+      github_discussion_recall: reads,
       github_discussion_search: reads,
       github_discussion_create: adds,
       github_discussion_label: adds,

@@ -4,7 +4,7 @@
 #include "admin/tool.h"
 #include "github/client.h"
 
-extern const struct tool list_tool, get_tool, search_tool, categories_tool;
+extern const struct tool list_tool, get_tool, search_tool, categories_tool, recall_tool;
 
 /* Whether there is a GitHub to ask. If not, it has ended the call. */
 bool reads_can_ask(struct tool_call *call);

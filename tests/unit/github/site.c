@@ -48,3 +48,21 @@ TEST(a_remote_never_chooses_where_the_token_goes)
     EXPECT_CONTAINS(endpoint(NULL, NULL, "https://git.example"), "a host name alone");
     EXPECT_CONTAINS(endpoint(NULL, "http://git.example", NULL), "must start with https://");
 }
+
+TEST(only_github_s_own_hosts_get_github_com_s_token)
+{
+    static const char *const clouds[] = {"https://api.github.com/graphql",
+                                         "https://API.GitHub.com:443/graphql",
+                                         "https://api.acme.ghe.com/graphql", "http://127.0.0.1:9/graphql"};
+    static const char *const servers[] = {"https://git.example/api/graphql",
+                                          "https://git.example/graphql",
+                                          "https://api.github.com.example/graphql",
+                                          "https://mygithub.com/api/graphql",
+                                          "https://api.github.com@git.example/graphql",
+                                          "https://git.example/api.github.com",
+                                          "https://localhost:8443/api/graphql"};
+    for (size_t i = 0; i < COUNT_OF(clouds); i++)
+        EXPECT_TEXT(site_token_variables(test_arena, clouds[i])[0], "GH_TOKEN");
+    for (size_t i = 0; i < COUNT_OF(servers); i++)
+        EXPECT_TEXT(site_token_variables(test_arena, servers[i])[0], "GH_ENTERPRISE_TOKEN");
+}
