@@ -195,8 +195,8 @@ static const char *mismatched_header(const struct api_call *call, const char *me
     return NULL;
 }
 
-static void dispatch_stateless(struct api_call *call, json_object *id, const char *method,
-                               json_object *params)
+/* Whether the request is as the stateless revision wants it. If not, it has been refused. */
+static bool check_stateless(struct api_call *call, json_object *id, const char *method, json_object *params)
 {
     const char *const header = mismatched_header(call, method, params);
     if (!meta_at(params, META_VERSION) ||
@@ -206,36 +206,40 @@ static void dispatch_stateless(struct api_call *call, json_object *id, const cha
     else if (header)
         refuse(call, id, 400, RPC_HEADER_MISMATCH,
                text_format(call->arena, "the header %s is missing, or differs from the body", header));
-    else if (text_equal(method, "server/discover"))
-        mcp_reply(call, id, discovery(call));
-    else if (text_equal(method, "tools/list"))
+    else
+        return true;
+    return false;
+}
+
+static void run_method(struct api_call *call, json_object *id, const char *method, json_object *params)
+{
+    const bool stateless = is_stateless(call);
+    if (text_equal(method, "tools/list"))
         mcp_reply(call, id, listing(call));
     else if (text_equal(method, "tools/call"))
         call_tool(call, id, params);
-    else
+    else if (stateless && text_equal(method, "server/discover"))
+        mcp_reply(call, id, discovery(call));
+    else if (stateless)
         refuse(call, id, 404, RPC_UNKNOWN_METHOD,
                "the methods are server/discover, tools/list and tools/call");
+    else if (text_equal(method, "ping"))
+        mcp_reply(call, id, json_new_object(call->arena));
+    else
+        refuse(call, id, 200, RPC_UNKNOWN_METHOD,
+               "the methods are initialize, ping, tools/list and tools/call");
 }
 
 static void dispatch(struct api_call *call, json_object *id, const char *method, json_object *params)
 {
     const char *const version = version_header(call);
-    const char *const claimed = json_string_at(meta_at(params, META_VERSION), NULL);
-    if (text_equal(method, "initialize") && !claimed)
+    const bool names_version = meta_at(params, META_VERSION);
+    if (text_equal(method, "initialize") && !names_version)
         mcp_reply(call, id, greeting(call, json_string_at(params, "protocolVersion")));
     else if (version && names_find(versions, version) < 0)
         refuse_version(call, id, version);
-    else if (is_stateless(call) || (claimed && !text_equal(claimed, version)))
-        dispatch_stateless(call, id, method, params);
-    else if (text_equal(method, "ping"))
-        mcp_reply(call, id, json_new_object(call->arena));
-    else if (text_equal(method, "tools/list"))
-        mcp_reply(call, id, listing(call));
-    else if (text_equal(method, "tools/call"))
-        call_tool(call, id, params);
-    else
-        refuse(call, id, 200, RPC_UNKNOWN_METHOD,
-               "the methods are initialize, ping, tools/list and tools/call");
+    else if (!(is_stateless(call) || names_version) || check_stateless(call, id, method, params))
+        run_method(call, id, method, params);
 }
 
 void mcp_serve(struct api_call *call)

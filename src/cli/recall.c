@@ -74,13 +74,14 @@ static enum status read_site(const struct call *call, struct site *site)
 static enum status read_token(struct arena *arena, struct recall_request *request)
 {
     const char *const *const names = site_token_variables(arena, request->endpoint);
+    request->token = "";
     request->token_variable = names[0];
-    for (const char *const *name = names; *name && text_empty(request->token); name++) {
+    for (const char *const *name = names; *name && !*request->token; name++) {
         request->token = text_trim(arena, text_or(getenv(*name), ""));
         if (*request->token)
             request->token_variable = *name;
     }
-    if (text_empty(request->token) || strpbrk(request->token, " \r\n"))
+    if (!*request->token || strpbrk(request->token, " \r\n"))
         return print_failure("set %s to a token that may read the repository's discussions at %s",
                              request->token_variable,
                              text_or(http_origin(arena, request->endpoint), "that URL"));
@@ -92,7 +93,7 @@ static enum status read_request(const struct call *call, struct recall_request *
     struct arena *const arena = call->arena;
     *request =
         (struct recall_request){.category = text_or(call_option(call, "category"), RECALL_DEFAULT_CATEGORY)};
-    struct site site;
+    struct site site = {0};
     const enum status status = read_site(call, &site);
     if (status != STATUS_OK)
         return status;
