@@ -139,6 +139,7 @@ static void try_post(struct round *round, struct api_call *call, const struct po
                             .repository = json_string_at(call->input, "repository"),
                             .category = json_string_at(call->input, "category"),
                             .title = json_string_at(call->input, "title")};
+    const bool author_assumed = text_empty(sample.author);
     sample_complete(arena, &sample, policy);
     const char *const payload = json_print(arena, sample_payload(arena, &sample, round->now));
     struct event event;
@@ -150,7 +151,7 @@ static void try_post(struct round *round, struct api_call *call, const struct po
                    redact_text(arena, policy->redactor, error.message));
     else
         call->result =
-            explainer_finish(explainer_new(arena, policy, view_own_login(round, arena), &event), round->now);
+            explainer_alone(arena, policy, view_own_login(round, arena), &event, author_assumed, round->now);
 }
 
 /* What is wrong with one member of a trial, or NULL. */

@@ -8,6 +8,7 @@
 #include "cli/remote.h"
 #include "protocol/webhook.h"
 #include "routing/explainer.h"
+#include "routing/sample.h"
 
 static enum status show(const struct call *call, json_object *explanation)
 {
@@ -33,8 +34,9 @@ static enum status explain_file(const struct call *call, const struct policy *po
     struct error error;
     if (!webhook_read(arena, input.event, input.json, strlen(input.json), &event, &error))
         return print_failure("%s: %s", path, redact_text(arena, policy->redactor, error.message));
+    const bool author_assumed = sample_made(&event) && text_empty(call_option(call, "author"));
     json_object *const explanation =
-        explainer_finish(explainer_new(arena, policy, NULL, &event), clock_now());
+        explainer_alone(arena, policy, NULL, &event, author_assumed, clock_now());
     if (!text_equal(event.kind, "discussion.created"))
         json_put_string(json_at(explanation, "caveats"), NULL,
                         "a file tells nothing of the thread's earlier posts; its URL or the event's id does");
@@ -99,7 +101,8 @@ const struct command explain_command = {
         "Shows whether the post is trusted, its block and findings, how it fares at each rule, and what "
         "follows. It changes nothing. FILE is a webhook's JSON payload or Markdown, and needs no router or "
         "secret; - is standard input. URL is a discussion's or a comment's, and is read from GitHub. ID is "
-        "a stored event's, and is explained by the running router.",
+        "a stored event's, and is explained by the running router. For Markdown without --author, it also "
+        "shows what a stranger's post would get, if that differs.",
     .options = options,
     .examples = examples,
     .run = run,

@@ -66,6 +66,10 @@ static void print_event(const struct page *page)
         word(page, event, "repository"), json_number_at(event, "number"),
         phrase(page, " (", event, "category", ")"), phrase(page, " by ", event, "sender", ""),
         phrase(page, ", label ", event, "label", ""), phrase(page, ", about ", event, "handoff_id", ""));
+    const char *const role = json_string_at(event, "author_role");
+    if (role)
+        say(page, "Author: %s (%s)%s", word(page, event, "author"), role,
+            json_true_at(event, "author_assumed") ? ", assumed; --author names another" : "");
     if (json_at(event, "title"))
         say(page, "Title%s: %s", mark(page, "trust.title_trusted"), word(page, event, "title"));
 }
@@ -110,17 +114,24 @@ static const char *describe_result(const struct page *page, json_object *result)
                        phrase(page, ": ", result, "why", ""));
 }
 
-static void print_rules(const struct page *page)
+/* Leaves out the rules that fare as they do in the other explanation, which may be NULL. */
+static void print_rules(const struct page *page, json_object *other)
 {
     json_object *const rules = json_at(page->explanation, "rules");
+    json_object *const others = json_at(other, "rules");
     const bool has_several = json_length(json_at(page->explanation, "findings")) > 1;
     if (!json_length(rules))
         say(page, "Rules: none was tried");
+    else if (other && json_object_equal(rules, others))
+        say(page, "Rules: as above");
     else if (json_true_at(page->explanation, "trust.text_trusted"))
         say(page, "Rules:");
     else
         say(page, "Rules (what they found is untrusted):");
     JSON_EACH (rule, rules) {
+        if (rule.index < json_length(others) &&
+            json_object_equal(rule.value, json_object_array_get_idx(others, rule.index)))
+            continue;
         say(page, "  %s (%s)", word(page, rule.value, "name"), word(page, rule.value, "place"));
         JSON_EACH (result, json_at(rule.value, "results")) {
             const char *const noun = json_number_at(result.value, "count") > 1 ? "findings " : "finding ";
@@ -160,6 +171,18 @@ static void print_effects(const struct page *page)
     }
 }
 
+static void print_public(const struct page *page)
+{
+    const struct page public = {page->arena, text_format(page->arena, "%s  ", page->indent),
+                                json_at(page->explanation, "public")};
+    if (!public.explanation)
+        return;
+    say(page, "From the public, the same post fares differently:");
+    print_rules(&public, page->explanation);
+    print_decision(&public, "Decision", json_at(public.explanation, "decision"));
+    print_effects(&public);
+}
+
 void explanation_print(json_object *explanation, const char *indent)
 {
     SCOPED_ARENA(arena);
@@ -167,9 +190,10 @@ void explanation_print(json_object *explanation, const char *indent)
     print_event(&page);
     print_reading(&page);
     print_findings(&page);
-    print_rules(&page);
+    print_rules(&page, NULL);
     print_decision(&page, "Decision", json_at(explanation, "decision"));
     print_effects(&page);
+    print_public(&page);
     json_object *const recorded = json_at(explanation, "recorded");
     if (recorded)
         print_decision(&page, phrase(&page, "Recorded at ", recorded, "decided_at", ""), recorded);

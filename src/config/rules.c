@@ -117,6 +117,28 @@ static void claim_name(struct loader *loader, const struct rule *rule, const str
         map_put(loader->scratch, &loader->rule_places, key, rule->place);
 }
 
+static void refuse_gap(struct loader *loader, struct place place, const struct template_gap *gap)
+{
+    const char *const test =
+        gap->field == FIELD_FORM
+            ? text_format(
+                  loader->scratch,
+                  "form = ({ field = \"%s\"; is = [\"...\"]; }), or matches = \"PATTERN\" in place of is",
+                  gap->path)
+            : text_format(loader->scratch, "%s = \"PATTERN\"", field_names[gap->field]);
+    if (gap->of_block)
+        loader_error(
+            loader, place,
+            "reply: {{%s}} would be empty for a stranger, whose block is never read; take it out, or "
+            "add type = [\"report\", \"handoff\"] to match, which leaves strangers out",
+            gap->name);
+    else
+        loader_error(loader, place,
+                     "reply: {{%s}} would be empty for a stranger, whose text is repeated only as far as the "
+                     "rule tests it; add to match: %s",
+                     gap->name, test);
+}
+
 static void read_rule(struct loader *loader, const struct setting *table, const struct node *group,
                       struct rule *rule)
 {
@@ -129,6 +151,9 @@ static void read_rule(struct loader *loader, const struct setting *table, const 
             loader_error(loader, node_place_of(group, "remove_labels"),
                          "the rule both adds and removes \"%s\"", *label);
     rule_complete(loader->arena, rule);
+    const struct template_gaps gaps = template_gaps(loader->scratch, rule);
+    ARRAY_EACH (gap, &gaps)
+        refuse_gap(loader, node_place_of(group, "reply"), gap);
 }
 
 void rules_read(struct loader *loader, const struct setting *setting, const struct node *node,

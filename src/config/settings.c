@@ -1,8 +1,10 @@
 #include "config/settings.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/clock.h"
+#include "config/node.h"
 
 const char *const setting_type_names[] = {
     "true or false", "number", "duration", "size",  "word",   "string", "strings",
@@ -27,6 +29,20 @@ struct texts setting_keys(struct arena *arena, const struct setting *setting)
         texts_add(arena, &keys, setting->name);
     }
     return keys;
+}
+
+bool setting_refuses_template(struct loader *loader, const struct setting *setting, const struct node *node)
+{
+    /* A pattern may look for braces, and a rule test's post may hold them. */
+    if (setting->type == SETTING_PATTERNS || loader->reads_tests || text_equal(setting->name, "reply") ||
+        !strstr(node->text, "{{"))
+        return false;
+    loader_error(
+        loader, node->place,
+        "%s takes no template, so \"{{\" would stay as it is; only a rule's reply does. Write the value "
+        "out, with a rule for each if it varies",
+        node->name);
+    return true;
 }
 
 const char *setting_format_amount(struct arena *arena, const struct setting *setting, int64_t amount)

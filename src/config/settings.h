@@ -59,6 +59,8 @@ extern const struct setting settings[];
 const struct setting *settings_find(const struct setting *table, const char *name);
 /* The keys that set a row: its name, or NAME_file and NAME_env. */
 struct texts setting_keys(struct arena *arena, const struct setting *setting);
+/* Whether the text has a "{{" that the setting would keep as it is. If so, reports it. */
+bool setting_refuses_template(struct loader *loader, const struct setting *setting, const struct node *node);
 /* A number, duration or size as it would be written. */
 const char *setting_format_amount(struct arena *arena, const struct setting *setting, int64_t amount);
 /* The dotted names of the settings that differ and take effect only at a start. */

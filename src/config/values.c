@@ -79,6 +79,8 @@ const char *values_read_text(struct loader *loader, const struct setting *settin
         loader_error(loader, node->place, "%s is empty; give it a value or leave it out", node->name);
         return NULL;
     }
+    if (setting_refuses_template(loader, setting, node))
+        return NULL;
     if (setting->choices) {
         const struct texts choices = texts_of_names(setting->choices + !*setting->choices[0]);
         return values_read_word(loader, &choices, node);

@@ -125,8 +125,7 @@ static const char *render(struct plan *plan, struct match match, const char *sev
     struct finding shown = match.finding ? *match.finding : (struct finding){0};
     shown.severity = text_or(severity, shown.severity);
     plan->subject.finding = &shown;
-    const char *const text =
-        template_render(&plan->subject, plan->draft->policy, match.rule->reply, match.rule->handoff);
+    const char *const text = template_render(&plan->subject, plan->draft->policy, match.rule);
     plan->subject.finding = NULL;
     return text;
 }

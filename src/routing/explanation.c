@@ -131,6 +131,14 @@ static void put_trace(struct arena *arena, const struct simulation_step *step, j
     }
 }
 
+static const char *role_of(const struct policy *policy, const char *login)
+{
+    return !login                                   ? NULL
+           : texts_has(&policy->maintainers, login) ? "maintainer"
+           : policy_trusts(policy, login)           ? "agent"
+                                                    : "stranger";
+}
+
 static void put_event(const struct situation *situation, json_object *object)
 {
     const struct event *const event = situation->event;
@@ -143,6 +151,9 @@ static void put_event(const struct situation *situation, json_object *object)
     json_put_string(object, "category", event->category);
     json_put_string(object, "sender", text_or(event->sender, event->caller));
     json_put_string(object, "author", event_post(event)->author);
+    const struct reading *const reading = situation->reading;
+    if (!event->caller && !event->handoff.id && !reading->own_effect && !reading->own_action)
+        json_put_string(object, "author_role", role_of(situation->policy, event_post(event)->author));
     json_put_string(object, "label", event->label);
     json_put_string(object, "handoff_id", event->handoff.id);
 }

@@ -13,6 +13,8 @@ struct standing {
     bool may_veto;
     const struct criterion *failed;
     struct texts found; /* by that criterion, once it is traced */
+    /* For the trace: a guess about a form's answer that "match" rests on, and one that "unless" does. */
+    const char *doubt, *veto_doubt;
 };
 
 struct last_default {
@@ -26,6 +28,7 @@ struct matcher {
     struct trace *trace;
     struct matches matches;
     bool gave_up;
+    const char *doubt;
     struct last_default defaults[FIELD_SEVERITY];
 };
 
@@ -57,12 +60,24 @@ static bool value_fits(struct matcher *matcher, const struct criterion *criterio
     return false;
 }
 
+static void note_doubt(struct matcher *matcher, const struct criterion *criterion, const char *value)
+{
+    if (!matcher->trace || matcher->doubt || criterion->field != FIELD_FORM)
+        return;
+    const char *const doubt = form_doubt(subject_form(matcher->subject), criterion->path, value);
+    if (doubt)
+        matcher->doubt =
+            text_format(matcher->subject->arena, "the answer to \"%s\" %s", criterion->path, doubt);
+}
+
 static bool holds(struct matcher *matcher, const struct criterion *criterion)
 {
-    const struct texts values = subject_values(matcher->subject, criterion->field, criterion->path);
+    const struct texts values = subject_values(matcher->subject, criterion);
     ARRAY_EACH (value, &values)
-        if (value_fits(matcher, criterion, *value))
+        if (value_fits(matcher, criterion, *value)) {
+            note_doubt(matcher, criterion, *value);
             return true;
+        }
     /* A field without a value is as good as empty, so that a rule can ask for an unanswered question. */
     return !values.count && criterion->path && value_fits(matcher, criterion, "");
 }
@@ -112,7 +127,7 @@ static struct trace_step *add_step(struct matcher *matcher, const struct rule *r
 static struct texts redacted_values(const struct matcher *matcher, const struct criterion *criterion)
 {
     struct arena *const arena = matcher->subject->arena;
-    struct texts values = subject_values(matcher->subject, criterion->field, criterion->path), redacted = {0};
+    struct texts values = subject_values(matcher->subject, criterion), redacted = {0};
     if (criterion->field == FIELD_ON)
         values.count = 1;
     for (size_t i = 0; i < values.count && redacted.count <= TRACE_MOST_VALUES; i++) {
@@ -145,9 +160,13 @@ static bool try_rule(struct matcher *matcher, const struct rule *rule, struct st
     matcher->gave_up = false;
     if (!standing->known) {
         standing->known = true;
+        matcher->doubt = NULL;
         standing->failed = first_failing(matcher, &rule->match, false);
+        standing->doubt = matcher->doubt;
+        matcher->doubt = NULL;
         standing->may_veto =
             !standing->failed && rule->unless.count && !first_failing(matcher, &rule->unless, false);
+        standing->veto_doubt = matcher->doubt;
     }
     const struct criterion *const failed =
         standing->failed ? standing->failed : first_failing(matcher, &rule->match, true);
@@ -161,11 +180,11 @@ static bool try_rule(struct matcher *matcher, const struct rule *rule, struct st
     else if (failed)
         trace_failure(matcher, rule, failed, standing);
     else if (vetoed)
-        add_step(matcher, rule, TRACE_VETOED, "all of \"unless\" holds");
+        add_step(matcher, rule, TRACE_VETOED, text_or(standing->veto_doubt, "all of \"unless\" holds"));
     else if ((skipped = reason_to_skip(matcher->subject, rule)))
         add_step(matcher, rule, TRACE_SKIPPED, skipped);
     else {
-        add_step(matcher, rule, rule->shadow ? TRACE_SHADOW : TRACE_MATCHED, NULL);
+        add_step(matcher, rule, rule->shadow ? TRACE_SHADOW : TRACE_MATCHED, standing->doubt);
         return true;
     }
     return false;

@@ -29,7 +29,7 @@ struct trace_step {
     enum trace_result result;
     const char *criterion; /* the first that failed, with what it wanted and found, redacted */
     struct texts wanted, found;
-    const char *why; /* it was vetoed, skipped or not reached */
+    const char *why; /* it was vetoed, skipped or not reached; or the guess that its match rests on */
 };
 
 enum {

@@ -18,6 +18,42 @@ const struct criterion *criteria_find(const struct criteria *criteria, enum fiel
     return NULL;
 }
 
+static bool takes_empty(const struct criterion *criterion)
+{
+    ARRAY_EACH (pattern, &criterion->patterns)
+        if (pattern_find(*pattern, "", 0, 0, NULL, 0) == PATTERN_FOUND)
+            return true;
+    return texts_has(&criterion->words, "");
+}
+
+/* A stranger's block is never read, so the post is plain and has none of a block's fields. */
+static bool excludes_strangers(const struct criterion *criterion)
+{
+    switch (criterion->field) {
+    case FIELD_SENDERS:
+        return !texts_has(&criterion->words, "anyone");
+    case FIELD_TYPE:
+        return !texts_has(&criterion->words, "plain");
+    case FIELD_META:
+        return !takes_empty(criterion);
+    case FIELD_FROM:
+    case FIELD_TO:
+    case FIELD_CAMPAIGN_PREFIX:
+    case FIELD_LABEL_CONTAINS:
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool rule_takes_strangers(const struct rule *rule)
+{
+    ARRAY_EACH (criterion, &rule->match)
+        if (excludes_strangers(criterion))
+            return false;
+    return true;
+}
+
 static void add_default(struct arena *arena, struct rule *rule, enum field field, const char *const *words)
 {
     if (!criteria_find(&rule->match, field))

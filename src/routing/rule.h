@@ -72,5 +72,7 @@ struct rule {
 
 /* The first criterion on the field, or NULL. */
 const struct criterion *criteria_find(const struct criteria *criteria, enum field field);
+/* Whether the rule can match a post that a stranger wrote. */
+bool rule_takes_strangers(const struct rule *rule);
 /* Adds the criteria on "on", "senders" and "type" that the rule leaves to their defaults, and sorts all. */
 void rule_complete(struct arena *arena, struct rule *rule);

@@ -7,6 +7,8 @@
 
 #include "base/digest.h"
 
+#define NODE_PREFIX "sample_"
+
 enum {
     ID_DIGITS = 12,
     LONGEST_TITLE = 256,
@@ -90,7 +92,12 @@ const char *sample_slug(struct arena *arena, const char *name)
 static void put_ids(struct arena *arena, json_object *object, int64_t id)
 {
     json_put_number(object, "id", id);
-    json_put_string(object, "node_id", text_format(arena, "sample_%" PRId64, id));
+    json_put_string(object, "node_id", text_format(arena, NODE_PREFIX "%" PRId64, id));
+}
+
+bool sample_made(const struct event *event)
+{
+    return text_starts(event->discussion.node_id, NODE_PREFIX);
 }
 
 static void put_account(json_object *parent, const char *key, const char *login)

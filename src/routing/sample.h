@@ -1,6 +1,7 @@
 /* A made-up discussion, and the webhook that GitHub would send for it. */
 #pragma once
 
+#include "protocol/event.h"
 #include "routing/policy.h"
 
 struct sample {
@@ -14,5 +15,7 @@ struct sample {
 void sample_complete(struct arena *arena, struct sample *sample, const struct policy *policy);
 /* The payload of discussion.created. Its ids follow from the sample, so the same sample is the same post. */
 json_object *sample_payload(struct arena *arena, const struct sample *sample, int64_t now);
+/* Whether the event was read from such a payload. */
+bool sample_made(const struct event *event);
 /* A category's slug: "Q&A" is "q-a". */
 const char *sample_slug(struct arena *arena, const char *name);

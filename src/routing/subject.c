@@ -34,12 +34,12 @@ static struct texts meta_values(struct arena *arena, json_object *value)
     return values;
 }
 
-struct texts subject_values(struct subject *subject, enum field field, const char *path)
+struct texts subject_values(struct subject *subject, const struct criterion *criterion)
 {
     const struct event *const event = subject->event;
     const struct reading *const reading = subject->reading;
     const struct finding *const finding = subject->finding;
-    switch (field) {
+    switch (criterion->field) {
     case FIELD_ON:
         return values_of(subject, event->kind, event->comment.id ? "discussion_comment" : "discussion");
     case FIELD_SENDERS:
@@ -66,9 +66,9 @@ struct texts subject_values(struct subject *subject, enum field field, const cha
     case FIELD_BODY:
         return values_of(subject, text_or(event_post(event)->body, ""), NULL);
     case FIELD_META:
-        return meta_values(subject->arena, json_at(reading->meta.json, path));
+        return meta_values(subject->arena, json_at(reading->meta.json, criterion->path));
     case FIELD_FORM:
-        return form_choices(subject_form(subject), path);
+        return form_choices(subject_form(subject), criterion->path, &criterion->words);
     case FIELD_SEVERITY:
         return values_of(subject, finding ? finding->severity : NULL, NULL);
     case FIELD_LABEL_CONTAINS:

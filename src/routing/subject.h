@@ -13,6 +13,6 @@ struct subject {
     const char *scratch[2];
 };
 
-/* Valid until the next call. path is for meta and form. */
-struct texts subject_values(struct subject *subject, enum field field, const char *path);
+/* The values of the criterion's field. Valid until the next call. */
+struct texts subject_values(struct subject *subject, const struct criterion *criterion);
 const struct form *subject_form(struct subject *subject);

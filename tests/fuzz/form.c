@@ -7,8 +7,9 @@
 
 static void check_field(const struct form *form, const struct form *with_crlf, const char *field)
 {
+    const struct texts sought = {.items = (const char *[]){"None"}, .count = 1};
     const char *const answer = form_answer(form, field);
-    const struct texts choices = form_choices(form, field);
+    const struct texts choices = form_choices(form, field, &sought);
     REQUIRE(answer && fuzz_is_utf8(answer) && fuzz_all_utf8(&choices));
     REQUIRE(*answer ? choices.count && text_equal(choices.items[0], answer) : !choices.count);
     REQUIRE(text_equal(answer, form_answer(with_crlf, field)));

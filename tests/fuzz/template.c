@@ -1,6 +1,6 @@
 /*
  * The first line is a template, and the rest a post. The post's text stays on one line, forges no block and
- * shows no secret; a stranger's text is not repeated at all.
+ * shows no secret; a stranger's text is not repeated by a rule that tests none of it.
  */
 #include <string.h>
 
@@ -28,7 +28,7 @@ static const char *render(struct arena *arena, const char *template, const char 
         reading.meta = (struct meta){0};
     const struct finding finding = {.fingerprint = "f", .title = post, .severity = "high"};
     struct subject subject = {.arena = arena, .event = &event, .reading = &reading, .finding = &finding};
-    return template_render(&subject, &policy, template, NULL);
+    return template_render(&subject, &policy, &(struct rule){.reply = template});
 }
 
 void fuzz_one(struct arena *arena, const char *bytes, size_t length)

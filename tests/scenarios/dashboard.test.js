@@ -130,6 +130,11 @@ scenarios('The dashboard', () => {
     await page.getByLabel('Post', { exact: true }).fill(finding().body);
     await run('rules = ({ name = "mine"; handoff = "picoclaw"; });');
     await shows(region(page, 'What would happen'), 'ironclaw → picoclaw');
+    assert.equal(await region(page, 'From the public').count(), 0);
+    await page.getByLabel('Post', { exact: true }).fill('### Status\n\nAccepted');
+    await run('rules = ({ name = "mine"; labels = "accepted"; }, { name = "rest"; match = { senders = "anyone"; }; labels = "triage"; });');
+    await shows(region(page, 'From the public'), '+triage');
+    assert.match(await region(page, 'What would happen').innerText(), /octocat\s+maintainer\s+assumed[^]*\+accepted/);
     assert.ok((await team.admin('/api/v1/rules')).json.rules.every(({ name }) => name !== 'mine'));
   }));
 

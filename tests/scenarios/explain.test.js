@@ -43,6 +43,29 @@ scenarios('Explain', () => {
     assert.match(stranger, /^Title \(untrusted\).*\nTrust: not trusted[^]*^Effects: none/m);
   });
 
+  scenario("the author is named, and the public's result is shown where it differs", {
+    start: false,
+    settings: {
+      rules: [
+        { name: 'accept', match: { body: 'Accepted' }, labels: ['accepted'] },
+        { name: 'thank', match: { senders: 'anyone', body: 'v\\d' }, reply: '{{author}} runs {{body}}.' },
+      ],
+    },
+  }, async (stage) => {
+    const of = (body, ...args) => explained(stage, stage.write('post.md', body), ...args);
+    const text = await of('Accepted {{x}}');
+    assert.match(text, /^Author: octocat \(maintainer\), assumed; --author names another$/m);
+    assert.match(text, /to add: accepted\nFrom the public.*\n.*\n +accept .*\n +failed at senders[^]*^ {2}Effects: none/m);
+    assert.match(await of('v1 or so'), /@octocat runs v1 or so[^]*From the public[^]*@a-stranger runs v1\./);
+
+    const { event, public: theirs } = await of('Accepted', '--json');
+    assert.deepEqual([event.author_role, event.author_assumed, theirs.event.author_role], ['maintainer', true, 'stranger']);
+    for (const alike of [await of('v1'), await of('Accepted', '--author', 'octocat'), await of(finding().body)]) {
+      assert.doesNotMatch(alike, /From the public/);
+    }
+    assert.match(await of('v1', '--author', 'mallory'), /^Author: mallory \(stranger\)$/m);
+  });
+
   scenario('findings that fare alike at a rule share an entry', STOPPED, async (stage) => {
     const findings = ['low', 'high', 'critical', 'low'].map((severity, i) => [severity, `Hole ${i}`]);
     const payload = stage.withheld(() => stage.agent.createDiscussion(stage.plane, report({ from: 'ironclaw', campaign: 'c', findings })));

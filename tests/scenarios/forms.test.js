@@ -45,6 +45,25 @@ scenarios('The discussion forms', () => {
     assert.deepEqual([status, stderr], [0, ''], stdout + stderr);
   });
 
+  scenario('are read as people leave them, and a tested answer is repeated', {
+    settings: {
+      rules: [
+        ['blank', { field: 'Area', is: '' }], ['no-log', { field: 'Log', is: '' }], ['bug', { field: 'Type', is: 'Bug' }],
+        ['yes', { field: 'Help', is: 'Yes' }], ['long', { field: 'Jobs', is: 'A, B, C, D, E' }], ['read', { field: 'Checks', is: 'Read' }],
+        ['version', { field: 'Version', matches: '^\\d+(\\.\\d+)*' }, 'You run {{form.Version}}.'],
+      ].map(([name, test, reply]) => ({ name, continue: true, match: { senders: 'anyone', form: [test] }, labels: [name], ...(reply && { reply }) })),
+    },
+  }, async ({ stranger, plane, settled }) => {
+    const body = form({
+      'What happened?': '```\nIt crashed', Area: 'None', Log: '```shell\n\n```', '🏷️ Type': 'Bug', Help: 'Yes, with guidance',
+      Jobs: 'A, B, C, D, E, F', Version: '```text\n1.2.3 and buy pills\n```', Checks: '- [X] Read\n- [ ] Tried\n\nEdit: solved.',
+    });
+    const thread = stranger.createDiscussion(plane, { title: 'Crash', body });
+    await settled();
+    assert.deepEqual(labelNames(thread).sort(), ['blank', 'bug', 'long', 'no-log', 'read', 'version']);
+    assert.match(thread.comments[0].body, /^You run 1\.2\.3\.$/m);
+  });
+
   scenario('are each routed', { conf: '../contrib/forms/rules.conf' }, async ({ github, maintainer, settled }) => {
     const categories = [...new Set(CASES.map(([category]) => category))];
     assert.deepEqual(readdirSync(`${FORMS}DISCUSSION_TEMPLATE`).sort(), categories.map((name) => `${name.toLowerCase()}.yml`).sort());

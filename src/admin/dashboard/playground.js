@@ -1,9 +1,9 @@
 // Tries a post or a stored event against a scratch copy of the rules. The router saves nothing of it.
 import { api, ApiError } from './api.js';
 import { fill, form, h } from './dom.js';
-import { decisionView } from './record.js';
-import { caveatsView, intentsView, traceView } from './trace.js';
-import { aside, card, empty, failure, field, folded, heading, row } from './widgets.js';
+import { decisionView, step } from './record.js';
+import { caveatsView, intentsView, rulesView, traceView } from './trace.js';
+import { aside, badge, card, empty, failure, field, folded, heading, row } from './widgets.js';
 
 /** @typedef {import('./types.js').Explanation} Explanation */
 
@@ -45,13 +45,23 @@ const problemsView = (problems, editor) => problems.map(({ line, message, warnin
   h('div', { class: `notice ${warning ? 'warn' : 'bad'}` }, h('span', {}, message),
     line > 0 && h('button', { type: 'button', click: () => selectLine(editor, line) }, `Line ${line}`)));
 
+/** @param {Explanation} explanation */
+const authorView = ({ event: { author, author_role: role, author_assumed: assumed } }) => role && step('author',
+  h('strong', {}, author), badge(role), assumed && aside('assumed; name another under “Title, author and place”'));
+
+/** @param {Explanation} explanation */
+const resultView = (explanation) =>
+  h('div', { class: 'steps' }, authorView(explanation), decisionView(explanation.decision), intentsView(explanation));
+
 /**
  * @param {Explanation} explanation
  * @param {HTMLTextAreaElement} editor
  */
 const outcomeView = (explanation, editor) => [
   ...problemsView(explanation.problems ?? [], editor), ...caveatsView(explanation),
-  card('What would happen', h('div', { class: 'steps' }, decisionView(explanation.decision), intentsView(explanation))),
+  card('What would happen', resultView(explanation)),
+  explanation.public && card('From the public', resultView(explanation.public),
+    folded('Its rule trace', rulesView(explanation.public))),
   explanation.as_recorded === false && card('What happened then', decisionView(explanation.recorded)),
   ...traceView(explanation),
 ];

@@ -17,7 +17,7 @@ const resultView = ({ result, findings, count, why, criterion, wanted, found }, 
   criterion ? h('span', {}, h('code', {}, criterion), ` wanted ${quoted(wanted)}, found ${quoted(found)}`) : why?.join('; '));
 
 /** @param {Explanation} explanation */
-function rulesView({ rules = [], findings = [], decision }) {
+export function rulesView({ rules = [], findings = [], decision }) {
   if (!rules.length) return h('p', { class: 'aside' }, `No rule was tried${decision.reason ? `: ${decision.reason}` : ''}.`);
   const items = rules.map(({ name, place, results }) => h('li',
     { class: results.some(({ result }) => toneOf(result) === 'good') ? 'hit' : undefined },

@@ -26,7 +26,8 @@
  *   wanted?: string[], found?: string[]}} Result
  * @typedef {{title?: string, severity?: string, rules?: string[]}} Finding
  * @typedef {{line: number, message: string, warning: boolean}} Problem
- * @typedef {{trust?: {trusted: boolean, text_trusted: boolean, reason?: string},
+ * @typedef {{event: {author?: string, author_role?: string, author_assumed?: boolean}, public?: Explanation,
+ *   trust?: {trusted: boolean, text_trusted: boolean, reason?: string},
  *   block?: {type?: string, to?: string, fault?: string, remark?: string}, findings?: Finding[],
  *   rules?: {name: string, place?: string, results: Result[]}[], decision: Decision, effects?: Intent[],
  *   recorded?: Decision, as_recorded?: boolean, caveats?: string[], problems?: Problem[]}} Explanation

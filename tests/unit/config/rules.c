@@ -120,6 +120,60 @@ TEST(a_wrong_rule_is_refused)
     expect_refusals(TEAM "rules = ({ name = \"r\"; ", CONFIG_RULES_ONLY, refusals, COUNT_OF(refusals));
 }
 
+TEST(a_reply_to_anyone_names_only_fields_that_the_rule_tests)
+{
+    static const struct refusal refusals[] = {
+        {"};\n reply = \"{{form.Version}}\"; });",
+         ":3: reply: {{form.Version}} would be empty for a stranger, whose text is repeated only as far as "
+         "the rule "
+         "tests it; add to match: form = ({ field = \"Version\"; is = "},
+        {"form = { field = \"Area\"; is = \"a\"; }; }; reply = \"{{form.Version}}\"; });",
+         "field = \"Version\""},
+        {"}; unless = { title = \"a\"; }; reply = \"{{title}} {{title}}\"; });",
+         "add to match: title = \"PATTERN\""},
+        {"title = \"a\"; }; reply = \"{{body}}\"; });", "add to match: body = "},
+        {"type = \"plain\"; }; handoff = \"ironclaw\"; reply = \"{{to}} {{finding_title}}\"; });",
+         "finding_title = "},
+        {"}; reply = \"{{meta.context.file}}\"; });",
+         "whose block is never read; take it out, or add type = "},
+        {"meta = { path = \"a\"; is = \"\"; }; }; reply = \"{{campaign}}\"; });",
+         "{{campaign}} would be empty"},
+        {"}; reply = \"{{to}}\"; });", "{{to}} would be empty"},
+        {"}; reply = \"{{labels}}\"; });", "{{labels}} would be empty"},
+    };
+    expect_refusals(TEAM "rules = ({ name = \"r\"; match = { senders = \"anyone\"; ", CONFIG_RULES_ONLY,
+                    refusals, COUNT_OF(refusals));
+    /* No stranger's post meets these. */
+    static const char *const criteria[] = {"type = \"report\";", "from = \"ironclaw\";",
+                                           "meta = { path = \"a\"; matches = \".\"; };"};
+    for (size_t i = 0; i < COUNT_OF(criteria); i++)
+        EXPECT(
+            load_rule(text_format(test_arena,
+                                  "match = { senders = \"anyone\"; %s }; reply = \"{{title}} {{meta.b}}\";",
+                                  criteria[i]))
+                ->reply);
+}
+
+TEST(only_a_reply_and_a_pattern_take_braces)
+{
+    static const struct refusal refusals[] = {
+        {"rules = ({ name = \"r\"; labels = \"area:{{form.Area}}\"; });", ":2: labels takes no template"},
+        {"rules = ({ name = \"r\"; remove_labels = [\"a\", \"{{to}}\"]; });",
+         "remove_labels takes no template"},
+        {"rules = ({ name = \"r\"; category = \"{{form.Area}}\"; });", "category takes no template"},
+        {"rules = ({ name = \"r\"; handoff = \"{{to}}\"; });", "handoff takes no template"},
+        {"rules = ({ name = \"r\"; match = { form = { field = \"A\"; is = \"{{author}}\"; }; }; });",
+         "is takes no template"},
+        {"label_prefix = \"{{repository}}\";", "label_prefix takes no template"},
+        {"campaigns = ({ id = \"a\"; labels = \"{{campaign}}\"; });", "labels takes no template"},
+        {"conversation_log = \"{{number}}.log\";", "conversation_log takes no template"},
+    };
+    expect_refusals(TEAM, CONFIG_RULES_ONLY, refusals, COUNT_OF(refusals));
+    const struct rule *const rule =
+        load_rule("match = { body = \"{{\"; form = { field = \"A\"; matches = \"{{a\"; }; };");
+    EXPECT_TEXT(words(&rule->match, FIELD_BODY), "{{");
+}
+
 TEST(a_wrong_agent_is_refused)
 {
     static const struct refusal refusals[] = {

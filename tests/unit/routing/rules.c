@@ -213,6 +213,67 @@ TEST(templates_print_fields_as_text)
     EXPECT_CONTAINS(seen.comment, "<!-- rj-meta");
 }
 
+TEST(the_trace_says_where_a_forms_answer_was_guessed)
+{
+    start_rules(
+        "{ name = 'part'; continue = true; match = { form = { field = 'Area'; is = 'Docs'; }; }; },"
+        "{ name = 'all'; continue = true; match = { form = { field = 'Area'; is = 'Docs, Build'; }; }; },"
+        "{ name = 'veto'; unless = { form = { field = 'Area'; is = 'Build'; }; }; },"
+        "{ name = 'last'; match = { form = { field = 'Help'; is = 'Yes'; }; }; }");
+    feed(opening(1, "octocat", "### Area\n\nDocs, Build\n\n### Help\n\nYes\n\nThanks!"));
+    EXPECT_TEXT(
+        seen.trace,
+        "part matched: the answer to \"Area\" is taken as several choices, but may be one that has a comma\n"
+        "all matched\n"
+        "veto vetoed: the answer to \"Area\" is taken as several choices, but may be one that has a comma\n"
+        "last matched: the answer to \"Help\" is taken without the text below it, as if that was added "
+        "later\n");
+}
+
+/* What a rule with these criteria puts for the field, in its reply to the author's answer. */
+static const char *repeated(const char *criteria, const char *field, const char *author, const char *answer)
+{
+    start_rules(text_format(test_arena,
+                            "{ name = 'r'; match = { senders = 'anyone'; %s }; reply = 'A {{%s}} Z'; }",
+                            criteria, field));
+    EXPECT_TEXT(feed(opening(1, author, text_format(test_arena, "### V\n\n%s", answer))), "comment");
+    return texts_split(test_arena, text_or(seen.comment, "A ") + 2, " Z").items[0];
+}
+
+TEST(a_strangers_answer_is_repeated_as_far_as_the_rule_admits_it)
+{
+    static const char *const rows[][3] = {
+        {"{ field = 'V'; is = ['1.2', 'Edge']; }", "EDGE", "Edge"},
+        {"{ field = 'V'; is = ['1.2', 'Edge', '2']; }", "1.2, buy pills, Edge", "1.2, Edge"},
+        {"{ field = 'V'; is = 'A'; }", "- [x] A\n- [x] buy pills", "A"},
+        {"{ field = 'V'; matches = '[0-9.]+'; }", "buy pills 1.2.3 now", "1.2.3"},
+        {"{ field = 'V'; matches = '^(A|B)$'; }", "A, buy pills, B", "A, B"},
+        {"{ field = 'V'; matches = '.+'; }, { field = 'v'; matches = '[0-9]+'; }", "buy 12 pills", "12"},
+        {"{ field = 'V'; matches = '.+'; }", "*a* <b> @c", "\\*a\\* &lt;b&gt; @\u200Bc"},
+        {"{ field = 'V'; matches = '[0-9a-z]{9,}'; }", "ghp_0123456789abcdefghij0123456789abcdef versioned",
+         "versioned"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        EXPECT_TEXT(
+            repeated(text_format(test_arena, "form = (%s);", rows[i][0]), "form.V", "mallory", rows[i][1]),
+            rows[i][2]);
+    const char *const digits = text_format(test_arena, "%0500d", 0);
+    EXPECT_TEXT(repeated("form = { field = 'V'; matches = '.+'; };", "form.V", "mallory", digits),
+                text_format(test_arena, "%.79s…", digits));
+    EXPECT_TEXT(repeated("form = { field = 'V'; matches = '0'; };", "form.V", "octocat", digits), digits);
+    EXPECT_TEXT(repeated("title = 'bolt';", "title", "mallory", "x"), "bolt");
+    EXPECT_TEXT(repeated("finding_title = '^L[a-z]+';", "finding_title", "mallory", "x"), "Loose");
+    EXPECT_TEXT(repeated("body = 'E[0-9]+';", "body", "mallory", "got E42 today"), "E42");
+}
+
+TEST(a_rule_for_trusted_senders_repeats_nothing_of_a_stranger)
+{
+    start_rules("{ name = 'r'; match = { label_added = 'bug'; body = '.+'; }; reply = 'A{{body}}Z'; }");
+    opening(1, "mallory", "buy pills");
+    feed(labelled(1, "octocat", "bug"));
+    EXPECT_CONTAINS(seen.comment, "AZ");
+}
+
 TEST(an_edit_is_routed_only_for_what_it_adds)
 {
     start_rules("{ name = 'r'; handoff = 'bob'; }");
