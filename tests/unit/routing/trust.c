@@ -80,7 +80,8 @@ TEST(a_rule_for_anyone_reads_no_block_and_repeats_no_text)
 {
     start_rules("{ name = 'all'; match = { senders = 'anyone'; type = 'plain'; }; handoff = 'cyd'; continue "
                 "= true; },"
-                "{ name = 'hi'; match = { senders = 'anyone'; };"
+                "{ name = 'hi'; match = { senders = 'anyone'; title = '^'; body = '^'; finding_title = '^';"
+                "                         meta = { path = 'to'; is = ''; }; };"
                 "  reply = 'Hi {{author}}: [{{title}}{{body}}{{finding_title}}{{meta.to}}]'; }");
     EXPECT_TEXT(feed(opening(1, "ann", TO_BOB)), OFFERED("cyd") ", comment");
     EXPECT_CONTAINS(seen.comment, "Hi @ann: []");
