@@ -5,10 +5,6 @@
 #include "base/json.h"
 #include "protocol/markdown.h"
 
-enum {
-    BLOCK_MAX_DEPTH = 32
-};
-
 struct block {
     const char *start, *end; /* of what should be the JSON */
     const char *fault;       /* what is wrong with the comment around it, or NULL */

@@ -45,15 +45,41 @@ static bool read_entry(struct arena *arena, json_object *entry, struct finding *
         !field_text(arena, entry, "severity", &severity, error) ||
         !field_text(arena, entry, "fingerprint", &finding->fingerprint, error))
         return false;
-    finding->severity = text_lower(arena, severity);
+    finding->severity = text_lower(
+        arena, text_or(severity, text_or(text_trim(arena, json_string_at(entry, "priority")), NULL)));
     return field_labels(arena, entry, "labels", &finding->labels, error);
+}
+
+/* A whole number, also if it is written as a string. */
+static bool read_count(struct arena *arena, json_object *value, int64_t *count)
+{
+    return value && text_to_number(text_trim(arena, json_object_get_string(value)), count);
+}
+
+/* How many findings the block says there are, wherever a model puts that. */
+static int64_t announced_in_block(struct arena *arena, json_object *block)
+{
+    static const char *const keys[] = {"finding_count", "findings_count", "total_findings", "num_findings",
+                                       "findings"};
+    json_object *const places[] = {block, json_at(block, "context")};
+    int64_t most = 0;
+    for (size_t place = 0; place < COUNT_OF(places); place++)
+        for (size_t key = 0; key < COUNT_OF(keys); key++) {
+            json_object *const value = json_at(places[place], keys[key]);
+            int64_t count;
+            if (!read_count(arena, value, &count))
+                count = (int64_t)json_length(value);
+            most = MAX(most, count);
+        }
+    return most;
 }
 
 static bool read_from_block(struct arena *arena, json_object *entries, struct findings *listed,
                             struct error *error)
 {
     /* A number is only a count. */
-    if (!entries || json_object_is_type(entries, json_type_int))
+    int64_t count;
+    if (!entries || read_count(arena, entries, &count))
         return true;
     const bool is_array = json_object_is_type(entries, json_type_array);
     for (size_t i = 0; i < (is_array ? json_length(entries) : 1); i++)
@@ -75,8 +101,7 @@ static bool read_from_markdown(struct arena *arena, const struct meta *meta, str
                                struct findings *listed, struct error *error)
 {
     const struct listing listing = listing_read(arena, outline);
-    const int64_t in_block =
-        MAX(json_number_at(meta->json, "context.finding_count"), json_number_at(meta->json, "findings"));
+    const int64_t in_block = announced_in_block(arena, meta->json);
     const int64_t announced = MAX(listing.announced, in_block), count = (int64_t)listing.findings.count;
     if (announced > count && (!count || listing.unreadable))
         return FAIL(error, "the report announces %" PRId64 " finding%s, but %" PRId64 " could be read; %s",

@@ -5,6 +5,10 @@
 
 #define SEVERITY_WORD "(critical|high|medium|low|info|informational|warning)"
 
+/* Emoji and the like, which models put before a heading or an item. */
+#define ORNAMENT "(?:[^\\x00-\\x7f\\pL\\pN]{1,8}+ ?)?"
+#define STRESS "[*_`]{0,3}+"
+
 enum heading_kind {
     HEADING_FINDINGS, /* "Key findings (2)" */
     HEADING_NONE,     /* "No findings", "Findings: none" */

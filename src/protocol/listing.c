@@ -1,14 +1,13 @@
 #include "protocol/listing.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/pattern.h"
 #include "protocol/heading.h"
 #include "protocol/outline.h"
+#include "protocol/rating.h"
 
-/* Emoji and the like, which models put before a heading or an item. */
-#define ORNAMENT "(?:[^\\x00-\\x7f\\pL\\pN]{1,8}+ ?)?"
-#define STRESS "[*_`]{0,3}+"
 #define SEPARATOR "(?::|[-–—|](?=\\s))"
 
 /* Group 1 is the severity and group 2 the title. The first is the publisher's, and leaves the title alone. */
@@ -71,6 +70,11 @@ static bool read_item(struct arena *arena, const char *text, struct finding *fin
     return false;
 }
 
+/* Headings of these levels name the report or its sections, rather than one finding. */
+enum {
+    TITLE_LEVELS = 2
+};
+
 enum place {
     BEFORE_HEADINGS,
     IN_LIST,
@@ -96,6 +100,8 @@ struct reader {
     const char *at;          /* the start of the part that is being read */
     const char *passed_over; /* the first part that may hold a finding, and gave none */
     bool says_none;
+    struct outline *outline;
+    const struct part *details_end; /* the items before this are details of one that has been read */
 };
 
 static bool in_section(const struct reader *reader)
@@ -198,6 +204,18 @@ static void note_none(struct reader *reader, const char *text)
                          heading_says_none(text);
 }
 
+/* "Severity: High" under a subheading or a line of prose: that may be a finding, and is not read as one. */
+static void note_stray_rating(struct reader *reader, const char *text)
+{
+    const struct rating rating = rating_find(reader->arena, text);
+    if (severity_rank(rating.severity) == SEVERITY_UNRANKED)
+        return;
+    if (in_section(reader) || reader->place == UNCLEAR ||
+        (reader->place == ELSEWHERE && reader->level > TITLE_LEVELS && rating.label == RATING_SEVERITY))
+        pass_over(reader);
+    reader->listing.unreadable |= reader->place == IN_SUBSECTION;
+}
+
 static void read_line(struct reader *reader, const char *line)
 {
     static struct fixed_pattern bullet = {.source = "^(?:[-+*•]|\\d{1,9}[.)]) ++(.*)"};
@@ -206,6 +224,7 @@ static void read_line(struct reader *reader, const char *line)
     struct finding finding;
     const bool tagged = read_item(reader->arena, listed ? groups[0] : line, &finding);
     note_none(reader, line);
+    note_stray_rating(reader, line);
     if (in_section(reader))
         reader->listing.unreadable |= *line == '|' || tagged;
     if ((tagged && is_serious(&finding) && (listed || reader->place == UNCLEAR)) ||
@@ -226,10 +245,79 @@ static void read_prose(struct reader *reader, const char *text)
     }
 }
 
-static void read_entry(struct reader *reader, const char *text, bool top_level)
+static bool is_numbered(const struct reader *reader, const struct part *item)
 {
+    const char *const text = outline_text(reader->outline), *marker = item->start;
+    while (marker > text && isspace((unsigned char)marker[-1]))
+        marker--;
+    return marker > text && strchr(".)", marker[-1]);
+}
+
+/* Details that are indented too little, or not at all, are items beside their own to Markdown. */
+static bool is_unnested_detail(const struct reader *reader, const struct part *item, const struct part *next)
+{
+    static struct fixed_pattern field = {.source = "^" ORNAMENT STRESS "\\pL[\\w ]{0,24}+" STRESS ":"};
+    if (next->kind != PART_PARAGRAPH || is_numbered(reader, next))
+        return false;
+    const char *const text = outline_typed(reader->outline, next);
     struct finding finding;
-    const bool tagged = read_item(reader->arena, text, &finding);
+    if (read_item(reader->arena, text, &finding) && *finding.title)
+        return false;
+    const struct rating rating = rating_find(reader->arena, text);
+    return rating.alone || (is_numbered(reader, item) && (!rating.label || !*rating.before) &&
+                            pattern_fixed_finds(&field, text, NULL, 0));
+}
+
+/* The rating among a top-level item's details. */
+static struct rating read_details(struct reader *reader, const struct part *item)
+{
+    const struct parts *const parts = outline_parts(reader->outline);
+    struct rating best = {0};
+    const struct part *next = item + 1;
+    for (; next < parts->items + parts->count && next->depth; next++) {
+        if (next->depth == 1 && next->opens_item && !is_unnested_detail(reader, item, next))
+            break;
+        if (next->kind != PART_PARAGRAPH || next->quoted)
+            continue;
+        const struct rating rating = rating_find(reader->arena, outline_typed(reader->outline, next));
+        /* A detail's prose may speak of any risk. */
+        if (rating.label > best.label && (rating.label == RATING_SEVERITY || !*rating.before))
+            best = rating;
+        if (next->depth == 1 && next->opens_item)
+            reader->details_end = next + 1;
+    }
+    return best;
+}
+
+/* Says whether the item has a severity, as a tag or as a rating. */
+static bool read_rated_item(struct reader *reader, const struct part *item, const char *typed,
+                            struct finding *finding)
+{
+    const bool tagged = read_item(reader->arena, unwrap(reader->arena, typed), finding);
+    if (item->depth > 1)
+        return tagged;
+    const struct rating own = rating_find(reader->arena, typed), detail = read_details(reader, item);
+    const struct rating *const best = detail.label > own.label ? &detail : &own;
+    /* Outside the list of findings, a priority or a risk may be that of anything. */
+    if (finding->severity || best->label < (reader->place == IN_LIST ? RATING_IMPLIED : RATING_SEVERITY))
+        return tagged;
+    if (own.label && *own.before)
+        read_item(reader->arena, unwrap(reader->arena, own.before), finding);
+    else if (own.alone && reader->place == IN_LIST)
+        finding->title = "";
+    finding->severity = best->severity;
+    if (!own.label || *own.before || reader->place == IN_LIST)
+        return true;
+    note_stray_rating(reader, typed);
+    return false;
+}
+
+static void read_entry(struct reader *reader, const struct part *item, const char *typed)
+{
+    const bool top_level = item->depth == 1;
+    const char *const text = unwrap(reader->arena, typed);
+    struct finding finding;
+    const bool tagged = read_rated_item(reader, item, typed, &finding);
     if (!tagged && heading_says_none(text)) {
         note_none(reader, text);
     } else if (top_level && tagged && reader->place == BEFORE_HEADINGS) {
@@ -256,18 +344,18 @@ static const char *swallowed_heading(struct arena *arena, const char *text)
                : NULL;
 }
 
-static void read_list_item(struct reader *reader, const char *text, bool top_level)
+static void read_list_item(struct reader *reader, const struct part *part)
 {
+    const char *const text = outline_typed(reader->outline, part);
     const char *const next = swallowed_heading(reader->arena, text);
-    const char *const item =
-        unwrap(reader->arena, next ? text_slice(reader->arena, text, (size_t)(next - 1 - text)) : text);
-    const struct heading heading = heading_read(reader->arena, item);
+    const char *const item = next ? text_slice(reader->arena, text, (size_t)(next - 1 - text)) : text;
+    const struct heading heading = heading_read(reader->arena, unwrap(reader->arena, item));
     /* What belongs under a heading that is itself an item can't be told from the items beside it. */
     if (reader->place != IN_LIST && heading.kind == HEADING_FINDINGS && heading.count)
         enter(reader, reader->place == BEFORE_HEADINGS || in_section(reader) ? IN_DOUBT : UNCLEAR,
               in_section(reader) ? reader->level : PROSE_LEVEL);
-    else
-        read_entry(reader, item, top_level);
+    else if (part >= reader->details_end)
+        read_entry(reader, part, item);
     if (next)
         read_line_as_heading(reader, next, true);
 }
@@ -280,8 +368,9 @@ static const char *heading_words(struct arena *arena, struct outline *outline, c
                                                   : outline_heading(outline, part);
 }
 
-static void read_part(struct reader *reader, struct outline *outline, const struct part *part)
+static void read_part(struct reader *reader, const struct part *part)
 {
+    struct outline *const outline = reader->outline;
     reader->at = part->start;
     if (part->kind == PART_HEADING && !part->depth)
         read_heading(reader, heading_words(reader->arena, outline, part), part->level);
@@ -290,31 +379,24 @@ static void read_part(struct reader *reader, struct outline *outline, const stru
     else if (part->kind == PART_HTML && !part->depth)
         read_prose(reader, outline_visible(outline, part->start, part->end));
     else if (part->kind == PART_PARAGRAPH && part->opens_item)
-        read_list_item(reader, outline_typed(outline, part), part->depth == 1);
+        read_list_item(reader, part);
     else if (part->kind == PART_RULE && reader->place == IN_LIST && reader->listing.findings.count)
         reader->place = IN_DOUBT;
 }
 
-static int64_t line_number(const char *text, const char *at)
-{
-    int64_t number = 1;
-    for (; text < at; text++)
-        number += *text == '\n';
-    return number;
-}
-
 struct listing listing_read(struct arena *arena, struct outline *outline)
 {
-    struct reader reader = {.arena = arena, .listing.announced = -1};
     const struct parts *const parts = outline_parts(outline);
+    struct reader reader = {
+        .arena = arena, .outline = outline, .listing.announced = -1, .details_end = parts->items};
     ARRAY_EACH (part, parts)
         if (!part->quoted)
-            read_part(&reader, outline, part);
+            read_part(&reader, part);
     if (reader.listing.findings.count || reader.says_none || !reader.listing.announced)
         return reader.listing;
     if (!reader.listing.unreadable)
         reader.listing.findings = reader.above;
     if (!reader.listing.findings.count && reader.passed_over)
-        reader.listing.doubtful_line = line_number(outline_text(outline), reader.passed_over);
+        reader.listing.doubtful_line = outline_line_number(outline_text(outline), reader.passed_over);
     return reader.listing;
 }

@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "protocol/block.h"
 #include "protocol/field.h"
+#include "protocol/near_miss.h"
 #include "protocol/outline.h"
 
 const char *const message_type_names[] = {"plain",    "report",   "handoff", "acknowledge",
@@ -115,9 +116,22 @@ static bool read_name(struct arena *arena, json_object *json, const char *key, c
     return FAIL(error, "unknown %s \"%s\"; use one of %s", key, shown, texts_join(arena, &choices, ", "));
 }
 
+/* Puts the protocol's word in place of a plain synonym, where rules on meta.outcome see it too. */
+static void respell_outcome(struct arena *arena, json_object *json)
+{
+    static const char *const done[] = {"success",   "successful", "succeeded", "ok", "complete",
+                                       "completed", "fixed",      "resolved",  NULL};
+    static const char *const failed[] = {"failure", "fail", "error", "unsuccessful", NULL};
+    const char *const word = text_trim(arena, json_string_at(json, "outcome"));
+    const bool is_done = names_find(done, word) >= 0;
+    if (is_done || names_find(failed, word) >= 0)
+        json_put_string(json, "outcome", outcome_names[is_done ? OUTCOME_DONE : OUTCOME_FAILED]);
+}
+
 static bool read_names(struct arena *arena, struct meta *meta, struct error *error)
 {
     int type = MESSAGE_PLAIN, action = ACTION_UNSAID, outcome = OUTCOME_DONE;
+    respell_outcome(arena, meta->json);
     if (!read_name(arena, meta->json, "message_type", message_type_names, MESSAGE_REPORT, &type, error) ||
         !read_name(arena, meta->json, "action_requested", action_names, ACTION_SCAN, &action, error) ||
         !read_name(arena, meta->json, "outcome", outcome_names, OUTCOME_DONE, &outcome, error))
@@ -163,7 +177,8 @@ static bool read_context(struct arena *arena, struct meta *meta, struct error *e
     if (!field_text(arena, meta->json, "context.severity", &severity, error) ||
         !field_text(arena, meta->json, "priority", &priority, error))
         return false;
-    meta->severity = text_lower(arena, text_or(severity, priority));
+    const char *const misplaced = text_trim(arena, json_string_at(meta->json, "severity"));
+    meta->severity = text_lower(arena, text_or(severity, text_or(priority, text_or(misplaced, NULL))));
     return field_labels(arena, meta->json, "context.finding_type", &meta->labels, error) &&
            field_labels(arena, meta->json, "context.labels", &meta->labels, error);
 }
@@ -193,24 +208,42 @@ static bool read_displayed(struct arena *arena, struct outline *outline, struct 
     return true;
 }
 
+static enum meta_result refuse(struct arena *arena, const struct block *block, struct meta *meta)
+{
+    meta->from = block_guess_sender(arena, block);
+    return META_BROKEN;
+}
+
+/* A copy of the router's block says nothing, wherever it stands. */
+static bool holds_copy(struct arena *arena, struct block block)
+{
+    struct error ignored;
+    block.fault = NULL;
+    return is_unchanged_copy(arena, block_parse(arena, &block, &ignored));
+}
+
 enum meta_result meta_read(struct arena *arena, struct outline *outline, struct meta *meta,
                            struct error *error)
 {
     *meta = (struct meta){0};
-    if (!outline_names_block(outline))
-        return META_ABSENT;
-    const struct blocks blocks = block_find_all(arena, outline);
+    const bool named = outline_names_block(outline);
+    const struct blocks blocks = named ? block_find_all(arena, outline) : (struct blocks){0};
     for (size_t i = blocks.count; i-- > 0;) {
         json_object *const json = block_parse(arena, &blocks.items[i], error);
-        if (!json) {
-            meta->from = block_guess_sender(arena, &blocks.items[i]);
-            return META_BROKEN;
-        }
+        if (!json)
+            return refuse(arena, &blocks.items[i], meta);
         if (!is_unchanged_copy(arena, json)) {
             meta->json = json;
             return read_fields(arena, meta, error) ? META_FOUND : META_BROKEN;
         }
     }
+    const struct block missed = near_miss_find(arena, outline, &blocks);
+    if (missed.start && !holds_copy(arena, missed)) {
+        error_set(error, "%s", missed.fault);
+        return refuse(arena, &missed, meta);
+    }
+    if (!named)
+        return META_ABSENT;
     if (read_displayed(arena, outline, meta))
         return META_IN_CODE;
     return blocks.count ? META_COPIED : META_QUOTED;

@@ -36,7 +36,7 @@ struct meta {
     json_object *json; /* the whole block, unknown fields too */
     enum message_type type;
     const char *from, *to;     /* as written: not yet known to be agents */
-    const char *severity;      /* context.severity, else priority, in lower case */
+    const char *severity;      /* context.severity, else priority, else severity, in lower case */
     struct texts fingerprints; /* finding_fingerprint, then those of finding_fingerprints */
     struct texts labels;       /* context.finding_type, then context.labels */
     const char *campaign_id, *run_id, *handoff_id;
@@ -47,7 +47,7 @@ struct meta {
 
 enum meta_result {
     META_ABSENT,
-    META_QUOTED, /* only in code or a quotation */
+    META_QUOTED, /* only in code, in a quotation, or mentioned in a sentence */
     /*
      * None counts, but the last one in a code block, or in a code span that is a whole paragraph, is valid.
      * It is in no quotation, and is no unchanged copy. meta is filled, only so that a misplaced answer can be

@@ -47,11 +47,37 @@ const char *outline_text(const struct outline *outline)
     return outline->text;
 }
 
+int64_t outline_line_number(const char *text, const char *at)
+{
+    int64_t number = 1;
+    for (; text < at; text++)
+        number += *text == '\n';
+    return number;
+}
+
+bool outline_opens_line(const char *start, const char *at)
+{
+    while (at > start && isblank((unsigned char)at[-1]))
+        at--;
+    return at <= start || at[-1] == '\n';
+}
+
+static bool is_mention(const struct outline *outline, const struct span *whole)
+{
+    static struct fixed_pattern no_fields = {
+        .source =
+            "\\G(?![ \\t]*+(?:\\n|\\z))(?:\\{ ?(?:\\.\\.\\.|…) ?\\}|[^{:=`\\n]){0,200}?(?:-->|\\n|\\z)"};
+    return !outline_opens_line(outline->text, outline->text + whole->start) &&
+           pattern_find(pattern_fixed(&no_fields), outline->text, (size_t)(outline->end - outline->text),
+                        whole->end, NULL, 0) == PATTERN_FOUND;
+}
+
 static void find_openers(struct outline *outline)
 {
     /* Shells put a backslash before "!", and editors make one dash of two. */
-    static struct fixed_pattern opening = {.source =
-                                               "(<\\\\?!(?:--++|[–—]))(\\s*+(?i:rj[-_]meta)(?!-?\\w))?"};
+    static struct fixed_pattern opening = {.source = "(?i)(<\\\\?!(?:--++|[–—]))(\\s*+rj[-_]meta(?!-?\\w)|"
+                                                     "(?:\\s|\\\\n|" INVISIBLE "|" ENTITY
+                                                     "){0,64}+" LOOSE_NAME "(?=" FIELDS_FOLLOW "))?"};
     if (outline->searched)
         return;
     outline->searched = true;
@@ -62,7 +88,8 @@ static void find_openers(struct outline *outline)
         *ARRAY_ADD(outline->arena, &outline->openers) =
             (struct opener){.start = text + spans[1].start,
                             .end = text + spans[1].end,
-                            .after_name = spans[2].end ? text + spans[2].end : NULL};
+                            .after_name = spans[2].end ? text + spans[2].end : NULL,
+                            .mentioned = spans[2].end && is_mention(outline, &spans[0])};
 }
 
 bool outline_names_block(struct outline *outline)
@@ -99,6 +126,19 @@ static void place_openers(const struct walk *walk, cmark_node *node, const char 
     }
 }
 
+/* cmark does not tell whether a fence was closed. */
+static bool is_open_fence(const struct part *part)
+{
+    const size_t length = strspn(part->start, *part->start == '~' ? "~" : "`");
+    if (part->kind != PART_CODE || length < 3)
+        return false;
+    const char *closer = part->end;
+    while (closer > part->start && closer[-1] == *part->start)
+        closer--;
+    return closer == part->start || (size_t)(part->end - closer) < length ||
+           !outline_opens_line(part->start, closer);
+}
+
 /* cmark's end positions are unreliable, so a part ends where the next block's line starts. */
 static void finish_part(struct walk *walk, const char *end)
 {
@@ -107,6 +147,7 @@ static void finish_part(struct walk *walk, const char *end)
     while (end > walk->unfinished->start && isspace((unsigned char)end[-1]))
         end--;
     walk->unfinished->end = MAX(end, walk->unfinished->start);
+    walk->unfinished->open_fence = is_open_fence(walk->unfinished);
     walk->unfinished = NULL;
 }
 

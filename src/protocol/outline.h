@@ -6,6 +6,15 @@
 
 #include "protocol/markdown.h"
 
+/* Pieces of patterns, for a block as editors, shells and models mangle it. They need (?i). */
+#define ENTITY "&#?\\w{1,8};"
+#define INVISIBLE "[\\p{Z}\\p{Cf}]"
+#define LOOSE_NAME "rj\\\\?[\\p{Pd}\\p{Z}\\p{Cf}_.−]{0,3}+meta(?:-?data)?"
+/* An object that is no placeholder, or a field without one. */
+#define FIELDS_FOLLOW                                                                                        \
+    "(?:" ENTITY                                                                                             \
+    "|\\\\n|json\\w?|[^\\w{>]|>(?<!->)){0,64}+(?:\\{(?! ?[.…}])|(?:version|from|message_type)\\W{0,2}[:=])"
+
 enum part_kind {
     PART_PARAGRAPH,
     PART_HEADING,
@@ -22,6 +31,7 @@ struct part {
     int depth;       /* how many list items it is in */
     bool opens_item; /* it is the first block of a list item */
     bool quoted;
+    bool open_fence; /* it is fenced code that no fence closes; unreliable in a quotation */
 };
 
 struct parts {
@@ -34,6 +44,7 @@ struct opener {
     const char *start, *end; /* from "<" through the dashes */
     const char *after_name;  /* what follows "rj-meta"; NULL in any other comment */
     bool in_code, quoted;
+    bool mentioned; /* it stands in a sentence, and no fields follow */
     bool displayed; /* in a code block, or in a code span that is a whole paragraph */
 };
 
@@ -46,6 +57,10 @@ struct openers {
 const char *outline_text(const struct outline *outline);
 /* Whether "rj-meta" opens a comment anywhere, code included. This does not run cmark. */
 bool outline_names_block(struct outline *outline);
+/* Counts from 1. */
+int64_t outline_line_number(const char *text, const char *at);
+/* Whether only blanks stand before the place, on its line and from start on. */
+bool outline_opens_line(const char *start, const char *at);
 const struct parts *outline_parts(struct outline *outline);
 const struct openers *outline_openers(struct outline *outline);
 

@@ -24,7 +24,7 @@ static void check_repeating(struct arena *arena, const char *post)
     struct meta meta;
     const char *const escaped = markdown_escape(arena, post);
     REQUIRE(fuzz_is_utf8(escaped));
-    REQUIRE(fuzz_read_meta(arena, escaped, &meta) <= META_QUOTED);
+    REQUIRE(fuzz_read_meta(arena, escaped, &meta) != META_COPIED && !meta.json);
 
     json_object *const fields = json_new_object(arena);
     json_put_string(fields, "from", "router");

@@ -44,7 +44,7 @@ void fuzz_one(struct arena *arena, const char *bytes, size_t length)
     REQUIRE(strstr(template, "{{") || text_equal(reply, template));
     /* The operator may write a comment, or a secret, on purpose. */
     struct meta meta;
-    REQUIRE(strchr(template, '<') || fuzz_read_meta(arena, reply, &meta) <= META_QUOTED);
+    REQUIRE(strchr(template, '<') || (fuzz_read_meta(arena, reply, &meta) != META_COPIED && !meta.json));
     REQUIRE(!strstr(render(arena, "{{title}} {{body}} {{meta.note}} {{form.Status}}", post, true), SECRET));
     REQUIRE(text_equal(render(arena, template, post, false), render(arena, template, "", false)));
 }

@@ -11,7 +11,7 @@ scenarios('The schema of rj-meta', () => {
     assert.ok(fitsSchema({ ...least, findings: ['A', { title: 'B' }], unknown: 1 }));
     for (const wrong of [
       { version: '2' }, { from: undefined }, { message_type: 'reply' }, { priority: 'urgent' }, { context: [] },
-      { outcome: 'ok' }, { findings: [{}] }, { thread_id: '7' }, { timestamp: 'today' }, { checksum: '0123456789abcdef' },
+      { outcome: 'ok' }, { finding_count: -1 }, { findings: [{}] }, { thread_id: '7' }, { timestamp: 'today' }, { checksum: '0123456789abcdef' },
     ]) assert.ok(!fitsSchema({ ...least, ...wrong }), JSON.stringify(wrong));
   });
 

@@ -84,7 +84,8 @@ scenarios('Agents write through their tools', () => {
     for (const [body, cause] of [
       [block({ from: HEX, message_type: 'handoff' }), /from "hexstrike-ai", but you are ironclaw/],
       [`${block({ from: HEX, message_type: 'handoff' })}\n\n${mine}`, /from "hexstrike-ai"/],
-      ['<!-- rj-meta\n{"from": "ironclaw",}\n-->', /broken.*trailing comma/],
+      ['<!-- rj-meta\n{"from": ironclaw}\n-->', /broken.*need double quotes/],
+      [`\`\`\`\nerror\n${mine}`, /broken.*fence in line 1 is never closed/],
       [block({ from: IRON, to: 'nobody', message_type: 'handoff' }), /not a known agent/],
       [block({ from: IRON, message_type: 'response' }), /matches no handoff/],
       ['Hi\n\n<!-- rj-router fx_1 abc -->', /marker/],

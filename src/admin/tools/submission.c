@@ -92,6 +92,13 @@ const char *submission_content(struct arena *arena, const struct submission *sub
 const char *submission_compose(struct arena *arena, const struct submission *submission, int64_t thread_id,
                                const char *effect, struct error *error)
 {
+    /* Composing closes an open fence, and would hide that it swallowed the block. */
+    struct meta meta;
+    if (!submission->fields &&
+        meta_read(arena, markdown_outline(arena, submission->text), &meta, error) == META_BROKEN) {
+        error_set(error, "the rj-meta block is broken: %s", error->message);
+        return NULL;
+    }
     const char *const content = submission_content(arena, submission);
     if (!*content)
         error_set(error, "the body is empty");

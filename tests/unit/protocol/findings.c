@@ -89,6 +89,110 @@ TEST(reads_items_as_models_write_them)
                    items[i], "high=a b", __FILE__, __LINE__);
 }
 
+TEST(reads_a_severity_that_follows_the_title)
+{
+    static const char *const ratings[] = {
+        "\n   - Severity: Critical",
+        "\n   - File: a.c\n   - **Severity:** Critical\n   - Fix: upgrade",
+        "\n   * **Severity**: `CRITICAL` (CVSS 9.8)",
+        "\n   - Severity: 🔴 **Critical**",
+        "\n   - 🔴 Severity: Critical",
+        "\n   - Severity: :red_circle: Critical",
+        "\n   - _Severity_: _critical_",
+        "\n   - Priority: Critical",
+        "\n   - **Risk level:** Critical — remote code execution",
+        "\n   - Impact: Critical",
+        "\n   - Priority: low\n   - Severity: critical",
+        "\n   - Risk: high memory use\n   - Priority: critical",
+        "\n   - File: a.c | Severity: Critical",
+        "\n   - **Critical**",
+        "\n   - Critical severity",
+        "\n   Severity - critical",
+        "  \n   **Severity:** Critical  \n   **File:** a.c",
+        "\nSeverity: Critical",
+        "\n\n   Text.\n\n   Severity: Critical",
+        "\n  - File: a.c\n  - Severity: Critical",
+        "\n- Severity: Critical\n- File: a.c",
+        " — Severity: Critical",
+        " (Severity: Critical, CVSS 9.8)",
+        " (critical severity)",
+        " - Critical",
+        " — 🔴 Critical",
+        " (Critical): in inflate",
+        " | **Severity:** Critical | a.c",
+    };
+    for (size_t i = 0; i < COUNT_OF(ratings); i++) {
+        const char *const result =
+            report(text_format(test_arena,
+                               "### Findings\n1. **zlib overflow**%s\n2. b\n3. c\n   - Severity: Moderate",
+                               ratings[i]),
+                   "\"priority\": \"low\"");
+        unit_check(text_equal(result, "critical=**zlib overflow**|low=b|medium=c"), result, ratings[i],
+                   __FILE__, __LINE__);
+    }
+}
+
+TEST(a_rating_counts_only_where_it_is_a_findings_own)
+{
+    static const char *const cases[][2] = {
+        {"### Findings\n- [low] a\n  - Severity: High", "low=a"},
+        {"### Findings\n- a\n- Severity: High\n- b\n- Severity: Low", "high=a|low=b"},
+        {"### Findings\n#### Low\n- a\n  - Severity: High\n- b", "high=a|low=b"},
+        {"### Findings\n- a\n  - Risk: high memory use\n  - Workaround, low risk\n  ```\n  severity: high\n  "
+         "```",
+         "medium=a"},
+        {"### Findings\n- Disk use is high\n- Low risk of loss\n- Queue priority: high jobs starve",
+         "medium=Disk use is high|medium=Low risk of loss|medium=Queue priority: high jobs starve"},
+        {"### Findings\n- a\n- Severity: High — b\n- Severity: Low — c",
+         "medium=a|high=Severity: High — b|low=Severity: Low — c"},
+        {"### Findings\n1. a\n- Severity: High\n**Resolved findings:**\n- [low] b", "high=a"},
+        {"### Findings\n- Severity: High\n- Title: a\n- Severity: Low\n- Title: b", "finding 1 has no title"},
+        {"### Findings\n1. a\n- [low] b\n- c", "medium=a|low=b|medium=c"},
+        {"1. a\n   - Severity: High", "high=a"},
+        {"## Dependency findings\n1. a\n   - Severity: High", "high=a"},
+        {"## Audit\n**Severity**: low\n\n- Run 1\n  - Priority: high\n- Risk: low", ""},
+        {"- Severity: low\n- Took 3s", ""},
+        {"### Findings\nNone\n\nRisk: low", ""},
+        {"## Resolved findings\n1. a\n   - Severity: High", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        EXPECT_TEXT(report(cases[i][0], ""), cases[i][1]);
+}
+
+TEST(a_rating_outside_the_list_is_a_fault)
+{
+    EXPECT_CONTAINS(report("### Findings\n#### 1. zlib\n- **Severity:** High", ""), "can't be read");
+    EXPECT_CONTAINS(report("### Findings\n#### zlib\n**Risk:** High", ""), "can't be read");
+    EXPECT_CONTAINS(report("### Findings\n**1. zlib**\nSeverity: High", ""), "may hold findings");
+    EXPECT_CONTAINS(report("## Results\n1. zlib\n   - Severity: High", ""), "may hold findings");
+    EXPECT_CONTAINS(report("## Results\n### zlib\nSeverity: High", ""), "may hold findings");
+}
+
+TEST(a_count_anywhere_in_the_block_announces_findings)
+{
+    static const char *const fields[] = {"\"finding_count\": 2",
+                                         "\"finding_count\": \"2\"",
+                                         "\"findings_count\": 2",
+                                         "\"total_findings\": 2",
+                                         "\"findings\": \"2\"",
+                                         "\"findings\": [], \"finding_count\": 2",
+                                         "\"context\": {\"finding_count\": \"2\"}",
+                                         "\"context\": {\"findings\": [\"a\", \"b\"]}"};
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        EXPECT_CONTAINS(report("Two bad things.", fields[i]), "announces 2 findings, but 0");
+        EXPECT_TEXT(report("- [low] a\n- [low] b", fields[i]), "low=a|low=b");
+    }
+    EXPECT_TEXT(report("All is well.", "\"finding_count\": 0"), "");
+}
+
+TEST(severity_and_priority_stand_in_for_each_other)
+{
+    EXPECT_TEXT(
+        report("",
+               "\"severity\": \"Low\", \"findings\": [{\"title\": \"a\", \"priority\": \"High\"}, \"b\"]"),
+        "high=a|low=b");
+}
+
 TEST(takes_only_the_list_of_findings)
 {
     static const char *const cases[][2] = {

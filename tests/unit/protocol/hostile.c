@@ -35,11 +35,25 @@ static void expect_readable_after(const char *filler)
 
 TEST(reads_past_slow_markup)
 {
-    static const char *const pieces[] = {"![[]()",    "a <!--", "\n    <!--", "a <?",
-                                         "*a **a ",   "``a`",   "<a b=\"",    "<!-- rj-meta \"",
-                                         "findings ", "no :a",  "\nFindings:"};
+    static const char *const pieces[] = {"![[]()",    "a <!--",        "\n    <!--",  "a <?",
+                                         "*a **a ",   "``a`",          "<a b=\"",     "<!-- rj-meta \"",
+                                         "findings ", "no :a",         "\nFindings:", "<!-- rj-meta '/*",
+                                         "(risk: ",   "\n1. a\n- b: c"};
     for (size_t i = 0; i < COUNT_OF(pieces); i++)
         expect_readable_after(filled_with(pieces[i]));
+}
+
+TEST(finds_a_near_miss_after_many_that_are_none)
+{
+    static const char *const pieces[] = {"a <!-- rj-meta ", "`&lt;!-- rj-meta {a` ",        "<!-- {", "&lt;",
+                                         "\nrj-meta",       "a &lt;!-- rj-meta {a --&gt; b"};
+    for (size_t i = 0; i < COUNT_OF(pieces); i++) {
+        struct meta meta;
+        struct error error;
+        const char *const post =
+            text_format(test_arena, "x %s\n\n&lt;!-- rj-meta {\"from\": \"a\"}", filled_with(pieces[i]));
+        EXPECT_NUMBER(meta_read(test_arena, sample_outline(post), &meta, &error), META_BROKEN);
+    }
 }
 
 TEST(reads_past_deep_nesting)

@@ -157,21 +157,28 @@ TEST(names_each_fault)
         {"<!-- rj-meta -->", "empty"},
         {WITH("\"note\": \"a --> b\""), "a value holds -->"},
         {WITH("\"note\": \"--> <!-- rj-meta {\\\"from\\\": \\\"b\\\"} -->\""), "a value holds -->"},
-        {"<!-- rj-meta\n{\n" FIELDS ",\n}\n-->", "line 3 of the block: a trailing comma"},
         {"<!-- rj-meta\n{\"from\": \"it's\"\n\"to\": \"b\"}\n-->",
          "line 3 of the block: object value separator"},
-        {WITH("\"l\": [1,]"), "trailing comma"},
-        {"<!-- rj-meta {'from': 'a'} -->", "not single ones"},
-        {WITH("'to': \"b\""), "not single ones"},
         {"<!-- rj-meta {“from”: “a”} -->", "not curly ones"},
         {"<!-- rj-meta {\\\"from\\\": \\\"a\\\"} -->", "backslash"},
-        {WITH("// why\n\"to\": \"b\""), "no comments"},
-        {WITH("/* why */ \"to\": \"b\""), "no comments"},
-        {"<!-- rj-meta\n```json\n{" FIELDS "}\n```\n-->", "code fence"},
+        {WITH("\"l\": [1,,2]"), "unexpected character"},
+        {WITH("/* why\n*/ to: \"b\""),
+         "line 2 of the block: to is not JSON; keys and strings need double quotes"},
+        {WITH("\"l\": [#1, #2\n]"), "unexpected character"},
+        {WITH("/* why"), "never closed with */"},
+        {WITH("\"n\": 012"), "012 is not JSON"},
+        {WITH("\"n\": 1e"), "1e is not JSON"},
+        {WITH("\"n\": 1/**/2"), "bad JSON"},
+        {WITH("'from': 'b',"), "\"from\" twice"},
+        {WITH("'to': 'b\\u0000'"), "\\u0000"},
+        {WITH("'note': 'a --> b'"), "a value holds -->"},
+        {WITH("'l': [0, 99999999999999999999,]"), "l[1] does not fit"},
+        {"<!-- rj-meta {&quot;from&quot;: 1} -->", "HTML entity"},
+        {"<!-- rj-meta\n```json\n```\n-->", "empty"},
+        {"<!--\\nrj-meta\\n{" FIELDS "}\\n-->", "line end only inside"},
+        {"Done. <!-- rj-meta from: a -->", "need double quotes"},
         {WITH("\"n\": NaN"), "NaN"},
         {WITH("\"n\": -Infinity"), "Infinity"},
-        {WITH("\"n\": True"), "lower case"},
-        {WITH("\"n\": None"), "null instead"},
         {WITH("\"n\": \"two\nlines\""), "not closed on its line"},
         {"<!-- rj-meta {" FIELDS " -->", "ends too early"},
         {"<!-- rj-meta {" FIELDS "} {} -->", "bad JSON"},
@@ -204,6 +211,130 @@ TEST(names_each_fault)
     }
 }
 
+TEST(takes_what_can_mean_only_one_thing)
+{
+    static const char *const posts[] = {
+        WITH("\"to\": \"é\","),
+        WITH("\"l\": [1,], \"to\": \"é\""),
+        WITH("'to': 'é'"),
+        "<!-- rj-meta {'from': 'a', 'to': 'é', 'message_type': 'handoff', 'x': None, 'y': True, 'z': 'it\\'s "
+        "\"so\"'} -->",
+        WITH("// it's \"to\": 1\n\"to\": \"é\""),
+        WITH("/** to: 'x **/ \"to\": \"é\""),
+        WITH("\"to\": \"é\" # why\n"),
+        WITH("\"url\": \"https://a.example/* # \", \"to\": \"é\""),
+        "<!-- rj-meta {" FIELDS ", \"to\": \"é\"} // that's all --> and that's it",
+        "<!-- rj-meta\n```json\n{" FIELDS ", \"to\": \"é\"}\n```\n-->",
+        "Done. <!-- rj-meta\n~~~\n{" FIELDS ", \"to\": \"é\"}\n~~~\n-->",
+        "<!-- rj-meta `{" FIELDS ", \"to\": \"é\"}` -->",
+        "<!-- rj-meta: {" FIELDS ", \"to\": \"é\"} -->",
+        WITH("\u00A0\"to\":\u200B\"é\""),
+    };
+    for (size_t i = 0; i < COUNT_OF(posts); i++) {
+        expect_result(posts[i], META_FOUND);
+        EXPECT_TEXT(meta.to, "é");
+    }
+    expect_result(WITH("'to': 'it\\'s \\\\'"), META_FOUND);
+    EXPECT_TEXT(meta.to, "it's \\");
+}
+
+TEST(reads_a_comment_however_its_name_is_spaced_and_spelled)
+{
+    static const char *const openers[] = {"<!--\u00A0rj-meta",
+                                          "<!-- rj-meta\u00A0",
+                                          "<!--\u202Frj-meta\u3000",
+                                          "<!-- \u200Brj-meta\uFEFF",
+                                          "<!--&nbsp;rj-meta&nbsp;",
+                                          "<!--rj_meta",
+                                          "<!-- RJ-Meta",
+                                          "<!-- rj\\_meta",
+                                          "<!-- rj\u2011meta",
+                                          "<!-- rj–meta",
+                                          "<!-- rj meta",
+                                          "<!-- rjmeta:",
+                                          "<!-- rj-\u200Bmeta",
+                                          "<!-- rj-metadata",
+                                          "<!--- rj-meta"};
+    for (size_t i = 0; i < COUNT_OF(openers); i++)
+        expect_result(text_format(test_arena, "Text\n\n%s\n{" FIELDS "}\n-->", openers[i]), META_FOUND);
+}
+
+TEST(an_outcome_may_be_a_plain_synonym)
+{
+    static const char *const cases[][2] = {{" Success", "done"},
+                                           {"completed", "done"},
+                                           {"ok", "done"},
+                                           {"FAILURE", "failed"},
+                                           {"error", "failed"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        expect_result(sample_replace(WITH("\"outcome\": \"X\""), "X", cases[i][0]), META_FOUND);
+        EXPECT_TEXT(outcome_names[meta.outcome], cases[i][1]);
+        EXPECT_TEXT(json_string_at(meta.json, "outcome"), cases[i][1]);
+    }
+}
+
+#define ESCAPED "&lt;!-- rj-meta {" FIELDS "} --&gt;"
+
+TEST(names_why_a_near_miss_is_no_block)
+{
+    static const char *const cases[][2] = {
+        {"Log:\n```\nerror\n\n" BLOCK, "fence in line 2 is never closed"},
+        {"```\nerror```\n" BLOCK, "fence in line 1 is never closed"},
+        {"````\nerror\n```\n" BLOCK "\n```", "never closed"},
+        {"~~~html\n" BLOCK "\n```", "never closed"},
+        {"- a\n  ```\n  error\n  " BLOCK "\n\nText", "fence in line 2 is never closed"},
+        {ESCAPED, "is escaped"},
+        {"A lone ` here.\n" ESCAPED, "is escaped"},
+        {"Use `a`. " ESCAPED, "is escaped"},
+        {"Text\n&lt;!-- rj-meta\n{\n  &quot;from&quot;: &quot;a&quot;}\n--&gt;", "is escaped"},
+        {"&#60;!-- rj-meta {" FIELDS "} -->", "is escaped"},
+        {"&#x3C;&#33;--&nbsp;rj-meta {" FIELDS "} -->", "is escaped"},
+        {"&amp;lt;!-- rj-meta {" FIELDS "} --&amp;gt;", "is escaped"},
+        {"\\u003c!-- rj-meta {" FIELDS "} --\\u003e", "is escaped"},
+        {"<-- rj-meta {" FIELDS "} -->", "must open with"},
+        {"<!- rj-meta {" FIELDS "} ->", "must open with"},
+        {"<! -- rj-meta {" FIELDS "} -->", "must open with"},
+        {"<\u200B!-- rj-meta {" FIELDS "} -->", "must open with"},
+        {"<!\u2011\u2011 rj-meta {" FIELDS "} -->", "must open with"},
+        {"<rj-meta>\n{" FIELDS "}\n</rj-meta>", "must open with"},
+        {"Done.\n\nrj-meta:\n{" FIELDS "}", "must open with"},
+        {"<!-- {" FIELDS "} -->", "must open with"},
+        {"<!-- rj-mtea\n{" FIELDS "}\n-->", "must open with"},
+        {"```rj-meta\n{" FIELDS "}\n```", "is a code fence"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        expect_result(cases[i][0], META_BROKEN);
+        EXPECT_CONTAINS(error.message, cases[i][1]);
+        EXPECT_TEXT(meta.from, "a");
+        expect_result(text_format(test_arena, BLOCK "\n\n%s", cases[i][0]), META_FOUND);
+    }
+}
+
+TEST(talk_about_a_block_is_no_fault)
+{
+    static const char *const posts[] = {
+        "Add a <!-- rj-meta --> block.",
+        "End it with <!-- rj-meta {...} -->.",
+        "It opens with <!-- rj-meta and holds JSON.",
+        "Write " ESCAPED " at the end.",
+        "It came out as `" ESCAPED "`",
+        "> " ESCAPED,
+        "```\n" ESCAPED "\n```",
+        "&lt;!-- rj-meta is how it starts",
+        "&lt;!-- rj-meta {...} --&gt;",
+        "```\nno <!-- rj-meta was found",
+        "> ```\n> " BLOCK,
+        "## rj-meta\n```json\n{" FIELDS "}\n```",
+        "<!-- rj meta is documented elsewhere -->",
+        "<!-- other-bot {\"message_type\": \"ping\"} -->",
+        "The payload is {" FIELDS "}",
+    };
+    for (size_t i = 0; i < COUNT_OF(posts); i++) {
+        unit_check(read_post(posts[i]) <= META_QUOTED, posts[i], "no block", __FILE__, __LINE__);
+        expect_result(text_format(test_arena, BLOCK "\n\n%s", posts[i]), META_FOUND);
+    }
+}
+
 TEST(refuses_past_its_limits)
 {
     expect_result(sample_replace(WITH("\"n\": X"), "X", sample_repeat("[", 5000)), META_BROKEN);
@@ -215,7 +346,12 @@ TEST(refuses_past_its_limits)
 
 TEST(a_broken_block_still_names_its_sender)
 {
-    static const char *const posts[] = {WITH("\"version\": 2"), WITH(""), "<!-- rj-meta {'from': 'a'} -->",
+    static const char *const posts[] = {WITH("\"version\": 2"),
+                                        WITH(","),
+                                        "<!-- rj-meta {'from': 'a'} -->",
+                                        "<!-- rj-meta\nfrom: a\n-->",
+                                        "&lt;!-- rj-meta {&quot;from&quot;: &quot;a&quot;} --&gt;",
+                                        "```\nlog\n" BLOCK,
                                         "<\\!-- rj-meta {" FIELDS "} -->"};
     for (size_t i = 0; i < COUNT_OF(posts); i++) {
         expect_result(posts[i], META_BROKEN);
@@ -242,6 +378,8 @@ TEST(an_unchanged_copy_is_skipped)
     const char *const block = meta_write(test_arena, fields);
     expect_result(block, META_COPIED);
     EXPECT(!meta.json);
+    expect_result(text_format(test_arena, "```\n%s", block), META_QUOTED);
+    expect_result(text_format(test_arena, "%s\n\n" ESCAPED, block), META_BROKEN);
     expect_result(text_format(test_arena, "```\n%s\n```", block), META_QUOTED);
     expect_result(text_format(test_arena, "%s\n```\n" BLOCK "\n```", block), META_IN_CODE);
     expect_result(
