@@ -14,7 +14,7 @@ AC_PROG_RANLIB
 AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 PKG_CHECK_MODULES([DEPS], [libevent >= 2.1.12 libcrypto >= 3.0 libcurl >= 7.87
-                           json-c >= 0.16 libconfig >= 1.5 sqlite3 >= 3.38 libpcre2-8 >= 10.34
+                           json-c >= 0.16 libconfig >= 1.5 sqlite3 >= 3.38 libpcre2-8 >= 10.38
                            libcmark >= 0.30])
 PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_NOTICE([CUnit is missing; only "make check" needs it])])
 

@@ -67,9 +67,9 @@ static pcre2_code *compile(const char *source, uint32_t options, struct error *e
     pcre2_set_newline(context, PCRE2_NEWLINE_ANYCRLF);
     int cause;
     PCRE2_SIZE offset;
-    pcre2_code *const code =
-        pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED,
-                      options | PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C, &cause, &offset, context);
+    pcre2_code *const code = pcre2_compile(
+        (PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED,
+        options | PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C | PCRE2_USE_OFFSET_LIMIT, &cause, &offset, context);
     pcre2_compile_context_free(context);
     if (code) {
         pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
@@ -109,14 +109,13 @@ const struct pattern *pattern_fixed(struct fixed_pattern *fixed)
     return atomic_load(&fixed->compiled);
 }
 
-enum pattern_result pattern_find(const struct pattern *pattern, const char *text, size_t length, size_t from,
-                                 struct span *spans, size_t span_count)
+enum pattern_result pattern_find_starting(const struct pattern *pattern, const char *text, size_t length,
+                                          struct span starts, struct span *spans, size_t span_count)
 {
     const struct workspace *const workspace = thread_workspace();
-    /* Checking the text at each match would make a search for all of them quadratic. */
-    const uint32_t options = from ? PCRE2_NO_UTF_CHECK : 0;
-    const int found = pcre2_match((const pcre2_code *)pattern, (PCRE2_SPTR)text, length, from, options,
-                                  workspace->match, workspace->limits);
+    pcre2_set_offset_limit(workspace->limits, starts.end);
+    const int found = pcre2_match((const pcre2_code *)pattern, (PCRE2_SPTR)text, length, starts.start,
+                                  PCRE2_NO_UTF_CHECK, workspace->match, workspace->limits);
     if (found < 0)
         return found == PCRE2_ERROR_NOMATCH ? PATTERN_ABSENT : PATTERN_TOO_COSTLY;
     const PCRE2_SIZE *const offsets = pcre2_get_ovector_pointer(workspace->match);
@@ -126,6 +125,15 @@ enum pattern_result pattern_find(const struct pattern *pattern, const char *text
                        ? (struct span){offsets[2 * i], offsets[2 * i + 1]}
                        : (struct span){0, 0};
     return PATTERN_FOUND;
+}
+
+enum pattern_result pattern_find(const struct pattern *pattern, const char *text, size_t length, size_t from,
+                                 struct span *spans, size_t span_count)
+{
+    /* Checking the text at each match would make a search for all of them quadratic. */
+    if (!from && pattern_valid_utf8(text, length) < length)
+        return PATTERN_TOO_COSTLY;
+    return pattern_find_starting(pattern, text, length, (struct span){from, length}, spans, span_count);
 }
 
 bool pattern_fixed_finds(struct fixed_pattern *fixed, const char *text, struct span *spans, size_t span_count)
@@ -142,10 +150,10 @@ static size_t validate_utf8(const char *bytes, size_t length)
     return found >= 0 ? length : found == PCRE2_ERROR_BADUTFOFFSET ? 0 : pcre2_get_startchar(match);
 }
 
-static bool is_ascii(const char bytes[ASCII_STRIDE])
+static bool is_ascii(const char *bytes, size_t length)
 {
     unsigned char bits = 0;
-    for (size_t i = 0; i < ASCII_STRIDE; i++)
+    for (size_t i = 0; i < length; i++)
         bits |= (unsigned char)bytes[i];
     return bits < 0x80;
 }
@@ -154,10 +162,12 @@ static bool is_ascii(const char bytes[ASCII_STRIDE])
 size_t pattern_valid_utf8(const char *bytes, size_t length)
 {
     size_t start = 0, end = length;
-    while (end - start >= ASCII_STRIDE && is_ascii(bytes + start))
+    while (end - start >= ASCII_STRIDE && is_ascii(bytes + start, ASCII_STRIDE))
         start += ASCII_STRIDE;
-    while (end - start >= ASCII_STRIDE && is_ascii(bytes + end - ASCII_STRIDE))
+    while (end - start >= ASCII_STRIDE && is_ascii(bytes + end - ASCII_STRIDE, ASCII_STRIDE))
         end -= ASCII_STRIDE;
+    if (end - start < ASCII_STRIDE && is_ascii(bytes + start, end - start))
+        return length;
     const size_t valid = start + validate_utf8(bytes + start, end - start);
     return valid < end ? valid : length;
 }

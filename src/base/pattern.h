@@ -26,6 +26,9 @@ struct span {
  */
 enum pattern_result pattern_find(const struct pattern *pattern, const char *text, size_t length, size_t from,
                                  struct span *spans, size_t span_count);
+/* Likewise, for a match that starts between those offsets, both included. The text must be valid UTF-8. */
+enum pattern_result pattern_find_starting(const struct pattern *pattern, const char *text, size_t length,
+                                          struct span starts, struct span *spans, size_t span_count);
 
 /* A pattern of our own, compiled on first use: static struct fixed_pattern word = {.source = "\\w+"}; */
 struct fixed_pattern {

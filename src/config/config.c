@@ -87,7 +87,10 @@ static void finish(struct loader *loader)
 {
     struct config *const config = loader->config;
     rules_sort(loader);
-    config->policy.redactor = redactor_new(loader->arena, &config->redact_hosts, &loader->secrets);
+    struct redactor *const redactor = redactor_new(loader->arena, &config->redact_hosts, &loader->secrets);
+    ARRAY_EACH (source, &config->redact_patterns)
+        redactor_add_pattern(loader->arena, redactor, *source);
+    config->policy.redactor = redactor;
     config->version = digest_of_text(loader->arena, buffer_text(&loader->text), VERSION_DIGITS);
 }
 

@@ -85,6 +85,7 @@ struct config {
     int64_t shutdown_within;
     const char *conversation_log;
     struct texts redact_hosts;
+    struct texts redact_patterns;
 };
 
 enum config_needs {

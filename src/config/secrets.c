@@ -7,6 +7,7 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/pattern.h"
 #include "config/checks.h"
 #include "config/credentials.h"
 
@@ -159,4 +160,20 @@ void secrets_read(struct loader *loader, const struct setting *setting, const st
         *(struct texts *)value = secrets;
     else if (secrets.count)
         *(const char **)value = secrets.items[0];
+}
+
+const char *secrets_check_pattern(struct loader *loader, const struct node *node)
+{
+    struct error error;
+    const struct pattern *const pattern = pattern_compile(loader->scratch, node->text, &error);
+    if (!pattern)
+        loader_error(loader, node->place, "%s is not a valid regular expression: %s", node->name,
+                     error.message);
+    else if (pattern_find(pattern, "", 0, 0, NULL, 0) != PATTERN_ABSENT)
+        loader_error(loader, node->place,
+                     "%s has a pattern that matches the empty text; make it need at least one character",
+                     node->name);
+    else
+        return node->text;
+    return NULL;
 }

@@ -10,3 +10,5 @@ void secrets_read(struct loader *loader, const struct setting *setting, const st
 /* The group's NAME_file or NAME_env, or NULL. Takes NULL. */
 const struct node *secrets_source(struct loader *loader, const struct node *group, const char *name);
 void secrets_refuse_inline(struct loader *loader, const struct setting *setting, const struct node *node);
+/* A regular expression for secrets in posts. */
+const char *secrets_check_pattern(struct loader *loader, const struct node *node);

@@ -4,6 +4,7 @@
 #include "config/checks.h"
 #include "config/credentials.h"
 #include "config/rules.h"
+#include "config/secrets.h"
 #include "config/settings.h"
 #include "protocol/findings.h"
 #include "protocol/redact.h"
@@ -286,6 +287,8 @@ const struct setting settings[] = {
     ROW(config, conversation_log, TEXT, "A file to which the agents' messages are appended.", .check = check_path),
     ROW(config, redact_hosts, TEXTS, "Endings of host names that are never repeated from posts.",
         .fallback = REDACT_DEFAULT_HOSTS, .check = check_host_suffix),
+    ROW(config, redact_patterns, TEXTS, "Regular expressions for your own kinds of credential, which are never repeated either.",
+        .check = secrets_check_pattern),
     POLICY(label_prefix, TEXT, "Goes before the name of each of the router's own labels.",
            .fallback = "", .may_be_blank = true, .check = check_label_prefix),
     POLICY(repositories, TEXTS, "The repositories to serve, as OWNER/NAME, in which * stands for anything.",

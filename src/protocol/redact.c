@@ -6,19 +6,36 @@
 
 #include "base/pattern.h"
 
-static const char credentials[] = {
+static const char credentials_source[] = {
 #include "protocol/credentials.pcre.inc"
 };
+static const char named_secrets_source[] = {
+#include "protocol/named_secrets.pcre.inc"
+};
+static struct fixed_pattern credentials = {.source = credentials_source};
+static struct fixed_pattern named_secrets = {.source = named_secrets_source};
 
 static const char hidden_secret[] = "[REDACTED]", hidden_host[] = "[internal]";
 
-/* A shorter secret could be part of an ordinary word. */
 enum {
-    DISTINCT_LENGTH = 8
+    DISTINCT_LENGTH = 8, /* a shorter secret could be part of an ordinary word */
+    SUSPECT_WEIGHT = 20, /* that of "-----BEGIN"; any token weighs more */
+};
+
+enum search_kind {
+    SEARCH_CREDENTIALS, /* is tried only where next_suspect points */
+    SEARCH_NAMED,       /* group 1, where it is set, is what to take out */
+    SEARCH_HOSTS,       /* a match is the suffix of what to take out */
+    SEARCH_CUSTOM,
+};
+
+struct search {
+    enum search_kind kind;
+    const struct pattern *pattern; /* NULL if PCRE2 refused it */
 };
 
 struct redactor {
-    const struct pattern *pattern; /* group 1 is a host's suffix; NULL if PCRE2 refused it */
+    ARRAY(struct search) searches;
     struct texts secrets;
 };
 
@@ -47,22 +64,34 @@ static void add_host(struct buffer *source, const char *host)
     }
 }
 
-const struct redactor *redactor_new(struct arena *arena, const struct texts *hosts,
-                                    const struct texts *secrets)
+struct redactor *redactor_new(struct arena *arena, const struct texts *hosts, const struct texts *secrets)
 {
+    struct redactor *const redactor = ARENA_NEW(arena, struct redactor);
+    *ARRAY_ADD(arena, &redactor->searches) = (struct search){SEARCH_CREDENTIALS, pattern_fixed(&credentials)};
+    *ARRAY_ADD(arena, &redactor->searches) = (struct search){SEARCH_NAMED, pattern_fixed(&named_secrets)};
     struct buffer suffixes = {.arena = arena};
     ARRAY_EACH (host, hosts)
         add_host(&suffixes, text_trim(arena, *host));
-    const char *const source = suffixes.length ? text_format(arena, "%s|(?i)(%s)(?![-.]?[a-z0-9])",
-                                                             credentials, buffer_text(&suffixes) + 1)
-                                               : credentials;
-    struct redactor *const redactor = ARENA_NEW(arena, struct redactor);
-    struct error error;
-    redactor->pattern = pattern_compile(arena, source, &error);
+    if (suffixes.length) {
+        const char *const source =
+            text_format(arena, "(?i)(?:%s)(?![-.]?[a-z0-9])", buffer_text(&suffixes) + 1);
+        struct error ignored;
+        *ARRAY_ADD(arena, &redactor->searches) =
+            (struct search){SEARCH_HOSTS, pattern_compile(arena, source, &ignored)};
+    }
     ARRAY_EACH (secret, secrets)
         if (!text_empty(*secret))
             texts_add(arena, &redactor->secrets, text_copy(arena, *secret));
     return redactor;
+}
+
+void redactor_add_pattern(struct arena *arena, struct redactor *redactor, const char *source)
+{
+    /* An empty match, as of a lone lookahead, would keep a search in one place. */
+    struct error ignored;
+    const struct pattern *const pattern =
+        pattern_compile(arena, text_format(arena, "(*NOTEMPTY)%s", source), &ignored);
+    *ARRAY_ADD(arena, &redactor->searches) = (struct search){SEARCH_CUSTOM, pattern};
 }
 
 static bool in_word(char byte)
@@ -81,23 +110,73 @@ static size_t host_start(const char *text, size_t earliest, size_t suffix)
     return start;
 }
 
-static void find_patterns(struct arena *arena, const struct redactor *redactor, const char *text,
-                          struct cuts *cuts)
+/* What a byte adds to the weight of a run: more if it is rare in words. A byte that no token has ends the
+ * run. */
+static unsigned char weights[256];
+
+__attribute__((constructor)) static void fill_weights(void)
 {
-    const size_t length = strlen(text);
+    for (int byte = 1; byte < 0x80; byte++)
+        if (isalnum(byte) || strchr("_-+/.:~%\\", byte))
+            weights[byte] = isdigit(byte) ? 4 : isupper(byte) ? 3 : 1;
+}
+
+/*
+ * The next stretch in which a match of credentials.pcre may start, or an empty one at the end. Most of a post
+ * is plain words, and trying that pattern on each would take several times as long.
+ */
+static struct span next_suspect(const char *text, size_t from, size_t length)
+{
+    const unsigned char *const bytes = (const unsigned char *)text;
+    size_t end = from;
+    unsigned weight = 0;
+    while (end < length && weight < SUSPECT_WEIGHT) {
+        const unsigned added = weights[bytes[end++]];
+        weight = (weight + added) & -(unsigned)(added != 0);
+    }
+    if (weight < SUSPECT_WEIGHT)
+        return (struct span){length, length};
+    size_t start = end;
+    while (start > from && weights[bytes[start - 1]])
+        start--;
+    while (weights[bytes[end]])
+        end++;
+    return (struct span){start, end};
+}
+
+/* Adds the matches that start in that stretch. Gives the offset at which to go on. */
+static size_t find_matches(struct arena *arena, const struct search *search, const char *text, size_t length,
+                           struct span starts, struct cuts *cuts)
+{
     struct span spans[2];
-    for (size_t from = 0; from < length; from = spans[0].end) {
+    for (; starts.start < starts.end; starts.start = spans[0].end) {
         const enum pattern_result result =
-            redactor->pattern ? pattern_find(redactor->pattern, text, length, from, spans, COUNT_OF(spans))
-                              : PATTERN_TOO_COSTLY;
+            search->pattern
+                ? pattern_find_starting(search->pattern, text, length, starts, spans, COUNT_OF(spans))
+                : PATTERN_TOO_COSTLY;
+        if (result == PATTERN_ABSENT)
+            return starts.end;
         /* What could not be searched is not let through. */
-        if (result == PATTERN_TOO_COSTLY)
-            *ARRAY_ADD(arena, cuts) = (struct cut){from, length, hidden_secret};
-        if (result != PATTERN_FOUND)
-            return;
+        if (result == PATTERN_TOO_COSTLY) {
+            *ARRAY_ADD(arena, cuts) = (struct cut){starts.start, length, hidden_secret};
+            return length;
+        }
+        const struct span found = spans[search->kind == SEARCH_NAMED && spans[1].end ? 1 : 0];
         *ARRAY_ADD(arena, cuts) =
-            spans[1].end ? (struct cut){host_start(text, from, spans[1].start), spans[1].end, hidden_host}
-                         : (struct cut){spans[0].start, spans[0].end, hidden_secret};
+            search->kind == SEARCH_HOSTS
+                ? (struct cut){host_start(text, starts.start, found.start), found.end, hidden_host}
+                : (struct cut){found.start, found.end, hidden_secret};
+    }
+    return starts.start;
+}
+
+static void find_pattern(struct arena *arena, const struct search *search, const char *text, size_t length,
+                         struct cuts *cuts)
+{
+    for (size_t from = 0; from < length;) {
+        const struct span starts = search->kind == SEARCH_CREDENTIALS ? next_suspect(text, from, length)
+                                                                      : (struct span){from, length};
+        from = find_matches(arena, search, text, length, starts, cuts);
     }
 }
 
@@ -127,8 +206,12 @@ const char *redact_text(struct arena *arena, const struct redactor *redactor, co
 {
     if (!text)
         return NULL;
+    const size_t length = strlen(text);
+    if (pattern_valid_utf8(text, length) < length)
+        return hidden_secret;
     struct cuts cuts = {0};
-    find_patterns(arena, redactor, text, &cuts);
+    ARRAY_EACH (search, &redactor->searches)
+        find_pattern(arena, search, text, length, &cuts);
     ARRAY_EACH (secret, &redactor->secrets)
         find_secret(arena, *secret, text, &cuts);
     if (!cuts.count)
@@ -148,6 +231,15 @@ const char *redact_text(struct arena *arena, const struct redactor *redactor, co
     return buffer_text(&clean);
 }
 
+/* Whether its key shows a value to be a credential, as in {"password": "..."}. */
+static bool is_named_secret(struct arena *arena, const char *key, const char *value)
+{
+    static struct fixed_pattern telling = {.source =
+                                               "(?i)(?:secret|token|passw(?:or)?d|key|authorization)\\z"};
+    return value && pattern_fixed_finds(&telling, key, NULL, 0) &&
+           pattern_fixed_finds(&named_secrets, text_format(arena, "%s=\"%s", key, value), NULL, 0);
+}
+
 /* The caller owns the copy. */
 static json_object *redacted_copy(struct arena *arena, const struct redactor *redactor, json_object *value)
 {
@@ -156,7 +248,9 @@ static json_object *redacted_copy(struct arena *arena, const struct redactor *re
         copy = memory_checked(json_object_new_object());
         json_object_object_foreach (value, key, member)
             json_object_object_add(copy, redact_text(arena, redactor, key),
-                                   redacted_copy(arena, redactor, member));
+                                   is_named_secret(arena, key, json_string_at(member, NULL))
+                                       ? memory_checked(json_object_new_string(hidden_secret))
+                                       : redacted_copy(arena, redactor, member));
     } else if (json_object_is_type(value, json_type_array)) {
         copy = memory_checked(json_object_new_array());
         JSON_EACH (item, value)

@@ -8,8 +8,9 @@
 struct redactor;
 
 /* hosts are suffixes such as ".ts.net"; secrets are the router's own. Both are copied. */
-const struct redactor *redactor_new(struct arena *arena, const struct texts *hosts,
-                                    const struct texts *secrets);
+struct redactor *redactor_new(struct arena *arena, const struct texts *hosts, const struct texts *secrets);
+/* Each match of this regular expression is a credential too. One that is not valid hides every text. */
+void redactor_add_pattern(struct arena *arena, struct redactor *redactor, const char *source);
 
 /* The same pointer if there was nothing to take out. Takes NULL. */
 const char *redact_text(struct arena *arena, const struct redactor *redactor, const char *text);

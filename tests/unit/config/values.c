@@ -135,6 +135,8 @@ TEST(a_text_of_the_wrong_form_is_named)
         {"maintainers = \"@octocat\";", "a GitHub login without @"},
         {"maintainers = \"ann, bob\";", "a GitHub login"},
         {"redact_hosts = \"https://corp.example\";", "the ending of a host name"},
+        {"redact_patterns = [\"acme_\\w+\", \"acme_(\"];", "not a valid regular expression: missing closing"},
+        {"redact_patterns = \"acme_\\w+|\";", "matches the empty text"},
         {"label_prefix = \"a-prefix-that-leaves-no-room-for-the-name\";", "at most 32 characters"},
     };
     expect_refusals(LEAST "\n", CONFIG_RULES_ONLY, refusals, COUNT_OF(refusals));
