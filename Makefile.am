@@ -15,6 +15,7 @@ DEPLOY_FILES = deploy/caddy deploy/nginx deploy/prometheus deploy/systemd \
 	deploy/kubernetes/base/kustomization.yaml deploy/kubernetes/base/namespace.yaml \
 	deploy/kubernetes/base/deployment.yaml deploy/kubernetes/base/volume.yaml \
 	deploy/kubernetes/base/service.yaml deploy/kubernetes/base/ingress.yaml \
+	deploy/kubernetes/base/http-route.yaml \
 	deploy/kubernetes/base/network-policy.yaml deploy/kubernetes/replicas/rj-router.conf \
 	deploy/kubernetes/replicas/kustomization.yaml deploy/kubernetes/replicas/deployment.yaml \
 	deploy/kubernetes/replicas/no-volume.yaml deploy/kubernetes/replicas/disruption-budget.yaml

@@ -67,14 +67,17 @@ static void print_invitation(const struct setup *setup)
     print_line("The App will send discussions and their comments to %s. It asks for:",
                setup->manifest.webhook_url);
     print_line("  Discussions: write   to label and answer");
-    print_line("  Issues: write        only to create labels, which GitHub files under issues");
+    print_line("  Issues: write        only to list and create labels, which GitHub files under issues");
     if (setup->manifest.dispatch)
         print_line("  Contents: write      to wake agents by repository_dispatch");
     print_line("  Metadata: read       as every App does");
-    printf("\n1. Paste this whole line into the address bar of a browser, on any machine:\n\n%s\n\n",
+    printf("\n1. Sign in to GitHub in a browser, on any machine.\n");
+    printf("2. Paste this whole line into that browser's address bar:\n\n%s\n\n",
            manifest_page_url(setup->arena, &setup->manifest));
-    print_line("2. Continue to GitHub, and create the App there.");
-    print_line("3. The browser ends at " MANIFEST_REDIRECT "?code=..., which does not load.");
+    print_line("3. Continue to GitHub, and create the App there. If GitHub says \"We didn't find an App "
+               "Manifest\",");
+    print_line("   finish signing in, go back to the first tab and continue again.");
+    print_line("4. The browser ends at " MANIFEST_REDIRECT "?code=..., which does not load.");
 }
 
 /* Asks until a code works, so that a slip in pasting does not cost the App. False at the end of the input. */
@@ -125,6 +128,8 @@ static void print_next_steps(const struct setup *setup, bool secret_is_ours)
                setup->manifest.webhook_url);
     print_line("- Start the router, as a service or with: " PACKAGE_NAME " serve -c %s", path);
     print_line("- Open a discussion. It is labelled \"triage\" and answered.");
+    print_line("- Follow it on the dashboard, at http://127.0.0.1:8081/ on this machine. Its token is in");
+    print_line("  rj-router.db.admin-token, which the router writes beside its store when it first starts.");
 }
 
 static enum status run(const struct call *call)

@@ -6,6 +6,7 @@
 #include "base/pattern.h"
 #include "net/client.h"
 
+/* The page travels in an address, so it is terse, and has its own copy of the dashboard's look. */
 static const char page_format[] = {
 #include "github/manifest.html.inc"
 };
@@ -51,10 +52,12 @@ const char *manifest_page_url(struct arena *arena, const struct manifest *manife
 {
     const char *const account =
         manifest->org ? text_format(arena, "/organizations/%s", http_escape(arena, manifest->org)) : "";
-    const char *const action = text_format(arena, "%s%s/settings/apps/new?state=%s",
-                                           web_url_of(arena, manifest->api_url), account, manifest->state);
-    const char *const page = text_format(arena, page_format, as_attribute(arena, action),
-                                         as_attribute(arena, json_print(arena, describe(arena, manifest))));
+    const char *const web_url = web_url_of(arena, manifest->api_url);
+    const char *const action =
+        text_format(arena, "%s%s/settings/apps/new?state=%s", web_url, account, manifest->state);
+    const char *const page =
+        text_format(arena, page_format, as_attribute(arena, action), as_attribute(arena, web_url),
+                    as_attribute(arena, json_print(arena, describe(arena, manifest))));
     return text_format(arena, "data:text/html;base64,%s", base64_encode(arena, page, strlen(page)));
 }
 

@@ -7,7 +7,7 @@ import { printHeading, printStep, printThread } from './print.js';
 
 async function fullCycle({ post, hex, iron, reaches, settled }) {
   printHeading('ironclaw finds an exposed credential, and hexstrike-ai deals with it (conf/agents.conf)');
-  const thread = post();
+  const thread = post({ title: '🔑 Deploy key committed to the café gateway' });
   const step = async (words, state) => {
     await reaches(thread, state);
     printStep(`${words}: ${labelNames(thread).join(', ')}`);

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
 import { assertHandedOff, assertUntouched } from '../support/expect.js';
 import { withTokens } from '../support/mcp.js';
-import { credentialReport, finding, formPost } from '../support/posts.js';
+import { credentialReport, finding, form, formPost } from '../support/posts.js';
 import { Stage } from '../support/stage.js';
 import { playDashboard } from './dashboard.js';
 import { playFullCycle, playSilence } from './loop.js';
@@ -47,6 +47,22 @@ async function withoutAgents(stage) {
   assert.equal(thread.comments.length, 1);
 }
 
+const FRENCH_RULES = [{
+  name: 'bogue',
+  match: { senders: 'anyone', form: [{ field: 'Catégorie', is: 'Problème' }] },
+  labels: ['bug 🐛', 'à trier'],
+  reply: 'Merci, {{author}} ! Un mainteneur va y jeter un œil 👀',
+}];
+
+async function inFrench(stage) {
+  printHeading('Posts, rules and labels can be in any language');
+  stage.github.world.addLabel(stage.plane, { name: 'bug 🐛' });
+  const body = form({ Catégorie: 'Problème', Détails: 'La page « café » reste vide ☕' });
+  const thread = await show(stage, stage.github.as('visitor'), { title: 'Écran vide 😕', body });
+  assert.deepEqual(labelNames(thread), FRENCH_RULES[0].labels);
+  assert.match(thread.comments[0].body, /un œil 👀/);
+}
+
 async function play({ start = true, ...options }, act) {
   const stage = await Stage.create(options);
   try {
@@ -66,5 +82,6 @@ await play(withTokens(), playShellAgent);
 // The agents and the router share one App here, so the author alone does not tell their posts apart.
 await play({ conf: 'agents.conf', github: { slug: 'rj-agent-bot' } }, withAgents);
 await play({ conf: 'forms.conf' }, withoutAgents);
+await play({ settings: { rules: FRENCH_RULES } }, inFrench);
 await play({ start: false }, playDashboard);
 console.log('\nEvery result is as it should be.');

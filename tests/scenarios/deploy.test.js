@@ -95,13 +95,14 @@ scenarios('systemd', () => {
   });
 });
 
-async function renderKubernetes({ folder, router }, overlay = {}) {
+async function renderKubernetes({ folder, router }, overlay = {}, wayIn = 'ingress.yaml') {
   const layers = Object.entries({ base: ['app.pem', 'webhook.secret'], ...overlay });
   for (const [layer, secrets] of layers) {
     cpSync(join(DEPLOY, 'kubernetes', layer), join(folder, layer), { recursive: true });
-    await runHelper('chmod', ['u+w', join(folder, layer)]);
+    await runHelper('chmod', ['-R', 'u+w', join(folder, layer)]);
     for (const name of secrets) cpSync(join(folder, name), join(folder, layer, name));
   }
+  writeFileSync(join(folder, 'base/kustomization.yaml'), deployed('kubernetes/base/kustomization.yaml', { '- ingress.yaml': `- ${wayIn}` }));
   // Some builds of kubectl ask the cluster for its version before any command.
   const KUBECONFIG = join(folder, 'kubeconfig');
   writeFileSync(KUBECONFIG, yaml.dump({
@@ -172,6 +173,15 @@ scenarios('Containers', () => {
     assert.match((await runHelper(resolve(process.env.RJ_ROUTER), ['check', '-c', join(mount, 'rj-router.conf')])).stdout, /is valid/);
   });
 
+  scenario('the Gateway API route leads to the webhook alone', async (stage) => {
+    const { HTTPRoute, Service, Ingress } = await renderKubernetes(stage, {}, 'http-route.yaml');
+    const { port } = Service.spec.ports.find(({ name }) => name === 'webhook');
+    assert.deepEqual(HTTPRoute.spec.rules, [
+      { matches: [{ path: { type: 'Exact', value: '/webhook' } }], backendRefs: [{ name: Service.metadata.name, port }] },
+    ]);
+    assert.deepEqual([HTTPRoute.metadata.namespace, Ingress], [Service.metadata.namespace, undefined]);
+  });
+
   scenario("the manifests render, and the pod's command, config and probes work", async (stage) => {
     const { Deployment, ConfigMap, Secret, Service, Ingress, NetworkPolicy, PersistentVolumeClaim } = await renderKubernetes(stage);
     const { metadata: { labels }, spec: { containers: [container], volumes } } = Deployment.spec.template;
@@ -209,7 +219,7 @@ scenarios('Containers', () => {
         assert.equal((await exchange(origin(port) + path)).status, 200);
       }
       const [{ path, pathType, backend }, ...others] = Ingress.spec.rules.flatMap(({ http }) => http.paths);
-      assert.deepEqual([pathType, others], ['Exact', []]);
+      assert.deepEqual([pathType, others, Ingress.spec.ingressClassName], ['Exact', [], 'nginx']);
       stage.hook.url = origin(Service.spec.ports.find(({ name }) => name === backend.service.port.name).targetPort) + path;
       project('..2', config.replace('Thanks', 'Welcome'));
       await pod.waitFor(() => pod.output.includes('"reloaded"'));

@@ -144,6 +144,20 @@ scenarios('Doctor', () => {
     rules: [{ name: 'tests', match: { category: 'Absent' }, handoff: 'ironclaw' }],
   });
   fails('labels that cannot be created', 'labels', /may not create them: agent:ironclaw/, ({ plane }) => delete plane.installation.permissions.issues);
+  warns('no access to Issues', 'permissions', /no access to Issues/, async ({ run, plane }) => {
+    await run('labels', 'acme/plane', '--create');
+    delete plane.installation.permissions.issues;
+  });
+
+  stopped('Issues may be lowered to read once the labels exist', {}, async (stage) => {
+    stage.plane.installation.permissions.issues = 'read';
+    assert.deepEqual((await doctor(stage)).failed, ['labels']);
+    stage.plane.installation.permissions.issues = 'write';
+    await stage.run('labels', 'acme/plane', '--create');
+    stage.plane.installation.permissions.issues = 'read';
+    const { said, failed } = await doctor(stage);
+    assert.deepEqual([failed, said('permissions', 'warning').match(/Issues/)], [[], null]);
+  });
 
   fails('the only maintainer is the router', 'logins', /octocat is also the router/, (stage) => useToken(stage, 'octocat'));
   warns('one maintainer is the router', 'logins', /octocat/, (stage) => useToken(stage, 'octocat', { maintainers: ['octocat', 'hubot'] }));

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { examples } from '../github/payloads.js';
 import { assertHandedOff, assertRoutes } from '../support/expect.js';
-import { finding } from '../support/posts.js';
+import { blockOf, finding } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 
 const ACTIONS = {
@@ -67,6 +67,15 @@ scenarios('Payloads', () => {
     const thread = agent.createDiscussion(plane, { title, body: body.replaceAll('\n', '\r\n') });
     await settled();
     assertHandedOff(thread);
+  });
+
+  scenario('accents and emoji, in posts, blocks and labels, are routed', async ({ github, agent, plane, settled }) => {
+    github.world.addLabel(plane, { name: 'bug 🐛', description: 'Ça ne marche pas' });
+    const context = { finding_type: 'credential-exposure', file: 'café/鍵.yaml' };
+    const thread = agent.createDiscussion(plane, finding({ title: 'Clé publiée 🔑', text: 'Voilà.', context }));
+    await settled();
+    assertHandedOff(thread);
+    assert.equal(blockOf(thread.comments[0]).context.file, context.file);
   });
 
   // Past 2^53 a double cannot tell neighbours apart, and would mint a token for an installation that is not there.

@@ -105,7 +105,7 @@ scenarios('send', () => {
     await router.start({ args: ['--dry-run'] });
     configure({ settings: { webhook: { listen: new URL(router.webhookOrigin).host } } });
     const options = ['--repository', 'acme/hangar', '--author', AGENT_LOGIN, '--category', 'Findings', '--number', '7', '--title', 'A key'];
-    const { status, stderr } = await run('send', ...options, write('post.md', finding().body));
+    const { status, stderr } = await run('send', ...options, write('post.md', finding({ text: 'Café' }).body));
     assert.equal(status, 0, stderr);
     const { kind, thread, sender, outcome } = await router.decision({});
     assert.deepEqual([kind, thread, sender, outcome], ['discussion.created', 'acme/hangar#7', AGENT_LOGIN, 'routed']);

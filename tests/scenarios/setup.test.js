@@ -4,6 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileS
 import { join } from 'node:path';
 import { labelNames } from '../github/index.js';
 import { readForm, registerApp } from '../github/manifest.js';
+import { launchBrowser, openPage } from '../support/browser.js';
 import { section } from '../support/manual.js';
 import { refuseSanitizerReport, runProgram, spawnProgram } from '../support/program.js';
 import { Router } from '../support/router.js';
@@ -47,7 +48,7 @@ scenarios('setup', () => {
       .map((line) => line.replace(/ +#.*/, '').split(' ').slice(1));
     assert.deepEqual([setup[0], rest.pop()], ['setup', ['serve']]);
 
-    const { status, stderr, cwd, read, manifest, secret } = await setUp(stage, setup.slice(1));
+    const { status, stdout, stderr, cwd, read, manifest, secret } = await setUp(stage, setup.slice(1));
     assert.equal(status, 0, stderr);
     const notes = github.addRepository('octocat/notes');
     notes.installation.permissions = manifest.default_permissions;
@@ -61,6 +62,9 @@ scenarios('setup', () => {
     await stage.router.start();
     const thread = maintainer.createDiscussion(notes, { title: 'Hello', body: 'World' });
     await stage.router.waitFor(() => thread.comments.length === 1 && labelNames(thread).includes('triage'));
+
+    const [, tokenFile] = /dashboard, at http:\/\/127\.0\.0\.1:8081\/.*\n +(\S+), .*\n$/.exec(stdout);
+    assert.match(read(tokenFile), /^\S{32,}\n?$/);
   });
 
   scenario('it asks for little, and keeps what it gets private', UNSTARTED, async (stage) => {
@@ -90,6 +94,43 @@ scenarios('setup', () => {
     const { port } = new URL(stage.github.origin);
     const { stdout } = await runProgram(['setup', HOOK, '--api-url', `https://api.localhost:${port}/`], { cwd: emptyFolder(stage), env: ENV });
     assert.equal(readForm(PAGE.exec(stdout)[1]).action.origin, `https://localhost:${port}`);
+  });
+
+  scenario("the page says to sign in first, can be sent again, and has the dashboard's look", { engine: 'sqlite' }, async (stage) => {
+    const { stdout } = await runProgram(['setup', HOOK, '--api-url', stage.github.url], { cwd: emptyFolder(stage), env: ENV });
+    assert.match(stdout, /1\. Sign in to GitHub[^]*We didn't find an App Manifest/);
+    const [, address] = PAGE.exec(stdout);
+    const browser = await launchBrowser();
+    try {
+      const { page } = await openPage(browser, stage.github.origin);
+      const looksAt = async (url) => {
+        await page.goto(url);
+        const looks = [];
+        for (const colorScheme of ['light', 'dark']) {
+          await page.emulateMedia({ colorScheme });
+          for (const part of ['body', 'form', 'form button']) {
+            looks.push(await page.locator(part).evaluate((element) => globalThis.getComputedStyle(element).backgroundColor));
+          }
+        }
+        return looks;
+      };
+      const dashboard = await looksAt(stage.router.adminOrigin);
+      assert.deepEqual(await looksAt(address), dashboard);
+      assert.equal(await page.getByRole('link', { name: 'Sign in to GitHub' }).getAttribute('href'), `${stage.github.origin}/login`);
+
+      const posted = [];
+      await page.context().route('**/settings/apps/new?*', (route) => {
+        posted.push(JSON.parse(route.request().postDataJSON().manifest));
+        return route.fulfill({ body: "We didn't find an App Manifest for your request." });
+      });
+      for (const count of [1, 2]) {
+        await page.getByRole('button', { name: 'Continue to GitHub' }).click();
+        await waitFor(() => posted.length === count, 'the form');
+      }
+      assert.deepEqual(posted, Array(2).fill(readForm(address).manifest));
+    } finally {
+      await browser.close();
+    }
   });
 
   scenario('the address may be pasted in quotes', UNSTARTED, async (stage) => {

@@ -21,6 +21,8 @@ const watched = (value, path, unread) => (!isObject(value) ? value : new Proxy(v
 export function assertFitsApi(object) {
   const { apiVersion, kind } = object;
   const unread = new Set(pathsIn(object, kind));
-  load(`kubernetes-models/${apiVersion}/${kind}`)[kind].prototype.validate.call(watched(object, kind, unread));
+  const models = apiVersion.startsWith('gateway.') ? '@kubernetes-models/gateway-api' : 'kubernetes-models';
+  const Model = load(`${models}/${apiVersion}/${kind}`)[kind];
+  Model.prototype.validate.call(watched(Object.assign(new Model(), object), kind, unread));
   assert.deepEqual([...unread], [], `unknown fields: ${[...unread].join(', ')}`);
 }

@@ -3,8 +3,9 @@ kind: Ingress
 metadata:
   name: rj-router
   annotations:
-    nginx.ingress.kubernetes.io/proxy-body-size: 4m # webhook.max_body
+    nginx.ingress.kubernetes.io/proxy-body-size: 4m # webhook.max_body; other controllers have their own
 spec:
+  ingressClassName: nginx # one of those that "kubectl get ingressclass" lists
   tls:
     - hosts: [router.example.org]
       secretName: rj-router-tls

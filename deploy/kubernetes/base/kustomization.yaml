@@ -1,4 +1,4 @@
-# Put app.pem and webhook.secret in this folder; edit rj-router.conf, ingress.yaml and the image below.
+# Put app.pem and webhook.secret in this folder; edit rj-router.conf, ingress.yaml or http-route.yaml, and the image below.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: rj-router
@@ -7,7 +7,7 @@ resources:
   - deployment.yaml
   - volume.yaml
   - service.yaml
-  - ingress.yaml
+  - ingress.yaml # or http-route.yaml, for the Gateway API
   - network-policy.yaml
 images:
   - name: rj-router

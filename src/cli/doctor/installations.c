@@ -41,9 +41,16 @@ static void check_permissions(struct exam *exam, json_object *app, json_object *
     if (may_write(installation, "issues"))
         return;
     map_add(exam->arena, &exam->label_barred, text_lower(exam->arena, account));
-    report_add(exam->report, CHECK_PERMISSIONS, GRADE_WARNING,
-               fix_for(exam, may_write(app, "issues"), "set Issues to Read and write", account),
-               "%s does not grant Issues: write, so the router cannot create labels", account);
+    if (json_string_at(installation, "permissions.issues"))
+        report_add(exam->report, CHECK_PERMISSIONS, GRADE_OK, NULL,
+                   "%s grants Issues: read, which is enough while all labels exist", account);
+    else
+        report_add(exam->report, CHECK_PERMISSIONS, GRADE_WARNING,
+                   fix_for(exam, json_string_at(app, "permissions.issues") != NULL,
+                           "set Issues to Read and write, or to Read-only if all labels exist", account),
+                   "%s grants no access to Issues, so the router cannot create labels, and may not see a "
+                   "private repository's",
+                   account);
 }
 
 static void check_events(struct exam *exam, json_object *app, json_object *installation, const char *account)
