@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/digest.h"
+
 static const struct member post_members[] = {
     MEMBER(post, id, MEMBER_NUMBER),         MEMBER(post, node_id, MEMBER_TEXT),
     MEMBER(post, author, MEMBER_TEXT),       MEMBER(post, url, MEMBER_TEXT),
@@ -36,6 +38,7 @@ static const struct member event_members[] = {
     MEMBER(event, label, MEMBER_TEXT),
     MEMBER(event, body_edited, MEMBER_FLAG),
     MEMBER(event, title_edited, MEMBER_FLAG),
+    MEMBER(event, replaced, MEMBER_TEXT),
     MEMBER(event, editor, MEMBER_TEXT),
     MEMBER(event, handoff, MEMBER_RECORD, .shape = &order_shape),
 };
@@ -62,6 +65,14 @@ const char *const event_kind_names[] = {
     "discussion_comment.deleted",
     NULL,
 };
+
+const char *event_hash_text(struct arena *arena, const char *text)
+{
+    enum {
+        DIGITS = 24
+    };
+    return digest_of_text(arena, text_or(text, ""), DIGITS);
+}
 
 const struct post *event_post(const struct event *event)
 {

@@ -39,6 +39,7 @@ struct event {
 
     const char *label;              /* the one added or removed */
     bool body_edited, title_edited; /* neither, if the edit of a discussion doesn't say */
+    const char *replaced;           /* the hash of the body that an edit replaced, if it says */
     const char *editor;             /* who last wrote the opening post, if GitHub was asked */
     struct handoff_order handoff;
 };
@@ -48,6 +49,8 @@ extern const struct shape event_shape;
 /* Each "discussion.*" and "discussion_comment.*" that GitHub documents. Others are taken too. */
 extern const char *const event_kind_names[];
 
+/* What a version of a title or a body is known by. */
+const char *event_hash_text(struct arena *arena, const char *text);
 /* The comment, if the event is about one, else the discussion. */
 const struct post *event_post(const struct event *event);
 /* Whether the kind's part after the dot is this. */

@@ -42,7 +42,7 @@ bool webhook_is_routed(const char *name)
 /* The event, and the fields that only help to make it. */
 struct payload {
     struct event event;
-    const char *action, *state, *state_reason;
+    const char *action, *state, *state_reason, *earlier_body;
     const char *sender_type, *author_type, *commenter_type;
     json_object *labels;
     bool has_comment;
@@ -101,6 +101,7 @@ static const struct field {
     FIELD(EITHER, "discussion.state", state, TEXT, false),
     FIELD(EITHER, "discussion.state_reason", state_reason, TEXT, false),
     FIELD(EITHER, "changes.body", event.body_edited, PRESENCE, false),
+    FIELD(EITHER, "changes.body.from", earlier_body, TEXT, false),
     FIELD(DISCUSSION, "changes.title", event.title_edited, PRESENCE, false),
     FIELD(DISCUSSION, "discussion.body", event.discussion.body, TEXT, false),
     FIELD(DISCUSSION, "label.name", event.label, TEXT, false),
@@ -249,6 +250,7 @@ static struct event event_of(struct arena *arena, const char *name, const struct
     const bool edited = event_action_is(&event, "edited");
     event.body_edited = edited && (event.body_edited || event.comment.id);
     event.title_edited &= edited;
+    event.replaced = edited && payload->earlier_body ? event_hash_text(arena, payload->earlier_body) : NULL;
     return event;
 }
 

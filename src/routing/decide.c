@@ -106,9 +106,18 @@ static bool is_outdated(struct draft *draft)
     if (edited_at < post->edited_at)
         return true;
     /* A renaming that routes nothing must not stand in the way of the body's own webhook. */
-    if (event->body_edited || draft->reading->trusted)
-        post->edited_at = edited_at;
-    return false;
+    if (!event->body_edited && !draft->reading->trusted)
+        return false;
+    /* GitHub's clock counts whole seconds. Within one, an edit is older than the one that replaced its text.
+     */
+    post->replaced =
+        edited_at == post->edited_at ? texts_copy(draft->arena, &post->replaced) : (struct texts){0};
+    post->edited_at = edited_at;
+    const char *const hash = event_hash_text(draft->arena, event_post(event)->body);
+    const bool is_replaced = texts_has(&post->replaced, hash) && !text_equal(event->replaced, post->version);
+    texts_include(draft->arena, &post->replaced, event->replaced);
+    post->version = is_replaced ? post->version : hash;
+    return is_replaced;
 }
 
 static void refuse_block(struct draft *draft, const char *raw_fault)

@@ -39,7 +39,7 @@ static void find_writers(struct reader *reader, const struct thread *thread)
         texts_include(reader->arena, &reader->writers, login_or_ghost(event->sender));
     if (event->comment.id || opens_thread(event) || event->body_edited || !event->discussion.body ||
         versions_find_editors(reader->arena, &thread->bodies,
-                              version_hash(reader->arena, event->discussion.body), &reader->writers))
+                              event_hash_text(reader->arena, event->discussion.body), &reader->writers))
         return;
     texts_include(reader->arena, &reader->writers, event->editor);
     reader->reading.editor_unknown = !event->editor;
@@ -65,14 +65,14 @@ bool reading_trusts_title(const struct policy *policy, const struct thread *thre
 void reading_learn_versions(struct arena *arena, const struct event *event, struct thread *thread)
 {
     const char *const editor = event->caller || opens_thread(event) ? NULL : login_or_ghost(event->sender);
-    thread->title_hash = version_hash(arena, event->title);
+    thread->title_hash = event_hash_text(arena, event->title);
     if (event->comment.id)
         return;
     if (opens_thread(event) || event->title_edited)
         versions_add(arena, &thread->titles, (struct version){thread->title_hash, editor});
     if (opens_thread(event) || event->body_edited)
         versions_add(arena, &thread->bodies,
-                     (struct version){version_hash(arena, event->discussion.body), editor});
+                     (struct version){event_hash_text(arena, event->discussion.body), editor});
 }
 
 static bool title_is_trusted(const struct reader *reader, const struct thread *thread)

@@ -48,8 +48,8 @@ static const struct member thread_members[] = {
 const struct shape thread_shape = SHAPE(thread, thread_members);
 
 static const struct member post_memory_members[] = {
-    MEMBER(post_memory, edited_at, MEMBER_NUMBER),
-    MEMBER(post_memory, deleted, MEMBER_FLAG),
+    MEMBER(post_memory, edited_at, MEMBER_NUMBER), MEMBER(post_memory, version, MEMBER_TEXT),
+    MEMBER(post_memory, replaced, MEMBER_TEXTS),   MEMBER(post_memory, deleted, MEMBER_FLAG),
     MEMBER(post_memory, done, MEMBER_TEXTS),
 };
 const struct shape post_memory_shape = SHAPE(post_memory, post_memory_members);

@@ -52,7 +52,9 @@ struct thread {
 extern const struct shape thread_shape;
 
 struct post_memory {
-    int64_t edited_at; /* of the newest edit */
+    int64_t edited_at;     /* of the newest edit */
+    const char *version;   /* the hash of its body */
+    struct texts replaced; /* the hashes of the bodies that the edits of that second replaced */
     bool deleted;
     struct texts done; /* what the post has already caused */
 };

@@ -1,9 +1,6 @@
 #include "routing/versions.h"
 
-#include "base/digest.h"
-
 enum {
-    HASH_DIGITS = 24,
     MOST_VERSIONS = 8
 };
 
@@ -12,11 +9,6 @@ static const struct member version_members[] = {
     MEMBER(version, editor, MEMBER_TEXT),
 };
 const struct shape version_shape = SHAPE(version, version_members);
-
-const char *version_hash(struct arena *arena, const char *text)
-{
-    return digest_of_text(arena, text_or(text, ""), HASH_DIGITS);
-}
 
 void versions_add(struct arena *arena, struct versions *versions, struct version version)
 {

@@ -18,7 +18,6 @@ struct versions {
     size_t count, capacity;
 };
 
-const char *version_hash(struct arena *arena, const char *text);
 /* Leaves the items that were there as they are, so that a copy of the list can be changed. */
 void versions_add(struct arena *arena, struct versions *versions, struct version version);
 /* Adds all who are known to have written that version. False if it is not known. */

@@ -99,6 +99,19 @@ scenarios('Edits, and second attempts', () => {
     assert.equal(thread.stateReason, 'resolved');
   });
 
+  scenario('of two edits in one second, the later counts', async ({ agent, plane, github, deliver, settled }) => {
+    const thread = agent.createDiscussion(plane, finding({ priority: 'medium' }));
+    await settled();
+    github.webhooks.hold();
+    for (const priority of ['low', 'critical']) agent.editDiscussion(thread, finding({ priority }));
+    const [first, second] = github.webhooks.held.splice(0).map(({ payload }) => payload);
+    await github.webhooks.release();
+    first.discussion.updated_at = second.discussion.updated_at;
+    for (const payload of [second, first]) await deliver({ payload });
+    await settled();
+    assert.deepEqual(labelNames(thread).filter((name) => name.startsWith('severity:')), ['severity:critical']);
+  });
+
   scenario('an edit raises the severity that repeats are compared with', async ({ agent, plane, settled }) => {
     const post = (priority) => finding({ priority, finding_fingerprint: 'key' });
     const thread = agent.createDiscussion(plane, post('high'));
