@@ -6,14 +6,15 @@
 
 #include "base/pattern.h"
 
-static const char credentials_source[] = {
+static struct fixed_pattern credentials = {.source = (const char[]){
 #include "protocol/credentials.pcre.inc"
-};
-static const char named_secrets_source[] = {
+                                           }};
+static struct fixed_pattern named_secrets = {.source = (const char[]){
 #include "protocol/named_secrets.pcre.inc"
-};
-static struct fixed_pattern credentials = {.source = credentials_source};
-static struct fixed_pattern named_secrets = {.source = named_secrets_source};
+                                             }};
+static struct fixed_pattern secret_options = {.source = (const char[]){
+#include "protocol/secret_options.pcre.inc"
+                                              }};
 
 static const char hidden_secret[] = "[REDACTED]", hidden_host[] = "[internal]";
 
@@ -69,6 +70,7 @@ struct redactor *redactor_new(struct arena *arena, const struct texts *hosts, co
     struct redactor *const redactor = ARENA_NEW(arena, struct redactor);
     *ARRAY_ADD(arena, &redactor->searches) = (struct search){SEARCH_CREDENTIALS, pattern_fixed(&credentials)};
     *ARRAY_ADD(arena, &redactor->searches) = (struct search){SEARCH_NAMED, pattern_fixed(&named_secrets)};
+    *ARRAY_ADD(arena, &redactor->searches) = (struct search){SEARCH_NAMED, pattern_fixed(&secret_options)};
     struct buffer suffixes = {.arena = arena};
     ARRAY_EACH (host, hosts)
         add_host(&suffixes, text_trim(arena, *host));
@@ -110,15 +112,15 @@ static size_t host_start(const char *text, size_t earliest, size_t suffix)
     return start;
 }
 
-/* What a byte adds to the weight of a run: more if it is rare in words. A byte that no token has ends the
- * run. */
-static unsigned char weights[256];
+/* What a byte adds to the weight of a run: more if it is rare in words. One that no token has resets it. */
+static int weights[256];
 
 __attribute__((constructor)) static void fill_weights(void)
 {
-    for (int byte = 1; byte < 0x80; byte++)
-        if (isalnum(byte) || strchr("_-+/.:~%\\", byte))
-            weights[byte] = isdigit(byte) ? 4 : isupper(byte) ? 3 : 1;
+    for (int byte = 0; byte < 256; byte++) {
+        const bool in_token = byte && byte < 0x80 && (isalnum(byte) || strchr("_-+/.:~%\\", byte));
+        weights[byte] = !in_token ? -SUSPECT_WEIGHT : isdigit(byte) ? 4 : isupper(byte) ? 3 : 1;
+    }
 }
 
 /*
@@ -129,17 +131,15 @@ static struct span next_suspect(const char *text, size_t from, size_t length)
 {
     const unsigned char *const bytes = (const unsigned char *)text;
     size_t end = from;
-    unsigned weight = 0;
-    while (end < length && weight < SUSPECT_WEIGHT) {
-        const unsigned added = weights[bytes[end++]];
-        weight = (weight + added) & -(unsigned)(added != 0);
-    }
+    int weight = 0;
+    for (; end < length && weight < SUSPECT_WEIGHT; end++)
+        weight = MAX(weight + weights[bytes[end]], 0);
     if (weight < SUSPECT_WEIGHT)
         return (struct span){length, length};
     size_t start = end;
-    while (start > from && weights[bytes[start - 1]])
+    while (start > from && weights[bytes[start - 1]] > 0)
         start--;
-    while (weights[bytes[end]])
+    while (weights[bytes[end]] > 0)
         end++;
     return (struct span){start, end};
 }

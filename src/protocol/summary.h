@@ -3,7 +3,7 @@
 
 #include "protocol/markdown.h"
 
-/* A field stands under a heading of its name, or after "Name:" at the start of a line. */
+/* A field stands under a heading of its name, or after "Name:". docs/recall.md has the other layouts. */
 struct summary {
     const char *status; /* one line, without emphasis; empty if there is none */
     /* The field Decision, else all of the post but its headings, fields, code, quotations and empty answers.

@@ -95,6 +95,32 @@ scenarios('Recall', () => {
     ]);
   });
 
+  recalling('a status may stand in a table, in a quotation or beside other fields', async ({ post, recall }) => {
+    const layouts = [
+      (status) => `| Status | ${status} |`, (status) => `| Field | Value |\n|---|---|\n| **Status** | ${status} |\n| Date | 2026 |`,
+      (status) => `| Status | ${status} |\n|---|---|\n| Date | 2026 |`, (status) => `| Status | Date |\n|---|---|\n| ${status} | 2026 |`,
+      (status) => `| Date | Owner | Status |\n|---|---|---|\n| 2026 | Ops | ${status} |`,
+      (status) => `> **Status:** ${status}`, (status) => `> Date: 2026\n> Status: ${status}`,
+      (status) => `Date: 2026 | Status: ${status}`, (status) => `**Date:** 2026 · **Status:** ${status} · **Owner:** Ops`,
+      (status) => `Status: ${status} | Date: 2026`, (status) => `**Status**\n\n${status}`,
+      (status) => `> Status: Draft\n\nStatus: ${status}`,
+      (status) => `| Option | Status |\n|---|---|\n| Redis | Declined |\n| SQLite | Chosen |\n\n> Status: ${status}`,
+    ];
+    for (const layout of layouts) {
+      const { number } = post({ body: `${layout('Accepted')}\n\nWe do.` });
+      post({ body: `${layout('Rejected')}\n\nWe do not.` });
+      const [newest] = (await recall()).posts;
+      assert.deepEqual([newest.number, newest.status], [number, 'Accepted'], layout('Accepted'));
+    }
+  });
+
+  recalling('a status that denies approval does not stand', async ({ post, recall }) => {
+    post({ body: 'Status: Not started' });
+    post({ body: 'Status: Not yet approved\nSupersedes: #1' });
+    for (const status of ['Not approved', 'NOT adopted', 'Denied', "Won't do", 'No longer valid']) post({ body: `Status: ${status}` });
+    assert.deepEqual((await recall()).numbers, [2, 1]);
+  });
+
   recalling('what a newer post replaces is left out, if that post is trusted and was in force', async ({ github, post, recall }) => {
     const url = (number, repository = 'acme/notes') => `https://github.example/${repository}/discussions/${number}`;
     const cases = [
@@ -102,6 +128,11 @@ scenarios('Recall', () => {
       [true, (old) => `## Status\nAccepted\nSupersedes #${old}`], [true, (old) => form({ Replaces: url(old) })],
       [true, (old) => form({ Replaces: `${old}` })], [true, (old) => `Replaces: [the old one](${url(old)})`],
       [true, (old) => `## Supersedes\n- #900\n- Acme/notes#${old}`], [true, (old) => `Status: Superseded\nSupersedes: #${old}`],
+      [true, (old) => `Supersedes: discussion #${old}`], [true, (old) => `Supersedes: ADR-1 (#${old})`],
+      [true, (old) => `Supersedes discussion #${old}`], [true, (old) => `Replaces: ADR 7 (#900) and ADR 8 (${url(old)})`],
+      [true, (old) => `| Supersedes | #${old} |`], [true, (old) => `Status: Accepted | Supersedes: #${old}`],
+      [false, (old) => `Supersedes: ADR-${old}`], [false, (old) => `Supersedes: #900 (#${old} stays)`],
+      [false, (old) => `Supersedes: part of discussion #${old}`], [false, (old) => `> Date: 2026 | Supersedes: #${old}`],
       [false, (old) => `Status: Proposed\nSupersedes: #${old}`], [false, (old) => `Status: Rejected\nSupersedes: #${old}`],
       [false, (old) => `Replaces: acme/other#${old}, ${url(old, 'acme/other')}`], [false, (old) => `Replaces: nothing, but see #${old}`],
       [false, (old) => `> Supersedes: #${old}\n\n\`\`\`\nSupersedes: #${old}\n\`\`\``], [false, (old) => `Supersedes: #${old}0`],
@@ -116,6 +147,15 @@ scenarios('Recall', () => {
     }
     const older = post({ body: `Supersedes: #${cases.length * 2 + 2}` });
     assert.deepEqual([post().number, older.number], (await recall()).numbers.slice(0, 2));
+  });
+
+  recalling('a bold line serves as a heading', async ({ post, recall }) => {
+    for (const body of [
+      '**Context**\n\nLong ago.\n\n**Decision**\n\nOne file.\n\n**Consequences**\n\nLess to run.',
+      '**Context**\nLong ago.\n**Decision**\nOne file.\n**Consequences**\nLess to run.',
+      'Long ago.\n\n**Decision:**\n\n- One\n- file.\n\n### Links\nNone.',
+    ]) post({ body });
+    assert.deepEqual((await recall()).posts.map(({ prose }) => prose), Array(3).fill('One file.'));
   });
 
   recalling('the excerpt is the decision, wherever that stands', async ({ post, recall }) => {

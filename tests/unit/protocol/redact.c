@@ -182,6 +182,70 @@ TEST(takes_out_what_its_place_gives_away)
                 "\"expired\",\"secret\":\"is [REDACTED]\"}"));
 }
 
+TEST(takes_out_passwords_as_reports_write_them)
+{
+    static const char *const samples[] = {
+        "**Pass§word:** `«Hunter22!»`",
+        "**Pass§word**: `«CorrectHorse»`",
+        "Pass§word: `«Hunter22!»`",
+        "**Pass§word:** \"«Hunter22!»\"",
+        "Pass§word: \"«Hu(n;ter&22»\"",
+        "Pass§word: «Hunter22!»",
+        "Pass§word: **«Hunter22!»**",
+        "- db_pass§word: «hunter2»",
+        "Pass§word: «p@ss.w(or)d»",
+        "Pass§word: «123456»",
+        "pass§word = `«Hunter22!»`",
+        "PASS§WORD=«Hunter22»(x",
+        "curl -§u admin:«Hunter22» https://example.org",
+        "curl -s --us§er 'me@example.org:«Hunter22!»'",
+        "curl -s -§u admin:«Hunter22»",
+        "curl --proxy-us§er=admin:«Hunter22»",
+        "login --pass§word «Hunter22» --verbose",
+        "login --db-pass§word \"«CorrectHorse»\"",
+        "login --tok§en «§H»",
+        "https://«§H01234567»@git.example/x",
+        "https://«§H01234567:x-oauth-basic»@git.example/x",
+    };
+    for (size_t i = 0; i < COUNT_OF(samples); i++)
+        expect_taken_out(samples[i]);
+}
+
+TEST(leaves_talk_of_passwords_alone)
+{
+    static const char *const samples[] = {
+        "password = getPassword()",
+        "password=vault.readSecret(\"db\")",
+        "password = b64decode(stored)",
+        "password = process.env.DB_PASSWORD",
+        "password = Settings[\"db\"]",
+        "password: getPassword2()",
+        "input(\"Password: \").strip()",
+        "Password: required",
+        "**Password:** Required!",
+        "Password: 12-character minimum",
+        "Password: Argon2id, salted",
+        "Password: SHA-256",
+        "Password: 2026-03-10",
+        "Password: ********",
+        "Password: `DB_PASSWORD`",
+        "Password: `config/db2.py:12`",
+        "Password: https://vault.example/v1/db",
+        "the password is stored in plain text",
+        "the --password option",
+        "login --password $PASSWORD2",
+        "login --password-file secret2",
+        "login --password --ipv6-only",
+        "curl -u admin:$PASSWORD",
+        "curl -u user:password",
+        "docker run -u 100000:100000 --user www-data:www-data",
+        "date -u +%H:%M:%S.%3N",
+        "https://firstname.lastname2@git.example/x",
+    };
+    for (size_t i = 0; i < COUNT_OF(samples); i++)
+        EXPECT_TEXT(redacted(samples[i]), samples[i]);
+}
+
 TEST(leaves_names_hashes_and_fingerprints_alone)
 {
     static const char *const samples[] = {
@@ -255,9 +319,10 @@ TEST(hides_the_rest_when_a_custom_pattern_is_too_costly)
 TEST(passes_over_long_near_misses)
 {
     static const char *const pieces[] = {
-        "://a:", "://a", "a:",  "token=", "token: a", "password=a ",   "glpat-a ",
-        "xoxb-", "npm_", "aB/", "1",      "a ",       "An odd word, ", "\\n",
-        "%20",   "ghp",  "a~",  "SG.",    "dp.st."};
+        "://a:",       "://a",         "a:",         "token=",      "token: a", "password=a ",   "glpat-a ",
+        "xoxb-",       "npm_",         "aB/",        "1",           "a ",       "An odd word, ", "\\n",
+        "%20",         "ghp",          "a~",         "SG.",         "dp.st.",   "-u a",          "-u a:",
+        "--password ", "password: a.", "password:*", "password=a.", "-",        "://1"};
     for (size_t i = 0; i < COUNT_OF(pieces); i++) {
         const char *const filler = sample_repeat(pieces[i], 1000000 / strlen(pieces[i]));
         const char *const clean = redacted(text_format(test_arena, "%s ghp_" RUN " end", filler));
