@@ -24,7 +24,7 @@ static bool find_title_editors(int64_t discussion_id, const char *title, struct 
     }
     const struct versions *const titles = &stored.thread.titles;
     return !titles->count ||
-           versions_find_editors(round->arena, titles, version_hash(round->arena, title), editors);
+           versions_find_editors(round->arena, titles, event_hash_text(round->arena, title), editors);
 }
 
 static void choose(struct round *round, void *context)
