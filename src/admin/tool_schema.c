@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "protocol/meta.h"
+
 enum {
     LONGEST_NAME = 80
 };
@@ -111,6 +113,8 @@ static bool take_text(struct arena *arena, const struct tool_argument *argument,
     const char *text = json_object_get_string(value);
     if (argument->required && text_empty(text_trim(arena, text)))
         return FAIL(error, "%s is empty", argument->name);
+    if (argument->choices == outcome_names)
+        text = text_or(meta_outcome_of_synonym(text), text);
     if (argument->choices) {
         const struct texts choices = texts_of_names(argument->choices);
         const int choice = names_find(argument->choices, text);

@@ -23,25 +23,20 @@ static bool starts_block(const struct opener *opener)
     return opener->after_name && !opener->in_code && !opener->quoted && !opener->mentioned;
 }
 
-static bool starts_displayed_block(const struct opener *opener)
-{
-    return opener->after_name && opener->displayed && !opener->quoted;
-}
-
-typedef bool opener_test(const struct opener *opener);
-
 /* Reads from the opener at *index, and moves that to the next block's. One inside a string is none. */
-static struct block delimit(const char *text, const struct openers *openers, opener_test *wanted,
-                            size_t *index)
+static struct block delimit(const char *text, const struct openers *openers, size_t *index)
 {
     const struct opener *const opener = &openers->items[(*index)++];
     struct block block = {opener->after_name, opener->after_name, opener_fault(text, opener)};
     for (const char *next;; block.end = next) {
         while (*index < openers->count &&
-               (openers->items[*index].start < block.end || !wanted(&openers->items[*index])))
+               (openers->items[*index].start < block.end || !starts_block(&openers->items[*index])))
             ++*index;
-        if (strncmp(block.end, "-->", 3) == 0)
+        if (strncmp(block.end, "-->", 3) == 0) {
+            while (block.end > block.start && block.end[-1] == '-')
+                block.end--;
             return block;
+        }
         if (!*block.end || (*index < openers->count && openers->items[*index].start == block.end)) {
             block.fault = text_or(block.fault, "the block is never closed with -->");
             return block;
@@ -53,26 +48,16 @@ static struct block delimit(const char *text, const struct openers *openers, ope
     }
 }
 
-static struct blocks find(struct arena *arena, struct outline *outline, opener_test *wanted)
+struct blocks block_find_all(struct arena *arena, struct outline *outline)
 {
     const struct openers *const openers = outline_openers(outline);
     struct blocks blocks = {0};
     for (size_t index = 0; index < openers->count;)
-        if (wanted(&openers->items[index]))
-            *ARRAY_ADD(arena, &blocks) = delimit(outline_text(outline), openers, wanted, &index);
+        if (starts_block(&openers->items[index]))
+            *ARRAY_ADD(arena, &blocks) = delimit(outline_text(outline), openers, &index);
         else
             index++;
     return blocks;
-}
-
-struct blocks block_find_all(struct arena *arena, struct outline *outline)
-{
-    return find(arena, outline, starts_block);
-}
-
-struct blocks block_find_displayed(struct arena *arena, struct outline *outline)
-{
-    return find(arena, outline, starts_displayed_block);
 }
 
 json_object *block_parse(struct arena *arena, const struct block *block, struct error *error)
@@ -84,13 +69,15 @@ json_object *block_parse(struct arena *arena, const struct block *block, struct 
     return NULL;
 }
 
-const char *block_guess_sender(struct arena *arena, const struct block *block)
+const char *block_guess(struct arena *arena, const struct block *block, const char *key)
 {
-    static struct fixed_pattern from = {.source = "(?<![\\w-])from" QUOTE "{0,2} {0,9}: {0,9}" QUOTE
-                                                  "{0,2} {0,9}([\\w.\\[\\]-]{1,100}+)"};
-    struct span spans[2];
-    if (pattern_find(pattern_fixed(&from), block->start, (size_t)(block->end - block->start), 0, spans,
-                     COUNT_OF(spans)) != PATTERN_FOUND)
-        return NULL;
-    return text_slice(arena, block->start + spans[1].start, spans[1].end - spans[1].start);
+    static struct fixed_pattern field = {.source =
+                                             "(?<![\\w-])(from|message_type)" QUOTE "{0,2} {0,9}: {0,9}" QUOTE
+                                             "{0,2} {0,9}([\\w.\\[\\]-]{1,100}+)"};
+    for (struct span spans[3] = {0};
+         pattern_find(pattern_fixed(&field), block->start, (size_t)(block->end - block->start), spans[0].end,
+                      spans, COUNT_OF(spans)) == PATTERN_FOUND;)
+        if (strncmp(block->start + spans[1].start, key, strlen(key)) == 0)
+            return text_slice(arena, block->start + spans[2].start, spans[2].end - spans[2].start);
+    return NULL;
 }

@@ -17,10 +17,8 @@ struct blocks {
 
 /* Those outside code and quotations, in order. */
 struct blocks block_find_all(struct arena *arena, struct outline *outline);
-/* Those in a code block, or in a code span that is a whole paragraph, outside quotations. */
-struct blocks block_find_displayed(struct arena *arena, struct outline *outline);
 
 /* The block's object, or NULL with the fault and its likely cause. */
 json_object *block_parse(struct arena *arena, const struct block *block, struct error *error);
-/* Who a block that can't be parsed seems to be from, or NULL. */
-const char *block_guess_sender(struct arena *arena, const struct block *block);
+/* What a block that can't be parsed seems to give as "from" or "message_type", or NULL. */
+const char *block_guess(struct arena *arena, const struct block *block, const char *key);

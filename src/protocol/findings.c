@@ -5,7 +5,9 @@
 
 #include "base/digest.h"
 #include "base/map.h"
+#include "base/pattern.h"
 #include "protocol/field.h"
+#include "protocol/heading.h"
 #include "protocol/listing.h"
 #include "protocol/outline.h"
 
@@ -56,19 +58,17 @@ static bool read_count(struct arena *arena, json_object *value, int64_t *count)
     return value && text_to_number(text_trim(arena, json_object_get_string(value)), count);
 }
 
-/* How many findings the block says there are, wherever a model puts that. */
-static int64_t announced_in_block(struct arena *arena, json_object *block)
+/* How many findings the fields say there are, however a model spells the key. */
+static int64_t announced_in(struct arena *arena, json_object *fields)
 {
-    static const char *const keys[] = {"finding_count", "findings_count", "total_findings", "num_findings",
-                                       "findings"};
-    json_object *const places[] = {block, json_at(block, "context")};
-    int64_t most = 0;
-    for (size_t place = 0; place < COUNT_OF(places); place++)
-        for (size_t key = 0; key < COUNT_OF(keys); key++) {
-            json_object *const value = json_at(places[place], keys[key]);
-            int64_t count;
-            if (!read_count(arena, value, &count))
-                count = (int64_t)json_length(value);
+    static struct fixed_pattern counts = {
+        .source = "(?i)^(?:(?:total|num)[-_]?findings|findings?[-_]?count|findings)\\z"};
+    int64_t most = 0, count;
+    if (!json_object_is_type(fields, json_type_object))
+        return 0;
+    json_object_object_foreach (fields, key, value)
+        if (pattern_fixed_finds(&counts, key, NULL, 0)) {
+            count = read_count(arena, value, &count) ? count : (int64_t)json_length(value);
             most = MAX(most, count);
         }
     return most;
@@ -97,15 +97,26 @@ static const char *advice(struct arena *arena, struct outline *outline)
                                                   : "");
 }
 
+/* Reads the Markdown unless the block lists findings, and compares their number with the announced one. */
 static bool read_from_markdown(struct arena *arena, const struct meta *meta, struct outline *outline,
                                struct findings *listed, struct error *error)
 {
-    const struct listing listing = listing_read(arena, outline);
-    const int64_t in_block = announced_in_block(arena, meta->json);
-    const int64_t announced = MAX(listing.announced, in_block), count = (int64_t)listing.findings.count;
-    if (announced > count && (!count || listing.unreadable))
-        return FAIL(error, "the report announces %" PRId64 " finding%s, but %" PRId64 " could be read; %s",
-                    announced, announced == 1 ? "" : "s", count, advice(arena, outline));
+    const struct listing listing =
+        listed->count ? (struct listing){.findings = *listed} : listing_read(arena, outline);
+    const int64_t in_block = announced_in(arena, meta->json),
+                  in_context = announced_in(arena, json_at(meta->json, "context"));
+    const int64_t announced = MAX(listing.announced, MAX(in_block, in_context)),
+                  count = (int64_t)listing.findings.count;
+    const char *const shortfall =
+        announced <= count
+            ? NULL
+            : text_format(arena, "the report announces %" PRId64 " finding%s, but %" PRId64 " could be read",
+                          announced, announced == 1 ? "" : "s", count);
+    if (listing.untitled_line)
+        return FAIL(error, "the list at line %" PRId64 " rates a finding whose title is not a list item; %s",
+                    listing.untitled_line, advice(arena, outline));
+    if (shortfall && (!count || listing.unreadable))
+        return FAIL(error, "%s; %s", shortfall, advice(arena, outline));
     if (!count && listing.unreadable && listing.announced)
         return FAIL(error, "the report's findings can't be read; %s", advice(arena, outline));
     if (listing.doubtful_line)
@@ -114,6 +125,7 @@ static bool read_from_markdown(struct arena *arena, const struct meta *meta, str
                     "Findings heading; %s, or write \"### Findings (0)\" if there are none",
                     listing.doubtful_line, advice(arena, outline));
     *listed = listing.findings;
+    listed->shortfall = shortfall;
     return true;
 }
 
@@ -126,7 +138,11 @@ static bool complete(struct arena *arena, const struct meta *meta, struct findin
         return false;
     for (size_t i = 0; i < listed->count; i++) {
         struct finding *const finding = &listed->items[i];
-        if (text_empty(finding->title))
+        if (!finding->typed_title && finding->title) {
+            finding->typed_title = finding->title;
+            finding->title = heading_unstressed(arena, finding->title);
+        }
+        if (text_empty(finding->typed_title) || text_empty(finding->title))
             return FAIL(error, "finding %zu has no title", i + 1);
         finding->severity = text_or(finding->severity, default_severity(meta));
         if (!finding->fingerprint && parallel.count == listed->count)
@@ -136,20 +152,10 @@ static bool complete(struct arena *arena, const struct meta *meta, struct findin
             return false;
         if (!finding->fingerprint)
             finding->fingerprint = digest_of_text(
-                arena, text_format(arena, "%s:%s", text_or(meta->campaign_id, ""), finding->title),
+                arena, text_format(arena, "%s:%s", text_or(meta->campaign_id, ""), finding->typed_title),
                 (size_t)DIGEST_SIZE * 2);
     }
     return true;
-}
-
-static bool merge(struct arena *arena, struct finding *first, const struct finding *repeat,
-                  struct error *error)
-{
-    if (severity_rank(repeat->severity) < severity_rank(first->severity))
-        first->severity = repeat->severity;
-    texts_include_all(arena, &first->labels, &repeat->labels);
-    return first->labels.count <= FIELD_MAX_LABELS ||
-           FAIL(error, "a repeated finding has more than %d labels in all", FIELD_MAX_LABELS);
 }
 
 static bool drop_repeats(struct arena *arena, struct findings *listed, struct error *error)
@@ -161,9 +167,13 @@ static bool drop_repeats(struct arena *arena, struct findings *listed, struct er
         if (!first) {
             listed->items[kept] = *finding;
             map_put(arena, &seen, finding->fingerprint, &listed->items[kept++]);
-        } else if (!merge(arena, first, finding, error)) {
-            return false;
+            continue;
         }
+        if (severity_rank(finding->severity) < severity_rank(first->severity))
+            first->severity = finding->severity;
+        texts_include_all(arena, &first->labels, &finding->labels);
+        if (first->labels.count > FIELD_MAX_LABELS)
+            return FAIL(error, "a repeated finding has more than %d labels in all", FIELD_MAX_LABELS);
     }
     listed->count = kept;
     return true;
@@ -175,8 +185,8 @@ bool findings_of_report(struct arena *arena, const struct meta *meta, struct out
     struct findings listed = {0};
     *findings = listed;
     if (!read_from_block(arena, json_at(meta->json, "findings"), &listed, error) ||
-        (!listed.count && !read_from_markdown(arena, meta, outline, &listed, error)) ||
-        !complete(arena, meta, &listed, error) || !drop_repeats(arena, &listed, error))
+        !read_from_markdown(arena, meta, outline, &listed, error) || !complete(arena, meta, &listed, error) ||
+        !drop_repeats(arena, &listed, error))
         return false;
     if ((int64_t)listed.count > limit)
         return FAIL(error, "the report has %zu findings; the most is %" PRId64, listed.count, limit);

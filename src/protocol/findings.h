@@ -6,13 +6,15 @@
 struct finding {
     const char *fingerprint;
     const char *title;
-    const char *severity; /* in lower case; perhaps not one of the four */
+    const char *typed_title; /* with its emphasis and rating, for the fingerprint; only while it is read */
+    const char *severity;    /* in lower case; perhaps not one of the four */
     struct texts labels;
 };
 
 struct findings {
     struct finding *items;
     size_t count, capacity;
+    const char *shortfall; /* of a report that lists fewer than it announces: a sentence that says so */
 };
 
 /* "critical", "high", "medium", "low". */

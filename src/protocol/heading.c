@@ -56,6 +56,25 @@ const char *heading_plain(struct arena *arena, const char *line)
     return text_trim(arena, buffer_text(&plain));
 }
 
+const char *heading_unpaired_stress(struct arena *arena, const char *start, const char *end)
+{
+    size_t unpaired = 0;
+    for (; (start = memchr(start, '*', (size_t)(end - start))); start = MIN(start + strspn(start, "*"), end))
+        unpaired = unpaired ? 0 : strspn(start, "*");
+    return text_slice(arena, "***", MIN(unpaired, strlen("***")));
+}
+
+const char *heading_unstressed(struct arena *arena, const char *title)
+{
+    static struct fixed_pattern stressed = {
+        .source = "^" ORNAMENT "(?|(\\*{1,3}+)(\\S[^*]*+)(?<!\\s)\\1(?![\\w*])|(_{1,3}+)([^_]++)\\1\\z)"};
+    struct span spans[3];
+    if (!pattern_fixed_finds(&stressed, title, spans, COUNT_OF(spans)))
+        return title;
+    return text_format(arena, "%.*s%.*s%s", (int)spans[1].start, title, (int)(spans[2].end - spans[2].start),
+                       title + spans[2].start, title + spans[0].end);
+}
+
 struct heading heading_read(struct arena *arena, const char *line)
 {
     const char *const words = heading_plain(arena, line);

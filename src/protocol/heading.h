@@ -32,5 +32,9 @@ struct heading heading_read(struct arena *arena, const char *line);
 bool heading_is_set_off(const char *line);
 /* "None", "No issues found" and the like. */
 bool heading_says_none(const char *line);
+/* The asterisks that the stretch leaves open or closes, or "". They must stay if the stretch is cut out. */
+const char *heading_unpaired_stress(struct arena *arena, const char *start, const char *end);
+/* Without the emphasis that wraps it, or the asterisks that wrap its first words. */
+const char *heading_unstressed(struct arena *arena, const char *title);
 /* Without HTML tags and :emoji: codes, trimmed. */
 const char *heading_plain(struct arena *arena, const char *line);

@@ -1,6 +1,7 @@
 #include "protocol/listing.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/pattern.h"
@@ -25,19 +26,6 @@ static struct fixed_pattern item_forms[] = {
                "\\z)(.*) " STRESS "[[(]"},
 };
 
-/* groups gets the first two. */
-static bool matches(struct arena *arena, struct fixed_pattern *pattern, const char *text,
-                    const char *groups[2])
-{
-    struct span spans[3];
-    if (!pattern_fixed_finds(pattern, text, spans, COUNT_OF(spans)))
-        return false;
-    for (size_t i = 0; groups && i < 2; i++)
-        groups[i] = text_trim(
-            arena, text_slice(arena, text + spans[i + 1].start, spans[i + 1].end - spans[i + 1].start));
-    return true;
-}
-
 /* Joins wrapped lines. What follows a hard line break is detail. */
 static const char *unwrap(struct arena *arena, const char *text)
 {
@@ -59,20 +47,26 @@ static bool read_item(struct arena *arena, const char *text, struct finding *fin
 {
     if (text_starts(text, "[ ] ") || text_starts(text, "[x] "))
         text += strlen("[ ] ");
-    *finding = (struct finding){.title = text};
-    const char *groups[2];
-    for (size_t i = 0; i < COUNT_OF(item_forms); i++)
-        if (matches(arena, &item_forms[i], text, groups)) {
-            *finding =
-                (struct finding){.severity = text_or(text_lower(arena, groups[0]), NULL), .title = groups[1]};
-            return true;
-        }
+    *finding = (struct finding){.title = heading_unstressed(arena, text), .typed_title = text};
+    struct span spans[3];
+    for (size_t i = 0; i < COUNT_OF(item_forms); i++) {
+        if (!pattern_fixed_finds(&item_forms[i], text, spans, COUNT_OF(spans)))
+            continue;
+        const char *const start = text + spans[2].start, *const end = text + spans[2].end;
+        finding->severity = text_or(
+            text_lower(arena, text_slice(arena, text + spans[1].start, spans[1].end - spans[1].start)), NULL);
+        finding->typed_title = text_trim(arena, text_slice(arena, start, (size_t)(end - start)));
+        finding->title = heading_unstressed(
+            arena, text_format(arena, "%s%s%s", heading_unpaired_stress(arena, text, start),
+                               finding->typed_title, heading_unpaired_stress(arena, end, strchr(end, '\0'))));
+        return true;
+    }
     return false;
 }
 
-/* Headings of these levels name the report or its sections, rather than one finding. */
 enum {
-    TITLE_LEVELS = 2
+    TITLE_LEVELS = 2, /* headings of these levels name the report or its sections, rather than one finding */
+    PROSE_LEVEL = 7,  /* of a line of prose that serves as a heading */
 };
 
 enum place {
@@ -85,11 +79,6 @@ enum place {
     ELSEWHERE,
 };
 
-/* The level of a line of prose that serves as a heading. */
-enum {
-    PROSE_LEVEL = 7
-};
-
 struct reader {
     struct arena *arena;
     struct listing listing;
@@ -100,6 +89,8 @@ struct reader {
     const char *at;          /* the start of the part that is being read */
     const char *passed_over; /* the first part that may hold a finding, and gave none */
     bool says_none;
+    bool after_title; /* the last prose opened like "**1. Title**" */
+    long last_number; /* of the last numbered item, if that was a finding */
     struct outline *outline;
     const struct part *details_end; /* the items before this are details of one that has been read */
 };
@@ -218,11 +209,11 @@ static void note_stray_rating(struct reader *reader, const char *text)
 
 static void read_line(struct reader *reader, const char *line)
 {
-    static struct fixed_pattern bullet = {.source = "^(?:[-+*•]|\\d{1,9}[.)]) ++(.*)"};
-    const char *groups[2];
-    const bool listed = matches(reader->arena, &bullet, line, groups);
+    static struct fixed_pattern bullet = {.source = "^(?:[-+*•]|\\d{1,9}[.)]) ++"};
+    struct span marker = {0};
+    const bool listed = pattern_fixed_finds(&bullet, line, &marker, 1);
     struct finding finding;
-    const bool tagged = read_item(reader->arena, listed ? groups[0] : line, &finding);
+    const bool tagged = read_item(reader->arena, listed ? line + marker.end : line, &finding);
     note_none(reader, line);
     note_stray_rating(reader, line);
     if (in_section(reader))
@@ -236,6 +227,8 @@ static void read_line(struct reader *reader, const char *line)
 
 static void read_prose(struct reader *reader, const char *text)
 {
+    static struct fixed_pattern title = {.source = "^" ORNAMENT "[*_]{1,3}+\\d++[.)]"};
+    reader->after_title = pattern_fixed_finds(&title, text, NULL, 0);
     const struct texts lines = texts_split(reader->arena, text, "\n");
     for (size_t i = 0; i < lines.count; i++) {
         const char *const line = text_trim(reader->arena, lines.items[i]);
@@ -245,27 +238,41 @@ static void read_prose(struct reader *reader, const char *text)
     }
 }
 
-static bool is_numbered(const struct reader *reader, const struct part *item)
+/* 0 for a bullet. */
+static long number_of(const struct reader *reader, const struct part *item)
 {
     const char *const text = outline_text(reader->outline), *marker = item->start;
     while (marker > text && isspace((unsigned char)marker[-1]))
         marker--;
-    return marker > text && strchr(".)", marker[-1]);
+    for (marker -= marker > text; marker > text && isdigit((unsigned char)marker[-1]);)
+        marker--;
+    return isdigit((unsigned char)*marker) ? strtol(marker, NULL, 10) : 0;
 }
 
 /* Details that are indented too little, or not at all, are items beside their own to Markdown. */
 static bool is_unnested_detail(const struct reader *reader, const struct part *item, const struct part *next)
 {
     static struct fixed_pattern field = {.source = "^" ORNAMENT STRESS "\\pL[\\w ]{0,24}+" STRESS ":"};
-    if (next->kind != PART_PARAGRAPH || is_numbered(reader, next))
+    if (next->kind != PART_PARAGRAPH || number_of(reader, next))
         return false;
     const char *const text = outline_typed(reader->outline, next);
     struct finding finding;
     if (read_item(reader->arena, text, &finding) && *finding.title)
         return false;
     const struct rating rating = rating_find(reader->arena, text);
-    return rating.alone || (is_numbered(reader, item) && (!rating.label || !*rating.before) &&
-                            pattern_fixed_finds(&field, text, NULL, 0));
+    return rating.alone ||
+           (number_of(reader, item) && !rating.rest && pattern_fixed_finds(&field, text, NULL, 0));
+}
+
+/* Prose after a finding is about it too, up to a line that serves as a heading. */
+static bool ends_details(const struct reader *reader, const struct part *item, const struct part *next)
+{
+    if (next->depth)
+        return next->depth == 1 && next->opens_item && !is_unnested_detail(reader, item, next);
+    const char *const line = text_slice(reader->arena, next->start, strcspn(next->start, "\n"));
+    return (next->kind != PART_PARAGRAPH && next->kind != PART_CODE) ||
+           !(reader->place == IN_LIST || reader->listing.findings.count) ||
+           heading_read(reader->arena, line).kind != HEADING_OTHER;
 }
 
 /* The rating among a top-level item's details. */
@@ -273,15 +280,14 @@ static struct rating read_details(struct reader *reader, const struct part *item
 {
     const struct parts *const parts = outline_parts(reader->outline);
     struct rating best = {0};
-    const struct part *next = item + 1;
-    for (; next < parts->items + parts->count && next->depth; next++) {
-        if (next->depth == 1 && next->opens_item && !is_unnested_detail(reader, item, next))
-            break;
+    for (const struct part *next = item + 1;
+         next < parts->items + parts->count && !ends_details(reader, item, next); next++) {
         if (next->kind != PART_PARAGRAPH || next->quoted)
             continue;
         const struct rating rating = rating_find(reader->arena, outline_typed(reader->outline, next));
-        /* A detail's prose may speak of any risk. */
-        if (rating.label > best.label && (rating.label == RATING_SEVERITY || !*rating.before))
+        /* A detail's prose may speak of any risk, and a line after bullets of the whole report's. */
+        if (rating.label > best.label &&
+            (rating.label == RATING_SEVERITY || (!rating.rest && (next->depth || number_of(reader, item)))))
             best = rating;
         if (next->depth == 1 && next->opens_item)
             reader->details_end = next + 1;
@@ -301,12 +307,15 @@ static bool read_rated_item(struct reader *reader, const struct part *item, cons
     /* Outside the list of findings, a priority or a risk may be that of anything. */
     if (finding->severity || best->label < (reader->place == IN_LIST ? RATING_IMPLIED : RATING_SEVERITY))
         return tagged;
-    if (own.label && *own.before)
-        read_item(reader->arena, unwrap(reader->arena, own.before), finding);
-    else if (own.alone && reader->place == IN_LIST)
-        finding->title = "";
+    struct finding rest = *finding;
+    if (own.rest)
+        read_item(reader->arena, unwrap(reader->arena, own.rest), &rest);
+    finding->title = rest.title;
     finding->severity = best->severity;
-    if (!own.label || *own.before || reader->place == IN_LIST)
+    if (reader->place == IN_LIST && !reader->listing.untitled_line &&
+        (own.alone || (reader->after_title && reader->details_end > item)))
+        reader->listing.untitled_line = outline_line_number(outline_text(reader->outline), item->start);
+    if (!own.label || own.rest || reader->place == IN_LIST)
         return true;
     note_stray_rating(reader, typed);
     return false;
@@ -316,6 +325,12 @@ static void read_entry(struct reader *reader, const struct part *item, const cha
 {
     const bool top_level = item->depth == 1;
     const char *const text = unwrap(reader->arena, typed);
+    const long number = top_level ? number_of(reader, item) : 0;
+    /* The next number takes the list up again after prose. */
+    if (reader->place == IN_DOUBT && reader->last_number && number - 1 == reader->last_number)
+        reader->place = IN_LIST;
+    if (number)
+        reader->last_number = reader->place == IN_LIST ? number : 0;
     struct finding finding;
     const bool tagged = read_rated_item(reader, item, typed, &finding);
     if (!tagged && heading_says_none(text)) {

@@ -1,15 +1,14 @@
 #include "protocol/loose_json.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/map.h"
 #include "base/pattern.h"
 #include "protocol/outline.h"
-#include "protocol/query.h"
 
 enum {
+    MAX_DEPTH = 32,
     ECHOED_CHARACTERS = 60
 };
 
@@ -18,55 +17,39 @@ static bool starts(const char *text, const char *prefix)
     return *text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static bool is_quote(char byte)
-{
-    return byte == '"' || byte == '\'';
-}
-
 static const char *after_escape(const char *at)
 {
-    return at + (*at == '\\' && (is_quote(at[1]) || at[1] == '\\') ? 2 : 1);
-}
-
-/* What ends the comment that opens here, or NULL. "#12" is more likely a value that lacks its quotes. */
-static const char *comment_closer(const char *at)
-{
-    return starts(at, "/*") ? "*/" : starts(at, "//") || starts(at, "# ") ? "\n" : NULL;
+    return at + (*at == '\\' && at[1] && strchr("\"'\\", at[1]) ? 2 : 1);
 }
 
 const char *loose_json_after_token(const char *at)
 {
-    const char *const closer = comment_closer(at), *end = at + 1;
+    /* "#12" is more likely a value that lacks its quotes than a comment. */
+    const char *const closer = starts(at, "/*") ? "*/" : starts(at, "//") || starts(at, "# ") ? "\n" : NULL;
+    const char *end = at + 1;
     if (closer) {
         for (end++; *end && !starts(end, "-->") && !starts(end, "\n<!--"); end++)
             if (starts(end, closer))
                 return end + strlen(closer);
         return end;
     }
-    if (!is_quote(*at))
+    if (*at != '"' && *at != '\'')
         return after_escape(at);
     while (*end && *end != '\n' && *end != *at)
         end = after_escape(end);
     return *end == *at ? end + 1 : at + 1;
 }
 
-/* An object or an array that is open. */
-struct level {
-    bool is_array;
-    size_t index;
-    const char *key;
-    struct map keys;
-};
-
 struct scan {
     struct arena *arena;
-    struct error *error;
-    const char *text, *at;
-    size_t length;
+    const char *text, *at, *end;
     struct buffer out;  /* what json-c gets: it has the same lines */
-    struct span string; /* the last one in out */
-    struct level levels[LOOSE_JSON_MAX_DEPTH];
-    size_t depth;
+    const char *string; /* the last one, with its quotes */
+    struct level {
+        const char *key; /* NULL in an array */
+        size_t index;
+        struct map keys;
+    } levels[MAX_DEPTH + 1], *level; /* the first is outside the object */
 };
 
 static bool fail_at(struct error *error, const char *text, const char *at, const char *cause)
@@ -74,181 +57,128 @@ static bool fail_at(struct error *error, const char *text, const char *at, const
     return FAIL(error, "bad JSON in line %" PRId64 " of the block: %s", outline_line_number(text, at), cause);
 }
 
-static bool fail(const struct scan *scan, const char *cause)
+/* json-c does not know the escape \', and cuts a string at \u0000. */
+static bool take_string(struct scan *scan, const char *end, struct error *error)
 {
-    return fail_at(scan->error, scan->text, scan->at, cause);
-}
-
-static const char *path_of(const struct scan *scan)
-{
-    struct buffer path = {.arena = scan->arena};
-    for (const struct level *level = scan->levels; level < scan->levels + scan->depth; level++)
-        if (level->is_array)
-            buffer_format(&path, "[%zu]", level->index);
-        else
-            buffer_format(&path, "%s%s", path.length ? "." : "", text_or(level->key, ""));
-    return text_shorten(scan->arena, buffer_text(&path), ECHOED_CHARACTERS);
-}
-
-static bool take_string(struct scan *scan)
-{
-    const char *const end = loose_json_after_token(scan->at);
-    if (end == scan->at + 1)
-        return fail(scan, "a string is not closed on its line");
-    scan->string.start = scan->out.length;
-    /* json-c does not know the escape \'. */
-    const char *done = scan->at;
-    for (const char *at = done; at < end; at = after_escape(at))
-        if (starts(at, "\\'")) {
-            buffer_add_bytes(&scan->out, done, (size_t)(at - done));
+    const size_t start = scan->out.length;
+    for (const char *at = scan->at; at < end; at = after_escape(at))
+        if (starts(at, "\\u0000"))
+            return FAIL(error, "a string in the block holds \\u0000");
+        else if (starts(at, "\\'"))
             buffer_add(&scan->out, "\\u0027");
-            done = at + 2;
-        }
-    buffer_add_bytes(&scan->out, done, (size_t)(end - done));
-    scan->string.end = scan->out.length;
-    scan->at = end;
-    return !query_find_nul(buffer_text(&scan->out) + scan->string.start) ||
-           FAIL(scan->error, "a string in the block holds \\u0000");
+        else
+            buffer_add_bytes(&scan->out, at, (size_t)(after_escape(at) - at));
+    scan->string = text_copy(scan->arena, buffer_text(&scan->out) + start);
+    return end > scan->at + 1 || fail_at(error, scan->text, end, "a string is not closed on its line");
 }
 
 /* json-c would keep the last of two equal keys. */
-static bool take_key(struct scan *scan, struct level *level)
+static bool take_sign(struct scan *scan, char sign, struct error *error)
 {
-    const struct span string = scan->string;
-    scan->string = (struct span){0};
-    if (!string.end)
+    struct level *const level = scan->level;
+    buffer_add_bytes(&scan->out, &sign, 1);
+    level->index += sign == ',';
+    scan->level -= strchr("]}", sign) && level > scan->levels;
+    if (strchr("[{", sign) && level == scan->levels + MAX_DEPTH)
+        return FAIL(error, "the block's JSON is nested more than %d deep", MAX_DEPTH);
+    if (strchr("[{", sign))
+        *++scan->level = (struct level){0};
+    if (sign != ':' || !scan->string)
         return true;
-    const char *const written =
-        text_slice(scan->arena, scan->out.bytes + string.start, string.end - string.start);
-    level->key = strchr(written, '\\')
-                     ? json_string_at(json_own(scan->arena, json_tokener_parse(written)), NULL)
-                     : text_slice(scan->arena, written + 1, strlen(written) - 2);
+    level->key = json_string_at(json_own(scan->arena, json_tokener_parse(scan->string)), NULL);
+    scan->string = NULL;
     return !level->key || map_add(scan->arena, &level->keys, level->key) ||
-           FAIL(scan->error, "the block has the key \"%s\" twice",
+           FAIL(error, "the block has the key \"%s\" twice",
                 text_shorten(scan->arena, level->key, ECHOED_CHARACTERS));
 }
 
-static bool take_punctuation(struct scan *scan)
-{
-    const char sign = *scan->at;
-    struct level *const level = scan->depth ? &scan->levels[scan->depth - 1] : NULL;
-    buffer_add_bytes(&scan->out, scan->at++, 1);
-    if (sign == '{' || sign == '[') {
-        if (scan->depth == LOOSE_JSON_MAX_DEPTH)
-            return FAIL(scan->error, "the block's JSON is nested more than %d deep", LOOSE_JSON_MAX_DEPTH);
-        scan->levels[scan->depth++] = (struct level){.is_array = sign == '['};
-    } else if (level && sign == ':') {
-        return take_key(scan, level);
-    } else if (level && sign == ',') {
-        level->index++;
-    } else if (level) {
-        scan->depth--;
-    }
-    return true;
-}
-
 /* json-c would take NaN or 1e for numbers, and its versions differ on those that do not fit. */
-static bool take_word(struct scan *scan)
+static bool take_word(struct scan *scan, const char *word, struct error *error)
 {
     static struct fixed_pattern value = {
         .source = "(?i)\\A(?:true|false|null|none|-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?(?:e[-+]?\\d++)?)\\z"};
-    const char *end = scan->at;
-    while (isalnum((unsigned char)*end) || (*end && strchr("_.+-", *end)))
-        end++;
-    const char *const word = text_slice(scan->arena, scan->at, (size_t)(end - scan->at));
-    int64_t number;
     if (!pattern_fixed_finds(&value, word, NULL, 0))
-        return fail(scan, text_format(scan->arena, "%s is not JSON; keys and strings need double quotes",
-                                      text_shorten(scan->arena, word, ECHOED_CHARACTERS)));
-    if (!word[strspn(word, "-0123456789")] && !text_to_number(word, &number))
-        return FAIL(scan->error, "the number at %s does not fit in 64 bits; write it as a string",
-                    path_of(scan));
+        return fail_at(error, scan->text, scan->at,
+                       text_format(scan->arena, "%s is not JSON; keys and strings need double quotes",
+                                   text_shorten(scan->arena, word, ECHOED_CHARACTERS)));
     buffer_add(&scan->out, text_same(word, "None") ? "null" : word);
-    scan->at = end;
-    return true;
-}
-
-/* The end of the comment, the unusual space or, around the object, the fence or colon here; else NULL. */
-static const char *after_filler(const struct scan *scan)
-{
-    static struct fixed_pattern inside = {.source = "\\G(?:" INVISIBLE "|&nbsp;)"};
-    static struct fixed_pattern around = {.source = "(?i)\\G(?:" INVISIBLE
-                                                    "|&nbsp;|:|[`~]++ ?(?:json\\w?|js|javascript)?)"};
-    struct span span;
-    if (comment_closer(scan->at))
-        return loose_json_after_token(scan->at);
-    return pattern_find(pattern_fixed(scan->depth ? &inside : &around), scan->text, scan->length,
-                        (size_t)(scan->at - scan->text), &span, 1) == PATTERN_FOUND
-               ? scan->text + span.end
-               : NULL;
+    int64_t number;
+    if (word[strspn(word, "-0123456789")] || text_to_number(word, &number))
+        return true;
+    struct buffer path = {.arena = scan->arena};
+    for (const struct level *level = scan->levels + 1; level <= scan->level; level++)
+        if (level->key)
+            buffer_format(&path, "%s%s", path.length ? "." : "", level->key);
+        else
+            buffer_format(&path, "[%zu]", level->index);
+    return FAIL(error, "the number at %s does not fit in 64 bits; write it as a string",
+                text_shorten(scan->arena, buffer_text(&path), ECHOED_CHARACTERS));
 }
 
 static const char *cause_of_stray(const char *at)
 {
-    if (starts(at, "“") || starts(at, "”") || starts(at, "‘") || starts(at, "’"))
-        return "strings need straight quotes, not curly ones";
-    if (starts(at, "\\n"))
-        return "\\n stands for a line end only inside a string";
-    if (*at == '\\')
-        return "a backslash stands outside a string";
-    return *at == '&' ? "an HTML entity stands outside a string; write quotes as they are"
-                      : "unexpected character";
+    return starts(at, "“") || starts(at, "”") || starts(at, "‘") || starts(at, "’")
+               ? "strings need straight quotes, not curly ones"
+           : starts(at, "\\n") ? "\\n stands for a line end only inside a string"
+           : *at == '\\'       ? "a backslash stands outside a string"
+           : *at == '&'        ? "an HTML entity stands outside a string; write quotes as they are"
+                               : "unexpected character";
 }
 
-static bool take_filler(struct scan *scan)
+/* Moves *end on if the token is longer. Comments, odd spaces, and fences around the object become spaces. */
+static bool take_token(struct scan *scan, const char **end, struct error *error)
 {
-    const char *const end = after_filler(scan);
-    if (!end)
-        return fail(scan, cause_of_stray(scan->at));
-    if (starts(scan->at, "/*") && (end - scan->at < 4 || !starts(end - 2, "*/")))
-        return fail(scan, "a comment is never closed with */");
-    for (; scan->at < end; scan->at++)
-        buffer_add(&scan->out, *scan->at == '\n' ? "\n" : " ");
+    static struct fixed_pattern other = {.source =
+                                             "(?i)\\G(?:([\\w.+-]++)|([`~]++ ?(?:json\\w?|js|javascript)?|:)|"
+                                             "[ \\t\\n]++|" INVISIBLE "|&nbsp;)"};
+    const char *const at = scan->at;
+    const bool inside = scan->level > scan->levels, is_comment = strchr("/#", *at) && *end > at + 1;
+    if (strchr("\"'", *at))
+        return take_string(scan, *end, error);
+    if (strchr(inside ? "{}[],:" : "{}[],", *at))
+        return take_sign(scan, *at, error);
+    if (starts(at, "/*") && (*end - at < 4 || !starts(*end - 2, "*/")))
+        return fail_at(error, scan->text, at, "a comment is never closed with */");
+    struct span spans[3] = {0};
+    if (!is_comment && (pattern_find(pattern_fixed(&other), scan->text, (size_t)(scan->end - scan->text),
+                                     (size_t)(at - scan->text), spans, COUNT_OF(spans)) != PATTERN_FOUND ||
+                        (inside && spans[2].end)))
+        return fail_at(error, scan->text, at, cause_of_stray(at));
+    *end = is_comment ? *end : scan->text + spans[0].end;
+    if (spans[1].end)
+        return take_word(scan, text_slice(scan->arena, at, (size_t)(*end - at)), error);
+    for (const char *blank = at; blank < *end; blank++)
+        buffer_add(&scan->out, *blank == '\n' ? "\n" : " ");
     return true;
-}
-
-static bool take_token(struct scan *scan)
-{
-    const char first = *scan->at;
-    const size_t spaces = strspn(scan->at, " \t\n");
-    if (spaces) {
-        buffer_add_bytes(&scan->out, scan->at, spaces);
-        scan->at += spaces;
-        return true;
-    }
-    if (strchr("{}[],", first) || (first == ':' && scan->depth))
-        return take_punctuation(scan);
-    if (is_quote(first))
-        return take_string(scan);
-    return isalnum((unsigned char)first) || strchr("_.+-", first) ? take_word(scan) : take_filler(scan);
-}
-
-static bool is_blank(const char *text)
-{
-    return !text[strspn(text, " \t\n")];
 }
 
 json_object *loose_json_parse(struct arena *arena, const char *text, struct error *error)
 {
-    struct scan scan = {
-        .arena = arena, .error = error, .text = text, .at = text, .length = strlen(text), .out.arena = arena};
-    while (*scan.at)
-        if (!take_token(&scan))
+    struct scan scan = {.arena = arena,
+                        .text = text,
+                        .at = text,
+                        .end = strchr(text, '\0'),
+                        .out.arena = arena,
+                        .level = scan.levels};
+    for (const char *end; *scan.at; scan.at = end) {
+        end = loose_json_after_token(scan.at);
+        if (!take_token(&scan, &end, error))
             return NULL;
+    }
     const char *const json = buffer_text(&scan.out);
     /* json-c counts the innermost value as a level too. */
-    json_tokener *const parser = memory_checked(json_tokener_new_ex(LOOSE_JSON_MAX_DEPTH + 1));
+    json_tokener *const parser = memory_checked(json_tokener_new_ex(MAX_DEPTH + 1));
     json_object *const value = json_own(arena, json_tokener_parse_ex(parser, json, -1));
     const enum json_tokener_error cause = json_tokener_get_error(parser);
     const char *const stop = json + strnlen(json, json_tokener_get_parse_end(parser));
     json_tokener_free(parser);
 
-    if (is_blank(json))
+    if (!json[strspn(json, " \n")])
         error_set(error, "the block is empty; it must hold one JSON object");
     else if (cause != json_tokener_success)
         fail_at(error, json, stop,
                 *stop ? json_tokener_error_desc(cause) : "it ends too early; a } or ] is missing");
-    else if (!is_blank(stop))
+    else if (stop[strspn(stop, " \n")])
         fail_at(error, json, stop, "more text follows the value");
     else if (!json_object_is_type(value, json_type_object))
         error_set(error, "the block must hold one JSON object");

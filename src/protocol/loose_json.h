@@ -6,10 +6,6 @@
 
 #include "base/json.h"
 
-enum {
-    LOOSE_JSON_MAX_DEPTH = 32
-};
-
 /* What follows the string, the comment, the escape or else the byte here. No comment runs past its block. */
 const char *loose_json_after_token(const char *at);
 /* The one object that the text holds, or NULL with the fault and its likely cause. */

@@ -116,22 +116,22 @@ static bool read_name(struct arena *arena, json_object *json, const char *key, c
     return FAIL(error, "unknown %s \"%s\"; use one of %s", key, shown, texts_join(arena, &choices, ", "));
 }
 
-/* Puts the protocol's word in place of a plain synonym, where rules on meta.outcome see it too. */
-static void respell_outcome(struct arena *arena, json_object *json)
+const char *meta_outcome_of_synonym(const char *word)
 {
     static const char *const done[] = {"success",   "successful", "succeeded", "ok", "complete",
                                        "completed", "fixed",      "resolved",  NULL};
     static const char *const failed[] = {"failure", "fail", "error", "unsuccessful", NULL};
-    const char *const word = text_trim(arena, json_string_at(json, "outcome"));
-    const bool is_done = names_find(done, word) >= 0;
-    if (is_done || names_find(failed, word) >= 0)
-        json_put_string(json, "outcome", outcome_names[is_done ? OUTCOME_DONE : OUTCOME_FAILED]);
+    return names_find(done, word) >= 0     ? outcome_names[OUTCOME_DONE]
+           : names_find(failed, word) >= 0 ? outcome_names[OUTCOME_FAILED]
+                                           : NULL;
 }
 
 static bool read_names(struct arena *arena, struct meta *meta, struct error *error)
 {
     int type = MESSAGE_PLAIN, action = ACTION_UNSAID, outcome = OUTCOME_DONE;
-    respell_outcome(arena, meta->json);
+    /* The synonym is replaced in the block, where rules on meta.outcome see it too. */
+    json_put_string(meta->json, "outcome",
+                    meta_outcome_of_synonym(text_trim(arena, json_string_at(meta->json, "outcome"))));
     if (!read_name(arena, meta->json, "message_type", message_type_names, MESSAGE_REPORT, &type, error) ||
         !read_name(arena, meta->json, "action_requested", action_names, ACTION_SCAN, &action, error) ||
         !read_name(arena, meta->json, "outcome", outcome_names, OUTCOME_DONE, &outcome, error))
@@ -196,21 +196,41 @@ static bool read_fields(struct arena *arena, struct meta *meta, struct error *er
            read_fingerprints(arena, meta, error) && read_context(arena, meta, error);
 }
 
-static bool read_displayed(struct arena *arena, struct outline *outline, struct meta *meta)
+/* Reads only the sender and the type, so that no other fault hides an answer. */
+static bool read_answer(struct arena *arena, const char *start, const char *end, struct meta *meta)
 {
-    const struct blocks blocks = block_find_displayed(arena, outline);
+    static const char *const keys[] = {"from", "message_type"};
+    const struct block block = {.start = start, .end = end};
     struct error ignored;
-    struct meta shown = {.json = blocks.count ? block_parse(arena, &blocks.items[blocks.count - 1], &ignored)
-                                              : NULL};
-    if (!shown.json || is_unchanged_copy(arena, shown.json) || !read_fields(arena, &shown, &ignored))
-        return false;
-    *meta = shown;
-    return true;
+    json_object *const json = block_parse(arena, &block, &ignored);
+    *meta = (struct meta){.json = json_new_object(arena)};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        json_put_string(meta->json, keys[i],
+                        json ? json_string_at(json, keys[i]) : block_guess(arena, &block, keys[i]));
+    return read_fields(arena, meta, &ignored) && meta->type >= MESSAGE_ACKNOWLEDGE;
+}
+
+/* In the last block that is displayed as code, or in code that opens with an object. */
+static bool read_displayed_answer(struct arena *arena, struct outline *outline, struct meta *meta)
+{
+    const char *last = NULL;
+    ARRAY_EACH (opener, outline_openers(outline))
+        if (opener->after_name && opener->displayed && !opener->quoted)
+            last = opener->after_name;
+    if (last && read_answer(arena, last, text_or(strstr(last, "-->"), strchr(last, '\0')), meta))
+        return true;
+    ARRAY_EACH (part, outline_parts(outline))
+        if (part->kind == PART_CODE && !part->quoted &&
+            part->start[strspn(part->start, "`~ \njsoncJSON5")] == '{' &&
+            read_answer(arena, part->start, part->end, meta))
+            return true;
+    *meta = (struct meta){0};
+    return false;
 }
 
 static enum meta_result refuse(struct arena *arena, const struct block *block, struct meta *meta)
 {
-    meta->from = block_guess_sender(arena, block);
+    meta->from = block_guess(arena, block, "from");
     return META_BROKEN;
 }
 
@@ -242,9 +262,7 @@ enum meta_result meta_read(struct arena *arena, struct outline *outline, struct 
         error_set(error, "%s", missed.fault);
         return refuse(arena, &missed, meta);
     }
-    if (!named)
-        return META_ABSENT;
-    if (read_displayed(arena, outline, meta))
+    if (strstr(outline_text(outline), "message_type") && read_displayed_answer(arena, outline, meta))
         return META_IN_CODE;
-    return blocks.count ? META_COPIED : META_QUOTED;
+    return blocks.count ? META_COPIED : named ? META_QUOTED : META_ABSENT;
 }

@@ -30,6 +30,8 @@ enum outcome {
     OUTCOME_FAILED,
 };
 extern const char *const outcome_names[];
+/* "done" for "success" and the like; NULL for a word that is no synonym. */
+const char *meta_outcome_of_synonym(const char *word);
 
 /* Strings are trimmed, and NULL when absent or empty. */
 struct meta {
@@ -47,14 +49,9 @@ struct meta {
 
 enum meta_result {
     META_ABSENT,
-    META_QUOTED, /* only in code, in a quotation, or mentioned in a sentence */
-    /*
-     * None counts, but the last one in a code block, or in a code span that is a whole paragraph, is valid.
-     * It is in no quotation, and is no unchanged copy. meta is filled, only so that a misplaced answer can be
-     * refused.
-     */
-    META_IN_CODE,
-    META_COPIED, /* only an unchanged copy of a block that the router wrote */
+    META_QUOTED,  /* only in code, in a quotation, or mentioned in a sentence */
+    META_IN_CODE, /* none counts, but code displays an answer; meta has only its sender and type */
+    META_COPIED,  /* only an unchanged copy of a block that the router wrote */
     META_FOUND,
     META_BROKEN, /* the error names the fault and may repeat a little of the post; from is set if readable */
 };

@@ -9,7 +9,9 @@
 #define ESCAPED_BRACKET "&(?:amp;)?(?:lt|#0{0,4}60|#x0{0,4}3c);|\\\\u003c"
 #define MANGLED_OPENER                                                                                       \
     "(?:(" ESCAPED_BRACKET ")|[<‹＜]|![-–—])(?:" ENTITY "|\\W){0,16}?" LOOSE_NAME "()(?=" FIELDS_FOLLOW ")"
-#define BARE_NAME "^[^\\w\\n]{0,12}?()" LOOSE_NAME "()(?=[^\\w\\n`{]{0,8}+\\n? {0,8}+\\{\\s*+[\"'“])"
+#define BARE_NAME                                                                                            \
+    "^[^\\w\\n]{0,12}?()" LOOSE_NAME                                                                         \
+    "()(?=[^\\w\\n`{]{0,8}+\\s{0,12}+(?:[`~]{3,8}+ ?\\w{0,5}+\\s++)?\\{\\s*+[\"'“])"
 #define OTHER_COMMENT                                                                                        \
     "<!--()[^{<>]{0,40}+()(?=\\{[^<>]*?message_type\\W{1,8}+(?:report|handoff|acknowledge|response|"         \
     "escalate)\\b)"
@@ -21,18 +23,13 @@ enum {
     SPAN_COUNT
 };
 
-/* Each longer run that nothing closes would cost another pass over its paragraph. */
-enum {
-    MOST_BACKTICKS = 8
-};
-
 /* The state of one pass over the text. */
 struct search {
     struct outline *outline;
     const char *text;
     size_t length;
     size_t part, block; /* the first of each that does not end before the match */
-    const char *passed; /* a place outside code spans, up to which they are known */
+    size_t passed;      /* a place outside code spans, up to which they are known */
 };
 
 static const struct part *part_at(struct search *search, const char *at)
@@ -50,27 +47,17 @@ static bool in_real_block(struct search *search, const struct blocks *real, cons
     return search->block < real->count && real->items[search->block].start <= at;
 }
 
-/* The end of the code span that the backticks here open, or of the backticks if nothing closes it. */
-static const char *after_span(const char *start, const char *end)
-{
-    const size_t length = strspn(start, "`");
-    const char *at = start + length;
-    while (length <= MOST_BACKTICKS && at < end && (at = memchr(at, '`', (size_t)(end - at)))) {
-        const size_t closer = strspn(at, "`");
-        at += closer;
-        if (closer == length)
-            return at;
-    }
-    return start + length;
-}
-
 static bool in_code_span(struct search *search, const struct part *part, const char *at)
 {
-    const char *next = MAX(search->passed, part->start);
-    while (next < at)
-        next = *next == '`' ? after_span(next, part->end) : next + 1;
-    search->passed = next;
-    return next > at;
+    /* A span, or backticks that open none. Each longer run would cost another pass over the paragraph. */
+    static struct fixed_pattern span = {.source =
+                                            "\\G(?:(`{1,8}+)(?!`)(?:[^`]++|(?!\\1(?!`))`++)*+\\1|`++|[^`])"};
+    const size_t end = (size_t)(part->end - search->text), place = (size_t)(at - search->text);
+    struct span passed = {.end = MAX(search->passed, (size_t)(part->start - search->text))};
+    while (passed.end < place &&
+           pattern_find(pattern_fixed(&span), search->text, end, passed.end, &passed, 1) == PATTERN_FOUND)
+        search->passed = passed.end;
+    return passed.end > place;
 }
 
 /* Words lead up to it on its line, and the sentence goes on after it. */
@@ -90,12 +77,19 @@ static bool names_fence(const struct part *code, const char *at)
            strcspn(code->start, "<\n") >= length;
 }
 
+/* Then an earlier fence lacks its closer, and has taken the next one's opener for it. */
+static bool ends_with_stray_closer(const struct parts *parts)
+{
+    const struct part *const last = &parts->items[parts->count - 1];
+    return last->open_fence && !last->quoted && (!last->start[3] || last->start[3] == '\n');
+}
+
 struct block near_miss_find(struct arena *arena, struct outline *outline, const struct blocks *real)
 {
     static struct fixed_pattern near = {.source =
                                             "(?im)(?|" MANGLED_OPENER "|" BARE_NAME "|" OTHER_COMMENT ")"};
     const char *const text = outline_text(outline);
-    struct search search = {.outline = outline, .text = text, .length = strlen(text), .passed = text};
+    struct search search = {.outline = outline, .text = text, .length = strlen(text)};
     struct block last = {0};
     const struct part *open_fence = NULL;
     for (struct span spans[SPAN_COUNT] = {0};
@@ -106,7 +100,7 @@ struct block near_miss_find(struct arena *arena, struct outline *outline, const 
         if (!part || at < part->start || part->quoted || in_real_block(&search, real, at))
             continue;
         const bool is_code = part->kind == PART_CODE;
-        if (is_code && part->open_fence)
+        if (is_code && (part->open_fence || ends_with_stray_closer(outline_parts(outline))))
             last = (struct block){.start = at};
         else if (is_code && names_fence(part, at))
             last = (struct block){

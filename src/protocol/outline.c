@@ -109,10 +109,10 @@ struct walk {
     struct part *unfinished;
 };
 
-static bool is_whole_paragraph(cmark_node *node)
+static bool bounds_line(cmark_node *neighbour)
 {
-    return !cmark_node_previous(node) && !cmark_node_next(node) &&
-           cmark_node_get_type(cmark_node_parent(node)) == CMARK_NODE_PARAGRAPH;
+    const cmark_node_type type = cmark_node_get_type(neighbour);
+    return !neighbour || type == CMARK_NODE_SOFTBREAK || type == CMARK_NODE_LINEBREAK;
 }
 
 static void place_openers(const struct walk *walk, cmark_node *node, const char *literal)
@@ -121,22 +121,27 @@ static void place_openers(const struct walk *walk, cmark_node *node, const char 
     while (literal && (literal = strchr(literal, DEFUSE_TOKEN))) {
         struct opener *const opener = &walk->outline->openers.items[strtoul(++literal, NULL, 10)];
         opener->in_code = type == CMARK_NODE_CODE || type == CMARK_NODE_CODE_BLOCK;
-        opener->displayed = opener->in_code && (type == CMARK_NODE_CODE_BLOCK || is_whole_paragraph(node));
+        opener->displayed = type == CMARK_NODE_CODE_BLOCK ||
+                            (opener->in_code && bounds_line(cmark_node_previous(node)) &&
+                             bounds_line(cmark_node_next(node)) &&
+                             cmark_node_get_type(cmark_node_parent(node)) == CMARK_NODE_PARAGRAPH);
         opener->quoted = walk->quotations > 0;
     }
 }
 
-/* cmark does not tell whether a fence was closed. */
+/* cmark does not tell whether a fence was closed. If another opens inside it, the closer is that one's. */
 static bool is_open_fence(const struct part *part)
 {
-    const size_t length = strspn(part->start, *part->start == '~' ? "~" : "`");
+    const char *const sign = *part->start == '~' ? "~" : "`";
+    const size_t length = strspn(part->start, sign);
     if (part->kind != PART_CODE || length < 3)
         return false;
-    const char *closer = part->end;
-    while (closer > part->start && closer[-1] == *part->start)
-        closer--;
-    return closer == part->start || (size_t)(part->end - closer) < length ||
-           !outline_opens_line(part->start, closer);
+    for (const char *line = part->start; (line = memchr(line, '\n', (size_t)(part->end - line)));) {
+        line += strspn(line, " \t\n");
+        if (strspn(line, sign) >= length)
+            return line + strspn(line, sign) < part->end;
+    }
+    return true;
 }
 
 /* cmark's end positions are unreliable, so a part ends where the next block's line starts. */

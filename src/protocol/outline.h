@@ -31,7 +31,7 @@ struct part {
     int depth;       /* how many list items it is in */
     bool opens_item; /* it is the first block of a list item */
     bool quoted;
-    bool open_fence; /* it is fenced code that no fence closes; unreliable in a quotation */
+    bool open_fence; /* it is fenced code without a closer of its own; unreliable in a quotation */
 };
 
 struct parts {
@@ -45,7 +45,7 @@ struct opener {
     const char *after_name;  /* what follows "rj-meta"; NULL in any other comment */
     bool in_code, quoted;
     bool mentioned; /* it stands in a sentence, and no fields follow */
-    bool displayed; /* in a code block, or in a code span that is a whole paragraph */
+    bool displayed; /* in a code block, or in a code span on a line of its own */
 };
 
 struct openers {

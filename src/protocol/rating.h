@@ -14,7 +14,7 @@ enum rating_label {
 struct rating {
     enum rating_label label;
     const char *severity; /* in lower case */
-    const char *before;   /* the text that leads up to it, trimmed */
+    const char *rest;     /* the text without it; NULL if it opens the text */
     bool alone;           /* the text has no other words */
 };
 

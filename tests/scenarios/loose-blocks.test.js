@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
+import { toolScenario } from '../support/mcp.js';
 import { block, blockOf, finding } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { team } from '../support/team.js';
@@ -46,10 +47,30 @@ scenarios('Blocks as people and models write them', () => {
     assert.ok(labelNames(thread).includes('state:resolved'), `${labelNames(thread)}`);
   }));
 
+  toolScenario('handoff_respond takes "success" too, and writes it as done', async ({ agent, plane, connect, settled }) => {
+    const thread = agent.createDiscussion(plane, finding({ to: 'hexstrike-ai' }));
+    await settled();
+    const answer = { handoff_id: blockOf(thread.comments[0]).handoff_id, body: 'Clean.' };
+    const hex = await connect('hexstrike-ai');
+    assert.match(await hex.refusal('handoff_respond', { ...answer, outcome: 'great' }), /choose from: done, confirmed, failed$/);
+    await hex.call('handoff_respond', { ...answer, outcome: 'success' });
+    await settled();
+    assert.equal(blockOf(thread.comments[1]).outcome, 'done');
+  });
+
+  scenario('an answer that is only fenced JSON gets a reply', ...team({}, async ({ agent, plane, settled }) => {
+    const thread = agent.createDiscussion(plane, finding({ to: 'hexstrike-ai' }));
+    await settled();
+    agent.comment(thread, 'Done.\n```json\n{"from": "hexstrike-ai", "message_type": "response"}\n```');
+    await settled();
+    assert.match(thread.comments.at(-1).body, /stands in a code block/);
+  }));
+
   scenario('a severity under its finding is the priority of the handoff', ...team({}, async ({ agent, plane, settled }) => {
     const body = `### Findings\n1. **zlib overflow**\n   - Severity: Critical\n\n${reportWith({})}`;
     const thread = agent.createDiscussion(plane, { title: 'Audit', body });
     await settled();
     assert.equal(blockOf(thread.comments[0]).priority, 'critical');
+    assert.match(thread.comments[0].body, /\*\* zlib overflow\n/);
   }));
 });

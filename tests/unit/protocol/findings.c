@@ -1,5 +1,6 @@
 #include "protocol/findings.h"
 
+#include "base/digest.h"
 #include "samples.h"
 
 /* printf 'audit:Outdated TLS library' | sha256sum */
@@ -114,12 +115,13 @@ TEST(reads_a_severity_that_follows_the_title)
         "\n  - File: a.c\n  - Severity: Critical",
         "\n- Severity: Critical\n- File: a.c",
         " — Severity: Critical",
-        " (Severity: Critical, CVSS 9.8)",
+        "\n   - CVSS: 9.8 (Critical)",
+        "\n   - **CVSS v3.1 score:** 9.8/10 - Critical",
+        "\n\nSeverity: Critical\n",
+        "\n\nIt overflows.\n\n**Risk:** Critical\n\nFiles:\n- a.c\n",
         " (critical severity)",
         " - Critical",
         " — 🔴 Critical",
-        " (Critical): in inflate",
-        " | **Severity:** Critical | a.c",
     };
     for (size_t i = 0; i < COUNT_OF(ratings); i++) {
         const char *const result =
@@ -127,8 +129,8 @@ TEST(reads_a_severity_that_follows_the_title)
                                "### Findings\n1. **zlib overflow**%s\n2. b\n3. c\n   - Severity: Moderate",
                                ratings[i]),
                    "\"priority\": \"low\"");
-        unit_check(text_equal(result, "critical=**zlib overflow**|low=b|medium=c"), result, ratings[i],
-                   __FILE__, __LINE__);
+        unit_check(text_equal(result, "critical=zlib overflow|low=b|medium=c"), result, ratings[i], __FILE__,
+                   __LINE__);
     }
 }
 
@@ -146,7 +148,13 @@ TEST(a_rating_counts_only_where_it_is_a_findings_own)
         {"### Findings\n- a\n- Severity: High — b\n- Severity: Low — c",
          "medium=a|high=Severity: High — b|low=Severity: Low — c"},
         {"### Findings\n1. a\n- Severity: High\n**Resolved findings:**\n- [low] b", "high=a"},
-        {"### Findings\n- Severity: High\n- Title: a\n- Severity: Low\n- Title: b", "finding 1 has no title"},
+        {"## Findings (2)\n1. **zlib**\n\nSeverity: Low\n\n2. **RCE**\n\nSeverity: Critical",
+         "low=zlib|critical=RCE"},
+        {"## Findings\n- a\n\nSeverity: Low\n\n- b\n\nSeverity: Critical", "low=a|critical=b"},
+        {"## Findings\n1. a\n\nText.\n\n2. b\n\nTo do:\n1. c\n2. d\n3. e", "medium=a|medium=b"},
+        {"## Findings\n- a\n\nRisk: low", "medium=a"},
+        {"## Findings\n1. a\n\n**Resolved findings**\n\nSeverity: low", "medium=a"},
+        {"## Findings\n**1. Libraries**\n- [high] a\n- b\n  - Severity: Low", "high=a|low=b"},
         {"### Findings\n1. a\n- [low] b\n- c", "medium=a|low=b|medium=c"},
         {"1. a\n   - Severity: High", "high=a"},
         {"## Dependency findings\n1. a\n   - Severity: High", "high=a"},
@@ -157,6 +165,59 @@ TEST(a_rating_counts_only_where_it_is_a_findings_own)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         EXPECT_TEXT(report(cases[i][0], ""), cases[i][1]);
+}
+
+TEST(a_title_loses_its_rating_and_stress_but_keeps_its_fingerprint)
+{
+    /* The item, its title, and what is hashed if that is not the whole item. */
+    static const char *const cases[][3] = {
+        {"**SQL injection** (High) - in login", "SQL injection - in login"},
+        {"**SQL injection (High)**: in login", "SQL injection: in login"},
+        {"**SQL injection (High)** in login", "SQL injection in login"},
+        {"**a** (Severity: High, CVSS 8.8)", "a (CVSS 8.8)"},
+        {"a (CVSS 8.8, severity: high)", "a (CVSS 8.8)"},
+        {"**a** | **Severity:** High | a.c", "a | a.c"},
+        {"**a - High**", "a"},
+        {"**a (High)**", "a", "**a"},
+        {"**[High] a**: b", "a: b", "a**: b"},
+        {"[high] **a**", "a", "**a**"},
+        {"[high] _a b_", "a b", "_a b_"},
+        {"[high] *.c and *.h", "*.c and *.h", "*.c and *.h"},
+        {"[high] __init__ leaks", "__init__ leaks", "__init__ leaks"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        EXPECT_TEXT(report(text_format(test_arena, "## Findings\n1. %s", cases[i][0]), ""),
+                    text_format(test_arena, "high=%s", cases[i][1]));
+        const char *const hashed = text_format(test_arena, "audit:%s", text_or(cases[i][2], cases[i][0]));
+        EXPECT_TEXT(findings.items[0].fingerprint, digest_of_text(test_arena, hashed, 64));
+    }
+    EXPECT_TEXT(report("## Findings\n1. **a** (High) - in login\n2. **a** (High) - in search", ""),
+                "high=a - in login|high=a - in search");
+    EXPECT_TEXT(report("", "\"findings\": [\"**a**\"]"), "medium=a");
+    EXPECT_TEXT(findings.items[0].fingerprint, digest_of_text(test_arena, "audit:**a**", 64));
+}
+
+TEST(a_rating_without_an_item_is_a_fault)
+{
+    static const char *const lists[] = {
+        "**1. zlib overflow**\n- Severity: Critical\n- File: a.c\n\n**2. b**\n- Severity: Low",
+        "**1. zlib overflow**\n- File: a.c\n- Severity: Critical", "zlib overflow\n- Severity: Critical",
+        "\n- Severity: High\n- Title: a\n- Severity: Low\n- Title: b"};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        EXPECT_CONTAINS(report(text_format(test_arena, "## Findings\n%s", lists[i]), ""),
+                        "the list at line 3 rates a finding whose title is not a list item");
+}
+
+TEST(a_list_that_is_shorter_than_announced_is_read_with_a_warning)
+{
+    EXPECT_TEXT(report("## Findings\n- a", "\"finding_count\": 3"), "medium=a");
+    EXPECT_TEXT(findings.shortfall, "the report announces 3 findings, but 1 could be read");
+    EXPECT_TEXT(report("## Findings (2)\n- a", ""), "medium=a");
+    EXPECT_CONTAINS(findings.shortfall, "announces 2");
+    EXPECT_TEXT(report("", "\"findings\": [\"a\"], \"finding_count\": 2"), "medium=a");
+    EXPECT_CONTAINS(findings.shortfall, "announces 2");
+    EXPECT_TEXT(report("## Findings (2)\n- a\n- a", ""), "medium=a");
+    EXPECT(!findings.shortfall);
 }
 
 TEST(a_rating_outside_the_list_is_a_fault)
@@ -173,6 +234,8 @@ TEST(a_count_anywhere_in_the_block_announces_findings)
     static const char *const fields[] = {"\"finding_count\": 2",
                                          "\"finding_count\": \"2\"",
                                          "\"findings_count\": 2",
+                                         "\"findingCount\": 2",
+                                         "\"context\": {\"totalFindings\": 2}",
                                          "\"total_findings\": 2",
                                          "\"findings\": \"2\"",
                                          "\"findings\": [], \"finding_count\": 2",
@@ -204,7 +267,7 @@ TEST(takes_only_the_list_of_findings)
         {"## Critical findings\n- a\n## Low findings\n- b", "critical=a|low=b"},
         {"### Findings\n- **[info]** a\n- **[]** b\n- High CPU use\n- [high](url)",
          "info=a|medium=b|medium=High CPU use|medium=[high](url)"},
-        {"### Findings\n- **TLS**: old\n- Low-level leak", "medium=**TLS**: old|medium=Low-level leak"},
+        {"### Findings\n- **TLS**: old\n- Low-level leak", "medium=TLS: old|medium=Low-level leak"},
         {"### Findings\n- [low] a\n### Next steps\n- [high] b", "low=a"},
         {"### Findings\n- [low] a\n#### Fixed\n- [high] b", "low=a"},
         {"### Findings\n- [low] a\n\n**Advice:**\n- upgrade", "low=a"},

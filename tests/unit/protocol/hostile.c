@@ -35,10 +35,14 @@ static void expect_readable_after(const char *filler)
 
 TEST(reads_past_slow_markup)
 {
-    static const char *const pieces[] = {"![[]()",    "a <!--",        "\n    <!--",  "a <?",
-                                         "*a **a ",   "``a`",          "<a b=\"",     "<!-- rj-meta \"",
-                                         "findings ", "no :a",         "\nFindings:", "<!-- rj-meta '/*",
-                                         "(risk: ",   "\n1. a\n- b: c"};
+    static const char *const pieces[] = {"![[]()",        "a <!--",
+                                         "\n    <!--",    "a <?",
+                                         "*a **a ",       "``a`",
+                                         "<a b=\"",       "<!-- rj-meta \"",
+                                         "findings ",     "no :a",
+                                         "\nFindings:",   "<!-- rj-meta '/*",
+                                         "(risk: ",       "\n\n**1. a\n\ncvss (low) ",
+                                         "\n```\n{\n```", "\n1. a\n- b: c"};
     for (size_t i = 0; i < COUNT_OF(pieces); i++)
         expect_readable_after(filled_with(pieces[i]));
 }

@@ -61,6 +61,7 @@ TEST(finds_a_block_however_it_is_laid_out)
         "Done. " BLOCK " Thanks.",
         "Done. <!-- rj-meta\n{\n\n    " FIELDS "\n}\n-->",
         "<!--rj-meta{" FIELDS "}-->",
+        "<!--- rj-meta {" FIELDS "} --->",
         "<!--\nRJ-META\n{" FIELDS "}\n-->",
         "> quoted\n" BLOCK,
         "- item\n\n  " BLOCK,
@@ -104,7 +105,7 @@ TEST(code_and_quotations_do_not_count)
     }
 }
 
-TEST(a_valid_block_that_is_displayed_as_code_is_told_apart)
+TEST(an_answer_that_is_displayed_as_code_is_told_apart)
 {
     static const char *const posts[] = {
         "```\n" BLOCK "\n```",
@@ -114,15 +115,36 @@ TEST(a_valid_block_that_is_displayed_as_code_is_told_apart)
         "Text\n\n\t" BLOCK,
         "- a\n  ```\n  " BLOCK "\n  ```",
         "Done.\n\n`" BLOCK "`",
+        "Done.\n`" BLOCK "`\nThanks.",
         "Done.\n\n    <!-- rj-meta\n    {" FIELDS "}\n    -->",
         "```\n<!-- rj-meta {...} -->\n" BLOCK "\n```\nNot `" WITH("\"to\": \"b\"") "`.",
     };
     for (size_t i = 0; i < COUNT_OF(posts); i++) {
-        expect_result(posts[i], META_IN_CODE);
-        EXPECT(text_equal(meta.from, "a") && meta.type == MESSAGE_HANDOFF && !meta.to);
+        expect_result(posts[i], META_QUOTED);
+        expect_result(sample_replace(posts[i], "handoff", "response"), META_IN_CODE);
+        EXPECT(text_equal(meta.from, "a") && meta.type == MESSAGE_RESPONSE && !meta.to);
     }
     expect_result(BLOCK "\n```\n" WITH("\"to\": \"b\"") "\n```", META_FOUND);
     EXPECT(!meta.to);
+}
+
+#define ANSWER "\"from\": \"a\", \"message_type\": \"response\""
+
+TEST(an_answer_in_code_is_told_apart_even_if_it_is_broken_or_bare)
+{
+    static const char *const posts[] = {
+        "```\n<!-- rj-meta {" ANSWER " \"to\": b} -->\n```",
+        "```\n<!-- rj-meta {" ANSWER ", \"outcome\": \"great\"} -->\n```",
+        "```\n<!-- rj-meta {\"context\": {\"from\": \"b\"}, " ANSWER "} -->\n```",
+        "Done.\n```json\n{" ANSWER "}\n```",
+        "```json\n{" ANSWER "}\n```\nSee:\n```json\n{\"a\": 1}\n```",
+    };
+    for (size_t i = 0; i < COUNT_OF(posts); i++) {
+        expect_result(posts[i], META_IN_CODE);
+        EXPECT(text_equal(meta.from, "a") && meta.type == MESSAGE_RESPONSE);
+    }
+    expect_result("> ```json\n> {" ANSWER "}\n> ```", META_ABSENT);
+    expect_result("```js\nsend({" ANSWER "})\n```", META_ABSENT);
 }
 
 TEST(other_comments_are_no_blocks)
@@ -283,6 +305,10 @@ TEST(names_why_a_near_miss_is_no_block)
         {"````\nerror\n```\n" BLOCK "\n```", "never closed"},
         {"~~~html\n" BLOCK "\n```", "never closed"},
         {"- a\n  ```\n  error\n  " BLOCK "\n\nText", "fence in line 2 is never closed"},
+        {"```sh\nls\n\n" BLOCK "\n\n```sh\nls\n```", "fence in line 1 is never closed"},
+        {"```\nls\n\n" BLOCK "\n\n```\nls\n```", "fence in line 1 is never closed"},
+        {"**rj-meta:**\n```json\n{" FIELDS "}\n```", "must open with"},
+        {"### rj-meta\n\n```json\n{\n  " FIELDS "}\n```", "must open with"},
         {ESCAPED, "is escaped"},
         {"A lone ` here.\n" ESCAPED, "is escaped"},
         {"Use `a`. " ESCAPED, "is escaped"},
@@ -324,7 +350,8 @@ TEST(talk_about_a_block_is_no_fault)
         "&lt;!-- rj-meta {...} --&gt;",
         "```\nno <!-- rj-meta was found",
         "> ```\n> " BLOCK,
-        "## rj-meta\n```json\n{" FIELDS "}\n```",
+        "## About rj-meta\n```json\n{" FIELDS "}\n```",
+        "````\n" ESCAPED "\n```sh\nls\n```\n````",
         "<!-- rj meta is documented elsewhere -->",
         "<!-- other-bot {\"message_type\": \"ping\"} -->",
         "The payload is {" FIELDS "}",
@@ -381,7 +408,8 @@ TEST(an_unchanged_copy_is_skipped)
     expect_result(text_format(test_arena, "```\n%s", block), META_QUOTED);
     expect_result(text_format(test_arena, "%s\n\n" ESCAPED, block), META_BROKEN);
     expect_result(text_format(test_arena, "```\n%s\n```", block), META_QUOTED);
-    expect_result(text_format(test_arena, "%s\n```\n" BLOCK "\n```", block), META_IN_CODE);
+    expect_result(text_format(test_arena, "%s\n```\n<!-- rj-meta {" ANSWER "} -->\n```", block),
+                  META_IN_CODE);
     expect_result(
         text_format(test_arena,
                     "<!-- rj-meta "
