@@ -220,6 +220,8 @@ static void take_webhook(struct draft *draft, struct trace *trace)
     if (event_brings_text(event)) {
         if (reading->remark)
             draft_note(draft, "%s", reading->remark);
+        if (reading->findings.shortfall)
+            draft_note(draft, "%s", reading->findings.shortfall);
         take_post(draft, trace);
         return;
     }

@@ -105,6 +105,8 @@ static const char *usual_routing_text(const struct draft *draft, const struct ha
         buffer_format(&text, ", to %s", action_names[handoff->action]);
     buffer_add(&text, ".");
     list_findings(draft, &text, handoff);
+    if (draft->reading && draft->reading->findings.shortfall)
+        buffer_format(&text, "\n\n**Some may be missing:** %s.", draft->reading->findings.shortfall);
     return buffer_text(&text);
 }
 

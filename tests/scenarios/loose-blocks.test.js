@@ -66,6 +66,13 @@ scenarios('Blocks as people and models write them', () => {
     assert.match(thread.comments.at(-1).body, /stands in a code block/);
   }));
 
+  scenario('a report that lists fewer findings than it announces is routed, with a warning', ...team({}, async ({ agent, plane, settled }) => {
+    const thread = agent.createDiscussion(plane, { title: 'Audit', body: `### Findings\n- Old zlib\n\n${reportWith({ finding_count: 3 })}` });
+    await settled();
+    assert.equal(blockOf(thread.comments[0]).to, 'hexstrike-ai');
+    assert.match(thread.comments[0].body, /announces 3 findings, but 1 could be read/);
+  }));
+
   scenario('a severity under its finding is the priority of the handoff', ...team({}, async ({ agent, plane, settled }) => {
     const body = `### Findings\n1. **zlib overflow**\n   - Severity: Critical\n\n${reportWith({})}`;
     const thread = agent.createDiscussion(plane, { title: 'Audit', body });
