@@ -54,26 +54,24 @@ EMBED = $(AM_V_GEN)$(MKDIR_P) $(@D) && cat $^ | $(AS_INITIALISER) >$@.new && mv 
 %.inc: %
 	$(EMBED)
 
-# Each layer is a library, and NAME_LIBS is that library with all that it may use.
-BASE_LIBS = src/libbase.a
-PROTOCOL_LIBS = src/libprotocol.a $(BASE_LIBS)
-ROUTING_LIBS = src/librouting.a $(PROTOCOL_LIBS)
-CONFIG_LIBS = src/libsettings.a $(ROUTING_LIBS)
-STORE_LIBS = src/libstore.a $(ROUTING_LIBS)
-GITHUB_LIBS = src/libgithub.a src/libnet.a $(PROTOCOL_LIBS)
-DAEMON_LIBS = src/libdaemon.a src/libgithub.a src/libnet.a src/libstore.a $(CONFIG_LIBS)
-ADMIN_LIBS = src/libadmin.a $(DAEMON_LIBS)
+# Each layer is a library. The higher stands first, as the linker needs it.
+LAYERS = src/libdaemon.a src/libmcp.a src/libdashboard.a src/libapi.a src/libsimulate.a src/libgithub.a \
+	src/libstore.a src/libsettings.a src/librouting.a src/libevent.a src/libpost.a src/libnet.a src/libbase.a
 LIBS += $(DEPS_LIBS) -lm
 
 include src/base/files.am
-include src/protocol/files.am
+include src/net/files.am
+include src/post/files.am
+include src/event/files.am
 include src/routing/files.am
 include src/config/files.am
 include src/store/files.am
-include src/net/files.am
 include src/github/files.am
+include src/simulate/files.am
+include src/api/files.am
+include src/dashboard/files.am
+include src/mcp/files.am
 include src/daemon/files.am
-include src/admin/files.am
 include src/cli/files.am
 include src/manual/files.am
 include tests/unit/files.am

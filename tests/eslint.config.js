@@ -1,7 +1,7 @@
 import js from '@eslint/js';
 import globals from 'globals';
 
-const DASHBOARD = 'src/admin/dashboard/*.js';
+const DASHBOARD = 'src/dashboard/*.js';
 
 export default [
   js.configs.recommended,

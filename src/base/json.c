@@ -63,6 +63,14 @@ json_object *json_parse_or_null(struct arena *arena, const char *text)
     return text ? json_parse(arena, text, strlen(text), &ignored) : NULL;
 }
 
+char *json_find_nul(const char *json)
+{
+    for (char *at = strchr(json, '\\'); at && at[1]; at = strchr(at + 2, '\\'))
+        if (strncmp(at + 1, "u0000", 5) == 0)
+            return at;
+    return NULL;
+}
+
 static char *print(struct arena *arena, json_object *value, int style)
 {
     size_t length;

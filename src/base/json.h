@@ -15,6 +15,8 @@ enum {
 json_object *json_parse(struct arena *arena, const char *text, size_t length, struct error *error);
 /* Likewise, where it does not matter why there is none. Takes NULL. */
 json_object *json_parse_or_null(struct arena *arena, const char *text);
+/* The first \u0000 in JSON text, or NULL. json-c and SQLite both cut a string there. */
+char *json_find_nul(const char *json);
 /* Hands a reference to the arena. */
 json_object *json_own(struct arena *arena, json_object *value);
 json_object *json_new_object(struct arena *arena);

@@ -8,15 +8,13 @@ struct any_array {
     size_t count, capacity;
 };
 
-static void write_members(json_object *json, const struct shape *shape, const char *record);
-
 static void write_records(json_object *json, const struct member *member, const void *at)
 {
     struct any_array array;
     memcpy(&array, at, sizeof array);
     json_object *const list = array.count ? json_put_array(json, member->key) : NULL;
     for (size_t i = 0; i < array.count; i++)
-        write_members(json_put_object(list, NULL), member->shape, array.items + i * member->shape->size);
+        record_put(json_put_object(list, NULL), member->shape, array.items + i * member->shape->size);
 }
 
 static bool all_zero(const char *bytes, size_t size)
@@ -50,7 +48,7 @@ static void write_member(json_object *json, const struct member *member, const v
         break;
     case MEMBER_RECORD:
         if (!all_zero(at, member->shape->size))
-            write_members(json_put_object(json, member->key), member->shape, at);
+            record_put(json_put_object(json, member->key), member->shape, at);
         break;
     case MEMBER_RECORDS:
         write_records(json, member, at);
@@ -58,16 +56,16 @@ static void write_member(json_object *json, const struct member *member, const v
     }
 }
 
-static void write_members(json_object *json, const struct shape *shape, const char *record)
+void record_put(json_object *json, const struct shape *shape, const void *record)
 {
     for (size_t i = 0; i < shape->member_count; i++)
-        write_member(json, &shape->members[i], record + shape->members[i].offset);
+        write_member(json, &shape->members[i], (const char *)record + shape->members[i].offset);
 }
 
 json_object *record_to_json(struct arena *arena, const struct shape *shape, const void *record)
 {
     json_object *const json = json_new_object(arena);
-    write_members(json, shape, record);
+    record_put(json, shape, record);
     return json;
 }
 

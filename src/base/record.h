@@ -31,15 +31,17 @@ struct shape {
     size_t member_count;
 };
 
-#define MEMBER(record, name, ...)                                                                            \
+/* The key is spelled out, so that renaming the member changes nothing that is stored. */
+#define MEMBER(stored_key, record, name, ...)                                                                \
     {                                                                                                        \
-        .key = #name, .offset = offsetof(struct record, name), .type = __VA_ARGS__                           \
+        .key = stored_key, .offset = offsetof(struct record, name), .type = __VA_ARGS__                      \
     }
 #define SHAPE(record, members)                                                                               \
     {                                                                                                        \
         sizeof(struct record), members, COUNT_OF(members)                                                    \
     }
 
+void record_put(json_object *json, const struct shape *shape, const void *record);
 json_object *record_to_json(struct arena *arena, const struct shape *shape, const void *record);
 char *record_print(struct arena *arena, const struct shape *shape, const void *record);
 /* The record borrows its strings from the JSON. */

@@ -75,5 +75,5 @@ bool subnet_is_loopback_host(const char *host)
     struct in_addr address;
     if (inet_pton(AF_INET, host, &address) == 1)
         return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    return text_same(host, "localhost") || text_equal(host, "[::1]");
+    return text_equal_nocase(host, "localhost") || text_equal(host, "[::1]");
 }

@@ -121,7 +121,7 @@ static const char *after_prefix(const char *text, const char *prefix)
     return text;
 }
 
-bool text_same(const char *a, const char *b)
+bool text_equal_nocase(const char *a, const char *b)
 {
     if (!a || !b)
         return a == b;

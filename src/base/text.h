@@ -17,7 +17,7 @@ bool text_empty(const char *text);
 const char *text_or(const char *text, const char *fallback);
 bool text_equal(const char *a, const char *b);
 /* These ignore letter case, beyond ASCII too. */
-bool text_same(const char *a, const char *b);
+bool text_equal_nocase(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
 bool text_contains(const char *text, const char *part);
 

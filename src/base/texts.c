@@ -23,7 +23,7 @@ void texts_include_all(struct arena *arena, struct texts *list, const struct tex
 bool texts_has(const struct texts *list, const char *text)
 {
     ARRAY_EACH (item, list)
-        if (text_same(*item, text))
+        if (text_equal_nocase(*item, text))
             return true;
     return false;
 }
@@ -112,7 +112,7 @@ struct texts texts_of_names(const char *const *names)
 int names_find(const char *const *names, const char *name)
 {
     for (int value = 0; names[value]; value++)
-        if (text_same(names[value], name))
+        if (text_equal_nocase(names[value], name))
             return value;
     return -1;
 }

@@ -1,11 +1,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "admin/backfill.h"
-#include "admin/thread_name.h"
+#include "api/backfill.h"
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/remote.h"
+#include "event/thread_name.h"
 
 struct backfill {
     const struct call *call;

@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "cli/backtest_run.h"
 #include "cli/commands.h"
 #include "cli/table.h"
+#include "simulate/backtest.h"
 
 #define USUAL_PERIOD "7d"
 #define USUAL_LIMIT "20"

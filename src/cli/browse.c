@@ -1,6 +1,6 @@
 #include "cli/browse.h"
 
-#include "admin/input.h"
+#include "api/input.h"
 #include "net/http.h"
 
 enum status browse_report(const struct call *call, json_object *answer, browse_printer *print)

@@ -6,9 +6,9 @@
 #include "cli/explanation_text.h"
 #include "cli/input.h"
 #include "cli/remote.h"
-#include "protocol/webhook.h"
-#include "routing/explainer.h"
-#include "routing/sample.h"
+#include "event/webhook.h"
+#include "simulate/explainer.h"
+#include "simulate/sample.h"
 
 static enum status show(const struct call *call, json_object *explanation)
 {
@@ -37,7 +37,7 @@ static enum status explain_file(const struct call *call, const struct policy *po
     const bool author_assumed = sample_made(&event) && text_empty(call_option(call, "author"));
     json_object *const explanation =
         explainer_alone(arena, policy, NULL, &event, author_assumed, clock_now());
-    if (!text_equal(event.kind, "discussion.created"))
+    if (event.comment.id || !event_is(&event, EVENT_CREATED))
         json_put_string(json_at(explanation, "caveats"), NULL,
                         "a file tells nothing of the thread's earlier posts; its URL or the event's id does");
     return show(call, explanation);

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "admin/thread_name.h"
 #include "cli/github_link.h"
 #include "daemon/backfill.h"
+#include "event/thread_name.h"
 #include "net/alarm.h"
-#include "routing/explainer.h"
+#include "simulate/explainer.h"
 
 #define COMMENT_FRAGMENT "#discussioncomment-"
 

@@ -1,4 +1,4 @@
-/* An explanation (routing/explanation.h) for a person to read. */
+/* An explanation (simulate/explanation.h) for a person to read. */
 #pragma once
 
 #include "base/json.h"

@@ -5,8 +5,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "protocol/webhook.h"
-#include "routing/sample.h"
+#include "event/webhook.h"
+#include "simulate/sample.h"
 
 enum {
     /* GitHub delivers nothing larger. */
@@ -79,6 +79,7 @@ enum status input_read(const struct call *call, const char *path, const struct p
     const char first = text[strspn(text, " \t\r\n")];
     if (!first)
         return print_failure("%s is empty", name);
-    const bool is_payload = text_same(extension, ".json") || (first == '{' && !text_same(extension, ".md"));
+    const bool is_payload =
+        text_equal_nocase(extension, ".json") || (first == '{' && !text_equal_nocase(extension, ".md"));
     return is_payload ? read_payload(call, name, text, input) : read_markdown(call, text, policy, input);
 }

@@ -1,4 +1,4 @@
-#include "routing/labels.h"
+#include "routing/handoff/labels.h"
 
 #include "cli/commands.h"
 #include "cli/github_link.h"

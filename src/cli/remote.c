@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "admin/input.h"
-#include "admin/token.h"
+#include "api/input.h"
+#include "api/token.h"
 #include "net/address.h"
 #include "net/client.h"
 

@@ -3,9 +3,9 @@
 #include "base/digest.h"
 #include "cli/commands.h"
 #include "cli/input.h"
+#include "event/webhook.h"
 #include "net/address.h"
 #include "net/client.h"
-#include "protocol/webhook.h"
 
 enum {
     DELIVERY_ID_DIGITS = 32,

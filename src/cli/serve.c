@@ -1,6 +1,6 @@
 #include <malloc.h>
 
-#include "admin/admin.h"
+#include "api/listener.h"
 #include "cli/commands.h"
 
 enum {

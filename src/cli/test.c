@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/explanation_text.h"
-#include "cli/trial.h"
+#include "simulate/rule_test.h"
 
 struct score {
     int64_t passed, failed, unusable_files;

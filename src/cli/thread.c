@@ -1,9 +1,9 @@
 #include <inttypes.h>
 
-#include "admin/thread_name.h"
 #include "cli/commands.h"
 #include "cli/remote.h"
 #include "cli/transcript.h"
+#include "event/thread_name.h"
 
 enum {
     USUAL_EVENTS = 1000

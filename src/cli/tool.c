@@ -95,7 +95,7 @@ static bool confirm_creation(json_object *arguments)
     char line[LONGEST_ANSWER];
     clearerr(stdin);
     const char *const answer = fgets(line, sizeof line, stdin) ? text_trim(arena, line) : "";
-    if (text_same(answer, "y") || text_same(answer, "yes"))
+    if (text_equal_nocase(answer, "y") || text_equal_nocase(answer, "yes"))
         return true;
     print_failure("nothing was created");
     return false;

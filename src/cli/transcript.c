@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/table.h"
-#include "protocol/markdown.h"
+#include "post/markdown.h"
 
 struct page {
     struct arena *arena;

@@ -156,9 +156,9 @@ const char *check_api_url(struct loader *loader, const struct node *node)
         loader_error(loader, node->place, "%s takes no user, query or fragment", node->name);
         return NULL;
     }
-    if (!text_same(url.scheme, "https") && !subnet_is_loopback_host(url.host))
+    if (!text_equal_nocase(url.scheme, "https") && !subnet_is_loopback_host(url.host))
         return refuse(loader, node, "https, since credentials go there (http is for loopback only)");
-    if (text_same(url.host, "github.com") || check_fits(&graphql, url.path))
+    if (text_equal_nocase(url.host, "github.com") || check_fits(&graphql, url.path))
         return refuse(loader, node, "the API's root: https://api.github.com, or https://HOST/api/v3");
     return without_last_slashes(loader->arena, node->text);
 }

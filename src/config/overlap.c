@@ -10,16 +10,16 @@ static bool word_covers(enum field field, const char *wide, const char *narrow)
     case FIELD_ON:
         return text_starts(narrow, wide) && strchr(".", narrow[strlen(wide)]);
     case FIELD_SENDERS:
-        return text_same(wide, "anyone") || text_same(wide, narrow);
+        return text_equal_nocase(wide, "anyone") || text_equal_nocase(wide, narrow);
     case FIELD_REPOSITORY:
-        return text_same(wide, narrow) ||
+        return text_equal_nocase(wide, narrow) ||
                (!strpbrk(wide, "?[") && fnmatch(wide, narrow, FNM_CASEFOLD | FNM_NOESCAPE) == 0);
     case FIELD_CAMPAIGN_PREFIX:
         return text_starts(narrow, wide);
     case FIELD_LABEL_CONTAINS:
         return text_contains(narrow, wide);
     default:
-        return text_same(wide, narrow);
+        return text_equal_nocase(wide, narrow);
     }
 }
 

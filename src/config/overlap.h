@@ -1,7 +1,7 @@
 /* What one rule's criteria prove about another's. Where there is no proof, the answer is no. */
 #pragma once
 
-#include "routing/rule.h"
+#include "routing/rules/rule.h"
 
 /* Whether all of the wide criteria hold whenever all of the narrow ones do. */
 bool overlap_implies(const struct criteria *narrow, const struct criteria *wide);

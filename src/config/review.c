@@ -56,13 +56,12 @@ static bool may_be_served(const struct policy *policy, const struct criterion *r
 static const char *why_never(const struct policy *policy, const struct rule *rule)
 {
     const struct criteria *const match = &rule->match;
-    const struct texts *const on = &criteria_find(match, FIELD_ON)->words;
     const struct criterion *const repository = criteria_find(match, FIELD_REPOSITORY);
     const struct criterion *const type = criteria_find(match, FIELD_TYPE);
     if (rule->unless.count && overlap_implies(match, &rule->unless))
         return "\"unless\" vetoes all that \"match\" takes";
-    if (criteria_find(match, FIELD_LABEL_ADDED) && !texts_has(on, "discussion.labeled") &&
-        !texts_has(on, "discussion"))
+    if (criteria_find(match, FIELD_LABEL_ADDED) &&
+        !rule_runs_on(rule, event_type_of(DISCUSSION, POST_OPENING, EVENT_LABELED)))
         return "label_added holds only on discussion.labeled, which \"on\" leaves out";
     if (takes_only(rule, FIELD_TYPE, "plain") && criteria_find(match, FIELD_CAMPAIGN_PREFIX))
         return "a plain post has no block, and so no campaign";

@@ -5,15 +5,18 @@
 #include <string.h>
 
 #include "config/values.h"
-#include "protocol/event.h"
-#include "protocol/findings.h"
-#include "routing/template.h"
+#include "event/event.h"
+#include "post/findings.h"
+#include "routing/rules/template.h"
 
 const char *rules_check_event(struct loader *loader, const struct node *node)
 {
-    struct texts choices = texts_split(loader->arena, "discussion discussion_comment", " ");
-    for (const char *const *kind = event_kind_names; *kind; kind++)
-        texts_add(loader->scratch, &choices, *kind);
+    struct texts choices = {0};
+    for (const struct event_type *type = event_types; type->name; type++)
+        if (type->thread) {
+            texts_include(loader->scratch, &choices, type->thread->webhooks[type->post]);
+            texts_add(loader->scratch, &choices, type->name);
+        }
     return values_read_word(loader, &choices, node);
 }
 
@@ -98,7 +101,7 @@ void rules_read_reply(struct loader *loader, const struct setting *setting, cons
                       void *value)
 {
     struct rule *const rule = value;
-    if (text_same(node->text, "false"))
+    if (text_equal_nocase(node->text, "false"))
         rule->no_reply = true;
     else if (node->type == NODE_STRING)
         rule->reply = values_read_text(loader, setting, node);

@@ -6,8 +6,8 @@
 #include "config/rules.h"
 #include "config/secrets.h"
 #include "config/settings.h"
-#include "protocol/findings.h"
-#include "protocol/redact.h"
+#include "post/findings.h"
+#include "post/redact.h"
 
 #define KIB INT64_C(1024)
 #define MIB (1024 * KIB)

@@ -38,7 +38,7 @@ static void read_amount(struct loader *loader, const struct setting *setting, co
                                  ? "a duration with a unit (ms, s, m, h, d) such as \"90s\""
                                  : "a whole number";
     int64_t amount;
-    if (setting->may_lift && text_same(node->text, "unlimited"))
+    if (setting->may_lift && text_equal_nocase(node->text, "unlimited"))
         *value = UNLIMITED;
     else if (!node->text || node->type == NODE_FRACTION || !parse_amount(setting, node->text, &amount))
         node_refuse(loader, node, text_format(scratch, "%s%s", form, or_lifted));
@@ -53,15 +53,15 @@ static void read_amount(struct loader *loader, const struct setting *setting, co
 
 static void read_flag(struct loader *loader, const struct node *node, bool *value)
 {
-    *value = text_same(node->text, "true");
-    if (!*value && !text_same(node->text, "false"))
+    *value = text_equal_nocase(node->text, "true");
+    if (!*value && !text_equal_nocase(node->text, "false"))
         node_refuse(loader, node, "true or false");
 }
 
 const char *values_read_word(struct loader *loader, const struct texts *choices, const struct node *node)
 {
     ARRAY_EACH (choice, choices)
-        if (text_same(*choice, node->text))
+        if (text_equal_nocase(*choice, node->text))
             return *choice;
     loader_error(loader, node->place, "%s can't be \"%s\"%s", node->name, node->text,
                  loader_suggest(loader, choices, node->text));

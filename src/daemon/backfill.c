@@ -5,8 +5,8 @@
 #include "daemon/decider.h"
 #include "daemon/outbox.h"
 #include "daemon/state.h"
-#include "routing/labels.h"
-#include "routing/opening.h"
+#include "routing/handoff/labels.h"
+#include "routing/handoff/opening.h"
 #include "store/threads.h"
 
 /* What one event of the history caused. */
@@ -54,15 +54,15 @@ static bool is_handed_already(const struct replay *replay, const struct event *e
         !threads_load(replay->round->db, arena, replay->thread_id, event->comment.id, &stored, &error) ||
         !opening_has_handed(&stored.post))
         return false;
-    return event_action_is(event, "edited") ? event_post(event)->updated_at <= stored.post.edited_at
-                                            : !stored.post.edited_at;
+    return event_is(event, EVENT_EDITED) ? event_post(event)->updated_at <= stored.post.edited_at
+                                         : !stored.post.edited_at;
 }
 
 static void take(struct replay *replay, const struct event *event)
 {
     SCOPED_ARENA(arena);
     const struct ruling ruling = decider_take(replay->round, arena, event, SOURCE_BACKFILL);
-    if (event->comment.id && (ruling.outcome == VERDICT_ECHO || (ruling.handoffs.count && !ruling.from)))
+    if (event->comment.id && (ruling.outcome == RULING_ECHO || (ruling.handoffs.count && !ruling.from)))
         replay->last_heard_at = MAX(replay->last_heard_at, event->comment.created_at);
     if (!ruling.handoffs.count)
         return;
@@ -76,21 +76,21 @@ static void take_label(struct replay *replay, const char *label)
 {
     const char *state = NULL;
     if (labels_parse(&replay->round->config->policy, label, &state) != LABEL_STATE ||
-        (!text_same(state, handoff_state_names[HANDOFF_RESOLVED]) &&
-         !text_same(state, handoff_state_names[HANDOFF_ACKNOWLEDGED])))
+        (!text_equal_nocase(state, handoff_state_names[HANDOFF_RESOLVED]) &&
+         !text_equal_nocase(state, handoff_state_names[HANDOFF_ACKNOWLEDGED])))
         return;
     const struct rows rows =
         db_query(replay->round->db, replay->arena, "states_in_thread", VALUES(replay->thread_id));
     ARRAY_EACH (row, &rows) {
         const int present = names_find(handoff_state_names, row_text(row, "state"));
         if (map_get(&replay->known, row_text(row, "id")) || present > HANDOFF_ACKNOWLEDGED ||
-            text_same(row_text(row, "state"), state))
+            text_equal_nocase(row_text(row, "state"), state))
             continue;
         struct event event = replay->history->thread;
-        event.kind = "discussion.labeled";
+        event_retype(&event, POST_OPENING, EVENT_LABELED);
         event.label = label;
         event.caller = row_text(row, "agent");
-        event.discussion.updated_at = replay->last_heard_at;
+        event.opening.updated_at = replay->last_heard_at;
         take(replay, &event);
     }
 }
@@ -117,13 +117,13 @@ static bool is_overtaken(const struct replay *replay, const struct deed *deed, c
                          const struct map *states, bool labels_are_right)
 {
     /* The store was waiting for this answer, so whoever it tells has not heard of it. */
-    if (effect->kind >= EFFECT_DISPATCH && !effect->offer && concerns_known(replay, deed))
+    if (effect_types[effect->kind].is_notice && !effect->offer && concerns_known(replay, deed))
         return false;
     if (replay->history->thread.closed || has_all_ended(deed, states))
         return true;
     if (deed->comment_pending)
         return false;
-    if (effect->kind >= EFFECT_DISPATCH && !effect->offer)
+    if (effect_types[effect->kind].is_notice && !effect->offer)
         return true;
     return deed->comment_stands || (deed->handoffs.count && labels_are_right);
 }
@@ -142,7 +142,7 @@ static void describe(struct arena *arena, const struct effect *effect, json_obje
 {
     json_object *const item = json_put_object(effects, NULL);
     effect_to_json(effect, item);
-    if (effect->text && effect->kind < EFFECT_DISPATCH)
+    if (effect->text && !effect_types[effect->kind].is_notice)
         json_put_string(item, "text", text_slice(arena, effect->text, strcspn(effect->text, "\n")));
 }
 
@@ -190,7 +190,7 @@ static void replay_thread(struct round *round, const struct history *history, js
         .round = round,
         .arena = arena,
         .history = history,
-        .thread_id = history->thread.discussion.id,
+        .thread_id = history->thread.opening.id,
         .last_earlier_event = db_number(round->db, "newest_event", NO_VALUES),
     };
     replay.known = handoff_states(&replay);

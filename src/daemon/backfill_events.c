@@ -4,25 +4,23 @@
 
 static struct event event_of_post(const struct history *history, const struct past_post *past, bool is_edit)
 {
-    static const char *const kinds[2][2] = {{"discussion.created", "discussion.edited"},
-                                            {"discussion_comment.created", "discussion_comment.edited"}};
     const bool is_comment = past != history->posts.items;
     struct event event = history->thread;
-    event.kind = kinds[is_comment][is_edit];
+    event_retype(&event, is_comment ? POST_COMMENT : POST_OPENING, is_edit ? EVENT_EDITED : EVENT_CREATED);
     event.sender = is_edit ? past->editor : past->post.author;
     event.body_edited = is_edit;
-    *(is_comment ? &event.comment : &event.discussion) = past->post;
+    *(is_comment ? &event.comment : &event.opening) = past->post;
     return event;
 }
 
 /* GraphQL does not say who did it. Under the router's login it counts as a fact and sets off no rule. */
-static struct event event_of_state(const struct history *history, const char *kind, const char *own_login,
-                                   int64_t at)
+static struct event event_of_state(const struct history *history, enum event_action action,
+                                   const char *own_login, int64_t at)
 {
     struct event event = history->thread;
-    event.kind = kind;
+    event_retype(&event, POST_OPENING, action);
     event.sender = own_login;
-    event.discussion.updated_at = at;
+    event.opening.updated_at = at;
     return event;
 }
 
@@ -42,26 +40,24 @@ struct events backfill_events(struct arena *arena, const struct history *history
 {
     struct events events = {0};
     if (history->reopened)
-        *ARRAY_ADD(arena, &events) =
-            event_of_state(history, "discussion.reopened", own_login, history->updated_at);
+        *ARRAY_ADD(arena, &events) = event_of_state(history, EVENT_REOPENED, own_login, history->updated_at);
     const size_t first_post = events.count;
     ARRAY_EACH (past, &history->posts) {
         /* Only the last text is known, and another's words must never pass for the author's. */
-        const bool by_another = past->edited_at && !text_same(past->editor, past->post.author);
+        const bool by_another = past->edited_at && !text_equal_nocase(past->editor, past->post.author);
         struct event *const first = ARRAY_ADD(arena, &events);
         *first = event_of_post(history, past, by_another);
         /* GitHub does not say who renamed a discussion, so its title goes with its text. */
         first->title_edited = by_another && !first->comment.id;
         if (past->edited_at) {
             struct event edit = event_of_post(history, past, true);
-            (edit.comment.id ? &edit.comment : &edit.discussion)->updated_at = past->edited_at;
+            (edit.comment.id ? &edit.comment : &edit.opening)->updated_at = past->edited_at;
             *ARRAY_ADD(arena, &events) = edit;
         }
     }
     if (events.items)
         qsort(events.items + first_post, events.count - first_post, sizeof *events.items, compare);
     if (history->thread.closed)
-        *ARRAY_ADD(arena, &events) =
-            event_of_state(history, "discussion.closed", own_login, history->closed_at);
+        *ARRAY_ADD(arena, &events) = event_of_state(history, EVENT_CLOSED, own_login, history->closed_at);
     return events;
 }

@@ -31,7 +31,7 @@ static void tell_followers(struct round *round, struct arena *arena, const struc
 {
     const struct rows followers = db_query(round->db, arena, "followers", VALUES(ending->handoff_id));
     ARRAY_EACH (follower, &followers)
-        decider_add_order(round, (struct event){.kind = EVENT_LEADER_ENDED,
+        decider_add_order(round, (struct event){.type = INTERNAL_EVENT(EVENT_LEADER_ENDED),
                                                 .handoff = {.id = row_text(follower, "id"),
                                                             .state = ending->state,
                                                             .news = ending->news}});
@@ -61,7 +61,7 @@ static struct ruling decide_event(struct round *round, struct arena *arena, cons
         if (event->handoff.id)
             db_change(round->db, "set_handoff_aside", VALUES(event->handoff.id, round->now));
         record_parked(round, entry, error.message);
-        return (struct ruling){.outcome = VERDICT_REFUSED, .reason = text_copy(arena, error.message)};
+        return (struct ruling){.outcome = RULING_REFUSED, .reason = text_copy(arena, error.message)};
     }
     const struct policy *const policy = &round->config->policy;
     const struct reading reading = reading_of(arena, policy, event, &stored.thread, round->own_login);
@@ -85,10 +85,10 @@ struct ruling decider_take(struct round *round, struct arena *arena, const struc
 {
     struct event located = *event;
     if (event->handoff.id && !threads_locate(round->db, arena, &located))
-        return (struct ruling){.outcome = VERDICT_REFUSED, .reason = "there is no such handoff"};
+        return (struct ruling){.outcome = RULING_REFUSED, .reason = "there is no such handoff"};
     struct entry entry = journal_entry(arena, &located, source);
     if (!journal_add(round->db, &entry, round->now))
-        return (struct ruling){.outcome = VERDICT_IGNORED, .reason = "the same event is known already"};
+        return (struct ruling){.outcome = RULING_IGNORED, .reason = "the same event is known already"};
     return decide_event(round, arena, &entry, &located);
 }
 
@@ -111,8 +111,8 @@ static bool offer_next(struct round *round, const struct agent *agent)
         round->loads[agent - round->config->policy.agents.items].has_queue = false;
         return false;
     }
-    const struct event room = {.kind = EVENT_ROOM, .handoff.id = row_text(&next, "id")};
-    return decider_take(round, arena, &room, SOURCE_ROUTER).outcome == VERDICT_ROUTED;
+    const struct event room = {.type = INTERNAL_EVENT(EVENT_ROOM), .handoff.id = row_text(&next, "id")};
+    return decider_take(round, arena, &room, SOURCE_ROUTER).outcome == RULING_ROUTED;
 }
 
 void decider_fill_room(struct round *round)
@@ -138,7 +138,7 @@ static bool awaits_editor(struct round *round, struct arena *arena, const struct
     struct stored_thread stored;
     struct error ignored;
     if (round->now >= until || round->now < entry->received_at || entry->attempts || event->comment.id ||
-        event->body_edited || (!event_action_is(event, "labeled") && !event_action_is(event, "edited")) ||
+        event->body_edited || (!event_is(event, EVENT_LABELED) && !event_is(event, EVENT_EDITED)) ||
         !threads_load(round->db, arena, entry->thread_id, 0, &stored, &ignored) ||
         !reading_of(arena, &round->config->policy, event, &stored.thread, round->own_login).editor_unknown)
         return false;
@@ -155,10 +155,8 @@ static bool decide_entry(struct round *round, const struct entry *entry, bool pa
     round->deciding = entry->id;
     if (parks)
         record_parked(round, entry, "deciding it failed, or ended the router, several times");
-    else if (!record_parse(arena, &event_shape, text_or(entry->data, ""), &event, &error))
+    else if (!event_parse(arena, text_or(entry->data, ""), &event, &error))
         record_parked(round, entry, text_format(arena, "the stored event is damaged: %s", error.message));
-    else if (!event.kind || !event.repository)
-        record_parked(round, entry, "the stored event is damaged: it lacks its kind or its repository");
     else if (awaits_editor(round, arena, entry, &event))
         return false;
     else

@@ -7,7 +7,7 @@
 #include "base/metrics.h"
 #include "base/pattern.h"
 #include "daemon/round.h"
-#include "protocol/webhook.h"
+#include "event/webhook.h"
 #include "store/journal.h"
 
 enum {

@@ -15,7 +15,7 @@ const char *lane_name(struct arena *arena, const struct config *config, const ch
                       const struct effect *effect)
 {
     if (effect->kind > EFFECT_DISPATCH)
-        return effect->agent ? text_format(arena, "%s:%s", effect_kind_names[effect->kind], effect->agent)
+        return effect->agent ? text_format(arena, "%s:%s", effect_types[effect->kind].name, effect->agent)
                              : "escalation";
     /* A personal token has one budget for all owners. */
     if (config->github.token)

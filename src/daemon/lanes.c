@@ -157,7 +157,7 @@ static void hold_for_pacing(const struct visit *visit, struct stored_effect *sto
 
 static bool is_write(const struct row *effect)
 {
-    return names_find(effect_kind_names, row_text(effect, "kind")) < EFFECT_CREATE;
+    return effect_kind_named(row_text(effect, "kind")) < EFFECT_CREATE;
 }
 
 static int compare_ids(const void *a, const void *b)

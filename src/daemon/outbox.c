@@ -6,7 +6,7 @@
 #include "daemon/inbox.h"
 #include "daemon/lane.h"
 #include "daemon/state.h"
-#include "routing/labels.h"
+#include "routing/handoff/labels.h"
 
 /* GitHub delivers within seconds. What comes later may have been here before. */
 #define LATE_DELIVERY MINUTE
@@ -33,7 +33,7 @@ static bool may_be_replay(const struct round *round, const struct entry *entry, 
 static bool labels_are_pending(struct round *round, struct arena *arena, int64_t thread_id)
 {
     const struct stored_effect labels =
-        effects_by_key(round->db, arena, thread_id, EFFECT_LABELS, effect_kind_names[EFFECT_LABELS]);
+        effects_by_key(round->db, arena, thread_id, EFFECT_LABELS, effect_types[EFFECT_LABELS].name);
     return labels.id && labels.state < EFFECT_PARKED;
 }
 
@@ -41,7 +41,7 @@ static void log_unsent(struct round *round, const struct entry *entry, const str
 {
     SCOPED_ARENA(arena);
     json_object *const line = log_begin(arena, LOG_LEVEL_INFO, "would_send");
-    json_put_string(line, "kind", effect_kind_names[effect->kind]);
+    json_put_string(line, "kind", effect_types[effect->kind].name);
     json_put_string(line, "thread", entry->thread);
     json_put_string(line, "agent", effect->agent);
     if (effect->add.count)
@@ -49,7 +49,7 @@ static void log_unsent(struct round *round, const struct entry *entry, const str
     if (effect->remove.count)
         json_put_texts(line, "remove", &effect->remove);
     /* What is hidden in a comment, or sent to an agent, would drown the rest. */
-    if (effect->text && effect->kind < EFFECT_DISPATCH) {
+    if (effect->text && !effect_types[effect->kind].is_notice) {
         const char *const hidden = strstr(effect->text, "\n\n<!-- rj-");
         json_put_string(line, "text",
                         hidden ? text_slice(arena, effect->text, (size_t)(hidden - effect->text))
@@ -111,10 +111,10 @@ static void undo_late_label(struct round *round, const struct entry *entry, cons
 {
     SCOPED_ARENA(arena);
     const bool wanted = texts_has(&thread->labels, event->label);
-    if (!event_action_is(event, wanted ? "unlabeled" : "labeled") ||
+    if (!event_is(event, wanted ? EVENT_UNLABELED : EVENT_LABELED) ||
         !follows_from_handoffs(&round->config->policy, event->label))
         return;
-    struct effect undo = {.kind = EFFECT_LABELS, .key = effect_kind_names[EFFECT_LABELS]};
+    struct effect undo = {.kind = EFFECT_LABELS, .key = effect_types[EFFECT_LABELS].name};
     const struct stored_effect labels = effects_by_key(round->db, arena, thread->id, undo.kind, undo.key);
     /* If every request had its answer, this is merely an old echo. */
     if (!labels.uncertain)

@@ -21,7 +21,7 @@ static void depart(const struct error *failure, void *context)
         return;
     }
     parcel->daemon->parcels_under_way++;
-    if (parcel->items.items->stored.effect.kind < EFFECT_DISPATCH)
+    if (!effect_types[parcel->items.items->stored.effect.kind].is_notice)
         writes_send(parcel);
     else
         notices_send(parcel);

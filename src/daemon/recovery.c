@@ -1,10 +1,10 @@
 #include "base/clock.h"
 #include "daemon/recovery_state.h"
 #include "daemon/state.h"
+#include "event/webhook.h"
 #include "github/pacing.h"
 #include "net/alarm.h"
 #include "net/http.h"
-#include "protocol/webhook.h"
 
 /* How late a row may appear in GitHub's log. */
 #define LATE_ROWS (5 * MINUTE)

@@ -4,7 +4,7 @@
 #include "base/metrics.h"
 #include "daemon/daemon.h"
 #include "daemon/recovery_state.h"
-#include "protocol/webhook.h"
+#include "event/webhook.h"
 
 static void choose(struct round *round, void *context)
 {

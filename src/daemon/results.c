@@ -7,7 +7,7 @@
 #include "daemon/lane.h"
 #include "daemon/outbox.h"
 #include "github/pacing.h"
-#include "protocol/comment.h"
+#include "post/comment.h"
 
 enum {
     /* A write needs a step to create labels, and another if an id has gone stale. */
@@ -28,7 +28,7 @@ static void log_effect(struct round *round, const struct parcel *parcel, enum lo
     SCOPED_ARENA(arena);
     json_object *const line = log_begin(arena, level, "effect");
     json_put_number(line, "id", stored->id);
-    json_put_string(line, "kind", effect_kind_names[stored->effect.kind]);
+    json_put_string(line, "kind", effect_types[stored->effect.kind].name);
     json_put_string(line, "thread",
                     journal_thread_name(arena, parcel->write.place.repository, parcel->write.number));
     json_put_string(line, "agent", stored->effect.agent);
@@ -97,7 +97,7 @@ static void settle(struct round *round, const struct parcel *parcel, const struc
         outbox_comment_stands(round, &stored, item->comment.id, item->comment.node_id);
     if (stored.state != EFFECT_SENDING || stored.owner != parcel->owner)
         return;
-    if (done && stored.superseded && effect_folds(stored.effect.kind)) {
+    if (done && stored.superseded && effect_types[stored.effect.kind].folds) {
         stored.attempts = stored.first_failed_at = 0;
         outbox_set_state(round, &stored, EFFECT_READY, NULL);
     } else if (done || stored.comment_id) {
@@ -119,12 +119,12 @@ static void route_creation(struct round *round, const struct parcel *parcel,
 {
     SCOPED_ARENA(arena);
     struct event event = parcel->creation.made.thread;
-    event.kind = "discussion.created";
+    event_retype(&event, POST_OPENING, EVENT_CREATED);
     event.caller = stored->effect.agent;
     event.title = parcel->creation.title;
-    event.discussion.body = comment_without_marker(arena, parcel->creation.body);
+    event.opening.body = comment_without_marker(arena, parcel->creation.body);
     decider_take(round, arena, &event, SOURCE_TOOL);
-    outbox_credit_last_event(round, event.discussion.id, stored->id);
+    outbox_credit_last_event(round, event.opening.id, stored->id);
 }
 
 static void record_item(struct round *round, const struct parcel *parcel, const struct item *item)

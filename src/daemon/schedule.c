@@ -13,8 +13,8 @@ static void follow_agent(struct round *round, const char *agent)
     SCOPED_ARENA(arena);
     const struct rows handoffs = db_query(round->db, arena, "unfinished_handoffs", VALUES(agent));
     ARRAY_EACH (handoff, &handoffs)
-        decider_add_order(round,
-                          (struct event){.kind = EVENT_AGENT_CHANGED, .handoff.id = row_text(handoff, "id")});
+        decider_add_order(round, (struct event){.type = INTERNAL_EVENT(EVENT_AGENT_CHANGED),
+                                                .handoff.id = row_text(handoff, "id")});
 }
 
 void schedule_follow_config(struct round *round, struct presence *presence)
@@ -44,9 +44,10 @@ static void take_deadlines(struct round *round, int64_t first)
         db_query(round->db, round->arena, "due_handoffs", VALUES(until, DEADLINES_PER_ROUND));
     ARRAY_EACH (handoff, &due) {
         SCOPED_ARENA(arena);
-        decider_take(round, arena,
-                     &(struct event){.kind = EVENT_DEADLINE, .handoff.id = row_text(handoff, "id")},
-                     SOURCE_ROUTER);
+        decider_take(
+            round, arena,
+            &(struct event){.type = INTERNAL_EVENT(EVENT_DEADLINE), .handoff.id = row_text(handoff, "id")},
+            SOURCE_ROUTER);
         decider_fill_room(round);
     }
 }

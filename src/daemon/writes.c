@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "daemon/state.h"
-#include "routing/labels.h"
+#include "routing/handoff/labels.h"
 
 static struct write_part part_for(struct arena *arena, const struct stored_effect *stored)
 {
@@ -57,8 +57,7 @@ static void created(struct github_verdict verdict, void *context)
     const struct event *const thread = &parcel->creation.made.thread;
     struct item *const item = parcel->items.items;
     item->verdict = verdict;
-    item->comment =
-        (struct posted_comment){.id = thread->discussion.id, .node_id = thread->discussion.node_id};
+    item->comment = (struct posted_comment){.id = thread->opening.id, .node_id = thread->opening.node_id};
     parcel->write.number = thread->number;
     parcel->write.mutated = parcel->creation.mutated;
     parcel->write.comments_sent = parcel->creation.mutated;

@@ -75,7 +75,7 @@ const char *catalog_repository_id(const struct catalog *catalog)
 const char *catalog_id(const struct catalog *catalog, enum catalog_section section, const char *name)
 {
     ARRAY_EACH (entry, &catalog->current.sections[section].entries)
-        if (text_same(entry->name, name))
+        if (text_equal_nocase(entry->name, name))
             return entry->id;
     return NULL;
 }
@@ -88,7 +88,7 @@ static bool is_recent(const struct note *note)
 static struct note *find_note(const struct catalog *catalog, enum catalog_section section, const char *name)
 {
     ARRAY_EACH (note, &catalog->current.notes)
-        if (note->section == section && text_same(note->name, name) && is_recent(note))
+        if (note->section == section && text_equal_nocase(note->name, name) && is_recent(note))
             return note;
     return NULL;
 }

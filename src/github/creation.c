@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "github/catalog.h"
 #include "github/finder.h"
-#include "protocol/comment.h"
+#include "post/comment.h"
 
 enum {
     PAGE_SIZE = 20

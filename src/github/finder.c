@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "net/client.h"
-#include "protocol/comment.h"
+#include "post/comment.h"
 
 enum {
     PAGE_SIZE = 100
@@ -46,7 +46,7 @@ bool finder_is_author(json_object *author, const char *login)
 {
     SCOPED_ARENA(arena);
     const char *const name = finder_login(arena, author);
-    return name && text_same(name, login);
+    return name && text_equal_nocase(name, login);
 }
 
 /* Comments come newest first, so each match makes a copy of the one before. */

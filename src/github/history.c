@@ -112,6 +112,7 @@ static bool read_opening(struct reader *reader, json_object *repository, json_ob
     if (!history->posts.count)
         return false;
     thread->repository = text_or(copy_at(reader, repository, "nameWithOwner"), thread->repository);
+    thread->type = event_type_of(DISCUSSION, POST_OPENING, EVENT_CREATED);
     thread->repository_id = json_number_at(repository, "databaseId");
     thread->title = text_or(copy_at(reader, node, "title"), "");
     thread->category = copy_at(reader, node, "category.name");
@@ -119,8 +120,8 @@ static bool read_opening(struct reader *reader, json_object *repository, json_ob
     JSON_EACH (label, json_at(node, "labels.nodes"))
         texts_include(reader->arena, &thread->labels, copy_at(reader, label.value, "name"));
     thread->closed = json_true_at(node, "closed");
-    thread->discussion = history->posts.items[0].post;
-    thread->discussion.body = NULL;
+    thread->opening = history->posts.items[0].post;
+    thread->opening.body = NULL;
     history->updated_at = time_at(node, "updatedAt");
     history->closed_at = time_at(node, "closedAt");
     history->reopened = !thread->closed && text_equal(json_string_at(node, "stateReason"), "REOPENED");

@@ -1,9 +1,9 @@
 /* Reads discussions as they stand now. Results go into the caller's arena, which lasts until the callback. */
 #pragma once
 
+#include "event/event.h"
 #include "github/client.h"
 #include "github/waiters.h"
-#include "protocol/event.h"
 
 struct history_list {
     const char *repository;

@@ -8,7 +8,7 @@
 #include "base/map.h"
 #include "github/client.h"
 #include "github/finder.h"
-#include "protocol/summary.h"
+#include "post/summary.h"
 
 enum {
     MOST_NAMED_AUTHORS = 5
@@ -78,8 +78,8 @@ static struct candidates candidates_in(struct arena *arena, json_object *data, c
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         JSON_EACH (node, json_at(data, lists[i])) {
             struct candidate one = {.node = node.value, .number = json_number_at(node.value, "number")};
-            if (text_same(json_string_at(one.node, "category.name"), category) &&
-                text_same(json_string_at(one.node, "repository.nameWithOwner"), repository) &&
+            if (text_equal_nocase(json_string_at(one.node, "category.name"), category) &&
+                text_equal_nocase(json_string_at(one.node, "repository.nameWithOwner"), repository) &&
                 clock_parse(json_string_at(one.node, "createdAt"), &one.created))
                 *ARRAY_ADD(arena, &all) = one;
         }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "github/recall.h"
-#include "protocol/redact.h"
+#include "post/redact.h"
 
 /* Quoted, and under 600 tokens. Lines without a last line end. Empty if there are no posts. */
 const char *recall_text(struct arena *arena, const struct recollection *found,

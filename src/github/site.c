@@ -26,8 +26,8 @@ bool site_parse(struct arena *arena, const char *text, struct site *site, struct
 
 static bool is_public(const char *host)
 {
-    return text_same(host, public_host) || text_same(host, "www.github.com") ||
-           text_same(host, "ssh.github.com");
+    return text_equal_nocase(host, public_host) || text_equal_nocase(host, "www.github.com") ||
+           text_equal_nocase(host, "ssh.github.com");
 }
 
 static const char *api_of(struct arena *arena, const char *host)
@@ -36,7 +36,8 @@ static const char *api_of(struct arena *arena, const char *host)
         return "https://api.github.com";
     /* Enterprise Cloud has its API on a host of its own, and Enterprise Server under a path. */
     return text_format(
-        arena, text_same(strchr(host, '.'), ".ghe.com") ? "https://api.%s" : "https://%s/api/v3", host);
+        arena, text_equal_nocase(strchr(host, '.'), ".ghe.com") ? "https://api.%s" : "https://%s/api/v3",
+        host);
 }
 
 const char *site_endpoint(struct arena *arena, const struct site *site, const char *api_url,
@@ -44,7 +45,7 @@ const char *site_endpoint(struct arena *arena, const struct site *site, const ch
 {
     const char *const host = text_or(gh_host, public_host);
     const bool is_there = !site->host || (is_public(host) && is_public(site->host)) ||
-                          text_same(site->host, text_slice(arena, host, strcspn(host, ":")));
+                          text_equal_nocase(site->host, text_slice(arena, host, strcspn(host, ":")));
     if (api_url && !text_starts(api_url, "https://") &&
         !(text_starts(api_url, "http://") && http_is_loopback(api_url)))
         error_set(error, "--api-url must start with https://, or with http:// for loopback");

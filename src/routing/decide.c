@@ -3,44 +3,47 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "protocol/outline.h"
-#include "routing/actions.h"
-#include "routing/answers.h"
-#include "routing/by_hand.h"
-#include "routing/labels.h"
-#include "routing/lifecycle.h"
-#include "routing/notice.h"
-#include "routing/opening.h"
-#include "routing/orders.h"
-#include "routing/remarks.h"
+#include "post/outline.h"
+#include "routing/handoff/answers.h"
+#include "routing/handoff/comments.h"
+#include "routing/handoff/internal_events.h"
+#include "routing/handoff/label_commands.h"
+#include "routing/handoff/labels.h"
+#include "routing/handoff/lifecycle.h"
+#include "routing/handoff/notice.h"
+#include "routing/handoff/opening.h"
+#include "routing/rules/actions.h"
 
 enum {
     FAULT_REPLIES_PER_THREAD = 3
 };
 
-const char *const verdict_names[] = {"ignored", "routed", "unrouted", "refused", "echo", NULL};
+const char *const ruling_outcome_names[] = {"ignored", "routed", "unrouted", "refused", "echo", NULL};
 
 static const struct member change_members[] = {
-    MEMBER(change, handoff_id, MEMBER_TEXT), MEMBER(change, from, MEMBER_TEXT),
-    MEMBER(change, agent, MEMBER_TEXT),      MEMBER(change, state, MEMBER_NAME, .names = handoff_state_names),
-    MEMBER(change, attempt, MEMBER_NUMBER),  MEMBER(change, reason, MEMBER_TEXT),
+    MEMBER("handoff_id", change, handoff_id, MEMBER_TEXT),
+    MEMBER("from", change, from, MEMBER_TEXT),
+    MEMBER("agent", change, agent, MEMBER_TEXT),
+    MEMBER("state", change, state, MEMBER_NAME, .names = handoff_state_names),
+    MEMBER("attempt", change, attempt, MEMBER_NUMBER),
+    MEMBER("reason", change, reason, MEMBER_TEXT),
 };
 const struct shape change_shape = SHAPE(change, change_members);
 
 static const struct member ruling_members[] = {
-    MEMBER(ruling, outcome, MEMBER_NAME, .names = verdict_names),
-    MEMBER(ruling, reason, MEMBER_TEXT),
-    MEMBER(ruling, from, MEMBER_TEXT),
-    MEMBER(ruling, type, MEMBER_TEXT),
-    MEMBER(ruling, rules, MEMBER_TEXTS),
-    MEMBER(ruling, shadow_rules, MEMBER_TEXTS),
-    MEMBER(ruling, handoffs, MEMBER_RECORDS, .shape = &change_shape),
-    MEMBER(ruling, unrouted, MEMBER_NUMBER),
-    MEMBER(ruling, notes, MEMBER_TEXTS),
+    MEMBER("outcome", ruling, outcome, MEMBER_NAME, .names = ruling_outcome_names),
+    MEMBER("reason", ruling, reason, MEMBER_TEXT),
+    MEMBER("from", ruling, from, MEMBER_TEXT),
+    MEMBER("type", ruling, type, MEMBER_TEXT),
+    MEMBER("rules", ruling, rules, MEMBER_TEXTS),
+    MEMBER("shadow_rules", ruling, shadow_rules, MEMBER_TEXTS),
+    MEMBER("handoffs", ruling, handoffs, MEMBER_RECORDS, .shape = &change_shape),
+    MEMBER("unrouted", ruling, unrouted, MEMBER_NUMBER),
+    MEMBER("notes", ruling, notes, MEMBER_TEXTS),
 };
 const struct shape ruling_shape = SHAPE(ruling, ruling_members);
 
-static void rule(struct draft *draft, enum verdict outcome, const char *reason)
+static void rule(struct draft *draft, enum ruling_outcome outcome, const char *reason)
 {
     draft->decision.ruling.outcome = outcome;
     draft->decision.ruling.reason = reason;
@@ -48,14 +51,14 @@ static void rule(struct draft *draft, enum verdict outcome, const char *reason)
 
 static void learn_thread(struct thread *thread, const struct event *event)
 {
-    thread->id = event->discussion.id;
-    thread->node_id = event->discussion.node_id;
+    thread->id = event->opening.id;
+    thread->node_id = event->opening.node_id;
     thread->repository = event->repository;
     thread->repository_id = event->repository_id;
     thread->installation = event->installation ? event->installation : thread->installation;
     thread->number = event->number;
-    thread->url = event->discussion.url;
-    if (event->caller && !event->comment.id && event_action_is(event, "created"))
+    thread->url = event->opening.url;
+    if (event->caller && !event->comment.id && event_is(event, EVENT_CREATED))
         thread->creator = event->caller;
 }
 
@@ -79,19 +82,19 @@ static void follow_thread_state(struct draft *draft)
     const struct moment moment = reading_moment(event);
     if (event->comment.id)
         return;
-    if (event_action_is(event, "closed")) {
+    if (event_is(event, EVENT_CLOSED)) {
         if (!(thread->closing && draft->reading->own_action)) {
             thread->closed_at = MAX(thread->closed_at, moment.at);
             cancel_handoffs(draft, moment, "the discussion was closed");
         }
-    } else if (event_action_is(event, "reopened")) {
+    } else if (event_is(event, EVENT_REOPENED)) {
         thread->reopened_at = MAX(thread->reopened_at, moment.at);
         thread->closing = false;
-    } else if (event_action_is(event, "deleted") || event_action_is(event, "transferred")) {
+    } else if (event_is(event, EVENT_DELETED) || event_is(event, EVENT_TRANSFERRED)) {
         thread->gone = true;
         cancel_handoffs(draft, (struct moment){INT64_MAX, 0},
-                        event_action_is(event, "deleted") ? "the discussion was deleted"
-                                                          : "the discussion was transferred");
+                        event_is(event, EVENT_DELETED) ? "the discussion was deleted"
+                                                       : "the discussion was transferred");
     }
 }
 
@@ -100,7 +103,7 @@ static bool is_outdated(struct draft *draft)
 {
     const struct event *const event = draft->event;
     struct post_memory *const post = &draft->decision.post;
-    if (!event_action_is(event, "edited"))
+    if (!event_is(event, EVENT_EDITED))
         return post->edited_at != 0;
     const int64_t edited_at = reading_moment(event).at;
     if (edited_at < post->edited_at)
@@ -125,11 +128,11 @@ static void refuse_block(struct draft *draft, const char *raw_fault)
     const char *const fault = draft_redact(draft, raw_fault);
     const char *const key =
         draft_id(draft, "fx", "fault %" PRId64 " %s", event_post(draft->event)->id, fault);
-    rule(draft, VERDICT_REFUSED, fault);
+    rule(draft, RULING_REFUSED, fault);
     if (!draft_once(draft, "%s", key))
         return;
     if (thread_count(draft->arena, draft->thread, "fault reply", FAULT_REPLIES_PER_THREAD))
-        remarks_fault(draft, key, fault);
+        comments_fault(draft, key, fault);
     if (thread_count(draft->arena, draft->thread, "fault notice", draft->policy->limits.rounds_per_thread))
         notice_refused(draft, key, fault);
 }
@@ -171,7 +174,7 @@ static void take_post(struct draft *draft, struct trace *trace)
     const struct reading *const reading = draft->reading;
     const bool outdated = is_outdated(draft);
     opening_vouch(draft);
-    if (draft->decision.post.deleted || (outdated && event_action_is(draft->event, "edited"))) {
+    if (draft->decision.post.deleted || (outdated && event_is(draft->event, EVENT_EDITED))) {
         draft_note(draft, "a newer version of the post is known");
         return;
     }
@@ -190,7 +193,7 @@ static void learn_escalation(struct draft *draft)
     ARRAY_EACH (each, &draft->thread->handoffs)
         if (handoff_is_unfinished(*each) &&
             text_equal(draft->reading->own_effect,
-                       remarks_escalation_key(draft, *each, (*each)->escalations + 1)))
+                       comments_escalation_key(draft, *each, (*each)->escalations + 1)))
             lifecycle_escalate(draft, *each, "the thread shows that it had been escalated");
 }
 
@@ -210,7 +213,7 @@ static void take_webhook(struct draft *draft, struct trace *trace)
     if (reading->own_for_certain)
         learn_escalation(draft);
     if (reading->own_effect || reading->own_action) {
-        rule(draft, VERDICT_ECHO,
+        rule(draft, RULING_ECHO,
              reading->own_effect ? "the router's own comment" : "done by the router's own login");
         return;
     }
@@ -225,9 +228,9 @@ static void take_webhook(struct draft *draft, struct trace *trace)
         take_post(draft, trace);
         return;
     }
-    draft->decision.post.deleted |= event_action_is(event, "deleted");
-    if (reading->trusted && event->label && event_action_is(event, "labeled"))
-        by_hand_take_label(draft);
+    draft->decision.post.deleted |= event_is(event, EVENT_DELETED);
+    if (reading->trusted && event->label && event_is(event, EVENT_LABELED))
+        label_commands_take(draft);
     actions_apply(draft, false, trace);
 }
 
@@ -245,7 +248,8 @@ static struct texts rival_labels(const struct draft *draft, const struct texts *
     ARRAY_EACH (label, labels) {
         const enum label_group group = labels_parse(draft->policy, *label, &value);
         /* One that is set and opens nothing would call an agent that polls for ever. */
-        if (exclusive[group] || (group == LABEL_HANDOFF && text_same(*label, draft->hand_label)))
+        if (exclusive[group] ||
+            (group == LABEL_HANDOFF && text_equal_nocase(*label, draft->commanding_label)))
             texts_add(draft->arena, &seen, *label);
     }
     return texts_without(draft->arena, &seen, wanted);
@@ -255,15 +259,15 @@ static void settle_labels(struct draft *draft)
 {
     struct arena *const arena = draft->arena;
     struct thread *const thread = draft->thread;
-    struct effect labels = {.kind = EFFECT_LABELS, .key = effect_kind_names[EFFECT_LABELS]};
-    if (draft->acted || draft->hand_label) {
+    struct effect labels = {.kind = EFFECT_LABELS, .key = effect_types[EFFECT_LABELS].name};
+    if (draft->acted || draft->commanding_label) {
         const struct texts wanted = labels_of_thread(arena, draft->policy, thread);
         labels.add = texts_without(arena, &wanted, &thread->labels);
         labels.remove = texts_without(arena, &thread->labels, &wanted);
         struct texts present = {0};
         if (labels.add.count || labels.remove.count)
             present = texts_copy(arena, &draft->event->labels);
-        texts_include(arena, &present, draft->hand_label);
+        texts_include(arena, &present, draft->commanding_label);
         const struct texts rivals = rival_labels(draft, &present, &wanted);
         texts_include_all(arena, &labels.remove, &rivals);
         thread->labels = wanted;
@@ -282,11 +286,11 @@ static void explain_distrust(struct draft *draft)
         open_rules += texts_has(&criteria_find(&each->match, FIELD_SENDERS)->words, "anyone");
     if (!open_rules || reading->trusted || reading->editor_unknown ||
         (event_brings_text(draft->event) && outline_names_block(reading->outline)))
-        rule(draft, VERDICT_REFUSED, reading->refusal);
+        rule(draft, RULING_REFUSED, reading->refusal);
     else if (open_rules == draft->policy->rules.count)
-        rule(draft, VERDICT_IGNORED, "no rule matches");
+        rule(draft, RULING_IGNORED, "no rule matches");
     else
-        rule(draft, VERDICT_IGNORED,
+        rule(draft, RULING_IGNORED,
              text_format(draft->arena, "no rule for anyone matches, and %s", reading->refusal));
 }
 
@@ -303,11 +307,11 @@ static void conclude(struct draft *draft)
     if (reading->trusted && reading->refusal && (draft->acted || ruling->rules.count))
         draft_note(draft, "its block was not read: %s", reading->refusal);
     if (draft->acted)
-        rule(draft, VERDICT_ROUTED, NULL);
+        rule(draft, RULING_ROUTED, NULL);
     else if (reading->refusal && !ruling->rules.count)
         explain_distrust(draft);
     else if (ruling->unrouted)
-        rule(draft, VERDICT_UNROUTED, "no rule takes its findings");
+        rule(draft, RULING_UNROUTED, "no rule takes its findings");
     else if (ruling->notes.count)
         ruling->reason = ruling->notes.items[--ruling->notes.count];
     else if (reading->meta.type == MESSAGE_REPORT && !reading->findings.count)
@@ -336,7 +340,7 @@ struct decision decide(struct arena *arena, const struct situation *situation, s
     if (situation->facts.loads)
         memcpy(draft.decision.loads, situation->facts.loads, policy->agents.count * sizeof(struct load));
     if (!event->handoff.id && !policy_covers(policy, event->repository)) {
-        rule(&draft, VERDICT_REFUSED, text_format(arena, "%s is not in repositories", event->repository));
+        rule(&draft, RULING_REFUSED, text_format(arena, "%s is not in repositories", event->repository));
         return draft.decision;
     }
 
@@ -348,8 +352,8 @@ struct decision decide(struct arena *arena, const struct situation *situation, s
         map_add(arena, &draft.done, *deed);
 
     if (event->handoff.id) {
-        const char *const refusal = orders_follow(&draft);
-        rule(&draft, refusal ? VERDICT_REFUSED : VERDICT_IGNORED, refusal);
+        const char *const refusal = internal_events_take(&draft);
+        rule(&draft, refusal ? RULING_REFUSED : RULING_IGNORED, refusal);
     } else {
         learn_thread(draft.thread, event);
         take_webhook(&draft, trace);

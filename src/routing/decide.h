@@ -3,16 +3,7 @@
 #pragma once
 
 #include "routing/effect.h"
-#include "routing/match.h"
-
-/* Kinds of event that the router itself journals, each about one handoff. */
-#define EVENT_DEADLINE "handoff.deadline"
-#define EVENT_ROOM "handoff.room"
-#define EVENT_LEADER_ENDED "handoff.leader_ended"
-#define EVENT_AGENT_CHANGED "handoff.agent_changed"
-#define EVENT_OFFER_AGAIN "handoff.offer"
-#define EVENT_REASSIGN "handoff.reassign"
-#define EVENT_CANCEL "handoff.cancel"
+#include "routing/rules/match.h"
 
 /* What an agent has on its plate. A count matters only where the agent has a limit on it. */
 struct load {
@@ -55,14 +46,14 @@ struct situation {
     int64_t now;
 };
 
-enum verdict {
-    VERDICT_IGNORED,  /* there was nothing to do */
-    VERDICT_ROUTED,   /* something followed */
-    VERDICT_UNROUTED, /* findings that no rule took */
-    VERDICT_REFUSED,
-    VERDICT_ECHO, /* the router's own doing */
+enum ruling_outcome {
+    RULING_IGNORED,  /* there was nothing to do */
+    RULING_ROUTED,   /* something followed */
+    RULING_UNROUTED, /* findings that no rule took */
+    RULING_REFUSED,
+    RULING_ECHO, /* the router's own doing */
 };
-extern const char *const verdict_names[];
+extern const char *const ruling_outcome_names[];
 
 /* A handoff came into being, changed state or was offered again. */
 struct change {
@@ -75,7 +66,7 @@ extern const struct shape change_shape;
 
 /* The part of a decision that is kept with its event. It holds no unredacted text. */
 struct ruling {
-    enum verdict outcome;
+    enum ruling_outcome outcome;
     const char *reason;
     const char *from;
     const char *type;

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/digest.h"
-#include "protocol/comment.h"
+#include "post/comment.h"
 
 /* Formats the function's own trailing arguments into a buffer. */
 #define ADD_ARGUMENTS(buffer, format)                                                                        \
@@ -58,7 +58,7 @@ const char *draft_id(const struct draft *draft, const char *prefix, const char *
 
 void draft_effect(struct draft *draft, struct effect effect)
 {
-    if (draft->thread->gone && effect.kind < EFFECT_DISPATCH)
+    if (draft->thread->gone && !effect_types[effect.kind].is_notice)
         return;
     *ARRAY_ADD(draft->arena, &draft->decision.effects) = effect;
     draft->acted = true;

@@ -13,10 +13,10 @@ struct draft {
     struct thread *thread;
     struct decision decision;
 
-    struct map done;        /* the post's memory, for look-up */
-    struct effect labels;   /* what rules ask for */
-    const char *hand_label; /* one of the router's, which a trusted login has just set */
-    int64_t urgency;        /* the best rank among the handoffs touched */
+    struct map done;              /* the post's memory, for look-up */
+    struct effect labels;         /* what rules ask for */
+    const char *commanding_label; /* one of the router's, which a trusted login has just set */
+    int64_t urgency;              /* the best rank among the handoffs touched */
     bool acted;
 };
 

@@ -1,12 +1,34 @@
 #include "routing/effect.h"
 
-const char *const effect_kind_names[] = {"labels",  "move",           "edit",   "answer",   "close",
-                                         "comment", "delete_comment", "create", "dispatch", "push",
-                                         "trigger", "inbox",          NULL};
+#define ON_THREAD .uses_github = true, .changes_thread = true
+#define THREAD_FIX "that the discussion exists and is unlocked, and the permission Discussions: write"
+#define RECEIVER_FIX "that the receiver is up at the configured URL and answers 2xx"
 
-bool effect_folds(enum effect_kind kind)
+const struct effect_type effect_types[] = {
+    [EFFECT_LABELS] = {"labels", ON_THREAD, .folds = true,
+                       .fix = "the permissions Discussions: write and, to create labels, Issues: write"},
+    [EFFECT_MOVE] = {"move", ON_THREAD, .folds = true,
+                     .fix = "that the category exists, and the permission Discussions: write"},
+    [EFFECT_EDIT] = {"edit", ON_THREAD, .folds = true, .fix = THREAD_FIX},
+    [EFFECT_ANSWER] = {"answer", ON_THREAD, .folds = true, .fix = THREAD_FIX},
+    [EFFECT_CLOSE] = {"close", ON_THREAD, .folds = true, .fix = THREAD_FIX},
+    [EFFECT_COMMENT] = {"comment", ON_THREAD, .is_post = true, .fix = THREAD_FIX},
+    [EFFECT_DELETE_COMMENT] = {"delete_comment", ON_THREAD, .fix = THREAD_FIX},
+    [EFFECT_CREATE] = {"create", .uses_github = true, .is_post = true, .fix = THREAD_FIX},
+    [EFFECT_DISPATCH] = {"dispatch", .is_notice = true, .uses_github = true,
+                         .fix =
+                             "the agent's \"dispatch\" repository, and the permission Contents: write on it"},
+    [EFFECT_PUSH] = {"push", .is_notice = true, .fix = RECEIVER_FIX},
+    [EFFECT_TRIGGER] = {"trigger", .is_notice = true, .fix = RECEIVER_FIX},
+    [EFFECT_INBOX] = {"inbox", .is_notice = true, .fix = "that the agent confirms the notices that it takes"},
+};
+
+enum effect_kind effect_kind_named(const char *name)
 {
-    return kind <= EFFECT_CLOSE;
+    enum effect_kind kind = 0;
+    while (kind < EFFECT_KIND_COUNT && !text_equal(effect_types[kind].name, name))
+        kind++;
+    return kind;
 }
 
 void effect_fold(struct arena *arena, struct effect *later, const struct effect *earlier)
@@ -22,7 +44,7 @@ void effect_fold(struct arena *arena, struct effect *later, const struct effect 
 
 void effect_to_json(const struct effect *effect, json_object *object)
 {
-    json_put_string(object, "kind", effect_kind_names[effect->kind]);
+    json_put_string(object, "kind", effect_types[effect->kind].name);
     json_put_string(object, "agent", effect->agent);
     json_put_string(object, "offer", effect->offer);
     if (effect->kind == EFFECT_LABELS) {

@@ -4,24 +4,34 @@
 #include "base/json.h"
 
 enum effect_kind {
-    /* A thread has one of each of these five: a later one folds into it. */
     EFFECT_LABELS,
     EFFECT_MOVE,
     EFFECT_EDIT,   /* its text is JSON, with a title, a body or both */
     EFFECT_ANSWER, /* its text is the node id of the comment to mark */
     EFFECT_CLOSE,
-
     EFFECT_COMMENT,
     EFFECT_DELETE_COMMENT,
-    EFFECT_CREATE, /* a new discussion, so of thread 0; its text is JSON: repository, category, title, body */
-
-    /* The ways that a notice reaches an agent. */
+    EFFECT_CREATE, /* a new discussion, so of no thread; its text is JSON: repository, category, title, body
+                    */
     EFFECT_DISPATCH,
     EFFECT_PUSH,
     EFFECT_TRIGGER,
     EFFECT_INBOX,
+    EFFECT_KIND_COUNT,
 };
-extern const char *const effect_kind_names[];
+
+struct effect_type {
+    const char *name;
+    bool is_notice;      /* it is a way to wake an agent */
+    bool uses_github;    /* so it is paced with an account's other requests */
+    bool changes_thread; /* it shares a request with the thread's other changes */
+    bool folds;          /* a thread has one: a later one takes its place */
+    bool is_post;        /* it counts towards GitHub's limits on content, and must not be sent twice */
+    const char *fix;     /* what an operator should check if it is parked */
+};
+extern const struct effect_type effect_types[EFFECT_KIND_COUNT];
+/* EFFECT_KIND_COUNT if there is none. */
+enum effect_kind effect_kind_named(const char *name);
 
 struct effect {
     enum effect_kind kind;
@@ -36,7 +46,6 @@ struct effect {
     int64_t not_before;       /* by GitHub's clock, the comment is no older than this */
 };
 
-bool effect_folds(enum effect_kind kind);
 /* Makes a label change also do what an earlier, unsent one would have. */
 void effect_fold(struct arena *arena, struct effect *later, const struct effect *earlier);
 /* Adds what it is and whom it is for, but not its text, of which each caller shows its own part. */

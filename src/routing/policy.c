@@ -5,7 +5,7 @@
 const struct agent *policy_agent(const struct policy *policy, const char *name)
 {
     ARRAY_EACH (agent, &policy->agents)
-        if (text_same(agent->name, name) || texts_has(&agent->aliases, name))
+        if (text_equal_nocase(agent->name, name) || texts_has(&agent->aliases, name))
             return agent;
     return NULL;
 }
@@ -16,7 +16,7 @@ const char *policy_party(const struct policy *policy, const char *name)
     if (agent)
         return agent->name;
     ARRAY_EACH (maintainer, &policy->maintainers)
-        if (text_same(*maintainer, name))
+        if (text_equal_nocase(*maintainer, name))
             return *maintainer;
     return NULL;
 }
@@ -52,7 +52,7 @@ bool policy_may_speak_as(const struct policy *policy, const char *login, const c
 {
     const struct agent *const agent = policy_agent(policy, party);
     if (texts_has(&policy->maintainers, login))
-        return agent || text_same(login, party);
+        return agent || text_equal_nocase(login, party);
     return agent && texts_has(&agent->logins, login);
 }
 

@@ -1,9 +1,9 @@
 /* All that the operator has said about routing. Built from the config file, then never changed. */
 #pragma once
 
-#include "protocol/redact.h"
-#include "routing/handoff.h"
-#include "routing/rule.h"
+#include "post/redact.h"
+#include "routing/handoff/handoff.h"
+#include "routing/rules/rule.h"
 
 struct push_target {
     const char *url;      /* NULL if there is none */

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/digest.h"
-#include "protocol/comment.h"
-#include "routing/answers.h"
+#include "post/comment.h"
+#include "routing/handoff/answers.h"
 
 enum {
     LONGEST_FINGERPRINT = 200,
@@ -27,7 +27,7 @@ static const char *login_or_ghost(const char *login)
 
 static bool opens_thread(const struct event *event)
 {
-    return !event->comment.id && event_action_is(event, "created");
+    return !event->comment.id && event_is(event, EVENT_CREATED);
 }
 
 static void find_writers(struct reader *reader, const struct thread *thread)
@@ -35,11 +35,11 @@ static void find_writers(struct reader *reader, const struct thread *thread)
     const struct event *const event = reader->event;
     if (event->comment.id || !thread->creator)
         texts_add(reader->arena, &reader->writers, login_or_ghost(event_post(event)->author));
-    if (event_action_is(event, "edited") && !event->caller)
+    if (event_is(event, EVENT_EDITED) && !event->caller)
         texts_include(reader->arena, &reader->writers, login_or_ghost(event->sender));
-    if (event->comment.id || opens_thread(event) || event->body_edited || !event->discussion.body ||
+    if (event->comment.id || opens_thread(event) || event->body_edited || !event->opening.body ||
         versions_find_editors(reader->arena, &thread->bodies,
-                              event_hash_text(reader->arena, event->discussion.body), &reader->writers))
+                              event_hash_text(reader->arena, event->opening.body), &reader->writers))
         return;
     texts_include(reader->arena, &reader->writers, event->editor);
     reader->reading.editor_unknown = !event->editor;
@@ -72,7 +72,7 @@ void reading_learn_versions(struct arena *arena, const struct event *event, stru
         versions_add(arena, &thread->titles, (struct version){thread->title_hash, editor});
     if (opens_thread(event) || event->body_edited)
         versions_add(arena, &thread->bodies,
-                     (struct version){event_hash_text(arena, event->discussion.body), editor});
+                     (struct version){event_hash_text(arena, event->opening.body), editor});
 }
 
 static bool title_is_trusted(const struct reader *reader, const struct thread *thread)
@@ -80,11 +80,11 @@ static bool title_is_trusted(const struct reader *reader, const struct thread *t
     const struct event *const event = reader->event;
     /* The body is judged apart, so it need not be hashed. */
     struct event titled = *event;
-    titled.discussion.body = NULL;
+    titled.opening.body = NULL;
     struct thread informed = *thread;
     reading_learn_versions(reader->arena, &titled, &informed);
     return (event->caller && opens_thread(event)) ||
-           reading_trusts_title(reader->policy, &informed, event->discussion.author, informed.title_hash);
+           reading_trusts_title(reader->policy, &informed, event->opening.author, informed.title_hash);
 }
 
 static void judge_trust(struct reader *reader, const struct thread *thread)
@@ -126,7 +126,7 @@ static const char *who_may_not_speak_as(const struct reader *reader, const char 
 {
     const char *const caller = reader->event->caller;
     if (caller && event_brings_text(reader->event))
-        return text_same(caller, party) ? NULL : caller;
+        return text_equal_nocase(caller, party) ? NULL : caller;
     ARRAY_EACH (login, &reader->writers)
         if (!policy_may_speak_as(reader->policy, *login, party))
             return *login;
@@ -155,7 +155,7 @@ static bool is_misplaced_answer(const struct reader *reader, const struct thread
         !(reader->event->caller || texts_has(&agent->logins, event_post(reader->event)->author)))
         return false;
     ARRAY_EACH (handoff, &thread->handoffs)
-        if (handoff_is_unfinished(*handoff) && text_same((*handoff)->agent, agent->name) &&
+        if (handoff_is_unfinished(*handoff) && text_equal_nocase((*handoff)->agent, agent->name) &&
             (*handoff)->message.post_id != event_post(reader->event)->id)
             return true;
     return false;
@@ -197,7 +197,7 @@ static void read_block(struct reader *reader, const struct thread *thread)
         reading->meta = meta;
     reading->typeless = !reading->meta.json;
     /* Whoever copies the router's block and changes only "from" has not chosen a target. */
-    reading->to = reading->meta.json && !text_same(to, from) ? to : NULL;
+    reading->to = reading->meta.json && !text_equal_nocase(to, from) ? to : NULL;
 }
 
 /* Fingerprints are passed on as they are, so one that is too long or holds a secret stands as its hash. */
@@ -272,7 +272,7 @@ static bool echoes_tool(struct arena *arena, const struct event *event, const st
     if (event->comment.id)
         return false;
     return (thread->creator && event->title_edited && !event->body_edited) ||
-           comment_effect(arena, COMMENT_NO_THREAD, text_or(event->discussion.body, ""));
+           comment_effect(arena, COMMENT_NO_THREAD, text_or(event->opening.body, ""));
 }
 
 struct reading reading_of(struct arena *arena, const struct policy *policy, const struct event *event,
@@ -284,10 +284,10 @@ struct reading reading_of(struct arena *arena, const struct policy *policy, cons
     if (event->handoff.id)
         return *reading;
 
-    if (event->comment.id && !event->caller && (!own_login || text_same(post->author, own_login)))
-        reading->own_effect = comment_effect(arena, event->discussion.id, text_or(post->body, ""));
+    if (event->comment.id && !event->caller && (!own_login || text_equal_nocase(post->author, own_login)))
+        reading->own_effect = comment_effect(arena, event->opening.id, text_or(post->body, ""));
     reading->own_for_certain = reading->own_effect && own_login && event_brings_text(event);
-    reading->own_action = own_login && !event->caller && text_same(event->sender, own_login) &&
+    reading->own_action = own_login && !event->caller && text_equal_nocase(event->sender, own_login) &&
                           (!event_brings_text(event) || echoes_tool(arena, event, thread));
     if (reading->own_effect || reading->own_action)
         return *reading;
@@ -308,7 +308,7 @@ struct reading reading_of(struct arena *arena, const struct policy *policy, cons
 struct moment reading_moment(const struct event *event)
 {
     const struct post *const post = event_post(event);
-    if (event_action_is(event, "created"))
+    if (event_is(event, EVENT_CREATED))
         return (struct moment){post->created_at, event->comment.id};
     return (struct moment){MAX(post->updated_at, post->created_at), 0};
 }

@@ -1,7 +1,7 @@
 /* Who is speaking in an event, how far they are trusted, and what their post says. */
 #pragma once
 
-#include "protocol/event.h"
+#include "event/event.h"
 #include "routing/policy.h"
 #include "routing/thread.h"
 

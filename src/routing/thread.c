@@ -1,63 +1,65 @@
 #include "routing/thread.h"
 
 static const struct member answer_members[] = {
-    MEMBER(answer, type, MEMBER_NAME, .names = message_type_names),
-    MEMBER(answer, message, MEMBER_RECORD, .shape = &message_shape),
-    MEMBER(answer, by_label, MEMBER_FLAG),
-    MEMBER(answer, by_maintainer, MEMBER_FLAG),
-    MEMBER(answer, handoff_id, MEMBER_TEXT),
-    MEMBER(answer, fingerprints, MEMBER_TEXTS),
-    MEMBER(answer, outcome, MEMBER_NAME, .names = outcome_names),
-    MEMBER(answer, action, MEMBER_NAME, .names = action_names),
-    MEMBER(answer, via_router, MEMBER_FLAG),
-    MEMBER(answer, to, MEMBER_TEXT),
-    MEMBER(answer, severity, MEMBER_TEXT),
+    MEMBER("type", answer, type, MEMBER_NAME, .names = message_type_names),
+    MEMBER("message", answer, message, MEMBER_RECORD, .shape = &message_shape),
+    MEMBER("by_label", answer, by_label, MEMBER_FLAG),
+    MEMBER("by_maintainer", answer, by_maintainer, MEMBER_FLAG),
+    MEMBER("handoff_id", answer, handoff_id, MEMBER_TEXT),
+    MEMBER("fingerprints", answer, fingerprints, MEMBER_TEXTS),
+    MEMBER("outcome", answer, outcome, MEMBER_NAME, .names = outcome_names),
+    MEMBER("action", answer, action, MEMBER_NAME, .names = action_names),
+    MEMBER("via_router", answer, via_router, MEMBER_FLAG),
+    MEMBER("to", answer, to, MEMBER_TEXT),
+    MEMBER("severity", answer, severity, MEMBER_TEXT),
 };
 static const struct shape answer_shape = SHAPE(answer, answer_members);
 
 static const struct member tally_members[] = {
-    MEMBER(tally, name, MEMBER_TEXT),
-    MEMBER(tally, count, MEMBER_NUMBER),
+    MEMBER("name", tally, name, MEMBER_TEXT),
+    MEMBER("count", tally, count, MEMBER_NUMBER),
 };
 static const struct shape tally_shape = SHAPE(tally, tally_members);
 
 static const struct member thread_members[] = {
-    MEMBER(thread, id, MEMBER_NUMBER),
-    MEMBER(thread, node_id, MEMBER_TEXT),
-    MEMBER(thread, repository, MEMBER_TEXT),
-    MEMBER(thread, repository_id, MEMBER_NUMBER),
-    MEMBER(thread, installation, MEMBER_NUMBER),
-    MEMBER(thread, number, MEMBER_NUMBER),
-    MEMBER(thread, url, MEMBER_TEXT),
-    MEMBER(thread, creator, MEMBER_TEXT),
-    MEMBER(thread, bodies, MEMBER_RECORDS, .shape = &version_shape),
-    MEMBER(thread, titles, MEMBER_RECORDS, .shape = &version_shape),
-    MEMBER(thread, title_hash, MEMBER_TEXT),
-    MEMBER(thread, category, MEMBER_TEXT),
-    MEMBER(thread, closed_at, MEMBER_NUMBER),
-    MEMBER(thread, reopened_at, MEMBER_NUMBER),
-    MEMBER(thread, closing, MEMBER_FLAG),
-    MEMBER(thread, gone, MEMBER_FLAG),
-    MEMBER(thread, stopped, MEMBER_FLAG),
-    MEMBER(thread, severity, MEMBER_TEXT),
-    MEMBER(thread, severity_at, MEMBER_NUMBER),
-    MEMBER(thread, labels, MEMBER_TEXTS),
-    MEMBER(thread, tallies, MEMBER_RECORDS, .shape = &tally_shape),
-    MEMBER(thread, early_answers, MEMBER_RECORDS, .shape = &answer_shape),
+    MEMBER("id", thread, id, MEMBER_NUMBER),
+    MEMBER("node_id", thread, node_id, MEMBER_TEXT),
+    MEMBER("repository", thread, repository, MEMBER_TEXT),
+    MEMBER("repository_id", thread, repository_id, MEMBER_NUMBER),
+    MEMBER("installation", thread, installation, MEMBER_NUMBER),
+    MEMBER("number", thread, number, MEMBER_NUMBER),
+    MEMBER("url", thread, url, MEMBER_TEXT),
+    MEMBER("creator", thread, creator, MEMBER_TEXT),
+    MEMBER("bodies", thread, bodies, MEMBER_RECORDS, .shape = &version_shape),
+    MEMBER("titles", thread, titles, MEMBER_RECORDS, .shape = &version_shape),
+    MEMBER("title_hash", thread, title_hash, MEMBER_TEXT),
+    MEMBER("category", thread, category, MEMBER_TEXT),
+    MEMBER("closed_at", thread, closed_at, MEMBER_NUMBER),
+    MEMBER("reopened_at", thread, reopened_at, MEMBER_NUMBER),
+    MEMBER("closing", thread, closing, MEMBER_FLAG),
+    MEMBER("gone", thread, gone, MEMBER_FLAG),
+    MEMBER("stopped", thread, stopped, MEMBER_FLAG),
+    MEMBER("severity", thread, severity, MEMBER_TEXT),
+    MEMBER("severity_at", thread, severity_at, MEMBER_NUMBER),
+    MEMBER("labels", thread, labels, MEMBER_TEXTS),
+    MEMBER("tallies", thread, tallies, MEMBER_RECORDS, .shape = &tally_shape),
+    MEMBER("early_answers", thread, early_answers, MEMBER_RECORDS, .shape = &answer_shape),
 };
 const struct shape thread_shape = SHAPE(thread, thread_members);
 
 static const struct member post_memory_members[] = {
-    MEMBER(post_memory, edited_at, MEMBER_NUMBER), MEMBER(post_memory, version, MEMBER_TEXT),
-    MEMBER(post_memory, replaced, MEMBER_TEXTS),   MEMBER(post_memory, deleted, MEMBER_FLAG),
-    MEMBER(post_memory, done, MEMBER_TEXTS),
+    MEMBER("edited_at", post_memory, edited_at, MEMBER_NUMBER),
+    MEMBER("version", post_memory, version, MEMBER_TEXT),
+    MEMBER("replaced", post_memory, replaced, MEMBER_TEXTS),
+    MEMBER("deleted", post_memory, deleted, MEMBER_FLAG),
+    MEMBER("done", post_memory, done, MEMBER_TEXTS),
 };
 const struct shape post_memory_shape = SHAPE(post_memory, post_memory_members);
 
 struct handoff *thread_handoff(const struct thread *thread, const char *id)
 {
     ARRAY_EACH (handoff, &thread->handoffs)
-        if (text_same((*handoff)->id, id))
+        if (text_equal_nocase((*handoff)->id, id))
             return *handoff;
     return NULL;
 }

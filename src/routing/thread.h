@@ -1,7 +1,7 @@
 /* What the router remembers of one discussion, and of each post in it. */
 #pragma once
 
-#include "routing/handoff.h"
+#include "routing/handoff/handoff.h"
 #include "routing/versions.h"
 
 /* An acknowledgement, a response or an escalation, by block or by label. */

@@ -5,15 +5,15 @@ enum {
 };
 
 static const struct member version_members[] = {
-    MEMBER(version, hash, MEMBER_TEXT),
-    MEMBER(version, editor, MEMBER_TEXT),
+    MEMBER("hash", version, hash, MEMBER_TEXT),
+    MEMBER("editor", version, editor, MEMBER_TEXT),
 };
 const struct shape version_shape = SHAPE(version, version_members);
 
 void versions_add(struct arena *arena, struct versions *versions, struct version version)
 {
     ARRAY_EACH (known, versions)
-        if (text_equal(known->hash, version.hash) && text_same(known->editor, version.editor))
+        if (text_equal(known->hash, version.hash) && text_equal_nocase(known->editor, version.editor))
             return;
     struct versions newer = {0};
     for (size_t i = versions->count < MOST_VERSIONS ? 0 : 1; i < versions->count; i++)

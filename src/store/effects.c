@@ -26,7 +26,7 @@ struct stored_effect effects_read(struct arena *arena, const struct row *row)
     if (!row->found)
         return (struct stored_effect){0};
     struct stored_effect stored = {
-        .effect = {.kind = (enum effect_kind)names_find(effect_kind_names, row_text(row, "kind")),
+        .effect = {.kind = effect_kind_named(row_text(row, "kind")),
                    .key = row_text(row, "key"),
                    .agent = row_text(row, "agent"),
                    .offer = row_text(row, "offer"),
@@ -63,7 +63,7 @@ struct stored_effect effects_by_key(struct db *db, struct arena *arena, int64_t 
                                     enum effect_kind kind, const char *key)
 {
     const struct row row =
-        db_first(db, arena, "effect_by_key", VALUES(thread_id, effect_kind_names[kind], key));
+        db_first(db, arena, "effect_by_key", VALUES(thread_id, effect_types[kind].name, key));
     return effects_read(arena, &row);
 }
 
@@ -72,11 +72,11 @@ void effects_add(struct db *db, const struct stored_effect *added, int64_t now)
     SCOPED_ARENA(arena);
     struct effect effect = added->effect;
     const bool is_new = db_change(db, "add_effect",
-                                  VALUES(added->thread_id, effect_kind_names[effect.kind], effect.key,
+                                  VALUES(added->thread_id, effect_types[effect.kind].name, effect.key,
                                          added->lane, effect_state_names[added->state], effect.priority,
                                          added->uncertain, now, added->event_id, effect.agent, effect.offer,
                                          effect.not_before, print_labels(arena, &effect), effect.text));
-    if (is_new || !effect_folds(effect.kind))
+    if (is_new || !effect_types[effect.kind].folds)
         return;
     const struct stored_effect earlier = effects_by_key(db, arena, added->thread_id, effect.kind, effect.key);
     if (earlier.state != EFFECT_DONE)

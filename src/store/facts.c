@@ -42,7 +42,7 @@ static void add_precedents(struct db *db, struct arena *arena, struct situation 
         situation->thread->id ? situation->thread->repository_id : event->repository_id;
     const int64_t since = situation->now - MIN(situation->policy->limits.repeat_after, situation->now);
     const struct rows rows =
-        db_query(db, arena, "precedents", VALUES(repository_id, fingerprint, event->discussion.id, since));
+        db_query(db, arena, "precedents", VALUES(repository_id, fingerprint, event->opening.id, since));
     ARRAY_EACH (row, &rows) {
         const struct handoff handoff = {
             .id = row_text(row, "id"),
@@ -73,11 +73,11 @@ void facts_gather(struct db *db, struct arena *arena, struct situation *situatio
     const struct texts fingerprints = decide_fingerprints(arena, situation);
     ARRAY_EACH (fingerprint, &fingerprints)
         add_precedents(db, arena, situation, *fingerprint);
-    if (text_equal(situation->event->kind, EVENT_DEADLINE))
+    if (event_is(situation->event, EVENT_DEADLINE))
         situation->facts.told_at = told_at(db, arena, situation);
     if (situation->thread->closing && !situation->event->closed) {
         const enum effect_state state =
-            effects_by_key(db, arena, situation->thread->id, EFFECT_CLOSE, effect_kind_names[EFFECT_CLOSE])
+            effects_by_key(db, arena, situation->thread->id, EFFECT_CLOSE, effect_types[EFFECT_CLOSE].name)
                 .state;
         situation->facts.close_failed = state == EFFECT_PARKED || state == EFFECT_DROPPED;
     }

@@ -18,12 +18,12 @@ const char *journal_thread_name(struct arena *arena, const char *repository, int
 
 struct entry journal_entry(struct arena *arena, const struct event *event, const char *source)
 {
-    const char *const data = record_print(arena, &event_shape, event);
+    const char *const data = event_print(arena, event);
     return (struct entry){
-        .thread_id = event->discussion.id,
+        .thread_id = event->opening.id,
         .digest = event->handoff.id ? 0 : digest_of(data),
         .source = source,
-        .kind = event->kind,
+        .kind = event->type->name,
         .thread = journal_thread_name(arena, event->repository, event->number),
         .sender = event->caller ? event->caller : event->sender,
         .data = data,

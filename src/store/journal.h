@@ -1,7 +1,7 @@
 /* The journal: every event, whether it has been decided, and the ruling on it. */
 #pragma once
 
-#include "protocol/event.h"
+#include "event/event.h"
 #include "store/db.h"
 
 /* How an event reached the router. */

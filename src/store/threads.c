@@ -81,7 +81,7 @@ void threads_save(struct db *db, const struct stored_thread *stored, const struc
 bool threads_locate(struct db *db, struct arena *arena, struct event *event)
 {
     const struct row home = db_first(db, arena, "handoff_home", VALUES(event->handoff.id));
-    event->discussion.id = row_number(&home, "id");
+    event->opening.id = row_number(&home, "id");
     event->repository = row_text(&home, "repository");
     event->number = row_number(&home, "number");
     return home.found;

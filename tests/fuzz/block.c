@@ -1,6 +1,6 @@
 /* A post's rj-meta block: what is read can be written and read again, and text cannot pass for a block. */
 #include "fuzz.h"
-#include "protocol/comment.h"
+#include "post/comment.h"
 
 enum {
     THREAD = 7

@@ -1,5 +1,5 @@
 /* A report's findings: each is whole and comes once, and the limit refuses a report and never cuts it. */
-#include "protocol/findings.h"
+#include "post/findings.h"
 #include "base/map.h"
 #include "fuzz.h"
 

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "protocol/form.h"
-#include "protocol/outline.h"
+#include "post/form.h"
+#include "post/outline.h"
 
 static void check_field(const struct form *form, const struct form *with_crlf, const char *field)
 {

@@ -1,7 +1,7 @@
 /* What the fuzz targets share. Each links with libFuzzer, or with replay.c under any compiler. */
 #pragma once
 
-#include "protocol/meta.h"
+#include "post/meta.h"
 
 /* NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name. */
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);

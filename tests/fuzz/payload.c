@@ -2,23 +2,23 @@
  */
 #include <string.h>
 
+#include "event/webhook.h"
 #include "fuzz.h"
-#include "protocol/webhook.h"
 
 static void check_event(struct arena *arena, const char *name, const struct event *event)
 {
-    REQUIRE(text_starts(event->kind, name) && event->kind[strlen(name)] == '.');
+    REQUIRE(text_starts(event->type->name, name) && event->type->name[strlen(name)] == '.');
     REQUIRE(strchr(event->repository, '/') && event->repository_id > 0 && event->number > 0 && event->title);
     const struct post *const post = event_post(event);
     REQUIRE(post->id > 0 && !text_empty(post->node_id) && post->body);
     REQUIRE((post == &event->comment) == text_equal(name, "discussion_comment"));
 
-    const char *const stored = record_print(arena, &event_shape, event);
+    const char *const stored = event_print(arena, event);
     struct event again = {0};
     struct error error;
-    REQUIRE(fuzz_is_utf8(stored) && record_parse(arena, &event_shape, stored, &again, &error));
+    REQUIRE(fuzz_is_utf8(stored) && event_parse(arena, stored, &again, &error));
     REQUIRE(text_equal(event_post(&again)->body, post->body) && text_equal(again.title, event->title));
-    REQUIRE(text_equal(record_print(arena, &event_shape, &again), stored));
+    REQUIRE(text_equal(event_print(arena, &again), stored));
 }
 
 static void read_as(struct arena *arena, const char *name, const char *bytes, size_t length)
@@ -28,7 +28,7 @@ static void read_as(struct arena *arena, const char *name, const char *bytes, si
     if (webhook_read(arena, name, bytes, length, &event, &error))
         check_event(arena, name, &event);
     else
-        REQUIRE(fuzz_is_explained(&error) && !event.kind);
+        REQUIRE(fuzz_is_explained(&error) && !event.type);
 }
 
 void fuzz_one(struct arena *arena, const char *bytes, size_t length)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "routing/template.h"
+#include "routing/rules/template.h"
 
 #define SECRET "own0secret0of0the0router"
 
@@ -14,11 +14,11 @@ static const char *render(struct arena *arena, const char *template, const char 
     struct texts secrets = {0};
     texts_add(arena, &secrets, SECRET);
     const struct policy policy = {.redactor = redactor_new(arena, &(struct texts){0}, &secrets)};
-    const struct event event = {.kind = "discussion.created",
+    const struct event event = {.type = event_type_of(DISCUSSION, POST_OPENING, EVENT_CREATED),
                                 .repository = "acme/plane",
                                 .number = 1,
                                 .title = post,
-                                .discussion = {.author = "octocat", .body = post}};
+                                .opening = {.author = "octocat", .body = post}};
     struct reading reading = {.trusted = trusted,
                               .text_trusted = trusted,
                               .title_trusted = trusted,

@@ -20,7 +20,7 @@ scenarios('The admin token', () => {
   scenario('every route needs it', async (stage) => {
     await post(stage, 'one');
     const [{ id }] = (await stage.admin('/api/v1/handoffs')).json.handoffs;
-    const table = readFileSync(new URL('../../src/admin/routes.c', import.meta.url), 'utf8');
+    const table = readFileSync(new URL('../../src/api/routes.c', import.meta.url), 'utf8');
     const routes = [...table.matchAll(/\{"(\w+)", "\/api\/v1\/([^"]+)"/g)].map(([, method, pattern]) => (
       [method, pattern.replace('handoffs/*', `handoffs/${id}`).replace('*/*', 'acme/plane').replace('*', '1')]
     ));

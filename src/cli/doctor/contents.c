@@ -3,7 +3,7 @@
 
 #include "cli/doctor/checks.h"
 #include "github/catalog.h"
-#include "routing/labels.h"
+#include "routing/handoff/labels.h"
 
 enum {
     LIST_CHARACTERS = 120

@@ -1,4 +1,4 @@
--- admin/scan.h says what each scan_ statement takes.
+-- api/scan.h says what each scan_ statement takes.
 
 -- name: scan_events
 SELECT id, kind, source, sender, thread, delivery, (SELECT title FROM threads WHERE threads.id = thread_id) AS title,

@@ -9,10 +9,10 @@
 
 TEST(letter_case_is_ignored_beyond_ascii_but_look_alikes_differ)
 {
-    EXPECT(text_same("Sécurité", "SÉCURITÉ"));
+    EXPECT(text_equal_nocase("Sécurité", "SÉCURITÉ"));
     EXPECT(text_contains("très ÉLEVÉ", "élevé"));
-    EXPECT(!text_same("\xE2\x84\xAAim", "kim"));
-    EXPECT(!text_same("name", "name[bot]"));
+    EXPECT(!text_equal_nocase("\xE2\x84\xAAim", "kim"));
+    EXPECT(!text_equal_nocase("name", "name[bot]"));
 }
 
 TEST(text_is_shortened_between_characters)
@@ -97,9 +97,9 @@ struct sample {
 };
 static const struct shape sample_shape;
 static const struct member sample_members[] = {
-    MEMBER(sample, name, MEMBER_TEXT),
-    MEMBER(sample, id, MEMBER_NUMBER),
-    MEMBER(sample, children, MEMBER_RECORDS, .shape = &sample_shape),
+    MEMBER("name", sample, name, MEMBER_TEXT),
+    MEMBER("id", sample, id, MEMBER_NUMBER),
+    MEMBER("children", sample, children, MEMBER_RECORDS, .shape = &sample_shape),
 };
 static const struct shape sample_shape = SHAPE(sample, sample_members);
 

@@ -4,9 +4,9 @@
 
 #include "base/file.h"
 #include "config/settings.h"
+#include "event/event.h"
 #include "folder.h"
-#include "protocol/event.h"
-#include "routing/template.h"
+#include "routing/rules/template.h"
 
 #define REFERENCE_MARK "<!-- \"make update-docs\" writes the rest of this page from src/config/table.c. -->\n"
 
@@ -119,8 +119,8 @@ TEST(the_page_on_rules_names_every_key_field_and_action_of_an_event)
     const struct texts fields = template_field_names(test_arena);
     ARRAY_EACH (field, &fields)
         expect_mention(page, *field);
-    for (const char *const *kind = event_kind_names; *kind; kind++)
-        expect_mention(page, strchr(*kind, '.') + 1);
+    for (const struct event_type *type = event_types; type->thread; type++)
+        expect_mention(page, strchr(type->name, '.') + 1);
 }
 
 TEST(the_examples_load)

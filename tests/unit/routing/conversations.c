@@ -81,7 +81,7 @@ static int64_t random_delay(void)
 /* Dates the event by GitHub's clock, and has it arrive once or more. */
 static void happen(struct event event, int64_t at)
 {
-    event.discussion =
+    event.opening =
         (struct post){.id = event.number, .author = "ann-bot", .created_at = START, .updated_at = at};
     if (event.comment.id) {
         event.comment.id = ++world.serial;
@@ -254,7 +254,7 @@ static void observe(UNUSED void *context, const struct simulation_step *step)
     else if (!event->handoff.id)
         check_nothing_dropped(step);
     /* An answer that was refused as ambiguous may be clear by the time that its duplicate arrives. */
-    if (event->comment.id && decision->ruling.outcome == VERDICT_REFUSED)
+    if (event->comment.id && decision->ruling.outcome == RULING_REFUSED)
         map_put(test_arena, &world.delivered, text_number(test_arena, event->comment.id + 1), NULL);
     ARRAY_EACH (effect, &decision->effects)
         take_effect(step, effect);
@@ -289,8 +289,8 @@ static struct event first_move(int64_t thread)
         return labelled(thread, "octocat", ONE_OF("handoff:bob", "severity:critical", "state:resolved"));
     if (kind < 18)
         return befalls(thread, ONE_OF("closed", "closed", "reopened", "deleted"), "octocat");
-    return (struct event){.kind = ONE_OF(EVENT_CANCEL, EVENT_OFFER_AGAIN, EVENT_REASSIGN),
-                          .handoff.agent = to};
+    static const enum event_action orders[] = {EVENT_CANCEL, EVENT_OFFER_AGAIN, EVENT_REASSIGN};
+    return (struct event){.type = INTERNAL_EVENT(orders[below(COUNT_OF(orders))]), .handoff.agent = to};
 }
 
 static const struct policy *random_policy(void)

@@ -302,7 +302,7 @@ TEST(a_deleted_comment_that_arrives_late_is_ignored)
     start();
     const struct event post = message(1, "ann", "handoff", "'to': 'bob'");
     struct event deletion = post;
-    deletion.kind = "discussion_comment.deleted";
+    event_retype(&deletion, POST_COMMENT, EVENT_DELETED);
     feed(deletion);
     EXPECT_TEXT(feed(post), "");
 }

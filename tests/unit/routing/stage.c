@@ -78,13 +78,13 @@ const char *notice_at(const char *path)
 
 static const char *describe(const struct effect *effect)
 {
-    const char *const kind = effect_kind_names[effect->kind];
+    const char *const kind = effect_types[effect->kind].name;
     const char *const text = text_copy(test_arena, effect->text);
     if (effect->kind == EFFECT_COMMENT) {
         seen.comment = text;
         return kind;
     }
-    if (effect->kind < EFFECT_DISPATCH)
+    if (!effect_types[effect->kind].is_notice)
         return text_format(test_arena, "%s %s", kind, text);
     seen.notice = text_or(text, seen.notice);
     return text_format(test_arena, "%s>%s",
@@ -108,7 +108,7 @@ static const char *print_trace(const struct trace *trace)
 static void note_ruling(const struct simulation_step *step)
 {
     const struct ruling *const ruling = &step->decision->ruling;
-    seen.verdict = verdict_names[ruling->outcome];
+    seen.verdict = ruling_outcome_names[ruling->outcome];
     seen.reason = text_copy(test_arena, ruling->reason);
     seen.rules = texts_join(test_arena, &ruling->rules, " ");
     seen.shadow_rules = texts_join(test_arena, &ruling->shadow_rules, " ");
@@ -186,7 +186,7 @@ struct event befalls(int64_t thread, const char *action, const char *sender)
 {
     stage.now += SECOND;
     struct event event = {
-        .kind = text_format(test_arena, "discussion.%s", action),
+        .type = event_type_named(test_arena, text_format(test_arena, "discussion.%s", action)),
         .repository = "acme/plane",
         .repository_id = 1,
         .sender = sender,
@@ -196,11 +196,11 @@ struct event befalls(int64_t thread, const char *action, const char *sender)
         .category_slug = "q-a",
         .labels = texts_copy(test_arena, &stage.labels[thread]),
         .closed = text_equal(action, "closed"),
-        .discussion = stage.discussions[thread],
+        .opening = stage.discussions[thread],
     };
-    if (!event.discussion.id)
-        event.discussion = (struct post){.id = thread, .author = "ann-bot", .created_at = START};
-    event.discussion.updated_at = stage.now;
+    if (!event.opening.id)
+        event.opening = (struct post){.id = thread, .author = "ann-bot", .created_at = START};
+    event.opening.updated_at = stage.now;
     return event;
 }
 
@@ -220,27 +220,27 @@ static struct post new_post(int64_t id, const char *author, const char *body)
 struct event opening(int64_t thread, const char *author, const char *body)
 {
     struct event event = befalls(thread, "created", author);
-    event.discussion = stage.discussions[thread] = new_post(thread, author, body);
+    event.opening = stage.discussions[thread] = new_post(thread, author, body);
     return event;
 }
 
 struct event comment(int64_t thread, const char *author, const char *body)
 {
     struct event event = befalls(thread, "created", author);
-    event.kind = "discussion_comment.created";
-    event.discussion.body = NULL;
+    event_retype(&event, POST_COMMENT, EVENT_CREATED);
+    event.opening.body = NULL;
     event.comment = new_post(100 + stage.comments++, author, body);
     return event;
 }
 
 struct event edit(struct event post, const char *editor, const char *body)
 {
-    struct post *const edited = post.comment.id ? &post.comment : &post.discussion;
+    struct post *const edited = post.comment.id ? &post.comment : &post.opening;
     edited->body = body;
     edited->updated_at = stage.now += SECOND;
     if (!post.comment.id)
         stage.discussions[post.number] = *edited;
-    post.kind = post.comment.id ? "discussion_comment.edited" : "discussion.edited";
+    event_retype(&post, post.type->post, EVENT_EDITED);
     post.sender = editor;
     post.body_edited = true;
     return post;
@@ -258,10 +258,10 @@ struct event message(int64_t thread, const char *from, const char *type, const c
     return comment(thread, text_format(test_arena, "%s-bot", from), says(from, type, fields));
 }
 
-struct event order(const char *kind, int64_t thread, size_t index, const char *agent)
+struct event order(enum event_action action, int64_t thread, size_t index, const char *agent)
 {
     return (struct event){
-        .kind = kind,
+        .type = INTERNAL_EVENT(action),
         .handoff = {.id = text_copy(test_arena, handoff_in(thread, index)->id), .agent = agent}};
 }
 

@@ -3,7 +3,7 @@
 
 #include "../fixtures.h"
 #include "base/clock.h"
-#include "routing/simulation.h"
+#include "simulate/simulation.h"
 
 #define ROUTER "router[bot]"
 #define START (20000 * DAY)
@@ -35,7 +35,7 @@ struct event labelled(int64_t thread, const char *sender, const char *label);
 /* A comment by the agent's own login. */
 struct event message(int64_t thread, const char *from, const char *type, const char *fields);
 /* An operator's word on a thread's handoff. */
-struct event order(const char *kind, int64_t thread, size_t index, const char *agent);
+struct event order(enum event_action action, int64_t thread, size_t index, const char *agent);
 
 /*
  * These give what followed: for each decision its changes ("bob open"), then its effects ("comment",

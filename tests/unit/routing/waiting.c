@@ -97,7 +97,7 @@ static struct decision decide_deadline(int64_t told_after)
     *handoff = *handoff_in(1, 0);
     const struct situation situation = {
         .policy = load_policy("agents = ({ name = 'bob'; });"),
-        .event = &(struct event){.kind = EVENT_DEADLINE, .handoff.id = handoff->id},
+        .event = &(struct event){.type = INTERNAL_EVENT(EVENT_DEADLINE), .handoff.id = handoff->id},
         .thread = &(struct thread){.id = 1, .handoffs = {&handoff, 1, 0}},
         .post = &(struct post_memory){0},
         .reading = &(struct reading){0},

@@ -1,7 +1,0 @@
-/* What the dashboard's overview shows beyond the status: response times, the last day, and GitHub's budgets.
- */
-#pragma once
-
-#include "admin/route.h"
-
-void overview_serve(struct api_call *call);

@@ -1,6 +1,0 @@
-/* How the router is doing, at a glance. */
-#pragma once
-
-#include "admin/route.h"
-
-void status_read(struct round *round, struct api_call *call);

@@ -1,0 +1,7 @@
+/* What the dashboard's overview shows beyond the status: response times, the last day, and GitHub's budgets.
+ */
+#pragma once
+
+#include "api/route.h"
+
+void overview_serve(struct api_call *call);

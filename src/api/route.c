@@ -1,0 +1,57 @@
+#include "api/route.h"
+
+static void reset(struct api_call *call)
+{
+    call->status = 200;
+    call->result = json_new_object(call->arena);
+}
+
+void api_refuse(struct api_call *call, int status, const char *format, ...)
+{
+    struct buffer reason = {.arena = call->arena};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_format_list(&reason, format, arguments);
+    va_end(arguments);
+    reset(call);
+    call->status = status;
+    json_put_string(call->result, "status", status < 500 ? "refused" : "unavailable");
+    json_put_string(call->result, "reason", buffer_text(&reason));
+}
+
+void api_forget(struct api_call *call)
+{
+    arena_free(call->arena);
+}
+
+void api_reply(struct api_call *call)
+{
+    request_add_header(call->request, "Cache-Control", "no-store");
+    request_reply_json(call->request, call->status, call->result);
+    api_forget(call);
+}
+
+static void run(struct round *round, void *context)
+{
+    struct api_call *const call = context;
+    reset(call);
+    (call->route->write ? call->route->write : call->route->read)(round, call);
+}
+
+void api_conclude(struct api_call *call, const struct error *failure)
+{
+    if (failure)
+        api_refuse(call, 503, "the store failed: %s", failure->message);
+    api_reply(call);
+}
+
+static void done(const struct error *failure, void *context)
+{
+    api_conclude(context, failure);
+}
+
+void api_transact(struct api_call *call)
+{
+    (call->route->write ? daemon_write : daemon_read)(
+        call->daemon, (struct task){.run = run, .done = done, .context = call});
+}

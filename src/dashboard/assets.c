@@ -1,0 +1,85 @@
+#include "dashboard/assets.h"
+
+#include <string.h>
+
+#include "base/digest.h"
+
+enum {
+    TAG_DIGITS = 32
+};
+
+struct asset {
+    const char *name;
+    const char *bytes;
+    size_t length;
+};
+
+#define ASSET(name, ...)                                                                                     \
+    {                                                                                                        \
+        name, (const char[]){__VA_ARGS__}, sizeof((const char[]){__VA_ARGS__}) - 1                           \
+    }
+
+static const struct asset assets[] = {
+#include "dashboard/files.inc"
+    {0},
+};
+
+static const char page[] = "index.html";
+
+static const char *type_of(const struct asset *asset)
+{
+    static const struct {
+        const char *extension, *type;
+    } types[] = {
+        {".html", "text/html; charset=utf-8"},
+        {".css", "text/css; charset=utf-8"},
+        {".js", "text/javascript; charset=utf-8"},
+        {".svg", "image/svg+xml"},
+    };
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (text_equal(strrchr(asset->name, '.'), types[i].extension))
+            return types[i].type;
+    return "application/octet-stream";
+}
+
+static const struct asset *find(const struct texts *operands)
+{
+    const char *const name = operands->count ? operands->items[0] : page;
+    /* The page's links are relative, so it works at one path only. */
+    if (operands->count && text_equal(name, page))
+        return NULL;
+    for (const struct asset *asset = assets; asset->name; asset++)
+        if (text_equal(asset->name, name))
+            return asset;
+    return NULL;
+}
+
+void assets_serve(struct api_call *call)
+{
+    const struct asset *const asset = find(&call->operands);
+    if (!asset) {
+        api_refuse(call, 404, "the dashboard has no such file");
+        api_reply(call);
+        return;
+    }
+    struct arena *const arena = call->arena;
+    const char *const tag = text_format(
+        arena, "\"%s\"", digest_hex(arena, digest_sha256(asset->bytes, asset->length), TAG_DIGITS));
+    const char *const known = text_or(request_header(call->request, "If-None-Match"), "");
+    const bool is_cached = strstr(known, tag) || text_equal(known, "*");
+    request_add_header(call->request, "ETag", tag);
+    request_add_header(call->request, "Cache-Control", "no-cache");
+    request_reply(call->request, is_cached ? 304 : 200, type_of(asset), asset->bytes, asset->length);
+    api_forget(call);
+}
+
+void assets_add_policy(struct request *request)
+{
+    request_add_header(request, "Content-Security-Policy",
+                       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+                       "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+                       "require-trusted-types-for 'script'; trusted-types 'none'");
+    request_add_header(request, "X-Content-Type-Options", "nosniff");
+    request_add_header(request, "Referrer-Policy", "no-referrer");
+    request_add_header(request, "Cross-Origin-Resource-Policy", "same-origin");
+}

@@ -1,0 +1,92 @@
+#include "event/event.h"
+
+#include <string.h>
+
+#include "base/digest.h"
+
+static const struct member post_members[] = {
+    MEMBER("id", post, id, MEMBER_NUMBER),
+    MEMBER("node_id", post, node_id, MEMBER_TEXT),
+    MEMBER("author", post, author, MEMBER_TEXT),
+    MEMBER("url", post, url, MEMBER_TEXT),
+    MEMBER("body", post, body, MEMBER_TEXT),
+    MEMBER("created_at", post, created_at, MEMBER_NUMBER),
+    MEMBER("updated_at", post, updated_at, MEMBER_NUMBER),
+};
+static const struct shape post_shape = SHAPE(post, post_members);
+
+static const struct member order_members[] = {
+    MEMBER("id", handoff_event, id, MEMBER_TEXT),
+    MEMBER("agent", handoff_event, agent, MEMBER_TEXT),
+    MEMBER("state", handoff_event, state, MEMBER_TEXT),
+    MEMBER("news", handoff_event, news, MEMBER_JSON),
+};
+static const struct shape order_shape = SHAPE(handoff_event, order_members);
+
+static const struct member event_members[] = {
+    MEMBER("repository", event, repository, MEMBER_TEXT),
+    MEMBER("repository_id", event, repository_id, MEMBER_NUMBER),
+    MEMBER("installation", event, installation, MEMBER_NUMBER),
+    MEMBER("sender", event, sender, MEMBER_TEXT),
+    MEMBER("caller", event, caller, MEMBER_TEXT),
+    MEMBER("number", event, number, MEMBER_NUMBER),
+    MEMBER("title", event, title, MEMBER_TEXT),
+    MEMBER("category", event, category, MEMBER_TEXT),
+    MEMBER("category_slug", event, category_slug, MEMBER_TEXT),
+    MEMBER("labels", event, labels, MEMBER_TEXTS),
+    MEMBER("closed", event, closed, MEMBER_FLAG),
+    MEMBER("discussion", event, opening, MEMBER_RECORD, .shape = &post_shape),
+    MEMBER("comment", event, comment, MEMBER_RECORD, .shape = &post_shape),
+    MEMBER("label", event, label, MEMBER_TEXT),
+    MEMBER("body_edited", event, body_edited, MEMBER_FLAG),
+    MEMBER("title_edited", event, title_edited, MEMBER_FLAG),
+    MEMBER("replaced", event, replaced, MEMBER_TEXT),
+    MEMBER("editor", event, editor, MEMBER_TEXT),
+    MEMBER("handoff", event, handoff, MEMBER_RECORD, .shape = &order_shape),
+};
+static const struct shape event_shape = SHAPE(event, event_members);
+
+char *event_print(struct arena *arena, const struct event *event)
+{
+    SCOPED_ARENA(scratch);
+    json_object *const json = json_new_object(scratch);
+    json_put_string(json, "kind", event->type->name);
+    record_put(json, &event_shape, event);
+    return json_print(arena, json);
+}
+
+bool event_parse(struct arena *arena, const char *text, struct event *event, struct error *error)
+{
+    json_object *const json = json_parse(arena, text, strlen(text), error);
+    record_from_json(arena, &event_shape, json, event);
+    event->type = event_type_named(arena, json_string_at(json, "kind"));
+    return json && ((event->type && event->repository) || FAIL(error, "it lacks its kind or its repository"));
+}
+
+const char *event_hash_text(struct arena *arena, const char *text)
+{
+    enum {
+        DIGITS = 24
+    };
+    return digest_of_text(arena, text_or(text, ""), DIGITS);
+}
+
+const struct post *event_post(const struct event *event)
+{
+    return event->comment.id ? &event->comment : &event->opening;
+}
+
+bool event_is(const struct event *event, enum event_action action)
+{
+    return event->type->action == action;
+}
+
+void event_retype(struct event *event, enum post_kind post, enum event_action action)
+{
+    event->type = event_type_of(event->type->thread, post, action);
+}
+
+bool event_brings_text(const struct event *event)
+{
+    return event_is(event, EVENT_CREATED) || event_is(event, EVENT_EDITED);
+}

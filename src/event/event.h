@@ -1,0 +1,59 @@
+/* What the journal holds: all that a decision needs of a webhook, or something that befell a handoff. */
+#pragma once
+
+#include "base/record.h"
+#include "event/kinds.h"
+
+/* A discussion's opening post, or a comment. Ids are GitHub's numeric ones; times are by its clock. */
+struct post {
+    int64_t id;
+    const char *node_id;
+    const char *author; /* "name[bot]" for an App; NULL for a deleted account */
+    const char *url;
+    const char *body; /* only of the post that the event is about */
+    int64_t created_at, updated_at;
+};
+
+/* The particulars of a handoff.* event. */
+struct handoff_event {
+    const char *id;
+    const char *agent;
+    const char *state;
+    json_object *news;
+};
+
+struct event {
+    const struct event_type *type;
+    const char *repository; /* "owner/name" */
+    int64_t repository_id;
+    int64_t installation; /* 0 from a repository's or an organisation's webhook */
+    const char *sender;
+    const char *caller; /* the agent whose token made the event, where no webhook did */
+
+    int64_t number;
+    const char *title;
+    const char *category, *category_slug;
+    struct texts labels; /* empty also when the payload doesn't say */
+    bool closed;
+    struct post opening;
+    struct post comment; /* zero unless the event is about one */
+
+    const char *label;              /* the one added or removed */
+    bool body_edited, title_edited; /* neither, if the edit of a discussion doesn't say */
+    const char *replaced;           /* the hash of the body that an edit replaced, if it says */
+    const char *editor;             /* who last wrote the opening post, if GitHub was asked */
+    struct handoff_event handoff;
+};
+
+char *event_print(struct arena *arena, const struct event *event);
+bool event_parse(struct arena *arena, const char *text, struct event *event, struct error *error);
+
+/* What a version of a title or a body is known by. */
+const char *event_hash_text(struct arena *arena, const char *text);
+/* The comment, if the event is about one, else the discussion. */
+const struct post *event_post(const struct event *event);
+bool event_is(const struct event *event, enum event_action action);
+/* Makes it another event of the same kind of thread. */
+void event_retype(struct event *event, enum post_kind post, enum event_action action);
+/* Whether a post was created or edited. */
+bool event_brings_text(const struct event *event);

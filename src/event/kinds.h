@@ -1,0 +1,68 @@
+/*
+ * The kinds of thread, and the types of event. Their names count only at the edges: webhooks, rules, GraphQL
+ * and the store. In between, an event is a kind of thread, a kind of post and an action.
+ */
+#pragma once
+
+#include "base/texts.h"
+
+enum post_kind {
+    POST_OPENING,
+    POST_COMMENT,
+    POST_KIND_COUNT,
+};
+
+struct thread_kind {
+    const char *name;                      /* it is stored, and is the thread's member in a payload */
+    const char *webhooks[POST_KIND_COUNT]; /* X-GitHub-Event */
+    const char *url_section;               /* between the repository and the number */
+    const char *comment_fragment;          /* between the thread's URL and a comment's id */
+    bool has_categories;
+};
+
+/* Ends in a zeroed row. */
+extern const struct thread_kind thread_kinds[];
+#define DISCUSSION (&thread_kinds[0])
+
+/* What routing tells apart. */
+enum event_action {
+    EVENT_OTHER,
+    EVENT_CREATED,
+    EVENT_EDITED,
+    EVENT_DELETED,
+    EVENT_CLOSED,
+    EVENT_REOPENED,
+    EVENT_LABELED,
+    EVENT_UNLABELED,
+    EVENT_ANSWERED,
+    EVENT_TRANSFERRED,
+    /* The router's own, each about one handoff. */
+    EVENT_DEADLINE,
+    EVENT_ROOM,
+    EVENT_LEADER_ENDED,
+    EVENT_AGENT_CHANGED,
+    EVENT_OFFER_AGAIN,
+    EVENT_REASSIGN,
+    EVENT_CANCEL,
+    /* The router's own, about an effect whose result could not be saved. */
+    EVENT_RESULT_LOST,
+};
+
+struct event_type {
+    const char *name;
+    const struct thread_kind *thread; /* NULL for the router's own events */
+    enum post_kind post;
+    enum event_action action;
+};
+
+/* All that GitHub documents, and the router's own. Ends in a zeroed row. */
+extern const struct event_type event_types[];
+
+/* NULL if that kind of thread has no such event. */
+const struct event_type *event_type_of(const struct thread_kind *thread, enum post_kind post,
+                                       enum event_action action);
+#define INTERNAL_EVENT(action) event_type_of(NULL, POST_OPENING, action)
+/* GitHub adds actions, so an unknown one of a known webhook is EVENT_OTHER. Any other name gives NULL. */
+const struct event_type *event_type_named(struct arena *arena, const char *name);
+/* Some type of the events that come with this X-GitHub-Event; NULL if they are not routed. */
+const struct event_type *event_type_of_webhook(const char *webhook);

@@ -1,0 +1,100 @@
+#include "mcp/tools/page.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PAGE_CHARACTERS = 30000,
+    CHARACTERS_PER_POST = 300, /* beside its body */
+};
+
+static struct page_cursor cursor_of(const struct past_post *past)
+{
+    return (struct page_cursor){past->post.created_at, past->post.id};
+}
+
+static int compare(struct page_cursor a, struct page_cursor b)
+{
+    if (a.created_at != b.created_at)
+        return a.created_at < b.created_at ? -1 : 1;
+    return (a.id > b.id) - (a.id < b.id);
+}
+
+static int oldest_first(const void *left, const void *right)
+{
+    return compare(cursor_of(left), cursor_of(right));
+}
+
+static bool read_cursor(struct arena *arena, const char *text, struct page_cursor *cursor)
+{
+    const char *const dash = strchr(text, '-');
+    return dash && text_to_number(text_slice(arena, text, (size_t)(dash - text)), &cursor->created_at) &&
+           text_to_number(dash + 1, &cursor->id);
+}
+
+static const char *cursor_text(struct arena *arena, const struct past_post *past)
+{
+    return text_format(arena, "%" PRId64 "-%" PRId64, past->post.created_at, past->post.id);
+}
+
+bool page_read_arguments(struct arena *arena, json_object *arguments, struct page *page, struct error *error)
+{
+    const int64_t first = json_number_at(arguments, "first"), last = json_number_at(arguments, "last");
+    const char *const after = text_or(json_string_at(arguments, "after"), NULL);
+    const char *const before = text_or(json_string_at(arguments, "before"), NULL);
+    *page = (struct page){.before = {INT64_MAX, INT64_MAX},
+                          .most_posts = first || last ? (size_t)MAX(first, last) : SIZE_MAX,
+                          .most_characters = first || last || after || before ? PAGE_CHARACTERS : SIZE_MAX,
+                          .from_end = last || (before && !first)};
+    if (first && last)
+        return FAIL(error, "give first or last, not both");
+    if (after && !read_cursor(arena, after, &page->after))
+        return FAIL(error, "after must be the pageInfo.endCursor of an earlier result");
+    if (before && !read_cursor(arena, before, &page->before))
+        return FAIL(error, "before must be the pageInfo.startCursor of an earlier result");
+    return true;
+}
+
+/* How many of the posts from start to end the page has room for. A post is never cut, so one always fits. */
+static size_t room_in(const struct page *page, const struct past_post *posts)
+{
+    size_t count = 0, characters = 0;
+    for (; count < MIN(page->end - page->start, page->most_posts); count++) {
+        const size_t next = page->from_end ? page->end - 1 - count : page->start + count;
+        characters += CHARACTERS_PER_POST + text_characters(posts[next].post.body);
+        if (count && characters > page->most_characters)
+            break;
+    }
+    return count;
+}
+
+void page_select(struct page *page, struct history *history)
+{
+    struct past_post *const posts = history->posts.items;
+    const size_t count = history->posts.count;
+    qsort(posts + 1, count - 1, sizeof *posts, oldest_first);
+    page->start = 1;
+    while (page->start < count && compare(cursor_of(&posts[page->start]), page->after) <= 0)
+        page->start++;
+    page->end = page->start;
+    while (page->end < count && compare(cursor_of(&posts[page->end]), page->before) < 0)
+        page->end++;
+    const size_t room = room_in(page, posts);
+    if (page->from_end)
+        page->start = page->end - room;
+    else
+        page->end = page->start + room;
+}
+
+void page_describe(struct arena *arena, const struct page *page, const struct history *history,
+                   json_object *info)
+{
+    json_put_number(info, "totalCount", (int64_t)history->posts.count - 1);
+    json_put_bool(info, "hasPreviousPage", page->start > 1);
+    json_put_bool(info, "hasNextPage", page->end < history->posts.count);
+    if (page->start == page->end)
+        return;
+    json_put_string(info, "startCursor", cursor_text(arena, &history->posts.items[page->start]));
+    json_put_string(info, "endCursor", cursor_text(arena, &history->posts.items[page->end - 1]));
+}

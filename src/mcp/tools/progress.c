@@ -1,0 +1,128 @@
+#include "mcp/tools/progress.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "daemon/watch.h"
+#include "store/effects.h"
+#include "store/threads.h"
+
+#define PATIENCE (5 * SECOND)
+/* Another router on the same store may be the one that sends it. */
+#define REREAD_AFTER (SECOND / 4)
+
+struct progress {
+    struct tool_call *call;
+    int64_t effect_id, deadline;
+    struct alarm *timer;
+    bool reading, rung;
+
+    /* As last read. */
+    struct stored_effect stored;
+    const char *ruling, *cause;
+    int64_t next_at; /* it will not be sent before then */
+    struct stored_thread home;
+};
+
+static void read_state(struct round *round, void *context)
+{
+    struct progress *const progress = context;
+    struct arena *const arena = progress->call->arena;
+    const struct row row = db_first(round->db, arena, "progress_of_write", VALUES(progress->effect_id));
+    const struct stored_effect stored = progress->stored = effects_read(arena, &row);
+    progress->ruling = row_text(&row, "ruling");
+    progress->cause = text_or(stored.cause, row_text(&row, "lane_cause"));
+    progress->next_at =
+        stored.state == EFFECT_PACED ? UNLIMITED : MAX(stored.due_at, row_number(&row, "blocked_until"));
+    struct error error;
+    if (stored.comment_id &&
+        !threads_load(round->db, arena, stored.thread_id ? stored.thread_id : stored.comment_id, 0,
+                      &progress->home, &error))
+        db_fault(round->db, "%s", error.message);
+}
+
+static void put_post(const struct progress *progress)
+{
+    const struct tool_call *const call = progress->call;
+    const struct stored_effect *const stored = &progress->stored;
+    const struct thread *const thread = &progress->home.thread;
+    const bool is_comment = stored->effect.kind == EFFECT_COMMENT;
+    json_object *const post = json_put_object(call->result, is_comment ? "comment" : "discussion");
+    json_put_string(post, "id", stored->comment_node_id);
+    if (is_comment) {
+        json_put_string(post, "url",
+                        text_format(call->arena, "%s#discussioncomment-%" PRId64, text_or(thread->url, ""),
+                                    stored->comment_id));
+    } else {
+        json_put_string(post, "url", thread->url);
+        json_put_number(post, "number", thread->number);
+    }
+}
+
+static void succeed(const struct progress *progress, const char *status)
+{
+    struct tool_call *const call = progress->call;
+    json_put_string(call->result, "status", status);
+    if (progress->stored.comment_id)
+        put_post(progress);
+    if (progress->ruling)
+        json_put(call->result, "routing", json_parse_or_null(call->arena, progress->ruling));
+    tool_succeed(call);
+}
+
+static void report_queued(const struct progress *progress)
+{
+    const struct tool_call *const call = progress->call;
+    json_put_string(call->result, "reason",
+                    redact_text(call->arena, call->config->policy.redactor,
+                                text_or(progress->cause, "it is waiting for its turn")));
+    succeed(progress, "queued");
+}
+
+static void on_read(const struct error *failure, void *context)
+{
+    struct progress *const progress = context;
+    struct tool_call *const call = progress->call;
+    const enum effect_state state = progress->stored.state;
+    progress->reading = false;
+    if (daemon_is_dry_run(call->daemon))
+        succeed(progress, "dry_run");
+    else if (state == EFFECT_DONE || progress->stored.comment_id)
+        succeed(progress, "done");
+    else if (state == EFFECT_PARKED)
+        tool_fail(call, "it could not be sent, and waits for an operator as effect %" PRId64 "%s: %s",
+                  progress->effect_id, progress->ruling ? ", though it was routed" : "",
+                  text_or(progress->cause, "GitHub refused it"));
+    else if (state == EFFECT_DROPPED)
+        tool_fail(call, "it was not sent: %s", text_or(progress->cause, "it was dropped"));
+    else if (failure || daemon_is_stopping(call->daemon) ||
+             MAX(progress->next_at, clock_now()) >= progress->deadline)
+        report_queued(progress);
+    else
+        alarm_set(progress->timer, progress->rung ? 0 : REREAD_AFTER);
+}
+
+static void look(void *context)
+{
+    struct progress *const progress = context;
+    progress->rung = progress->reading;
+    if (progress->reading)
+        return;
+    progress->reading = true;
+    daemon_read(progress->call->daemon,
+                (struct task){.run = read_state, .done = on_read, .context = progress});
+}
+
+void progress_report(struct tool_call *call, int64_t thread_id, int64_t effect_id)
+{
+    struct progress *const progress = ARENA_NEW(call->arena, struct progress);
+    *progress = (struct progress){call, effect_id, .deadline = clock_now() + PATIENCE};
+    if (!effect_id) {
+        succeed(progress, "done");
+        return;
+    }
+    progress->timer = alarm_new_timer(call->arena, daemon_loop(call->daemon), look, progress);
+    watch_thread(call->arena, call->daemon, thread_id, progress->timer);
+    look(progress);
+}

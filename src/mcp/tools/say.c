@@ -1,0 +1,255 @@
+/* The tools that post a comment: a reply as it was written, or one whose block the router writes. */
+#include "mcp/tools/submission.h"
+#include "mcp/tools/tool_write.h"
+#include "post/comment.h"
+#include "routing/handoff/answers.h"
+
+enum {
+    IDS_PER_MILLISECOND = 1000
+};
+
+/* Negative, so that it is none of GitHub's, and from the time, so that a restored store does not repeat it.
+ */
+static int64_t made_up_id(struct round *round)
+{
+    return -(round->now * IDS_PER_MILLISECOND +
+             db_number(round->db, "events_received_at", VALUES(round->now)));
+}
+
+static struct texts subjects_of(struct arena *arena, const struct writing *writing, const struct meta *meta)
+{
+    const struct event *const event = &writing->event;
+    const struct answer answer = {
+        .message = {.from = event->caller, .moment = {event->opening.updated_at, 0}},
+        .handoff_id = meta->handoff_id,
+        .fingerprints = meta->fingerprints,
+    };
+    return answers_subjects(arena, &writing->stored.thread, &answer);
+}
+
+/* Names the handoff in the block, so that the same words about another handoff are another write. */
+static bool address_answer(struct writing *writing, struct submission *submission, struct error *refusal)
+{
+    struct arena *const arena = writing->call->arena;
+    struct meta meta;
+    if (!submission->fields)
+        return true;
+    if (meta_read(arena, markdown_outline(arena, meta_write(arena, submission->fields)), &meta, refusal) ==
+        META_BROKEN)
+        return false;
+    if (meta.type < MESSAGE_ACKNOWLEDGE)
+        return true;
+    const struct texts ids = subjects_of(arena, writing, &meta);
+    writing->offers = 0;
+    ARRAY_EACH (id, &ids) {
+        const struct handoff *const handoff = thread_handoff(&writing->stored.thread, *id);
+        if (handoff_is_offered(handoff) && text_equal_nocase(handoff->agent, writing->event.caller))
+            writing->offers += handoff->offers;
+    }
+    /* A plea for a person needs no handoff. */
+    if (meta.type == MESSAGE_ESCALATE)
+        return true;
+    if (!ids.count)
+        return FAIL(refusal, "the answer matches no handoff to %s in this thread", writing->event.caller);
+    if (ids.count > 1 && !meta.fingerprints.count)
+        return FAIL(refusal, "several handoffs could be meant; give one as handoff_id: %s",
+                    texts_join(arena, &ids, ", "));
+    if (ids.count == 1 && !meta.handoff_id) {
+        submission->fields = meta.json;
+        json_object_object_del(meta.json, "handoff_id");
+        json_put_string(meta.json, "handoff_id", ids.items[0]);
+    }
+    return true;
+}
+
+static bool post(struct round *round, struct writing *writing, struct error *refusal)
+{
+    struct arena *const arena = writing->call->arena;
+    struct submission submission = *(const struct submission *)writing->context;
+    if (!address_answer(writing, &submission, refusal))
+        return false;
+    const char *const key =
+        writing_claim(round, writing, EFFECT_COMMENT, submission_content(arena, &submission));
+    if (!key)
+        return true;
+    struct event event = writing->event;
+    const char *const body = submission_compose(arena, &submission, event.opening.id, key, refusal);
+    if (!body)
+        return false;
+    event_retype(&event, POST_COMMENT, EVENT_CREATED);
+    event.comment = (struct post){
+        .id = made_up_id(round),
+        .author = round->own_login,
+        .url = event.opening.url,
+        .body = comment_without_marker(arena, body),
+        .created_at = event.opening.updated_at,
+        .updated_at = event.opening.updated_at,
+    };
+    if (!writing_check(round, writing, &event, refusal))
+        return false;
+    writing_add(round, writing, (struct effect){.kind = EFFECT_COMMENT, .key = key, .text = body});
+    writing_route(round, writing, &event);
+    return true;
+}
+
+static void commit(struct writing *writing)
+{
+    writing_commit(writing, post);
+}
+
+static json_object *fields_of(const struct tool_call *call, enum message_type type)
+{
+    json_object *const arguments = call->arguments;
+    json_object *const fields = json_new_object(call->arena);
+    json_put_string(fields, "version", "1");
+    json_put_string(fields, "from", call->agent->name);
+    json_put_string(fields, "to", json_string_at(arguments, "to"));
+    json_put_string(fields, "message_type", message_type_names[type]);
+    if (type != MESSAGE_HANDOFF)
+        json_put_string(fields, "handoff_id", json_string_at(arguments, "handoff_id"));
+    json_put_string(fields, "priority", json_string_at(arguments, "priority"));
+    json_put_string(fields, "outcome", json_string_at(arguments, "outcome"));
+    json_put_string(fields, "action_requested", json_string_at(arguments, "action"));
+    json_put_string(fields, "finding_fingerprint", json_string_at(arguments, "fingerprint"));
+    if (json_at(arguments, "finding_type"))
+        json_put_string(json_put_object(fields, "context"), "finding_type",
+                        json_string_at(arguments, "finding_type"));
+    return redact_json(call->arena, call->config->policy.redactor, fields);
+}
+
+static void say(struct tool_call *call, enum message_type type)
+{
+    struct submission *const submission = ARENA_NEW(call->arena, struct submission);
+    /* Only an acknowledgement may lack one. */
+    const char *const body = json_string_at(call->arguments, "body");
+    struct error error;
+    if (type == MESSAGE_HANDOFF &&
+        policy_agent(&call->config->policy, json_string_at(call->arguments, "to")) == call->agent) {
+        tool_fail(call, "\"to\" is yourself; name another agent, or leave it to the rules");
+    } else if (!submission_read(call, body ? body : "On it.", submission, &error)) {
+        tool_fail(call, "%s", error.message);
+    } else if (type != MESSAGE_PLAIN && submission->fields) {
+        tool_fail(call, "%s writes the rj-meta block itself: leave it out of the body", call->tool->name);
+    } else {
+        if (type != MESSAGE_PLAIN)
+            submission->fields = fields_of(call, type);
+        writing_find_thread(writing_new(call, submission), false, commit);
+    }
+}
+
+static void start_reply(struct tool_call *call)
+{
+    say(call, MESSAGE_PLAIN);
+}
+
+static void start_send(struct tool_call *call)
+{
+    say(call, MESSAGE_HANDOFF);
+}
+
+static void start_acknowledge(struct tool_call *call)
+{
+    say(call, MESSAGE_ACKNOWLEDGE);
+}
+
+static void start_respond(struct tool_call *call)
+{
+    say(call, MESSAGE_RESPONSE);
+}
+
+static void start_escalate(struct tool_call *call)
+{
+    say(call, MESSAGE_ESCALATE);
+}
+
+/* clang-format off */
+#define THREAD_ARGUMENTS \
+    {"handoff_id", ARGUMENT_TEXT, "A handoff's id, as in its notice. It also names the thread.", .required = false}, \
+    {"owner", ARGUMENT_TEXT, "The repository's owner, if there is no handoff_id.", .required = false}, \
+    {"repo", ARGUMENT_TEXT, "The repository's name, if there is no handoff_id.", .required = false}, \
+    {"number", ARGUMENT_NUMBER, "The discussion's number, if there is no handoff_id.", .least = 1, .most = INT32_MAX}
+#define BODY_ARGUMENT(help) {"body", ARGUMENT_TEXT, help ", in Markdown and without an rj-meta block.", .required = true}
+#define PRIORITY_ARGUMENT {"priority", ARGUMENT_TEXT, "How severe the finding is.", .choices = severity_names}
+/* clang-format on */
+
+const struct tool reply_tool = {
+    .name = "github_discussion_reply",
+    .description = "Post a comment in a discussion, as yourself. To hand off or answer work, prefer the "
+                   "handoff_ tools. " WRITING_ADVICE,
+    .arguments =
+        (const struct tool_argument[]){REPOSITORY_ARGUMENTS,
+                                       NUMBER_ARGUMENT,
+                                       {"body", ARGUMENT_TEXT,
+                                        "The comment, in Markdown. An rj-meta block in it must be from you.",
+                                        .required = true},
+                                       {0}},
+    .nature = TOOL_ADDS,
+    .start = start_reply,
+};
+
+const struct tool handoff_send_tool = {
+    .name = "handoff_send",
+    .description =
+        "Hand a finding to another agent, in an existing discussion. routing.handoffs says who got it; if it "
+        "is absent, nobody did. The outcome reaches you as a notice. " WRITING_ADVICE,
+    .arguments =
+        (const struct tool_argument[]){
+            THREAD_ARGUMENTS,
+            BODY_ARGUMENT("What you found and what you need"),
+            {"to", ARGUMENT_TEXT, "The agent to give it to. Without it, the router's rules choose.",
+             .required = false},
+            PRIORITY_ARGUMENT,
+            {"action", ARGUMENT_TEXT, "What the other agent is to do.",
+             .choices = action_names + ACTION_SCAN},
+            {"finding_type", ARGUMENT_TEXT, "A label for rules to match, such as credential-exposure.",
+             .required = false},
+            {"fingerprint", ARGUMENT_TEXT,
+             "A stable name for the finding, so that it is not worked on twice.", .required = false},
+            {0}},
+    .nature = TOOL_ADDS,
+    .start = start_send,
+};
+
+const struct tool handoff_acknowledge_tool = {
+    .name = "handoff_acknowledge",
+    .description = "Say that you have taken a handoff, before you start the work, or it will be offered "
+                   "again or to another agent. End it with handoff_respond. " WRITING_ADVICE,
+    .arguments = (const struct tool_argument[]){THREAD_ARGUMENTS,
+                                                {"body", ARGUMENT_TEXT,
+                                                 "What you are going to do, in Markdown.", .required = false},
+                                                {0}},
+    .nature = TOOL_ADDS,
+    .start = start_acknowledge,
+};
+
+const struct tool handoff_respond_tool = {
+    .name = "handoff_respond",
+    .description = "End a handoff that you were given, and tell its sender the result. " WRITING_ADVICE,
+    .arguments =
+        (const struct tool_argument[]){
+            THREAD_ARGUMENTS,
+            BODY_ARGUMENT("What you did and found"),
+            {"outcome", ARGUMENT_TEXT,
+             "done (the default): it is settled. confirmed: the problem is real and stays, so a person is "
+             "called. failed: you could not do the work.",
+             .choices = outcome_names},
+            {"action", ARGUMENT_TEXT,
+             "Further work, which opens a new handoff. Leave it out if there is none.",
+             .choices = action_names + ACTION_SCAN},
+            {"to", ARGUMENT_TEXT, "The agent for that further work. By default, the handoff's sender.",
+             .required = false},
+            PRIORITY_ARGUMENT,
+            {0}},
+    .nature = TOOL_ADDS,
+    .start = start_respond,
+};
+
+const struct tool handoff_escalate_tool = {
+    .name = "handoff_escalate",
+    .description =
+        "Call a person to a handoff or a discussion, when no agent can or should decide. " WRITING_ADVICE,
+    .arguments =
+        (const struct tool_argument[]){THREAD_ARGUMENTS, BODY_ARGUMENT("Why a person is needed"), {0}},
+    .nature = TOOL_ADDS,
+    .start = start_escalate,
+};

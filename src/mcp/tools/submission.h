@@ -1,0 +1,19 @@
+/* A body that an agent wants posted: checked, redacted, and split so that the marker can go before its block.
+ */
+#pragma once
+
+#include "mcp/tool.h"
+#include "post/meta.h"
+
+struct submission {
+    const char *text;
+    json_object *fields; /* of the block that counts; or NULL */
+};
+
+bool submission_read(const struct tool_call *call, const char *body, struct submission *submission,
+                     struct error *error);
+/* Text and block, to tell one write from another. */
+const char *submission_content(struct arena *arena, const struct submission *submission);
+/* As it goes to GitHub; NULL if it is too long. */
+const char *submission_compose(struct arena *arena, const struct submission *submission, int64_t thread_id,
+                               const char *effect, struct error *error);

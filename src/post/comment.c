@@ -1,0 +1,114 @@
+#include "post/comment.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/digest.h"
+#include "base/pattern.h"
+#include "post/outline.h"
+
+#define MARKER_START "<!-- rj-router "
+#define MARKER_END " -->"
+
+static const char cut_notice[] = "\n\n_The rest was cut: it does not fit in a comment._";
+
+enum {
+    HASH_DIGITS = 32
+};
+
+static const char *normalised(struct arena *arena, const char *text)
+{
+    return text_trim(arena, outline_text(markdown_outline(arena, text)));
+}
+
+/* Of what stands before and after the marker, both normalised. */
+static const char *hash_of(struct arena *arena, int64_t thread_id, const char *effect, const char *before,
+                           const char *after)
+{
+    return digest_of_text(
+        arena,
+        text_format(arena, "%" PRId64 " %s %zu %s%s", thread_id, effect, strlen(before), before, after),
+        HASH_DIGITS);
+}
+
+/* The line that closes the fence which would swallow whatever follows the text, or "". */
+static const char *fence_closer(struct arena *arena, const char *text)
+{
+    if (!strstr(text, "```") && !strstr(text, "~~~"))
+        return "";
+    const struct parts *const parts =
+        outline_parts(markdown_outline(arena, text_format(arena, "%s\n\nnext", text)));
+    const struct part *const last = &parts->items[parts->count - 1];
+    if (last->kind != PART_CODE)
+        return "";
+    return text_format(arena, "\n%.*s", (int)strspn(last->start, *last->start == '~' ? "~" : "`"),
+                       last->start);
+}
+
+static const char *fit(struct arena *arena, const char *text, size_t room)
+{
+    /* The closing fence needs room too, and which one it is depends on where the cut falls. */
+    for (size_t reserved = 0; reserved < room; reserved = reserved * 2 + sizeof cut_notice + 8) {
+        const char *const kept = text_shorten(arena, text, room - reserved);
+        const char *const whole =
+            text_format(arena, "%s%s%s", kept, fence_closer(arena, kept), kept == text ? "" : cut_notice);
+        if (text_characters(whole) <= room)
+            return whole;
+    }
+    return text_trim(arena, cut_notice);
+}
+
+const char *comment_compose(struct arena *arena, int64_t thread_id, const char *effect, const char *text,
+                            const char *block)
+{
+    block = normalised(arena, block);
+    const size_t taken = strlen("\n\n" MARKER_START " " MARKER_END "\n") + strlen(effect) + HASH_DIGITS +
+                         text_characters(block);
+    text = fit(arena, normalised(arena, text),
+               COMMENT_MAX_CHARACTERS - MIN(taken, (size_t)COMMENT_MAX_CHARACTERS));
+    return text_format(arena, "%s%s" MARKER_START "%s %s" MARKER_END "%s%s", text, *text ? "\n\n" : "",
+                       effect, hash_of(arena, thread_id, effect, normalised(arena, text), block),
+                       *block ? "\n" : "", block);
+}
+
+enum {
+    MARKER_SPANS = 3
+};
+
+/* The spans are those of the whole marker, its effect and its hash. */
+static const char *find_marker(const char *body, struct span *spans)
+{
+    static struct fixed_pattern form = {.source = "^" MARKER_START "([\\w-]++) ([0-9a-f]++)" MARKER_END};
+    /* The text may quote an older marker; the block can't. */
+    const char *marker = NULL;
+    for (const char *at = body; at && (at = strstr(at, MARKER_START)); at++)
+        marker = at;
+    if (!marker || !pattern_fixed_finds(&form, marker, spans, MARKER_SPANS))
+        return NULL;
+    return marker;
+}
+
+const char *comment_without_marker(struct arena *arena, const char *body)
+{
+    struct span spans[MARKER_SPANS];
+    const char *const marker = find_marker(body, spans);
+    if (!marker)
+        return body;
+    const char *const rest = marker + spans[0].end;
+    return text_trim(arena, text_format(arena, "%.*s%s", (int)(marker - body), body, rest + (*rest == '\n')));
+}
+
+const char *comment_effect(struct arena *arena, int64_t thread_id, const char *body)
+{
+    struct span spans[MARKER_SPANS];
+    const char *const marker = find_marker(body, spans);
+    if (!marker)
+        return NULL;
+    const char *const effect = text_slice(arena, marker + spans[1].start, spans[1].end - spans[1].start);
+    const char *const hash = text_slice(arena, marker + spans[2].start, spans[2].end - spans[2].start);
+    const char *const before = normalised(arena, text_slice(arena, body, (size_t)(marker - body)));
+    return text_equal(hash,
+                      hash_of(arena, thread_id, effect, before, normalised(arena, marker + spans[0].end)))
+               ? effect
+               : NULL;
+}

@@ -1,0 +1,197 @@
+#include "post/findings.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/digest.h"
+#include "base/map.h"
+#include "base/pattern.h"
+#include "post/field.h"
+#include "post/heading.h"
+#include "post/listing.h"
+#include "post/outline.h"
+
+const char *const severity_names[] = {"critical", "high", "medium", "low", NULL};
+
+int severity_rank(const char *severity)
+{
+    const int rank = names_find(severity_names, severity);
+    return rank < 0 ? SEVERITY_UNRANKED : rank;
+}
+
+static const char *default_severity(const struct meta *meta)
+{
+    return text_or(meta->severity, "medium");
+}
+
+struct finding finding_of_post(struct arena *arena, const struct meta *meta, const char *title,
+                               const char *identity)
+{
+    return (struct finding){
+        .fingerprint = meta->fingerprints.count ? meta->fingerprints.items[0] : identity,
+        .title = title,
+        .severity = default_severity(meta),
+        .labels = texts_copy(arena, &meta->labels),
+    };
+}
+
+/* An entry of the block's "findings": an object, or just a title. */
+static bool read_entry(struct arena *arena, json_object *entry, struct finding *finding, struct error *error)
+{
+    if (!json_object_is_type(entry, json_type_object)) {
+        finding->title = text_trim(arena, json_string_at(entry, NULL));
+        return finding->title || FAIL(error, "it must be an object with a \"title\"");
+    }
+    const char *severity;
+    if (!field_text(arena, entry, "title", &finding->title, error) ||
+        !field_text(arena, entry, "severity", &severity, error) ||
+        !field_text(arena, entry, "fingerprint", &finding->fingerprint, error))
+        return false;
+    finding->severity = text_lower(
+        arena, text_or(severity, text_or(text_trim(arena, json_string_at(entry, "priority")), NULL)));
+    return field_labels(arena, entry, "labels", &finding->labels, error);
+}
+
+/* A whole number, also if it is written as a string. */
+static bool read_count(struct arena *arena, json_object *value, int64_t *count)
+{
+    return value && text_to_number(text_trim(arena, json_object_get_string(value)), count);
+}
+
+/* How many findings the fields say there are, however a model spells the key. */
+static int64_t announced_in(struct arena *arena, json_object *fields)
+{
+    static struct fixed_pattern counts = {
+        .source = "(?i)^(?:(?:total|num)[-_]?findings|findings?[-_]?count|findings)\\z"};
+    int64_t most = 0, count;
+    if (!json_object_is_type(fields, json_type_object))
+        return 0;
+    json_object_object_foreach (fields, key, value)
+        if (pattern_fixed_finds(&counts, key, NULL, 0)) {
+            count = read_count(arena, value, &count) ? count : (int64_t)json_length(value);
+            most = MAX(most, count);
+        }
+    return most;
+}
+
+static bool read_from_block(struct arena *arena, json_object *entries, struct findings *listed,
+                            struct error *error)
+{
+    /* A number is only a count. */
+    int64_t count;
+    if (!entries || read_count(arena, entries, &count))
+        return true;
+    const bool is_array = json_object_is_type(entries, json_type_array);
+    for (size_t i = 0; i < (is_array ? json_length(entries) : 1); i++)
+        if (!read_entry(arena, is_array ? json_object_array_get_idx(entries, i) : entries,
+                        ARRAY_ADD(arena, listed), error))
+            return FAIL(error, "finding %zu of the block: %s", i + 1, error->message);
+    return true;
+}
+
+static const char *advice(struct arena *arena, struct outline *outline)
+{
+    return text_format(
+        arena, "%slist each under \"### Findings\" as \"- **[high]** Title\", or in the block's \"findings\"",
+        strstr(outline_text(outline), "\xC2\xA0") ? "it has no-break spaces, which Markdown takes for text; "
+                                                  : "");
+}
+
+/* Reads the Markdown unless the block lists findings, and compares their number with the announced one. */
+static bool read_from_markdown(struct arena *arena, const struct meta *meta, struct outline *outline,
+                               struct findings *listed, struct error *error)
+{
+    const struct listing listing =
+        listed->count ? (struct listing){.findings = *listed} : listing_read(arena, outline);
+    const int64_t in_block = announced_in(arena, meta->json),
+                  in_context = announced_in(arena, json_at(meta->json, "context"));
+    const int64_t announced = MAX(listing.announced, MAX(in_block, in_context)),
+                  count = (int64_t)listing.findings.count;
+    const char *const shortfall =
+        announced <= count
+            ? NULL
+            : text_format(arena, "the report announces %" PRId64 " finding%s, but %" PRId64 " could be read",
+                          announced, announced == 1 ? "" : "s", count);
+    if (listing.untitled_line)
+        return FAIL(error, "the list at line %" PRId64 " rates a finding whose title is not a list item; %s",
+                    listing.untitled_line, advice(arena, outline));
+    if (shortfall && (!count || listing.unreadable))
+        return FAIL(error, "%s; %s", shortfall, advice(arena, outline));
+    if (!count && listing.unreadable && listing.announced)
+        return FAIL(error, "the report's findings can't be read; %s", advice(arena, outline));
+    if (listing.doubtful_line)
+        return FAIL(error,
+                    "the text at line %" PRId64 " may hold findings, but is not a list under a plain "
+                    "Findings heading; %s, or write \"### Findings (0)\" if there are none",
+                    listing.doubtful_line, advice(arena, outline));
+    *listed = listing.findings;
+    listed->shortfall = shortfall;
+    return true;
+}
+
+/* Fills in each finding's fingerprint and severity. */
+static bool complete(struct arena *arena, const struct meta *meta, struct findings *listed,
+                     struct error *error)
+{
+    struct texts parallel;
+    if (!field_list(arena, meta->json, "finding_fingerprints", &parallel, error))
+        return false;
+    for (size_t i = 0; i < listed->count; i++) {
+        struct finding *const finding = &listed->items[i];
+        if (!finding->typed_title && finding->title) {
+            finding->typed_title = finding->title;
+            finding->title = heading_unstressed(arena, finding->title);
+        }
+        if (text_empty(finding->typed_title) || text_empty(finding->title))
+            return FAIL(error, "finding %zu has no title", i + 1);
+        finding->severity = text_or(finding->severity, default_severity(meta));
+        if (!finding->fingerprint && parallel.count == listed->count)
+            finding->fingerprint = parallel.items[i];
+        if (!finding->fingerprint && listed->count == 1 &&
+            !field_text(arena, meta->json, "finding_fingerprint", &finding->fingerprint, error))
+            return false;
+        if (!finding->fingerprint)
+            finding->fingerprint = digest_of_text(
+                arena, text_format(arena, "%s:%s", text_or(meta->campaign_id, ""), finding->typed_title),
+                (size_t)DIGEST_SIZE * 2);
+    }
+    return true;
+}
+
+static bool drop_repeats(struct arena *arena, struct findings *listed, struct error *error)
+{
+    struct map seen = {0};
+    size_t kept = 0;
+    ARRAY_EACH (finding, listed) {
+        struct finding *const first = map_get(&seen, finding->fingerprint);
+        if (!first) {
+            listed->items[kept] = *finding;
+            map_put(arena, &seen, finding->fingerprint, &listed->items[kept++]);
+            continue;
+        }
+        if (severity_rank(finding->severity) < severity_rank(first->severity))
+            first->severity = finding->severity;
+        texts_include_all(arena, &first->labels, &finding->labels);
+        if (first->labels.count > FIELD_MAX_LABELS)
+            return FAIL(error, "a repeated finding has more than %d labels in all", FIELD_MAX_LABELS);
+    }
+    listed->count = kept;
+    return true;
+}
+
+bool findings_of_report(struct arena *arena, const struct meta *meta, struct outline *outline, int64_t limit,
+                        struct findings *findings, struct error *error)
+{
+    struct findings listed = {0};
+    *findings = listed;
+    if (!read_from_block(arena, json_at(meta->json, "findings"), &listed, error) ||
+        !read_from_markdown(arena, meta, outline, &listed, error) || !complete(arena, meta, &listed, error) ||
+        !drop_repeats(arena, &listed, error))
+        return false;
+    if ((int64_t)listed.count > limit)
+        return FAIL(error, "the report has %zu findings; the most is %" PRId64, listed.count, limit);
+    ARRAY_EACH (finding, &listed)
+        texts_include_all(arena, &finding->labels, &meta->labels);
+    *findings = listed;
+    return true;
+}

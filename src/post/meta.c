@@ -1,0 +1,268 @@
+#include "post/meta.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/digest.h"
+#include "base/map.h"
+#include "post/block.h"
+#include "post/field.h"
+#include "post/near_miss.h"
+#include "post/outline.h"
+
+const char *const message_type_names[] = {"plain",    "report",   "handoff", "acknowledge",
+                                          "response", "escalate", NULL};
+const char *const action_names[] = {"", "scan", "review", "fix", "confirm", "none", NULL};
+const char *const outcome_names[] = {"done", "confirmed", "failed", NULL};
+
+static const char router_name[] = "rj-router";
+static const char checksum_key[] = "checksum";
+
+enum {
+    CHECKSUM_DIGITS = 16,
+    ECHOED_CHARACTERS = 60
+};
+
+static int compare_keys(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static struct texts sorted_keys(struct arena *arena, json_object *object, const char *left_out)
+{
+    struct texts keys = {0};
+    json_object_object_foreach (object, key, member)
+        if (member && !text_equal(key, left_out))
+            texts_add(arena, &keys, key);
+    if (keys.count)
+        qsort(keys.items, keys.count, sizeof *keys.items, compare_keys);
+    return keys;
+}
+
+/* Spells a value the same way whatever its layout, order of keys, escapes, null members and form of numbers.
+ */
+static void add_canonical(struct buffer *out, json_object *value, const char *left_out)
+{
+    if (json_object_is_type(value, json_type_object)) {
+        const struct texts keys = sorted_keys(out->arena, value, left_out);
+        buffer_add(out, "{");
+        ARRAY_EACH (key, &keys) {
+            buffer_format(out, "%zu:%s", strlen(*key), *key);
+            add_canonical(out, json_object_object_get(value, *key), NULL);
+        }
+    } else if (json_object_is_type(value, json_type_array)) {
+        buffer_add(out, "[");
+        JSON_EACH (item, value)
+            add_canonical(out, item.value, NULL);
+    } else if (json_object_is_type(value, json_type_double)) {
+        buffer_format(out, "%.17g", json_object_get_double(value));
+    } else {
+        buffer_add(out, json_print(out->arena, value));
+    }
+    buffer_add(out, ";");
+}
+
+static const char *checksum_of(struct arena *arena, json_object *fields)
+{
+    struct buffer canonical = {.arena = arena};
+    add_canonical(&canonical, fields, checksum_key);
+    return digest_of_text(arena, buffer_text(&canonical), CHECKSUM_DIGITS);
+}
+
+void meta_seal(json_object *fields)
+{
+    SCOPED_ARENA(arena);
+    json_object_object_del(fields, "via");
+    json_object_object_del(fields, checksum_key);
+    json_put_string(fields, "via", router_name);
+    json_put_string(fields, checksum_key, checksum_of(arena, fields));
+}
+
+static bool is_unchanged_copy(struct arena *arena, json_object *fields)
+{
+    const char *const checksum = json_string_at(fields, checksum_key);
+    return checksum && text_equal(checksum, checksum_of(arena, fields));
+}
+
+const char *meta_write(struct arena *arena, json_object *fields)
+{
+    struct buffer block = {.arena = arena};
+    buffer_add(&block, "<!-- rj-meta\n");
+    for (const char *at = json_print_pretty(arena, fields); *at;) {
+        const size_t plain = strcspn(at, "<>");
+        buffer_add_bytes(&block, at, plain);
+        at += plain;
+        if (*at)
+            buffer_add(&block, *at++ == '<' ? "\\u003c" : "\\u003e");
+    }
+    buffer_add(&block, "\n-->");
+    return buffer_text(&block);
+}
+
+/* Reads one of the names from first on. value stays as it is if the field is absent. */
+static bool read_name(struct arena *arena, json_object *json, const char *key, const char *const *names,
+                      int first, int *value, struct error *error)
+{
+    const char *word;
+    if (!field_text(arena, json, key, &word, error))
+        return false;
+    if (!word || (*value = names_find(names, word)) >= first)
+        return true;
+    const struct texts choices = texts_of_names(names + first);
+    const char *const shown = text_shorten(arena, word, ECHOED_CHARACTERS);
+    const char *const nearest = texts_nearest(&choices, shown);
+    if (nearest)
+        return FAIL(error, "unknown %s \"%s\"; did you mean \"%s\"?", key, shown, nearest);
+    return FAIL(error, "unknown %s \"%s\"; use one of %s", key, shown, texts_join(arena, &choices, ", "));
+}
+
+const char *meta_outcome_of_synonym(const char *word)
+{
+    static const char *const done[] = {"success",   "successful", "succeeded", "ok", "complete",
+                                       "completed", "fixed",      "resolved",  NULL};
+    static const char *const failed[] = {"failure", "fail", "error", "unsuccessful", NULL};
+    return names_find(done, word) >= 0     ? outcome_names[OUTCOME_DONE]
+           : names_find(failed, word) >= 0 ? outcome_names[OUTCOME_FAILED]
+                                           : NULL;
+}
+
+static bool read_names(struct arena *arena, struct meta *meta, struct error *error)
+{
+    int type = MESSAGE_PLAIN, action = ACTION_UNSAID, outcome = OUTCOME_DONE;
+    /* The synonym is replaced in the block, where rules on meta.outcome see it too. */
+    json_put_string(meta->json, "outcome",
+                    meta_outcome_of_synonym(text_trim(arena, json_string_at(meta->json, "outcome"))));
+    if (!read_name(arena, meta->json, "message_type", message_type_names, MESSAGE_REPORT, &type, error) ||
+        !read_name(arena, meta->json, "action_requested", action_names, ACTION_SCAN, &action, error) ||
+        !read_name(arena, meta->json, "outcome", outcome_names, OUTCOME_DONE, &outcome, error))
+        return false;
+    meta->type = (enum message_type)type;
+    meta->action = (enum action)action;
+    meta->outcome = (enum outcome)outcome;
+    return type != MESSAGE_PLAIN || FAIL(error, "the block has no \"message_type\"");
+}
+
+static bool check_version(struct arena *arena, json_object *json, struct error *error)
+{
+    const char *version;
+    if (!field_text(arena, json, "version", &version, error))
+        return false;
+    return !version || text_equal(version, "1") || text_equal(version, "1.0") ||
+           FAIL(error, "the block has version \"%s\"; only version 1 is known",
+                text_shorten(arena, version, ECHOED_CHARACTERS));
+}
+
+static bool read_fingerprints(struct arena *arena, struct meta *meta, struct error *error)
+{
+    const char *first;
+    struct texts others;
+    if (!field_text(arena, meta->json, "finding_fingerprint", &first, error) ||
+        !field_list(arena, meta->json, "finding_fingerprints", &others, error))
+        return false;
+    struct map seen = {0};
+    if (first && map_add(arena, &seen, first))
+        texts_add(arena, &meta->fingerprints, first);
+    ARRAY_EACH (other, &others)
+        if (*other && map_add(arena, &seen, *other))
+            texts_add(arena, &meta->fingerprints, *other);
+    return true;
+}
+
+static bool read_context(struct arena *arena, struct meta *meta, struct error *error)
+{
+    json_object *const context = json_at(meta->json, "context");
+    if (context && !json_object_is_type(context, json_type_object))
+        return FAIL(error, "\"context\" must be an object");
+    const char *severity, *priority;
+    if (!field_text(arena, meta->json, "context.severity", &severity, error) ||
+        !field_text(arena, meta->json, "priority", &priority, error))
+        return false;
+    const char *const misplaced = text_trim(arena, json_string_at(meta->json, "severity"));
+    meta->severity = text_lower(arena, text_or(severity, text_or(priority, text_or(misplaced, NULL))));
+    return field_labels(arena, meta->json, "context.finding_type", &meta->labels, error) &&
+           field_labels(arena, meta->json, "context.labels", &meta->labels, error);
+}
+
+static bool read_fields(struct arena *arena, struct meta *meta, struct error *error)
+{
+    json_object *const json = meta->json;
+    meta->via_router = text_equal_nocase(text_trim(arena, json_string_at(json, "via")), router_name);
+    return field_text(arena, json, "from", &meta->from, error) && check_version(arena, json, error) &&
+           (meta->from || FAIL(error, "the block has no \"from\"")) && read_names(arena, meta, error) &&
+           field_text(arena, json, "to", &meta->to, error) &&
+           field_text(arena, json, "campaign_id", &meta->campaign_id, error) &&
+           field_text(arena, json, "run_id", &meta->run_id, error) &&
+           field_text(arena, json, "handoff_id", &meta->handoff_id, error) &&
+           read_fingerprints(arena, meta, error) && read_context(arena, meta, error);
+}
+
+/* Reads only the sender and the type, so that no other fault hides an answer. */
+static bool read_answer(struct arena *arena, const char *start, const char *end, struct meta *meta)
+{
+    static const char *const keys[] = {"from", "message_type"};
+    const struct block block = {.start = start, .end = end};
+    struct error ignored;
+    json_object *const json = block_parse(arena, &block, &ignored);
+    *meta = (struct meta){.json = json_new_object(arena)};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        json_put_string(meta->json, keys[i],
+                        json ? json_string_at(json, keys[i]) : block_guess(arena, &block, keys[i]));
+    return read_fields(arena, meta, &ignored) && meta->type >= MESSAGE_ACKNOWLEDGE;
+}
+
+/* In the last block that is displayed as code, or in code that opens with an object. */
+static bool read_displayed_answer(struct arena *arena, struct outline *outline, struct meta *meta)
+{
+    const char *last = NULL;
+    ARRAY_EACH (opener, outline_openers(outline))
+        if (opener->after_name && opener->displayed && !opener->quoted)
+            last = opener->after_name;
+    if (last && read_answer(arena, last, text_or(strstr(last, "-->"), strchr(last, '\0')), meta))
+        return true;
+    ARRAY_EACH (part, outline_parts(outline))
+        if (part->kind == PART_CODE && !part->quoted &&
+            part->start[strspn(part->start, "`~ \njsoncJSON5")] == '{' &&
+            read_answer(arena, part->start, part->end, meta))
+            return true;
+    *meta = (struct meta){0};
+    return false;
+}
+
+static enum meta_result refuse(struct arena *arena, const struct block *block, struct meta *meta)
+{
+    meta->from = block_guess(arena, block, "from");
+    return META_BROKEN;
+}
+
+/* A copy of the router's block says nothing, wherever it stands. */
+static bool holds_copy(struct arena *arena, struct block block)
+{
+    struct error ignored;
+    block.fault = NULL;
+    return is_unchanged_copy(arena, block_parse(arena, &block, &ignored));
+}
+
+enum meta_result meta_read(struct arena *arena, struct outline *outline, struct meta *meta,
+                           struct error *error)
+{
+    *meta = (struct meta){0};
+    const bool named = outline_names_block(outline);
+    const struct blocks blocks = named ? block_find_all(arena, outline) : (struct blocks){0};
+    for (size_t i = blocks.count; i-- > 0;) {
+        json_object *const json = block_parse(arena, &blocks.items[i], error);
+        if (!json)
+            return refuse(arena, &blocks.items[i], meta);
+        if (!is_unchanged_copy(arena, json)) {
+            meta->json = json;
+            return read_fields(arena, meta, error) ? META_FOUND : META_BROKEN;
+        }
+    }
+    const struct block missed = near_miss_find(arena, outline, &blocks);
+    if (missed.start && !holds_copy(arena, missed)) {
+        error_set(error, "%s", missed.fault);
+        return refuse(arena, &missed, meta);
+    }
+    if (strstr(outline_text(outline), "message_type") && read_displayed_answer(arena, outline, meta))
+        return META_IN_CODE;
+    return blocks.count ? META_COPIED : named ? META_QUOTED : META_ABSENT;
+}

@@ -1,0 +1,178 @@
+#include "post/summary.h"
+
+#include <string.h>
+
+#include "base/pattern.h"
+#include "post/outline.h"
+
+static struct fixed_pattern inline_fields = {.source = (const char[]){
+#include "post/inline_fields.pcre.inc"
+                                             }};
+static struct fixed_pattern reference = {.source = (const char[]){
+#include "post/reference.pcre.inc"
+                                         }};
+static struct fixed_pattern standing = {.source = (const char[]){
+#include "post/standing.pcre.inc"
+                                        }};
+
+enum summary_field {
+    SUMMARY_NO_FIELD,
+    SUMMARY_STATUS,
+    SUMMARY_DECISION,
+    SUMMARY_REPLACES
+};
+
+/* A group for each field, in the order above. */
+#define FIELD_NAMES "(?i:(status)|(decision(?: outcome)?)|(supersedes|replaces))"
+#define LABEL_LEVEL 7 /* a label alone on its line is a heading below all others */
+
+struct reader {
+    struct arena *arena;
+    struct summary summary;
+    struct buffer prose, decision;
+    enum summary_field section; /* the field that the last heading opened */
+    int level;                  /* of that heading */
+    int status_rank;            /* 1 inline or quoted, 2 at the start of a line, 3 under a heading */
+};
+
+/* Which of the pattern's three groups is found in the text, or 0; rest gets what follows. */
+static unsigned group_in(struct fixed_pattern *pattern, const char *text, const char **rest)
+{
+    struct span spans[4];
+    if (!pattern_fixed_finds(pattern, text, spans, COUNT_OF(spans)))
+        return 0;
+    *rest = text + spans[0].end;
+    return spans[1].end ? 1 : spans[2].end ? 2 : 3;
+}
+
+static enum summary_field label_of(const char *line, const char **value)
+{
+    static struct fixed_pattern label = {.source = "^[*_]{0,2}" FIELD_NAMES "[*_]{0,2}(?::[*_]{0,2}\\h*+"
+                                                   "|(?<=[*_])$| (?=(?:discussion )?#\\d)(?(3)|(*F)))"};
+    return group_in(&label, line, value);
+}
+
+/* The first status of the highest rank counts. */
+static void take_status(struct reader *reader, const char *line, int rank)
+{
+    if (rank <= reader->status_rank)
+        return;
+    reader->status_rank = rank;
+    struct buffer plain = {.arena = reader->arena};
+    for (; *line && *line != '|'; line++)
+        if (!strchr("*_`", *line))
+            buffer_add_bytes(&plain, line, 1);
+    const char *const status = text_trim(reader->arena, buffer_text(&plain));
+    /* GitHub writes None for a dropdown that was left blank. */
+    reader->summary.status = text_equal(status, "None") ? "" : status;
+}
+
+static void read_heading(struct reader *reader, const char *heading, int level)
+{
+    static struct fixed_pattern name = {.source = "^\\P{L}*+" FIELD_NAMES "\\P{L}*+$"};
+    const char *value;
+    const enum summary_field field = group_in(&name, heading, &value);
+    if (!field && label_of(heading, &value) == SUMMARY_STATUS)
+        take_status(reader, value, 3);
+    const bool is_within_decision = reader->section == SUMMARY_DECISION && level > reader->level;
+    if (is_within_decision && !field)
+        return;
+    /* The outer heading was the title of the whole record. */
+    if (is_within_decision)
+        reader->decision = (struct buffer){.arena = reader->arena};
+    reader->section = field;
+    reader->level = level;
+}
+
+/* Gives the field that the paragraph's next line belongs to, unless that has a label of its own. */
+static enum summary_field read_line(struct reader *reader, const char *line, enum summary_field field)
+{
+    const enum summary_field labelled = label_of(line, &line);
+    field = labelled ? labelled : field;
+    if (!*line && labelled && labelled != SUMMARY_REPLACES) {
+        reader->section = labelled;
+        reader->level = LABEL_LEVEL;
+    }
+    if (!labelled && reader->level == LABEL_LEVEL && reader->decision.length && field == SUMMARY_DECISION &&
+        !strncmp(line, "**", 2))
+        field = reader->section = SUMMARY_NO_FIELD;
+    if (!*line)
+        return field;
+    if (field == SUMMARY_STATUS)
+        take_status(reader, line, reader->section == SUMMARY_STATUS ? 3 : 2);
+    else if (field == SUMMARY_REPLACES)
+        texts_add(reader->arena, &reader->summary.replaces, line);
+    else
+        buffer_format(field == SUMMARY_DECISION ? &reader->decision : &reader->prose, "%s\n", line);
+    if (field == SUMMARY_STATUS && reader->section == SUMMARY_STATUS)
+        reader->section = SUMMARY_NO_FIELD;
+    return field == SUMMARY_DECISION ? field : reader->section;
+}
+
+static bool is_prose(const struct part *part, const char *text)
+{
+    static struct fixed_pattern filler = {.source = "^(?:_No response_$|\\[ \\] |$)"};
+    return !pattern_fixed_finds(&filler, text, NULL, 0) &&
+           (part->kind == PART_PARAGRAPH || (part->kind == PART_HTML && *text != '<'));
+}
+
+/* Gives the two groups of the first match in the rest of the text, which then starts after it. */
+static bool next_match(struct arena *arena, struct fixed_pattern *pattern, const char *text,
+                       struct span *rest, const char *groups[2])
+{
+    struct span spans[3];
+    const struct pattern *const compiled = pattern_fixed(pattern);
+    if (pattern_find(compiled, text, rest->end, rest->start, spans, COUNT_OF(spans)) != PATTERN_FOUND)
+        return false;
+    for (size_t i = 1; i < COUNT_OF(spans); i++)
+        groups[i - 1] = text_slice(arena, text + spans[i].start, spans[i].end - spans[i].start);
+    rest->start = spans[0].end;
+    return true;
+}
+
+/* A quotation may give the status, but it replaces nothing. */
+static void read_prose(struct reader *reader, const char *text, bool quoted)
+{
+    const char *found[2];
+    for (struct span rest = {0, strlen(text)}; next_match(reader->arena, &inline_fields, text, &rest, found);)
+        if (*found[0])
+            take_status(reader, found[0], 1);
+        else if (!quoted)
+            texts_add(reader->arena, &reader->summary.replaces, found[1]);
+    enum summary_field field = reader->section;
+    const struct texts lines = texts_split(reader->arena, quoted ? "" : text, "\n");
+    ARRAY_EACH (line, &lines)
+        field = read_line(reader, text_trim(reader->arena, *line), field);
+}
+
+struct summary summary_read(struct arena *arena, struct outline *outline)
+{
+    struct reader reader = {
+        .arena = arena, .summary.status = "", .prose.arena = arena, .decision.arena = arena};
+    ARRAY_EACH (part, outline_parts(outline)) {
+        const char *const text = outline_visible(outline, part->start, part->end);
+        if (part->kind == PART_HEADING && !part->quoted)
+            read_heading(&reader, outline_heading(outline, part), part->level);
+        else if (is_prose(part, text))
+            read_prose(&reader, text, part->quoted);
+    }
+    reader.summary.prose =
+        text_trim(arena, text_or(buffer_text(&reader.decision), buffer_text(&reader.prose)));
+    return reader.summary;
+}
+
+enum standing summary_standing(const struct summary *summary)
+{
+    return group_in(&standing, summary->status, &(const char *){NULL});
+}
+
+struct texts summary_replaced(struct arena *arena, const struct summary *summary, const char *repository)
+{
+    struct texts numbers = {0};
+    const char *found[2];
+    ARRAY_EACH (line, &summary->replaces)
+        for (struct span rest = {0, strlen(*line)}; next_match(arena, &reference, *line, &rest, found);)
+            if (!*found[0] || text_equal_nocase(found[0], repository))
+                texts_add(arena, &numbers, found[1]);
+    return numbers;
+}

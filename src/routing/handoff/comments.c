@@ -1,0 +1,159 @@
+#include "routing/handoff/comments.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "post/comment.h"
+#include "routing/rules/template.h"
+
+enum {
+    MOST_FINDINGS_LISTED = 50,
+    LONGEST_TITLE = 300,
+    FINGERPRINTS_THAT_ALWAYS_FIT = 20,
+    LONGEST_ID = 200
+};
+
+static const char *bold(const struct draft *draft, const char *name)
+{
+    return text_format(draft->arena, "**%s**", markdown_escape(draft->arena, name));
+}
+
+static void list_findings(const struct draft *draft, struct buffer *text, const struct handoff *handoff)
+{
+    if (!handoff->message.trusted)
+        return;
+    buffer_add(text, "\n");
+    for (size_t i = 0; i < MIN(handoff->findings.count, (size_t)MOST_FINDINGS_LISTED); i++) {
+        const struct finding *const finding = &handoff->findings.items[i];
+        const char *const title =
+            text_shorten(draft->arena, text_or(finding->title, "(untitled)"), LONGEST_TITLE);
+        buffer_format(text, "\n- **[%s]** %s", markdown_escape(draft->arena, finding->severity),
+                      markdown_escape(draft->arena, title));
+    }
+    if (handoff->findings.count > MOST_FINDINGS_LISTED)
+        buffer_format(text, "\n- and %zu more", handoff->findings.count - MOST_FINDINGS_LISTED);
+}
+
+static void put_own(const struct draft *draft, json_object *fields, const struct handoff *handoff,
+                    const char *key)
+{
+    json_object *const value = json_at(handoff->message.meta, key);
+    json_put_string(fields, key,
+                    text_shorten(draft->arena, text_or(json_object_get_string(value), ""), LONGEST_ID));
+}
+
+static json_object *begin_block(const struct draft *draft, const char *from, const char *to,
+                                enum message_type type)
+{
+    json_object *const fields = json_new_object(draft->arena);
+    json_put_string(fields, "version", "1");
+    json_put_string(fields, "from", from);
+    json_put_string(fields, "to", to);
+    json_put_string(fields, "message_type", message_type_names[type]);
+    return fields;
+}
+
+/* How much a block must leave out to fit in a comment. */
+enum brevity {
+    BLOCK_WHOLE,
+    BLOCK_WITHOUT_CONTEXT,
+    BLOCK_SHORTEST
+};
+
+static const char *routing_block(const struct draft *draft, const struct handoff *handoff,
+                                 enum brevity brevity)
+{
+    const struct message *const message = &handoff->message;
+    json_object *const fields = begin_block(draft, message->from, handoff->agent, MESSAGE_HANDOFF);
+    json_put_string(fields, "priority",
+                    severity_rank(handoff->priority) < SEVERITY_UNRANKED ? handoff->priority : "low");
+    json_put_string(fields, "finding_fingerprint", handoff->findings.items[0].fingerprint);
+    json_object *const fingerprints = json_put_array(fields, "finding_fingerprints");
+    ARRAY_EACH (finding, &handoff->findings)
+        if (brevity < BLOCK_SHORTEST || json_length(fingerprints) < FINGERPRINTS_THAT_ALWAYS_FIT)
+            json_put_string(fingerprints, NULL, finding->fingerprint);
+    put_own(draft, fields, handoff, "campaign_id");
+    put_own(draft, fields, handoff, "run_id");
+    json_put_string(fields, "thread_id",
+                    text_format(draft->arena, "discussion-%" PRId64, draft->thread->number));
+    if (message->post_id != draft->thread->id || message->moment.comment_id)
+        json_put_string(fields, "parent_comment_id", message->node_id);
+    json_put_time(fields, "timestamp", message->moment.at);
+    json_put_string(fields, "action_requested", action_names[handoff->action]);
+    json_object *const context = json_at(message->meta, "context");
+    if (brevity == BLOCK_WHOLE && json_object_is_type(context, json_type_object))
+        json_put(fields, "context", context);
+    else
+        json_put_object(fields, "context");
+    if (brevity != BLOCK_WHOLE)
+        json_put_bool(fields, "abridged", true);
+    json_put_string(fields, "handoff_id", handoff->id);
+    meta_seal(fields);
+
+    const char *const block = meta_write(draft->arena, fields);
+    const bool fits = brevity == BLOCK_SHORTEST || text_characters(block) <= COMMENT_MAX_BLOCK_CHARACTERS;
+    return fits ? block : routing_block(draft, handoff, brevity + 1);
+}
+
+static const char *usual_routing_text(const struct draft *draft, const struct handoff *handoff)
+{
+    const bool to_agent = policy_agent(draft->policy, handoff->agent) != NULL;
+    struct buffer text = {.arena = draft->arena};
+    buffer_format(&text, "Handed from %s to %s", bold(draft, handoff->message.from),
+                  to_agent ? bold(draft, handoff->agent) : template_mention(draft->arena, handoff->agent));
+    if (handoff->action != ACTION_NONE)
+        buffer_format(&text, ", to %s", action_names[handoff->action]);
+    buffer_add(&text, ".");
+    list_findings(draft, &text, handoff);
+    if (draft->reading && draft->reading->findings.shortfall)
+        buffer_format(&text, "\n\n**Some may be missing:** %s.", draft->reading->findings.shortfall);
+    return buffer_text(&text);
+}
+
+const char *comments_routing(struct draft *draft, const struct handoff *handoff, const char *text)
+{
+    const char *const key = draft_id(draft, "fx", "routing %s", handoff->id);
+    const char *const block = routing_block(draft, handoff, BLOCK_WHOLE);
+    return draft_comment(draft, key, text ? text : usual_routing_text(draft, handoff), block) ? key : NULL;
+}
+
+const char *comments_escalation_key(struct draft *draft, const struct handoff *handoff, int64_t ordinal)
+{
+    return draft_id(draft, "fx", "escalation %s %" PRId64, handoff->id, ordinal);
+}
+
+void comments_escalation(struct draft *draft, const struct handoff *handoff)
+{
+    struct buffer text = {.arena = draft->arena};
+    ARRAY_EACH (maintainer, &draft->policy->maintainers)
+        buffer_format(&text, "%s ", template_mention(draft->arena, *maintainer));
+    buffer_format(&text, "**This needs a person:** %s.", markdown_escape(draft->arena, handoff->reason));
+    list_findings(draft, &text, handoff);
+    buffer_format(&text, "\n\nHandoff `%s`, from %s. Add the label `%sstate:resolved` once it is dealt with.",
+                  handoff->id, bold(draft, handoff->message.from), draft->policy->label_prefix);
+    draft_comment(draft, comments_escalation_key(draft, handoff, handoff->escalations), buffer_text(&text),
+                  NULL);
+}
+
+void comments_fault(struct draft *draft, const char *key, const char *fault)
+{
+    draft_comment(draft, key,
+                  text_format(draft->arena,
+                              "The rj-meta block in the post by %s can't be used: %s\n\n"
+                              "Edit the post, or post it again, to have the block read.",
+                              bold(draft, draft->reading->from), markdown_escape(draft->arena, fault)),
+                  NULL);
+}
+
+const char *comments_response_block(struct draft *draft, const struct handoff *handoff)
+{
+    json_object *const fields = begin_block(
+        draft, handoff->agent, policy_originator(draft->policy, &handoff->message), MESSAGE_RESPONSE);
+    json_put_string(fields, "handoff_id", handoff->id);
+    json_put_string(fields, "finding_fingerprint", handoff->findings.items[0].fingerprint);
+    json_put_string(fields, "thread_id",
+                    text_format(draft->arena, "discussion-%" PRId64, draft->thread->number));
+    json_put_string(fields, "outcome", outcome_names[OUTCOME_DONE]);
+    json_put_string(fields, "action_requested", action_names[ACTION_NONE]);
+    return meta_write(draft->arena, fields);
+}

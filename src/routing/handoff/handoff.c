@@ -1,0 +1,89 @@
+#include "routing/handoff/handoff.h"
+
+const char *const handoff_state_names[] = {"queued",    "open",      "acknowledged", "resolved",
+                                           "escalated", "cancelled", "joined",       NULL};
+
+static const struct member moment_members[] = {
+    MEMBER("at", moment, at, MEMBER_NUMBER),
+    MEMBER("comment_id", moment, comment_id, MEMBER_NUMBER),
+};
+static const struct shape moment_shape = SHAPE(moment, moment_members);
+
+static const struct member message_members[] = {
+    MEMBER("post_id", message, post_id, MEMBER_NUMBER),
+    MEMBER("node_id", message, node_id, MEMBER_TEXT),
+    MEMBER("url", message, url, MEMBER_TEXT),
+    MEMBER("moment", message, moment, MEMBER_RECORD, .shape = &moment_shape),
+    MEMBER("from", message, from, MEMBER_TEXT),
+    MEMBER("title", message, title, MEMBER_TEXT),
+    MEMBER("body", message, body, MEMBER_TEXT),
+    MEMBER("meta", message, meta, MEMBER_JSON),
+    MEMBER("trusted", message, trusted, MEMBER_FLAG),
+};
+const struct shape message_shape = SHAPE(message, message_members);
+
+static const struct member finding_members[] = {
+    MEMBER("fingerprint", finding, fingerprint, MEMBER_TEXT),
+    MEMBER("title", finding, title, MEMBER_TEXT),
+    MEMBER("severity", finding, severity, MEMBER_TEXT),
+    MEMBER("labels", finding, labels, MEMBER_TEXTS),
+};
+static const struct shape finding_shape = SHAPE(finding, finding_members);
+
+static const struct member handoff_members[] = {
+    MEMBER("id", handoff, id, MEMBER_TEXT),
+    MEMBER("message", handoff, message, MEMBER_RECORD, .shape = &message_shape),
+    MEMBER("from_report", handoff, from_report, MEMBER_FLAG),
+    MEMBER("findings", handoff, findings, MEMBER_RECORDS, .shape = &finding_shape),
+    MEMBER("priority", handoff, priority, MEMBER_TEXT),
+    MEMBER("action", handoff, action, MEMBER_NAME, .names = action_names),
+    MEMBER("hop", handoff, hop, MEMBER_NUMBER),
+    MEMBER("state", handoff, state, MEMBER_NAME, .names = handoff_state_names),
+    MEMBER("reason", handoff, reason, MEMBER_TEXT),
+    MEMBER("agent", handoff, agent, MEMBER_TEXT),
+    MEMBER("agents", handoff, agents, MEMBER_TEXTS),
+    MEMBER("leader", handoff, leader, MEMBER_TEXT),
+    MEMBER("silent", handoff, silent, MEMBER_FLAG),
+    MEMBER("attempt", handoff, attempt, MEMBER_NUMBER),
+    MEMBER("offers", handoff, offers, MEMBER_NUMBER),
+    MEMBER("escalations", handoff, escalations, MEMBER_NUMBER),
+    MEMBER("late_responses", handoff, late_responses, MEMBER_NUMBER),
+    MEMBER("overdue", handoff, overdue, MEMBER_FLAG),
+    MEMBER("created_at", handoff, created_at, MEMBER_NUMBER),
+    MEMBER("offered_at", handoff, offered_at, MEMBER_NUMBER),
+    MEMBER("acknowledged_at", handoff, acknowledged_at, MEMBER_NUMBER),
+    MEMBER("ended_at", handoff, ended_at, MEMBER_NUMBER),
+    MEMBER("untold", handoff, untold, MEMBER_TEXT),
+    MEMBER("answered_at", handoff, answered_at, MEMBER_NUMBER),
+};
+const struct shape handoff_shape = SHAPE(handoff, handoff_members);
+
+bool moment_no_later(struct moment a, struct moment b)
+{
+    if (a.at != b.at)
+        return a.at < b.at;
+    return b.comment_id <= 0 || a.comment_id <= b.comment_id;
+}
+
+bool handoff_is_offered(const struct handoff *handoff)
+{
+    return handoff->state == HANDOFF_OPEN || handoff->state == HANDOFF_ACKNOWLEDGED;
+}
+
+bool handoff_is_unfinished(const struct handoff *handoff)
+{
+    return handoff->state == HANDOFF_QUEUED || handoff_is_offered(handoff);
+}
+
+bool handoff_awaits_leader(const struct handoff *handoff)
+{
+    return handoff->leader && (handoff->state == HANDOFF_JOINED || handoff->state == HANDOFF_ESCALATED);
+}
+
+const struct finding *handoff_finding(const struct handoff *handoff, const char *fingerprint)
+{
+    ARRAY_EACH (finding, &handoff->findings)
+        if (text_equal(finding->fingerprint, fingerprint))
+            return finding;
+    return NULL;
+}

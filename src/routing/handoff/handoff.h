@@ -1,0 +1,77 @@
+/* A handoff: one post's findings for one agent, followed to its end. */
+#pragma once
+
+#include "base/record.h"
+#include "post/findings.h"
+
+enum handoff_state {
+    HANDOFF_QUEUED,
+    HANDOFF_OPEN,
+    HANDOFF_ACKNOWLEDGED,
+    HANDOFF_RESOLVED,
+    HANDOFF_ESCALATED,
+    HANDOFF_CANCELLED,
+    HANDOFF_JOINED, /* waits for its leader, which has the same findings */
+};
+extern const char *const handoff_state_names[];
+
+/* When something happened, by GitHub's clock. Comment ids order what happened within one second.
+ * A comment made through a tool is routed before GitHub gives it an id, and has a negative one. It follows
+ * all that was known then, and precedes all that arrives later. */
+struct moment {
+    int64_t at;
+    int64_t comment_id;
+};
+
+bool moment_no_later(struct moment a, struct moment b);
+
+/* A post as it may be passed on: redacted, and without a stranger's title unless it is marked untrusted. */
+struct message {
+    int64_t post_id;
+    const char *node_id;
+    const char *url;
+    struct moment moment;
+    const char *from; /* an agent, or a login */
+    const char *title, *body;
+    json_object *meta;
+    bool trusted;
+};
+extern const struct shape message_shape;
+
+struct handoff {
+    const char *id;
+    struct message message;
+    bool from_report;
+    struct findings findings; /* the most severe first */
+    const char *priority;
+    enum action action;
+    int64_t hop;
+
+    enum handoff_state state;
+    const char *reason;  /* for the state */
+    const char *agent;   /* whose it is now; NULL if it was escalated for want of one */
+    struct texts agents; /* all that it was ever put to */
+    const char *leader;  /* the handoff that this one joined */
+    bool silent;         /* its sender hears the outcome from the leader */
+    int64_t attempt;     /* offers to the present agent */
+    int64_t offers, escalations, late_responses;
+    bool overdue; /* it has missed a deadline */
+
+    /* By the router's clock. */
+    int64_t created_at, offered_at, acknowledged_at, ended_at;
+    int64_t due_at;      /* 0 or UNLIMITED if nothing is due */
+    const char *untold;  /* the effect that tells the agent, until a deadline has allowed for its delay */
+    int64_t answered_at; /* by GitHub's clock: the last answer or close that acted on it */
+
+    bool changed, findings_changed, is_new; /* by this decision; not stored */
+};
+/* Without due_at, which is kept apart so that all deadlines can move at once. */
+extern const struct shape handoff_shape;
+
+/* Open or acknowledged: it uses the agent's capacity. */
+bool handoff_is_offered(const struct handoff *handoff);
+/* Offered or queued. */
+bool handoff_is_unfinished(const struct handoff *handoff);
+/* It has joined another, and is to hear when that one ends. */
+bool handoff_awaits_leader(const struct handoff *handoff);
+const struct finding *handoff_finding(const struct handoff *handoff, const char *fingerprint);

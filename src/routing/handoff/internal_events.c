@@ -1,0 +1,100 @@
+#include "routing/handoff/internal_events.h"
+
+#include "routing/handoff/comments.h"
+#include "routing/handoff/lifecycle.h"
+#include "routing/handoff/notice.h"
+#include "routing/handoff/opening.h"
+
+static void take_room(struct draft *draft, struct handoff *handoff)
+{
+    const struct agent *const agent = policy_agent(draft->policy, handoff->agent);
+    if (agent && handoff->state == HANDOFF_QUEUED &&
+        load_has_room(&draft->decision.loads[agent - draft->policy->agents.items], agent,
+                      &draft->policy->limits))
+        lifecycle_offer(draft, handoff, true, "its turn came");
+}
+
+static void follow_leader(struct draft *draft, struct handoff *follower)
+{
+    const struct handoff_event *const order = &draft->event->handoff;
+    const int state = names_find(handoff_state_names, order->state);
+    if (!handoff_awaits_leader(follower))
+        return;
+    if (state < 0) {
+        opening_take_over(draft, follower);
+        return;
+    }
+    lifecycle_enter(draft, follower, (enum handoff_state)state,
+                    text_format(draft->arena, "%s, which it joined, was %s", follower->leader, order->state));
+    if (order->news && !follower->silent)
+        notice_originator(draft, follower, order->news);
+}
+
+static void follow_config(struct draft *draft, struct handoff *handoff)
+{
+    const char *const name = policy_party(draft->policy, handoff->agent);
+    if (!handoff_is_unfinished(handoff) || text_equal(name, handoff->agent))
+        return;
+    if (!name) {
+        lifecycle_escalate(draft, handoff,
+                           text_format(draft->arena, "%s is no longer in the configuration", handoff->agent));
+        return;
+    }
+    draft_note(draft, "%s is now called %s", handoff->agent, name);
+    handoff->agent = name;
+    texts_include(draft->arena, &handoff->agents, name);
+    handoff->changed = draft->acted = true;
+}
+
+static const char *assign(struct draft *draft, struct handoff *handoff, const char *name)
+{
+    const char *const agent = policy_party(draft->policy, name);
+    if (!name)
+        return "it has no agent; reassign it to one";
+    if (!agent)
+        return text_format(draft->arena, "%s is not a known agent", name);
+    if (draft->thread->gone)
+        return "its discussion is gone";
+
+    const bool first = !handoff->agents.count;
+    const bool moves = !text_equal_nocase(agent, handoff->agent);
+    const char *const reason = moves ? "an operator reassigned it" : "an operator offered it again";
+    if (moves)
+        lifecycle_recall(draft, handoff, reason);
+    draft->thread->stopped = false;
+    lifecycle_assign(draft, handoff, agent, reason);
+    if (first)
+        comments_routing(draft, handoff, NULL);
+    return NULL;
+}
+
+static const char *cancel(struct draft *draft, struct handoff *handoff)
+{
+    if (handoff->state == HANDOFF_RESOLVED || handoff->state == HANDOFF_CANCELLED)
+        return text_format(draft->arena, "it is %s already", handoff_state_names[handoff->state]);
+    lifecycle_cancel(draft, handoff, "an operator cancelled it", false);
+    return NULL;
+}
+
+const char *internal_events_take(struct draft *draft)
+{
+    struct handoff *const handoff = thread_handoff(draft->thread, draft->event->handoff.id);
+    if (!handoff)
+        return "there is no such handoff";
+    if (event_is(draft->event, EVENT_OFFER_AGAIN))
+        return assign(draft, handoff, handoff->agent);
+    if (event_is(draft->event, EVENT_REASSIGN))
+        return assign(draft, handoff, draft->event->handoff.agent);
+    if (event_is(draft->event, EVENT_CANCEL))
+        return cancel(draft, handoff);
+
+    if (event_is(draft->event, EVENT_DEADLINE))
+        lifecycle_deadline(draft, handoff);
+    else if (event_is(draft->event, EVENT_ROOM))
+        take_room(draft, handoff);
+    else if (event_is(draft->event, EVENT_LEADER_ENDED))
+        follow_leader(draft, handoff);
+    else if (event_is(draft->event, EVENT_AGENT_CHANGED))
+        follow_config(draft, handoff);
+    return NULL;
+}

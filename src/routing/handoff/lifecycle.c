@@ -1,0 +1,248 @@
+#include "routing/handoff/lifecycle.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "routing/handoff/comments.h"
+#include "routing/handoff/notice.h"
+
+bool load_has_room(const struct load *load, const struct agent *agent, const struct limits *limits)
+{
+    return load->offered < agent->capacity && load->offers_this_hour < limits->offers_per_hour;
+}
+
+/* NULL for a maintainer, who has no limits and no deadlines. */
+static const struct agent *agent_of(const struct draft *draft, const struct handoff *handoff)
+{
+    return policy_agent(draft->policy, handoff->agent);
+}
+
+static struct load *load_of(const struct draft *draft, const struct agent *agent)
+{
+    return &draft->decision.loads[agent - draft->policy->agents.items];
+}
+
+/* How long the handoff may stay in its state. */
+static int64_t allowance(const struct draft *draft, const struct handoff *handoff)
+{
+    const struct agent *const agent = agent_of(draft, handoff);
+    if (handoff->state == HANDOFF_QUEUED)
+        return draft->policy->limits.queue_for;
+    if (!agent || !handoff_is_offered(handoff))
+        return UNLIMITED;
+    const bool awaits_acknowledgement =
+        handoff->state == HANDOFF_OPEN && agent->acknowledge_within != UNLIMITED;
+    return awaits_acknowledgement ? agent->acknowledge_within : agent->respond_within;
+}
+
+/* Frees its place at the agent, and drops offers of it that have not yet arrived. */
+static void release(struct draft *draft, struct handoff *handoff)
+{
+    const struct agent *const agent = agent_of(draft, handoff);
+    if (!handoff_is_offered(handoff))
+        return;
+    if (agent)
+        load_of(draft, agent)->offered--;
+    texts_include(draft->arena, &draft->decision.withdrawn, handoff->id);
+    handoff->state = HANDOFF_QUEUED;
+    handoff->untold = NULL;
+}
+
+void lifecycle_enter(struct draft *draft, struct handoff *handoff, enum handoff_state state,
+                     const char *reason)
+{
+    const struct agent *const agent = agent_of(draft, handoff);
+    const int64_t now = draft->situation->now;
+    release(draft, handoff);
+    handoff->state = state;
+    handoff->reason = reason;
+    handoff->due_at = clock_after(now, allowance(draft, handoff));
+    handoff->ended_at = handoff_is_unfinished(handoff) || state == HANDOFF_JOINED ? 0 : now;
+    handoff->changed = draft->acted = true;
+    if (agent) {
+        load_of(draft, agent)->offered += handoff_is_offered(handoff);
+        load_of(draft, agent)->has_queue |= state == HANDOFF_QUEUED;
+    }
+    draft->urgency = MIN(draft->urgency, severity_rank(handoff->priority));
+    *ARRAY_ADD(draft->arena, &draft->decision.ruling.handoffs) = (struct change){
+        .handoff_id = handoff->id,
+        .from = handoff->message.from,
+        .agent = handoff->agent,
+        .state = state,
+        .attempt = handoff->attempt,
+        .reason = reason,
+    };
+}
+
+static const char *reason_to_wait(const struct draft *draft, const struct agent *agent, bool its_turn)
+{
+    const struct load *const load = load_of(draft, agent);
+    if (load_has_room(load, agent, &draft->policy->limits))
+        return load->has_queue && !its_turn ? "has others waiting" : NULL;
+    return !agent->capacity                   ? "is paused"
+           : load->offered >= agent->capacity ? "is at its capacity"
+                                              : "is at its hourly limit";
+}
+
+void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn, const char *reason)
+{
+    const struct agent *const agent = agent_of(draft, handoff);
+    release(draft, handoff);
+    const char *const wait = agent ? reason_to_wait(draft, agent, its_turn) : NULL;
+    if (wait) {
+        lifecycle_enter(draft, handoff, HANDOFF_QUEUED,
+                        text_format(draft->arena, "%s%s%s %s", text_or(reason, ""), reason ? "; " : "",
+                                    agent->name, wait));
+        return;
+    }
+
+    handoff->attempt++;
+    handoff->offered_at = draft->situation->now;
+    if (handoff->acknowledged_at) {
+        lifecycle_enter(draft, handoff, HANDOFF_ACKNOWLEDGED, "it was acknowledged before it was offered");
+        return;
+    }
+    handoff->offers++;
+    lifecycle_enter(draft, handoff, HANDOFF_OPEN, reason);
+    /* An agent that can't be woken finds its work by the label. */
+    handoff->untold = text_or(notice_offered(draft, handoff), effect_types[EFFECT_LABELS].name);
+    if (agent) {
+        load_of(draft, agent)->offers_this_hour++;
+        texts_add(draft->arena, &draft->decision.offers, agent->name);
+    }
+}
+
+void lifecycle_assign(struct draft *draft, struct handoff *handoff, const char *agent, const char *reason)
+{
+    release(draft, handoff);
+    handoff->agent = agent;
+    handoff->leader = NULL;
+    handoff->attempt = handoff->acknowledged_at = 0;
+    texts_include(draft->arena, &handoff->agents, agent);
+    lifecycle_offer(draft, handoff, false, reason);
+}
+
+void lifecycle_acknowledge(struct draft *draft, struct handoff *handoff, const char *by)
+{
+    /* An agent that has lost the handoff can't spare the next one an offer that is yet to be made. */
+    const bool by_former = policy_agent(draft->policy, by) && !text_equal_nocase(by, handoff->agent);
+    if (handoff->state != HANDOFF_OPEN && (handoff->state != HANDOFF_QUEUED || by_former))
+        return;
+    handoff->acknowledged_at = draft->situation->now;
+    handoff->changed = draft->acted = true;
+    /* A queued one waits on, so that no agent is ever over its capacity, and will need no offer. */
+    if (handoff->state == HANDOFF_OPEN)
+        lifecycle_enter(draft, handoff, HANDOFF_ACKNOWLEDGED,
+                        text_format(draft->arena, "acknowledged by %s", by));
+}
+
+static const char *next_fallback(const struct draft *draft, const struct handoff *handoff)
+{
+    const char *const originator = policy_originator(draft->policy, &handoff->message);
+    ARRAY_EACH (name, &handoff->agents) {
+        const struct agent *const tried = policy_agent(draft->policy, *name);
+        for (size_t i = 0; tried && i < tried->fallback.count; i++) {
+            const char *const fallback = tried->fallback.items[i];
+            if (!texts_has(&handoff->agents, fallback) && !text_equal_nocase(fallback, originator))
+                return fallback;
+        }
+    }
+    return NULL;
+}
+
+void lifecycle_miss(struct draft *draft, struct handoff *handoff, const char *reason)
+{
+    const struct agent *const agent = agent_of(draft, handoff);
+    const char *const fallback = next_fallback(draft, handoff);
+    if (agent && handoff->attempt < agent->attempts) {
+        handoff->acknowledged_at = 0;
+        lifecycle_offer(draft, handoff, true, reason);
+    } else if (fallback) {
+        lifecycle_assign(draft, handoff, fallback, reason);
+    } else {
+        lifecycle_escalate(draft, handoff,
+                           text_format(draft->arena, "%s, after %" PRId64 " offer%s to %s", reason,
+                                       handoff->offers, handoff->offers == 1 ? "" : "s",
+                                       texts_join(draft->arena, &handoff->agents, ", ")));
+    }
+}
+
+/* The time that the router took to tell the agent is not the agent's. */
+static void allow_for_telling(struct draft *draft, struct handoff *handoff)
+{
+    const int64_t told_at = draft->situation->facts.told_at;
+    if (told_at) {
+        handoff->due_at = clock_after(handoff->due_at, MAX(told_at - handoff->offered_at, 0));
+        handoff->untold = NULL;
+    } else {
+        handoff->offered_at = draft->situation->now;
+        handoff->due_at = clock_after(handoff->offered_at, MAX(allowance(draft, handoff), 1));
+    }
+    handoff->changed = true;
+}
+
+void lifecycle_deadline(struct draft *draft, struct handoff *handoff)
+{
+    if (!handoff_is_unfinished(handoff) || handoff->due_at > draft->situation->now)
+        return;
+    if (handoff->untold)
+        allow_for_telling(draft, handoff);
+    if (handoff->due_at > draft->situation->now) {
+        draft_note(draft, "the deadline moves by the time that it took to tell %s", handoff->agent);
+        return;
+    }
+
+    const struct agent *const agent = agent_of(draft, handoff);
+    const char *const span = duration_format(draft->arena, allowance(draft, handoff));
+    const bool unacknowledged =
+        handoff->state == HANDOFF_OPEN && agent && agent->acknowledge_within != UNLIMITED;
+    handoff->overdue = true;
+    if (handoff->state == HANDOFF_QUEUED)
+        lifecycle_escalate(
+            draft, handoff,
+            text_format(draft->arena, "%s had no room for it within %s", handoff->agent, span));
+    else
+        lifecycle_miss(draft, handoff,
+                       text_format(draft->arena, "%s did not %s within %s", handoff->agent,
+                                   unacknowledged ? "acknowledge" : "respond", span));
+}
+
+static void tell_followers(struct draft *draft, const struct handoff *handoff, const char *state,
+                           json_object *news)
+{
+    if (!handoff->is_new)
+        *ARRAY_ADD(draft->arena, &draft->decision.endings) = (struct ending){handoff->id, state, news};
+}
+
+void lifecycle_recall(struct draft *draft, const struct handoff *handoff, const char *reason)
+{
+    if (handoff_is_offered(handoff))
+        notice_cancelled(draft, handoff, handoff->agent, reason);
+}
+
+void lifecycle_resolve(struct draft *draft, struct handoff *handoff, const char *by, json_object *news)
+{
+    const char *const reason = text_format(draft->arena, "resolved by %s", by);
+    if (!text_equal_nocase(by, handoff->agent))
+        lifecycle_recall(draft, handoff, reason);
+    lifecycle_enter(draft, handoff, HANDOFF_RESOLVED, reason);
+    tell_followers(draft, handoff, handoff_state_names[HANDOFF_RESOLVED], news);
+}
+
+void lifecycle_escalate(struct draft *draft, struct handoff *handoff, const char *reason)
+{
+    handoff->escalations++;
+    lifecycle_enter(draft, handoff, HANDOFF_ESCALATED, reason);
+    json_object *const news = notice_news_of_escalation(draft, handoff);
+    comments_escalation(draft, handoff);
+    notice_originator(draft, handoff, news);
+    notice_maintainers(draft, handoff, news);
+    tell_followers(draft, handoff, handoff_state_names[HANDOFF_ESCALATED], news);
+}
+
+void lifecycle_cancel(struct draft *draft, struct handoff *handoff, const char *reason, bool still_wanted)
+{
+    lifecycle_recall(draft, handoff, reason);
+    lifecycle_enter(draft, handoff, HANDOFF_CANCELLED, reason);
+    tell_followers(draft, handoff, still_wanted ? LEADER_GONE : handoff_state_names[HANDOFF_CANCELLED], NULL);
+}

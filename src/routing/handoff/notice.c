@@ -1,0 +1,188 @@
+#include "routing/handoff/notice.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "routing/handoff/comments.h"
+
+static json_object *begin(struct draft *draft, const char *id, const char *type, json_object **data)
+{
+    json_object *const notice = json_new_object(draft->arena);
+    json_put_string(notice, "id", id);
+    json_put_string(notice, "type", type);
+    json_put_string(notice, "timestamp", clock_format(draft->arena, draft->situation->now));
+    *data = json_put_object(notice, "data");
+    return notice;
+}
+
+static void put_thread(json_object *data, const struct thread *thread)
+{
+    json_put_string(data, "repository", thread->repository);
+    json_put_number(data, "number", thread->number);
+}
+
+static void put_text(json_object *data, const struct message *message)
+{
+    json_put_string(data, "url", message->url);
+    json_put_string(data, "body", text_or(message->body, ""));
+    if (message->meta)
+        json_put(data, "meta", message->meta);
+    else
+        json_put_object(data, "meta");
+}
+
+static void put_handoff(json_object *data, const struct thread *thread, const struct handoff *handoff)
+{
+    json_put_string(data, "handoff_id", handoff->id);
+    json_put_number(data, "attempt", handoff->attempt);
+    json_put_string(data, "from", handoff->message.from);
+    json_put_string(data, "to", handoff->agent);
+    json_put_string(data, "priority", handoff->priority);
+    json_put_string(data, "action_requested", action_names[handoff->action]);
+    put_thread(data, thread);
+    json_put_string(data, "url", handoff->message.url);
+    json_put_string(data, "title", handoff->message.title);
+    json_put_bool(data, "trusted", handoff->message.trusted);
+    json_object *const findings = json_put_array(data, "findings");
+    ARRAY_EACH (finding, &handoff->findings) {
+        json_object *const item = json_put_object(findings, NULL);
+        json_put_string(item, "fingerprint", finding->fingerprint);
+        json_put_string(item, "title", finding->title);
+        json_put_string(item, "severity", finding->severity);
+        json_put_texts(item, "labels", &finding->labels);
+    }
+}
+
+static bool can_be_told(const struct agent *agent)
+{
+    return agent && (agent->push.url || agent->dispatch || agent->tokens.count || agent->trigger);
+}
+
+static void send_to(struct draft *draft, const struct agent *agent, json_object *notice, const char *offer)
+{
+    const bool ways[] = {
+        [EFFECT_DISPATCH] = agent->dispatch != NULL,
+        [EFFECT_PUSH] = agent->push.url != NULL,
+        [EFFECT_TRIGGER] = agent->trigger && offer,
+        [EFFECT_INBOX] = agent->tokens.count > 0,
+    };
+    const char *const text = json_print(draft->arena, notice);
+    for (enum effect_kind kind = EFFECT_DISPATCH; kind <= EFFECT_INBOX; kind++)
+        if (ways[kind])
+            draft_effect(draft, (struct effect){.kind = kind,
+                                                .key = json_string_at(notice, "id"),
+                                                .agent = agent->name,
+                                                .offer = offer,
+                                                .text = kind == EFFECT_TRIGGER ? NULL : text});
+}
+
+const char *notice_offered(struct draft *draft, const struct handoff *handoff)
+{
+    const struct agent *const agent = policy_agent(draft->policy, handoff->agent);
+    if (!can_be_told(agent))
+        return NULL;
+    const char *const id = draft_id(draft, "msg", "offer %s %" PRId64, handoff->id, handoff->offers);
+    json_object *data;
+    json_object *const notice = begin(draft, id, "handoff.offered", &data);
+    put_handoff(data, draft->thread, handoff);
+    put_text(data, &handoff->message);
+    json_put_string(data, "respond_with", comments_response_block(draft, handoff));
+    send_to(draft, agent, notice, handoff->id);
+    return id;
+}
+
+void notice_cancelled(struct draft *draft, const struct handoff *handoff, const char *name,
+                      const char *reason)
+{
+    const struct agent *const agent = policy_agent(draft->policy, name);
+    if (!can_be_told(agent))
+        return;
+    const char *const id =
+        draft_id(draft, "msg", "cancel %s %s %" PRId64, handoff->id, name, handoff->offers);
+    json_object *data;
+    json_object *const notice = begin(draft, id, "handoff.cancelled", &data);
+    put_handoff(data, draft->thread, handoff);
+    json_put_string(data, "reason", reason);
+    send_to(draft, agent, notice, NULL);
+}
+
+void notice_refused(struct draft *draft, const char *key, const char *fault)
+{
+    const struct agent *const agent = policy_agent(draft->policy, draft->reading->from);
+    if (!can_be_told(agent))
+        return;
+    json_object *data;
+    json_object *const notice =
+        begin(draft, draft_id(draft, "msg", "refusal %s", key), "message.refused", &data);
+    json_put_string(data, "from", agent->name);
+    put_thread(data, draft->thread);
+    json_put_string(data, "url", event_post(draft->event)->url);
+    json_put_string(data, "reason", fault);
+    json_put_bool(data, "trusted", true);
+    send_to(draft, agent, notice, NULL);
+}
+
+static json_object *begin_news(struct draft *draft, const char *type, const char *occasion,
+                               json_object **data)
+{
+    json_object *const news = json_new_object(draft->arena);
+    json_put_string(news, "type", type);
+    json_put_string(news, "occasion", occasion);
+    *data = json_put_object(news, "data");
+    return news;
+}
+
+json_object *notice_news_of_answer(struct draft *draft, const struct answer *answer)
+{
+    const struct message *const message = &answer->message;
+    const char *const occasion = text_format(draft->arena, "response %" PRId64 " %" PRId64 " %d",
+                                             message->post_id, message->moment.at, answer->outcome);
+    json_object *data;
+    json_object *const news = begin_news(draft, "handoff.responded", occasion, &data);
+    json_put_string(data, "responder", message->from);
+    json_put_string(data, "outcome", outcome_names[answer->outcome]);
+    put_text(data, message);
+    return news;
+}
+
+json_object *notice_news_of_escalation(struct draft *draft, const struct handoff *handoff)
+{
+    const char *const occasion =
+        text_format(draft->arena, "escalation %s %" PRId64, handoff->id, handoff->escalations);
+    json_object *data;
+    json_object *const news = begin_news(draft, "handoff.escalated", occasion, &data);
+    json_put_string(data, "reason", handoff->reason);
+    return news;
+}
+
+static json_object *notice_of_news(struct draft *draft, const struct handoff *handoff, json_object *news,
+                                   const char *audience)
+{
+    const char *const id =
+        draft_id(draft, "msg", "%s %s %s", audience, handoff->id, json_string_at(news, "occasion"));
+    json_object *data;
+    json_object *const notice = begin(draft, id, json_string_at(news, "type"), &data);
+    put_handoff(data, draft->thread, handoff);
+    json_put_string(data, "joined", handoff->leader);
+    json_object_object_foreach (json_at(news, "data"), key, value)
+        json_put(data, key, value);
+    return notice;
+}
+
+void notice_originator(struct draft *draft, const struct handoff *handoff, json_object *news)
+{
+    const struct agent *const agent =
+        policy_agent(draft->policy, policy_originator(draft->policy, &handoff->message));
+    if (can_be_told(agent))
+        send_to(draft, agent, notice_of_news(draft, handoff, news, "originator"), NULL);
+}
+
+void notice_maintainers(struct draft *draft, const struct handoff *handoff, json_object *news)
+{
+    if (!draft->policy->escalation_push.url)
+        return;
+    json_object *const notice = notice_of_news(draft, handoff, news, "maintainers");
+    draft_effect(draft, (struct effect){.kind = EFFECT_PUSH,
+                                        .key = json_string_at(notice, "id"),
+                                        .text = json_print(draft->arena, notice)});
+}

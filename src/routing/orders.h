@@ -1,8 +1,0 @@
-/* Events that the router journals itself: deadlines, room at an agent, an operator's word. For the routing
- * layer only. */
-#pragma once
-
-#include "routing/draft.h"
-
-/* Gives the reason if the order can't be followed. */
-const char *orders_follow(struct draft *draft);

@@ -1,0 +1,230 @@
+#include "routing/rules/match.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+const char *const trace_result_names[] = {"matched", "shadow",      "failed", "vetoed",
+                                          "skipped", "not reached", NULL};
+
+/* What a rule's criteria on the post as a whole came to. They are tested once, however many findings it has.
+ */
+struct standing {
+    bool known;
+    bool may_veto;
+    const struct criterion *failed;
+    struct texts found; /* by that criterion, once it is traced */
+    /* For the trace: a guess about a form's answer that "match" rests on, and one that "unless" does. */
+    const char *doubt, *veto_doubt;
+};
+
+struct last_default {
+    const char **words;
+    bool held;
+};
+
+struct matcher {
+    struct subject *subject;
+    const struct redactor *redactor;
+    struct trace *trace;
+    struct matches matches;
+    bool gave_up;
+    const char *doubt;
+    struct last_default defaults[FIELD_SEVERITY];
+};
+
+static bool word_fits(enum field field, const char *value, const char *word)
+{
+    switch (field) {
+    case FIELD_REPOSITORY:
+        return fnmatch(word, value, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
+    case FIELD_CAMPAIGN_PREFIX:
+        return text_starts(value, word);
+    case FIELD_LABEL_CONTAINS:
+        return text_contains(value, word);
+    default:
+        return text_equal_nocase(value, word);
+    }
+}
+
+static bool value_fits(struct matcher *matcher, const struct criterion *criterion, const char *value)
+{
+    ARRAY_EACH (pattern, &criterion->patterns) {
+        const enum pattern_result result = pattern_find(*pattern, value, strlen(value), 0, NULL, 0);
+        matcher->gave_up |= result == PATTERN_TOO_COSTLY;
+        if (result == PATTERN_FOUND)
+            return true;
+    }
+    for (size_t i = 0; !criterion->patterns.count && i < criterion->words.count; i++)
+        if (word_fits(criterion->field, value, criterion->words.items[i]))
+            return true;
+    return false;
+}
+
+static void note_doubt(struct matcher *matcher, const struct criterion *criterion, const char *value)
+{
+    if (!matcher->trace || matcher->doubt || criterion->field != FIELD_FORM)
+        return;
+    const char *const doubt = form_doubt(subject_form(matcher->subject), criterion->path, value);
+    if (doubt)
+        matcher->doubt =
+            text_format(matcher->subject->arena, "the answer to \"%s\" %s", criterion->path, doubt);
+}
+
+static bool holds(struct matcher *matcher, const struct criterion *criterion)
+{
+    const struct texts values = subject_values(matcher->subject, criterion);
+    ARRAY_EACH (value, &values)
+        if (value_fits(matcher, criterion, *value)) {
+            note_doubt(matcher, criterion, *value);
+            return true;
+        }
+    /* A field without a value is as good as empty, so that a rule can ask for an unanswered question. */
+    return !values.count && criterion->path && value_fits(matcher, criterion, "");
+}
+
+/* Nearly all rules share their defaults, so the last answer for each field is kept. */
+static bool default_holds(struct matcher *matcher, const struct criterion *criterion)
+{
+    struct last_default *const last = &matcher->defaults[criterion->field];
+    if (last->words != criterion->words.items)
+        *last = (struct last_default){criterion->words.items, holds(matcher, criterion)};
+    return last->held;
+}
+
+static const struct criterion *first_failing(struct matcher *matcher, const struct criteria *criteria,
+                                             bool of_finding)
+{
+    ARRAY_EACH (criterion, criteria)
+        if ((criterion->field >= FIELD_SEVERITY) == of_finding &&
+            !(criterion->is_default && !of_finding ? default_holds : holds)(matcher, criterion))
+            return criterion;
+    return NULL;
+}
+
+static const char *reason_to_skip(const struct subject *subject, const struct rule *rule)
+{
+    const struct reading *const reading = subject->reading;
+    if (!rule->handoff)
+        return NULL;
+    if (reading->text_trusted && text_equal_nocase(rule->handoff, reading->from))
+        return "it would hand the finding to its own sender";
+    if (reading->to && !text_equal_nocase(rule->handoff, reading->to) &&
+        !criteria_find(&rule->match, FIELD_TO))
+        return "the message names another agent, and the rule does not match on \"to\"";
+    return NULL;
+}
+
+static struct trace_step *add_step(struct matcher *matcher, const struct rule *rule, enum trace_result result,
+                                   const char *why)
+{
+    if (!matcher->trace)
+        return NULL;
+    struct trace_step *const step = ARRAY_ADD(matcher->subject->arena, matcher->trace);
+    *step =
+        (struct trace_step){.rule = rule, .finding = matcher->subject->finding, .result = result, .why = why};
+    return step;
+}
+
+static struct texts redacted_values(const struct matcher *matcher, const struct criterion *criterion)
+{
+    struct arena *const arena = matcher->subject->arena;
+    struct texts values = subject_values(matcher->subject, criterion), redacted = {0};
+    if (criterion->field == FIELD_ON)
+        values.count = 1;
+    for (size_t i = 0; i < values.count && redacted.count <= TRACE_MOST_VALUES; i++) {
+        SCOPED_ARENA(scratch);
+        const char *const whole = redact_text(scratch, matcher->redactor, values.items[i]);
+        const char *const value = text_shorten(scratch, whole, TRACE_LONGEST_VALUE);
+        if (!texts_has(&redacted, value))
+            texts_add(arena, &redacted, text_slice(arena, value, strlen(value)));
+    }
+    return redacted;
+}
+
+static void trace_failure(struct matcher *matcher, const struct rule *rule, const struct criterion *failed,
+                          struct standing *standing)
+{
+    struct trace_step *const step = add_step(matcher, rule, TRACE_FAILED, NULL);
+    if (!step)
+        return;
+    step->criterion =
+        failed->path ? text_format(matcher->subject->arena, "%s.%s", field_names[failed->field], failed->path)
+                     : field_names[failed->field];
+    step->wanted = failed->words;
+    step->found = standing->found.count ? standing->found : redacted_values(matcher, failed);
+    if (standing->failed)
+        standing->found = step->found;
+}
+
+static bool try_rule(struct matcher *matcher, const struct rule *rule, struct standing *standing)
+{
+    matcher->gave_up = false;
+    if (!standing->known) {
+        standing->known = true;
+        matcher->doubt = NULL;
+        standing->failed = first_failing(matcher, &rule->match, false);
+        standing->doubt = matcher->doubt;
+        matcher->doubt = NULL;
+        standing->may_veto =
+            !standing->failed && rule->unless.count && !first_failing(matcher, &rule->unless, false);
+        standing->veto_doubt = matcher->doubt;
+    }
+    const struct criterion *const failed =
+        standing->failed ? standing->failed : first_failing(matcher, &rule->match, true);
+    const bool vetoed = !failed && standing->may_veto && !first_failing(matcher, &rule->unless, true);
+    if (matcher->gave_up)
+        texts_include(matcher->subject->arena, &matcher->matches.too_costly, rule->name);
+
+    const char *skipped = NULL;
+    if (matcher->matches.too_costly.count && texts_has(&matcher->matches.too_costly, rule->name))
+        add_step(matcher, rule, TRACE_SKIPPED, "one of its patterns took too many steps on this post");
+    else if (failed)
+        trace_failure(matcher, rule, failed, standing);
+    else if (vetoed)
+        add_step(matcher, rule, TRACE_VETOED, text_or(standing->veto_doubt, "all of \"unless\" holds"));
+    else if ((skipped = reason_to_skip(matcher->subject, rule)))
+        add_step(matcher, rule, TRACE_SKIPPED, skipped);
+    else {
+        add_step(matcher, rule, rule->shadow ? TRACE_SHADOW : TRACE_MATCHED, standing->doubt);
+        return true;
+    }
+    return false;
+}
+
+static void try_rules(struct matcher *matcher, const struct policy *policy, struct standing *standings)
+{
+    struct arena *const arena = matcher->subject->arena;
+    const struct rule *winner = NULL;
+    const char *beaten = NULL;
+    for (size_t i = 0; i < policy->rules.count && (!winner || matcher->trace); i++) {
+        const struct rule *const rule = &policy->rules.items[i];
+        if (winner) {
+            beaten = beaten ? beaten : text_format(arena, "\"%s\" matched first", winner->name);
+            add_step(matcher, rule, TRACE_NOT_REACHED, beaten);
+        } else if (try_rule(matcher, rule, &standings[i])) {
+            *ARRAY_ADD(arena, &matcher->matches.list) = (struct match){rule, matcher->subject->finding};
+            winner = rule->goes_on || rule->shadow ? NULL : rule;
+        }
+    }
+}
+
+struct matches match_rules(struct subject *subject, const struct policy *policy, struct trace *trace)
+{
+    struct matcher matcher = {.subject = subject, .redactor = policy->redactor, .trace = trace};
+    struct standing *const standings = arena_alloc(subject->arena, policy->rules.count * sizeof *standings);
+    const struct findings *const findings = &subject->reading->findings;
+    for (size_t i = 0; i < MAX(findings->count, 1U); i++) {
+        subject->finding = findings->count ? &findings->items[i] : NULL;
+        if (matcher.trace && trace->count >= TRACE_MOST_STEPS) {
+            trace->untraced = findings->count - i;
+            matcher.trace = NULL;
+        }
+        try_rules(&matcher, policy, standings);
+    }
+    return matcher.matches;
+}
+
+bool match_runs_on_edits(const struct rule *rule, const struct event *event)
+{
+    return rule_runs_on(rule, event_type_of(event->type->thread, event->type->post, EVENT_EDITED));
+}

@@ -1,0 +1,101 @@
+#include "routing/rules/rule.h"
+
+#include <stdlib.h>
+
+const char *const field_names[] = {
+    "on",          "senders", "type",     "repository",      "category",      "thread_label",
+    "label_added", "from",    "to",       "campaign_prefix", "title",         "body",
+    "meta",        "form",    "severity", "label_contains",  "finding_title", NULL,
+};
+
+const char *const close_reason_names[] = {"", "resolved", "outdated", "duplicate", NULL};
+
+const struct criterion *criteria_find(const struct criteria *criteria, enum field field)
+{
+    ARRAY_EACH (criterion, criteria)
+        if (criterion->field == field)
+            return criterion;
+    return NULL;
+}
+
+static bool takes_empty(const struct criterion *criterion)
+{
+    ARRAY_EACH (pattern, &criterion->patterns)
+        if (pattern_find(*pattern, "", 0, 0, NULL, 0) == PATTERN_FOUND)
+            return true;
+    return texts_has(&criterion->words, "");
+}
+
+/* A stranger's block is never read, so the post is plain and has none of a block's fields. */
+static bool excludes_strangers(const struct criterion *criterion)
+{
+    switch (criterion->field) {
+    case FIELD_SENDERS:
+        return !texts_has(&criterion->words, "anyone");
+    case FIELD_TYPE:
+        return !texts_has(&criterion->words, "plain");
+    case FIELD_META:
+        return !takes_empty(criterion);
+    case FIELD_FROM:
+    case FIELD_TO:
+    case FIELD_CAMPAIGN_PREFIX:
+    case FIELD_LABEL_CONTAINS:
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool rule_takes_strangers(const struct rule *rule)
+{
+    ARRAY_EACH (criterion, &rule->match)
+        if (excludes_strangers(criterion))
+            return false;
+    return true;
+}
+
+bool rule_runs_on(const struct rule *rule, const struct event_type *type)
+{
+    const struct texts *const on = &criteria_find(&rule->match, FIELD_ON)->words;
+    return texts_has(on, type->name) || texts_has(on, type->thread->webhooks[type->post]);
+}
+
+static void add_default(struct arena *arena, struct rule *rule, enum field field, const char *const *words)
+{
+    if (!criteria_find(&rule->match, field))
+        *ARRAY_ADD(arena, &rule->match) =
+            (struct criterion){.field = field, .words = texts_of_names(words), .is_default = true};
+}
+
+static int by_field(const void *a, const void *b)
+{
+    return (int)((const struct criterion *)a)->field - (int)((const struct criterion *)b)->field;
+}
+
+static void sort(struct criteria *criteria)
+{
+    if (criteria->count)
+        qsort(criteria->items, criteria->count, sizeof *criteria->items, by_field);
+}
+
+void rule_complete(struct arena *arena, struct rule *rule)
+{
+    /* All rules share these, which lets a matcher test each only once. */
+    static const char *const on_label[] = {"discussion.labeled", NULL};
+    static const char *const on_any_post[] = {"discussion.created", "discussion.edited",
+                                              "discussion_comment.created", "discussion_comment.edited",
+                                              NULL};
+    static const char *const work[] = {"report", "handoff", NULL};
+    static const char *const on_new_discussion[] = {"discussion.created", NULL};
+    static const char *const trusted[] = {"trusted", NULL};
+    if (criteria_find(&rule->match, FIELD_LABEL_ADDED))
+        add_default(arena, rule, FIELD_ON, on_label);
+    if (rule->handoff || rule->escalate) {
+        add_default(arena, rule, FIELD_ON, on_any_post);
+        add_default(arena, rule, FIELD_TYPE, work);
+    }
+    add_default(arena, rule, FIELD_ON, on_new_discussion);
+    add_default(arena, rule, FIELD_SENDERS, trusted);
+    sort(&rule->match);
+    sort(&rule->unless);
+}

@@ -1,0 +1,33 @@
+/* A reply's template: the operator's Markdown, with {{fields}} that stay text. */
+#pragma once
+
+#include "routing/rules/subject.h"
+
+/*
+ * The rule's reply. Of a stranger's text it repeats only what the rule's own tests admit, and only if the
+ * rule is for anyone. An unknown field comes out empty.
+ */
+const char *template_render(struct subject *subject, const struct policy *policy, const struct rule *rule);
+
+/* A field of a reply that would come out empty for every stranger. */
+struct template_gap {
+    const char *name; /* as written */
+    enum field field;
+    const char *path;
+    bool of_block; /* no test can admit it, since a stranger's block is never read */
+};
+
+struct template_gaps {
+    struct template_gap *items;
+    size_t count, capacity;
+};
+
+/* None if the rule takes no stranger's post. */
+struct template_gaps template_gaps(struct arena *arena, const struct rule *rule);
+
+/* The names in the template that are no field. */
+struct texts template_unknown_fields(struct arena *arena, const char *template);
+struct texts template_field_names(struct arena *arena);
+
+/* "@login", or the login as text where it is an App's or a deleted account's. */
+const char *template_mention(struct arena *arena, const char *login);

@@ -1,0 +1,35 @@
+/* Replays a store's events under two policies, thread by thread, on all processors and in bounded memory. */
+#pragma once
+
+#include "simulate/comparison.h"
+
+struct backtest_request {
+    const char *store;
+    const struct policy *policies[SIDE_COUNT];
+    int64_t since;
+    size_t most_listed;
+    void (*progress)(int64_t percent); /* may be NULL; called from any thread, one at a time */
+};
+
+struct changed_thread {
+    int64_t last_event;
+    const char *name;
+    struct deeds deeds; /* those that differ */
+};
+
+struct backtest_counts {
+    int64_t events, threads, changed_threads;
+    int64_t earlier;         /* replayed only for the state that they leave */
+    int64_t pruned;          /* their text is gone */
+    int64_t skipped;         /* parked or damaged */
+    int64_t partial_threads; /* replayed without some of their events */
+};
+
+struct backtest {
+    struct backtest_counts counts;
+    struct deeds totals;
+    ARRAY(struct changed_thread) changed; /* the most recently active first */
+};
+
+bool backtest_run(struct arena *arena, const struct backtest_request *request, struct backtest *result,
+                  struct error *error);

@@ -1,0 +1,10 @@
+/* Why a decision came out as it did, as JSON. docs/admin.md describes the members. */
+#pragma once
+
+#include "simulate/simulation.h"
+
+/*
+ * The step must be of a traced simulation. The result is redacted, and outlives the step. Findings that fared
+ * alike at a rule share an entry, so it has a few for each rule, however many findings there are.
+ */
+json_object *explanation_of(struct arena *arena, const struct simulation_step *step);

@@ -1,0 +1,268 @@
+#include "simulate/rule_test.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "simulate/explanation.h"
+#include "simulate/sample.h"
+
+/* 2026-01-01: a test gives the same result on any day. */
+#define START INT64_C(1767225600000)
+/* No post of a test is taken for the router's own, as no account can have this login. */
+#define OWN_LOGIN "(router)"
+
+struct trial {
+    const char *fault; /* in the block of the step's post */
+    struct arena *arena;
+    const struct policy *policy;
+    struct simulation *simulation;
+    ARRAY(struct event)
+    threads; /* each as its next discussion.* event would describe it; its id is its number */
+    int64_t comments;
+
+    /* Of the present step. */
+    int64_t subject;
+    struct texts seen[ASPECT_COUNT]; /* under ASPECT_NOTHING, all that happened */
+    json_object *explanations;
+};
+
+static void see(struct trial *trial, enum aspect aspect, const char *text)
+{
+    texts_include(trial->arena, &trial->seen[aspect], text_copy(trial->arena, text));
+}
+
+static void set_label(struct arena *arena, struct event *thread, const char *label, bool present)
+{
+    if (present)
+        texts_include(arena, &thread->labels, text_copy(arena, label));
+    else
+        thread->labels = texts_without(arena, &thread->labels, &(struct texts){&label, 1, 0});
+}
+
+static void set_category(struct arena *arena, struct event *thread, const char *category)
+{
+    thread->category = text_copy(arena, category);
+    thread->category_slug = sample_slug(arena, category);
+}
+
+static void apply(struct arena *arena, struct event *thread, const struct effect *effect)
+{
+    ARRAY_EACH (label, &effect->add)
+        set_label(arena, thread, *label, true);
+    ARRAY_EACH (label, &effect->remove)
+        set_label(arena, thread, *label, false);
+    if (effect->kind == EFFECT_MOVE)
+        set_category(arena, thread, effect->text);
+    thread->closed |= effect->kind == EFFECT_CLOSE;
+}
+
+static void see_decision(struct trial *trial, const struct simulation_step *step)
+{
+    const struct decision *const decision = step->decision;
+    ARRAY_EACH (rule, &decision->ruling.rules)
+        see(trial, ASPECT_RULE, *rule);
+    ARRAY_EACH (rule, &decision->ruling.shadow_rules)
+        see(trial, ASPECT_SHADOW_RULE, *rule);
+    ARRAY_EACH (change, &decision->ruling.handoffs) {
+        if (change->state == HANDOFF_OPEN || change->state == HANDOFF_QUEUED)
+            see(trial, ASPECT_TARGET, change->agent);
+        see(trial, ASPECT_NOTHING,
+            text_format(step->arena, "handoff %s", handoff_state_names[change->state]));
+    }
+    ARRAY_EACH (effect, &decision->effects) {
+        see(trial, ASPECT_NOTHING, effect_types[effect->kind].name);
+        if (effect->kind == EFFECT_COMMENT)
+            see(trial, ASPECT_REPLY, effect->text);
+    }
+}
+
+static void observe(void *context, const struct simulation_step *step)
+{
+    struct trial *const trial = context;
+    const struct decision *const decision = step->decision;
+    json_put(trial->explanations, NULL, explanation_of(trial->arena, step));
+    ARRAY_EACH (effect, &decision->effects)
+        apply(trial->arena, &trial->threads.items[decision->thread.id - 1], effect);
+    trial->fault = text_or(trial->fault, text_copy(trial->arena, step->situation->reading->fault));
+    if (decision->thread.id == trial->subject)
+        see_decision(trial, step);
+}
+
+static void add_thread(struct trial *trial, const struct test_step *step, int64_t now)
+{
+    struct arena *const arena = trial->arena;
+    const int64_t number = (int64_t)trial->threads.count + 1;
+    struct sample sample = {step->text, step->author, step->repository, step->category, step->title, number};
+    sample_complete(arena, &sample, trial->policy);
+    struct event *const thread = ARRAY_ADD(arena, &trial->threads);
+    *thread = (struct event){
+        .repository = sample.repository,
+        .repository_id = (int64_t)(map_hash(text_lower(arena, sample.repository)) >> 1),
+        .number = number,
+        .title = sample.title,
+        .opening = {.id = number,
+                    .node_id = text_format(arena, "discussion_%" PRId64, number),
+                    .author = sample.author,
+                    .url = text_format(arena, "https://github.com/%s/discussions/%" PRId64, sample.repository,
+                                       number),
+                    .body = step->text,
+                    .created_at = now},
+    };
+    set_category(arena, thread, sample.category);
+}
+
+static const char *actor_of(const struct trial *trial, const struct test_step *step,
+                            const struct event *thread)
+{
+    if (step->action == STEP_POST || (step->action == STEP_EDIT && !step->author))
+        return thread->opening.author;
+    struct sample sample = {.body = step->action == STEP_COMMENT ? step->text : "", .author = step->author};
+    sample_complete(trial->arena, &sample, trial->policy);
+    return sample.author;
+}
+
+static struct post new_comment(struct trial *trial, const struct event *event, const char *body, int64_t now)
+{
+    /* Posts are told apart by their ids alone. */
+    const int64_t id = INT32_MAX + ++trial->comments;
+    return (struct post){
+        .id = id,
+        .node_id = text_format(trial->arena, "comment_%" PRId64, id),
+        .author = event->sender,
+        .url = text_format(trial->arena, "%s#discussioncomment-%" PRId64, event->opening.url, id),
+        .body = body,
+        .created_at = now,
+        .updated_at = now,
+    };
+}
+
+/* Does the step on GitHub, and gives the event that tells of it. */
+static struct event act(struct trial *trial, const struct test_step *step, int64_t now)
+{
+    static const enum event_action actions[] = {
+        [STEP_POST] = EVENT_CREATED,    [STEP_COMMENT] = EVENT_CREATED,   [STEP_EDIT] = EVENT_EDITED,
+        [STEP_LABEL] = EVENT_LABELED,   [STEP_UNLABEL] = EVENT_UNLABELED, [STEP_CLOSE] = EVENT_CLOSED,
+        [STEP_REOPEN] = EVENT_REOPENED,
+    };
+    if (step->action == STEP_POST)
+        add_thread(trial, step, now);
+    struct event *const thread = &trial->threads.items[step->thread];
+    const bool labels = step->action == STEP_LABEL || step->action == STEP_UNLABEL;
+    thread->opening.updated_at = now;
+    if (labels)
+        set_label(trial->arena, thread, step->text, step->action == STEP_LABEL);
+    else if (step->action == STEP_EDIT)
+        thread->opening.body = step->text;
+    else if (step->action == STEP_CLOSE || step->action == STEP_REOPEN)
+        thread->closed = step->action == STEP_CLOSE;
+
+    struct event event = *thread;
+    event.type = event_type_of(DISCUSSION, step->action == STEP_COMMENT ? POST_COMMENT : POST_OPENING,
+                               actions[step->action]);
+    event.sender = actor_of(trial, step, thread);
+    event.label = labels ? step->text : NULL;
+    event.body_edited = step->action == STEP_EDIT;
+    if (step->action == STEP_COMMENT) {
+        event.comment = new_comment(trial, &event, step->text, now);
+        event.opening.body = NULL;
+    }
+    return event;
+}
+
+static void see_thread(struct trial *trial, const struct event *thread)
+{
+    const struct thread *const known = simulation_thread(trial->simulation, thread->opening.id);
+    if (known)
+        ARRAY_EACH (handoff, &known->handoffs)
+            see(trial, ASPECT_STATE, handoff_state_names[(*handoff)->state]);
+    trial->seen[ASPECT_LABELS] = trial->seen[ASPECT_WITHOUT_LABELS] = thread->labels;
+    see(trial, ASPECT_CATEGORY, thread->category);
+    see(trial, ASPECT_CLOSED, thread->closed ? "true" : "false");
+}
+
+static void play(struct trial *trial, const struct test_step *step)
+{
+    memset(trial->seen, 0, sizeof trial->seen);
+    trial->fault = NULL;
+    trial->explanations = json_new_array(trial->arena);
+    trial->subject = (int64_t)step->thread + 1;
+    /* GitHub's clock counts seconds, and steps have an order. */
+    const int64_t now = simulation_now(trial->simulation) + (step->after ? step->after : SECOND);
+    simulation_advance(trial->simulation, now);
+    if (step->action != STEP_WAIT) {
+        const struct event event = act(trial, step, now);
+        simulation_feed(trial->simulation, &event, now);
+    }
+    see_thread(trial, &trial->threads.items[step->thread]);
+}
+
+static bool replies_hold(const struct texts *wanted, const struct texts *replies)
+{
+    SCOPED_ARENA(arena);
+    const char *const all = texts_join(arena, replies, "\n");
+    ARRAY_EACH (part, wanted)
+        if (!text_contains(all, *part))
+            return false;
+    return wanted->count || !replies->count;
+}
+
+static bool holds(const struct expectation *expectation, const struct texts *actual)
+{
+    SCOPED_ARENA(arena);
+    const struct texts *const wanted = &expectation->wanted;
+    const size_t missing = texts_without(arena, wanted, actual).count;
+    switch (expectation->aspect) {
+    case ASPECT_LABELS:
+        return !missing;
+    case ASPECT_WITHOUT_LABELS:
+        return missing == wanted->count;
+    case ASPECT_REPLY:
+        return replies_hold(wanted, actual);
+    case ASPECT_NOTHING:
+        return texts_has(wanted, "true") == !actual->count;
+    default:
+        return !missing && !texts_without(arena, actual, wanted).count;
+    }
+}
+
+/* A slip in a test's own block would let "goes nowhere" pass for the wrong reason. */
+static void check_block(const struct trial *trial, const struct test_step *step, struct trial_result *result)
+{
+    if (!trial->fault || !step->expectations.count)
+        return;
+    ARRAY_EACH (expectation, &step->expectations)
+        if (expectation->aspect == ASPECT_REPLY)
+            return;
+    struct expectation *const implied = ARENA_NEW(trial->arena, struct expectation);
+    *implied = (struct expectation){.key = "block", .place = step->expectations.items->place};
+    texts_add(trial->arena, &implied->wanted, "a readable block, or an expected reply");
+    struct mismatch *const mismatch = ARRAY_ADD(trial->arena, &result->mismatches);
+    mismatch->expectation = implied;
+    texts_add(trial->arena, &mismatch->actual, trial->fault);
+}
+
+struct trial_result trial_run(struct arena *arena, const struct policy *policy, const struct rule_test *test)
+{
+    struct trial *const trial = ARENA_NEW(arena, struct trial);
+    trial->arena = arena;
+    trial->policy = policy;
+    trial->simulation = simulation_new(
+        arena,
+        (struct simulation_setup){
+            .policy = policy, .own_login = OWN_LOGIN, .traced = true, .observe = observe, .context = trial});
+    simulation_advance(trial->simulation, START);
+
+    struct trial_result result = {0};
+    while (result.step < test->steps.count && !result.mismatches.count) {
+        const struct test_step *const step = &test->steps.items[result.step++];
+        play(trial, step);
+        check_block(trial, step, &result);
+        ARRAY_EACH (expectation, &step->expectations)
+            if (!holds(expectation, &trial->seen[expectation->aspect]))
+                *ARRAY_ADD(arena, &result.mismatches) =
+                    (struct mismatch){expectation, trial->seen[expectation->aspect]};
+    }
+    result.explanations = trial->explanations;
+    return result;
+}
