@@ -1,7 +1,7 @@
-#include "cli/browse.h"
+#include "cli/client/browse.h"
 #include "cli/commands.h"
-#include "cli/table.h"
-#include "cli/transcript.h"
+#include "cli/print/table.h"
+#include "cli/print/transcript.h"
 
 enum {
     LONGEST_CAUSE = 70

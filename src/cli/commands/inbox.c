@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "cli/client/mcp_client.h"
 #include "cli/commands.h"
-#include "cli/mcp_client.h"
 
 enum {
     POLL_SECONDS = 45,

@@ -3,8 +3,8 @@
 
 #include "api/backfill.h"
 #include "base/clock.h"
+#include "cli/client/remote.h"
 #include "cli/commands.h"
-#include "cli/remote.h"
 #include "event/thread_name.h"
 
 struct backfill {

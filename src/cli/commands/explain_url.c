@@ -1,9 +1,9 @@
-#include "cli/explain_url.h"
+#include "cli/commands/explain_url.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/github_link.h"
+#include "cli/client/github_link.h"
 #include "daemon/backfill.h"
 #include "event/thread_name.h"
 #include "net/alarm.h"

@@ -1,11 +1,11 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "cli/client/remote.h"
 #include "cli/commands.h"
-#include "cli/explain_url.h"
-#include "cli/explanation_text.h"
+#include "cli/commands/explain_url.h"
 #include "cli/input.h"
-#include "cli/remote.h"
+#include "cli/print/explanation.h"
 #include "event/webhook.h"
 #include "simulate/explainer.h"
 #include "simulate/sample.h"

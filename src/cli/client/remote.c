@@ -1,4 +1,4 @@
-#include "cli/remote.h"
+#include "cli/client/remote.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "cli/github_link.h"
+#include "cli/client/github_link.h"
 
 #include "daemon/daemon.h"
 #include "net/alarm.h"

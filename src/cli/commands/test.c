@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "cli/commands.h"
-#include "cli/explanation_text.h"
+#include "cli/print/explanation.h"
 #include "simulate/rule_test.h"
 
 struct score {

@@ -1,6 +1,6 @@
+#include "cli/client/github_link.h"
 #include "cli/commands.h"
 #include "cli/doctor/checks.h"
-#include "cli/github_link.h"
 #include "config/review.h"
 
 static const struct config *load(const struct call *call, struct report *report)

@@ -1,4 +1,4 @@
-#include "cli/starter.h"
+#include "cli/commands/starter.h"
 
 #include <errno.h>
 #include <libgen.h>

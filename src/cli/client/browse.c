@@ -1,4 +1,4 @@
-#include "cli/browse.h"
+#include "cli/client/browse.h"
 
 #include "api/input.h"
 #include "net/http.h"

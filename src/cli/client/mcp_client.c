@@ -1,4 +1,4 @@
-#include "cli/mcp_client.h"
+#include "cli/client/mcp_client.h"
 
 #include <stdlib.h>
 #include <string.h>

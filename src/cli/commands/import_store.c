@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/table.h"
+#include "cli/print/table.h"
 #include "store/import.h"
 
 struct meter {

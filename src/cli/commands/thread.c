@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
+#include "cli/client/remote.h"
 #include "cli/commands.h"
-#include "cli/remote.h"
-#include "cli/transcript.h"
+#include "cli/print/transcript.h"
 #include "event/thread_name.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include "base/digest.h"
 #include "base/pattern.h"
 #include "cli/commands.h"
-#include "cli/starter.h"
+#include "cli/commands/starter.h"
 
 #define DEFAULT_PATH "/webhook"
 

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "cli/client/mcp_client.h"
 #include "cli/commands.h"
-#include "cli/mcp_client.h"
 
 enum {
     LONGEST_VALUE = 1 << 20,

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "cli/commands.h"
-#include "cli/table.h"
+#include "cli/print/table.h"
 #include "simulate/backtest.h"
 
 #define USUAL_PERIOD "7d"

@@ -1,8 +1,8 @@
 #include "routing/handoff/labels.h"
 
+#include "cli/client/github_link.h"
 #include "cli/commands.h"
-#include "cli/github_link.h"
-#include "cli/table.h"
+#include "cli/print/table.h"
 #include "github/batch.h"
 #include "github/catalog.h"
 #include "github/site.h"

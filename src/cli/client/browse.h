@@ -1,7 +1,7 @@
 /* What the commands share that list a running router's things, show one, and give orders about them. */
 #pragma once
 
-#include "cli/remote.h"
+#include "cli/client/remote.h"
 
 /* clang-format off */
 #define BROWSE_OPTIONS \

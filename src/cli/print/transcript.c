@@ -1,9 +1,9 @@
-#include "cli/transcript.h"
+#include "cli/print/transcript.h"
 
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/table.h"
+#include "cli/print/table.h"
 #include "post/markdown.h"
 
 struct page {

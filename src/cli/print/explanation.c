@@ -1,4 +1,4 @@
-#include "cli/explanation_text.h"
+#include "cli/print/explanation.h"
 
 #include <inttypes.h>
 #include <string.h>

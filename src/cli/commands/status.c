@@ -1,7 +1,7 @@
 #include "base/clock.h"
+#include "cli/client/remote.h"
 #include "cli/commands.h"
-#include "cli/remote.h"
-#include "cli/table.h"
+#include "cli/print/table.h"
 
 enum {
     RULES_ON_A_SCREEN = 10

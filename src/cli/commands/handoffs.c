@@ -1,6 +1,6 @@
-#include "cli/browse.h"
+#include "cli/client/browse.h"
 #include "cli/commands.h"
-#include "cli/table.h"
+#include "cli/print/table.h"
 
 enum {
     LONGEST_TITLE = 50

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "cli/remote.h"
+#include "cli/client/remote.h"
 
 /* clang-format off */
 #define MCP_CLIENT_OPTIONS \
