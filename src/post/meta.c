@@ -23,6 +23,11 @@ enum {
     ECHOED_CHARACTERS = 60
 };
 
+bool meta_is_answer(enum message_type type)
+{
+    return type == MESSAGE_ACKNOWLEDGE || type == MESSAGE_RESPONSE || type == MESSAGE_ESCALATE;
+}
+
 static int compare_keys(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -207,7 +212,7 @@ static bool read_answer(struct arena *arena, const char *start, const char *end,
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         json_put_string(meta->json, keys[i],
                         json ? json_string_at(json, keys[i]) : block_guess(arena, &block, keys[i]));
-    return read_fields(arena, meta, &ignored) && meta->type >= MESSAGE_ACKNOWLEDGE;
+    return read_fields(arena, meta, &ignored) && meta_is_answer(meta->type);
 }
 
 /* In the last block that is displayed as code, or in code that opens with an object. */

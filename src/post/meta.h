@@ -13,6 +13,8 @@ enum message_type {
     MESSAGE_ESCALATE,
 };
 extern const char *const message_type_names[];
+/* Whether it is acknowledge, response or escalate: what an agent says about a handoff. */
+bool meta_is_answer(enum message_type type);
 
 enum action {
     ACTION_UNSAID, /* its name is "" */

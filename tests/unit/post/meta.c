@@ -425,3 +425,11 @@ TEST(an_unchanged_copy_is_skipped)
     meta_seal(fields);
     EXPECT_TEXT(meta_write(test_arena, fields), block);
 }
+
+TEST(three_types_of_message_are_answers)
+{
+    EXPECT(meta_is_answer(MESSAGE_ACKNOWLEDGE) && meta_is_answer(MESSAGE_RESPONSE) &&
+           meta_is_answer(MESSAGE_ESCALATE));
+    EXPECT(!meta_is_answer(MESSAGE_PLAIN) && !meta_is_answer(MESSAGE_REPORT) &&
+           !meta_is_answer(MESSAGE_HANDOFF));
+}
