@@ -3,7 +3,7 @@
 #include "api/store_metrics.h"
 #include "base/clock.h"
 #include "daemon/notices.h"
-#include "github/budgets.h"
+#include "github/client/budgets.h"
 #include "net/alarm.h"
 
 /* Well within Prometheus's ten seconds, so that a store that hangs does not take all metrics with it. */

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "daemon/hours.h"
 #include "daemon/lane.h"
-#include "github/budgets.h"
+#include "github/client/budgets.h"
 
 enum {
     RECENT_HANDOFFS = 1000 /* of the newest, and again of those that ended last */

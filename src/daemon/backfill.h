@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/round.h"
-#include "github/history.h"
+#include "github/read/history.h"
 
 struct histories {
     struct history *items;

@@ -12,7 +12,7 @@
 #include "daemon/round.h"
 #include "daemon/state.h"
 #include "daemon/writer.h"
-#include "github/client.h"
+#include "github/client/client.h"
 #include "net/alarm.h"
 #include "net/client.h"
 #include "net/supervisor.h"

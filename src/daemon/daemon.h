@@ -6,7 +6,7 @@
 
 #include "config/config.h"
 #include "daemon/task.h"
-#include "github/client.h"
+#include "github/client/client.h"
 #include "net/server.h"
 
 struct daemon;

@@ -6,7 +6,7 @@
 #include "daemon/outbox.h"
 #include "daemon/parcel.h"
 #include "daemon/state.h"
-#include "github/pacing.h"
+#include "github/client/pacing.h"
 
 enum {
     LANES_PER_ROUND = 256,

@@ -5,8 +5,7 @@
 #pragma once
 
 #include "daemon/round.h"
-#include "github/creation.h"
-#include "github/write.h"
+#include "github/write/write.h"
 #include "store/effects.h"
 
 struct item {
@@ -26,7 +25,6 @@ struct parcel {
     ARRAY(struct item) items;
     /* The thread's address. Its results stand for the whole request, that of a notice too. */
     struct thread_write write;
-    struct creation creation;
 };
 
 /* It is sent when the round has been committed. */

@@ -2,7 +2,7 @@
 #include "daemon/recovery_state.h"
 #include "daemon/state.h"
 #include "event/webhook.h"
-#include "github/pacing.h"
+#include "github/client/pacing.h"
 #include "net/alarm.h"
 #include "net/http.h"
 

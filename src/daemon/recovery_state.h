@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/recovery.h"
-#include "github/deliveries.h"
+#include "github/read/deliveries.h"
 #include "store/journal.h"
 
 struct recovery;

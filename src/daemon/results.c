@@ -6,7 +6,7 @@
 #include "daemon/decider.h"
 #include "daemon/lane.h"
 #include "daemon/outbox.h"
-#include "github/pacing.h"
+#include "github/client/pacing.h"
 #include "post/comment.h"
 
 enum {
@@ -118,11 +118,9 @@ static void route_creation(struct round *round, const struct parcel *parcel,
                            const struct stored_effect *stored)
 {
     SCOPED_ARENA(arena);
-    struct event event = parcel->creation.made.thread;
-    event_retype(&event, POST_OPENING, EVENT_CREATED);
+    struct event event = parcel->write.created;
     event.caller = stored->effect.agent;
-    event.title = parcel->creation.title;
-    event.opening.body = comment_without_marker(arena, parcel->creation.body);
+    event.opening.body = comment_without_marker(arena, event.opening.body);
     decider_take(round, arena, &event, SOURCE_TOOL);
     outbox_credit_last_event(round, event.opening.id, stored->id);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/config.h"
-#include "github/client.h"
+#include "github/client/client.h"
 
 struct github_link {
     struct event_base *loop;

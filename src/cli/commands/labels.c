@@ -3,9 +3,9 @@
 #include "cli/client/github_link.h"
 #include "cli/commands.h"
 #include "cli/print/table.h"
-#include "github/batch.h"
-#include "github/catalog.h"
-#include "github/site.h"
+#include "github/client/site.h"
+#include "github/read/catalog.h"
+#include "github/write/batch.h"
 #include "net/alarm.h"
 
 struct labelling {

@@ -7,9 +7,9 @@
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/git_remote.h"
-#include "github/recall_text.h"
-#include "github/site.h"
-#include "github/verdict.h"
+#include "github/client/site.h"
+#include "github/client/verdict.h"
+#include "github/read/recall_text.h"
 #include "net/client.h"
 
 /* In milliseconds: short of three seconds by the time that a process needs to start and end. */

@@ -1,7 +1,7 @@
 /* The files of a new installation: conf/starter.conf, filled in, with the App's key and secret beside it. */
 #pragma once
 
-#include "github/manifest.h"
+#include "github/setup/manifest.h"
 
 struct starter {
     const char *path;                   /* of the configuration */

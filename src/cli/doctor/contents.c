@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/doctor/checks.h"
-#include "github/catalog.h"
+#include "github/read/catalog.h"
 #include "routing/handoff/labels.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "cli/doctor/report.h"
 #include "config/config.h"
-#include "github/client.h"
+#include "github/client/client.h"
 
 struct exam;
 typedef void exam_step(struct exam *exam, void *context);

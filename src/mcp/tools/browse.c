@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/pattern.h"
-#include "github/catalog.h"
-#include "github/finder.h"
+#include "github/read/catalog.h"
+#include "github/write/finder.h"
 #include "mcp/tool_schema.h"
 #include "mcp/tools/reads.h"
 

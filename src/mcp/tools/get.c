@@ -1,5 +1,5 @@
 /* A discussion as it stands on GitHub, with each post judged as routing would judge it. */
-#include "github/history.h"
+#include "github/read/history.h"
 #include "mcp/tools/page.h"
 #include "mcp/tools/reads.h"
 #include "post/block.h"

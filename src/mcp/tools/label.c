@@ -1,6 +1,6 @@
 /* Adds labels, each routed as the caller's discussion.labeled. */
 #include "config/checks.h"
-#include "github/catalog.h"
+#include "github/read/catalog.h"
 #include "mcp/tools/reads.h"
 #include "mcp/tools/tool_write.h"
 #include "routing/handoff/labels.h"

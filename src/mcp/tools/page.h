@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "github/history.h"
+#include "github/read/history.h"
 
 /* A place in time, which still holds when the comment that gave it is deleted. */
 struct page_cursor {

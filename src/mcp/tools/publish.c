@@ -1,5 +1,5 @@
 /* The tools by which an agent starts discussions of its own, and edits them. */
-#include "github/catalog.h"
+#include "github/read/catalog.h"
 #include "mcp/tools/reads.h"
 #include "mcp/tools/submission.h"
 #include "mcp/tools/tool_write.h"

@@ -1,7 +1,7 @@
 /* The tools that read from GitHub. */
 #pragma once
 
-#include "github/client.h"
+#include "github/client/client.h"
 #include "mcp/tool.h"
 
 extern const struct tool list_tool, get_tool, search_tool, categories_tool, recall_tool;

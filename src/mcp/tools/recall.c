@@ -1,5 +1,5 @@
 /* What was decided of late, by those whom the router trusts. */
-#include "github/recall_text.h"
+#include "github/read/recall_text.h"
 #include "mcp/tools/reads.h"
 #include "store/threads.h"
 

@@ -6,8 +6,8 @@
 #include "base/digest.h"
 #include "daemon/decider.h"
 #include "daemon/outbox.h"
-#include "github/catalog.h"
-#include "github/deliveries.h"
+#include "github/read/catalog.h"
+#include "github/read/deliveries.h"
 #include "mcp/tools/progress.h"
 #include "mcp/tools/reads.h"
 

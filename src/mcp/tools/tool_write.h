@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "github/history.h"
+#include "github/read/history.h"
 #include "mcp/tool.h"
 #include "routing/effect.h"
 #include "store/threads.h"

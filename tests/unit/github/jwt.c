@@ -1,4 +1,4 @@
-#include "github/jwt.h"
+#include "github/client/jwt.h"
 
 #include <openssl/rsa.h>
 #include <string.h>

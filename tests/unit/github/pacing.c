@@ -1,4 +1,4 @@
-#include "github/pacing.h"
+#include "github/client/pacing.h"
 
 #include "../unit.h"
 

@@ -1,7 +1,7 @@
 #include "../unit.h"
-#include "github/batch.h"
-#include "github/channel.h"
-#include "github/finder.h"
+#include "github/client/channel.h"
+#include "github/write/batch.h"
+#include "github/write/finder.h"
 
 TEST(graphql_has_its_own_place_on_enterprise_server)
 {

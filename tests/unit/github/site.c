@@ -1,4 +1,4 @@
-#include "github/site.h"
+#include "github/client/site.h"
 
 #include "../unit.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "github/verdict.h"
+#include "github/client/verdict.h"
 
 #include "../fixtures.h"
 #include "base/clock.h"

@@ -1,0 +1,304 @@
+#include "github/client/client.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/metrics.h"
+#include "base/pattern.h"
+#include "github/client/state.h"
+#include "net/client.h"
+
+/* A new token can be refused for this long, while it spreads through GitHub's servers. */
+#define TOKEN_SPREADS (5 * SECOND)
+#define FIRST_PAUSE (SECOND / 4)
+
+enum {
+    MAX_PAUSES = 4,
+    /* Enough to find and mint twice over, and to start again after a reload. */
+    MAX_FETCHES = 8
+};
+
+struct call {
+    struct arena *arena;
+    struct github *github;
+    const struct github_place *place;
+    struct channel_request request;
+    github_callback *callback;
+    void *context;
+
+    int64_t generation, minted_at; /* of the credential last sent; minted_at is 0 but for an installation's */
+    int fetches, pauses;
+    bool renewed;
+};
+
+static void learn_login(struct github *github, const char *name)
+{
+    SCOPED_ARENA(arena);
+    struct identity *const identity = &github->identity;
+    const bool lacks_suffix = !github->channel.settings.token && !text_contains(name, "[bot]");
+    const char *const login = text_format(arena, "%s%s", name, lacks_suffix ? "[bot]" : "");
+    if (text_equal(login, identity->login))
+        return;
+    identity->login = text_copy(github->arena, login);
+    if (identity->callback)
+        identity->callback(identity->login, identity->context);
+}
+
+static void on_identified(const struct github_reply *reply, void *context)
+{
+    struct github *const github = context;
+    const bool outdated = github->identity.asked_in != github->channel.generation;
+    const char *const slug = json_string_at(reply->json, "slug");
+    if (!outdated && !text_empty(slug))
+        learn_login(github, slug);
+
+    struct github_verdict verdict = {GITHUB_DONE, NULL, 0};
+    if (!outdated && !github->identity.login) {
+        verdict = reply->verdict;
+        verdict.kind = verdict.kind == GITHUB_RETRY ? GITHUB_RETRY : GITHUB_WAIT;
+        verdict.cause = text_or(verdict.cause, "GitHub's answer names no login; check github.api_url");
+        if (!github->channel.closing)
+            LOG(WARNING, "identity_unknown", "cause", verdict.cause);
+    }
+    waiters_wake(&github->identity.waiters, verdict);
+}
+
+static void await_identity(struct arena *arena, struct github *github, verdict_callback *callback,
+                           void *context)
+{
+    if (!waiters_join(arena, &github->identity.waiters, callback, context))
+        return;
+    github->identity.asked_in = github->channel.generation;
+    if (github->channel.settings.token)
+        github_graphql(github, &(struct github_place){0}, "query Viewer { viewer { login } }", NULL,
+                       on_identified, github);
+    else
+        github_rest(github, NULL, "GET", "/app", NULL, on_identified, github);
+}
+
+static void free_waiter(struct github_verdict verdict UNUSED, void *arena)
+{
+    arena_free(arena);
+}
+
+void github_identify(struct github *github)
+{
+    if (!github->identity.login) {
+        struct arena *const arena = arena_new();
+        await_identity(arena, github, free_waiter, arena);
+    }
+}
+
+void github_on_identity(struct github *github, github_identity_callback *callback, void *context)
+{
+    github->identity.callback = callback;
+    github->identity.context = context;
+}
+
+const char *github_login(const struct github *github)
+{
+    return github->identity.login;
+}
+
+static void advance(void *context);
+
+static void finish(const struct github_reply *reply, void *context)
+{
+    struct call *const call = context;
+    call->callback(reply, call->context);
+    arena_free(call->arena);
+}
+
+static void fail(struct call *call, struct github_verdict verdict)
+{
+    finish(&(struct github_reply){.verdict = verdict}, call);
+}
+
+/* After a 401 to an installation token. False if there is nothing left to try. */
+static bool try_again(struct call *call)
+{
+    if (clock_now() - call->minted_at < TOKEN_SPREADS && call->pauses < MAX_PAUSES) {
+        channel_later(&call->github->channel, FIRST_PAUSE << call->pauses++, advance, call);
+        return true;
+    }
+    if (call->renewed)
+        return false;
+    call->renewed = true;
+    tokens_forget(&call->github->tokens, call->place, call->minted_at);
+    advance(call);
+    return true;
+}
+
+/* A token keeps the permissions and repositories that it was minted with, even after an operator's fix. */
+static void doubt_token(const struct call *call, const struct github_verdict *verdict)
+{
+    const bool lacks_access =
+        verdict->kind == GITHUB_MISSING || text_contains(verdict->cause, "not accessible by");
+    if (lacks_access && clock_now() - call->minted_at > MINUTE)
+        tokens_forget(&call->github->tokens, call->place, call->minted_at);
+}
+
+static void on_reply(const struct github_reply *reply, void *context)
+{
+    struct call *const call = context;
+    if (reply->response && call->generation == call->github->channel.generation)
+        budgets_note(call->github, call->place, !call->request.path, reply->response);
+    if (call->minted_at) {
+        if (reply->response && reply->response->status == 401 && try_again(call))
+            return;
+        doubt_token(call, &reply->verdict);
+    }
+    const char *const viewer = json_string_at(reply->json, "data.viewer.login");
+    if (!text_empty(viewer) && call->generation == call->github->channel.generation)
+        learn_login(call->github, viewer);
+    finish(reply, call);
+}
+
+static void on_fetched(struct github_verdict verdict, void *context)
+{
+    static const struct github_verdict endless = {
+        GITHUB_RETRY, "GitHub mints no token for the installation that it names", 0};
+    struct call *const call = context;
+    if (verdict.kind != GITHUB_DONE)
+        fail(call, verdict);
+    else if (++call->fetches > MAX_FETCHES)
+        fail(call, endless);
+    else
+        advance(call);
+}
+
+static void send_as_installation(struct call *call)
+{
+    static const struct github_verdict nowhere = {
+        GITHUB_REFUSED, "no installation is known, and no repository as owner/name", 0};
+    struct github *const github = call->github;
+    const struct token *const token = tokens_get(&github->tokens, call->place);
+    if (token) {
+        call->minted_at = token->minted_at;
+        channel_send(&github->channel, &call->request, token->text, on_reply, call);
+    } else if (!tokens_fetch(call->arena, &github->tokens, call->place, on_fetched, call)) {
+        fail(call, nowhere);
+    }
+}
+
+/* Sends the request, or fetches the next thing that it lacks and comes back. */
+static void advance(void *context)
+{
+    struct call *const call = context;
+    struct github *const github = call->github;
+    call->generation = github->channel.generation;
+    call->minted_at = 0;
+    if (!call->place)
+        app_send(&github->app, &call->request, finish, call);
+    else if (call->request.changes && !github->identity.login)
+        await_identity(call->arena, github, on_fetched, call);
+    else if (github->channel.settings.token)
+        channel_send(&github->channel, &call->request, github->channel.settings.token, on_reply, call);
+    else
+        send_as_installation(call);
+}
+
+static void start(struct github *github, const struct github_place *place, struct channel_request request,
+                  json_object *body, github_callback *callback, void *context)
+{
+    struct arena *const arena = arena_new();
+    struct call *const call = ARENA_NEW(arena, struct call);
+    request.method = text_copy(arena, request.method);
+    request.path = text_copy(arena, request.path);
+    request.body = body ? json_print(arena, body) : NULL;
+    *call = (struct call){
+        .arena = arena, .github = github, .request = request, .callback = callback, .context = context};
+    if (place) {
+        struct github_place *const copy = ARENA_NEW(arena, struct github_place);
+        *copy = (struct github_place){place->installation, text_copy(arena, place->repository)};
+        call->place = copy;
+    }
+    channel_later(&github->channel, 0, advance, call);
+}
+
+static bool is_mutation(const char *query)
+{
+    static struct fixed_pattern keyword = {.source = "(?m)^\\h*mutation\\b"};
+    struct span span;
+    return pattern_find(pattern_fixed(&keyword), query, strlen(query), 0, &span, 1) != PATTERN_ABSENT;
+}
+
+json_object *github_variables(struct arena *arena, const char *repository)
+{
+    const struct texts parts = texts_split(arena, repository, "/");
+    json_object *const variables = json_new_object(arena);
+    json_put_string(variables, "owner", parts.items[0]);
+    json_put_string(variables, "name", parts.items[parts.count - 1]);
+    return variables;
+}
+
+void github_graphql(struct github *github, const struct github_place *place, const char *query,
+                    json_object *variables, github_callback *callback, void *context)
+{
+    SCOPED_ARENA(arena);
+    json_object *const body = json_new_object(arena);
+    json_put_string(body, "query", query);
+    json_put(body, "variables", variables);
+    start(github, place, (struct channel_request){.method = "POST", .changes = is_mutation(query)}, body,
+          callback, context);
+}
+
+void github_rest(struct github *github, const struct github_place *place, const char *method,
+                 const char *path, json_object *body, github_callback *callback, void *context)
+{
+    const struct channel_request request = {
+        .method = method, .path = path, .changes = !text_equal(method, "GET")};
+    start(github, place, request, body, callback, context);
+}
+
+static bool same_credentials(const struct github_settings *a, const struct github_settings *b)
+{
+    return text_equal(a->api_url, b->api_url) && text_equal(a->app_id, b->app_id) &&
+           text_equal(a->private_key, b->private_key) && text_equal(a->token, b->token);
+}
+
+void github_configure(struct github *github, const struct github_settings *settings)
+{
+    struct arena *const arena = arena_new();
+    struct github_settings copy = *settings;
+    copy.api_url = text_copy(arena, settings->api_url);
+    copy.app_id = text_copy(arena, settings->app_id);
+    copy.private_key = text_copy(arena, settings->private_key);
+    copy.token = text_copy(arena, text_or(settings->token, NULL));
+    if (!same_credentials(&copy, &github->channel.settings)) {
+        github->channel.generation++;
+        github->identity.login = NULL;
+        github->budgets.count = 0;
+    }
+    github->channel.settings = copy;
+    arena_free(github->settings_arena);
+    github->settings_arena = arena;
+}
+
+struct github *github_new(struct event_base *base, struct http_client *http,
+                          const struct github_settings *settings)
+{
+    struct arena *const arena = arena_new();
+    struct github *const github = ARENA_NEW(arena, struct github);
+    *github = (struct github){.arena = arena,
+                              .channel = {.base = base},
+                              .app = {.channel = &github->channel},
+                              .tokens = {.arena = arena, .app = &github->app}};
+    flights_open(&github->channel.flights, arena, base, http);
+    github_configure(github, settings);
+    for (enum github_kind kind = GITHUB_DONE; kind <= GITHUB_REFUSED; kind++)
+        if (kind != GITHUB_AGAIN)
+            metric_add(METRIC_GITHUB_REQUESTS, METRIC_LABELS(github_kind_names[kind]), 0);
+    return github;
+}
+
+void github_free(struct github *github)
+{
+    if (!github)
+        return;
+    channel_close(&github->channel);
+    app_clear(&github->app);
+    arena_free(github->settings_arena);
+    arena_free(github->arena);
+}

@@ -1,0 +1,83 @@
+#include "github/client/jwt.h"
+
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/digest.h"
+#include "base/json.h"
+
+/* GitHub refuses a token from its future, or one that lasts over ten minutes: leave a minute at each end. */
+#define BACKDATING MINUTE
+#define LIFETIME (9 * MINUTE)
+
+struct jwt_key {
+    EVP_PKEY *rsa;
+};
+
+static void release_key(void *rsa)
+{
+    EVP_PKEY_free(rsa);
+}
+
+const struct jwt_key *jwt_key_load(struct arena *arena, const char *pem, struct error *error)
+{
+    /* With no passphrase at all, OpenSSL would ask for one on the terminal. */
+    char passphrase[] = "";
+    BIO *const source = memory_checked(BIO_new_mem_buf(text_or(pem, ""), -1));
+    struct jwt_key *const key = ARENA_NEW(arena, struct jwt_key);
+    key->rsa = PEM_read_bio_PrivateKey(source, NULL, NULL, passphrase);
+    arena_defer(arena, release_key, key->rsa);
+    BIO_free(source);
+    ERR_clear_error();
+    if (key->rsa && EVP_PKEY_is_a(key->rsa, "RSA"))
+        return key;
+    error_set(error,
+              "the App's private key is not an unencrypted RSA key in PEM; use the file that GitHub gave");
+    return NULL;
+}
+
+static const char *base64url(struct arena *arena, const void *bytes, size_t length)
+{
+    char *const text = base64_encode(arena, bytes, length);
+    text[strcspn(text, "=")] = '\0';
+    for (char *at = text; (at = strpbrk(at, "+/"));)
+        *at = *at == '+' ? '-' : '_';
+    return text;
+}
+
+static const char *unsigned_token(struct arena *arena, const char *issuer, int64_t now)
+{
+    static const char header[] = "{\"alg\":\"RS256\",\"typ\":\"JWT\"}";
+    json_object *const claims = json_new_object(arena);
+    json_put_number(claims, "iat", (now - BACKDATING) / SECOND);
+    json_put_number(claims, "exp", (now + LIFETIME) / SECOND);
+    json_put_string(claims, "iss", issuer);
+    const char *const printed = json_print(arena, claims);
+    return text_format(arena, "%s.%s", base64url(arena, header, strlen(header)),
+                       base64url(arena, printed, strlen(printed)));
+}
+
+const char *jwt_sign(struct arena *arena, const struct jwt_key *key, const char *issuer, int64_t now,
+                     struct error *error)
+{
+    const char *const text = unsigned_token(arena, issuer, now);
+    size_t length = (size_t)EVP_PKEY_get_size(key->rsa);
+    unsigned char *const signature = arena_alloc(arena, length);
+    EVP_MD_CTX *const signer = memory_checked(EVP_MD_CTX_new());
+    const bool is_signed =
+        EVP_DigestSignInit(signer, NULL, EVP_sha256(), NULL, key->rsa) == 1 &&
+        EVP_DigestSign(signer, signature, &length, (const unsigned char *)text, strlen(text)) == 1;
+    EVP_MD_CTX_free(signer);
+    ERR_clear_error();
+    if (is_signed)
+        return text_format(arena, "%s.%s", text, base64url(arena, signature, length));
+    error_set(error, "OpenSSL cannot sign with the App's private key; make a new one at GitHub");
+    return NULL;
+}
+
+bool jwt_is_current(int64_t signed_at, int64_t now)
+{
+    return now > signed_at - BACKDATING / 2 && now < signed_at + LIFETIME - MINUTE;
+}

@@ -1,0 +1,28 @@
+/* Installation tokens, and which installation a repository belongs to, cached. Internal to this layer. */
+#pragma once
+
+#include "base/map.h"
+#include "github/client/app.h"
+#include "github/client/waiters.h"
+
+struct tokens {
+    struct arena *arena;
+    struct app *app;
+    struct map installations, repositories;
+};
+
+struct token {
+    const char *text;
+    int64_t minted_at; /* by our clock; also tells one token from the next */
+};
+
+/* The place's token, valid until the loop runs again, or NULL if it has to be fetched. */
+const struct token *tokens_get(struct tokens *tokens, const struct github_place *place);
+/*
+ * Takes one step towards the place's token, shared with all who need the same; after GITHUB_DONE, try
+ * tokens_get again. The arena is the caller's. False if the place names nothing that could be asked for.
+ */
+bool tokens_fetch(struct arena *arena, struct tokens *tokens, const struct github_place *place,
+                  verdict_callback *callback, void *context);
+/* Drops the place's token, unless it is newer than the one minted then, and the repository's installation. */
+void tokens_forget(struct tokens *tokens, const struct github_place *place, int64_t minted_at);

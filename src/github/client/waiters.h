@@ -1,0 +1,17 @@
+/* Those who share one request that is under way. Zeroed, there are none. Internal to this layer. */
+#pragma once
+
+#include "github/client/verdict.h"
+
+/* The verdict's cause lives until the callback returns. */
+typedef void verdict_callback(struct github_verdict verdict, void *context);
+
+struct waiters {
+    struct waiter *first, *last;
+};
+
+/* True for the first, who has to start the request. The arena is the waiter's, and lasts until it is woken.
+ */
+bool waiters_join(struct arena *arena, struct waiters *waiters, verdict_callback *callback, void *context);
+/* In order of arrival. Whoever joins meanwhile waits for another request. */
+void waiters_wake(struct waiters *waiters, struct github_verdict verdict);

@@ -1,0 +1,130 @@
+#include "github/setup/manifest.h"
+
+#include <string.h>
+
+#include "base/digest.h"
+#include "base/pattern.h"
+#include "net/client.h"
+
+/* The page travels in an address, so it is terse, and has its own copy of the dashboard's look. */
+static const char page_format[] = {
+#include "github/setup/manifest.html.inc"
+};
+
+/* Enterprise Server has its API under a path, and the others on a host of its own. */
+static const char *web_url_of(struct arena *arena, const char *api_url)
+{
+    static const char api_path[] = "/api/v3", api_host[] = "https://api.";
+    const size_t length = strlen(api_url), tail = strlen(api_path);
+    if (length > tail && text_equal(api_url + length - tail, api_path))
+        return text_slice(arena, api_url, length - tail);
+    return text_starts(api_url, api_host) ? text_format(arena, "https://%s", api_url + strlen(api_host))
+                                          : api_url;
+}
+
+static json_object *describe(struct arena *arena, const struct manifest *manifest)
+{
+    json_object *const app = json_new_object(arena);
+    json_put_string(app, "name", manifest->name);
+    json_put_string(app, "url", web_url_of(arena, manifest->api_url));
+    json_put_string(json_put_object(app, "hook_attributes"), "url", manifest->webhook_url);
+    json_put_string(app, "redirect_url", MANIFEST_REDIRECT);
+    json_put_bool(app, "public", false);
+    const struct texts events = texts_split(arena, "discussion discussion_comment", " ");
+    json_put_texts(app, "default_events", &events);
+    json_object *const permissions = json_put_object(app, "default_permissions");
+    json_put_string(permissions, "metadata", "read");
+    json_put_string(permissions, "discussions", "write");
+    json_put_string(permissions, "issues", "write");
+    json_put_string(permissions, "contents", manifest->dispatch ? "write" : NULL);
+    return app;
+}
+
+static const char *as_attribute(struct arena *arena, const char *text)
+{
+    const struct texts between_ampersands = texts_split(arena, text, "&");
+    const struct texts between_quotes =
+        texts_split(arena, texts_join(arena, &between_ampersands, "&amp;"), "\"");
+    return texts_join(arena, &between_quotes, "&#34;");
+}
+
+const char *manifest_page_url(struct arena *arena, const struct manifest *manifest)
+{
+    const char *const account =
+        manifest->org ? text_format(arena, "/organizations/%s", http_escape(arena, manifest->org)) : "";
+    const char *const web_url = web_url_of(arena, manifest->api_url);
+    const char *const action =
+        text_format(arena, "%s%s/settings/apps/new?state=%s", web_url, account, manifest->state);
+    const char *const page =
+        text_format(arena, page_format, as_attribute(arena, action), as_attribute(arena, web_url),
+                    as_attribute(arena, json_print(arena, describe(arena, manifest))));
+    return text_format(arena, "data:text/html;base64,%s", base64_encode(arena, page, strlen(page)));
+}
+
+/* The pattern's one group, or NULL. */
+static const char *capture(struct arena *arena, struct fixed_pattern *pattern, const char *text)
+{
+    struct span spans[2];
+    if (!pattern_fixed_finds(pattern, text, spans, COUNT_OF(spans)))
+        return NULL;
+    return text_slice(arena, text + spans[1].start, spans[1].end - spans[1].start);
+}
+
+const char *manifest_read_code(struct arena *arena, const struct manifest *manifest, const char *pasted,
+                               struct error *error)
+{
+    static struct fixed_pattern lone_code = {.source = "^[\"'`<]?([\\w-]+)[\"'`>]?\\z"};
+    static struct fixed_pattern code_in_url = {.source = "[?&]code=([\\w-]+)(?:[&#\"'`>]|\\z)"};
+    static struct fixed_pattern state_in_url = {.source = "[?&]state=([^&#\"'`>]*)"};
+    const char *const alone = capture(arena, &lone_code, pasted);
+    if (alone)
+        return alone;
+    const char *const code = capture(arena, &code_in_url, pasted);
+    if (!code)
+        error_set(error, "that has no code; the address starts with " MANIFEST_REDIRECT "?code=");
+    else if (!text_equal(capture(arena, &state_in_url, pasted), manifest->state))
+        error_set(error, "that address is not from this run: its state differs. If it is from an earlier "
+                         "run of yours, paste its code alone");
+    else
+        return code;
+    return NULL;
+}
+
+static bool read_registration(struct arena *arena, json_object *app, struct registration *registration)
+{
+    const int64_t id = json_number_at(app, "id");
+    *registration = (struct registration){
+        .app_id = text_number(arena, id),
+        .private_key = json_string_at(app, "pem"),
+        .webhook_secret = text_or(json_string_at(app, "webhook_secret"), NULL),
+        .url = json_string_at(app, "html_url"),
+        .owner = json_string_at(app, "owner.login"),
+        .owner_is_user = text_equal(json_string_at(app, "owner.type"), "User"),
+    };
+    return id > 0 && !text_empty(registration->private_key);
+}
+
+bool manifest_convert(struct arena *arena, const struct manifest *manifest, const char *code,
+                      struct registration *registration, struct error *error)
+{
+    static const char if_spent[] = "If the code is spent, generate a key on the App's settings page";
+    struct http_request request = {
+        .method = "POST",
+        .url = text_format(arena, "%s/app-manifests/%s/conversions", manifest->api_url, code),
+        .body = "",
+    };
+    texts_add(arena, &request.headers, "Accept: application/vnd.github+json");
+    texts_add(arena, &request.headers, "User-Agent: " PACKAGE_NAME "/" PACKAGE_VERSION);
+    struct http_response response;
+    if (!http_fetch(arena, &request, &response))
+        return FAIL(error, "no answer from %s: %s. %s", manifest->api_url, response.failure,
+                    response.maybe_sent ? if_spent : "The code is still good");
+    json_object *const answer = json_parse(arena, response.body, response.length, error);
+    if (response.status == 404)
+        return FAIL(error, "GitHub does not know that code: it works once, within an hour. %s", if_spent);
+    if (response.status / 100 != 2)
+        return FAIL(error, "GitHub answered %d: %s", response.status,
+                    text_or(json_string_at(answer, "message"), "no cause was given"));
+    return read_registration(arena, answer, registration) ||
+           FAIL(error, "GitHub's answer lacks the App's id or key. %s", if_spent);
+}
