@@ -1,0 +1,221 @@
+// The program takes over a store that the released one left when it was killed. upgrade/generate.js made that store, and
+// shows what each thread went through. Threads are named by their titles.
+import assert from 'node:assert/strict';
+import { labelNames } from '../github/index.js';
+import { assertHandedOff, assertRoutes } from '../support/expect.js';
+import { PLANE } from '../support/mcp.js';
+import { commands } from '../support/operator.js';
+import { block, blockOf, responseSaying } from '../support/posts.js';
+import { ROUTER, sent } from '../support/replies.js';
+import { scenario, scenarios } from '../support/scenario.js';
+import { stateOf, withTeam } from '../support/team.js';
+import { findingCalled, get, getAll, teamWith, TOKEN_FILES, useTool } from '../upgrade/setup.js';
+import { ABOVE_SAVED_IDS, load } from '../upgrade/snapshot.js';
+
+const OPTIONS = { start: false, ...ABOVE_SAVED_IDS, ...TOKEN_FILES };
+const INTERRUPTED = ['uncertain', 'being sent and applied', 'being sent', 'unsent'];
+
+/** `body` gets all that withTeam() gives, the saved `listed` and `deliveries`, and ways to find old things by title. */
+const upgraded = (body, beforeStart = () => {}) => [OPTIONS, (stage) => {
+  const saved = load(stage);
+  const thread = (title) => stage.plane.discussions.find((each) => each.title === title);
+  const oldHandoff = (title) => saved.listed.handoffs.find((each) => each.thread === `acme/plane#${thread(title).number}`);
+  const options = (agents) => {
+    beforeStart({ ...stage, ...agents });
+    return teamWith();
+  };
+  return withTeam(options, (team) => body({ ...team, ...saved, thread, oldHandoff }))(stage);
+}];
+
+/** `actual` has all that `expected` has, at any depth. A newer program may show more members. */
+function assertHas(actual, expected, what) {
+  const narrowed = (value, model) => {
+    if (Array.isArray(value)) return value.map((item, index) => narrowed(item, model?.[index]));
+    if (!value || !model || typeof value !== 'object' || typeof model !== 'object') return value;
+    return Object.fromEntries(Object.keys(model).map((name) => [name, narrowed(value[name], model[name])]));
+  };
+  assert.deepEqual({ [what]: narrowed(actual, expected) }, { [what]: expected });
+}
+
+const without = (object, ...names) => Object.fromEntries(Object.entries(object).filter(([name]) => !names.includes(name)));
+const repliesIn = ({ comments }) => comments.filter(({ author }) => author.login === ROUTER);
+const titlesOf = (notices) => notices.map(({ title }) => title).sort();
+const about = (notices, { number }) => notices.filter((notice) => notice.number === number);
+const stateOfHandoff = async (stage, { id }) => (await get(stage, `handoffs/${id}`)).state;
+
+/** Takes and confirms all of an agent's notices. */
+async function emptyInbox(stage, agent) {
+  const notices = [];
+  const next = async () => (await useTool(stage, agent, 'handoff_next', { received: notices.at(-1)?.id })).notice;
+  for (let notice; notices.length < 100 && (notice = await next());) notices.push(notice);
+  return notices;
+}
+
+/** All that the router has done to the world. */
+const deeds = ({ github, iron, hex, pager }) => ({
+  mutations: github.requests.flatMap(({ mutations }) => mutations),
+  pushes: [iron, hex, pager].map(({ requests }) => requests.length),
+});
+
+async function deliverAll(stage, deliveries) {
+  const statuses = new Set();
+  for (const delivery of deliveries) statuses.add((await stage.deliver(delivery)).status);
+  await stage.settled();
+  return [...statuses];
+}
+
+scenarios('An upgrade from the released store', () => {
+  scenario('finishes interrupted writes and undecided events, once', ...upgraded(async (stage) => {
+    const { github, iron, hex, listed, thread, settled } = stage;
+    await settled();
+    for (const title of INTERRUPTED) assertHandedOff(thread(title));
+    assert.deepEqual([stateOf(thread('undecided')), repliesIn(thread('undecided')).length], ['acknowledged', 1]);
+    assert.equal(stateOf(thread('answer undecided')), 'resolved');
+    assert.deepEqual([sent(github, 'addDiscussionComment'), sent(github, 'deleteDiscussionComment')], [3, 0]);
+    for (const title of ['being sent', 'unsent']) {
+      const { text } = listed.effects.find((each) => each.kind === 'comment' && each.thread === `acme/plane#${thread(title).number}`);
+      assert.equal(thread(title).comments[0].body, text);
+    }
+
+    const pushes = listed.notices.filter(({ kind, state }) => kind === 'push' && state !== 'parked').map(({ notice }) => notice);
+    assert.deepEqual(titlesOf(pushes.map(({ data }) => data)), [...INTERRUPTED].sort());
+    for (const old of pushes) assertHas(hex.notices.find(({ id }) => id === old.id), old, old.data.title);
+    // The undecided finding was acknowledged at once, which may withdraw its offer before it is pushed.
+    assert.equal(hex.requests.length - about(hex.offers, thread('undecided')).length, pushes.length);
+    assert.equal(iron.requests.length, 1);
+    const [response] = iron.told('handoff.responded');
+    assert.deepEqual([response.body, response.meta.note], [thread('answer undecided').comments.at(-1).body, 'the undecided response']);
+
+    const before = deeds(stage);
+    await stage.router.restart();
+    await settled();
+    assert.deepEqual(deeds(stage), before);
+  }));
+
+  scenario('hands out each unread notice once, with its id, body and meta', ...upgraded(async (stage) => {
+    const { listed, thread, settled } = stage;
+    await settled();
+    const isAnswered = ({ data }) => data.number === thread('answer undecided').number;
+    for (const agent of ['ironclaw', 'hexstrike-ai', 'picoclaw']) {
+      const unread = listed.notices.filter((each) => each.kind === 'inbox' && each.agent === agent).map(({ notice }) => notice);
+      const expected = unread.filter((notice) => !isAnswered(notice));
+      const taken = (await emptyInbox(stage, agent)).filter((notice) => !(agent === 'ironclaw' && isAnswered(notice)));
+      assert.ok(expected.length > 0);
+      assert.deepEqual(taken.map(({ id }) => id).sort(), expected.map(({ id }) => id).sort());
+      for (const old of expected) {
+        const notice = taken.find(({ id }) => id === old.id);
+        // The post was edited after its offer was made. Either version is the post's text.
+        const edited = old.data.title === 'edited' && notice.data.body === thread('edited').body;
+        assertHas(notice, edited ? { ...old, data: without(old.data, 'body') } : old, old.data.title);
+      }
+    }
+  }));
+
+  scenario('offers queued work in turn, with its text', ...upgraded(async (stage) => {
+    const { thread, oldHandoff, settled } = stage;
+    for (const title of ['pruned with an unread offer', 'pruned and queued', 'queued', 'queued in a comment']) {
+      await settled();
+      const post = title === 'queued in a comment' ? thread(title).comments[0] : thread(title);
+      const { id } = oldHandoff(title);
+      const offer = { handoff_id: id, title, body: post.body, meta: blockOf(post), trusted: true, attempt: 1 };
+      assertHas(await emptyInbox(stage, 'picoclaw'), [{ type: 'handoff.offered', data: offer }], title);
+      await useTool(stage, 'picoclaw', 'handoff_respond', { handoff_id: id, body: 'Done.' });
+      await settled();
+      assert.equal(stateOf(thread(title)), 'resolved');
+    }
+  }));
+
+  scenario('takes answers to old handoff ids, and tells the senders of repeats', ...upgraded(async (stage) => {
+    const { agent, hex, iron, plane, thread, oldHandoff, settled } = stage;
+    const repeat = agent.createDiscussion(plane, findingCalled('a new repeat', { finding_fingerprint: 'pruned and open' }));
+    await settled();
+    assert.deepEqual([repeat.comments, about(hex.offers, repeat)], [[], []]);
+
+    for (const title of ['open', 'acknowledged', 'escalated', 'pruned and open', 'edited', 'made by a tool']) {
+      const { handoff_id } = blockOf(repliesIn(thread(title))[0]);
+      assert.equal(handoff_id, oldHandoff(title).id);
+      const { body } = agent.comment(thread(title), `Fixed: ${title}.\n\n${block({ from: 'hexstrike-ai', message_type: 'response', handoff_id })}`);
+      await settled();
+      assert.equal(stateOf(thread(title)), 'resolved', title);
+      assertHas(about(iron.told('handoff.responded'), thread(title)), [{ handoff_id, title, body }], title);
+    }
+    assertHas(about(iron.told('handoff.responded'), repeat), [{ joined: oldHandoff('pruned and open').id }], 'the new repeat');
+    assert.equal(await stateOfHandoff(stage, oldHandoff('joined')), 'resolved');
+    const told = (await emptyInbox(stage, 'picoclaw')).filter(({ type }) => type === 'handoff.responded');
+    const response = thread('acknowledged').comments.at(-1);
+    const data = { handoff_id: oldHandoff('joined').id, joined: oldHandoff('acknowledged').id, body: response.body, meta: blockOf(response) };
+    assertHas(told, [{ data }], 'the old repeat');
+  }));
+
+  scenario('applies an early answer when its handoff arrives', ...upgraded(async (stage) => {
+    const { deliveries, hex, iron, thread } = stage;
+    const early = thread('early answer');
+    const answer = early.comments[1];
+    await deliverAll(stage, deliveries.filter(({ late, payload }) => late && payload.discussion.id === early.id));
+    assert.deepEqual([stateOf(early), about(hex.offers, early)], ['resolved', []]);
+    assertHas(about(iron.told('handoff.responded'), early), [{ body: answer.body, meta: blockOf(answer) }], 'the response');
+  }));
+
+  scenario('keeps parked work parked, and finishes it on a retry', ...upgraded(async (stage) => {
+    const { hex, listed, thread, settled } = stage;
+    const parked = [thread('parked effects'), thread('parked event')];
+    await settled();
+    assert.deepEqual(parked.flatMap((each) => [...each.comments, ...about(hex.offers, each)]), []);
+    const { json } = commands(stage);
+    assert.deepEqual(await json('outbox', 'retry', '--parked'), { retried: 2, dropped: 0 });
+    await json('events', 'retry', `${listed.events.find(({ decision }) => decision?.outcome === 'parked').id}`);
+    await settled();
+    for (const each of parked) {
+      assertHandedOff(each);
+      assertHas(about(hex.offers, each), [{ body: each.body, meta: blockOf(each) }], each.title);
+    }
+  }));
+
+  scenario('knows the late echoes of old writes, and repeats nothing', ...upgraded(async (stage) => {
+    await stage.settled();
+    const before = [deeds(stage), await getAll(stage, 'handoffs', 'handoffs')];
+    const echoes = stage.deliveries.filter(({ late, payload }) => late && payload.sender.login === ROUTER);
+    assert.deepEqual(await deliverAll(stage, echoes), [202]);
+    assert.deepEqual([deeds(stage), await getAll(stage, 'handoffs', 'handoffs')], before);
+    const comments = echoes.filter(({ event }) => event === 'discussion_comment');
+    assert.deepEqual(titlesOf(comments.map(({ payload }) => payload.discussion)), ['being sent and applied', 'late echoes', 'pruned with late echoes', 'uncertain']);
+    const events = await getAll(stage, 'events', 'events');
+    for (const { guid } of comments) assert.equal(events.find(({ delivery }) => delivery === guid).decision.outcome, 'echo');
+  }));
+
+  scenario('deletes a second copy of an old comment, by its marker', ...upgraded(async ({ github, thread, settled }) => {
+    for (const title of ['open', 'pruned and open']) {
+      const [first] = thread(title).comments;
+      github.as(ROUTER).comment(thread(title), first.body);
+      await settled();
+      assert.deepEqual(thread(title).comments.map(({ id }) => id), [first.id]);
+    }
+  }));
+
+  scenario('knows which agent wrote through a tool', ...upgraded(async (stage) => {
+    const made = stage.thread('made by a tool');
+    const where = { ...PLANE, number: made.number };
+    const { discussion } = await useTool(stage, 'picoclaw', 'github_discussion_get', where);
+    assert.deepEqual([discussion.from, ...discussion.comments.map(({ from }) => from)], ['ironclaw', 'rj-router', 'hexstrike-ai']);
+    const update = { ...where, title: 'renamed by a tool' };
+    assert.match(await useTool(stage, 'hexstrike-ai', 'github_discussion_update', update, 'refusal'), /github_discussion_create/);
+    await useTool(stage, 'ironclaw', 'github_discussion_update', update);
+    await stage.settled();
+    assert.deepEqual([made.title, made.comments.length], [update.title, 2]);
+  }));
+
+  scenario('routes new work, and an edit of an old post hands nothing off again', ...upgraded(async (stage) => {
+    const { agent, hex, thread, settled } = stage;
+    const fresh = await assertRoutes(stage);
+    agent.comment(fresh, responseSaying('Done.'));
+    await settled();
+    assert.equal(stateOf(fresh), 'resolved');
+    for (const title of ['open', 'edited', 'pruned and open', 'pruned and resolved']) {
+      const standing = () => [labelNames(thread(title)), thread(title).comments.length, about(hex.offers, thread(title))];
+      const before = standing();
+      agent.editDiscussion(thread(title), { body: `One more line.\n\n${thread(title).body}` });
+      await settled();
+      assert.deepEqual(standing(), before, title);
+    }
+  }));
+});
