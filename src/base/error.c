@@ -7,13 +7,11 @@
 void error_set(struct error *error, const char *format, ...)
 {
     SCOPED_ARENA(arena);
-    struct buffer buffer = {.arena = arena};
     va_list arguments;
     va_start(arguments, format);
-    buffer_format_list(&buffer, format, arguments);
+    const char *const whole = text_format_list(arena, format, arguments);
     va_end(arguments);
 
-    const char *const whole = buffer_text(&buffer);
     const char *message = whole;
     for (size_t characters = sizeof error->message; strlen(message) >= sizeof error->message;) {
         characters -= characters / 8;

@@ -41,6 +41,7 @@ const struct pattern *pattern_fixed(struct fixed_pattern *fixed);
 /* Whether a search of the whole text finds it. */
 bool pattern_fixed_finds(struct fixed_pattern *fixed, const char *text, struct span *spans,
                          size_t span_count);
+#define PATTERN_FITS(fixed, text) pattern_fixed_finds(fixed, text, NULL, 0)
 
 /* How many of the first bytes are valid UTF-8. */
 size_t pattern_valid_utf8(const char *bytes, size_t length);

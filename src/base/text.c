@@ -20,14 +20,20 @@ char *text_copy(struct arena *arena, const char *text)
     return text ? text_slice(arena, text, strlen(text)) : NULL;
 }
 
-char *text_format(struct arena *arena, const char *format, ...)
+char *text_format_list(struct arena *arena, const char *format, va_list arguments)
 {
     struct buffer buffer = {.arena = arena};
+    buffer_format_list(&buffer, format, arguments);
+    return buffer_text(&buffer);
+}
+
+char *text_format(struct arena *arena, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    buffer_format_list(&buffer, format, arguments);
+    char *const text = text_format_list(arena, format, arguments);
     va_end(arguments);
-    return buffer_text(&buffer);
+    return text;
 }
 
 char *text_number(struct arena *arena, int64_t number)

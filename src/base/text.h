@@ -8,6 +8,8 @@
 char *text_copy(struct arena *arena, const char *text);
 char *text_slice(struct arena *arena, const char *start, size_t length);
 PRINTF_LIKE(2) char *text_format(struct arena *arena, const char *format, ...);
+__attribute__((format(printf, 2, 0))) char *text_format_list(struct arena *arena, const char *format,
+                                                             va_list arguments);
 char *text_number(struct arena *arena, int64_t number);
 char *text_trim(struct arena *arena, const char *text);
 char *text_lower(struct arena *arena, const char *text);

@@ -10,7 +10,8 @@
 /* A name that is refused is still kept, so that each reference to it is not an error too. */
 const char *agents_check_alias(struct loader *loader, const struct node *node)
 {
-    static struct fixed_pattern form = {.source = "^[\\pL\\pN][\\pL\\pM\\pN._-]*\\z"};
+    static struct text_form form = {{.source = "^[\\pL\\pN][\\pL\\pM\\pN._-]*\\z"},
+                                    "made of letters, digits, \".\", \"_\" and \"-\""};
     const struct policy *const policy = &loader->config->policy;
     const struct agent *const holder = policy_agent(policy, node->text);
     if (holder)
@@ -19,7 +20,7 @@ const char *agents_check_alias(struct loader *loader, const struct node *node)
     else if (texts_has(&policy->maintainers, node->text))
         loader_error(loader, node->place, "\"%s\" is a maintainer's login, so it can't name an agent too",
                      node->text);
-    check_form(loader, node, &form, "made of letters, digits, \".\", \"_\" and \"-\"");
+    node_in_form(loader, node, &form);
     return node->text;
 }
 
@@ -34,8 +35,8 @@ const char *agents_check_name(struct loader *loader, const struct node *node)
     return agents_check_alias(loader, node);
 }
 
-static void refuse_reference(struct loader *loader, const struct node *node, const char *kind,
-                             struct texts known)
+static const char *refuse_reference(struct loader *loader, const struct node *node, const char *kind,
+                                    struct texts known)
 {
     ARRAY_EACH (agent, &loader->config->policy.agents) {
         if (agent->name)
@@ -45,27 +46,25 @@ static void refuse_reference(struct loader *loader, const struct node *node, con
     }
     loader_error(loader, node->place, "%s: \"%s\" is no %s%s", node->name, node->text, kind,
                  loader_suggest(loader, &known, node->text));
+    return NULL;
 }
 
 const char *agents_check_agent(struct loader *loader, const struct node *node)
 {
     const struct agent *const agent = policy_agent(&loader->config->policy, node->text);
-    if (!agent)
-        refuse_reference(loader, node, "agent", (struct texts){0});
-    return agent ? agent->name : NULL;
+    return agent ? agent->name : refuse_reference(loader, node, "agent", (struct texts){0});
 }
 
 const char *agents_check_party(struct loader *loader, const struct node *node)
 {
     const struct policy *const policy = &loader->config->policy;
     const char *const party = policy_party(policy, node->text);
-    if (!party)
-        refuse_reference(loader, node, "agent or maintainer",
-                         texts_copy(loader->scratch, &policy->maintainers));
-    return party;
+    return party ? party
+                 : refuse_reference(loader, node, "agent or maintainer",
+                                    texts_copy(loader->scratch, &policy->maintainers));
 }
 
-/* The token is all that tells callers apart. */
+/* Callers are told apart only by their tokens, so no two may share one. */
 static void claim_tokens(struct loader *loader, const struct agent *agent, const struct node *group,
                          struct map *holders)
 {

@@ -1,8 +1,7 @@
 /* Reads the agents and their campaigns, and resolves names that refer to agents. */
 #pragma once
 
-#include "config/node.h"
-#include "config/settings.h"
+#include "config/loader.h"
 
 setting_reader agents_read;
 setting_reader agents_read_campaigns;

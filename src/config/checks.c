@@ -1,41 +1,23 @@
 #include "config/checks.h"
 
 #include <arpa/inet.h>
-#include <curl/curl.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/un.h>
 
 #include "base/subnet.h"
-
-bool check_fits(struct fixed_pattern *form, const char *text)
-{
-    return pattern_fixed_finds(form, text, NULL, 0);
-}
-
-static const char *refuse(struct loader *loader, const struct node *node, const char *wanted)
-{
-    node_refuse(loader, node, wanted);
-    return NULL;
-}
-
-const char *check_form(struct loader *loader, const struct node *node, struct fixed_pattern *form,
-                       const char *wanted)
-{
-    return check_fits(form, node->text) ? node->text : refuse(loader, node, wanted);
-}
+#include "net/address.h"
+#include "net/http.h"
 
 const char *check_path(struct loader *loader, const struct node *node)
 {
     if (text_starts(node->text, "~/"))
-        return refuse(loader, node, "a path without ~, which only a shell expands");
+        return node_refuse(loader, node, "a path without ~, which only a shell expands");
     return loader_path(loader, loader->config->path, node->text);
 }
 
-/* A service cannot write in /etc. This goes by the file's place, so that commands find the service's store.
- */
+/* A service cannot write in /etc. The place of the config decides, so that commands find the same store. */
 const char *check_store_path(struct loader *loader, const struct node *node)
 {
     char folder[PATH_MAX];
@@ -51,18 +33,7 @@ const char *check_subnet(struct loader *loader, const struct node *node)
 {
     return subnet_is_valid(node->text)
                ? node->text
-               : refuse(loader, node, "an IP address, a range such as \"10.0.0.0/8\", or \"unix\"");
-}
-
-static const char *check_socket(struct loader *loader, const struct node *node, const char *name)
-{
-    const struct sockaddr_un address;
-    const char *const path = loader_path(loader, loader->config->path, name);
-    if (strlen(path) < sizeof address.sun_path)
-        return text_format(loader->arena, "unix:%s", path);
-    loader_error(loader, node->place, "the socket's path %s is longer than %zu bytes", path,
-                 sizeof address.sun_path - 1);
-    return NULL;
+               : node_refuse(loader, node, "an IP address, a range such as \"10.0.0.0/8\", or \"unix\"");
 }
 
 static bool is_host(struct arena *arena, const char *host)
@@ -72,20 +43,27 @@ static bool is_host(struct arena *arena, const char *host)
     struct in6_addr address;
     if (*host == '[' && host[length - 1] == ']')
         return inet_pton(AF_INET6, text_slice(arena, host + 1, length - 2), &address) == 1;
-    return inet_pton(AF_INET, host, &address) == 1 || check_fits(&name, host);
+    return inet_pton(AF_INET, host, &address) == 1 || PATTERN_FITS(&name, host);
 }
 
 const char *check_listen(struct loader *loader, const struct node *node)
 {
     const char *const text = node->text, *const colon = strrchr(text, ':');
-    if (text_starts(text, "unix:") && text[strlen("unix:")])
-        return check_socket(loader, node, text + strlen("unix:"));
+    if (text_starts(text, "unix:") && text[strlen("unix:")]) {
+        const char *const path = loader_path(loader, loader->config->path, text + strlen("unix:"));
+        if (strlen(path) <= LONGEST_SOCKET_PATH)
+            return text_format(loader->arena, "unix:%s", path);
+        loader_error(loader, node->place, "the socket's path %s is longer than %zu bytes", path,
+                     LONGEST_SOCKET_PATH);
+        return NULL;
+    }
     int64_t port;
     if (!colon || !text_to_number(colon + 1, &port) ||
         !is_host(loader->scratch, text_slice(loader->scratch, text, (size_t)(colon - text))))
-        return refuse(loader, node, "HOST:PORT, [V6]:PORT or unix:PATH, such as \"127.0.0.1:8080\"");
-    return port >= 0 && port <= UINT16_MAX ? text
-                                           : refuse(loader, node, "an address with a port from 0 to 65535");
+        return node_refuse(loader, node, "HOST:PORT, [V6]:PORT or unix:PATH, such as \"127.0.0.1:8080\"");
+    return port >= 0 && port <= UINT16_MAX
+               ? text
+               : node_refuse(loader, node, "an address with a port from 0 to 65535");
 }
 
 static const char *without_last_slashes(struct arena *arena, const char *text)
@@ -98,94 +76,38 @@ static const char *without_last_slashes(struct arena *arena, const char *text)
 
 const char *check_url_path(struct loader *loader, const struct node *node)
 {
-    static struct fixed_pattern form = {.source = "^/[\\w.~%!$&'()*+,;=:@/-]*\\z"};
-    if (!check_form(loader, node, &form, "a URL's path, such as \"/webhook\", without host or query"))
+    static struct text_form form = {{.source = "^/[\\w.~%!$&'()*+,;=:@/-]*\\z"},
+                                    "a URL's path, such as \"/webhook\", without host or query"};
+    if (!node_in_form(loader, node, &form))
         return NULL;
     const char *const path = without_last_slashes(loader->arena, node->text);
     if (text_equal(path, "/healthz") || text_equal(path, "/readyz"))
-        return refuse(loader, node, "other than the paths of the health checks");
+        return node_refuse(loader, node, "other than the paths of the health checks");
     return path;
 }
 
-struct url {
-    const char *scheme, *host, *path;
-    bool has_extras; /* a user, a query or a fragment */
-};
-
-static const char *url_part(struct arena *arena, CURLU *url, CURLUPart which)
-{
-    char *part = NULL;
-    curl_url_get(url, which, &part, 0);
-    const char *const copy = text_copy(arena, part);
-    curl_free(part);
-    return copy;
-}
-
-/* The message leaves the URL out, since it may hold a password or a token. */
-static bool parse_url(struct loader *loader, const struct node *node, struct url *url)
-{
-    struct arena *const arena = loader->scratch;
-    CURLU *const parsed = memory_checked(curl_url());
-    const CURLUcode failure = curl_url_set(parsed, CURLUPART_URL, node->text, 0);
-    *url = (struct url){url_part(arena, parsed, CURLUPART_SCHEME), url_part(arena, parsed, CURLUPART_HOST),
-                        url_part(arena, parsed, CURLUPART_PATH),
-                        url_part(arena, parsed, CURLUPART_USER) || strpbrk(node->text, "?#")};
-    curl_url_cleanup(parsed);
-    if (!text_starts(node->text, "https://") && !text_starts(node->text, "http://"))
-        loader_error(loader, node->place, "%s must start with https:// or http://", node->name);
-    else if (failure)
-        loader_error(loader, node->place, "%s is not a URL: %s", node->name, curl_url_strerror(failure));
-    else
-        return true;
-    return false;
-}
-
+/* The messages leave the URL out, since it may hold a password or a token. */
 const char *check_url(struct loader *loader, const struct node *node)
 {
-    struct url url;
-    return parse_url(loader, node, &url) ? node->text : NULL;
+    if (!text_starts(node->text, "https://") && !text_starts(node->text, "http://"))
+        return node_error(loader, node, "must start with https:// or http://");
+    const char *const failure = http_parse_url(loader->scratch, node->text).failure;
+    return failure ? node_error(loader, node, "is not a URL: %s", failure) : node->text;
 }
 
 const char *check_api_url(struct loader *loader, const struct node *node)
 {
     static struct fixed_pattern graphql = {.source = "/graphql/*$"};
-    struct url url;
-    if (!parse_url(loader, node, &url))
+    if (!check_url(loader, node))
         return NULL;
-    if (url.has_extras) {
-        loader_error(loader, node->place, "%s takes no user, query or fragment", node->name);
-        return NULL;
-    }
+    const struct http_url url = http_parse_url(loader->scratch, node->text);
+    if (url.user || strpbrk(node->text, "?#"))
+        return node_error(loader, node, "takes no user, query or fragment");
     if (!text_equal_nocase(url.scheme, "https") && !subnet_is_loopback_host(url.host))
-        return refuse(loader, node, "https, since credentials go there (http is for loopback only)");
-    if (text_equal_nocase(url.host, "github.com") || check_fits(&graphql, url.path))
-        return refuse(loader, node, "the API's root: https://api.github.com, or https://HOST/api/v3");
+        return node_refuse(loader, node, "https, since credentials go there (http is for loopback only)");
+    if (text_equal_nocase(url.host, "github.com") || PATTERN_FITS(&graphql, url.path))
+        return node_refuse(loader, node, "the API's root: https://api.github.com, or https://HOST/api/v3");
     return without_last_slashes(loader->arena, node->text);
-}
-
-const char *check_host_suffix(struct loader *loader, const struct node *node)
-{
-    static struct fixed_pattern form = {.source = "^\\.?[\\pL\\pN_-]+(?:\\.[\\pL\\pN_-]+)*\\z"};
-    return check_form(loader, node, &form, "the ending of a host name, such as \".corp.example\"");
-}
-
-const char *check_login(struct loader *loader, const struct node *node)
-{
-    static struct fixed_pattern form = {.source = "(?i)^[\\w-]+(?:\\[bot\\])?\\z"};
-    return check_form(loader, node, &form,
-                      "a GitHub login without @, such as \"octocat\" or \"my-app[bot]\"");
-}
-
-const char *check_repository(struct loader *loader, const struct node *node)
-{
-    static struct fixed_pattern form = {.source = "^[\\w-]+/(?!\\.\\.?\\z)[\\w.-]+(?<!\\.git)\\z"};
-    return check_form(loader, node, &form, "OWNER/NAME");
-}
-
-const char *check_repository_wildcard(struct loader *loader, const struct node *node)
-{
-    static struct fixed_pattern form = {.source = "^(?:\\*|[\\w*-]+/[\\w.*-]+(?<!\\.git))\\z"};
-    return check_form(loader, node, &form, "OWNER/NAME or OWNER/*");
 }
 
 static const char *check_label_part(struct loader *loader, const struct node *node, const char *text,
@@ -193,7 +115,7 @@ static const char *check_label_part(struct loader *loader, const struct node *no
 {
     if (text_characters(text) <= longest && text_printable(loader->scratch, text, false) == text)
         return text;
-    return refuse(
+    return node_refuse(
         loader, node,
         text_format(loader->scratch, "at most %zu characters on one line, to fit in a label", longest));
 }
@@ -206,6 +128,30 @@ const char *check_label(struct loader *loader, const struct node *node)
 const char *check_label_prefix(struct loader *loader, const struct node *node)
 {
     if (*node->text == ' ')
-        return refuse(loader, node, "without a space at its start, which GitHub would drop");
+        return node_refuse(loader, node, "without a space at its start, which GitHub would drop");
     return check_label_part(loader, node, node->text, LONGEST_LABEL - strlen("state:acknowledged"));
+}
+
+const char *check_app_id(struct loader *loader, const struct node *node)
+{
+    static struct text_form form = {{.source = "^(?:[1-9][0-9]*|[A-Z][a-z][0-9][A-Za-z0-9.]+)\\z"},
+                                    "the App's number or its client id (which starts with Iv)"};
+    static struct fixed_pattern stray = {.source = "[^A-Za-z0-9.]"};
+    struct span at;
+    if (pattern_fixed_finds(&stray, node->text, &at, 1))
+        return node_error(loader, node, "has a stray \"%.*s\" as character %zu", (int)(at.end - at.start),
+                          node->text + at.start, at.start + 1);
+    return node_in_form(loader, node, &form);
+}
+
+const char *check_redact_pattern(struct loader *loader, const struct node *node)
+{
+    struct error error;
+    const struct pattern *const pattern = pattern_compile(loader->scratch, node->text, &error);
+    if (!pattern)
+        return node_error(loader, node, "is not a valid regular expression: %s", error.message);
+    if (pattern_find(pattern, "", 0, 0, NULL, 0) != PATTERN_ABSENT)
+        return node_error(loader, node,
+                          "has a pattern that matches the empty text; make it need at least one character");
+    return node->text;
 }

@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "base/digest.h"
+#include "config/parser.h"
 #include "config/rules.h"
 #include "config/secrets.h"
+#include "config/table.h"
 #include "config/values.h"
 
 enum {
@@ -17,12 +19,6 @@ struct counted_config {
     struct arena *arena;
     atomic_size_t references;
 };
-
-static const struct node *group_or_root(const struct node *root, const char *name)
-{
-    const struct node *const group = node_member(root, name);
-    return group ? group : root;
-}
 
 static void check_github(struct loader *loader, const struct node *root)
 {
@@ -46,21 +42,12 @@ static void check_github(struct loader *loader, const struct node *root)
                      "github needs app_id and private_key_file, or else token_file");
 }
 
-static void check_shared_store(struct loader *loader, const struct node *root)
+/* A value that was refused is zero, and is not reported again. */
+static void check_order(struct loader *loader, const struct node *root, const char *group_name,
+                        const char *lower_name, int64_t lower, const char *upper_name, int64_t upper)
 {
-    const struct node *const url = secrets_source(loader, node_member(root, "store"), "url");
-    if (url && !secrets_source(loader, node_member(root, "admin"), "token"))
-        loader_error(
-            loader, url->place,
-            "%s needs admin.token_file or admin.token_env, or each replica would make a token of its own",
-            url->name);
-}
-
-/* A value that was refused is zero, and is not blamed again. */
-static void check_order(struct loader *loader, const struct node *group, const char *lower_name,
-                        int64_t lower, const char *upper_name, int64_t upper)
-{
-    if (upper && lower > upper)
+    const struct node *const group = node_member(root, group_name);
+    if (group && upper && lower > upper)
         loader_error(loader, node_place_of(group, node_member(group, upper_name) ? upper_name : lower_name),
                      "%s is more than %s; raise that too", lower_name, upper_name);
 }
@@ -69,10 +56,14 @@ static void check_whole(struct loader *loader, const struct node *root)
 {
     const struct config *const config = loader->config;
     check_github(loader, root);
-    check_shared_store(loader, root);
-    check_order(loader, group_or_root(root, "webhook"), "max_body", config->webhook.max_body, "max_buffered",
+    const struct node *const url = secrets_source(loader, node_member(root, "store"), "url");
+    if (url && !secrets_source(loader, node_member(root, "admin"), "token"))
+        node_error(
+            loader, url,
+            "needs admin.token_file or admin.token_env, or each replica would make a token of its own");
+    check_order(loader, root, "webhook", "max_body", config->webhook.max_body, "max_buffered",
                 config->webhook.max_buffered);
-    check_order(loader, group_or_root(root, "outbox"), "retry_min", config->outbox.retry_min, "retry_max",
+    check_order(loader, root, "outbox", "retry_min", config->outbox.retry_min, "retry_max",
                 config->outbox.retry_max);
     const char *const listen = config->webhook.listen;
     if (listen && text_equal(listen, config->admin.listen) && !text_equal(strrchr(listen, ':'), ":0"))
@@ -83,95 +74,94 @@ static void check_whole(struct loader *loader, const struct node *root)
         loader_warn(loader, repositories->place, "repositories is empty, so nothing is routed");
 }
 
-static void finish(struct loader *loader)
-{
-    struct config *const config = loader->config;
-    rules_sort(loader);
-    struct redactor *const redactor = redactor_new(loader->arena, &config->redact_hosts, &loader->secrets);
-    ARRAY_EACH (source, &config->redact_patterns)
-        redactor_add_pattern(loader->arena, redactor, *source);
-    config->policy.redactor = redactor;
-    config->version = digest_of_text(loader->arena, buffer_text(&loader->text), VERSION_DIGITS);
-}
-
-static struct counted_config *new_config(const char *path)
+/* Gives a config even if there were errors, which *is_valid then tells. */
+static struct config *load(struct arena *arena, const char *path, enum config_needs needs,
+                           struct problems *problems, bool *is_valid)
 {
     static atomic_int_fast64_t loads;
-    struct arena *const arena = arena_new();
-    struct counted_config *const counted = ARENA_NEW(arena, struct counted_config);
-    counted->arena = arena;
-    counted->config.path = text_copy(arena, path);
-    counted->config.serial = ++loads;
-    atomic_init(&counted->references, 1);
-    return counted;
-}
-
-static bool fill(struct counted_config *counted, enum config_needs needs, struct arena *arena,
-                 struct problems *problems)
-{
-    SCOPED_ARENA(scratch);
+    struct arena *const own = arena_new();
+    struct counted_config *const counted = ARENA_NEW(own, struct counted_config);
+    *counted = (struct counted_config){{.path = text_copy(own, path), .serial = ++loads}, own, 1};
     struct config *const config = &counted->config;
+
+    SCOPED_ARENA(scratch);
     struct loader loader = {
-        .arena = counted->arena, .scratch = scratch, .config = config, .needs = needs, .text.arena = scratch};
-    const struct node *const root = node_parse_file(&loader, config->path, (struct place){config->path, 0});
+        .arena = own, .scratch = scratch, .config = config, .needs = needs, .top_level = settings};
+    const struct node *const root = parser_read_file(&loader, config->path, (struct place){config->path, 0});
     if (root) {
         values_read_group(&loader, settings, root, config);
         check_whole(&loader, root);
     }
-    loader_report(&loader, arena, problems);
-    if (problems_count_errors(&loader.problems))
-        return false;
-    finish(&loader);
-    return true;
+    *is_valid = loader_report(&loader, arena, problems);
+    if (!*is_valid)
+        return config;
+    rules_sort(&loader);
+    struct redactor *const redactor = redactor_new(own, &config->redact_hosts, &loader.secrets);
+    ARRAY_EACH (source, &config->redact_patterns)
+        redactor_add_pattern(own, redactor, *source);
+    config->policy.redactor = redactor;
+    config->version = digest_of_text(own, buffer_text(&loader.text), VERSION_DIGITS);
+    return config;
+}
+
+static const struct config *keep_if(bool is_usable, const struct config *config)
+{
+    if (!is_usable)
+        config_release(config);
+    return is_usable ? config : NULL;
 }
 
 const struct config *config_load(struct arena *arena, const char *path, enum config_needs needs,
                                  struct problems *problems)
 {
-    struct counted_config *const counted = new_config(path);
-    if (fill(counted, needs, arena, problems))
-        return &counted->config;
-    config_release(&counted->config);
-    return NULL;
-}
-
-const struct config *config_reload(struct arena *arena, const struct config *running, enum config_needs needs,
-                                   struct reloading *reloading)
-{
-    struct counted_config *const counted = new_config(running->path);
-    struct config *const config = &counted->config;
-    const bool is_valid = fill(counted, needs, arena, &reloading->problems);
-    const struct origin origin = config_origin(config);
-    reloading->origin = origin_copy(arena, &origin);
-    if (!is_valid) {
-        config_release(config);
-        return NULL;
-    }
-    reloading->kept = settings_needing_restart(arena, running, config);
-    settings_keep_running(counted->arena, running, config);
-    return config;
-}
-
-struct origin config_origin(const struct config *config)
-{
-    return (struct origin){config->files, config->rules_files, config->stamp};
+    bool is_valid;
+    const struct config *const config = load(arena, path, needs, problems, &is_valid);
+    return keep_if(is_valid, config);
 }
 
 const struct config *config_load_contact(struct arena *arena, const char *path, enum config_needs needs,
                                          struct problems *problems)
 {
-    struct counted_config *const counted = new_config(path);
-    fill(counted, needs, arena, problems);
-    if (counted->config.admin.listen && counted->config.store.path)
-        return &counted->config;
-    config_release(&counted->config);
-    return NULL;
+    const struct config *const config = load(arena, path, needs, problems, &(bool){false});
+    return keep_if(config->admin.listen && config->store.path, config);
 }
 
-const char *config_store_place(struct arena *arena, const struct config *config, bool dry_run)
+/* Gives each setting that needs a restart its running value, and names those that had changed. */
+static void keep_running(struct arena *arena, struct arena *own, const struct setting *table,
+                         const char *prefix, const char *running, char *loaded, struct texts *changed)
 {
-    return dry_run ? text_format(arena, "%s.dry-run", config->store.path)
-                   : text_copy(arena, text_or(config->store.url, config->store.path));
+    for (const struct setting *row = table; row->name; row++) {
+        const char *const name = text_format(arena, "%s%s", prefix, row->name);
+        const void *const from = running + row->offset;
+        void *const to = loaded + row->offset;
+        if (row->type == SETTING_GROUP)
+            keep_running(arena, own, row->members, text_format(arena, "%s.", name), from, to, changed);
+        if (!row->needs_restart)
+            continue;
+        /* Any other setting that needs a restart is an amount. */
+        const bool is_text = row->type == SETTING_TEXT || row->type == SETTING_SECRET;
+        if (is_text ? !text_equal(*(const char *const *)from, *(const char **)to)
+                    : *(const int64_t *)from != *(int64_t *)to)
+            texts_add(arena, changed, name);
+        if (is_text)
+            *(const char **)to = text_copy(own, *(const char *const *)from);
+        else
+            *(int64_t *)to = *(const int64_t *)from;
+    }
+}
+
+const struct config *config_reload(struct arena *arena, const struct config *running, enum config_needs needs,
+                                   struct reloading *reloading)
+{
+    bool is_valid;
+    struct config *const config = load(arena, running->path, needs, &reloading->problems, &is_valid);
+    const struct origin origin = config_origin(config);
+    reloading->origin = origin_copy(arena, &origin);
+    reloading->kept = (struct texts){0};
+    if (is_valid)
+        keep_running(arena, ((struct counted_config *)config)->arena, settings, "", (const char *)running,
+                     (char *)config, &reloading->kept);
+    return keep_if(is_valid, config);
 }
 
 const struct config *config_retain(const struct config *config)

@@ -7,20 +7,12 @@ enum {
     MOST_LISTED = 24
 };
 
-__attribute__((format(printf, 4, 0))) static void
-add_problem(struct loader *loader, struct place place, bool is_warning, const char *format, va_list arguments)
-{
-    struct buffer message = {.arena = loader->scratch};
-    buffer_format_list(&message, format, arguments);
-    *ARRAY_ADD(loader->scratch, &loader->problems) =
-        (struct problem){place.file, place.line, buffer_text(&message), is_warning};
-}
-
 void loader_error(struct loader *loader, struct place place, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_problem(loader, place, false, format, arguments);
+    *ARRAY_ADD(loader->scratch, &loader->problems) =
+        (struct problem){place.file, place.line, text_format_list(loader->scratch, format, arguments), false};
     va_end(arguments);
 }
 
@@ -28,7 +20,8 @@ void loader_warn(struct loader *loader, struct place place, const char *format, 
 {
     va_list arguments;
     va_start(arguments, format);
-    add_problem(loader, place, true, format, arguments);
+    *ARRAY_ADD(loader->scratch, &loader->problems) =
+        (struct problem){place.file, place.line, text_format_list(loader->scratch, format, arguments), true};
     va_end(arguments);
 }
 
@@ -61,7 +54,7 @@ static int by_place(const void *left, const void *right)
     return COMPARE(a->problem, b->problem);
 }
 
-void loader_report(const struct loader *loader, struct arena *arena, struct problems *problems)
+bool loader_report(const struct loader *loader, struct arena *arena, struct problems *problems)
 {
     struct map entries = {0};
     ARRAY_EACH (file, &loader->config->files)
@@ -78,6 +71,7 @@ void loader_report(const struct loader *loader, struct arena *arena, struct prob
         copy->file = text_copy(arena, copy->file);
         copy->message = text_copy(arena, copy->message);
     }
+    return !problems_count_errors(&loader->problems);
 }
 
 const char *loader_path(struct loader *loader, const char *beside, const char *path)
@@ -95,4 +89,49 @@ void loader_note_file(struct loader *loader, const char *path)
         return;
     texts_add(loader->arena, &loader->config->files, path);
     loader->config->stamp += origin_file_stamp(path);
+}
+
+const struct node *node_member(const struct node *group, const char *name)
+{
+    if (group && group->type == NODE_GROUP)
+        ARRAY_EACH (member, &group->children)
+            if (text_equal(member->name, name))
+                return member;
+    return NULL;
+}
+
+struct place node_place_of(const struct node *group, const char *name)
+{
+    const struct node *const member = node_member(group, name);
+    return member ? member->place : group->place;
+}
+
+struct nodes node_items(const struct node *node)
+{
+    return node && node->type == NODE_LIST ? node->children : (struct nodes){node, node != NULL};
+}
+
+const char *node_error(struct loader *loader, const struct node *node, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    loader_error(loader, node->place, "%s %s", node->name,
+                 text_format_list(loader->scratch, format, arguments));
+    va_end(arguments);
+    return NULL;
+}
+
+const char *node_refuse(struct loader *loader, const struct node *node, const char *wanted)
+{
+    const char *found = node->text;
+    if (node->type == NODE_STRING)
+        found = text_format(loader->scratch, "\"%s\"", text_shorten(loader->scratch, node->text, 60));
+    else if (!found)
+        found = node->type == NODE_GROUP ? "a group" : "a list";
+    return node_error(loader, node, "must be %s, not %s", wanted, found);
+}
+
+const char *node_in_form(struct loader *loader, const struct node *node, struct text_form *form)
+{
+    return PATTERN_FITS(&form->pattern, node->text) ? node->text : node_refuse(loader, node, form->wanted);
 }

@@ -1,6 +1,7 @@
 #include "config/review.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,26 +9,87 @@
 #include <unistd.h>
 
 #include "base/map.h"
-#include "config/overlap.h"
-
-struct review {
-    struct arena *arena;
-    const struct config *config;
-    struct problems *problems;
-};
 
 /* The place is "FILE:LINE". */
-PRINTF_LIKE(3) static void warn(const struct review *review, const char *place, const char *format, ...)
+PRINTF_LIKE(4)
+static void warn(struct arena *arena, struct problems *problems, const char *place, const char *format, ...)
 {
-    struct buffer message = {.arena = review->arena};
+    const char *const colon = strrchr(place, ':');
     va_list arguments;
     va_start(arguments, format);
-    buffer_format_list(&message, format, arguments);
+    *ARRAY_ADD(arena, problems) =
+        (struct problem){text_slice(arena, place, (size_t)(colon - place)), (int)strtol(colon + 1, NULL, 10),
+                         text_format_list(arena, format, arguments), true};
     va_end(arguments);
-    const char *const colon = strrchr(place, ':');
-    *ARRAY_ADD(review->arena, review->problems) =
-        (struct problem){text_slice(review->arena, place, (size_t)(colon - place)),
-                         (int)strtol(colon + 1, NULL, 10), buffer_text(&message), true};
+}
+
+/* Whether each value that fits the narrow word fits the wide one. */
+static bool word_covers(enum field field, const char *wide, const char *narrow)
+{
+    switch (field) {
+    case FIELD_ON:
+        return text_starts(narrow, wide) && strchr(".", narrow[strlen(wide)]);
+    case FIELD_SENDERS:
+        return text_equal_nocase(wide, "anyone") || text_equal_nocase(wide, narrow);
+    case FIELD_REPOSITORY:
+        return text_equal_nocase(wide, narrow) ||
+               (!strpbrk(wide, "?[") && fnmatch(wide, narrow, FNM_CASEFOLD | FNM_NOESCAPE) == 0);
+    case FIELD_CAMPAIGN_PREFIX:
+        return text_starts(narrow, wide);
+    case FIELD_LABEL_CONTAINS:
+        return text_contains(narrow, wide);
+    default:
+        return text_equal_nocase(wide, narrow);
+    }
+}
+
+static bool takes_word(const struct criterion *wide, const char *narrow)
+{
+    ARRAY_EACH (word, &wide->words)
+        if (wide->patterns.count ? text_equal(*word, narrow) : word_covers(wide->field, *word, narrow))
+            return true;
+    return false;
+}
+
+static bool criterion_implies(const struct criterion *narrow, const struct criterion *wide)
+{
+    if (narrow->field != wide->field || !narrow->patterns.count != !wide->patterns.count ||
+        !text_equal(narrow->path, wide->path))
+        return false;
+    ARRAY_EACH (word, &narrow->words)
+        if (!takes_word(wide, *word))
+            return false;
+    return true;
+}
+
+/* Whether all of the wide criteria hold whenever all of the narrow ones do. Without proof, the answer is no.
+ */
+static bool implies(const struct criteria *narrow, const struct criteria *wide)
+{
+    /* Backwards, since most rules agree in their first criteria. */
+    for (size_t i = wide->count; i--;) {
+        size_t at = 0;
+        while (at < narrow->count && !criterion_implies(&narrow->items[at], &wide->items[i]))
+            at++;
+        if (at == narrow->count)
+            return false;
+    }
+    return true;
+}
+
+/* A rule that hands off is skipped for its agent's own findings, and for those addressed to another. */
+static bool may_be_skipped_alone(const struct rule *earlier, const struct rule *later)
+{
+    if (!earlier->handoff)
+        return false;
+    const bool same_agent = text_equal(earlier->handoff, later->handoff);
+    const struct criterion *const from = criteria_find(&later->match, FIELD_FROM);
+    const struct criterion *const to = criteria_find(&later->match, FIELD_TO);
+    if (!same_agent && (!from || texts_has(&from->words, earlier->handoff)))
+        return true;
+    if (criteria_find(&earlier->match, FIELD_TO))
+        return false;
+    return to ? to->words.count > 1 || !texts_has(&to->words, earlier->handoff) : !same_agent;
 }
 
 /* Whether the rule tests the field, and takes just this word. */
@@ -58,7 +120,7 @@ static const char *why_never(const struct policy *policy, const struct rule *rul
     const struct criteria *const match = &rule->match;
     const struct criterion *const repository = criteria_find(match, FIELD_REPOSITORY);
     const struct criterion *const type = criteria_find(match, FIELD_TYPE);
-    if (rule->unless.count && overlap_implies(match, &rule->unless))
+    if (rule->unless.count && implies(match, &rule->unless))
         return "\"unless\" vetoes all that \"match\" takes";
     if (criteria_find(match, FIELD_LABEL_ADDED) &&
         !rule_runs_on(rule, event_type_of(DISCUSSION, POST_OPENING, EVENT_LABELED)))
@@ -82,30 +144,35 @@ static const char *why_never(const struct policy *policy, const struct rule *rul
     return NULL;
 }
 
+/* An earlier rule that ends the search for each finding that this one would take, or NULL. */
 static const struct rule *shadowed_by(const struct policy *policy, const struct rule *rule)
 {
-    for (const struct rule *earlier = policy->rules.items; earlier < rule; earlier++)
-        if (overlap_shadows(earlier, rule))
+    for (const struct rule *earlier = policy->rules.items; earlier < rule; earlier++) {
+        if (earlier->goes_on || earlier->shadow || !implies(&rule->match, &earlier->match))
+            continue;
+        const bool may_be_vetoed_alone =
+            earlier->unless.count && !(rule->unless.count && implies(&earlier->unless, &rule->unless));
+        if (!may_be_vetoed_alone && !may_be_skipped_alone(earlier, rule))
             return earlier;
+    }
     return NULL;
 }
 
-static void review_rule(const struct review *review, const struct rule *rule)
+static void review_rule(struct arena *arena, const struct policy *policy, const struct rule *rule,
+                        struct problems *problems)
 {
-    const struct policy *const policy = &review->config->policy;
     const char *const cause = why_never(policy, rule);
     const struct rule *const earlier = cause ? NULL : shadowed_by(policy, rule);
     if (cause)
-        warn(review, rule->place, "the rule \"%s\" can never fire: %s", rule->name, cause);
+        warn(arena, problems, rule->place, "the rule \"%s\" can never fire: %s", rule->name, cause);
     else if (earlier)
-        warn(review, rule->place,
-             "the rule \"%s\" is always shadowed by \"%s\" at %s; give it a smaller priority number, or that "
-             "one "
-             "continue = true",
+        warn(arena, problems, rule->place,
+             "the rule \"%s\" is always shadowed by \"%s\" at %s; give it a smaller priority number, "
+             "or that one continue = true",
              rule->name, earlier->name, earlier->place);
     else if (criteria_find(&rule->match, FIELD_FORM) &&
              criteria_find(&rule->match, FIELD_SENDERS)->is_default)
-        warn(review, rule->place,
+        warn(arena, problems, rule->place,
              "the rule \"%s\" tests a form but leaves out senders, so it never fires for the public; say "
              "senders = \"anyone\", or \"trusted\" if that is meant",
              rule->name);
@@ -119,38 +186,32 @@ static void note_parties(struct arena *arena, struct map *named, const struct cr
                 map_add(arena, named, *name);
 }
 
-/* An agent that a rule knows as a sender or addressee has a part to play, even if it gets nothing. */
-static void review_agents(const struct review *review)
+void review_routing(struct arena *arena, const struct config *config, struct problems *problems)
 {
-    SCOPED_ARENA(arena);
-    const struct policy *const policy = &review->config->policy;
-    struct map named = {0};
+    SCOPED_ARENA(scratch);
+    const struct policy *const policy = &config->policy;
+    /* An agent that a rule names as a sender or an addressee counts as used, even if it gets nothing. */
+    struct map used = {0};
     ARRAY_EACH (rule, &policy->rules) {
         if (rule->handoff)
-            map_add(arena, &named, rule->handoff);
-        note_parties(arena, &named, &rule->match);
-        note_parties(arena, &named, &rule->unless);
+            map_add(scratch, &used, rule->handoff);
+        note_parties(scratch, &used, &rule->match);
+        note_parties(scratch, &used, &rule->unless);
     }
     ARRAY_EACH (agent, &policy->agents)
         ARRAY_EACH (name, &agent->fallback)
-            map_add(arena, &named, *name);
+            map_add(scratch, &used, *name);
     ARRAY_EACH (agent, &policy->agents)
-        if (agent->capacity && !map_get(&named, agent->name))
-            warn(review, review->config->agent_places.items[agent - policy->agents.items],
+        if (agent->capacity && !map_get(&used, agent->name))
+            warn(arena, problems, config->agent_places.items[agent - policy->agents.items],
                  "no rule or fallback reaches the agent %s, so it gets only what is addressed to it; if it "
                  "only sends, say capacity = 0",
                  agent->name);
+    ARRAY_EACH (rule, &policy->rules)
+        review_rule(arena, policy, rule, problems);
 }
 
-void review_routing(struct arena *arena, const struct config *config, struct problems *problems)
-{
-    const struct review review = {arena, config, problems};
-    review_agents(&review);
-    ARRAY_EACH (rule, &config->policy.rules)
-        review_rule(&review, rule);
-}
-
-/* NULL if nothing does. needs_folder: more files are made beside it, even if it exists. */
+/* NULL if it can be written. needs_folder says that more files are made beside it, even if it exists. */
 static const char *what_stops_writing(struct arena *arena, const char *path, bool needs_folder)
 {
     struct stat status;
@@ -165,15 +226,6 @@ static const char *what_stops_writing(struct arena *arena, const char *path, boo
     return NULL;
 }
 
-static void review_path(const struct review *review, const char *setting, const char *path, bool needs_folder)
-{
-    const char *const cause = path ? what_stops_writing(review->arena, path, needs_folder) : NULL;
-    if (cause)
-        *ARRAY_ADD(review->arena, review->problems) =
-            (struct problem){.file = text_copy(review->arena, review->config->path),
-                             .message = text_format(review->arena, "%s: %s", setting, cause)};
-}
-
 static const char *socket_path(const char *listen)
 {
     return text_starts(listen, "unix:") ? strchr(listen, ':') + 1 : NULL;
@@ -181,10 +233,21 @@ static const char *socket_path(const char *listen)
 
 void review_paths(struct arena *arena, const struct config *config, struct problems *problems)
 {
-    const struct review review = {arena, config, problems};
-    if (!config->store.url)
-        review_path(&review, "store.path", config->store.path, true);
-    review_path(&review, "conversation_log", config->conversation_log, false);
-    review_path(&review, "webhook.listen", socket_path(config->webhook.listen), true);
-    review_path(&review, "admin.listen", socket_path(config->admin.listen), true);
+    const struct {
+        const char *setting, *path;
+        bool needs_folder;
+    } files[] = {
+        {"store.path", config->store.url ? NULL : config->store.path, true},
+        {"conversation_log", config->conversation_log, false},
+        {"webhook.listen", socket_path(config->webhook.listen), true},
+        {"admin.listen", socket_path(config->admin.listen), true},
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const char *const cause =
+            files[i].path ? what_stops_writing(arena, files[i].path, files[i].needs_folder) : NULL;
+        if (cause)
+            *ARRAY_ADD(arena, problems) =
+                (struct problem){.file = text_copy(arena, config->path),
+                                 .message = text_format(arena, "%s: %s", files[i].setting, cause)};
+    }
 }

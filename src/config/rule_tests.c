@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "config/parser.h"
 #include "config/values.h"
 
 enum {
@@ -171,7 +172,7 @@ static void read_action(struct loader *loader, const struct node *node, const st
         step->text = with_block(loader, step->text, written->meta);
 }
 
-static void refuse_idle_keys(struct loader *loader, const struct node *node, enum step_action action)
+static void refuse_unused_keys(struct loader *loader, const struct node *node, enum step_action action)
 {
     const struct {
         const char *key;
@@ -183,8 +184,7 @@ static void refuse_idle_keys(struct loader *loader, const struct node *node, enu
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (!keys[i].counts && node_member(node, keys[i].key))
-            loader_error(loader, node_place_of(node, keys[i].key), "%s means nothing in this kind of step",
-                         keys[i].key);
+            node_error(loader, node_member(node, keys[i].key), "means nothing in this kind of step");
 }
 
 /* posts counts those of the test so far. */
@@ -199,7 +199,7 @@ static void add_step(struct loader *loader, const struct node *node, const struc
                                .category = written->category,
                                .repository = written->repository};
     read_action(loader, node, written, step);
-    refuse_idle_keys(loader, node, step->action);
+    refuse_unused_keys(loader, node, step->action);
     *posts += step->action == STEP_POST;
     step->thread = (written->thread ? (size_t)written->thread : *posts) - 1;
     if (test->steps.count == 1 && !*posts)
@@ -219,7 +219,7 @@ static void add_steps(struct loader *loader, const struct node *node, const stru
 {
     ARRAY_EACH (member, &node->children)
         if (settings_find(step_table, member->name))
-            loader_error(loader, member->place, "%s belongs in one of the steps", member->name);
+            node_error(loader, member, "belongs in one of the steps");
     const struct nodes steps = node_items(list);
     size_t posts = 0;
     ARRAY_EACH (step, &steps) {
@@ -252,31 +252,21 @@ static void add_test(struct loader *loader, const struct node *node, struct rule
                      test->name);
 }
 
-static void read_file(struct loader *loader, const struct node *root, const char *path,
-                      struct rule_tests *tests)
-{
-    struct written_file file = {0};
-    values_read_group(loader, file_table, root, &file);
-    tests->config = file.config ? loader_path(loader, path, file.config) : NULL;
-    tests->maintainers = file.maintainers;
-    const struct nodes items = node_items(file.tests);
-    if (file.tests && !items.count)
-        loader_error(loader, file.tests->place, "tests is an empty list");
-    ARRAY_EACH (item, &items)
-        add_test(loader, item, tests);
-}
-
 bool rule_tests_load(struct arena *arena, const char *path, struct rule_tests *tests,
                      struct problems *problems)
 {
     SCOPED_ARENA(scratch);
-    struct config files = {0};
-    struct loader loader = {
-        .arena = arena, .scratch = scratch, .config = &files, .reads_tests = true, .text.arena = scratch};
-    *tests = (struct rule_tests){0};
-    const struct node *const root = node_parse_file(&loader, path, (struct place){path, 0});
+    struct loader loader = {.arena = arena, .scratch = scratch, .config = &(struct config){0}};
+    struct written_file file = {0};
+    const struct node *const root = parser_read_file(&loader, path, (struct place){path, 0});
     if (root)
-        read_file(&loader, root, path, tests);
-    loader_report(&loader, arena, problems);
-    return !problems_count_errors(&loader.problems);
+        values_read_group(&loader, file_table, root, &file);
+    *tests = (struct rule_tests){.config = file.config ? loader_path(&loader, path, file.config) : NULL,
+                                 .maintainers = file.maintainers};
+    const struct nodes items = node_items(file.tests);
+    if (file.tests && !items.count)
+        node_error(&loader, file.tests, "is an empty list");
+    ARRAY_EACH (item, &items)
+        add_test(&loader, item, tests);
+    return loader_report(&loader, arena, problems);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/parser.h"
 #include "config/values.h"
 #include "event/event.h"
 #include "post/findings.h"
@@ -41,22 +42,21 @@ static void compile_patterns(struct loader *loader, const struct node *node, str
         if (pattern)
             *ARRAY_ADD(loader->arena, &criterion->patterns) = pattern;
         else
-            loader_error(loader, item->place, "%s is not a valid regular expression: %s", item->name,
-                         error.message);
+            node_error(loader, item, "is not a valid regular expression: %s", error.message);
     }
 }
 
-static void read_probe(struct loader *loader, const struct setting *setting, const struct node *group,
-                       struct criterion *criterion)
+static void read_field_test(struct loader *loader, const struct setting *setting, const struct node *group,
+                            struct criterion *criterion)
 {
-    struct rules_probe probe = {0};
-    if (!values_read_group(loader, setting->members, group, &probe))
+    struct field_test test = {0};
+    if (!values_read_group(loader, setting->members, group, &test))
         return;
     const struct node *const matches = node_member(group, "matches");
     if (!matches == !node_member(group, "is"))
         loader_error(loader, group->place, "each test in %s takes either \"is\" or \"matches\"", group->name);
-    criterion->path = text_trim(loader->arena, probe.path);
-    criterion->words = matches ? probe.matches : probe.is;
+    criterion->path = text_trim(loader->arena, test.path);
+    criterion->words = matches ? test.matches : test.is;
     compile_patterns(loader, matches, criterion);
 }
 
@@ -74,7 +74,7 @@ void rules_read_criterion(struct loader *loader, const struct setting *setting, 
     if (setting->type == SETTING_GROUPS) {
         const struct nodes groups = values_read_items(loader, setting, node);
         ARRAY_EACH (group, &groups)
-            read_probe(loader, setting, group, add_criterion(loader, setting, value));
+            read_field_test(loader, setting, group, add_criterion(loader, setting, value));
         return;
     }
     struct criterion *const criterion = add_criterion(loader, setting, value);
@@ -167,20 +167,24 @@ void rules_read(struct loader *loader, const struct setting *setting, const stru
         read_rule(loader, setting->members, group, ARRAY_ADD(loader->arena, &loader->config->policy.rules));
 }
 
-static void read_file(struct loader *loader, const char *path, struct place named_at)
+void rules_read_alone(struct loader *loader, const struct node *member, const char *file_kind)
 {
-    const struct node *const root = node_parse_file(loader, text_copy(loader->arena, path), named_at);
-    if (!root)
-        return;
-    ARRAY_EACH (member, &root->children)
-        if (text_equal(member->name, "rules"))
-            rules_read(loader, settings_find(settings, "rules"), member, NULL);
-        else
-            loader_error(loader, member->place,
-                         "a file in rules_files holds only rules = ( ... ), not \"%s\"", member->name);
+    if (text_equal(member->name, "rules"))
+        rules_read(loader, settings_find(loader->top_level, "rules"), member, NULL);
+    else
+        loader_error(loader, member->place, "%s holds only rules = ( ... ), not \"%s\"", file_kind,
+                     member->name);
 }
 
-/* The name of the config's folder is no wildcard, whatever it holds. */
+static void read_file(struct loader *loader, const char *path, struct place named_at)
+{
+    const struct node *const root = parser_read_file(loader, text_copy(loader->arena, path), named_at);
+    if (root)
+        ARRAY_EACH (member, &root->children)
+            rules_read_alone(loader, member, "a file in rules_files");
+}
+
+/* Escapes the config's folder, whose name may hold characters that glob would act on. */
 static const char *wildcard_path(struct loader *loader, const char *wildcard)
 {
     struct buffer beside = {.arena = loader->scratch};
@@ -221,8 +225,8 @@ void rules_read_files(struct loader *loader, const struct setting *setting, cons
 
 static int by_priority(const void *left, const void *right)
 {
-    const struct rule *const a = *(const struct rule *const *)left, *const b =
-                                                                        *(const struct rule *const *)right;
+    const struct rule *const a = *(const struct rule *const *)left;
+    const struct rule *const b = *(const struct rule *const *)right;
     return a->priority != b->priority ? (int)(a->priority - b->priority) : (int)(a - b);
 }
 

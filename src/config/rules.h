@@ -1,11 +1,10 @@
 /* Reads rules, from the main file and from rules_files, and puts them in the order that they are tried. */
 #pragma once
 
-#include "config/node.h"
-#include "config/settings.h"
+#include "config/loader.h"
 
 /* One group of a meta or form criterion, as written. */
-struct rules_probe {
+struct field_test {
     const char *path;
     struct texts is, matches;
 };
@@ -19,5 +18,7 @@ setting_check rules_check_event;
 setting_check rules_check_severity;
 setting_check rules_check_template;
 
+/* Reads a top-level setting of a file that may hold only rules. An error calls the file by that name. */
+void rules_read_alone(struct loader *loader, const struct node *member, const char *file_kind);
 /* By priority; equals keep their order. */
 void rules_sort(struct loader *loader);

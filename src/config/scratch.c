@@ -3,7 +3,10 @@
 #include <libconfig.h>
 #include <stdlib.h>
 
+#include "config/parser.h"
 #include "config/rules.h"
+#include "config/table.h"
+#include "config/values.h"
 
 #define SCRATCH_NAME "scratch"
 
@@ -36,7 +39,7 @@ static void write_texts(const struct writer *writer, config_setting_t *group, co
     }
 }
 
-static config_setting_t *obtain(config_setting_t *group, const char *name, int type)
+static config_setting_t *member_or_new(config_setting_t *group, const char *name, int type)
 {
     config_setting_t *const member = config_setting_get_member(group, name);
     return member ? member : config_setting_add(group, name, type);
@@ -63,10 +66,10 @@ static void write_criterion(const struct writer *writer, config_setting_t *group
         write_texts(writer, group, row->name, &criterion->words);
         return;
     }
-    config_setting_t *const probe =
-        config_setting_add(obtain(group, row->name, CONFIG_TYPE_LIST), NULL, CONFIG_TYPE_GROUP);
-    write_text(writer, probe, row->members[0].name, criterion->path);
-    write_texts(writer, probe, criterion->patterns.count ? "matches" : "is", &criterion->words);
+    config_setting_t *const test =
+        config_setting_add(member_or_new(group, row->name, CONFIG_TYPE_LIST), NULL, CONFIG_TYPE_GROUP);
+    write_text(writer, test, row->members[0].name, criterion->path);
+    write_texts(writer, test, criterion->patterns.count ? "matches" : "is", &criterion->words);
 }
 
 static void write_criteria(const struct writer *writer, config_setting_t *group, const struct setting *row,
@@ -74,7 +77,8 @@ static void write_criteria(const struct writer *writer, config_setting_t *group,
 {
     ARRAY_EACH (criterion, criteria)
         if (criteria != &rule->match || !is_default(writer->arena, rule, criterion))
-            write_criterion(writer, obtain(group, row->name, CONFIG_TYPE_GROUP), row->members, criterion);
+            write_criterion(writer, member_or_new(group, row->name, CONFIG_TYPE_GROUP), row->members,
+                            criterion);
 }
 
 static void write_member(const struct writer *writer, config_setting_t *group, const struct setting *row,
@@ -133,29 +137,21 @@ const struct policy *scratch_read(struct arena *arena, const struct config *conf
     struct config *const copy = ARENA_NEW(arena, struct config);
     *copy = (struct config){.path = SCRATCH_NAME, .policy = config->policy};
     copy->policy.rules = (__typeof__(copy->policy.rules)){0};
-    struct loader loader = {.arena = arena,
-                            .scratch = scratch,
-                            .config = copy,
-                            .needs = CONFIG_RULES_ONLY,
-                            .text.arena = scratch,
-                            .given_text = text};
-    const struct node *const root = node_parse_file(&loader, SCRATCH_NAME, (struct place){SCRATCH_NAME, 0});
+    struct loader loader = {
+        .arena = arena, .scratch = scratch, .config = copy, .top_level = settings, .given_text = text};
+    const struct node *const root = parser_read_file(&loader, SCRATCH_NAME, (struct place){SCRATCH_NAME, 0});
     if (root) {
         ARRAY_EACH (member, &root->children)
             if (member->children.count > config->policy.rules.count + MOST_ADDED_RULES)
                 loader_error(&loader, member->place,
                              "a scratch copy holds at most %d rules more than the configuration",
                              MOST_ADDED_RULES);
-            else if (text_equal(member->name, "rules"))
-                rules_read(&loader, settings_find(settings, "rules"), member, NULL);
             else
-                loader_error(&loader, member->place, "a scratch copy holds only rules = ( ... ), not \"%s\"",
-                             member->name);
+                rules_read_alone(&loader, member, "a scratch copy");
         if (!root->children.count)
             loader_error(&loader, root->place, "there is no rules = ( ... )");
     }
-    loader_report(&loader, arena, problems);
-    if (problems_count_errors(&loader.problems))
+    if (!loader_report(&loader, arena, problems))
         return NULL;
     rules_sort(&loader);
     return &copy->policy;

@@ -1,5 +1,8 @@
 #include "config/secrets.h"
 
+#include <event2/http.h>
+#include <openssl/err.h>
+#include <openssl/pem.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -7,9 +10,6 @@
 
 #include "base/digest.h"
 #include "base/file.h"
-#include "base/pattern.h"
-#include "config/checks.h"
-#include "config/credentials.h"
 
 enum {
     LARGEST_SECRET = 64 * 1024
@@ -43,17 +43,16 @@ static bool names_a_source(struct loader *loader, const struct setting *setting,
     static struct fixed_pattern variable = {.source = "^[A-Za-z_]\\w*\\z"};
     if (item->type != NODE_STRING || !*item->text)
         node_refuse(loader, item, is_file ? "a file's name" : "a variable's name");
-    else if (check_fits(&credential, item->text))
+    else if (PATTERN_FITS(&credential, item->text))
         secrets_refuse_inline(loader, setting, item);
-    else if (!is_file && !check_fits(&variable, item->text))
-        loader_error(loader, item->place, "%s takes a variable's name: letters, digits and _, without a $",
-                     item->name);
+    else if (!is_file && !PATTERN_FITS(&variable, item->text))
+        node_error(loader, item, "takes a variable's name: letters, digits and _, without a $");
     else
         return true;
     return false;
 }
 
-/* A credential that systemd passes under the same name stands for a file that the service may not read. */
+/* The service may lack the right to read the file, so a systemd credential of the same name comes first. */
 static const char *locate(struct loader *loader, const char *name)
 {
     const char *const folder = getenv("CREDENTIALS_DIRECTORY");
@@ -76,19 +75,14 @@ static char *from_file(struct loader *loader, const char *name, struct error *er
     return file_read_text(loader->arena, path, LARGEST_SECRET, error);
 }
 
-static char *from_variable(struct loader *loader, const char *name, struct error *error)
-{
-    char *const secret = text_copy(loader->arena, getenv(name));
-    if (!secret)
-        error_set(error, "the variable %s is not set", name);
-    return secret;
-}
-
 static const char *fetch(struct loader *loader, const struct setting *setting, const struct node *item,
                          bool is_file)
 {
     struct error error;
-    char *const secret = (is_file ? from_file : from_variable)(loader, item->text, &error);
+    char *const secret =
+        is_file ? from_file(loader, item->text, &error) : text_copy(loader->arena, getenv(item->text));
+    if (!secret && !is_file)
+        error_set(&error, "the variable %s is not set", item->text);
     if (!secret) {
         loader_error(loader, item->place, "%s: %s", item->name, error.message);
         return NULL;
@@ -99,62 +93,47 @@ static const char *fetch(struct loader *loader, const struct setting *setting, c
                                .name = text_format(loader->scratch, "%s \"%s\"", item->name, item->text),
                                .place = item->place,
                                .text = secret};
-    if (!secret[strspn(secret, " \t")]) {
-        loader_error(loader, item->place, "%s is empty", found.name);
-        return NULL;
-    }
+    if (!secret[strspn(secret, " \t")])
+        return node_error(loader, &found, "is empty");
     texts_add(loader->scratch, &loader->secrets, secret);
     return setting->check(loader, &found);
 }
 
-/* Random, so that a config loaded without its secrets still lets nobody in. */
-static const char *stand_in(struct loader *loader)
+/* A secret that is not needed gets a random value, so that a config loaded without it still lets nobody in.
+ */
+static const char *random_secret(struct loader *loader)
 {
     return digest_hex(loader->arena, digest_random(), 64);
 }
 
-static bool is_needed(const struct loader *loader, const struct setting *setting)
-{
-    return loader->needs == CONFIG_STORE_ONLY ? setting->check == credentials_check_database_url
-                                              : loader->needs != CONFIG_RULES_ONLY;
-}
-
-static struct texts read_source(struct loader *loader, const struct setting *setting,
-                                const struct node *source, bool is_file)
-{
-    struct texts secrets = {0};
-    const struct nodes items = node_items(source);
-    if (!items.count || (setting->type == SETTING_SECRET && items.count > 1)) {
-        loader_error(loader, source->place, "%s must name %s", source->name,
-                     items.count ? "only one source" : "a source");
-        return secrets;
-    }
-    ARRAY_EACH (item, &items) {
-        if (!names_a_source(loader, setting, item, is_file) ||
-            (setting->github_credential && loader->needs != CONFIG_ALL))
-            continue;
-        const char *const secret =
-            is_needed(loader, setting) ? fetch(loader, setting, item, is_file) : stand_in(loader);
-        if (secret)
-            texts_add(loader->arena, &secrets, secret);
-    }
-    return secrets;
-}
-
 void secrets_read(struct loader *loader, const struct setting *setting, const struct node *group, void *value)
 {
+    const bool is_needed = loader->needs == CONFIG_STORE_ONLY ? setting->check == secrets_check_database_url
+                                                              : loader->needs != CONFIG_RULES_ONLY;
     const struct node *const file = source_by(loader, group, setting->name, "file");
     const struct node *const variable = source_by(loader, group, setting->name, "env");
+    const struct node *const source = file ? file : variable;
+    const struct nodes items = node_items(source);
     struct texts secrets = {0};
-    if (file && variable)
+    if (file && variable) {
         loader_error(loader, variable->place, "%s and %s are both set; keep one", file->name, variable->name);
-    else if (file || variable)
-        secrets = read_source(loader, setting, file ? file : variable, file != NULL);
-    else if (setting->required && !is_needed(loader, setting))
-        texts_add(loader->arena, &secrets, stand_in(loader));
-    else if (setting->required && !node_member(group, setting->name))
+    } else if (source && (!items.count || (setting->type == SETTING_SECRET && items.count > 1))) {
+        node_error(loader, source, "must name %s", items.count ? "only one source" : "a source");
+    } else if (source) {
+        ARRAY_EACH (item, &items) {
+            if (!names_a_source(loader, setting, item, file) ||
+                (setting->github_credential && loader->needs != CONFIG_ALL))
+                continue;
+            const char *const secret = is_needed ? fetch(loader, setting, item, file) : random_secret(loader);
+            if (secret)
+                texts_add(loader->arena, &secrets, secret);
+        }
+    } else if (setting->required && !is_needed) {
+        texts_add(loader->arena, &secrets, random_secret(loader));
+    } else if (setting->required && !node_member(group, setting->name)) {
         loader_error(loader, group->place, "%s_file or %s_env is required in %s", setting->name,
                      setting->name, group->name);
+    }
 
     if (setting->type == SETTING_SECRETS)
         *(struct texts *)value = secrets;
@@ -162,18 +141,104 @@ void secrets_read(struct loader *loader, const struct setting *setting, const st
         *(const char **)value = secrets.items[0];
 }
 
-const char *secrets_check_pattern(struct loader *loader, const struct node *node)
+const char *secrets_check_plain(struct loader *loader, const struct node *node)
 {
-    struct error error;
-    const struct pattern *const pattern = pattern_compile(loader->scratch, node->text, &error);
-    if (!pattern)
-        loader_error(loader, node->place, "%s is not a valid regular expression: %s", node->name,
-                     error.message);
-    else if (pattern_find(pattern, "", 0, 0, NULL, 0) != PATTERN_ABSENT)
-        loader_error(loader, node->place,
-                     "%s has a pattern that matches the empty text; make it need at least one character",
-                     node->name);
-    else
-        return node->text;
-    return NULL;
+    static struct fixed_pattern wrapped = {.source = "^\\s|\\s$|^([\"']).*\\1$"};
+    if (strpbrk(node->text, "\r\n"))
+        return node_error(loader, node, "holds more than one line; give each secret a file of its own");
+    if (PATTERN_FITS(&wrapped, node->text))
+        loader_warn(loader, node->place,
+                    "%s has spaces or quotes around it, which count as part of the secret", node->name);
+    return node->text;
+}
+
+const char *secrets_check_push(struct loader *loader, const struct node *node)
+{
+    /* OpenSSL alone would accept padding in the middle, or a text that is only padding. */
+    static struct fixed_pattern base64 = {.source = "^[A-Za-z0-9+/]{2,}={0,2}\\z"};
+    if (strncmp(node->text, PUSH_SECRET_PREFIX, strlen(PUSH_SECRET_PREFIX)) == 0) {
+        const char *const encoded = node->text + strlen(PUSH_SECRET_PREFIX);
+        if (!PATTERN_FITS(&base64, encoded) || !push_secret_key(loader->scratch, node->text, &(size_t){0}))
+            return node_error(loader, node,
+                              "starts with " PUSH_SECRET_PREFIX ", but what follows is not padded base64");
+        texts_add(loader->scratch, &loader->secrets, encoded);
+    }
+    return secrets_check_plain(loader, node);
+}
+
+const char *secrets_check_token(struct loader *loader, const struct node *node)
+{
+    static struct fixed_pattern fits_a_header = {.source = "^[!-~]+\\z"};
+    if (strchr("\"'", *node->text))
+        return node_error(loader, node, "is in quotes; keep only the token itself");
+    if (!PATTERN_FITS(&fits_a_header, node->text))
+        return node_error(loader, node,
+                          "holds a space, a second line or a character beyond ASCII, which no token has");
+    return node->text;
+}
+
+/* A post may quote a password without its URL, in either spelling. */
+static void note_password(struct loader *loader, const char *url, struct fixed_pattern *place)
+{
+    struct span at[2];
+    if (!pattern_fixed_finds(place, url, at, COUNT_OF(at)))
+        return;
+    const char *const written = text_slice(loader->arena, url + at[1].start, at[1].end - at[1].start);
+    char *const decoded = memory_checked(evhttp_uridecode(written, false, NULL));
+    texts_include(loader->scratch, &loader->secrets, written);
+    texts_include(loader->scratch, &loader->secrets, text_copy(loader->arena, decoded));
+    free(decoded);
+}
+
+const char *secrets_check_database_url(struct loader *loader, const struct node *node)
+{
+    static struct fixed_pattern after_user = {.source = "^\\w+://[^:@/]*:([^@/]+)@"};
+    static struct fixed_pattern in_query = {.source = "[?&]password=([^&]+)"};
+    static struct fixed_pattern form = {.source = "^postgres(?:ql)?://\\S*\\z"};
+    if (!PATTERN_FITS(&form, node->text))
+        return node_error(loader, node,
+                          "is not one line of the form postgresql://USER:PASSWORD@HOST/DATABASE");
+    note_password(loader, node->text, &after_user);
+    note_password(loader, node->text, &in_query);
+    return node->text;
+}
+
+static struct key_fault {
+    struct fixed_pattern sign;
+    const char *fault;
+} key_faults[] = {
+    {{.source = "^\\s*[\"']"}, "is in quotes; keep only the key itself"},
+    {{.source = "\\\\n"}, "has a literal \\n where its line ends should be"},
+    /* Five dashes and a B, in base64. */
+    {{.source = "^\\s*LS0tLS1C"}, "is encoded in base64; decode it first"},
+    {{.source = "-----BEGIN ENCRYPTED|Proc-Type: 4,ENCRYPTED"},
+     "is encrypted; remove its passphrase with: openssl pkey -in FILE"},
+    {{.source = "-----BEGIN OPENSSH|^ssh-"}, "is an SSH key, not the App's private key"},
+    {{.source = "-----BEGIN [A-Z ]*PUBLIC KEY"}, "is a public key, not the App's private key"},
+    {{.source = "-----BEGIN CERTIFICATE"}, "is a certificate, not the App's private key"},
+    {{.source = "-----BEGIN [A-Z ]+----- *[A-Za-z0-9]"}, "has lost its line ends"},
+    {{.source = "(?m)^[ \\t]+-----BEGIN "}, "is indented; each line must start at the margin"},
+    {{.source = "(?s)\\A(?!.*-----BEGIN )"}, "is not a PEM key: it has no -----BEGIN line"},
+    {{.source = "(?s)\\A(?!.*-----END )"}, "is cut short: it has no -----END line"},
+};
+
+const char *secrets_check_private_key(struct loader *loader, const struct node *node)
+{
+    /* With a passphrase given, OpenSSL doesn't ask the terminal for one. */
+    char no_passphrase[] = "";
+    BIO *const input = memory_checked(BIO_new_mem_buf(node->text, -1));
+    EVP_PKEY *const key = PEM_read_bio_PrivateKey(input, NULL, NULL, no_passphrase);
+    BIO_free(input);
+    ERR_clear_error();
+    if (key) {
+        const bool is_rsa = EVP_PKEY_is_a(key, "RSA");
+        const char *const fault = text_format(loader->scratch, "is of type %s, but a GitHub App's key is RSA",
+                                              text_or(EVP_PKEY_get0_type_name(key), "unknown"));
+        EVP_PKEY_free(key);
+        return is_rsa ? node->text : node_error(loader, node, "%s", fault);
+    }
+    for (size_t i = 0; i < COUNT_OF(key_faults); i++)
+        if (PATTERN_FITS(&key_faults[i].sign, node->text))
+            return node_error(loader, node, "%s", key_faults[i].fault);
+    return node_error(loader, node, "is damaged: OpenSSL can't read a private key from it");
 }

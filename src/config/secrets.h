@@ -1,14 +1,18 @@
-/* Fetches secrets from the files and variables that the config names. No message ever repeats one. */
+/* Fetches secrets from the files and variables that the config names, and checks them. No message repeats
+ * one. */
 #pragma once
 
-#include "config/node.h"
-#include "config/settings.h"
+#include "config/loader.h"
 
 /* Reads the group's NAME_file or NAME_env into a text or texts, as far as the load needs it. */
-void secrets_read(struct loader *loader, const struct setting *setting, const struct node *group,
-                  void *value);
+setting_reader secrets_read;
 /* The group's NAME_file or NAME_env, or NULL. Takes NULL. */
 const struct node *secrets_source(struct loader *loader, const struct node *group, const char *name);
 void secrets_refuse_inline(struct loader *loader, const struct setting *setting, const struct node *node);
-/* A regular expression for secrets in posts. */
-const char *secrets_check_pattern(struct loader *loader, const struct node *node);
+
+/* Each names the usual ways in which its kind of secret gets damaged on the way to a file. */
+setting_check secrets_check_plain;
+setting_check secrets_check_push;
+setting_check secrets_check_token;
+setting_check secrets_check_private_key;
+setting_check secrets_check_database_url;

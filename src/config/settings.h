@@ -1,70 +1,103 @@
-/* Every setting is one row here. The rows drive loading, and hold all that the manual says of each. */
+/*
+ * The values of a configuration. Members are named like their settings, which config/table.c lists.
+ * Durations are milliseconds and sizes are bytes; either, and any count, may be UNLIMITED where its setting
+ * allows. Text that is not set is NULL. Relative paths already start at the config file's folder.
+ */
 #pragma once
 
-#include "config/config.h"
+#include "base/log.h"
+#include "config/origin.h"
+#include "routing/policy.h"
 
-enum setting_type {
-    SETTING_FLAG,     /* bool */
-    SETTING_NUMBER,   /* int64_t */
-    SETTING_DURATION, /* int64_t */
-    SETTING_SIZE,     /* int64_t */
-    SETTING_CHOICE,   /* an enum, written as one of choices */
-    SETTING_TEXT,     /* const char * */
-    SETTING_TEXTS,    /* struct texts */
-    SETTING_PATTERNS, /* struct texts, each a regular expression */
-    SETTING_SECRET,   /* const char *, written as NAME_file or NAME_env */
-    SETTING_SECRETS,  /* struct texts, likewise */
-    SETTING_GROUP,    /* a struct of members */
-    SETTING_GROUPS,   /* a list of those */
-};
-extern const char *const setting_type_names[];
+#define PUSH_SECRET_PREFIX "whsec_"
 
-struct loader;
-struct node;
-struct setting;
-
-/* Gives the text in its proper form, or reports what is wrong with it and gives NULL. */
-typedef const char *setting_check(struct loader *loader, const struct node *node);
-typedef void setting_reader(struct loader *loader, const struct setting *setting, const struct node *node,
-                            void *value);
-
-struct setting {
-    const char *name; /* NULL ends a table */
-    enum setting_type type;
-    size_t offset; /* of the value in its group's struct */
-    const char *help;
-    const char *fallback; /* the default as it would be written, a list's items joined by ", "; or NULL */
-
-    int64_t least, most;
-    const char *const *choices; /* an empty one can't be written */
-    const struct setting *members;
-
-    bool required;
-    bool needs_restart;
-    bool all_or_nothing;    /* a group whose members are neither required nor filled in when it is left out */
-    bool may_lift;          /* takes "unlimited" */
-    bool may_be_blank;      /* takes "" */
-    bool needs_items;       /* refuses an empty list */
-    bool takes_any_scalar;  /* takes a whole number, true or false as its text */
-    bool github_credential; /* is read only for CONFIG_ALL */
-
-    setting_check *check; /* for each text */
-    setting_reader *read; /* where the type alone doesn't say how the value is kept */
+struct webhook_config {
+    const char *listen; /* "HOST:PORT", "[V6]:PORT" or "unix:PATH" */
+    const char *path;
+    struct texts secrets;         /* never empty; any of them verifies */
+    struct texts trusted_proxies; /* see base/subnet.h */
+    int64_t max_body, max_headers, max_connections, max_buffered;
+    int64_t request_timeout, idle_timeout;
 };
 
-/* The top level of a config file, in the order that it is read. */
-extern const struct setting settings[];
+struct admin_config {
+    const char *listen;
+    struct texts tokens; /* may be empty */
+};
 
-/* NULL if the table has no such row. */
-const struct setting *settings_find(const struct setting *table, const char *name);
-/* The keys that set a row: its name, or NAME_file and NAME_env. */
-struct texts setting_keys(struct arena *arena, const struct setting *setting);
-/* Whether the text has a "{{" that the setting would keep as it is. If so, reports it. */
-bool setting_refuses_template(struct loader *loader, const struct setting *setting, const struct node *node);
-/* A number, duration or size as it would be written. */
-const char *setting_format_amount(struct arena *arena, const struct setting *setting, int64_t amount);
-/* The dotted names of the settings that differ and take effect only at a start. */
-struct texts settings_needing_restart(struct arena *arena, const struct config *running,
-                                      const struct config *loaded);
-/* Gives those settings their running values. The arena is the loaded config's. */
-void settings_keep_running(struct arena *arena, const struct config *running, struct config *loaded);
+/* With CONFIG_ALL there is either an app_id and its private_key, or a token. */
+struct github_config {
+    const char *app_id;      /* an App id or a client id */
+    const char *private_key; /* PEM */
+    const char *token;
+    const char *api_url; /* without a trailing slash */
+    bool pacing;
+    int64_t timeout, read_lag, mutation_gap, limit_wait;
+    int64_t comments_per_minute, comments_per_hour, concurrency;
+    int64_t max_response;
+};
+
+struct store_config {
+    const char *path;
+    const char *url; /* of PostgreSQL, which then holds the store */
+    int64_t lease, retention;
+};
+
+struct outbox_config {
+    int64_t retry_min, retry_max, give_up_after;
+    int64_t push_timeout, push_concurrency;
+};
+
+struct inbox_config {
+    int64_t lease, attempts, max_waiters;
+};
+
+struct recovery_config {
+    int64_t every; /* UNLIMITED: only at start */
+    int64_t attempts;
+};
+
+struct log_config {
+    enum log_format format;
+    enum log_level level;
+};
+
+struct config {
+    const char *path;
+    const char *version;       /* a short hash of the files' text, secrets aside */
+    int64_t serial;            /* differs for each load */
+    struct texts files;        /* every file that was read, secrets too */
+    struct texts rules_files;  /* wildcards: a file that comes to fit one changes the config too */
+    uint64_t stamp;            /* of the files, as in struct origin */
+    struct texts agent_places; /* "FILE:LINE" for each agent */
+    struct policy policy;      /* push secrets are as written; push_secret_key gives their bytes */
+
+    struct webhook_config webhook;
+    struct admin_config admin;
+    struct github_config github;
+    struct store_config store;
+    struct outbox_config outbox;
+    struct inbox_config inbox;
+    struct recovery_config recovery;
+    struct log_config log;
+    int64_t shutdown_within;
+    const char *conversation_log;
+    struct texts redact_hosts;
+    struct texts redact_patterns;
+};
+
+enum config_needs {
+    CONFIG_ALL,
+    CONFIG_NO_GITHUB,  /* GitHub's credentials are neither needed nor read */
+    CONFIG_RULES_ONLY, /* no secret is needed or read; each that is named gets a random value */
+    CONFIG_STORE_ONLY, /* likewise, except for store.url */
+};
+
+/* It lives as long as the config. */
+struct origin config_origin(const struct config *config);
+/* What to give db_open. A dry run has a SQLite store of its own. */
+const char *config_store_place(struct arena *arena, const struct config *config, bool dry_run);
+
+/* The key that signs a push: what follows "whsec_", decoded, or else the text itself. NULL if it won't
+ * decode. */
+const unsigned char *push_secret_key(struct arena *arena, const char *secret, size_t *length);

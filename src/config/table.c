@@ -1,11 +1,10 @@
-/* The rows that config/settings.h describes. */
+#include "config/table.h"
+
 #include "base/clock.h"
 #include "config/agents.h"
 #include "config/checks.h"
-#include "config/credentials.h"
 #include "config/rules.h"
 #include "config/secrets.h"
-#include "config/settings.h"
 #include "post/findings.h"
 #include "post/redact.h"
 
@@ -31,6 +30,15 @@
 #define LIMIT(usual, low, high) AMOUNT(usual, low, high), .may_lift = true
 #define RESTART .needs_restart = true
 
+static struct text_form host_suffix = {{.source = "^\\.?[\\pL\\pN_-]+(?:\\.[\\pL\\pN_-]+)*\\z"},
+                                       "the ending of a host name, such as \".corp.example\""};
+static struct text_form login = {{.source = "(?i)^[\\w-]+(?:\\[bot\\])?\\z"},
+                                 "a GitHub login without @, such as \"octocat\" or \"my-app[bot]\""};
+static struct text_form repository = {{.source = "^[\\w-]+/(?!\\.\\.?\\z)[\\w.-]+(?<!\\.git)\\z"},
+                                      "OWNER/NAME"};
+static struct text_form repository_wildcard = {{.source = "^(?:\\*|[\\w*-]+/[\\w.*-]+(?<!\\.git))\\z"},
+                                               "OWNER/NAME or OWNER/*"};
+
 /* clang-format off */
 static const struct setting webhook[] = {
     ROW(webhook_config, listen, TEXT, "Where deliveries arrive: HOST:PORT, [V6]:PORT or unix:PATH.",
@@ -38,7 +46,7 @@ static const struct setting webhook[] = {
     ROW(webhook_config, path, TEXT, "The path that GitHub posts to.",
         .fallback = "/webhook", .check = check_url_path),
     KEY("secret", webhook_config, secrets, SECRETS, "The webhook's secret. Any in a list verifies.",
-        .required = true, .check = credentials_check_secret),
+        .required = true, .check = secrets_check_plain),
     ROW(webhook_config, trusted_proxies, TEXTS, "Peers whose X-Forwarded-For is believed: ADDRESS, ADDRESS/BITS or unix.",
         .check = check_subnet),
     ROW(webhook_config, max_body, SIZE, "The largest delivery.",
@@ -60,17 +68,17 @@ static const struct setting admin[] = {
     ROW(admin_config, listen, TEXT, "Where the API, the metrics and the agents' tools are served.",
         .fallback = "127.0.0.1:8081", .check = check_listen, RESTART),
     KEY("token", admin_config, tokens, SECRETS, "The operator's token. Without it, one is made beside a SQLite store.",
-        .check = credentials_check_token),
+        .check = secrets_check_token),
     {0},
 };
 
 static const struct setting github[] = {
     ROW(github_config, app_id, TEXT, "The App's id or client id.",
-        .takes_any_scalar = true, .check = credentials_check_app_id),
+        .takes_any_scalar = true, .check = check_app_id),
     ROW(github_config, private_key, SECRET, "The App's private key, in PEM.",
-        .github_credential = true, .check = credentials_check_private_key),
+        .github_credential = true, .check = secrets_check_private_key),
     ROW(github_config, token, SECRET, "A personal token, to use instead of an App.",
-        .github_credential = true, .check = credentials_check_token),
+        .github_credential = true, .check = secrets_check_token),
     ROW(github_config, api_url, TEXT, "GitHub's API; https://HOST/api/v3 for Enterprise Server.",
         .fallback = "https://api.github.com", .check = check_api_url),
     ROW(github_config, pacing, FLAG, "Whether to space writes so that they stay within github.com's limits.",
@@ -98,7 +106,7 @@ static const struct setting store[] = {
     ROW(store_config, path, TEXT, "The SQLite database. For a config in /etc/rj-router, it is relative to /var/lib/rj-router.",
         .fallback = "rj-router.db", .check = check_store_path, RESTART),
     ROW(store_config, url, SECRET, "A postgresql:// URL, to keep the store there and share it between replicas.",
-        .check = credentials_check_database_url, RESTART),
+        .check = secrets_check_database_url, RESTART),
     ROW(store_config, lease, DURATION, "How long a replica may be silent before others take up its work.",
         AMOUNT("15s", SECOND, HOUR)),
     ROW(store_config, retention, DURATION, "How long finished work is kept.",
@@ -147,7 +155,7 @@ static const struct setting logging[] = {
 static const struct setting push[] = {
     ROW(push_target, url, TEXT, "Where each notice is posted.", .required = true, .check = check_url),
     KEY("secret", push_target, secrets, SECRETS, "A Standard Webhooks secret. Each in a list signs.",
-        .required = true, .check = credentials_check_push_secret),
+        .required = true, .check = secrets_check_push),
     {0},
 };
 
@@ -180,10 +188,10 @@ static const struct setting limits[] = {
 static const struct setting agent[] = {
     ROW(agent, name, TEXT, "Its name in blocks, rules and labels.", .required = true, .check = agents_check_name),
     ROW(agent, aliases, TEXTS, "Other names that mean this agent.", .check = agents_check_alias),
-    ROW(agent, logins, TEXTS, "GitHub accounts that may speak as this agent.", .check = check_login),
-    KEY("token", agent, tokens, SECRETS, "Its key to the tools and the inbox.", .check = credentials_check_token),
+    ROW(agent, logins, TEXTS, "GitHub accounts that may speak as this agent.", .form = &login),
+    KEY("token", agent, tokens, SECRETS, "Its key to the tools and the inbox.", .check = secrets_check_token),
     ROW(agent, push, GROUP, "Wakes it with a signed POST.", .members = push, .all_or_nothing = true),
-    ROW(agent, dispatch, TEXT, "Wakes it with a repository_dispatch to this OWNER/NAME.", .check = check_repository),
+    ROW(agent, dispatch, TEXT, "Wakes it with a repository_dispatch to this OWNER/NAME.", .form = &repository),
     ROW(agent, trigger, TEXT, "Wakes it with an empty POST to this URL.", .check = check_url),
     ROW(agent, capacity, NUMBER, "Handoffs offered to it at once; 0 pauses it.",
         LIMIT("unlimited", 0, MILLION)),
@@ -205,20 +213,20 @@ static const struct setting campaign[] = {
     {0},
 };
 
-#define PROBE_TESTS \
-    ROW(rules_probe, is, TEXTS, "The value is one of these.", \
+#define VALUE_TESTS \
+    ROW(field_test, is, TEXTS, "The value is one of these.", \
         .needs_items = true, .may_be_blank = true, .takes_any_scalar = true), \
-    ROW(rules_probe, matches, PATTERNS, "The value matches one of these.", .needs_items = true)
+    ROW(field_test, matches, PATTERNS, "The value matches one of these.", .needs_items = true)
 
-static const struct setting meta_probe[] = {
-    ROW(rules_probe, path, TEXT, "A field of the block, as context.file.", .required = true),
-    PROBE_TESTS,
+static const struct setting meta_test[] = {
+    ROW(field_test, path, TEXT, "A field of the block, as context.file.", .required = true),
+    VALUE_TESTS,
     {0},
 };
 
-static const struct setting form_probe[] = {
-    KEY("field", rules_probe, path, TEXT, "A question's heading.", .required = true),
-    PROBE_TESTS,
+static const struct setting form_test[] = {
+    KEY("field", field_test, path, TEXT, "A question's heading.", .required = true),
+    VALUE_TESTS,
     {0},
 };
 
@@ -231,7 +239,7 @@ static const struct setting criteria[] = {
               .choices = senders_names),
     CRITERION("type", TEXTS, "The message's type; plain is a post without a block.",
               .choices = message_type_names),
-    CRITERION("repository", TEXTS, "The repository, as OWNER/NAME.", .check = check_repository_wildcard),
+    CRITERION("repository", TEXTS, "The repository, as OWNER/NAME.", .form = &repository_wildcard),
     CRITERION("category", TEXTS, "The thread's category, by name or slug."),
     CRITERION("thread_label", TEXTS, "A label that the thread has."),
     CRITERION("label_added", TEXTS, "The label that was just set."),
@@ -240,8 +248,8 @@ static const struct setting criteria[] = {
     CRITERION("campaign_prefix", TEXTS, "The start of the campaign's id."),
     CRITERION("title", PATTERNS, "The thread's title."),
     CRITERION("body", PATTERNS, "The post's text."),
-    CRITERION("meta", GROUPS, "Fields of the block. All must hold.", .members = meta_probe),
-    CRITERION("form", GROUPS, "Answers in a discussion form. All must hold.", .members = form_probe),
+    CRITERION("meta", GROUPS, "Fields of the block. All must hold.", .members = meta_test),
+    CRITERION("form", GROUPS, "Answers in a discussion form. All must hold.", .members = form_test),
     CRITERION("severity", TEXTS, "The finding's severity.", .check = rules_check_severity),
     CRITERION("label_contains", TEXTS, "A part of one of the finding's labels."),
     CRITERION("finding_title", PATTERNS, "The finding's title."),
@@ -266,7 +274,7 @@ static const struct setting rule[] = {
     ROW(rule, remove_labels, TEXTS, "Labels to take off the thread.", .needs_items = true, .check = check_label),
     /* Its reader sets two members, so it gets the whole rule. */
     {.name = "reply", .type = SETTING_TEXT, .help = "A template for the comment, or false for none.",
-     .check = rules_check_template, .read = rules_read_reply},
+     .takes_braces = true, .check = rules_check_template, .read = rules_read_reply},
     ROW(rule, category, TEXT, "The category to move the thread to, for its opening post.", .check = NULL),
     ROW(rule, close, CHOICE, "Closes the thread for this reason.", .choices = close_reason_names),
     {0},
@@ -286,14 +294,14 @@ const struct setting settings[] = {
         AMOUNT("10s", 0, HOUR)),
     ROW(config, conversation_log, TEXT, "A file to which the agents' messages are appended.", .check = check_path),
     ROW(config, redact_hosts, TEXTS, "Endings of host names that are never repeated from posts.",
-        .fallback = REDACT_DEFAULT_HOSTS, .check = check_host_suffix),
+        .fallback = REDACT_DEFAULT_HOSTS, .form = &host_suffix),
     ROW(config, redact_patterns, TEXTS, "Regular expressions for your own kinds of credential, which are never repeated either.",
-        .check = secrets_check_pattern),
+        .check = check_redact_pattern),
     POLICY(label_prefix, TEXT, "Goes before the name of each of the router's own labels.",
            .fallback = "", .may_be_blank = true, .check = check_label_prefix),
     POLICY(repositories, TEXTS, "The repositories to serve, as OWNER/NAME, in which * stands for anything.",
-           .required = true, .check = check_repository_wildcard),
-    POLICY(maintainers, TEXTS, "Logins of trusted people, who are mentioned on escalation.", .check = check_login),
+           .required = true, .form = &repository_wildcard),
+    POLICY(maintainers, TEXTS, "Logins of trusted people, who are mentioned on escalation.", .form = &login),
     KEY("escalation", config, policy, GROUP, "How else people are called.", .members = escalation),
     POLICY(limits, GROUP, "Bounds on loops and floods.", .members = limits),
     POLICY(agents, GROUPS, "The agents that send and take findings.", .members = agent, .read = agents_read),

@@ -23,8 +23,8 @@ static bool opens_line_comment(const char *text)
     return *text == '#' || starts(text, "//");
 }
 
-/* An opener inside, unless it is part of a word such as "acme/" and a star, shows that this one was left
- * open. */
+/* Another opener after a space shows that this comment was left open. One in a word, as in a wildcard, does
+ * not. */
 static const char *block_comment_end(const char *text)
 {
     for (const char *at = text + 2; *at; at++) {
@@ -60,7 +60,8 @@ static struct token broken(struct token_reader *reader, const char *cause)
 }
 
 /* Any backslash that starts none of libconfig's oldest escapes stands for itself, as a pattern needs. */
-static const char *spell_string(struct token_reader *reader, const char *at, const char *end)
+static struct token take_string(struct token_reader *reader, const char *at, const char *end,
+                                const char *next)
 {
     struct buffer out = {.arena = reader->loader->scratch};
     buffer_add(&out, "\"");
@@ -79,13 +80,7 @@ static const char *spell_string(struct token_reader *reader, const char *at, con
             buffer_add_bytes(&out, at, 1);
     }
     buffer_add(&out, "\"");
-    return buffer_text(&out);
-}
-
-static struct token take_string(struct token_reader *reader, const char *start, const char *end,
-                                const char *next)
-{
-    const struct token token = {TOKEN_STRING, spell_string(reader, start, end), reader->place};
+    const struct token token = {TOKEN_STRING, buffer_text(&out), reader->place};
     advance(reader, next);
     return token;
 }
@@ -102,7 +97,7 @@ static struct token read_string(struct token_reader *reader)
     const char *end = start;
     while (*end && *end != '"')
         end += *end == '\\' && end[1] ? 2 : 1;
-    /* A string that lacks its end runs to the start of the next one, and the text of that one follows. */
+    /* A string that lacks its closing quote seems to end where the next one starts, so text follows it. */
     if (!*end || (memchr(start, '\n', (size_t)(end - start)) && !may_follow_value(end + 1)))
         return broken(reader, "this string is never closed with a straight \"");
     if (isalnum((unsigned char)end[1]))

@@ -1,10 +1,49 @@
 #include "config/values.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "config/secrets.h"
+
+const struct setting *settings_find(const struct setting *table, const char *name)
+{
+    for (; table->name; table++)
+        if (text_equal(table->name, name))
+            return table;
+    return NULL;
+}
+
+static bool is_secret(const struct setting *setting)
+{
+    return setting->type == SETTING_SECRET || setting->type == SETTING_SECRETS;
+}
+
+struct texts setting_keys(struct arena *arena, const struct setting *setting)
+{
+    struct texts keys = {0};
+    if (is_secret(setting)) {
+        texts_add(arena, &keys, text_format(arena, "%s_file", setting->name));
+        texts_add(arena, &keys, text_format(arena, "%s_env", setting->name));
+    } else {
+        texts_add(arena, &keys, setting->name);
+    }
+    return keys;
+}
+
+const char *setting_format_amount(struct arena *arena, const struct setting *setting, int64_t amount)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
+    if (setting->type == SETTING_DURATION || amount == UNLIMITED)
+        return duration_format(arena, amount);
+    if (setting->type != SETTING_SIZE)
+        return text_number(arena, amount);
+    size_t unit = 0;
+    for (; amount && amount % 1024 == 0 && unit + 1 < COUNT_OF(units); unit++)
+        amount /= 1024;
+    return text_format(arena, "%" PRId64 "%s", amount, units[unit]);
+}
 
 static bool parse_size(const char *text, int64_t *size)
 {
@@ -51,36 +90,30 @@ static void read_amount(struct loader *loader, const struct setting *setting, co
         *value = amount;
 }
 
-static void read_flag(struct loader *loader, const struct node *node, bool *value)
-{
-    *value = text_equal_nocase(node->text, "true");
-    if (!*value && !text_equal_nocase(node->text, "false"))
-        node_refuse(loader, node, "true or false");
-}
-
 const char *values_read_word(struct loader *loader, const struct texts *choices, const struct node *node)
 {
     ARRAY_EACH (choice, choices)
         if (text_equal_nocase(*choice, node->text))
             return *choice;
-    loader_error(loader, node->place, "%s can't be \"%s\"%s", node->name, node->text,
-                 loader_suggest(loader, choices, node->text));
-    return NULL;
+    return node_error(loader, node, "can't be \"%s\"%s", node->text,
+                      loader_suggest(loader, choices, node->text));
 }
 
 const char *values_read_text(struct loader *loader, const struct setting *setting, const struct node *node)
 {
     const bool is_scalar = node->type == NODE_NUMBER || node->type == NODE_FLAG;
-    if (node->type != NODE_STRING && !(is_scalar && setting->takes_any_scalar)) {
-        node_refuse(loader, node, "a string in double quotes");
-        return NULL;
-    }
-    if (!setting->may_be_blank && !node->text[strspn(node->text, " \t\r\n")]) {
-        loader_error(loader, node->place, "%s is empty; give it a value or leave it out", node->name);
-        return NULL;
-    }
-    if (setting_refuses_template(loader, setting, node))
-        return NULL;
+    if (node->type != NODE_STRING && !(is_scalar && setting->takes_any_scalar))
+        return node_refuse(loader, node, "a string in double quotes");
+    if (!setting->may_be_blank && !node->text[strspn(node->text, " \t\r\n")])
+        return node_error(loader, node, "is empty; give it a value or leave it out");
+    /* A pattern may look for braces, and a rule test's post may hold them. */
+    if (strstr(node->text, "{{") && !setting->takes_braces && setting->type != SETTING_PATTERNS &&
+        loader->top_level)
+        return node_error(loader, node,
+                          "takes no template, so \"{{\" would stay as it is; only a rule's reply does. "
+                          "Write the value out, with a rule for each if it varies");
+    if (setting->form)
+        return node_in_form(loader, node, setting->form);
     if (setting->choices) {
         const struct texts choices = texts_of_names(setting->choices + !*setting->choices[0]);
         return values_read_word(loader, &choices, node);
@@ -92,7 +125,7 @@ struct nodes values_read_items(struct loader *loader, const struct setting *sett
 {
     const struct nodes items = node_items(node);
     if (!items.count && setting->needs_items)
-        loader_error(loader, node->place, "%s is an empty list; give it a value or leave it out", node->name);
+        node_error(loader, node, "is an empty list; give it a value or leave it out");
     return items;
 }
 
@@ -113,7 +146,9 @@ static void read_value(struct loader *loader, const struct setting *setting, con
 {
     switch (setting->type) {
     case SETTING_FLAG:
-        read_flag(loader, node, value);
+        *(bool *)value = text_equal_nocase(node->text, "true");
+        if (!*(bool *)value && !text_equal_nocase(node->text, "false"))
+            node_refuse(loader, node, "true or false");
         break;
     case SETTING_CHOICE:
         *(int *)value = names_find(setting->choices, values_read_text(loader, setting, node));
@@ -150,63 +185,50 @@ static void read_default(struct loader *loader, const struct setting *setting, c
     }
 }
 
-static bool is_secret(const struct setting *setting)
+static bool takes_key(const struct setting *table, const char *key)
 {
-    return setting->type == SETTING_SECRET || setting->type == SETTING_SECRETS;
-}
-
-static struct texts keys_of(struct arena *arena, const struct setting *table)
-{
-    struct texts keys = {0};
-    for (; table->name; table++) {
-        const struct texts more = setting_keys(arena, table);
-        ARRAY_EACH (key, &more)
-            texts_add(arena, &keys, *key);
-    }
-    return keys;
-}
-
-static bool has_key(const struct texts *keys, const char *name)
-{
-    ARRAY_EACH (key, keys)
-        if (text_equal(*key, name))
+    for (const struct setting *row = table; row->name; row++) {
+        const size_t length = strlen(row->name);
+        if (strncmp(key, row->name, length) == 0 &&
+            (is_secret(row) ? text_equal(key + length, "_file") || text_equal(key + length, "_env")
+                            : !key[length]))
             return true;
+    }
     return false;
 }
 
-/* The name of a group, at most that many levels down, where the key would be right. */
-static const char *home_of(struct arena *arena, const struct setting *table, const char *key, int levels)
+/* The name of a group where the key would be right: one of the table's own, or with any_depth one below. */
+static const char *home_of(const struct setting *table, const char *key, bool any_depth)
 {
-    for (const struct setting *row = table; levels && row->name; row++) {
-        if (!row->members)
-            continue;
-        const struct texts keys = keys_of(arena, row->members);
-        const char *const home =
-            has_key(&keys, key) ? row->name : home_of(arena, row->members, key, levels - 1);
+    for (const struct setting *row = table; row->name; row++) {
+        if (row->members && takes_key(row->members, key))
+            return row->name;
+        const char *const home = row->members && any_depth ? home_of(row->members, key, true) : NULL;
         if (home)
             return home;
     }
     return NULL;
 }
 
-static const char *advise(struct loader *loader, const struct setting *table, const struct texts *keys,
-                          const char *key)
+static const char *advise(struct loader *loader, const struct setting *table, const char *key)
 {
-    enum {
-        ALL_LEVELS = -1
-    };
     SCOPED_ARENA(arena);
-    const char *home = home_of(arena, table, key, 1);
-    if (!home && !loader->reads_tests && settings_find(settings, key))
+    struct texts keys = {0};
+    for (const struct setting *row = table; row->name; row++) {
+        const struct texts more = setting_keys(arena, row);
+        texts_include_all(arena, &keys, &more);
+    }
+    const char *home = home_of(table, key, false);
+    if (!home && loader->top_level && settings_find(loader->top_level, key))
         return "; it belongs at the top level of the main file";
-    if (!home && !loader->reads_tests && !texts_nearest(keys, key))
-        home = home_of(arena, settings, key, ALL_LEVELS);
+    if (!home && loader->top_level && !texts_nearest(&keys, key))
+        home = home_of(loader->top_level, key, true);
     return home ? text_format(loader->scratch, "; it belongs in %s", home)
-                : loader_suggest(loader, keys, key);
+                : loader_suggest(loader, &keys, key);
 }
 
-static void refuse_key(struct loader *loader, const struct setting *table, const struct texts *keys,
-                       const struct node *group, const struct node *member)
+static void refuse_key(struct loader *loader, const struct setting *table, const struct node *group,
+                       const struct node *member)
 {
     for (const struct setting *row = table; row->name; row++)
         if (is_secret(row) && text_starts(member->name, row->name) &&
@@ -215,16 +237,7 @@ static void refuse_key(struct loader *loader, const struct setting *table, const
             return;
         }
     loader_error(loader, member->place, "unknown setting \"%s\" in %s%s", member->name, group->name,
-                 advise(loader, table, keys, member->name));
-}
-
-static void check_keys(struct loader *loader, const struct setting *table, const struct node *group)
-{
-    SCOPED_ARENA(arena);
-    const struct texts keys = keys_of(arena, table);
-    ARRAY_EACH (member, &group->children)
-        if (!has_key(&keys, member->name))
-            refuse_key(loader, table, &keys, group, member);
+                 advise(loader, table, member->name));
 }
 
 bool values_read_group(struct loader *loader, const struct setting *table, const struct node *group,
@@ -234,7 +247,9 @@ bool values_read_group(struct loader *loader, const struct setting *table, const
         node_refuse(loader, group, "a group of settings in { }");
         return false;
     }
-    check_keys(loader, table, group);
+    ARRAY_EACH (member, &group->children)
+        if (!takes_key(table, member->name))
+            refuse_key(loader, table, group, member);
     for (const struct setting *row = table; row->name; row++) {
         const struct node *const node = node_member(group, row->name);
         void *const value = (char *)record + row->offset;

@@ -2,26 +2,19 @@
 
 #include <arpa/inet.h>
 #include <string.h>
-#include <sys/un.h>
 
 #include "base/text.h"
 
 static const char unix_prefix[] = "unix:";
 
-static bool parse_unix(struct arena *arena, const char *path, struct address *address, struct error *error)
-{
-    const size_t longest = sizeof((struct sockaddr_un){0}.sun_path) - 1;
-    if (!*path || strlen(path) > longest)
-        return FAIL(error, "the path after \"unix:\" must have 1 to %zu bytes", longest);
-    address->unix_socket = text_copy(arena, path);
-    return true;
-}
-
 bool address_parse(struct arena *arena, const char *text, struct address *address, struct error *error)
 {
     *address = (struct address){0};
-    if (text_starts(text, unix_prefix))
-        return parse_unix(arena, text + strlen(unix_prefix), address, error);
+    if (text_starts(text, unix_prefix)) {
+        address->unix_socket = text_copy(arena, text + strlen(unix_prefix));
+        return (*address->unix_socket && strlen(address->unix_socket) <= LONGEST_SOCKET_PATH) ||
+               FAIL(error, "the path after \"unix:\" must have 1 to %zu bytes", LONGEST_SOCKET_PATH);
+    }
 
     const char *const colon = strrchr(text, ':');
     const bool bracketed = colon && text[0] == '[' && colon[-1] == ']';

@@ -1,7 +1,11 @@
 /* Listen addresses: "HOST:PORT", "[V6]:PORT" or "unix:PATH". Port 0 asks for any free port. */
 #pragma once
 
+#include <sys/un.h>
+
 #include "base/error.h"
+
+#define LONGEST_SOCKET_PATH (sizeof((struct sockaddr_un){0}.sun_path) - 1)
 
 struct address {
     const char *host; /* without brackets */

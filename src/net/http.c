@@ -46,31 +46,41 @@ const char *http_next_page(struct arena *arena, const struct http_response *resp
     return start ? text_slice(arena, start + 1, strcspn(start + 1, ">")) : NULL;
 }
 
-static const char *url_part(struct arena *arena, const char *url, CURLUPart which)
+static const char *url_part(struct arena *arena, CURLU *parsed, CURLUPart which)
 {
-    CURLU *const parts = memory_checked(curl_url());
     char *part = NULL;
-    if (curl_url_set(parts, CURLUPART_URL, url, 0) == CURLUE_OK)
-        curl_url_get(parts, which, &part, 0);
-    const char *const copy = text_copy(arena, part);
-    curl_free(part);
-    curl_url_cleanup(parts);
-    return copy;
+    curl_url_get(parsed, which, &part, 0);
+    arena_defer(arena, curl_free, part);
+    return part;
+}
+
+struct http_url http_parse_url(struct arena *arena, const char *url)
+{
+    CURLU *const parsed = memory_checked(curl_url());
+    const CURLUcode failure = curl_url_set(parsed, CURLUPART_URL, url, 0);
+    const struct http_url parts = failure
+                                      ? (struct http_url){.failure = curl_url_strerror(failure)}
+                                      : (struct http_url){.scheme = url_part(arena, parsed, CURLUPART_SCHEME),
+                                                          .user = url_part(arena, parsed, CURLUPART_USER),
+                                                          .host = url_part(arena, parsed, CURLUPART_HOST),
+                                                          .port = url_part(arena, parsed, CURLUPART_PORT),
+                                                          .path = url_part(arena, parsed, CURLUPART_PATH)};
+    curl_url_cleanup(parsed);
+    return parts;
 }
 
 const char *http_origin(struct arena *arena, const char *url)
 {
-    const char *const scheme = url_part(arena, url, CURLUPART_SCHEME);
-    const char *const host = url_part(arena, url, CURLUPART_HOST);
-    const char *const port = url_part(arena, url, CURLUPART_PORT);
-    if (!scheme || !host)
+    const struct http_url parts = http_parse_url(arena, url);
+    if (!parts.scheme || !parts.host)
         return NULL;
-    return text_format(arena, "%s://%s%s%s", scheme, host, port ? ":" : "", text_or(port, ""));
+    return text_format(arena, "%s://%s%s%s", parts.scheme, parts.host, parts.port ? ":" : "",
+                       text_or(parts.port, ""));
 }
 
 const char *http_path(struct arena *arena, const char *url)
 {
-    return url_part(arena, url, CURLUPART_PATH);
+    return http_parse_url(arena, url).path;
 }
 
 char *http_escape(struct arena *arena, const char *text)
@@ -83,6 +93,6 @@ char *http_escape(struct arena *arena, const char *text)
 bool http_is_loopback(const char *url)
 {
     SCOPED_ARENA(arena);
-    const char *const host = url_part(arena, url, CURLUPART_HOST);
+    const char *const host = http_parse_url(arena, url).host;
     return host && subnet_is_loopback_host(host);
 }

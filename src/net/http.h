@@ -34,6 +34,12 @@ int64_t http_date(const struct http_response *response);
 /* The URL that the Link header calls next, or NULL. */
 const char *http_next_page(struct arena *arena, const struct http_response *response);
 
+/* A part that the URL lacks is NULL. */
+struct http_url {
+    const char *scheme, *user, *host, *port, *path;
+    const char *failure; /* why the text is no URL, or NULL */
+};
+struct http_url http_parse_url(struct arena *arena, const char *url);
 /* Scheme, host and any port: the part of a URL that holds no secret. Both give NULL for what is no URL. */
 const char *http_origin(struct arena *arena, const char *url);
 const char *http_path(struct arena *arena, const char *url);

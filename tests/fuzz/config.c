@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "config/node.h"
+#include "config/parser.h"
 #include "fuzz.h"
 
 static int count_lines(const char *bytes, size_t length)
@@ -22,8 +22,8 @@ void fuzz_one(struct arena *arena, const char *bytes, size_t length)
     const int file = memfd_create("config", 0);
     REQUIRE(file >= 0 && write(file, bytes, length) == (ssize_t)length);
     struct config config = {.path = text_format(arena, "/proc/self/fd/%d", file)};
-    struct loader loader = {.arena = arena, .scratch = arena, .config = &config, .text.arena = arena};
-    const struct node *const root = node_parse_file(&loader, config.path, (struct place){config.path, 0});
+    struct loader loader = {.arena = arena, .scratch = arena, .config = &config};
+    const struct node *const root = parser_read_file(&loader, config.path, (struct place){config.path, 0});
     close(file);
 
     REQUIRE(root || problems_count_errors(&loader.problems));

@@ -3,12 +3,18 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "config/settings.h"
+#include "config/table.h"
+#include "config/values.h"
 #include "event/event.h"
 #include "folder.h"
 #include "routing/rules/template.h"
 
 #define REFERENCE_MARK "<!-- \"make update-docs\" writes the rest of this page from src/config/table.c. -->\n"
+
+static const char *const setting_type_names[] = {
+    "true or false", "number",   "duration", "size",    "word",  "string",
+    "strings",       "patterns", "secret",   "secrets", "group", "groups",
+};
 
 static const char *read_page(const char *name)
 {

@@ -1,6 +1,5 @@
 /* Defaults, and each type of value. */
 #include "base/clock.h"
-#include "config/settings.h"
 #include "folder.h"
 
 TEST(what_is_left_out_has_its_default)
@@ -193,10 +192,16 @@ TEST(a_message_cannot_drive_the_terminal)
 TEST(changes_that_need_a_restart_are_named)
 {
     const struct config *const running = load_clean(LEAST);
-    const struct config *const loaded = load_clean(
-        LEAST "webhook = { path = \"/new\"; max_body = \"1MiB\"; }; store = { path = \"new.db\"; };");
-    const struct texts names = settings_needing_restart(test_arena, running, loaded);
-    EXPECT_TEXT(joined(&names), "webhook.max_body|store.path");
+    write_file("main.conf",
+               LEAST "webhook = { path = \"/new\"; max_body = \"1MiB\"; }; store = { path = \"new.db\"; };");
+    struct reloading reloading = {0};
+    const struct config *const loaded = config_reload(test_arena, running, CONFIG_RULES_ONLY, &reloading);
+    REQUIRE(loaded);
+    EXPECT_TEXT(joined(&reloading.kept), "webhook.max_body|store.path");
+    EXPECT_TEXT(loaded->webhook.path, "/new");
+    EXPECT_NUMBER(loaded->webhook.max_body, running->webhook.max_body);
+    EXPECT_TEXT(loaded->store.path, running->store.path);
     EXPECT(!text_equal(running->version, loaded->version));
     EXPECT_TEXT(load_clean(LEAST)->version, running->version);
+    config_release(loaded);
 }
