@@ -1,7 +1,11 @@
 #include "cli/command.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+
+const struct command_option help_option = {.name = "help", .letter = 'h', .help = "Print this help."};
 
 struct texts call_options(const struct call *call, const char *name)
 {
@@ -35,6 +39,29 @@ const struct config *call_load_config(const struct call *call, enum config_needs
     return config;
 }
 
+static void release_config(void *config)
+{
+    config_release(config);
+}
+
+const struct config *call_config(const struct call *call, enum config_needs needs)
+{
+    const struct config *const config = call_load_config(call, needs);
+    if (!config)
+        call_exit(call, STATUS_FAILED);
+    arena_defer(call->arena, release_config, (void *)config);
+    return config;
+}
+
+enum status call_print(const struct call *call, json_object *value, call_printer *print)
+{
+    if (call_option(call, "json"))
+        print_json(value);
+    else
+        print(call, value);
+    return STATUS_OK;
+}
+
 __attribute__((format(printf, 3, 0))) static void print_to(FILE *out, const char *prefix, const char *format,
                                                            va_list arguments)
 {
@@ -44,12 +71,16 @@ __attribute__((format(printf, 3, 0))) static void print_to(FILE *out, const char
     fprintf(out, "%s%s\n", prefix, text_printable(arena, buffer_text(&line), false));
 }
 
+/* For the body of a function whose last named parameter is the format. */
+#define PRINT_ARGUMENTS(out, prefix, format)                                                                 \
+    va_list arguments;                                                                                       \
+    va_start(arguments, format);                                                                             \
+    print_to(out, prefix, format, arguments);                                                                \
+    va_end(arguments)
+
 void print_line(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    print_to(stdout, "", format, arguments);
-    va_end(arguments);
+    PRINT_ARGUMENTS(stdout, "", format);
 }
 
 void print_json(json_object *value)
@@ -66,19 +97,45 @@ void print_progress(const char *text)
 
 enum status print_failure(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    print_to(stderr, PACKAGE_NAME ": ", format, arguments);
-    va_end(arguments);
+    PRINT_ARGUMENTS(stderr, PACKAGE_NAME ": ", format);
     return STATUS_FAILED;
+}
+
+static enum status point_to_help(const struct command *command)
+{
+    fprintf(stderr, "See '" PACKAGE_NAME " help%s%s'.\n", command ? " " : "", command ? command->name : "");
+    return STATUS_USAGE;
 }
 
 enum status print_misuse(const struct command *command, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    print_to(stderr, PACKAGE_NAME ": ", format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "See '" PACKAGE_NAME " help%s%s'.\n", command ? " " : "", command ? command->name : "");
-    return STATUS_USAGE;
+    PRINT_ARGUMENTS(stderr, PACKAGE_NAME ": ", format);
+    return point_to_help(command);
+}
+
+enum status print_flush(enum status status)
+{
+    if (fflush(stdout) != 0)
+        return print_failure("cannot write to standard output: %s", strerror(errno));
+    return ferror(stdout) ? print_failure("cannot write to standard output") : status;
+}
+
+void call_exit(const struct call *call, enum status status)
+{
+    if (call->command && call->command->on_failure)
+        status = call->command->on_failure(call, status);
+    /* Unlike exit, this runs no leak check, which would report the arenas that the callers still hold. */
+    _Exit((int)print_flush(status));
+}
+
+void call_fail(const struct call *call, const char *format, ...)
+{
+    PRINT_ARGUMENTS(stderr, PACKAGE_NAME ": ", format);
+    call_exit(call, STATUS_FAILED);
+}
+
+void call_misuse(const struct call *call, const char *format, ...)
+{
+    PRINT_ARGUMENTS(stderr, PACKAGE_NAME ": ", format);
+    call_exit(call, point_to_help(call->command));
 }

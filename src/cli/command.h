@@ -34,6 +34,8 @@ struct command_option {
 /* clang-format on */
 #define SYSTEM_CONFIG SYSCONFDIR "/rj-router/rj-router.conf"
 
+extern const struct command_option help_option;
+
 struct example {
     const char *arguments; /* what follows the command's name */
     const char *purpose;
@@ -52,14 +54,15 @@ struct command {
     const struct command_option *options;
     const struct example *examples;
     enum status (*run)(const struct call *call);
-    /* Optional: has the last word on arguments that could not be read. They end in NULL. */
-    enum status (*after_misuse)(char *const *words);
+    /* Optional: call_exit calls it, and exits with the status that it returns. */
+    enum status (*on_failure)(const struct call *call, enum status status);
 };
 
 /* One run of a command. */
 struct call {
     struct arena *arena;
     const struct command *command;
+    char **words;         /* the command's name and its arguments as typed, ending in NULL */
     struct texts *values; /* a list for each of the command's options */
     struct texts operands;
 };
@@ -72,6 +75,19 @@ struct texts call_options(const struct call *call, const char *name);
 const char *call_config_path(const struct call *call);
 /* Prints the configuration's problems. The caller releases what is not NULL. */
 const struct config *call_load_config(const struct call *call, enum config_needs needs);
+/* Likewise, but exits if there is none, and the call's arena releases it. */
+const struct config *call_config(const struct call *call, enum config_needs needs);
+
+/* Prints the value as JSON if --json was given, and else with the printer. */
+typedef void call_printer(const struct call *call, json_object *value);
+enum status call_print(const struct call *call, json_object *value, call_printer *print);
+
+/* These end the process. The last two first print the reason, as print_failure and print_misuse do. */
+_Noreturn void call_exit(const struct call *call, enum status status);
+PRINTF_LIKE(2) _Noreturn void call_fail(const struct call *call, const char *format, ...);
+PRINTF_LIKE(2) _Noreturn void call_misuse(const struct call *call, const char *format, ...);
+/* Flushes standard output. Gives the status, or a failure if some output was lost. */
+enum status print_flush(enum status status);
 
 /* These write to standard output and standard error, with whatever could upset a terminal spelled out. */
 PRINTF_LIKE(1) void print_line(const char *format, ...);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "cli/arguments.h"
 #include "cli/commands.h"
 
 enum {
@@ -40,50 +39,41 @@ static void print_entry(FILE *out, const char *term, int column, const char *tex
     fputc('\n', out);
 }
 
-static void print_group(FILE *out, enum command_group group)
-{
-    SCOPED_ARENA(arena);
-    bool titled = false;
-    for (const struct command *const *command = commands; *command; command++) {
-        if ((*command)->group != group)
-            continue;
-        if (!titled)
-            fprintf(out, "\n%s:\n", help_group_titles[group]);
-        titled = true;
-        print_entry(out, text_format(arena, "  %s", (*command)->name), SUMMARY_COLUMN, (*command)->summary);
-    }
-}
-
 void help_print_overview(FILE *out)
 {
     for (const char *const *form = help_forms; *form; form++)
         fprintf(out, "%-6s " PACKAGE_NAME " %s\n", form == help_forms ? "Usage:" : "", *form);
     fputc('\n', out);
     print_entry(out, "", 0, help_purpose);
-    for (enum command_group group = 0; group < GROUP_COUNT; group++)
-        print_group(out, group);
+    SCOPED_ARENA(arena);
+    for (enum command_group group = 0; group < GROUP_COUNT; group++) {
+        fprintf(out, "\n%s:\n", help_group_titles[group]);
+        for (const struct command *const *command = commands; *command; command++)
+            if ((*command)->group == group)
+                print_entry(out, text_format(arena, "  %s", (*command)->name), SUMMARY_COLUMN,
+                            (*command)->summary);
+    }
     fprintf(out, "\nExit status: %s\n", help_exit_status);
 }
 
-static void print_option(FILE *out, const struct command_option *option)
+static void print_option(const struct command_option *option)
 {
     SCOPED_ARENA(arena);
     const char *const letter = option->letter ? text_format(arena, "-%c,", option->letter) : "";
-    print_entry(out, text_format(arena, "  %3s --%s %s", letter, option->name, text_or(option->value, "")),
+    print_entry(stdout, text_format(arena, "  %3s --%s %s", letter, option->name, text_or(option->value, "")),
                 OPTION_HELP_COLUMN, option->help);
 }
 
-void help_print_command(FILE *out, const struct command *command)
+void help_print_command(const struct command *command)
 {
-    fprintf(out, "Usage: " PACKAGE_NAME " %s [OPTION...]%s%s\n\n", command->name, command->usage ? " " : "",
-            text_or(command->usage, ""));
-    print_entry(out, "", 0, command->description);
-    fputs("\nOptions:\n", out);
+    printf("Usage: " PACKAGE_NAME " %s [OPTION...]%s%s\n\n", command->name, command->usage ? " " : "",
+           text_or(command->usage, ""));
+    print_entry(stdout, "", 0, command->description);
+    puts("\nOptions:");
     for (const struct command_option *option = command->options; option->name; option++)
-        print_option(out, option);
-    print_option(out, &help_option);
-    fputs("\nExamples:\n", out);
+        print_option(option);
+    print_option(&help_option);
+    puts("\nExamples:");
     for (const struct example *example = command->examples; example->arguments; example++)
-        fprintf(out, "  # %s\n  " PACKAGE_NAME " %s %s\n", example->purpose, command->name,
-                example->arguments);
+        printf("  # %s\n  " PACKAGE_NAME " %s %s\n", example->purpose, command->name, example->arguments);
 }

@@ -10,4 +10,4 @@ extern const char help_exit_status[];
 extern const char *const help_group_titles[GROUP_COUNT];
 
 void help_print_overview(FILE *out);
-void help_print_command(FILE *out, const struct command *command);
+void help_print_command(const struct command *command);

@@ -28,6 +28,5 @@ struct input {
     const char *description; /* a few words on what it is */
 };
 
-/* "-" is standard input. Unless the status is STATUS_OK, the reason has been printed. */
-enum status input_read(const struct call *call, const char *path, const struct policy *policy,
-                       struct input *input);
+/* "-" is standard input. Exits if the file or an option is unusable. */
+struct input input_read(const struct call *call, const char *path, const struct policy *policy);

@@ -1,10 +1,10 @@
+#include "manual/completion.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "manual/pages.h"
 
 static const char script[] = {
 #include "manual/completion.bash.inc"
@@ -44,7 +44,7 @@ static void print_case(struct arena *arena, const struct command *command)
     puts("' ;;");
 }
 
-void print_completion(struct arena *arena)
+void completion_print(struct arena *arena)
 {
     printf("%s\n_rj_router_describe() {\n    commands='", script);
     for (const struct command *const *command = commands; *command; command++)

@@ -1,28 +1,111 @@
-/* Run by the build, and never installed: prints the file that its argument names. */
-#include <stdio.h>
+/* Run by the build, and never installed: prints the manual page or the completion that its argument names. */
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "manual/completion.h"
+#include "manual/roff.h"
 
-#include "cli/command.h"
-#include "manual/pages.h"
-
-static const struct product {
-    const char *name;
-    void (*print)(struct arena *arena);
-} products[] = {
-    {"rj-router.8", print_program_page},
-    {"rj-router.conf.5", print_configuration_page},
-    {"rj-meta.7", print_meta_page},
-    {"rj-router", print_completion},
-    {0},
+static const char configuration_markdown[] = {
+#include "docs/configuration.md.inc"
 };
+static const char rules_markdown[] = {
+#include "docs/rules.md.inc"
+};
+static const char meta_markdown[] = {
+#include "docs/rj-meta.md.inc"
+};
+
+struct page {
+    const char *name;
+    int section;
+    const char *purpose;
+};
+
+static const struct page program = {PACKAGE_NAME, 8, "route posts in GitHub Discussions by rules"};
+static const struct page configuration = {PACKAGE_NAME ".conf", 5, "settings and rules of " PACKAGE_NAME};
+static const struct page meta = {"rj-meta", 7, "the block that tells " PACKAGE_NAME " what a post means"};
+
+/* Names must not be hyphenated, and lines that hold long ones cannot be justified. */
+static void print_head(struct arena *arena, const struct page *page)
+{
+    const char *const name = roff_text(arena, page->name);
+    printf(".\\\" -*- coding: utf-8 -*-\n.TH %s %d \"\" \"" PACKAGE_STRING "\"\n", name, page->section);
+    printf(".nr HY 0\n.nh\n.ds AD l\n.ad l\n.SH NAME\n%s \\- %s\n", name, roff_text(arena, page->purpose));
+}
+
+static void print_foot(struct arena *arena, const struct page *page)
+{
+    const struct page *const pages[] = {&configuration, &meta, &program, NULL};
+    puts(".SH SEE ALSO");
+    for (const struct page *const *other = pages; *other; other++)
+        if (*other != page)
+            printf(".BR %s (%d),\n", roff_text(arena, (*other)->name), (*other)->section);
+    printf("and the whole manual, which starts at\n.IR %s .\n", roff_text(arena, DOCDIR "/README.md"));
+}
+
+static void print_option(struct arena *arena, const struct command_option *option)
+{
+    puts(".TP");
+    if (option->letter)
+        printf("\\fB\\-%c\\fR, ", option->letter);
+    printf("\\fB\\-\\-%s\\fR", roff_text(arena, option->name));
+    if (option->value)
+        printf(" \\fI%s\\fR", roff_text(arena, option->value));
+    printf("\n%s\n", roff_text(arena, option->help));
+}
+
+static void print_command(struct arena *arena, const struct command *command)
+{
+    const char *const name = roff_text(arena, text_format(arena, PACKAGE_NAME " %s", command->name));
+    printf(".SS %s [OPTION...] %s\n", name, roff_text(arena, text_or(command->usage, "")));
+    printf("%s\n.PP\n%s\n", roff_text(arena, command->summary), roff_text(arena, command->description));
+    for (const struct command_option *option = command->options; option->name; option++)
+        print_option(arena, option);
+    for (const struct example *example = command->examples; example->arguments; example++)
+        printf(".PP\n.nf\n# %s\n\\fB%s %s\\fR\n.fi\n", roff_text(arena, example->purpose), name,
+               roff_text(arena, example->arguments));
+}
+
+static void print_program_page(struct arena *arena)
+{
+    print_head(arena, &program);
+    puts(".SH SYNOPSIS\n.nf");
+    for (const char *const *form = help_forms; *form; form++)
+        printf("\\fB%s\\fR %s\n", roff_text(arena, PACKAGE_NAME), roff_text(arena, *form));
+    printf(".fi\n.SH DESCRIPTION\n%s\n.PP\nEvery command takes:\n", roff_text(arena, help_purpose));
+    print_option(arena, &help_option);
+    for (enum command_group group = 0; group < GROUP_COUNT; group++) {
+        fputs(roff_page(arena, text_format(arena, "# Commands: %s", help_group_titles[group]), NULL), stdout);
+        for (const struct command *const *command = commands; *command; command++)
+            if ((*command)->group == group)
+                print_command(arena, *command);
+    }
+    printf(".SH EXIT STATUS\n%s\n", roff_text(arena, help_exit_status));
+    print_foot(arena, &program);
+}
+
+static void print_markdown_page(struct arena *arena, const struct page *page, const char *markdown,
+                                const char *more)
+{
+    print_head(arena, page);
+    fputs(roff_page(arena, markdown, "Description"), stdout);
+    if (more)
+        fputs(roff_page(arena, more, NULL), stdout);
+    print_foot(arena, page);
+}
 
 int main(int argc, char **argv)
 {
     SCOPED_ARENA(arena);
-    for (const struct product *product = products; argc == 2 && product->name; product++) {
-        if (!text_equal(product->name, argv[1]))
-            continue;
-        product->print(arena);
-        return fflush(stdout) != 0 || ferror(stdout) ? STATUS_FAILED : STATUS_OK;
-    }
-    return (int)print_failure("name one manual page, or rj-router for the completion");
+    const char *const name = argc == 2 ? argv[1] : NULL;
+    if (text_equal(name, "rj-router.8"))
+        print_program_page(arena);
+    else if (text_equal(name, "rj-router.conf.5"))
+        print_markdown_page(arena, &configuration, configuration_markdown, rules_markdown);
+    else if (text_equal(name, "rj-meta.7"))
+        print_markdown_page(arena, &meta, meta_markdown, NULL);
+    else if (text_equal(name, "rj-router"))
+        completion_print(arena);
+    else
+        return (int)print_failure("name one manual page, or rj-router for the completion");
+    return (int)print_flush(STATUS_OK);
 }

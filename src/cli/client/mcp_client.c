@@ -8,47 +8,32 @@
 
 enum {
     LONGEST_TOKEN = 4096,
-    PATIENCE = 120 * SECOND,
+    ANSWER_TIMEOUT = 120 * SECOND, /* beyond the time that a tool was asked to wait */
 };
 
-static bool find_token(const struct call *call, struct remote *remote, struct error *error)
-{
-    const char *const path = call_option(call, "token-file");
-    size_t length;
-    const char *const token = path ? file_read(call->arena, path, LONGEST_TOKEN, &length, error)
-                                   : text_or(getenv(TOKEN_VARIABLE), "");
-    if (!token)
-        return false;
-    remote->token = text_trim(call->arena, token);
-    remote->token_source = path ? text_format(call->arena, "the token in %s", path) : "$" TOKEN_VARIABLE;
-    if (text_empty(remote->token))
-        return FAIL(error, "no token: put the agent's in $" TOKEN_VARIABLE
-                           ", or in the file that --token-file names");
-    return !strpbrk(remote->token, "\r\n") || FAIL(error, "%s has several lines", remote->token_source);
-}
-
-static bool find_router(const struct call *call, struct remote *remote, struct error *error)
+struct remote mcp_client_open(const struct call *call)
 {
     const char *const url = text_or(call_option(call, "url"), getenv("RJ_ROUTER_URL"));
     if (text_empty(url))
-        return FAIL(error, "say where the router is, with --url or $RJ_ROUTER_URL");
-    if (!remote_aim(call->arena, url, remote, error))
-        return false;
+        call_fail(call, "say where the router is, with --url or $RJ_ROUTER_URL");
+    struct remote remote = remote_at_url(call, url);
     /* The URL from an MCP client's settings will do too. */
-    const char *const last = strrchr(remote->url, '/');
+    const char *const last = strrchr(remote.url, '/');
     if (text_equal(last, "/mcp") && last[-1] != '/')
-        remote->url = text_slice(call->arena, remote->url, (size_t)(last - remote->url));
-    return true;
-}
+        remote.url = text_slice(call->arena, remote.url, (size_t)(last - remote.url));
 
-bool mcp_client_open(const struct call *call, struct remote *remote)
-{
-    *remote = (struct remote){0};
+    const char *const path = call_option(call, "token-file");
     struct error error;
-    if (find_router(call, remote, &error) && find_token(call, remote, &error))
-        return true;
-    print_failure("%s", error.message);
-    return false;
+    const char *const token = path ? file_read(call->arena, path, LONGEST_TOKEN, NULL, &error)
+                                   : text_or(getenv(TOKEN_VARIABLE), "");
+    if (!token)
+        call_fail(call, "%s", error.message);
+    remote_set_token(&remote, text_trim(call->arena, token),
+                     path ? text_format(call->arena, "the token in %s", path) : "$" TOKEN_VARIABLE);
+    if (!*remote.token)
+        call_fail(call,
+                  "no token: put the agent's in $" TOKEN_VARIABLE ", or in the file that --token-file names");
+    return remote;
 }
 
 static json_object *ask(const struct remote *remote, struct arena *arena, const char *method,
@@ -59,8 +44,7 @@ static json_object *ask(const struct remote *remote, struct arena *arena, const 
     json_put_number(message, "id", 1);
     json_put_string(message, "method", method);
     json_put(message, "params", params);
-    json_object *const answer =
-        remote_exchange(remote, arena, "/mcp", json_print(arena, message), wait + PATIENCE);
+    json_object *const answer = remote_try(remote, arena, "/mcp", message, wait + ANSWER_TIMEOUT);
     json_object *const result = json_at(answer, "result");
     if (answer && !result)
         print_failure("%s", text_or(json_string_at(answer, "error.message"), "the answer is not MCP"));

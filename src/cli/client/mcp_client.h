@@ -1,5 +1,4 @@
-/* A running router's tools, for commands that act as an agent. Whatever gives false or NULL has printed why.
- */
+/* A running router's tools, for commands that act as an agent. Whatever returns NULL has printed why. */
 #pragma once
 
 #include "cli/client/remote.h"
@@ -12,7 +11,7 @@
 /* clang-format on */
 
 /* The command must have MCP_CLIENT_OPTIONS. No configuration is read, and nothing is sent yet. */
-bool mcp_client_open(const struct call *call, struct remote *remote);
+struct remote mcp_client_open(const struct call *call);
 /* The array of the tools that the agent may use, as MCP describes them. */
 json_object *mcp_client_list(const struct remote *remote, struct arena *arena);
 /* The tool's result. wait is how long the tool was asked to hold the call, in milliseconds. */

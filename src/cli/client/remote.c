@@ -9,93 +9,104 @@
 #include "net/address.h"
 #include "net/client.h"
 
-enum {
-    LONGEST_REASON = 600
-};
-
-static bool aim_at_listener(struct arena *arena, const char *listen, struct remote *remote,
-                            struct error *error)
+struct remote remote_at_listener(const struct call *call, const char *setting, const char *listen)
 {
     struct address address;
-    if (!address_parse(arena, listen, &address, error))
-        return false;
+    struct error error;
+    if (!address_parse(call->arena, listen, &address, &error))
+        call_fail(call, "%s", error.message);
     if (!address.unix_socket && !address.port)
-        return FAIL(error, "admin.listen leaves the port open; say where the router is with --url");
-    remote->url = address_url(arena, &address);
-    remote->unix_socket = address.unix_socket;
-    return true;
+        call_fail(call, "%s leaves the port open; say where the router is with --url", setting);
+    return (struct remote){call, address_url(call->arena, &address), .unix_socket = address.unix_socket};
 }
 
-bool remote_aim(struct arena *arena, const char *url, struct remote *remote, struct error *error)
+struct remote remote_at_url(const struct call *call, const char *url)
 {
     if (text_starts(url, "unix:"))
-        return aim_at_listener(arena, url, remote, error);
+        return remote_at_listener(call, "--url", url);
     if (!text_starts(url, "http://") && !text_starts(url, "https://"))
-        return FAIL(error, "--url must start with http://, https:// or unix:");
-    remote->url = text_slice(arena, url, strlen(url) - (url[strlen(url) - 1] == '/'));
-    return true;
+        call_fail(call, "--url must start with http://, https:// or unix:");
+    return (struct remote){call,
+                           .url = text_slice(call->arena, url, strlen(url) - (url[strlen(url) - 1] == '/'))};
 }
 
-static bool find_token(struct arena *arena, const struct config *config, struct remote *remote,
-                       struct error *error)
+void remote_set_token(struct remote *remote, const char *token, const char *source)
 {
-    if (config->admin.tokens.count) {
-        remote->token = text_copy(arena, config->admin.tokens.items[0]);
-        remote->token_source = text_format(arena, "the admin token of %s", config->path);
-        return true;
-    }
-    remote->token_source = text_format(arena, "the token in %s", token_path(arena, config));
-    return (remote->token = token_read(arena, config, false, error)) ||
-           FAIL(error, "no admin token: %s; \"serve\" makes that file, or set $" TOKEN_VARIABLE,
-                error->message);
+    if (strpbrk(token, "\r\n"))
+        call_fail(remote->call, "%s has several lines", source);
+    remote->token = token;
+    remote->token_source = source;
 }
 
-static bool fill_from_config(const struct call *call, struct remote *remote, struct error *error)
+static void take_admin_token(struct remote *remote, const struct config *config)
 {
-    /* A router runs on after a bad edit, which is just when it is asked how it is doing. */
+    struct arena *const arena = remote->call->arena;
+    const struct texts *const tokens = &config->admin.tokens;
+    struct error error;
+    const char *const token =
+        tokens->count ? text_copy(arena, tokens->items[0]) : token_read(arena, config, false, &error);
+    if (!token)
+        call_fail(remote->call, "no admin token: %s; \"serve\" makes that file, or set $" TOKEN_VARIABLE,
+                  error.message);
+    remote_set_token(remote, token,
+                     tokens->count ? text_format(arena, "the admin token of %s", config->path)
+                                   : text_format(arena, "the token in %s", token_path(arena, config)));
+}
+
+/* Errors in other settings are only printed: a router runs on after a bad edit, and people then ask about it.
+ */
+static const struct config *load_admin_settings(const struct call *call, enum config_needs needs)
+{
     struct problems problems = {0};
-    const struct config *const config = config_load_contact(
-        call->arena, call_config_path(call), remote->token ? CONFIG_RULES_ONLY : CONFIG_NO_GITHUB, &problems);
+    const struct config *const config =
+        config_load_contact(call->arena, call_config_path(call), needs, &problems);
     if (problems_count_errors(&problems))
         problems_print(stderr, &problems);
     if (!config)
-        return FAIL(error, "a running router keeps its last good configuration. Name a readable one with -c, "
-                           "or reach the router with --url and $" TOKEN_VARIABLE);
-    const bool filled = (remote->url || aim_at_listener(call->arena, config->admin.listen, remote, error)) &&
-                        (remote->token || find_token(call->arena, config, remote, error));
-    config_release(config);
-    return filled;
+        call_fail(call, "a running router keeps its last good configuration. Name a readable one with -c, "
+                        "or reach the router with --url and $" TOKEN_VARIABLE);
+    return config;
 }
 
-bool remote_open(const struct call *call, struct remote *remote)
+struct remote remote_open(const struct call *call)
 {
     const char *const url = call_option(call, "url");
-    *remote =
-        (struct remote){.token = text_or(text_trim(call->arena, text_or(getenv(TOKEN_VARIABLE), "")), NULL),
-                        .token_source = "$" TOKEN_VARIABLE};
-    struct error error;
-    if ((url && !remote_aim(call->arena, url, remote, &error)) ||
-        (!(url && remote->token) && !fill_from_config(call, remote, &error)))
-        print_failure("%s", error.message);
-    else if (strpbrk(remote->token, "\r\n"))
-        print_failure("%s has several lines", remote->token_source);
-    else
-        return true;
-    return false;
+    const char *const token = text_trim(call->arena, text_or(getenv(TOKEN_VARIABLE), ""));
+    struct remote remote = url ? remote_at_url(call, url) : (struct remote){0};
+    if (!url || !*token) {
+        const struct config *const config =
+            load_admin_settings(call, *token ? CONFIG_RULES_ONLY : CONFIG_NO_GITHUB);
+        if (!url)
+            remote = remote_at_listener(call, "admin.listen", config->admin.listen);
+        if (!*token)
+            take_admin_token(&remote, config);
+        config_release(config);
+    }
+    if (*token)
+        remote_set_token(&remote, token, "$" TOKEN_VARIABLE);
+    return remote;
 }
 
-json_object *remote_exchange(const struct remote *remote, struct arena *arena, const char *path,
-                             const char *body, int64_t timeout)
+struct http_request remote_request(const struct remote *remote, struct arena *arena, const char *path,
+                                   const char *body)
 {
-    const char *const place = text_or(remote->unix_socket, remote->url);
     struct http_request request = {.url = text_format(arena, "%s%s", remote->url, path),
-                                   .timeout = timeout,
                                    .unix_socket = remote->unix_socket,
                                    .body = body,
                                    .length = body ? strlen(body) : 0};
-    texts_add(arena, &request.headers, text_format(arena, "Authorization: Bearer %s", remote->token));
+    if (remote->token)
+        texts_add(arena, &request.headers, text_format(arena, "Authorization: Bearer %s", remote->token));
     if (body)
         texts_add(arena, &request.headers, "Content-Type: application/json");
+    return request;
+}
+
+json_object *remote_try(const struct remote *remote, struct arena *arena, const char *path, json_object *body,
+                        int64_t timeout)
+{
+    const char *const place = text_or(remote->unix_socket, remote->url);
+    struct http_request request = remote_request(remote, arena, path, body ? json_print(arena, body) : NULL);
+    request.timeout = timeout;
     struct http_response response;
     if (!http_fetch(arena, &request, &response)) {
         print_failure("no answer from %s: %s; %s", place, response.failure,
@@ -113,84 +124,70 @@ json_object *remote_exchange(const struct remote *remote, struct arena *arena, c
     if (response.status == 401)
         print_failure("%s does not accept %s", place, remote->token_source);
     else if (reason)
-        print_failure("%s", text_shorten(arena, reason, LONGEST_REASON));
+        print_failure("%s", text_shorten(arena, reason, LONGEST_REFUSAL));
     else
         print_failure("%s answered %d, and not as the router's admin listener does", place, response.status);
     return NULL;
 }
 
-static json_object *exchange(const struct remote *remote, struct arena *arena, const char *path,
-                             const char *body)
-{
-    return remote_exchange(remote, arena, text_format(arena, "/api/v1/%s", path), body, 0);
-}
-
-json_object *remote_get(const struct remote *remote, struct arena *arena, const char *path,
-                        json_object *query)
-{
-    struct texts pairs = {0};
-    if (query) {
-        json_object_object_foreach (query, name, value)
-            texts_add(arena, &pairs,
-                      text_format(arena, "%s=%s", name, http_escape(arena, json_object_get_string(value))));
-    }
-    return exchange(remote, arena,
-                    pairs.count ? text_format(arena, "%s?%s", path, texts_join(arena, &pairs, "&")) : path,
-                    NULL);
-}
-
 json_object *remote_post(const struct remote *remote, struct arena *arena, const char *path,
                          json_object *body)
 {
-    return exchange(remote, arena, path, body ? json_print(arena, body) : "{}");
+    json_object *const answer = remote_try(remote, arena, text_format(arena, API_ROOT "%s", path), body, 0);
+    if (!answer)
+        call_exit(remote->call, STATUS_FAILED);
+    return answer;
 }
 
-static void set_string(json_object *object, const char *key, const char *value)
+json_object *remote_get(const struct remote *remote, const char *path, json_object *query)
 {
-    json_object_object_del(object, key);
-    json_put_string(object, key, value);
+    struct arena *const arena = remote->call->arena;
+    if (query) {
+        json_object_object_foreach (query, name, value)
+            path = text_format(arena, "%s%c%s=%s", path, strchr(path, '?') ? '&' : '?', name,
+                               http_escape(arena, json_object_get_string(value)));
+    }
+    /* Without a body, the request is a GET. */
+    return remote_post(remote, arena, path, NULL);
 }
 
-json_object *remote_list(const struct remote *remote, struct arena *arena, const char *path,
-                         json_object *query, const char *key, int64_t most)
+json_object *remote_list(const struct remote *remote, const char *path, json_object *query, const char *key,
+                         int64_t most)
 {
+    struct arena *const arena = remote->call->arena;
     json_object *first = NULL;
-    query = query ? query : json_new_object(arena);
     for (int64_t count = 0;;) {
-        set_string(query, "limit", text_number(arena, MIN(most - count, PAGE_LARGEST)));
-        json_object *const page = remote_get(remote, arena, path, query);
-        if (!page)
-            return NULL;
+        json_put_string(query, "limit", text_number(arena, MIN(most - count, PAGE_LARGEST)));
+        json_object *const page = remote_get(remote, path, query);
         if (first)
             print_progress("");
         const char *const next = text_copy(arena, json_string_at(page, "next"));
         if (!json_object_is_type(json_at(page, key), json_type_array) ||
-            (next && text_equal(next, json_string_at(query, "cursor")))) {
-            print_failure("the answer is not a page of %s", key);
-            return NULL;
-        }
+            (next && text_equal(next, json_string_at(query, "cursor"))))
+            call_fail(remote->call, "the answer is not a page of %s", key);
         count += (int64_t)json_length(json_at(page, key));
         if (first)
             JSON_EACH (item, json_at(page, key))
                 json_put(json_at(first, key), NULL, item.value);
         first = first ? first : page;
-        set_string(first, "next", next);
+        json_object_object_del(first, "next");
+        json_put_string(first, "next", next);
         if (!next || count >= most)
             return first;
-        set_string(query, "cursor", next);
-        /* A failure's message, which is longer, writes over it. */
+        json_put_string(query, "cursor", next);
+        /* The carriage return lets a failure's message, which is longer, write over this line. */
         print_progress(
             text_format(arena, "%" PRId64 " found; at %s\r", count, text_printable(arena, next, false)));
     }
 }
 
-bool remote_limit(const struct call *call, int64_t *limit)
+int64_t remote_limit(const struct call *call, int64_t usual)
 {
     const char *const text = call_option(call, "limit");
-    if (!text || (text_to_number(text, limit) && *limit > 0))
-        return true;
-    print_misuse(call->command, "--limit must be a number above 0");
-    return false;
+    int64_t limit = usual;
+    if (text && (!text_to_number(text, &limit) || limit < 1))
+        call_misuse(call, "--limit must be a number above 0");
+    return limit;
 }
 
 json_object *remote_query(const struct call *call, const char *options)

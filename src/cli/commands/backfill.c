@@ -1,20 +1,8 @@
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "api/backfill.h"
 #include "base/clock.h"
 #include "cli/client/remote.h"
 #include "cli/commands.h"
 #include "event/thread_name.h"
-
-struct backfill {
-    const struct call *call;
-    struct remote remote;
-    const char *path;
-    json_object *numbers;
-    json_object *report;
-    size_t busy; /* threads with something to do */
-};
 
 static int by_number(const void *a, const void *b)
 {
@@ -24,24 +12,21 @@ static int by_number(const void *a, const void *b)
 }
 
 /* The oldest go first, so that a finding that was posted twice joins the thread that had it first. */
-static bool list_threads(struct backfill *backfill, int64_t since)
+static json_object *list_threads(const struct remote *remote, const char *path, int64_t since)
 {
-    struct arena *const arena = backfill->call->arena;
-    json_object *const query = json_new_object(arena);
+    struct arena *const arena = remote->call->arena;
+    json_object *const query = json_new_object(arena), *const numbers = json_new_array(arena);
     json_put_string(query, "since", clock_format(arena, since));
-    backfill->numbers = json_new_array(arena);
     for (const char *next = ""; next;) {
-        json_object *const page = remote_get(&backfill->remote, arena, backfill->path, query);
-        if (!page)
-            return false;
+        json_object *const page = remote_get(remote, path, query);
         JSON_EACH (number, json_at(page, "threads"))
-            json_put(backfill->numbers, NULL, number.value);
+            json_put(numbers, NULL, number.value);
         next = json_string_at(page, "next");
         json_put_string(query, "cursor", next);
-        fprintf(stderr, "Threads found: %zu\n", json_length(backfill->numbers));
+        fprintf(stderr, "Threads found: %zu\n", json_length(numbers));
     }
-    json_object_array_sort(backfill->numbers, by_number);
-    return true;
+    json_object_array_sort(numbers, by_number);
+    return numbers;
 }
 
 static void print_effect(struct arena *arena, json_object *effect)
@@ -59,18 +44,20 @@ static void print_effect(struct arena *arena, json_object *effect)
     print_line("  %s:%s", json_string_at(effect, "kind"), buffer_text(&line));
 }
 
-static void take_page(struct backfill *backfill, struct arena *arena, json_object *page)
+/* Returns how many of the page's threads have something to do. */
+static size_t take_page(const struct call *call, struct arena *arena, json_object *page, json_object *report)
 {
     JSON_EACH (skipped, json_at(page, "skipped")) {
-        json_put(json_at(backfill->report, "skipped"), NULL, skipped.value);
+        json_put(json_at(report, "skipped"), NULL, skipped.value);
         print_failure("%s was skipped: %s", json_string_at(skipped.value, "thread"),
                       json_string_at(skipped.value, "cause"));
     }
+    size_t busy = 0;
     JSON_EACH (thread, json_at(page, "threads")) {
         json_object *const effects = json_at(thread.value, "effects");
-        backfill->busy += json_length(effects) > 0;
-        if (call_option(backfill->call, "json")) {
-            json_put(json_at(backfill->report, "threads"), NULL, thread.value);
+        busy += json_length(effects) > 0;
+        if (call_option(call, "json")) {
+            json_put(json_at(report, "threads"), NULL, thread.value);
         } else if (json_length(effects)) {
             print_line("%s", json_string_at(thread.value, "thread"));
             JSON_EACH (effect, effects)
@@ -78,53 +65,55 @@ static void take_page(struct backfill *backfill, struct arena *arena, json_objec
         }
     }
     fflush(stdout);
+    return busy;
 }
 
-static bool decide_threads(struct backfill *backfill)
+/* Returns how many threads have something to do. */
+static size_t decide_threads(const struct remote *remote, const char *path, json_object *numbers,
+                             json_object *report)
 {
-    const size_t total = json_length(backfill->numbers);
+    const size_t total = json_length(numbers);
+    size_t busy = 0;
     for (size_t done = 0; done < total;) {
         SCOPED_ARENA(arena);
         json_object *const body = json_new_object(arena);
         json_object *const threads = json_put_array(body, "threads");
-        json_put_bool(body, "apply", json_true_at(backfill->report, "applied"));
+        json_put_bool(body, "apply", json_true_at(report, "applied"));
         while (done < total && json_length(threads) < BACKFILL_THREADS_PER_CALL)
-            json_put(threads, NULL, json_object_array_get_idx(backfill->numbers, done++));
-        json_object *const page = remote_post(&backfill->remote, arena, backfill->path, body);
+            json_put(threads, NULL, json_object_array_get_idx(numbers, done++));
+        json_object *const page = remote_try(remote, arena, text_format(arena, API_ROOT "%s", path), body, 0);
         if (!page)
-            return false;
-        take_page(backfill, arena, page);
+            call_fail(remote->call, "the backfill is incomplete; running it again repeats nothing");
+        busy += take_page(remote->call, arena, page, report);
         fprintf(stderr, "Threads read: %zu of %zu\n", done, total);
     }
-    return true;
+    return busy;
 }
 
 static enum status run(const struct call *call)
 {
     const char *const repository = call->operands.items[0];
-    const bool applies = call_option(call, "apply") != NULL;
+    const bool applies = call_option(call, "apply");
     int64_t since;
     if (!thread_name_is_repository(repository))
-        return print_misuse(call->command, "\"%s\" is not of the form OWNER/REPO", repository);
+        call_misuse(call, "\"%s\" is not of the form OWNER/REPO", repository);
     if (!clock_parse_since(text_or(call_option(call, "since"), ""), clock_now(), &since))
-        return print_misuse(call->command, "--since must say how far to go back, as 7d, 90m or 2026-03-01");
-    struct backfill backfill = {.call = call,
-                                .path = text_format(call->arena, "backfill/%s", repository),
-                                .report = json_new_object(call->arena)};
-    json_put_bool(backfill.report, "applied", applies);
-    json_put_array(backfill.report, "threads");
-    json_object *const skipped = json_put_array(backfill.report, "skipped");
-    if (!remote_open(call, &backfill.remote) || !list_threads(&backfill, since))
-        return STATUS_FAILED;
-    if (!decide_threads(&backfill))
-        return print_failure("the backfill is incomplete; running it again repeats nothing");
+        call_misuse(call, "--since must say how far to go back, as 7d, 90m or 2026-03-01");
+    json_object *const report = json_new_object(call->arena);
+    json_put_bool(report, "applied", applies);
+    json_put_array(report, "threads");
+    json_object *const skipped = json_put_array(report, "skipped");
+
+    const struct remote remote = remote_open(call);
+    const char *const path = text_format(call->arena, "backfill/%s", repository);
+    json_object *const numbers = list_threads(&remote, path, since);
+    const size_t busy = decide_threads(&remote, path, numbers, report);
+    const char *const applied = busy ? " The router is sending it." : "";
     if (call_option(call, "json"))
-        print_json(backfill.report);
+        print_json(report);
     else
-        print_line("Threads with something to do: %zu of %zu.%s", backfill.busy,
-                   json_length(backfill.numbers),
-                   applies ? backfill.busy ? " The router is sending it." : ""
-                           : " Nothing was changed; --apply does it.");
+        print_line("Threads with something to do: %zu of %zu.%s", busy, json_length(numbers),
+                   applies ? applied : " Nothing was changed; --apply does it.");
     return json_length(skipped) ? STATUS_FAILED : STATUS_OK;
 }
 

@@ -1,73 +1,54 @@
 #include "cli/commands.h"
 #include "config/review.h"
 
-/* Releases the config, and gives NULL, if it has an error after all. Takes NULL. */
-static const struct config *review(struct arena *arena, const struct config *config, enum config_needs needs,
-                                   struct problems *problems)
+/* The config is NULL if it has an error. */
+static void print_as_json(const struct call *call, const struct config *config,
+                          const struct problems *problems)
 {
-    if (!config)
-        return NULL;
-    review_routing(arena, config, problems);
-    if (needs != CONFIG_RULES_ONLY)
-        review_paths(arena, config, problems);
-    if (!problems_count_errors(problems))
-        return config;
-    config_release(config);
-    return NULL;
-}
-
-static void put_problem(json_object *list, const struct problem *problem)
-{
-    json_object *const item = json_put_object(list, NULL);
-    json_put_string(item, "file", problem->file);
-    if (problem->line)
-        json_put_number(item, "line", problem->line);
-    json_put_string(item, "level", problem->is_warning ? "warning" : "error");
-    json_put_string(item, "message", problem->message);
-}
-
-static const struct config *check_as_json(const struct call *call, enum config_needs needs)
-{
-    const char *const path = call_config_path(call);
-    struct problems problems = {0};
-    const struct config *const config =
-        review(call->arena, config_load(call->arena, path, needs, &problems), needs, &problems);
     json_object *const report = json_new_object(call->arena);
     json_put_bool(report, "ok", config != NULL);
-    json_put_string(report, "file", path);
+    json_put_string(report, "file", call_config_path(call));
     if (config) {
         json_put_string(report, "version", config->version);
         json_put_number(report, "agents", (int64_t)config->policy.agents.count);
         json_put_number(report, "rules", (int64_t)config->policy.rules.count);
     }
     json_object *const list = json_put_array(report, "problems");
-    ARRAY_EACH (problem, &problems)
-        put_problem(list, problem);
+    ARRAY_EACH (problem, problems) {
+        json_object *const item = json_put_object(list, NULL);
+        json_put_string(item, "file", problem->file);
+        if (problem->line)
+            json_put_number(item, "line", problem->line);
+        json_put_string(item, "level", problem->is_warning ? "warning" : "error");
+        json_put_string(item, "message", problem->message);
+    }
     print_json(report);
-    return config;
-}
-
-static const struct config *check_as_text(const struct call *call, enum config_needs needs)
-{
-    struct problems problems = {0};
-    const struct config *const config = review(call->arena, call_load_config(call, needs), needs, &problems);
-    problems_print(stderr, &problems);
-    if (!config)
-        return NULL;
-    const size_t agents = config->policy.agents.count, rules = config->policy.rules.count;
-    print_line("%s is valid: %zu agent%s, %zu rule%s%s", config->path, agents, agents == 1 ? "" : "s", rules,
-               rules == 1 ? "" : "s", needs == CONFIG_RULES_ONLY ? "; secrets were not read" : "");
-    return config;
 }
 
 static enum status run(const struct call *call)
 {
     const enum config_needs needs = call_option(call, "rules-only") ? CONFIG_RULES_ONLY : CONFIG_ALL;
+    const bool as_json = call_option(call, "json");
+    struct problems problems = {0};
     const struct config *const config =
-        call_option(call, "json") ? check_as_json(call, needs) : check_as_text(call, needs);
-    const enum status status = config ? STATUS_OK : STATUS_FAILED;
+        as_json ? config_load(call->arena, call_config_path(call), needs, &problems)
+                : call_load_config(call, needs);
+    if (config)
+        review_routing(call->arena, config, &problems);
+    if (config && needs == CONFIG_ALL)
+        review_paths(call->arena, config, &problems);
+    const bool is_valid = config && !problems_count_errors(&problems);
+    if (as_json)
+        print_as_json(call, is_valid ? config : NULL, &problems);
+    else
+        problems_print(stderr, &problems);
+    if (is_valid && !as_json) {
+        const size_t agents = config->policy.agents.count, rules = config->policy.rules.count;
+        print_line("%s is valid: %zu agent%s, %zu rule%s%s", config->path, agents, agents == 1 ? "" : "s",
+                   rules, rules == 1 ? "" : "s", needs == CONFIG_RULES_ONLY ? "; secrets were not read" : "");
+    }
     config_release(config);
-    return status;
+    return is_valid ? STATUS_OK : STATUS_FAILED;
 }
 
 static const struct command_option options[] = {

@@ -7,24 +7,20 @@ enum {
     LONGEST_REASON = 70
 };
 
-static void print_list(struct arena *arena, json_object *page)
+static void print_list(const struct call *call, json_object *page)
 {
-    struct table table = {.arena = arena};
+    struct table table = {.arena = call->arena};
     TABLE_ROW(&table, "ID", "RECEIVED", "KIND", "THREAD", "SENDER", "OUTCOME", "WHY");
     JSON_EACH (item, json_at(page, "events")) {
-        const char *const rules = cell_at(arena, item.value, "decision.rules");
+        table_add_json(&table, item.value, "id @received_at kind thread sender decision.outcome|undecided");
         const char *const why = text_or(json_string_at(item.value, "decision.reason"),
-                                        rules ? text_format(arena, "rules: %s", rules) : "");
-        TABLE_ROW(&table, cell_at(arena, item.value, "id"), cell_time_at(arena, item.value, "received_at"),
-                  json_string_at(item.value, "kind"), json_string_at(item.value, "thread"),
-                  json_string_at(item.value, "sender"),
-                  text_or(json_string_at(item.value, "decision.outcome"), "undecided"),
-                  text_shorten(arena, why, LONGEST_REASON));
+                                        format_json(call->arena, item.value, "<rules: {decision.rules}>"));
+        table_add_cell(&table, text_shorten(call->arena, why, LONGEST_REASON));
     }
     table_print_or(&table, "No events.");
 }
 
-static void print_one(struct arena *arena, json_object *event)
+static void print_one(const struct call *call, json_object *event)
 {
     static const struct table_field fields[] = {
         {"Event", "id"},
@@ -37,7 +33,7 @@ static void print_one(struct arena *arena, json_object *event)
         {"Configuration", "decision.config_version"},
         {0},
     };
-    struct table table = {.arena = arena};
+    struct table table = {.arena = call->arena};
     table_add_fields(&table, event, fields);
     table_print(&table);
     transcript_print_event(event, false);
@@ -54,8 +50,7 @@ static enum status run(const struct call *call)
         .print_list = print_list,
         .print_one = print_one,
     };
-    const char *const verb = browse_verb(call, &events);
-    return verb ? browse(call, &events, verb, NULL) : STATUS_USAGE;
+    return browse(call, &events);
 }
 
 static const struct command_option options[] = {

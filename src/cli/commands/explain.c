@@ -10,46 +10,29 @@
 #include "simulate/explainer.h"
 #include "simulate/sample.h"
 
-static enum status show(const struct call *call, json_object *explanation)
+static void print_as_text(const struct call *call UNUSED, json_object *explanation)
 {
-    if (!explanation)
-        return STATUS_FAILED;
-    if (call_option(call, "json"))
-        print_json(explanation);
-    else
-        explanation_print(explanation, "");
-    return STATUS_OK;
+    explanation_print(explanation, "");
 }
 
-static enum status explain_file(const struct call *call, const struct policy *policy, const char *path)
+static json_object *explain_file(const struct call *call, const char *path)
 {
-    SCOPED_ARENA(arena);
-    struct input input;
-    const enum status status = input_read(call, path, policy, &input);
-    if (status != STATUS_OK)
-        return status;
+    struct arena *const arena = call->arena;
+    const struct policy *const policy = &call_config(call, CONFIG_RULES_ONLY)->policy;
+    const struct input input = input_read(call, path, policy);
     if (!webhook_is_routed(input.event))
-        return print_failure("the router does not route a %s event", input.event);
+        call_fail(call, "the router does not route a %s event", input.event);
     struct event event;
     struct error error;
     if (!webhook_read(arena, input.event, input.json, strlen(input.json), &event, &error))
-        return print_failure("%s: %s", path, redact_text(arena, policy->redactor, error.message));
+        call_fail(call, "%s: %s", path, redact_text(arena, policy->redactor, error.message));
     const bool author_assumed = sample_made(&event) && text_empty(call_option(call, "author"));
     json_object *const explanation =
         explainer_alone(arena, policy, NULL, &event, author_assumed, clock_now());
     if (event.comment.id || !event_is(&event, EVENT_CREATED))
         json_put_string(json_at(explanation, "caveats"), NULL,
                         "a file tells nothing of the thread's earlier posts; its URL or the event's id does");
-    return show(call, explanation);
-}
-
-static enum status explain_stored(const struct call *call, const char *id)
-{
-    struct remote remote;
-    if (!remote_open(call, &remote))
-        return STATUS_FAILED;
-    return show(call,
-                remote_get(&remote, call->arena, text_format(call->arena, "events/%s/explain", id), NULL));
+    return explanation;
 }
 
 static enum status run(const struct call *call)
@@ -60,20 +43,17 @@ static enum status run(const struct call *call)
     const bool is_url = text_starts(operand, "https://") || text_starts(operand, "http://");
     for (size_t i = 0; (is_id || is_url) && i < COUNT_OF(file_options); i++)
         if (call_option(call, file_options[i].name))
-            return print_misuse(call->command, "--%s is for a file", file_options[i].name);
-    if (is_id)
-        return explain_stored(call, operand);
+            call_misuse(call, "--%s is for a file", file_options[i].name);
+    if (is_id) {
+        const struct remote remote = remote_open(call);
+        const char *const path = text_format(call->arena, "events/%s/explain", operand);
+        return call_print(call, remote_get(&remote, path, NULL), print_as_text);
+    }
     if (call_option(call, "url"))
-        return print_misuse(call->command,
-                            "--url names the router that has a stored event; give the event's id");
-
-    const struct config *const config = call_load_config(call, is_url ? CONFIG_ALL : CONFIG_RULES_ONLY);
-    if (!config)
-        return STATUS_FAILED;
-    const enum status status = is_url ? show(call, explain_url(call->arena, config, operand))
-                                      : explain_file(call, &config->policy, operand);
-    config_release(config);
-    return status;
+        call_misuse(call, "--url names the router that has a stored event; give the event's id");
+    json_object *const explanation = is_url ? explain_url(call->arena, call_config(call, CONFIG_ALL), operand)
+                                            : explain_file(call, operand);
+    return explanation ? call_print(call, explanation, print_as_text) : STATUS_FAILED;
 }
 
 static const struct command_option options[] = {

@@ -8,11 +8,10 @@ enum {
 
 static const char *state_of(struct arena *arena, json_object *handoff)
 {
-    const char *const state = text_or(json_string_at(handoff, "state"), "?");
-    const char *const thread = text_or(json_string_at(handoff, "thread_state"), "open");
-    if (text_equal(state, "escalated") && !text_equal(thread, "open"))
-        return text_format(arena, "%s (thread %s)", state, thread);
-    return json_true_at(handoff, "overdue") ? text_format(arena, "%s (overdue)", state) : state;
+    const bool abandoned = text_equal(json_string_at(handoff, "state"), "escalated") &&
+                           !text_equal(text_or(json_string_at(handoff, "thread_state"), "open"), "open");
+    return format_json(arena, handoff,
+                       abandoned ? "{state} (thread {thread_state})" : "{state|?}<{?overdue} (overdue)>");
 }
 
 static const char *title_of(struct arena *arena, json_object *handoff)
@@ -21,26 +20,20 @@ static const char *title_of(struct arena *arena, json_object *handoff)
     return !title || json_true_at(handoff, "trusted") ? title : text_format(arena, "(untrusted) %s", title);
 }
 
-static void print_list(struct arena *arena, json_object *page)
+static void print_list(const struct call *call, json_object *page)
 {
-    struct table table = {.arena = arena};
+    struct table table = {.arena = call->arena};
     TABLE_ROW(&table, "ID", "STATE", "AGENT", "SENDER", "PRIORITY", "CREATED", "THREAD", "TITLE");
     JSON_EACH (item, json_at(page, "handoffs"))
-        TABLE_ROW(&table, json_string_at(item.value, "id"), state_of(arena, item.value),
+        TABLE_ROW(&table, json_string_at(item.value, "id"), state_of(call->arena, item.value),
                   json_string_at(item.value, "agent"), json_string_at(item.value, "sender"),
-                  json_string_at(item.value, "priority"), cell_time_at(arena, item.value, "created_at"),
-                  json_string_at(item.value, "thread"),
-                  text_shorten(arena, text_or(title_of(arena, item.value), ""), LONGEST_TITLE));
+                  json_string_at(item.value, "priority"),
+                  format_value(call->arena, item.value, "@created_at"), json_string_at(item.value, "thread"),
+                  text_shorten(call->arena, text_or(title_of(call->arena, item.value), ""), LONGEST_TITLE));
     table_print_or(&table, "No handoffs.");
 }
 
-static void add_field(struct table *table, const char *name, const char *value)
-{
-    if (value)
-        TABLE_ROW(table, name, value);
-}
-
-static void print_one(struct arena *arena, json_object *handoff)
+static void print_one(const struct call *call, json_object *handoff)
 {
     static const struct table_field fields[] = {
         {"Reason", "reason"},
@@ -60,17 +53,17 @@ static void print_one(struct arena *arena, json_object *handoff)
         {"Due", "due_at"},
         {0},
     };
-    struct table table = {.arena = arena};
-    add_field(&table, "Handoff", json_string_at(handoff, "id"));
-    add_field(&table, "Title", title_of(arena, handoff));
-    add_field(&table, "State", state_of(arena, handoff));
+    struct table table = {.arena = call->arena};
+    TABLE_ROW(&table, "Handoff", json_string_at(handoff, "id"));
+    if (json_string_at(handoff, "title"))
+        TABLE_ROW(&table, "Title", title_of(call->arena, handoff));
+    TABLE_ROW(&table, "State", state_of(call->arena, handoff));
     table_add_fields(&table, handoff, fields);
     JSON_EACH (finding, json_at(handoff, "findings"))
-        add_field(&table, "Finding",
-                  text_format(arena, "%s[%s] %s (%s)", json_true_at(handoff, "trusted") ? "" : "(untrusted) ",
-                              text_or(json_string_at(finding.value, "severity"), "unrated"),
-                              text_or(json_string_at(finding.value, "title"), ""),
-                              text_or(json_string_at(finding.value, "fingerprint"), "")));
+        TABLE_ROW(&table, "Finding",
+                  text_format(call->arena, "%s%s", json_true_at(handoff, "trusted") ? "" : "(untrusted) ",
+                              format_json(call->arena, finding.value,
+                                          "[{severity|unrated}] {title} ({fingerprint})")));
     table_print(&table);
 }
 
@@ -85,8 +78,7 @@ static enum status run(const struct call *call)
         .print_list = print_list,
         .print_one = print_one,
     };
-    const char *const verb = browse_verb(call, &handoffs);
-    return verb ? browse(call, &handoffs, verb, text_equal(verb, "reassign") ? "agent" : NULL) : STATUS_USAGE;
+    return browse(call, &handoffs);
 }
 
 static const struct command_option options[] = {

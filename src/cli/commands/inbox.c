@@ -74,9 +74,10 @@ static bool print_notice(const struct call *call, json_object *notice)
     return fflush(stdout) == 0 && !ferror(stdout);
 }
 
-/* A slip in a name would print null, and the notice would be confirmed all the same. */
-static const char *unknown_field(struct arena *arena, const char *fields)
+/* A misspelt name would print null, and the notice would be confirmed all the same. */
+static void check_fields(const struct call *call, const char *fields)
 {
+    struct arena *const arena = call->arena;
     const struct texts known = texts_split(
         arena,
         "id type timestamp data handoff_id attempt from to priority action_requested repository number url "
@@ -87,21 +88,16 @@ static const char *unknown_field(struct arena *arena, const char *fields)
         const char *const name = text_starts(*path, "data.") ? *path + strlen("data.") : *path;
         const char *const first = text_slice(arena, name, strcspn(name, "."));
         if (!texts_has(&known, first) || !text_equal(first, text_lower(arena, first)))
-            return text_format(arena, "no notice has \"%s\"; choose from %s", *path,
-                               texts_join(arena, &known, ", "));
+            call_misuse(call, "--field: no notice has \"%s\"; choose from %s", *path,
+                        texts_join(arena, &known, ", "));
     }
-    return NULL;
 }
 
 static enum status run(const struct call *call)
 {
-    const char *const fields = call_option(call, "field");
-    const char *const slip = fields ? unknown_field(call->arena, fields) : NULL;
-    if (slip)
-        return print_misuse(call->command, "--field: %s", slip);
-    struct remote remote;
-    if (!mcp_client_open(call, &remote))
-        return STATUS_FAILED;
+    if (call_option(call, "field"))
+        check_fields(call, call_option(call, "field"));
+    const struct remote remote = mcp_client_open(call);
     json_object *const notice =
         call_option(call, "wait")
             ? await_notice(call, remote)
@@ -109,7 +105,7 @@ static enum status run(const struct call *call)
     if (!notice)
         return STATUS_FAILED;
     if (!print_notice(call, notice))
-        return print_failure("the notice could not be printed, so it will come back");
+        call_fail(call, "the notice could not be printed, so it will come back");
     /* The caller has its notice, so this is no reason to end its loop. */
     if (!call_option(call, "no-confirm") && !ask(&remote, call->arena, json_string_at(notice, "id"), 0, 0))
         print_failure("the notice was not confirmed, so it may come again");

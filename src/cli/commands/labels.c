@@ -111,8 +111,7 @@ static void print_report(struct arena *arena, json_object *report)
     struct table table = {.arena = arena};
     TABLE_ROW(&table, "LABEL", "STATE", "COLOUR", "DESCRIPTION");
     JSON_EACH (label, labels)
-        TABLE_ROW(&table, json_string_at(label.value, "name"), json_string_at(label.value, "state"),
-                  json_string_at(label.value, "color"), json_string_at(label.value, "description"));
+        table_add_json(&table, label.value, "name state color description");
     if (json_length(labels)) {
         print_line("%s", repository);
         table_print(&table);
@@ -158,20 +157,15 @@ static enum status run(const struct call *call)
         struct site site;
         struct error error;
         if (!site_parse(call->arena, *operand, &site, &error) || site.host)
-            return print_misuse(call->command, "name each repository as OWNER/NAME");
+            call_misuse(call, "name each repository as OWNER/NAME");
         texts_include(call->arena, &repositories, text_format(call->arena, "%s/%s", site.owner, site.name));
     }
-    const struct config *const config = call_load_config(call, CONFIG_ALL);
-    if (!config)
-        return STATUS_FAILED;
+    const struct config *const config = call_config(call, CONFIG_ALL);
     enum status status = STATUS_OK;
     ARRAY_EACH (repository, &repositories)
         if (!policy_covers(&config->policy, *repository))
             status = print_failure("%s is not among the repositories of %s", *repository, config->path);
-    if (status == STATUS_OK)
-        status = survey_all(call, config, &repositories);
-    config_release(config);
-    return status;
+    return status == STATUS_OK ? survey_all(call, config, &repositories) : status;
 }
 
 static const struct command_option options[] = {

@@ -7,33 +7,30 @@ enum {
     LONGEST_CAUSE = 70
 };
 
-static void print_list(struct arena *arena, json_object *page)
+static void print_list(const struct call *call, json_object *page)
 {
-    struct table table = {.arena = arena};
+    struct table table = {.arena = call->arena};
     TABLE_ROW(&table, "ID", "STATE", "KIND", "LANE", "THREAD", "ATTEMPTS", "CREATED", "CAUSE");
-    JSON_EACH (item, json_at(page, "effects"))
-        TABLE_ROW(&table, cell_at(arena, item.value, "id"), json_string_at(item.value, "state"),
-                  json_string_at(item.value, "kind"), json_string_at(item.value, "lane"),
-                  json_string_at(item.value, "thread"), cell_at(arena, item.value, "attempts"),
-                  cell_time_at(arena, item.value, "created_at"),
-                  text_shorten(arena, text_or(json_string_at(item.value, "cause"), ""), LONGEST_CAUSE));
+    JSON_EACH (item, json_at(page, "effects")) {
+        table_add_json(&table, item.value, "id state kind lane thread attempts @created_at");
+        table_add_cell(&table, text_shorten(call->arena, format_json(call->arena, item.value, "{cause}"),
+                                            LONGEST_CAUSE));
+    }
     table_print_or(&table, "No effects.");
 
     struct texts advice = {0};
     JSON_EACH (item, json_at(page, "effects")) {
-        const char *const cause = text_or(json_string_at(item.value, "cause"), "unknown");
-        const char *const fix = json_string_at(item.value, "fix");
-        const char *const both = fix ? text_format(arena, "%s %s", cause, fix) : NULL;
-        if (!both || texts_has(&advice, both))
+        const char *const both = format_json(call->arena, item.value, "<{cause|unknown} {fix}>");
+        if (!*both || texts_has(&advice, both))
             continue;
-        texts_add(arena, &advice, both);
+        texts_add(call->arena, &advice, both);
         putchar('\n');
-        print_line("Cause: %s", cause);
-        print_line("Fix:   %s", fix);
+        print_line("Cause: %s", text_or(json_string_at(item.value, "cause"), "unknown"));
+        print_line("Fix:   %s", json_string_at(item.value, "fix"));
     }
 }
 
-static void print_one(struct arena *arena, json_object *effect)
+static void print_one(const struct call *call, json_object *effect)
 {
     static const struct table_field fields[] = {
         {"Effect", "id"},
@@ -56,37 +53,31 @@ static void print_one(struct arena *arena, json_object *effect)
         {"Ended", "ended_at"},
         {0},
     };
-    struct table table = {.arena = arena};
+    struct table table = {.arena = call->arena};
     table_add_fields(&table, effect, fields);
     table_print(&table);
     transcript_print_quoted(text_or(json_string_at(effect, "text"), ""));
 }
 
-static void print_counts(struct arena *arena, json_object *counts)
+static void print_counts(const struct call *call, json_object *counts)
 {
-    print_line("%s retried, %s dropped.", cell_at(arena, counts, "retried"),
-               cell_at(arena, counts, "dropped"));
+    print_line("%s", format_json(call->arena, counts, "{retried} retried, {dropped} dropped."));
 }
 
-static enum status order_parked(const struct call *call, const char *verb)
+static enum status act_on_parked(const struct call *call, const char *verb)
 {
     if (call->operands.count != 1 || text_equal(verb, "list") || text_equal(verb, "show"))
-        return print_misuse(call->command,
-                            "--parked goes with retry or drop, in place of an id; to list them, "
-                            "give --state parked");
+        call_misuse(call, "--parked goes with retry or drop, in place of an id; to list them, "
+                          "give --state parked");
     if (json_object_object_length(remote_query(call, "state cursor limit")))
-        return print_misuse(call->command, "--parked takes no --state, --cursor or --limit");
-    struct remote remote;
-    if (!remote_open(call, &remote))
-        return STATUS_FAILED;
+        call_misuse(call, "--parked takes no --state, --cursor or --limit");
+    const struct remote remote = remote_open(call);
     json_object *const body = remote_query(call, "kind agent lane repository thread");
     int64_t retried = 0;
     int64_t dropped = 0;
     for (bool more = true; more;) {
         SCOPED_ARENA(arena);
         json_object *const page = remote_post(&remote, arena, text_format(arena, "outbox/%s", verb), body);
-        if (!page)
-            return STATUS_FAILED;
         JSON_EACH (item, json_at(page, "effects"))
             ++*(text_equal(json_string_at(item.value, "state"), "dropped") ? &dropped : &retried);
         more = json_string_at(page, "next") != NULL;
@@ -95,7 +86,7 @@ static enum status order_parked(const struct call *call, const char *verb)
     json_object *const counts = json_new_object(call->arena);
     json_put_number(counts, "retried", retried);
     json_put_number(counts, "dropped", dropped);
-    return browse_report(call, counts, print_counts);
+    return call_print(call, counts, print_counts);
 }
 
 static enum status run(const struct call *call)
@@ -109,10 +100,8 @@ static enum status run(const struct call *call)
         .print_list = print_list,
         .print_one = print_one,
     };
-    const char *const verb = browse_verb(call, &outbox);
-    if (!verb)
-        return STATUS_USAGE;
-    return call_option(call, "parked") ? order_parked(call, verb) : browse(call, &outbox, verb, NULL);
+    return call_option(call, "parked") ? act_on_parked(call, browse_verb(call, &outbox))
+                                       : browse(call, &outbox);
 }
 
 static const struct command_option options[] = {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "cli/client/remote.h"
 #include "cli/commands.h"
 #include "cli/git_remote.h"
 #include "github/client/site.h"
@@ -15,12 +16,6 @@
 /* In milliseconds: short of three seconds by the time that a process needs to start and end. */
 enum {
     TIME_LIMIT = 2700
-};
-
-struct recall_request {
-    const char *endpoint, *category;
-    const char *token, *token_variable;
-    json_object *variables;
 };
 
 /* What to print and to exit with when the time is up. */
@@ -56,72 +51,56 @@ static const char *output_of(struct arena *arena, const char *text, bool for_hoo
     return text_format(arena, "%s\n", json_print(arena, answer));
 }
 
-static enum status read_site(const struct call *call, struct site *site)
+static struct site read_site(const struct call *call)
 {
+    struct site site = {0};
     struct error error;
     const char *const given = call_option(call, "repository");
+    if (given && !site_parse(call->arena, given, &site, &error))
+        call_misuse(call, "--repository: %s", error.message);
     if (given)
-        return site_parse(call->arena, given, site, &error)
-                   ? STATUS_OK
-                   : print_misuse(call->command, "--repository: %s", error.message);
+        return site;
     const char *const url = git_remote_url(call->arena, &error);
-    if (url && site_parse(call->arena, url, site, &error) &&
-        (site->host || FAIL(&error, "it is a local path")))
-        return STATUS_OK;
-    return print_failure("cannot use the git remote: %s; give --repository OWNER/NAME", error.message);
+    if (!url || !site_parse(call->arena, url, &site, &error) ||
+        !(site.host || FAIL(&error, "it is a local path")))
+        call_fail(call, "cannot use the git remote: %s; give --repository OWNER/NAME", error.message);
+    return site;
 }
 
-static enum status read_token(struct arena *arena, struct recall_request *request)
+/* The site's GraphQL endpoint, with the first token that the environment holds for it. */
+static struct remote find_endpoint(const struct call *call, const struct site *site)
 {
-    const char *const *const names = site_token_variables(arena, request->endpoint);
-    request->token = "";
-    request->token_variable = names[0];
-    for (const char *const *name = names; *name && !*request->token; name++) {
-        request->token = text_trim(arena, text_or(getenv(*name), ""));
-        if (*request->token)
-            request->token_variable = *name;
-    }
-    if (!*request->token || strpbrk(request->token, " \r\n"))
-        return print_failure("set %s to a token that may read the repository's discussions at %s",
-                             request->token_variable,
-                             text_or(http_origin(arena, request->endpoint), "that URL"));
-    return STATUS_OK;
-}
-
-static enum status read_request(const struct call *call, struct recall_request *request)
-{
-    struct arena *const arena = call->arena;
-    *request =
-        (struct recall_request){.category = text_or(call_option(call, "category"), RECALL_DEFAULT_CATEGORY)};
-    struct site site = {0};
-    const enum status status = read_site(call, &site);
-    if (status != STATUS_OK)
-        return status;
     struct error error;
-    request->variables = recall_variables(arena, text_format(arena, "%s/%s", site.owner, site.name),
-                                          request->category, &error);
-    if (!request->variables)
-        return print_misuse(call->command, "%s", error.message);
-    request->endpoint = site_endpoint(arena, &site, call_option(call, "api-url"), getenv("GH_HOST"), &error);
-    return request->endpoint ? read_token(arena, request) : print_failure("%s", error.message);
+    const char *const url =
+        site_endpoint(call->arena, site, call_option(call, "api-url"), getenv("GH_HOST"), &error);
+    if (!url)
+        call_fail(call, "%s", error.message);
+    const char *const *const names = site_token_variables(call->arena, url);
+    struct remote github = {.url = url, .token = "", .token_source = names[0]};
+    for (const char *const *name = names; *name && !*github.token; name++) {
+        github.token = text_trim(call->arena, text_or(getenv(*name), ""));
+        if (*github.token)
+            github.token_source = *name;
+    }
+    if (!*github.token || strpbrk(github.token, " \r\n"))
+        call_fail(call, "set %s to a token that may read the repository's discussions at %s",
+                  github.token_source, text_or(http_origin(call->arena, url), "that URL"));
+    return github;
 }
 
-static bool ask(struct arena *arena, const struct recall_request *request, json_object **data,
+static bool ask(struct arena *arena, const struct remote *github, json_object *variables, json_object **data,
                 struct error *error)
 {
     json_object *const body = json_new_object(arena);
     json_put_string(body, "query", recall_query);
-    json_put(body, "variables", request->variables);
-    struct http_request outgoing = {.url = request->endpoint, .body = json_print(arena, body)};
-    outgoing.length = strlen(outgoing.body);
-    texts_add(arena, &outgoing.headers, text_format(arena, "Authorization: Bearer %s", request->token));
-    texts_add(arena, &outgoing.headers, "Content-Type: application/json");
+    json_put(body, "variables", variables);
+    const struct http_request request = remote_request(github, arena, "", json_print(arena, body));
     struct http_response response;
-    if (!http_fetch(arena, &outgoing, &response))
+    if (!http_fetch(arena, &request, &response))
         return FAIL(error, "no answer from GitHub: %s", response.failure);
     /* The verdict's advice for these is about the router's configuration, which is not in use. */
     if (response.status == 401)
-        return FAIL(error, "GitHub answered 401; check %s", request->token_variable);
+        return FAIL(error, "GitHub answered 401; check %s", github->token_source);
     if (response.status / 100 == 3 || response.status == 404 || response.status == 405)
         return FAIL(error, "GitHub answered %d; check --api-url or GH_HOST", response.status);
     const struct github_answer answer = {.status = response.status,
@@ -132,33 +111,36 @@ static bool ask(struct arena *arena, const struct recall_request *request, json_
     return verdict.kind == GITHUB_DONE || FAIL(error, "%s", verdict.cause);
 }
 
-static enum status recall(const struct call *call, const char **text)
+static const char *recall(const struct call *call)
 {
     struct arena *const arena = call->arena;
-    struct recall_request request;
-    const enum status status = read_request(call, &request);
-    if (status != STATUS_OK)
-        return status;
+    const char *const category = text_or(call_option(call, "category"), RECALL_DEFAULT_CATEGORY);
+    const struct site site = read_site(call);
+    struct error error;
+    json_object *const variables =
+        recall_variables(arena, text_format(arena, "%s/%s", site.owner, site.name), category, &error);
+    if (!variables)
+        call_misuse(call, "%s", error.message);
+    const struct remote github = find_endpoint(call, &site);
+
     struct texts hosts = texts_split(arena, REDACT_DEFAULT_HOSTS, ", "), secrets = {0};
     const struct texts more_hosts = call_options(call, "redact-host");
     texts_include_all(arena, &hosts, &more_hosts);
-    texts_add(arena, &secrets, request.token);
+    texts_add(arena, &secrets, github.token);
     const struct redactor *const redactor = redactor_new(arena, &hosts, &secrets);
 
     const struct recall_trust trust = {.logins = call_options(call, "author"), .insiders = true};
     json_object *data;
     struct recollection found;
-    struct error error;
-    if (!ask(arena, &request, &data, &error) ||
-        !recall_choose(arena, data, request.category, &trust, &found, &error))
-        return print_failure("%s", redact_text(arena, redactor, error.message));
+    if (!ask(arena, &github, variables, &data, &error) ||
+        !recall_choose(arena, data, category, &trust, &found, &error))
+        call_fail(call, "%s", redact_text(arena, redactor, error.message));
     ARRAY_EACH (remark, &found.remarks)
         print_failure("%s", *remark);
     if (found.distrusted)
         print_failure("--author LOGIN trusts an account; what agents publish through the router has the "
                       "router's login");
-    *text = recall_text(arena, &found, redactor);
-    return STATUS_OK;
+    return recall_text(arena, &found, redactor);
 }
 
 static enum status run(const struct call *call)
@@ -167,25 +149,24 @@ static enum status run(const struct call *call)
     late_output = output_of(call->arena, "", for_hook);
     late_status = for_hook ? STATUS_OK : STATUS_FAILED;
     limit_time(TIME_LIMIT);
-    const char *text = "";
-    const enum status status = recall(call, &text);
+    const char *const text = recall(call);
     limit_time(0);
     fputs(output_of(call->arena, text, for_hook), stdout);
-    return for_hook ? STATUS_OK : status;
+    return STATUS_OK;
 }
 
-/* A slip in a hook's command line must not keep the agent from starting. */
-static enum status after_misuse(char *const *words)
+/* No failure may keep an agent from starting, not even one in reading its hook's command line. */
+static enum status on_failure(const struct call *call, enum status status)
 {
-    SCOPED_ARENA(arena);
-    for (; *words; words++) {
-        const char *const name = text_slice(arena, *words, strcspn(*words, "="));
-        if (text_starts(name, "--ho") && text_starts("--hook", name)) {
-            fputs(output_of(arena, "", true), stdout);
-            return STATUS_OK;
-        }
+    limit_time(0);
+    const bool has_run = late_output != NULL;
+    bool for_hook = has_run && call_option(call, "hook");
+    for (char *const *word = call->words; !has_run && *word; word++) {
+        const char *const name = text_slice(call->arena, *word, strcspn(*word, "="));
+        for_hook |= text_starts(name, "--ho") && text_starts("--hook", name);
     }
-    return STATUS_USAGE;
+    fputs(output_of(call->arena, "", for_hook), stdout);
+    return for_hook ? STATUS_OK : status;
 }
 
 static const struct command_option options[] = {
@@ -222,5 +203,5 @@ const struct command recall_command = {
     .options = options,
     .examples = examples,
     .run = run,
-    .after_misuse = after_misuse,
+    .on_failure = on_failure,
 };

@@ -1,103 +1,59 @@
-#include <string.h>
-
 #include "base/digest.h"
+#include "cli/client/remote.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "event/webhook.h"
-#include "net/address.h"
 #include "net/client.h"
 
 enum {
-    DELIVERY_ID_DIGITS = 32,
-    LONGEST_REASON = 600
+    DELIVERY_ID_DIGITS = 32
 };
 
-static bool aim(const struct call *call, const struct webhook_config *webhook, struct http_request *request,
-                struct error *error)
-{
-    if ((request->url = call_option(call, "url")))
-        return true;
-    struct address address;
-    if (!address_parse(call->arena, webhook->listen, &address, error))
-        return false;
-    if (!address.unix_socket && !address.port)
-        return FAIL(error, "webhook.listen leaves the port open; say where the router is with --url");
-    request->url = text_format(call->arena, "%s%s", address_url(call->arena, &address), webhook->path);
-    request->unix_socket = address.unix_socket;
-    return true;
-}
-
-static struct texts headers_for(struct arena *arena, const struct input *input, const char *delivery,
-                                const char *secret)
-{
-    const char *const signature = webhook_sign(arena, secret, input->json, strlen(input->json));
-    struct texts headers = {0};
-    texts_add(arena, &headers, "Content-Type: application/json");
-    texts_add(arena, &headers, text_format(arena, "X-GitHub-Event: %s", input->event));
-    texts_add(arena, &headers, text_format(arena, "X-GitHub-Delivery: %s", delivery));
-    texts_add(arena, &headers, text_format(arena, "X-Hub-Signature-256: %s", signature));
-    return headers;
-}
-
-/* The router's reason, or the start of whatever else answered, such as a proxy's error page. */
-static const char *reason_in(struct arena *arena, const struct http_response *response)
-{
-    struct error ignored;
-    json_object *const answer = json_parse(arena, response->body, response->length, &ignored);
-    const char *const reason = text_or(json_string_at(answer, "reason"), text_trim(arena, response->body));
-    return text_shorten(arena, reason, LONGEST_REASON);
-}
-
-static enum status report(const struct call *call, const struct input *input, const char *delivery,
-                          const struct http_response *response)
-{
-    const bool taken = response->status / 100 == 2;
-    const char *const reason = reason_in(call->arena, response);
-    if (call_option(call, "json")) {
-        json_object *const result = json_new_object(call->arena);
-        json_put_string(result, "event", input->event);
-        json_put_string(result, "delivery", delivery);
-        json_put_number(result, "status", response->status);
-        json_put_string(result, "reason", reason);
-        print_json(result);
-    } else if (taken) {
-        print_line("Sent the %s: %d %s", input->description, response->status, reason);
-    } else {
-        print_failure("the %s was refused: %d %s", input->description, response->status, reason);
-    }
-    return taken ? STATUS_OK : STATUS_FAILED;
-}
-
-static enum status deliver(const struct call *call, const struct webhook_config *webhook,
-                           const struct input *input)
+static struct http_response deliver(const struct call *call, const struct webhook_config *webhook,
+                                    const struct input *input, const char *delivery)
 {
     struct arena *const arena = call->arena;
-    const char *const delivery =
-        text_format(arena, "send-%s", digest_hex(arena, digest_random(), DELIVERY_ID_DIGITS));
-    struct http_request request = {.body = input->json,
-                                   .length = strlen(input->json),
-                                   .headers = headers_for(arena, input, delivery, webhook->secrets.items[0])};
-    struct error error;
-    if (!aim(call, webhook, &request, &error))
-        return print_failure("%s", error.message);
+    const char *const url = call_option(call, "url");
+    const struct remote remote =
+        url ? (struct remote){.url = url} : remote_at_listener(call, "webhook.listen", webhook->listen);
+    struct http_request request = remote_request(&remote, arena, url ? "" : webhook->path, input->json);
+    const char *const signature =
+        webhook_sign(arena, webhook->secrets.items[0], request.body, request.length);
+    texts_add(arena, &request.headers, text_format(arena, "X-GitHub-Event: %s", input->event));
+    texts_add(arena, &request.headers, text_format(arena, "X-GitHub-Delivery: %s", delivery));
+    texts_add(arena, &request.headers, text_format(arena, "X-Hub-Signature-256: %s", signature));
     struct http_response response;
     if (!http_fetch(arena, &request, &response))
-        return print_failure("no answer from %s: %s", text_or(request.unix_socket, request.url),
-                             response.failure);
-    return report(call, input, delivery, &response);
+        call_fail(call, "no answer from %s: %s", text_or(request.unix_socket, request.url), response.failure);
+    return response;
 }
 
 static enum status run(const struct call *call)
 {
-    const struct config *const config = call_load_config(call, CONFIG_NO_GITHUB);
-    if (!config)
-        return STATUS_FAILED;
-    struct input input;
-    enum status status = input_read(call, call->operands.items[0], &config->policy, &input);
-    if (status == STATUS_OK)
-        status = deliver(call, &config->webhook, &input);
-    config_release(config);
-    return status;
+    struct arena *const arena = call->arena;
+    const struct config *const config = call_config(call, CONFIG_NO_GITHUB);
+    const struct input input = input_read(call, call->operands.items[0], &config->policy);
+    const char *const delivery =
+        text_format(arena, "send-%s", digest_hex(arena, digest_random(), DELIVERY_ID_DIGITS));
+    const struct http_response response = deliver(call, &config->webhook, &input, delivery);
+
+    const bool taken = response.status / 100 == 2;
+    /* The router's reason, or the start of whatever else answered, such as a proxy's error page. */
+    const char *reason = json_string_at(json_parse_or_null(arena, response.body), "reason");
+    reason = text_shorten(arena, text_or(reason, text_trim(arena, response.body)), LONGEST_REFUSAL);
+    if (call_option(call, "json")) {
+        json_object *const result = json_new_object(arena);
+        json_put_string(result, "event", input.event);
+        json_put_string(result, "delivery", delivery);
+        json_put_number(result, "status", response.status);
+        json_put_string(result, "reason", reason);
+        print_json(result);
+    } else if (taken) {
+        print_line("Sent the %s: %d %s", input.description, response.status, reason);
+    } else {
+        print_failure("the %s was refused: %d %s", input.description, response.status, reason);
+    }
+    return taken ? STATUS_OK : STATUS_FAILED;
 }
 
 static const struct command_option options[] = {

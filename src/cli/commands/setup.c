@@ -21,20 +21,19 @@ struct setup {
     struct registration app;
 };
 
-static bool read_webhook_url(struct setup *setup, const char *url, struct error *error)
+static void read_webhook_url(const struct call *call, struct setup *setup, const char *url)
 {
     static struct fixed_pattern form = {.source = "^https://[\\w.:\\[\\]-]+((?:/+[^\\s?#/]+)*)/*\\z"};
     struct span spans[2];
     if (!pattern_fixed_finds(&form, url, spans, COUNT_OF(spans)))
-        return FAIL(error, "the webhook's URL must be like https://HOST/webhook, with no user or query");
+        call_misuse(call, "the webhook's URL must be like https://HOST/webhook, with no user or query");
     const char *const path =
         text_or(text_slice(setup->arena, url + spans[1].start, spans[1].end - spans[1].start), DEFAULT_PATH);
     setup->manifest.webhook_url = text_format(setup->arena, "%.*s%s", (int)spans[1].start, url, path);
     setup->starter.webhook_path = text_equal(path, DEFAULT_PATH) ? NULL : path;
-    return true;
 }
 
-static bool read_arguments(const struct call *call, struct setup *setup, struct error *error)
+static void read_arguments(const struct call *call, struct setup *setup)
 {
     static struct fixed_pattern login = {.source = "^\\w[\\w-]*\\z"};
     char *const api_url = text_copy(call->arena, call_option(call, "api-url"));
@@ -56,10 +55,10 @@ static bool read_arguments(const struct call *call, struct setup *setup, struct 
     };
     struct span span;
     if (org && !pattern_fixed_finds(&login, org, &span, 1))
-        return FAIL(error, "--org takes an organisation's login, such as acme");
+        call_misuse(call, "--org takes an organisation's login, such as acme");
     if (name && text_characters(name) > LONGEST_APP_NAME)
-        return FAIL(error, "--name takes at most %d characters", LONGEST_APP_NAME);
-    return read_webhook_url(setup, call->operands.items[0], error);
+        call_misuse(call, "--name takes at most %d characters", LONGEST_APP_NAME);
+    read_webhook_url(call, setup, call->operands.items[0]);
 }
 
 static void print_invitation(const struct setup *setup)
@@ -80,7 +79,8 @@ static void print_invitation(const struct setup *setup)
     print_line("4. The browser ends at " MANIFEST_REDIRECT "?code=..., which does not load.");
 }
 
-/* Asks until a code works, so that a slip in pasting does not cost the App. False at the end of the input. */
+/* Asks until a code works, so that a mistake in pasting does not lose the App. False at the end of the input.
+ */
 static bool obtain_app(struct setup *setup, const sigset_t *interruptions)
 {
     for (;;) {
@@ -135,11 +135,8 @@ static void print_next_steps(const struct setup *setup, bool secret_is_ours)
 static enum status run(const struct call *call)
 {
     struct setup setup = {.arena = call->arena};
-    struct error error;
-    if (!read_arguments(call, &setup, &error))
-        return print_misuse(call->command, "%s", error.message);
-    if (!starter_prepare(call->arena, &setup.starter, &error))
-        return print_failure("%s", error.message);
+    read_arguments(call, &setup);
+    starter_prepare(call, &setup.starter);
     print_invitation(&setup);
 
     /* From the request for the key to the end, neither Ctrl-C nor a lost terminal stops the command. */
@@ -149,8 +146,8 @@ static enum status run(const struct call *call)
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaddset(&interruptions, signals[i]);
     if (!obtain_app(&setup, &interruptions))
-        return print_failure("the input ended, and nothing was written. If you created the App, run setup "
-                             "again within the hour and paste the code alone");
+        call_fail(call, "the input ended, and nothing was written. If you created the App, run setup "
+                        "again within the hour and paste the code alone");
 
     const bool secret_is_ours = !setup.app.webhook_secret;
     if (secret_is_ours)

@@ -9,7 +9,6 @@
 
 #include "base/digest.h"
 #include "base/file.h"
-#include "cli/command.h"
 
 static const char sample[] = {
 #include "conf/starter.conf.inc"
@@ -70,40 +69,42 @@ static const char *compose(struct arena *arena, const struct starter *starter, c
     return add_after(arena, text, "\"webhook.secret\";", "path", starter->webhook_path);
 }
 
-/* The loader is the one judge of what a setting may be, so it reads a draft. */
-static bool try_draft(struct arena *arena, const struct starter *starter, struct error *error)
+/* Only the loader knows which values are valid, so a draft is written and loaded. */
+static void try_draft(const struct call *call, const struct starter *starter)
 {
+    struct arena *const arena = call->arena;
+    struct error error;
     const char *const draft =
         text_format(arena, "%s.%s", starter->path, digest_hex(arena, digest_random(), 8));
-    if (!file_create_private(draft, compose(arena, starter, "1"), error))
-        return FAIL(error, "cannot write in %s (%s)", folder_of(arena, starter), error->message);
+    if (!file_create_private(draft, compose(arena, starter, "1"), &error))
+        call_fail(call, "cannot write in %s (%s)", folder_of(arena, starter), error.message);
     struct problems problems = {0};
     config_release(config_load(arena, draft, CONFIG_RULES_ONLY, &problems));
     unlink(draft);
     ARRAY_EACH (problem, &problems)
         if (!problem->is_warning)
-            return FAIL(error, "%s", problem->message);
-    return true;
+            call_fail(call, "%s", problem->message);
 }
 
-bool starter_prepare(struct arena *arena, const struct starter *starter, struct error *error)
+void starter_prepare(const struct call *call, const struct starter *starter)
 {
+    struct arena *const arena = call->arena;
     const char *const paths[] = {starter->path, key_path(arena, starter),
                                  starter_secret_path(arena, starter)};
-    const char *const folder = folder_of(arena, starter), *const name =
-                                                              basename(text_copy(arena, starter->path));
+    const char *const folder = folder_of(arena, starter);
+    const char *const name = basename(text_copy(arena, starter->path));
     if (starter->path[strlen(starter->path) - 1] == '/' || text_equal(name, "app.pem") ||
         text_equal(name, "webhook.secret"))
-        return FAIL(error, "%s cannot be the configuration's name; try %s/rj-router.conf", starter->path,
-                    folder);
+        call_fail(call, "%s cannot be the configuration's name; try %s/rj-router.conf", starter->path,
+                  folder);
     struct stat status;
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (lstat(paths[i], &status) == 0)
-            return FAIL(error, "%s exists, and setup replaces nothing; choose another folder with -c FILE",
-                        paths[i]);
+            call_fail(call, "%s exists, and setup replaces nothing; choose another folder with -c FILE",
+                      paths[i]);
     if (mkdir(folder, S_IRWXU) != 0 && errno != EEXIST)
-        return FAIL(error, "cannot create %s: %s", folder, strerror(errno));
-    return try_draft(arena, starter, error);
+        call_fail(call, "cannot create %s: %s", folder, strerror(errno));
+    try_draft(call, starter);
 }
 
 static bool save(struct arena *arena, const char *path, const char *text)

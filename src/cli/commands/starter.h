@@ -1,6 +1,7 @@
 /* The files of a new installation: conf/starter.conf, filled in, with the App's key and secret beside it. */
 #pragma once
 
+#include "cli/command.h"
 #include "github/setup/manifest.h"
 
 struct starter {
@@ -9,8 +10,8 @@ struct starter {
     struct texts repositories, maintainers;
 };
 
-/* Makes the folder, and proves that the files are new, can be written, and will load. */
-bool starter_prepare(struct arena *arena, const struct starter *starter, struct error *error);
+/* Makes the folder, and exits unless the files are new, can be written, and will load. */
+void starter_prepare(const struct call *call, const struct starter *starter);
 /* What cannot be written goes to standard output, since GitHub never shows a key again. */
 bool starter_write(struct arena *arena, const struct starter *starter, const struct registration *app);
 /* The path of the webhook's secret. */

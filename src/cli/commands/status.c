@@ -9,27 +9,19 @@ enum {
 
 static const char *where_to_look(const char *kind)
 {
-    if (text_equal(kind, "reload_failed"))
-        return "see '" PACKAGE_NAME " check'";
-    if (text_equal(kind, "restart_needed"))
-        return "restart the router";
-    if (text_equal(kind, "escalated"))
-        return "see '" PACKAGE_NAME " handoffs --state escalated'";
-    if (text_equal(kind, "overdue"))
-        return "see '" PACKAGE_NAME " handoffs --overdue'";
-    if (text_equal(kind, "parked_events"))
-        return "see '" PACKAGE_NAME " events --outcome parked'";
-    if (text_equal(kind, "parked_effects"))
-        return "see '" PACKAGE_NAME " outbox --state parked'";
-    return text_equal(kind, "failing_lanes") ? "see below" : "the log names the cause";
-}
-
-static void print_attention(json_object *items)
-{
-    print_line(json_length(items) ? "Needs a person:" : "Nothing needs a person.");
-    JSON_EACH (item, items)
-        print_line("  %s; %s", text_or(json_string_at(item.value, "message"), ""),
-                   where_to_look(json_string_at(item.value, "kind")));
+    static const char *const hints[][2] = {
+        {"reload_failed", "see '" PACKAGE_NAME " check'"},
+        {"restart_needed", "restart the router"},
+        {"escalated", "see '" PACKAGE_NAME " handoffs --state escalated'"},
+        {"overdue", "see '" PACKAGE_NAME " handoffs --overdue'"},
+        {"parked_events", "see '" PACKAGE_NAME " events --outcome parked'"},
+        {"parked_effects", "see '" PACKAGE_NAME " outbox --state parked'"},
+        {"failing_lanes", "see below"},
+    };
+    for (size_t i = 0; i < COUNT_OF(hints); i++)
+        if (text_equal(kind, hints[i][0]))
+            return hints[i][1];
+    return "the log names the cause";
 }
 
 static void print_section(const struct table *table)
@@ -40,38 +32,27 @@ static void print_section(const struct table *table)
     table_print(table);
 }
 
-static void print_agents(struct arena *arena, json_object *agents)
+static void print_queues(struct arena *arena, json_object *status)
 {
-    struct table table = {.arena = arena};
-    TABLE_ROW(&table, "AGENT", "QUEUED", "OPEN", "ACKNOWLEDGED", "OVERDUE", "ESCALATED", "CAPACITY", "INBOX");
-    JSON_EACH (agent, agents)
-        TABLE_ROW(&table, text_or(json_string_at(agent.value, "name"), "(none)"),
-                  cell_at(arena, agent.value, "queued"), cell_at(arena, agent.value, "open"),
-                  cell_at(arena, agent.value, "acknowledged"), cell_at(arena, agent.value, "overdue"),
-                  cell_at(arena, agent.value, "escalated"), cell_at(arena, agent.value, "capacity"),
-                  cell_at(arena, agent.value, "inbox"));
-    print_section(&table);
-}
+    struct table agents = {.arena = arena}, lanes = {.arena = arena}, unrouted = {.arena = arena};
+    TABLE_ROW(&agents, "AGENT", "QUEUED", "OPEN", "ACKNOWLEDGED", "OVERDUE", "ESCALATED", "CAPACITY",
+              "INBOX");
+    JSON_EACH (agent, json_at(status, "agents"))
+        table_add_json(&agents, agent.value,
+                       "name|(none) queued open acknowledged overdue escalated capacity inbox");
+    print_section(&agents);
 
-static void print_lanes(struct arena *arena, json_object *lanes)
-{
-    struct table table = {.arena = arena};
-    TABLE_ROW(&table, "LANE", "STATE", "RESUMES", "CAUSE");
-    JSON_EACH (lane, lanes)
-        TABLE_ROW(&table, json_string_at(lane.value, "name"),
+    TABLE_ROW(&lanes, "LANE", "STATE", "RESUMES", "CAUSE");
+    JSON_EACH (lane, json_at(status, "lanes"))
+        TABLE_ROW(&lanes, json_string_at(lane.value, "name"),
                   json_true_at(lane.value, "throttled") ? "waiting" : "failing",
-                  cell_time_at(arena, lane.value, "resumes_at"), json_string_at(lane.value, "cause"));
-    print_section(&table);
-}
+                  format_value(arena, lane.value, "@resumes_at"), json_string_at(lane.value, "cause"));
+    print_section(&lanes);
 
-static void print_unrouted(struct arena *arena, json_object *senders)
-{
-    struct table table = {.arena = arena};
-    TABLE_ROW(&table, "UNROUTED FROM", "FINDINGS", "LAST");
-    JSON_EACH (sender, senders)
-        TABLE_ROW(&table, json_string_at(sender.value, "sender"), cell_at(arena, sender.value, "findings"),
-                  cell_time_at(arena, sender.value, "last_at"));
-    print_section(&table);
+    TABLE_ROW(&unrouted, "UNROUTED FROM", "FINDINGS", "LAST");
+    JSON_EACH (sender, json_at(status, "unrouted"))
+        table_add_json(&unrouted, sender.value, "sender findings @last_at");
+    print_section(&unrouted);
 }
 
 static void print_rules(struct arena *arena, json_object *rules, bool all)
@@ -85,11 +66,9 @@ static void print_rules(struct arena *arena, json_object *rules, bool all)
         if (is_cut && (shown == RULES_ON_A_SCREEN || !json_number_at(rule.value, "hits")))
             continue;
         shown++;
-        TABLE_ROW(&table,
-                  text_format(arena, "%s%s", text_or(json_string_at(rule.value, "name"), ""),
-                              json_true_at(rule.value, "shadow") ? " (shadow)" : ""),
-                  cell_at(arena, rule.value, "hits"),
-                  text_or(cell_time_at(arena, rule.value, "last_hit_at"), "never"));
+        TABLE_ROW(&table, format_json(arena, rule.value, "{name}<{?shadow} (shadow)>"),
+                  format_value(arena, rule.value, "hits"),
+                  format_json(arena, rule.value, "{@last_hit_at|never}"));
     }
     print_section(&table);
     if (is_cut && !shown)
@@ -101,46 +80,43 @@ static void print_rules(struct arena *arena, json_object *rules, bool all)
 
 static void print_router(struct arena *arena, json_object *status)
 {
-#define FIELD(path) text_or(cell_at(arena, status, path), "?")
     putchar('\n');
-    print_line("Events:  %s undecided, %s parked; last received: %s", FIELD("journal.undecided"),
-               FIELD("journal.parked"),
-               text_or(cell_time_at(arena, status, "journal.last_event_at"), "never"));
-    print_line("Effects: %s pending, %s parked", FIELD("outbox.pending"), FIELD("outbox.parked"));
-    const char *const cause = json_string_at(status, "recovery.cause");
+    print_line(
+        "Events:  %s",
+        format_json(arena, json_at(status, "journal"),
+                    "{undecided|?} undecided, {parked|?} parked; last received: {@last_event_at|never}"));
+    print_line("Effects: %s",
+               format_json(arena, json_at(status, "outbox"), "{pending|?} pending, {parked|?} parked"));
     if (json_at(status, "recovery"))
-        print_line("Missed:  %s wanted, %s lost; last sweep: %s%s%s", FIELD("recovery.wanted"),
-                   FIELD("recovery.lost"),
-                   text_or(cell_time_at(arena, status, "recovery.last_sweep_at"), "never"),
-                   cause ? "; failed since: " : "", text_or(cause, ""));
-    if (text_equal(json_string_at(status, "store.engine"), "postgresql"))
-        print_line("Store:   PostgreSQL; live replicas: %s", FIELD("store.replicas"));
-    else
-        print_line("Store:   SQLite");
-    print_line("Router:  version %s, configuration %s, up %s%s", FIELD("version"), FIELD("config.version"),
+        print_line("Missed:  %s",
+                   format_json(arena, json_at(status, "recovery"),
+                               "{wanted|?} wanted, {lost|?} lost; last sweep: {@last_sweep_at|never}"
+                               "<; failed since: {cause}>"));
+    const bool is_shared = text_equal(json_string_at(status, "store.engine"), "postgresql");
+    print_line("Store:   %s",
+               is_shared ? format_json(arena, status, "PostgreSQL; live replicas: {store.replicas|?}")
+                         : "SQLite");
+    print_line("Router:  %s, up %s%s",
+               format_json(arena, status, "version {version|?}, configuration {config.version|?}"),
                duration_format(arena, json_number_at(status, "uptime_seconds") * SECOND),
                json_true_at(status, "dry_run") ? "; a dry run, which sends nothing" : "");
-#undef FIELD
+}
+
+static void print_status(const struct call *call, json_object *status)
+{
+    print_line(json_length(json_at(status, "attention")) ? "Needs a person:" : "Nothing needs a person.");
+    JSON_EACH (item, json_at(status, "attention"))
+        print_line("  %s; %s", text_or(json_string_at(item.value, "message"), ""),
+                   where_to_look(json_string_at(item.value, "kind")));
+    print_queues(call->arena, status);
+    print_rules(call->arena, json_at(status, "rules"), call_option(call, "rules"));
+    print_router(call->arena, status);
 }
 
 static enum status run(const struct call *call)
 {
-    struct remote remote;
-    json_object *const status =
-        remote_open(call, &remote) ? remote_get(&remote, call->arena, "status", NULL) : NULL;
-    if (!status)
-        return STATUS_FAILED;
-    if (call_option(call, "json")) {
-        print_json(status);
-        return STATUS_OK;
-    }
-    print_attention(json_at(status, "attention"));
-    print_agents(call->arena, json_at(status, "agents"));
-    print_lanes(call->arena, json_at(status, "lanes"));
-    print_unrouted(call->arena, json_at(status, "unrouted"));
-    print_rules(call->arena, json_at(status, "rules"), call_option(call, "rules") != NULL);
-    print_router(call->arena, status);
-    return STATUS_OK;
+    const struct remote remote = remote_open(call);
+    return call_print(call, remote_get(&remote, "status", NULL), print_status);
 }
 
 static const struct command_option options[] = {

@@ -9,31 +9,24 @@ enum {
     USUAL_EVENTS = 1000
 };
 
+static void print_transcript(const struct call *call, json_object *conversation)
+{
+    transcript_print(conversation, call_option(call, "markdown"), call_option(call, "echoes"));
+}
+
 static enum status run(const struct call *call)
 {
     struct thread_name name;
     struct error error;
-    int64_t limit = USUAL_EVENTS;
     if (call_option(call, "json") && call_option(call, "markdown"))
-        return print_misuse(call->command, "give --json or --markdown, not both");
+        call_misuse(call, "give --json or --markdown, not both");
     if (!thread_name_parse(call->arena, call->operands.items[0], &name, &error))
-        return print_misuse(call->command, "%s", error.message);
-    if (!remote_limit(call, &limit))
-        return STATUS_USAGE;
-    struct remote remote;
-    if (!remote_open(call, &remote))
-        return STATUS_FAILED;
+        call_misuse(call, "%s", error.message);
+    const int64_t limit = remote_limit(call, USUAL_EVENTS);
+    const struct remote remote = remote_open(call);
     const char *const path = text_format(call->arena, "threads/%s/%" PRId64, name.repository, name.number);
-    json_object *const conversation =
-        remote_list(&remote, call->arena, path, remote_query(call, "cursor"), "events", limit);
-    if (!conversation)
-        return STATUS_FAILED;
-    if (call_option(call, "json"))
-        print_json(conversation);
-    else
-        transcript_print(conversation, call_option(call, "markdown") != NULL,
-                         call_option(call, "echoes") != NULL);
-    return STATUS_OK;
+    return call_print(call, remote_list(&remote, path, remote_query(call, "cursor"), "events", limit),
+                      print_transcript);
 }
 
 static const struct command_option options[] = {

@@ -12,12 +12,8 @@ enum {
     LONGEST_ANSWER = 16
 };
 
-static enum status list(const struct call *call, json_object *tools)
+static void print_tools(const struct call *call, json_object *tools)
 {
-    if (call_option(call, "json")) {
-        print_json(tools);
-        return STATUS_OK;
-    }
     JSON_EACH (tool, tools) {
         if (tool.index)
             putchar('\n');
@@ -31,7 +27,6 @@ static enum status list(const struct call *call, json_object *tools)
             print_line("    %s%s: %s", name, texts_has(&required, name) ? "" : " (optional)",
                        text_or(json_string_at(schema, "description"), ""));
     }
-    return STATUS_OK;
 }
 
 static const char *read_value(struct arena *arena, const char *typed, struct error *error)
@@ -59,69 +54,61 @@ static bool add_argument(struct arena *arena, json_object *schema, const char *k
     return true;
 }
 
-static enum status read_arguments(const struct call *call, json_object *tool, json_object *arguments)
+static json_object *read_arguments(const struct call *call, json_object *tool)
 {
+    json_object *const arguments = json_new_object(call->arena);
     bool input_taken = text_equal(call_option(call, "token-file"), "-");
     for (size_t i = 1; i < call->operands.count; i++) {
         const char *const pair = call->operands.items[i];
         const char *const equals = strchr(pair, '=');
         if (!equals || equals == pair)
-            return print_misuse(call->command, "\"%s\" is not of the form KEY=VALUE", pair);
+            call_misuse(call, "\"%s\" is not of the form KEY=VALUE", pair);
         const bool takes_input = text_equal(equals, "=@-");
         if (takes_input && input_taken)
-            return print_misuse(call->command, "only one value can come from standard input");
+            call_misuse(call, "only one value can come from standard input");
         input_taken |= takes_input;
         const char *const key = text_slice(call->arena, pair, (size_t)(equals - pair));
         struct error error;
         const char *const value = read_value(call->arena, equals + 1, &error);
         if (!value)
-            return print_failure("%s: %s; for a value that starts with @, write @@", key, error.message);
+            call_fail(call, "%s: %s; for a value that starts with @, write @@", key, error.message);
         if (!add_argument(call->arena, json_at(json_at(tool, "inputSchema.properties"), key), key, value,
                           arguments))
-            return print_misuse(call->command, "%s is given twice", key);
+            call_misuse(call, "%s is given twice", key);
     }
-    return STATUS_OK;
+    return arguments;
 }
 
-static bool confirm_creation(json_object *arguments)
+static void confirm_creation(const struct call *call, json_object *arguments)
 {
-    if (!isatty(STDIN_FILENO)) {
-        print_failure("creating a discussion needs a terminal to ask on, or --yes");
-        return false;
-    }
-    SCOPED_ARENA(arena);
+    if (!isatty(STDIN_FILENO))
+        call_fail(call, "creating a discussion needs a terminal to ask on, or --yes");
     fprintf(stderr, "%s\nCreate this discussion? [y/N] ",
-            text_printable(arena, json_print_pretty(arena, arguments), true));
+            text_printable(call->arena, json_print_pretty(call->arena, arguments), true));
     char line[LONGEST_ANSWER];
     clearerr(stdin);
-    const char *const answer = fgets(line, sizeof line, stdin) ? text_trim(arena, line) : "";
-    if (text_equal_nocase(answer, "y") || text_equal_nocase(answer, "yes"))
-        return true;
-    print_failure("nothing was created");
-    return false;
+    const char *const answer = fgets(line, sizeof line, stdin) ? text_trim(call->arena, line) : "";
+    if (!text_equal_nocase(answer, "y") && !text_equal_nocase(answer, "yes"))
+        call_fail(call, "nothing was created");
 }
 
 static enum status run(const struct call *call)
 {
-    struct remote remote;
-    json_object *const tools = mcp_client_open(call, &remote) ? mcp_client_list(&remote, call->arena) : NULL;
+    const struct remote remote = mcp_client_open(call);
+    json_object *const tools = mcp_client_list(&remote, call->arena);
     if (!tools)
         return STATUS_FAILED;
     if (!call->operands.count)
-        return list(call, tools);
+        return call_print(call, tools, print_tools);
 
     const char *const name = call->operands.items[0];
     json_object *tool = NULL;
     JSON_EACH (each, tools)
         if (text_equal(json_string_at(each.value, "name"), name))
             tool = each.value;
-    json_object *const arguments = json_new_object(call->arena);
-    const enum status status = read_arguments(call, tool, arguments);
-    if (status != STATUS_OK)
-        return status;
-    if (text_equal(name, "github_discussion_create") && !call_option(call, "yes") &&
-        !confirm_creation(arguments))
-        return STATUS_FAILED;
+    json_object *const arguments = read_arguments(call, tool);
+    if (text_equal(name, "github_discussion_create") && !call_option(call, "yes"))
+        confirm_creation(call, arguments);
 
     json_object *const given_wait = json_at(arguments, "wait");
     const int64_t wait = given_wait ? json_number_at(given_wait, NULL)

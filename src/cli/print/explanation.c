@@ -1,9 +1,9 @@
 #include "cli/print/explanation.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/print/format.h"
 
 struct page {
     struct arena *arena;
@@ -12,191 +12,142 @@ struct page {
 };
 
 /* Always one line, so that no text from a post can pass for a line of ours. */
-PRINTF_LIKE(2) static void say(const struct page *page, const char *format, ...)
+static void say(const struct page *page, json_object *object, const char *template)
 {
-    struct buffer line = {.arena = page->arena};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_format_list(&line, format, arguments);
-    va_end(arguments);
-    print_line("%s%s", page->indent, text_printable(page->arena, buffer_text(&line), false));
+    print_line("%s%s", page->indent, format_json(page->arena, object, template));
 }
 
 static void quote(const struct page *page, const char *text)
 {
     while (*text) {
         const size_t length = strcspn(text, "\n");
-        say(page, "    |%s%.*s", length ? " " : "", (int)length, text);
+        print_line("%s    |%s%.*s", page->indent, length ? " " : "", (int)length, text);
         text += length + (text[length] != '\0');
     }
 }
 
-/* The text or texts at the path between two phrases; nothing at all if there are none. */
-static const char *phrase(const struct page *page, const char *before, json_object *object, const char *path,
-                          const char *after)
+static void print_post(const struct page *page)
 {
-    const struct texts texts = json_texts_at(page->arena, object, path);
-    return texts.count
-               ? text_format(page->arena, "%s%s%s", before, texts_join(page->arena, &texts, ", "), after)
-               : "";
-}
-
-static const char *word(const struct page *page, json_object *object, const char *path)
-{
-    return phrase(page, "", object, path, "");
-}
-
-static const char *values(const struct page *page, json_object *object, const char *path, const char *between)
-{
-    struct texts quoted = {0};
-    JSON_EACH (value, json_at(object, path))
-        texts_add(page->arena, &quoted, text_format(page->arena, "\"%s\"", word(page, value.value, NULL)));
-    return quoted.count ? texts_join(page->arena, &quoted, between) : "nothing";
-}
-
-static const char *mark(const struct page *page, const char *flag)
-{
-    return json_true_at(page->explanation, flag) ? "" : " (untrusted)";
-}
-
-static void print_event(const struct page *page)
-{
-    json_object *const event = json_at(page->explanation, "event");
-    say(page, "Event: %s in %s#%" PRId64 "%s%s%s%s", word(page, event, "kind"),
-        word(page, event, "repository"), json_number_at(event, "number"),
-        phrase(page, " (", event, "category", ")"), phrase(page, " by ", event, "sender", ""),
-        phrase(page, ", label ", event, "label", ""), phrase(page, ", about ", event, "handoff_id", ""));
-    const char *const role = json_string_at(event, "author_role");
-    if (role)
-        say(page, "Author: %s (%s)%s", word(page, event, "author"), role,
-            json_true_at(event, "author_assumed") ? ", assumed; --author names another" : "");
+    json_object *const whole = page->explanation, *const event = json_at(whole, "event"),
+                       *const block = json_at(whole, "block");
+    say(page, event,
+        "Event: {kind} in {repository}#{number|0}< ({category})>< by {sender}><, label {label}><, about "
+        "{handoff_id}>");
+    if (json_at(event, "author_role"))
+        say(page, event,
+            "Author: {author} ({author_role})<{?author_assumed}, assumed; --author names another>");
     if (json_at(event, "title"))
-        say(page, "Title%s: %s", mark(page, "trust.title_trusted"), word(page, event, "title"));
-}
-
-static void print_reading(const struct page *page)
-{
-    json_object *const trust = json_at(page->explanation, "trust");
-    json_object *const block = json_at(page->explanation, "block");
-    if (!trust)
+        say(page, whole, "Title<{!trust.title_trusted} (untrusted)>: {event.title}");
+    if (!json_at(whole, "trust"))
         return;
-    say(page, "Trust: %s%s: %s", json_true_at(trust, "trusted") ? "trusted" : "not trusted",
-        phrase(page, ", from ", trust, "from", ""), word(page, trust, "reason"));
+    say(page, json_at(whole, "trust"), "Trust: <{!trusted}not >trusted<, from {from}>: {reason}");
     const char *const type = text_or(json_string_at(block, "type"), "not read");
-    say(page, "Block: %s%s%s%s", text_equal(type, "plain") ? "none" : type,
-        phrase(page, " to ", block, "to", ""), phrase(page, ": ", block, "fault", ""),
-        phrase(page, ": ", block, "remark", ""));
+    print_line("%sBlock: %s%s", page->indent, text_equal(type, "plain") ? "none" : type,
+               format_json(page->arena, block, "< to {to}><: {fault}><: {remark}>"));
     if (json_at(block, "fields"))
         quote(page, json_print_pretty(page->arena, json_at(block, "fields")));
 }
 
 static void print_findings(const struct page *page)
 {
-    json_object *const findings = json_at(page->explanation, "findings");
-    if (json_length(findings))
-        say(page, "Findings%s:", mark(page, "trust.text_trusted"));
-    JSON_EACH (finding, findings) {
-        say(page, "  %zu. %s%s", finding.index + 1, phrase(page, "[", finding.value, "severity", "] "),
-            word(page, finding.value, "title"));
-        say(page, "     fingerprint %s%s; %s", word(page, finding.value, "fingerprint"),
-            phrase(page, "; labels ", finding.value, "labels", ""),
-            text_or(phrase(page, "matched by ", finding.value, "rules", ""), "matched by no rule"));
+    JSON_EACH (finding, json_at(page->explanation, "findings")) {
+        if (!finding.index)
+            say(page, page->explanation, "Findings<{!trust.text_trusted} (untrusted)>:");
+        print_line("%s  %zu. %s", page->indent, finding.index + 1,
+                   format_json(page->arena, finding.value, "<[{severity}] >{title}"));
+        say(page, finding.value,
+            "     fingerprint {fingerprint}<; labels {labels}>; matched by {rules|no rule}");
     }
 }
 
-static const char *describe_result(const struct page *page, json_object *result)
+static const char *quoted_values(struct arena *arena, json_object *values, const char *between)
 {
-    if (json_at(result, "criterion"))
-        return text_format(page->arena, "failed at %s: wanted %s, found %s", word(page, result, "criterion"),
-                           values(page, result, "wanted", " or "), values(page, result, "found", ", "));
-    const char *const name = word(page, result, "result");
-    return text_format(page->arena, "%s%s", text_equal(name, "shadow") ? "matched, as a shadow" : name,
-                       phrase(page, ": ", result, "why", ""));
+    struct texts quoted = {0};
+    JSON_EACH (value, values)
+        texts_add(arena, &quoted, format_json(arena, value.value, "\"{}\""));
+    return quoted.count ? texts_join(arena, &quoted, between) : "nothing";
 }
 
-/* Leaves out the rules that fare as they do in the other explanation, which may be NULL. */
+static const char *describe_result(struct arena *arena, json_object *result)
+{
+    if (json_at(result, "criterion"))
+        return text_format(arena, "failed at %s: wanted %s, found %s",
+                           format_json(arena, result, "{criterion}"),
+                           quoted_values(arena, json_at(result, "wanted"), " or "),
+                           quoted_values(arena, json_at(result, "found"), ", "));
+    const bool is_shadow = text_equal(json_string_at(result, "result"), "shadow");
+    return format_json(arena, result, is_shadow ? "matched, as a shadow<: {why}>" : "{result}<: {why}>");
+}
+
+/* Leaves out the rules whose results are the same in the other explanation, which may be NULL. */
 static void print_rules(const struct page *page, json_object *other)
 {
     json_object *const rules = json_at(page->explanation, "rules");
     json_object *const others = json_at(other, "rules");
     const bool has_several = json_length(json_at(page->explanation, "findings")) > 1;
     if (!json_length(rules))
-        say(page, "Rules: none was tried");
+        say(page, NULL, "Rules: none was tried");
     else if (other && json_object_equal(rules, others))
-        say(page, "Rules: as above");
-    else if (json_true_at(page->explanation, "trust.text_trusted"))
-        say(page, "Rules:");
+        say(page, NULL, "Rules: as above");
     else
-        say(page, "Rules (what they found is untrusted):");
+        say(page, page->explanation, "Rules<{!trust.text_trusted} (what they found is untrusted)>:");
     JSON_EACH (rule, rules) {
         if (rule.index < json_length(others) &&
             json_object_equal(rule.value, json_object_array_get_idx(others, rule.index)))
             continue;
-        say(page, "  %s (%s)", word(page, rule.value, "name"), word(page, rule.value, "place"));
+        say(page, rule.value, "  {name} ({place})");
         JSON_EACH (result, json_at(rule.value, "results")) {
-            const char *const noun = json_number_at(result.value, "count") > 1 ? "findings " : "finding ";
-            say(page, "    %s%s", has_several ? phrase(page, noun, result.value, "findings", ": ") : "",
-                describe_result(page, result.value));
+            const char *const which = json_number_at(result.value, "count") > 1 ? "<findings {findings}: >"
+                                                                                : "<finding {findings}: >";
+            print_line("%s    %s%s", page->indent,
+                       has_several ? format_json(page->arena, result.value, which) : "",
+                       describe_result(page->arena, result.value));
         }
     }
 }
 
+/* The heading is a template too. */
 static void print_decision(const struct page *page, const char *heading, json_object *decision)
 {
-    say(page, "%s: %s%s%s", heading, word(page, decision, "outcome"),
-        phrase(page, " (rules: ", decision, "rules", ")"), phrase(page, ": ", decision, "reason", ""));
+    say(page, decision, text_format(page->arena, "%s: {outcome}< (rules: {rules})><: {reason}>", heading));
     JSON_EACH (change, json_at(decision, "handoffs"))
-        say(page, "  handoff %s%s: %s%s", word(page, change.value, "handoff_id"),
-            phrase(page, " to ", change.value, "agent", ""),
-            text_or(json_string_at(change.value, "state"), "queued"),
-            phrase(page, ": ", change.value, "reason", ""));
+        say(page, change.value, "  handoff {handoff_id}< to {agent}>: {state|queued}<: {reason}>");
     if (json_number_at(decision, "unrouted"))
-        say(page, "  findings that no rule takes: %" PRId64, json_number_at(decision, "unrouted"));
+        say(page, decision, "  findings that no rule takes: {unrouted}");
     JSON_EACH (note, json_at(decision, "notes"))
-        say(page, "  note: %s", word(page, note.value, NULL));
+        say(page, note.value, "  note: {}");
 }
 
-static void print_effects(const struct page *page)
+static void print_outcome(const struct page *page, json_object *other)
 {
+    print_rules(page, other);
+    print_decision(page, "Decision", json_at(page->explanation, "decision"));
     json_object *const effects = json_at(page->explanation, "effects");
-    say(page, "Effects:%s", json_length(effects) ? "" : " none");
-    JSON_EACH (each, effects) {
-        json_object *const effect = each.value;
-        say(page, "  %s%s%s%s%s%s", word(page, effect, "kind"), phrase(page, " to add: ", effect, "add", ""),
-            phrase(page, json_length(json_at(effect, "add")) ? "; to remove: " : " to remove: ", effect,
-                   "remove", ""),
-            phrase(page, " to ", effect, "agent", ""), phrase(page, ": ", effect, "notice.type", ""),
-            phrase(page, ", offering ", effect, "offer", ""));
-        quote(page, word(page, effect, "text"));
+    say(page, NULL, json_length(effects) ? "Effects:" : "Effects: none");
+    JSON_EACH (effect, effects) {
+        const char *const labels = json_length(json_at(effect.value, "add"))
+                                       ? " to add: {add}<; to remove: {remove}>"
+                                       : "< to remove: {remove}>";
+        say(page, effect.value,
+            text_format(page->arena, "  {kind}%s< to {agent}><: {notice.type}><, offering {offer}>", labels));
+        quote(page, format_json(page->arena, effect.value, "{text}"));
     }
-}
-
-static void print_public(const struct page *page)
-{
-    const struct page public = {page->arena, text_format(page->arena, "%s  ", page->indent),
-                                json_at(page->explanation, "public")};
-    if (!public.explanation)
-        return;
-    say(page, "From the public, the same post fares differently:");
-    print_rules(&public, page->explanation);
-    print_decision(&public, "Decision", json_at(public.explanation, "decision"));
-    print_effects(&public);
 }
 
 void explanation_print(json_object *explanation, const char *indent)
 {
     SCOPED_ARENA(arena);
     const struct page page = {arena, indent, explanation};
-    print_event(&page);
-    print_reading(&page);
+    print_post(&page);
     print_findings(&page);
-    print_rules(&page, NULL);
-    print_decision(&page, "Decision", json_at(explanation, "decision"));
-    print_effects(&page);
-    print_public(&page);
-    json_object *const recorded = json_at(explanation, "recorded");
-    if (recorded)
-        print_decision(&page, phrase(&page, "Recorded at ", recorded, "decided_at", ""), recorded);
+    print_outcome(&page, NULL);
+    const struct page public = {arena, text_format(arena, "%s  ", indent), json_at(explanation, "public")};
+    if (public.explanation) {
+        say(&page, NULL, "From the public, the same post fares differently:");
+        print_outcome(&public, explanation);
+    }
+    if (json_at(explanation, "recorded"))
+        print_decision(&page, "<Recorded at {decided_at}>", json_at(explanation, "recorded"));
     JSON_EACH (caveat, json_at(explanation, "caveats"))
-        say(&page, "Note: %s", word(&page, caveat.value, NULL));
+        say(&page, caveat.value, "Note: {}");
 }

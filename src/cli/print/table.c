@@ -1,13 +1,26 @@
 #include "cli/print/table.h"
 
-#include "base/clock.h"
 #include "cli/command.h"
+
+void table_add_cell(struct table *table, const char *cell)
+{
+    texts_add(table->arena, &table->rows.items[table->rows.count - 1],
+              text_printable(table->arena, text_or(cell, "-"), false));
+}
 
 void table_add(struct table *table, const char *const *cells, size_t count)
 {
-    struct texts *const row = ARRAY_ADD(table->arena, &table->rows);
+    *ARRAY_ADD(table->arena, &table->rows) = (struct texts){0};
     for (size_t i = 0; i < count; i++)
-        texts_add(table->arena, row, text_printable(table->arena, text_or(cells[i], "-"), false));
+        table_add_cell(table, cells[i]);
+}
+
+void table_add_json(struct table *table, json_object *object, const char *paths)
+{
+    struct texts cells = texts_split(table->arena, paths, " ");
+    ARRAY_EACH (cell, &cells)
+        *cell = format_json(table->arena, object, text_format(table->arena, "{%s}", *cell));
+    table_add(table, cells.items, cells.count);
 }
 
 void table_print(const struct table *table)
@@ -38,29 +51,10 @@ void table_print_or(const struct table *table, const char *line)
         print_line("%s", line);
 }
 
-const char *cell_at(struct arena *arena, json_object *value, const char *path)
-{
-    if (json_object_is_type(json_at(value, path), json_type_int))
-        return text_number(arena, json_number_at(value, path));
-    const struct texts texts = json_texts_at(arena, value, path);
-    return texts.count ? texts_join(arena, &texts, ", ") : NULL;
-}
-
-const char *cell_time_at(struct arena *arena, json_object *value, const char *path)
-{
-    int64_t time;
-    if (!clock_parse(json_string_at(value, path), &time))
-        return NULL;
-    const int64_t ahead = (time - clock_now()) / SECOND * SECOND;
-    return !ahead ? "now"
-                  : text_format(arena, ahead > 0 ? "in %s" : "%s ago",
-                                duration_format(arena, MAX(ahead, -ahead)));
-}
-
 void table_add_fields(struct table *table, json_object *object, const struct table_field *fields)
 {
     for (; fields->name; fields++) {
-        const char *const value = cell_at(table->arena, object, fields->path);
+        const char *const value = format_value(table->arena, object, fields->path);
         if (value)
             TABLE_ROW(table, fields->name, value);
     }

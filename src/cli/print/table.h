@@ -1,7 +1,7 @@
-/* Prints aligned columns, and the API's values in words. */
+/* Prints aligned columns. */
 #pragma once
 
-#include "base/json.h"
+#include "cli/print/format.h"
 
 /* Start with {.arena = arena}. The first row is usually the headings. */
 struct table {
@@ -13,6 +13,10 @@ struct table {
 #define TABLE_ROW(table, ...)                                                                                \
     table_add(table, (const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__})))
 void table_add(struct table *table, const char *const *cells, size_t count);
+/* A row of the values at those paths (format.h), which have spaces between them. */
+void table_add_json(struct table *table, json_object *object, const char *paths);
+/* Adds a cell to the last row. */
+void table_add_cell(struct table *table, const char *cell);
 
 struct table_field {
     const char *name, *path;
@@ -23,8 +27,3 @@ void table_add_fields(struct table *table, json_object *object, const struct tab
 void table_print(const struct table *table);
 /* Prints the line instead if there are only the headings. */
 void table_print_or(const struct table *table, const char *line);
-
-/* The string, number, or strings joined by commas, at that path; or NULL. */
-const char *cell_at(struct arena *arena, json_object *value, const char *path);
-/* The time at that path, as "5m ago" or "in 1h30m"; or NULL. */
-const char *cell_time_at(struct arena *arena, json_object *value, const char *path);

@@ -1,0 +1,6 @@
+/* The completion for bash, from the commands' descriptors. */
+#pragma once
+
+#include "base/memory.h"
+
+void completion_print(struct arena *arena);
