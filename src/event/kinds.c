@@ -2,13 +2,42 @@
 
 #include <string.h>
 
+static const char discussion_history[] = {
+#include "event/discussion/history.graphql.inc"
+};
+static const char discussion_changed_threads[] = {
+#include "event/discussion/changed_threads.graphql.inc"
+};
+static const char discussion_latest_threads[] = {
+#include "event/discussion/latest_threads.graphql.inc"
+};
+static const char discussion_latest_comments[] = {
+#include "event/discussion/latest_comments.graphql.inc"
+};
+static const char discussion_opening[] = {
+#include "event/discussion/opening.graphql.inc"
+};
+
 const struct thread_kind thread_kinds[] = {
     {
         .name = "discussion",
         .webhooks = {[POST_OPENING] = "discussion", [POST_COMMENT] = "discussion_comment"},
+        .payload_paths = {[POST_OPENING] = "discussion", [POST_COMMENT] = "comment"},
         .url_section = "discussions",
         .comment_fragment = "#discussioncomment-",
+        .permission = "Discussions: write",
+        .permission_key = "discussions",
         .has_categories = true,
+        .mutations = {.create = "createDiscussion",
+                      .update = "updateDiscussion",
+                      .close = "closeDiscussion",
+                      .add_comment = "addDiscussionComment",
+                      .delete_comment = "deleteDiscussionComment",
+                      .mark_answer = "markDiscussionCommentAsAnswer",
+                      .id_input = "discussionId",
+                      .created = "discussion"},
+        .queries = {discussion_history, discussion_changed_threads, discussion_latest_threads,
+                    discussion_latest_comments, discussion_opening},
     },
     {0},
 };
@@ -42,6 +71,23 @@ const struct event_type event_types[] = {
     {"effect.result_lost", .action = EVENT_RESULT_LOST},
     {0},
 };
+
+const char *thread_kinds_join(struct arena *arena, size_t offset)
+{
+    struct texts all = {0};
+    for (const struct thread_kind *kind = thread_kinds; kind->name; kind++)
+        texts_include(arena, &all, *(const char *const *)((const char *)kind + offset));
+    return texts_join(arena, &all, " or ");
+}
+
+struct texts thread_kinds_webhooks(struct arena *arena)
+{
+    struct texts all = {0};
+    for (const struct thread_kind *kind = thread_kinds; kind->name; kind++)
+        for (enum post_kind post = 0; post < POST_KIND_COUNT; post++)
+            texts_include(arena, &all, kind->webhooks[post]);
+    return all;
+}
 
 const struct event_type *event_type_of(const struct thread_kind *thread, enum post_kind post,
                                        enum event_action action)

@@ -12,17 +12,41 @@ enum post_kind {
     POST_KIND_COUNT,
 };
 
+/* The names of a kind's mutations. NULL for what it cannot do. */
+struct thread_mutations {
+    const char *create, *update, *close, *add_comment, *delete_comment, *mark_answer;
+    const char *id_input; /* the member of their inputs that holds the thread's node id */
+    const char *created;  /* the member of create's result that holds the new thread */
+};
+
+/* A kind's .graphql files. Aliases in them give the answers of all kinds one shape. */
+struct thread_queries {
+    const char *history, *changed_threads, *latest_threads, *latest_comments;
+    const char *opening; /* the fragment of that name, for latest_threads and for create */
+};
+
 struct thread_kind {
-    const char *name;                      /* it is stored, and is the thread's member in a payload */
-    const char *webhooks[POST_KIND_COUNT]; /* X-GitHub-Event */
-    const char *url_section;               /* between the repository and the number */
-    const char *comment_fragment;          /* between the thread's URL and a comment's id */
+    const char *name;                           /* it is stored, and shown to users */
+    const char *webhooks[POST_KIND_COUNT];      /* X-GitHub-Event */
+    const char *payload_paths[POST_KIND_COUNT]; /* where a payload has the thread, and the comment */
+    const char *url_section;                    /* between the repository and the number */
+    const char *comment_fragment;               /* between the thread's URL and a comment's id */
+    const char *permission;                     /* as GitHub's settings show it */
+    const char *permission_key;                 /* as the API names it */
     bool has_categories;
+    struct thread_mutations mutations;
+    struct thread_queries queries;
 };
 
 /* Ends in a zeroed row. */
 extern const struct thread_kind thread_kinds[];
 #define DISCUSSION (&thread_kinds[0])
+
+/* One text member of every kind, joined by " or ", for a message that does not know which kind is meant. */
+#define ANY_THREAD_KIND(arena, member) thread_kinds_join(arena, offsetof(struct thread_kind, member))
+const char *thread_kinds_join(struct arena *arena, size_t offset);
+/* The webhooks of all kinds. */
+struct texts thread_kinds_webhooks(struct arena *arena);
 
 /* What routing tells apart. */
 enum event_action {

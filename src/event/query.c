@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/json.h"
 
 struct prepared {
     const char *sql;
@@ -20,7 +20,7 @@ struct workspace {
 
 static pthread_key_t workspace_key;
 
-/* SQLite's count of its memory takes one lock for all threads at each allocation. */
+/* Turns off SQLite's count of its memory, which takes one lock for all threads at each allocation. */
 __attribute__((constructor)) static void configure_sqlite(void)
 {
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
@@ -82,7 +82,7 @@ static const char *closing_quote(const char *quote, const char *end)
     return quote;
 }
 
-/* Anywhere, even in a string. */
+/* A quick first check, which also looks inside strings. */
 static bool colon_follows(char closer, const char *at, const char *end)
 {
     while ((at = memchr(at, closer, (size_t)(end - at)))) {
@@ -114,17 +114,51 @@ static bool has_container_as_key(const char *json, size_t length)
     return false;
 }
 
-bool query_json(struct arena *arena, const char *sql, const char *json, size_t length, char **answer)
+/* json-c, and SQLite before 3.45, cut a string at \u0000. */
+static char *replace_escaped_nuls(char *json)
 {
-    *answer = NULL;
+    for (char *nul = json; (nul = json_find_nul(nul));)
+        nul = mempcpy(nul, "\\ufffd", 6);
+    return json;
+}
+
+/* SQLite writes a lone surrogate as three bytes from ED A0 on, and takes JSON5's \0 for a NUL. */
+static char *column_text(struct arena *arena, sqlite3_stmt *statement, int column)
+{
+    const char *at = (const char *)sqlite3_column_text(statement, column);
+    if (!at)
+        return NULL;
+    struct buffer text = {.arena = arena};
+    for (const char *const end = at + sqlite3_column_bytes(statement, column); at < end;) {
+        const bool is_surrogate = *at == '\xED' && end - at >= 3 && (unsigned char)at[1] >= 0xA0;
+        const size_t length = is_surrogate ? 3 : *at ? 1 + strcspn(at + 1, "\xED") : 1;
+        if (is_surrogate || !*at)
+            buffer_add(&text, "\uFFFD");
+        else
+            buffer_add_bytes(&text, at, length);
+        at += length;
+    }
+    return buffer_text(&text);
+}
+
+json_object *query_json(struct arena *arena, const char *sql, const char *json, size_t length,
+                        struct texts *columns)
+{
     if (has_container_as_key(json, length))
-        return false;
+        return NULL;
+    SCOPED_ARENA(scratch);
     sqlite3_stmt *const statement = prepare(sql);
-    int status = sqlite3_bind_text64(statement, 1, json, length, SQLITE_STATIC, SQLITE_UTF8);
-    if (status == SQLITE_OK)
-        status = sqlite3_step(statement);
-    *answer = status == SQLITE_ROW ? text_copy(arena, (const char *)sqlite3_column_text(statement, 0)) : NULL;
+    json_object *first = NULL;
+    /* Bound with its closing NUL, or SQLite would copy it for each use of ?1. */
+    sqlite3_bind_text(statement, 1, replace_escaped_nuls(text_slice(scratch, json, length)), -1,
+                      SQLITE_STATIC);
+    if (sqlite3_step(statement) == SQLITE_ROW) {
+        first = json_parse_or_null(arena,
+                                   replace_escaped_nuls(memory_checked(column_text(scratch, statement, 0))));
+        for (int i = 1; i < sqlite3_column_count(statement); i++)
+            texts_add(arena, columns, column_text(arena, statement, i));
+    }
     sqlite3_reset(statement);
     sqlite3_clear_bindings(statement);
-    return status == SQLITE_ROW || status == SQLITE_DONE;
+    return first;
 }

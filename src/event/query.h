@@ -1,10 +1,12 @@
 /* SQLite as a JSON library: it is strict where json-c is not, and picks fields without building a tree. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/json.h"
 
 /*
- * Runs a query, in this thread's own in-memory database, with the JSON as ?1. sql must be static: it is
- * prepared once a thread. Fails if the JSON is malformed. answer is the first value, or NULL without a row.
+ * Runs a query of one row, in this thread's own in-memory database, with the JSON as ?1. sql must never be
+ * freed: it is prepared once a thread. The first column must be JSON, and is returned; NULL means that the
+ * input is malformed. The others are added to columns. U+FFFD stands for each NUL and each lone surrogate.
  */
-bool query_json(struct arena *arena, const char *sql, const char *json, size_t length, char **answer);
+json_object *query_json(struct arena *arena, const char *sql, const char *json, size_t length,
+                        struct texts *columns);

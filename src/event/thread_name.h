@@ -1,4 +1,4 @@
-/* A discussion as people name it: OWNER/REPO#N, or its URL. */
+/* A thread as people name it: OWNER/REPO#N, or its URL. */
 #pragma once
 
 #include "base/error.h"

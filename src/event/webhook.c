@@ -5,7 +5,9 @@
 
 #include "base/clock.h"
 #include "base/digest.h"
+#include "base/map.h"
 #include "base/pattern.h"
+#include "event/login.h"
 #include "event/query.h"
 
 static const char signature_prefix[] = "sha256=";
@@ -50,6 +52,7 @@ struct payload {
 
 enum field_type {
     FIELD_TEXT,
+    FIELD_BODY, /* a text that may be long */
     FIELD_ID,
     FIELD_TIME,
     FIELD_LIST,
@@ -59,95 +62,111 @@ enum field_type {
 static const char *const field_type_words[] = {
     [FIELD_TEXT] = "a string",           [FIELD_ID] = "a positive whole number of at most 63 bits",
     [FIELD_TIME] = "a time in ISO 8601", [FIELD_LIST] = "an array",
-    [FIELD_PRESENCE] = "a value",
+    [FIELD_BODY] = "a string",
 };
 
-enum subject {
-    ABOUT_OPENING,
-    ABOUT_COMMENT,
-    ABOUT_EITHER,
+/* The events that have a field: those about the opening post, about a comment, or either. */
+#define ABOUT_OPENING (1 << POST_OPENING)
+#define ABOUT_COMMENT (1 << POST_COMMENT)
+#define ABOUT_EITHER (ABOUT_OPENING | ABOUT_COMMENT)
+
+/* The object that a field's path starts from. The kind of thread says where the last two are. */
+enum field_base {
+    IN_ROOT,
+    IN_THREAD,
+    IN_COMMENT,
 };
 
-#define FIELD(subject, path, member, type, required)                                                         \
+#define FIELD(about, base, path, member, type, required)                                                     \
     {                                                                                                        \
-        path, offsetof(struct payload, member), ABOUT_##subject, FIELD_##type, required                      \
+        path, offsetof(struct payload, member), ABOUT_##about, IN_##base, FIELD_##type, required             \
     }
 
 static const struct field {
     const char *path;
     size_t offset;
-    enum subject subject;
+    int about;
+    enum field_base base;
     enum field_type type;
     bool required;
 } fields[] = {
-    FIELD(EITHER, "action", action, TEXT, true),
-    FIELD(EITHER, "repository.full_name", event.repository, TEXT, true),
-    FIELD(EITHER, "repository.id", event.repository_id, ID, true),
-    FIELD(EITHER, "installation.id", event.installation, ID, false),
-    FIELD(EITHER, "sender.login", event.sender, TEXT, false),
-    FIELD(EITHER, "sender.type", sender_type, TEXT, false),
-    FIELD(EITHER, "discussion.id", event.opening.id, ID, true),
-    FIELD(EITHER, "discussion.node_id", event.opening.node_id, TEXT, true),
-    FIELD(EITHER, "discussion.number", event.number, ID, true),
-    FIELD(EITHER, "discussion.title", event.title, TEXT, false),
-    FIELD(EITHER, "discussion.html_url", event.opening.url, TEXT, false),
-    FIELD(EITHER, "discussion.user.login", event.opening.author, TEXT, false),
-    FIELD(EITHER, "discussion.user.type", author_type, TEXT, false),
-    FIELD(EITHER, "discussion.created_at", event.opening.created_at, TIME, false),
-    FIELD(EITHER, "discussion.updated_at", event.opening.updated_at, TIME, false),
-    FIELD(EITHER, "discussion.category.name", event.category, TEXT, false),
-    FIELD(EITHER, "discussion.category.slug", event.category_slug, TEXT, false),
-    FIELD(EITHER, "discussion.labels", labels, LIST, false),
-    FIELD(EITHER, "discussion.state", state, TEXT, false),
-    FIELD(EITHER, "discussion.state_reason", state_reason, TEXT, false),
-    FIELD(EITHER, "changes.body", event.body_edited, PRESENCE, false),
-    FIELD(EITHER, "changes.body.from", earlier_body, TEXT, false),
-    FIELD(OPENING, "changes.title", event.title_edited, PRESENCE, false),
-    FIELD(OPENING, "discussion.body", event.opening.body, TEXT, false),
-    FIELD(OPENING, "label.name", event.label, TEXT, false),
-    FIELD(OPENING, "comment", has_comment, PRESENCE, false),
-    FIELD(COMMENT, "comment.id", event.comment.id, ID, true),
-    FIELD(COMMENT, "comment.node_id", event.comment.node_id, TEXT, true),
-    FIELD(COMMENT, "comment.html_url", event.comment.url, TEXT, false),
-    FIELD(COMMENT, "comment.user.login", event.comment.author, TEXT, false),
-    FIELD(COMMENT, "comment.user.type", commenter_type, TEXT, false),
-    FIELD(COMMENT, "comment.created_at", event.comment.created_at, TIME, false),
-    FIELD(COMMENT, "comment.updated_at", event.comment.updated_at, TIME, false),
-    FIELD(COMMENT, "comment.body", event.comment.body, TEXT, false),
+    FIELD(EITHER, ROOT, "action", action, TEXT, true),
+    FIELD(EITHER, ROOT, "repository.full_name", event.repository, TEXT, true),
+    FIELD(EITHER, ROOT, "repository.id", event.repository_id, ID, true),
+    FIELD(EITHER, ROOT, "installation.id", event.installation, ID, false),
+    FIELD(EITHER, ROOT, "sender.login", event.sender, TEXT, false),
+    FIELD(EITHER, ROOT, "sender.type", sender_type, TEXT, false),
+    FIELD(EITHER, THREAD, "id", event.opening.id, ID, true),
+    FIELD(EITHER, THREAD, "node_id", event.opening.node_id, TEXT, true),
+    FIELD(EITHER, THREAD, "number", event.number, ID, true),
+    FIELD(EITHER, THREAD, "title", event.title, TEXT, false),
+    FIELD(EITHER, THREAD, "html_url", event.opening.url, TEXT, false),
+    FIELD(EITHER, THREAD, "user.login", event.opening.author, TEXT, false),
+    FIELD(EITHER, THREAD, "user.type", author_type, TEXT, false),
+    FIELD(EITHER, THREAD, "created_at", event.opening.created_at, TIME, false),
+    FIELD(EITHER, THREAD, "updated_at", event.opening.updated_at, TIME, false),
+    FIELD(EITHER, THREAD, "category.name", event.category, TEXT, false),
+    FIELD(EITHER, THREAD, "category.slug", event.category_slug, TEXT, false),
+    FIELD(EITHER, THREAD, "labels", labels, LIST, false),
+    FIELD(EITHER, THREAD, "state", state, TEXT, false),
+    FIELD(EITHER, THREAD, "state_reason", state_reason, TEXT, false),
+    FIELD(EITHER, ROOT, "changes.body", event.body_edited, PRESENCE, false),
+    FIELD(EITHER, ROOT, "changes.body.from", earlier_body, BODY, false),
+    FIELD(OPENING, ROOT, "changes.title", event.title_edited, PRESENCE, false),
+    FIELD(OPENING, THREAD, "body", event.opening.body, BODY, false),
+    FIELD(OPENING, ROOT, "label.name", event.label, TEXT, false),
+    FIELD(OPENING, COMMENT, "", has_comment, PRESENCE, false),
+    FIELD(COMMENT, COMMENT, "id", event.comment.id, ID, true),
+    FIELD(COMMENT, COMMENT, "node_id", event.comment.node_id, TEXT, true),
+    FIELD(COMMENT, COMMENT, "html_url", event.comment.url, TEXT, false),
+    FIELD(COMMENT, COMMENT, "user.login", event.comment.author, TEXT, false),
+    FIELD(COMMENT, COMMENT, "user.type", commenter_type, TEXT, false),
+    FIELD(COMMENT, COMMENT, "created_at", event.comment.created_at, TIME, false),
+    FIELD(COMMENT, COMMENT, "updated_at", event.comment.updated_at, TIME, false),
+    FIELD(COMMENT, COMMENT, "body", event.comment.body, BODY, false),
 };
 
-static bool applies(const struct field *field, enum subject subject)
+static const char *path_of(struct arena *arena, const struct field *field, const struct thread_kind *kind)
 {
-    return field->subject == subject || field->subject == ABOUT_EITHER;
+    if (field->base == IN_ROOT)
+        return field->path;
+    const char *const base = kind->payload_paths[field->base == IN_THREAD ? POST_OPENING : POST_COMMENT];
+    return *field->path ? text_format(arena, "%s.%s", base, field->path) : base;
 }
 
-/* For each subject, the query that gives its fields as one array, in the table's order. */
-static char extractions[ABOUT_EITHER][COUNT_OF(fields) * 40];
-
-static void write_extractions(void)
+/*
+ * The query's first column is an array of the short values, in the table's order. What may hold a body stays
+ * out of it, so that json-c need not decode that again: a column gives its type, and the next a body's text.
+ */
+static const char *query_for(struct arena *arena, const struct event_type *type)
 {
-    for (enum subject subject = 0; subject < ABOUT_EITHER; subject++) {
-        char *end = stpcpy(extractions[subject], "SELECT json_extract(?1");
-        for (size_t i = 0; i < COUNT_OF(fields); i++)
-            if (applies(&fields[i], subject))
-                end = stpcpy(stpcpy(stpcpy(end, ", '$."), fields[i].path), "'");
-        stpcpy(end, ")");
+    struct buffer array = {.arena = arena}, columns = {.arena = arena};
+    for (const struct field *field = fields; field < fields + COUNT_OF(fields); field++) {
+        if (!(field->about & 1 << type->post))
+            continue;
+        const char *const path = path_of(arena, field, type->thread);
+        if (field->type == FIELD_BODY || field->type == FIELD_PRESENCE)
+            buffer_format(&columns, ", nullif(json_type(?1, '$.%s'), 'null')", path);
+        else
+            buffer_format(&array, ", '$.%s'", path);
+        if (field->type == FIELD_BODY)
+            buffer_format(&columns, ", json_extract(?1, '$.%s')", path);
     }
+    return text_format(arena, "SELECT json_extract(?1%s)%s", buffer_text(&array), buffer_text(&columns));
 }
 
-static json_object *extract(struct arena *arena, enum subject subject, const char *json, size_t length)
+static struct map queries; /* by webhook */
+
+static void write_queries(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, write_extractions);
-    char *values;
-    if (!query_json(arena, extractions[subject], json, length, &values) || !values)
-        return NULL;
-    for (char *nul = values; (nul = json_find_nul(nul));)
-        nul = mempcpy(nul, "\\ufffd", 6);
-    return json_parse_or_null(arena, values);
+    static struct arena *arena;
+    arena = arena_new();
+    for (const struct event_type *type = event_types; type->name; type++)
+        if (type->thread && !map_get(&queries, type->thread->webhooks[type->post]))
+            map_put(arena, &queries, type->thread->webhooks[type->post], query_for(arena, type));
 }
 
-/* SQLite gives no cause, and would have JSON that is only too deep called malformed. json-c tells them apart.
+/* SQLite gives no cause, so json-c is asked for one. It also tells JSON that is too deep from malformed JSON.
  */
 static bool refuse_json(struct arena *arena, const char *json, size_t length, struct error *error)
 {
@@ -170,34 +189,45 @@ static bool store(void *member, enum field_type type, json_object *value)
         return clock_parse(json_string_at(value, NULL), member);
     case FIELD_LIST:
         return json_object_is_type(*(json_object **)member = value, json_type_array);
-    case FIELD_PRESENCE:
-        return *(bool *)member = true;
+    default:
+        return false;
     }
-    return false;
 }
 
-static bool read_fields(json_object *values, enum subject subject, struct payload *payload,
-                        struct error *error)
+static bool read_fields(struct arena *arena, json_object *values, const char **column,
+                        const struct event_type *type, struct payload *payload, struct error *error)
 {
     size_t index = 0;
     for (const struct field *field = fields; field < fields + COUNT_OF(fields); field++) {
-        if (!applies(field, subject))
+        if (!(field->about & 1 << type->post))
             continue;
-        json_object *const value = json_object_array_get_idx(values, index++);
-        if (field->required && (!value || text_equal(json_string_at(value, NULL), "")))
-            return FAIL(error, "the payload has no %s", field->path);
-        if (value && !store((char *)payload + field->offset, field->type, value))
-            return FAIL(error, "the payload's %s is not %s", field->path, field_type_words[field->type]);
+        void *const member = (char *)payload + field->offset;
+        bool fits = true;
+        if (field->type == FIELD_PRESENCE) {
+            *(bool *)member = *column++ != NULL;
+        } else if (field->type == FIELD_BODY) {
+            fits = text_equal(text_or(*column++, "text"), "text");
+            *(const char **)member = *column++;
+        } else {
+            json_object *const value = json_object_array_get_idx(values, index++);
+            if (field->required && (!value || text_equal(json_string_at(value, NULL), "")))
+                return FAIL(error, "the payload has no %s", path_of(arena, field, type->thread));
+            fits = !value || store(member, field->type, value);
+        }
+        if (!fits)
+            return FAIL(error, "the payload's %s is not %s", path_of(arena, field, type->thread),
+                        field_type_words[field->type]);
     }
     return true;
 }
 
-static bool check(const struct payload *payload, struct error *error)
+static bool check(const struct payload *payload, const struct thread_kind *kind, struct error *error)
 {
     static struct fixed_pattern word = {.source = "^[a-z][a-z0-9_]{0,63}\\z"};
     static struct fixed_pattern full_name = {.source = "^\\w[\\w.-]{0,99}/(?!\\.\\.?\\z)[\\w.-]{1,100}\\z"};
     if (payload->has_comment)
-        return FAIL(error, "X-GitHub-Event says discussion, but the payload is about a comment");
+        return FAIL(error, "X-GitHub-Event says %s, but the payload is about a comment",
+                    kind->webhooks[POST_OPENING]);
     if (!pattern_fixed_finds(&word, payload->action, NULL, 0))
         return FAIL(error, "the payload's action is not a plain word");
     if (!pattern_fixed_finds(&full_name, payload->event.repository, NULL, 0))
@@ -207,28 +237,21 @@ static bool check(const struct payload *payload, struct error *error)
         return FAIL(error, "the payload has no label.name");
     JSON_EACH (label, payload->labels)
         if (!json_string_at(label.value, "name"))
-            return FAIL(error, "one of the payload's discussion.labels has no name");
+            return FAIL(error, "one of the payload's %s.labels has no name",
+                        kind->payload_paths[POST_OPENING]);
     return true;
-}
-
-static const char *login_of(struct arena *arena, const char *login, const char *type)
-{
-    if (text_empty(login))
-        return NULL;
-    const bool lacks_suffix = text_equal(type, "Bot") && !text_equal(strrchr(login, '['), "[bot]");
-    return lacks_suffix ? text_format(arena, "%s[bot]", login) : login;
 }
 
 static void complete_post(struct arena *arena, struct post *post, const char *author_type, bool is_subject)
 {
-    post->author = login_of(arena, post->author, author_type);
+    post->author = login_of(arena, post->author, text_equal(author_type, "Bot"));
     if (!post->updated_at)
         post->updated_at = post->created_at;
     if (is_subject)
         post->body = text_or(post->body, "");
 }
 
-/* The state "locked" hides whether a discussion is closed; the reason still tells. */
+/* The state "locked" hides whether a thread is closed; the reason still tells. */
 static bool is_closed(const struct payload *payload)
 {
     return text_equal(payload->state, "closed") || text_equal(payload->action, "closed") ||
@@ -240,7 +263,7 @@ static struct event event_of(struct arena *arena, const char *name, const struct
 {
     struct event event = payload->event;
     event.type = event_type_named(arena, text_format(arena, "%s.%s", name, payload->action));
-    event.sender = login_of(arena, event.sender, payload->sender_type);
+    event.sender = login_of(arena, event.sender, text_equal(payload->sender_type, "Bot"));
     event.title = text_or(event.title, "");
     event.closed = is_closed(payload);
     complete_post(arena, &event.opening, payload->author_type, !event.comment.id);
@@ -258,8 +281,11 @@ bool webhook_read(struct arena *arena, const char *name, const char *json, size_
                   struct error *error)
 {
     *event = (struct event){0};
-    if (!webhook_is_routed(name))
-        return FAIL(error, "only discussion and discussion_comment events are routed");
+    const struct event_type *const type = event_type_of_webhook(name);
+    if (!type) {
+        const struct texts routed = thread_kinds_webhooks(arena);
+        return FAIL(error, "only %s events are routed", texts_join(arena, &routed, " and "));
+    }
     if (!length)
         return FAIL(error, "the payload is empty");
     if (memchr(json, '\0', length))
@@ -268,12 +294,15 @@ bool webhook_read(struct arena *arena, const char *name, const char *json, size_
     if (valid < length)
         return FAIL(error, "the payload is not UTF-8 at byte %zu", valid + 1);
 
-    const enum subject subject = text_equal(name, "discussion") ? ABOUT_OPENING : ABOUT_COMMENT;
-    json_object *const values = extract(arena, subject, json, length);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, write_queries);
+    struct texts columns = {0};
+    json_object *const values = query_json(arena, map_get(&queries, name), json, length, &columns);
     if (!values)
         return refuse_json(arena, json, length, error);
     struct payload payload = {0};
-    if (!read_fields(values, subject, &payload, error) || !check(&payload, error))
+    if (!read_fields(arena, values, columns.items, type, &payload, error) ||
+        !check(&payload, type->thread, error))
         return false;
     *event = event_of(arena, name, &payload);
     return true;

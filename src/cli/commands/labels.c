@@ -33,7 +33,7 @@ static void on_creation(const struct github_reply *reply, void *context)
     struct github_verdict verdict = reply->verdict;
     if (reply->answer) {
         struct github_answer answer = *reply->answer;
-        answer.permission = batch_permission(BATCH_CREATE_LABEL);
+        answer.permission = BATCH_LABEL_PERMISSION;
         verdict = verdict_of_graphql(job->arena, &answer);
     }
     on_verdict(verdict, context);
@@ -61,9 +61,9 @@ static const char *create_label(struct labelling *job, const char *repository, c
     job->mutated = true;
     struct batch batch = {.arena = job->arena};
     batch_add_label(&batch, catalog_repository_id(catalog_of(job->github, repository)), name, style.color,
-                    style.description, NULL);
+                    style.description);
     github_graphql(job->github, &(struct github_place){.repository = repository}, batch_document(&batch),
-                   batch_variables(&batch), on_creation, job);
+                   batch.variables, on_creation, job);
     alarm_run_loop(job->loop);
     if (job->verdict.kind == GITHUB_DONE)
         return "created";

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/doctor/checks.h"
+#include "event/login.h"
 #include "net/http.h"
 
 #define NOTABLE_SKEW (30 * SECOND)
@@ -82,7 +83,7 @@ static void read_identity(struct exam *exam, const struct github_reply *reply, v
                    "the answer names no account, so it is not GitHub's");
         return;
     }
-    const char *const login = text_format(exam->arena, "%s%s", name, is_app ? "[bot]" : "");
+    const char *const login = login_of(exam->arena, name, is_app);
     report_add(exam->report, CHECK_CREDENTIALS, GRADE_OK, NULL, "GitHub takes the %s; the router is %s",
                is_app ? "key and the App id" : "token", login);
     check_clock(exam, reply->response);

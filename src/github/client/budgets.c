@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "github/client/state.h"
-#include "net/client.h"
 
 static bool read_header(const struct http_response *response, const char *name, int64_t *number)
 {

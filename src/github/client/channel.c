@@ -5,141 +5,52 @@
 
 #include "base/clock.h"
 #include "base/metrics.h"
+#include "event/kinds.h"
+#include "github/client/jwt.h"
 
-/* A request or a timer. */
-struct pending {
-    LIST_ENTRY(pending) link;
+struct timer {
+    LIST_ENTRY(timer) link;
+    struct arena *arena;
+    struct event *event;
+    void (*callback)(void *context);
+    void *context;
+};
+
+/* A request, until it is answered. */
+struct exchange {
     struct arena *arena;
     struct channel *channel;
+    struct channel_request request;
+    github_callback *callback;
     void *context;
-
-    struct event *timer;
-    void (*on_time)(void *context);
-
-    github_callback *on_reply;
-    struct github_verdict own_verdict;
-    const char *permission;
-    struct flight flight;
-    bool graphql;
-    int64_t began; /* by the steady clock */
+    struct watched_request watched;
+    struct github_verdict refusal; /* why it was not sent */
+    int64_t signed_at;             /* of its JWT, on the first attempt only */
+    int64_t began;                 /* by the steady clock */
 };
 
 static const char stopping[] = "the router is stopping";
 
-static struct pending *pending_new(struct channel *channel, void *context)
-{
-    struct arena *const arena = arena_new();
-    struct pending *const pending = ARENA_NEW(arena, struct pending);
-    *pending = (struct pending){.arena = arena, .channel = channel, .context = context};
-    return pending;
-}
-
-static void hand_over(const struct pending *pending, struct github_reply reply)
-{
-    if (!pending->flight.changes)
-        reply.verdict = verdict_harmless(reply.verdict);
-    pending->on_reply(&reply, pending->context);
-}
-
 static void on_timer(evutil_socket_t socket UNUSED, short events UNUSED, void *context)
 {
-    struct pending *const pending = context;
-    event_free(pending->timer);
-    LIST_REMOVE(pending, link);
-    if (pending->on_time)
-        pending->on_time(pending->context);
-    else
-        hand_over(pending, (struct github_reply){.verdict = pending->own_verdict});
-    arena_free(pending->arena);
-}
-
-static void start_timer(struct pending *pending, int64_t delay)
-{
-    pending->timer = memory_checked(evtimer_new(pending->channel->base, on_timer, pending));
-    LIST_INSERT_HEAD(&pending->channel->timers, pending, link);
-    if (delay)
-        evtimer_add(pending->timer, (&(struct timeval){delay / SECOND, delay % SECOND * 1000}));
-    else
-        event_active(pending->timer, EV_TIMEOUT, 0);
+    struct timer *const timer = context;
+    event_free(timer->event);
+    LIST_REMOVE(timer, link);
+    timer->callback(timer->context);
+    arena_free(timer->arena);
 }
 
 void channel_later(struct channel *channel, int64_t delay, void (*callback)(void *context), void *context)
 {
-    struct pending *const pending = pending_new(channel, context);
-    pending->on_time = callback;
-    start_timer(pending, delay);
-}
-
-void channel_answer(struct channel *channel, struct github_verdict verdict, github_callback *callback,
-                    void *context)
-{
-    struct pending *const pending = pending_new(channel, context);
-    pending->on_reply = callback;
-    pending->own_verdict = verdict_copy(pending->arena, verdict);
-    start_timer(pending, 0);
-}
-
-int64_t channel_now(const struct channel *channel)
-{
-    return clock_now() + channel->skew;
-}
-
-static void read_clock(struct channel *channel, const struct http_response *response)
-{
-    const int64_t date = http_date(response);
-    if (date)
-        channel->skew = date - clock_now();
-}
-
-static struct github_answer read_answer(const struct pending *pending, const struct http_response *response)
-{
-    struct error ignored;
-    const int64_t now = channel_now(pending->channel);
-    return (struct github_answer){
-        .status = response->status,
-        .json = json_parse(pending->arena, response->body, response->length, &ignored),
-        .retry_after = http_retry_after(response, now),
-        .remaining = http_response_header(response, "x-ratelimit-remaining"),
-        .reset = http_response_header(response, "x-ratelimit-reset"),
-        .now = now,
-        .permission =
-            text_or(pending->permission, http_response_header(response, "x-accepted-github-permissions")),
-    };
-}
-
-static struct github_verdict judge(const struct pending *pending, const struct http_response *response,
-                                   const struct github_answer *answer)
-{
-    struct arena *const arena = pending->arena;
-    if (response->failure)
-        return (struct github_verdict){response->maybe_sent ? GITHUB_UNKNOWN : GITHUB_RETRY,
-                                       text_format(arena, "no answer from GitHub: %s", response->failure), 0};
-    if (answer->status / 100 == 2 && response->length && !answer->json)
-        return (struct github_verdict){GITHUB_UNKNOWN,
-                                       "the answer is not JSON; check github.api_url and any proxy", 0};
-    return pending->graphql ? verdict_of_graphql(arena, answer) : verdict_of_rest(arena, answer);
-}
-
-static void count(const struct pending *pending, struct github_verdict verdict)
-{
-    const enum github_kind kind = pending->flight.changes ? verdict.kind : verdict_harmless(verdict).kind;
-    metric_add(METRIC_GITHUB_REQUESTS, METRIC_LABELS(github_kind_names[kind]), 1);
-    metric_observe(METRIC_GITHUB_TIME, clock_steady_microseconds() - pending->began);
-}
-
-static void on_response(const struct http_response *response, void *context)
-{
-    struct pending *const pending = context;
-    read_clock(pending->channel, response);
-    const struct github_answer answer = read_answer(pending, response);
-    const struct github_verdict verdict = judge(pending, response, &answer);
-    count(pending, verdict);
-    hand_over(pending, (struct github_reply){.verdict = verdict,
-                                             .sent = response->maybe_sent || response->status,
-                                             .json = answer.json,
-                                             .response = response->status ? response : NULL,
-                                             .answer = answer.json ? &answer : NULL});
-    arena_free(pending->arena);
+    struct arena *const arena = arena_new();
+    struct timer *const timer = ARENA_NEW(arena, struct timer);
+    *timer = (struct timer){.arena = arena, .callback = callback, .context = context};
+    timer->event = memory_checked(evtimer_new(channel->base, on_timer, timer));
+    LIST_INSERT_HEAD(&channel->timers, timer, link);
+    if (delay)
+        evtimer_add(timer->event, (&(struct timeval){delay / SECOND, delay % SECOND * 1000}));
+    else
+        event_active(timer->event, EV_TIMEOUT, 0);
 }
 
 static bool cut_suffix(char *text, const char *suffix)
@@ -175,58 +86,155 @@ static struct texts headers_for(struct arena *arena, const struct channel_reques
     return headers;
 }
 
-static const char *permission_for(const struct channel_request *request)
+static const char *permission_for(const struct exchange *exchange, const struct http_response *response)
 {
-    if (!request->path)
-        return "Discussions: write";
-    return text_equal(strrchr(request->path, '/'), "/dispatches") ? "Contents: write" : NULL;
+    if (!exchange->request.path)
+        return ANY_THREAD_KIND(exchange->arena, permission);
+    return text_equal(strrchr(exchange->request.path, '/'), "/dispatches")
+               ? "Contents: write"
+               : http_response_header(response, "x-accepted-github-permissions");
 }
 
-/* GraphQL can be down by itself. A REST probe needs no credential, and no limit counts it. */
-static struct http_request probe_for(const struct pending *pending)
+static struct github_verdict judge(const struct exchange *exchange, const struct http_response *response,
+                                   const struct github_answer *answer)
 {
-    static const char query[] = "{\"query\":\"query Probe { __typename }\"}";
-    const struct http_request *const request = &pending->flight.request;
-    if (pending->graphql)
-        return (struct http_request){
-            .url = request->url, .headers = request->headers, .body = query, .length = sizeof query - 1};
-    return (struct http_request){
-        .url = channel_url(pending->arena, pending->channel->settings.api_url, "/rate_limit")};
+    struct arena *const arena = exchange->arena;
+    if (response->failure)
+        return (struct github_verdict){response->maybe_sent ? GITHUB_UNKNOWN : GITHUB_RETRY,
+                                       text_format(arena, "no answer from GitHub: %s", response->failure), 0};
+    if (answer->status / 100 == 2 && response->length && !answer->json)
+        return (struct github_verdict){GITHUB_UNKNOWN,
+                                       "the answer is not JSON; check github.api_url and any proxy", 0};
+    return exchange->request.path ? verdict_of_rest(arena, answer) : verdict_of_graphql(arena, answer);
 }
 
-void channel_send(struct channel *channel, const struct channel_request *request, const char *bearer,
-                  github_callback *callback, void *context)
+static void attempt(struct exchange *exchange, const char *token);
+
+static void on_response(const struct http_response *response, void *context)
 {
-    static const struct github_verdict closing = {GITHUB_RETRY, stopping, 0};
-    static const struct github_verdict foreign = {GITHUB_REFUSED, "the URL is not under github.api_url", 0};
-    SCOPED_ARENA(arena);
-    const char *const url = channel_url(arena, channel->settings.api_url, request->path);
-    if (channel->closing || !url) {
-        channel_answer(channel, url ? closing : foreign, callback, context);
+    struct exchange *const exchange = context;
+    struct error ignored;
+    const int64_t date = http_date(response);
+    if (date)
+        exchange->channel->skew = date - clock_now();
+    const int64_t now = clock_now() + exchange->channel->skew;
+    const struct github_answer answer = {
+        .status = response->status,
+        .json = json_parse(exchange->arena, response->body, response->length, &ignored),
+        .retry_after = http_retry_after(response, now),
+        .remaining = http_response_header(response, "x-ratelimit-remaining"),
+        .reset = http_response_header(response, "x-ratelimit-reset"),
+        .now = now,
+        .permission = permission_for(exchange, response),
+    };
+    const struct github_verdict verdict = judge(exchange, response, &answer);
+    const struct github_reply reply = {.verdict =
+                                           exchange->request.changes ? verdict : verdict_harmless(verdict),
+                                       .sent = response->maybe_sent || response->status,
+                                       .json = answer.json,
+                                       .response = response->status ? response : NULL,
+                                       .answer = answer.json ? &answer : NULL};
+    metric_add(METRIC_GITHUB_REQUESTS, METRIC_LABELS(github_kind_names[reply.verdict.kind]), 1);
+    metric_observe(METRIC_GITHUB_TIME, clock_steady_microseconds() - exchange->began);
+    /* A JWT that was signed by a wrong clock is signed again: the refusal has told us GitHub's time. */
+    if (response->status == 401 && exchange->signed_at && !jwt_is_current(exchange->signed_at, now)) {
+        attempt(exchange, NULL);
+        exchange->signed_at = 0;
         return;
     }
-    struct pending *const pending = pending_new(channel, context);
-    pending->on_reply = callback;
-    pending->began = clock_steady_microseconds();
-    pending->graphql = !request->path;
-    pending->permission = permission_for(request);
-    pending->flight =
-        (struct flight){.changes = request->changes, .callback = on_response, .context = pending};
-    pending->flight.request = (struct http_request){.method = request->method,
-                                                    .url = text_copy(pending->arena, url),
-                                                    .headers = headers_for(pending->arena, request, bearer),
-                                                    .body = request->body,
-                                                    .length = request->body ? strlen(request->body) : 0,
-                                                    .timeout = channel->settings.timeout,
-                                                    .max_response = channel->settings.max_response};
-    pending->flight.probe = probe_for(pending);
-    flights_send(&channel->flights, &pending->flight);
+    exchange->callback(&reply, exchange->context);
+    arena_free(exchange->arena);
+}
+
+static void on_refused(void *context)
+{
+    struct exchange *const exchange = context;
+    exchange->callback(&(struct github_reply){.verdict = exchange->refusal}, exchange->context);
+    arena_free(exchange->arena);
+}
+
+static void refuse(struct exchange *exchange, enum github_kind kind, const char *cause)
+{
+    exchange->refusal = (struct github_verdict){kind, text_copy(exchange->arena, cause), 0};
+    channel_later(exchange->channel, 0, on_refused, exchange);
+}
+
+static bool renew_jwt(struct channel *channel, struct error *error)
+{
+    struct cached_jwt *const jwt = &channel->jwt;
+    const int64_t now = clock_now() + channel->skew;
+    if (jwt->text && jwt->generation == channel->generation && jwt_is_current(jwt->signed_at, now))
+        return true;
+    if (text_empty(channel->settings.app_id))
+        return FAIL(error, "there are no credentials for GitHub; set github.app_id and its key, or a token");
+    arena_free(jwt->arena);
+    *jwt = (struct cached_jwt){arena_new(), NULL, now, channel->generation};
+    const struct jwt_key *const key = jwt_key_load(jwt->arena, channel->settings.private_key, error);
+    jwt->text = key ? jwt_sign(jwt->arena, key, channel->settings.app_id, now, error) : NULL;
+    return jwt->text;
+}
+
+static void send_to(struct exchange *exchange, const char *url, const char *bearer)
+{
+    static const char probe[] = "{\"query\":\"query Probe { __typename }\"}";
+    const struct channel_request *const request = &exchange->request;
+    const struct github_settings *const settings = &exchange->channel->settings;
+    const struct texts headers = headers_for(exchange->arena, request, bearer);
+    exchange->began = clock_steady_microseconds();
+    exchange->watched = (struct watched_request){
+        .request = {.method = request->method,
+                    .url = url,
+                    .headers = headers,
+                    .body = request->body,
+                    .length = request->body ? strlen(request->body) : 0,
+                    .timeout = settings->timeout,
+                    .max_response = settings->max_response},
+        .probe_request = {.url = url, .headers = headers, .body = probe, .length = sizeof probe - 1},
+        .changes = request->changes,
+        .callback = on_response,
+        .context = exchange,
+    };
+    /* GraphQL can be down while REST is up. The probe for REST needs no credential, and no limit counts it.
+     */
+    if (request->path)
+        exchange->watched.probe_request =
+            (struct http_request){.url = channel_url(exchange->arena, settings->api_url, "/rate_limit")};
+    stall_probe_send(&exchange->channel->stall_probe, &exchange->watched);
+}
+
+static void attempt(struct exchange *exchange, const char *token)
+{
+    struct channel *const channel = exchange->channel;
+    const char *const url = channel_url(exchange->arena, channel->settings.api_url, exchange->request.path);
+    struct error error;
+    if (!token && channel->settings.token)
+        refuse(exchange, GITHUB_REFUSED, "this needs a GitHub App, not a personal token");
+    else if (!token && !renew_jwt(channel, &error))
+        refuse(exchange, GITHUB_WAIT, error.message);
+    else if (!url)
+        refuse(exchange, GITHUB_REFUSED, "the URL is not under github.api_url");
+    else if (channel->closing)
+        refuse(exchange, GITHUB_RETRY, stopping);
+    else
+        send_to(exchange, url, token ? token : channel->jwt.text);
+}
+
+void channel_send(struct channel *channel, const struct channel_request *request, const char *token,
+                  github_callback *callback, void *context)
+{
+    struct arena *const arena = arena_new();
+    struct exchange *const exchange = ARENA_NEW(arena, struct exchange);
+    *exchange = (struct exchange){
+        .arena = arena, .channel = channel, .request = *request, .callback = callback, .context = context};
+    attempt(exchange, token);
+    exchange->signed_at = token ? 0 : channel->jwt.signed_at;
 }
 
 void channel_close(struct channel *channel)
 {
     channel->closing = true;
-    flights_close(&channel->flights, stopping);
+    stall_probe_close(&channel->stall_probe, stopping);
     while (!LIST_EMPTY(&channel->timers))
         on_timer(-1, EV_TIMEOUT, LIST_FIRST(&channel->timers));
+    arena_free(channel->jwt.arena);
 }

@@ -6,8 +6,9 @@
 #include "base/log.h"
 #include "base/metrics.h"
 #include "base/pattern.h"
+#include "event/login.h"
+#include "github/client/budgets.h"
 #include "github/client/state.h"
-#include "net/client.h"
 
 /* A new token can be refused for this long, while it spreads through GitHub's servers. */
 #define TOKEN_SPREADS (5 * SECOND)
@@ -36,8 +37,7 @@ static void learn_login(struct github *github, const char *name)
 {
     SCOPED_ARENA(arena);
     struct identity *const identity = &github->identity;
-    const bool lacks_suffix = !github->channel.settings.token && !text_contains(name, "[bot]");
-    const char *const login = text_format(arena, "%s%s", name, lacks_suffix ? "[bot]" : "");
+    const char *const login = login_of(arena, name, !github->channel.settings.token);
     if (text_equal(login, identity->login))
         return;
     identity->login = text_copy(github->arena, login);
@@ -110,9 +110,9 @@ static void finish(const struct github_reply *reply, void *context)
     arena_free(call->arena);
 }
 
-static void fail(struct call *call, struct github_verdict verdict)
+static void fail(struct call *call, enum github_kind kind, const char *cause)
 {
-    finish(&(struct github_reply){.verdict = verdict}, call);
+    finish(&(struct github_reply){.verdict = {kind, cause, 0}}, call);
 }
 
 /* After a 401 to an installation token. False if there is nothing left to try. */
@@ -130,55 +130,45 @@ static bool try_again(struct call *call)
     return true;
 }
 
-/* A token keeps the permissions and repositories that it was minted with, even after an operator's fix. */
-static void doubt_token(const struct call *call, const struct github_verdict *verdict)
-{
-    const bool lacks_access =
-        verdict->kind == GITHUB_MISSING || text_contains(verdict->cause, "not accessible by");
-    if (lacks_access && clock_now() - call->minted_at > MINUTE)
-        tokens_forget(&call->github->tokens, call->place, call->minted_at);
-}
-
 static void on_reply(const struct github_reply *reply, void *context)
 {
     struct call *const call = context;
-    if (reply->response && call->generation == call->github->channel.generation)
+    const bool is_current = call->generation == call->github->channel.generation;
+    if (reply->response && is_current)
         budgets_note(call->github, call->place, !call->request.path, reply->response);
-    if (call->minted_at) {
-        if (reply->response && reply->response->status == 401 && try_again(call))
-            return;
-        doubt_token(call, &reply->verdict);
-    }
+    if (call->minted_at && reply->response && reply->response->status == 401 && try_again(call))
+        return;
+    /* A token keeps the permissions and repositories that it was minted with, even after an operator's fix.
+     */
+    if (call->minted_at && clock_now() - call->minted_at > MINUTE &&
+        (reply->verdict.kind == GITHUB_MISSING || text_contains(reply->verdict.cause, "not accessible by")))
+        tokens_forget(&call->github->tokens, call->place, call->minted_at);
     const char *const viewer = json_string_at(reply->json, "data.viewer.login");
-    if (!text_empty(viewer) && call->generation == call->github->channel.generation)
+    if (!text_empty(viewer) && is_current)
         learn_login(call->github, viewer);
     finish(reply, call);
 }
 
 static void on_fetched(struct github_verdict verdict, void *context)
 {
-    static const struct github_verdict endless = {
-        GITHUB_RETRY, "GitHub mints no token for the installation that it names", 0};
     struct call *const call = context;
     if (verdict.kind != GITHUB_DONE)
-        fail(call, verdict);
+        finish(&(struct github_reply){.verdict = verdict}, call);
     else if (++call->fetches > MAX_FETCHES)
-        fail(call, endless);
+        fail(call, GITHUB_RETRY, "GitHub mints no token for the installation that it names");
     else
         advance(call);
 }
 
 static void send_as_installation(struct call *call)
 {
-    static const struct github_verdict nowhere = {
-        GITHUB_REFUSED, "no installation is known, and no repository as owner/name", 0};
     struct github *const github = call->github;
     const struct token *const token = tokens_get(&github->tokens, call->place);
     if (token) {
         call->minted_at = token->minted_at;
         channel_send(&github->channel, &call->request, token->text, on_reply, call);
     } else if (!tokens_fetch(call->arena, &github->tokens, call->place, on_fetched, call)) {
-        fail(call, nowhere);
+        fail(call, GITHUB_REFUSED, "no installation is known, and no repository as owner/name");
     }
 }
 
@@ -190,7 +180,7 @@ static void advance(void *context)
     call->generation = github->channel.generation;
     call->minted_at = 0;
     if (!call->place)
-        app_send(&github->app, &call->request, finish, call);
+        channel_send(&github->channel, &call->request, NULL, finish, call);
     else if (call->request.changes && !github->identity.login)
         await_identity(call->arena, github, on_fetched, call);
     else if (github->channel.settings.token)
@@ -281,13 +271,11 @@ struct github *github_new(struct event_base *base, struct http_client *http,
 {
     struct arena *const arena = arena_new();
     struct github *const github = ARENA_NEW(arena, struct github);
-    *github = (struct github){.arena = arena,
-                              .channel = {.base = base},
-                              .app = {.channel = &github->channel},
-                              .tokens = {.arena = arena, .app = &github->app}};
-    flights_open(&github->channel.flights, arena, base, http);
+    *github = (struct github){
+        .arena = arena, .channel = {.base = base}, .tokens = {.arena = arena, .channel = &github->channel}};
+    stall_probe_open(&github->channel.stall_probe, arena, base, http);
     github_configure(github, settings);
-    for (enum github_kind kind = GITHUB_DONE; kind <= GITHUB_REFUSED; kind++)
+    for (enum github_kind kind = 0; github_kind_names[kind]; kind++)
         if (kind != GITHUB_AGAIN)
             metric_add(METRIC_GITHUB_REQUESTS, METRIC_LABELS(github_kind_names[kind]), 0);
     return github;
@@ -298,7 +286,6 @@ void github_free(struct github *github)
     if (!github)
         return;
     channel_close(&github->channel);
-    app_clear(&github->app);
     arena_free(github->settings_arena);
     arena_free(github->arena);
 }

@@ -7,101 +7,102 @@
 #define STALL (2 * SECOND)
 /* A read that stalls while GitHub answers is repeated after this long, but only once: it may be slow. */
 #define READ_PATIENCE (2 * STALL)
-/* Without news, an outage is taken to go on for this long. */
+/* An outage is taken to last this long, unless GitHub answers earlier. */
 #define OUTAGE_LASTS MINUTE
 
-static int64_t until_probe(const struct flights *flights)
+static int64_t until_probe(const struct stall_probe *probe)
 {
-    const struct flight *const oldest = TAILQ_FIRST(&flights->all);
-    if (!oldest || flights->probe)
+    const struct watched_request *const oldest = TAILQ_FIRST(&probe->pending);
+    if (!oldest || probe->call)
         return UNLIMITED;
-    return MAX(MAX(oldest->began, flights->probed_at) + STALL - clock_steady(), 0);
+    return MAX(MAX(oldest->began, probe->probed_at) + STALL - clock_steady(), 0);
 }
 
 static void on_response(const struct http_response *response, void *context)
 {
-    struct flight *const flight = context;
-    TAILQ_REMOVE(&flight->flights->all, flight, link);
+    struct watched_request *const watched = context;
+    TAILQ_REMOVE(&watched->probe->pending, watched, link);
     if (response->status)
-        flight->flights->silent_until = 0;
-    if (flight->repeats)
-        flights_send(flight->flights, flight);
+        watched->probe->silent_until = 0;
+    if (watched->repeats)
+        stall_probe_send(watched->probe, watched);
     else
-        flight->callback(response, flight->context);
+        watched->callback(response, watched->context);
 }
 
-void flights_send(struct flights *flights, struct flight *flight)
+void stall_probe_send(struct stall_probe *probe, struct watched_request *watched)
 {
-    const bool is_alone = TAILQ_EMPTY(&flights->all);
-    flight->flights = flights;
-    flight->repeats = false;
-    flight->began = clock_steady();
-    flight->met_outage = flight->began < flights->silent_until;
-    flight->call = http_send(flights->http, &flight->request, on_response, flight);
-    TAILQ_INSERT_TAIL(&flights->all, flight, link);
+    const bool is_alone = TAILQ_EMPTY(&probe->pending);
+    watched->probe = probe;
+    watched->repeats = false;
+    watched->began = clock_steady();
+    watched->met_outage = watched->began < probe->silent_until;
+    watched->call = http_send(probe->http, &watched->request, on_response, watched);
+    TAILQ_INSERT_TAIL(&probe->pending, watched, link);
     if (is_alone)
-        alarm_set(flights->alarm, until_probe(flights));
+        alarm_set(probe->alarm, until_probe(probe));
 }
 
 /*
- * GitHub answers, so what an outage has swallowed need not be waited for. A change that met none keeps its
- * whole timeout, since GitHub may still be applying it.
+ * GitHub answers again, so requests that were lost in the outage are ended. A mutation that met no outage
+ * keeps its whole timeout, since GitHub may still be applying it.
  */
-static void end_stalled(struct flights *flights)
+static void end_stalled(struct stall_probe *probe)
 {
     const int64_t now = clock_steady();
-    for (struct flight *flight = TAILQ_FIRST(&flights->all), *next; flight && now - flight->began >= STALL;
-         flight = next) {
-        next = TAILQ_NEXT(flight, link);
-        const bool may_repeat = !flight->changes && !flight->repeated;
-        if (!flight->met_outage && !(may_repeat && now - flight->began >= READ_PATIENCE))
+    for (struct watched_request *watched = TAILQ_FIRST(&probe->pending), *next;
+         watched && now - watched->began >= STALL; watched = next) {
+        next = TAILQ_NEXT(watched, link);
+        const bool may_repeat = !watched->changes && !watched->repeated;
+        if (!watched->met_outage && !(may_repeat && now - watched->began >= READ_PATIENCE))
             continue;
-        flight->repeats = may_repeat;
-        flight->repeated = true;
-        http_abort(flight->call, "the request was lost in an outage");
+        watched->repeats = may_repeat;
+        watched->repeated = true;
+        http_abort(watched->call, "the request was lost in an outage");
     }
 }
 
 static void on_probed(const struct http_response *response, void *context)
 {
-    struct flights *const flights = context;
-    flights->probe = NULL;
+    struct stall_probe *const probe = context;
+    probe->call = NULL;
     if (response->status >= 200 && response->status < 500) {
-        flights->silent_until = 0;
-        end_stalled(flights);
+        probe->silent_until = 0;
+        end_stalled(probe);
     } else {
-        flights->silent_until = clock_steady() + OUTAGE_LASTS;
-        for (struct flight *flight = TAILQ_FIRST(&flights->all); flight; flight = TAILQ_NEXT(flight, link))
-            flight->met_outage = true;
+        probe->silent_until = clock_steady() + OUTAGE_LASTS;
+        for (struct watched_request *watched = TAILQ_FIRST(&probe->pending); watched;
+             watched = TAILQ_NEXT(watched, link))
+            watched->met_outage = true;
     }
-    alarm_set(flights->alarm, until_probe(flights));
+    alarm_set(probe->alarm, until_probe(probe));
 }
 
 static void on_alarm(void *context)
 {
-    struct flights *const flights = context;
-    const int64_t wait = until_probe(flights);
+    struct stall_probe *const probe = context;
+    const int64_t wait = until_probe(probe);
     if (wait) {
-        alarm_set(flights->alarm, wait);
+        alarm_set(probe->alarm, wait);
         return;
     }
-    struct http_request probe = TAILQ_FIRST(&flights->all)->probe;
-    probe.timeout = STALL;
-    flights->probed_at = clock_steady();
-    flights->probe = http_send(flights->http, &probe, on_probed, flights);
+    struct http_request request = TAILQ_FIRST(&probe->pending)->probe_request;
+    request.timeout = STALL;
+    probe->probed_at = clock_steady();
+    probe->call = http_send(probe->http, &request, on_probed, probe);
 }
 
-void flights_open(struct flights *flights, struct arena *arena, struct event_base *loop,
-                  struct http_client *http)
+void stall_probe_open(struct stall_probe *probe, struct arena *arena, struct event_base *loop,
+                      struct http_client *http)
 {
-    *flights = (struct flights){.http = http, .alarm = alarm_new_timer(arena, loop, on_alarm, flights)};
-    TAILQ_INIT(&flights->all);
+    *probe = (struct stall_probe){.http = http, .alarm = alarm_new_timer(arena, loop, on_alarm, probe)};
+    TAILQ_INIT(&probe->pending);
 }
 
-void flights_close(struct flights *flights, const char *failure)
+void stall_probe_close(struct stall_probe *probe, const char *failure)
 {
-    if (flights->probe)
-        http_abort(flights->probe, failure);
-    while (!TAILQ_EMPTY(&flights->all))
-        http_abort(TAILQ_FIRST(&flights->all)->call, failure);
+    if (probe->call)
+        http_abort(probe->call, failure);
+    while (!TAILQ_EMPTY(&probe->pending))
+        http_abort(TAILQ_FIRST(&probe->pending)->call, failure);
 }

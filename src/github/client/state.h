@@ -1,13 +1,11 @@
 /* What a client holds. Internal to this layer. */
 #pragma once
 
-#include "github/client/budgets.h"
 #include "github/client/tokens.h"
 
 struct github {
     struct arena *arena, *settings_arena;
     struct channel channel;
-    struct app app;
     struct tokens tokens;
     struct map catalogs; /* by repository */
     struct budgets budgets;

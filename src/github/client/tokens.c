@@ -3,133 +3,114 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "net/client.h"
 
-/* Entries last as long as the client. What they hold counts only in the generation in which it was asked for.
+/*
+ * What is known of an installation or of a repository. An entry lasts as long as the client, but what it
+ * holds counts only in the generation in which it was asked for.
  */
-struct installation {
+struct entry {
     struct tokens *tokens;
-    const char *mint_path;
+    const char *key; /* an installation's id, or "owner/name" */
     struct waiters waiters;
     int64_t generation;
+
+    struct entry *installation; /* a repository's; the rest is an installation's */
     bool gone;
-    struct arena *token_arena;
+    struct arena *arena; /* holds the token, or the request for it */
     struct token token;
     int64_t renew_at;
 };
 
-struct repository {
-    struct tokens *tokens;
-    const char *name, *lookup_path;
-    struct waiters waiters;
-    int64_t generation;
-    struct installation *installation;
-};
+static const struct github_verdict done = {GITHUB_DONE, NULL, 0};
 
-static void drop_token(void *object)
+static void clear(void *object)
 {
-    struct installation *const installation = object;
-    arena_free(installation->token_arena);
-    installation->token_arena = NULL;
-    installation->token = (struct token){0};
+    struct entry *const entry = object;
+    arena_free(entry->arena);
+    *entry = (struct entry){.tokens = entry->tokens, .key = entry->key, .waiters = entry->waiters};
 }
 
-static bool is_current(const struct tokens *tokens, int64_t generation)
+static bool is_current(const struct entry *entry)
 {
-    return generation == tokens->app->channel->generation;
+    return entry->generation == entry->tokens->channel->generation;
 }
 
-static struct installation *installation_of(struct tokens *tokens, int64_t id)
+static struct entry *entry_of(struct tokens *tokens, const char *key)
+{
+    struct entry *entry = map_get(&tokens->entries, key);
+    if (!entry) {
+        entry = ARENA_NEW(tokens->arena, struct entry);
+        *entry = (struct entry){.tokens = tokens, .key = text_copy(tokens->arena, key)};
+        map_put(tokens->arena, &tokens->entries, entry->key, entry);
+        arena_defer(tokens->arena, clear, entry);
+    }
+    return entry;
+}
+
+/* NULL unless the place names one as owner/name. */
+static struct entry *repository_at(struct tokens *tokens, const struct github_place *place)
 {
     SCOPED_ARENA(arena);
-    const char *const key = text_number(arena, id);
-    struct installation *installation = map_get(&tokens->installations, key);
-    if (!installation) {
-        installation = ARENA_NEW(tokens->arena, struct installation);
-        installation->tokens = tokens;
-        installation->mint_path = text_format(tokens->arena, "/app/installations/%s/access_tokens", key);
-        map_put(tokens->arena, &tokens->installations, text_copy(tokens->arena, key), installation);
-        arena_defer(tokens->arena, drop_token, installation);
-    }
-    return installation;
+    const char *const key = text_lower(arena, text_or(place->repository, ""));
+    return texts_split(arena, key, "/").count == 2 ? entry_of(tokens, key) : NULL;
 }
 
-static struct repository *repository_of(struct tokens *tokens, const char *name)
+static bool exists(const struct entry *installation)
 {
-    SCOPED_ARENA(arena);
-    const char *const key = text_lower(arena, text_or(name, ""));
-    struct repository *repository = map_get(&tokens->repositories, key);
-    const struct texts parts = texts_split(arena, key, "/");
-    if (!repository && parts.count == 2) {
-        repository = ARENA_NEW(tokens->arena, struct repository);
-        repository->tokens = tokens;
-        repository->name = text_copy(tokens->arena, key);
-        repository->lookup_path =
-            text_format(tokens->arena, "/repos/%s/%s/installation", http_escape(arena, parts.items[0]),
-                        http_escape(arena, parts.items[1]));
-        map_put(tokens->arena, &tokens->repositories, repository->name, repository);
-    }
-    return repository;
-}
-
-static bool is_gone(const struct installation *installation)
-{
-    return installation->gone && is_current(installation->tokens, installation->generation);
+    return installation && !(installation->gone && is_current(installation));
 }
 
 /* NULL if it has to be looked up. */
-static struct installation *installation_at(struct tokens *tokens, const struct github_place *place)
+static struct entry *installation_at(struct tokens *tokens, const struct github_place *place)
 {
-    struct installation *const named =
-        place->installation ? installation_of(tokens, place->installation) : NULL;
-    if (named && !is_gone(named))
+    SCOPED_ARENA(arena);
+    struct entry *const named =
+        place->installation ? entry_of(tokens, text_number(arena, place->installation)) : NULL;
+    if (exists(named))
         return named;
-    const struct repository *const repository = repository_of(tokens, place->repository);
-    struct installation *const found =
-        repository && is_current(tokens, repository->generation) ? repository->installation : NULL;
-    return found && !is_gone(found) ? found : NULL;
+    const struct entry *const repository = repository_at(tokens, place);
+    return repository && is_current(repository) && exists(repository->installation) ? repository->installation
+                                                                                    : NULL;
 }
 
 const struct token *tokens_get(struct tokens *tokens, const struct github_place *place)
 {
-    const struct installation *const installation = installation_at(tokens, place);
-    const bool usable = installation && installation->token.text &&
-                        is_current(tokens, installation->generation) && clock_now() < installation->renew_at;
+    const struct entry *const installation = installation_at(tokens, place);
+    const bool usable = installation && is_current(installation) && clock_now() < installation->renew_at;
     return usable ? &installation->token : NULL;
 }
 
 void tokens_forget(struct tokens *tokens, const struct github_place *place, int64_t minted_at)
 {
-    struct installation *const installation = installation_at(tokens, place);
+    struct entry *const installation = installation_at(tokens, place);
     if (!installation || installation->token.minted_at != minted_at)
         return;
-    drop_token(installation);
-    struct repository *const repository = repository_of(tokens, place->repository);
+    clear(installation);
+    struct entry *const repository = repository_at(tokens, place);
     if (repository)
         repository->installation = NULL;
 }
 
-static struct github_verdict keep_token(struct installation *installation, const struct github_reply *reply)
+static struct github_verdict keep_token(struct entry *installation, const struct github_reply *reply)
 {
     const char *const text = json_string_at(reply->json, "token");
-    const char *const expiry = json_string_at(reply->json, "expires_at");
     int64_t expires_at;
-    if (text_empty(text) || strpbrk(text, " \r\n") || !expiry || !clock_parse(expiry, &expires_at))
+    if (text_empty(text) || strpbrk(text, " \r\n") ||
+        !clock_parse(json_string_at(reply->json, "expires_at"), &expires_at))
         return (struct github_verdict){GITHUB_RETRY, "GitHub's answer holds no usable installation token", 0};
     const int64_t lifetime = MAX(expires_at - reply->answer->now, SECOND);
-    installation->token_arena = arena_new();
-    installation->token = (struct token){text_copy(installation->token_arena, text), clock_now()};
+    installation->token = (struct token){text_copy(installation->arena, text), clock_now()};
     installation->renew_at = installation->token.minted_at + lifetime - MIN(lifetime / 4, 5 * MINUTE);
-    return (struct github_verdict){GITHUB_DONE, NULL, 0};
+    return done;
 }
 
 static void on_minted(const struct github_reply *reply, void *context)
 {
-    struct installation *const installation = context;
+    struct entry *const installation = context;
     struct github_verdict verdict = reply->verdict;
     installation->gone = verdict.kind == GITHUB_MISSING;
-    if (installation->gone || !is_current(installation->tokens, installation->generation))
-        verdict = (struct github_verdict){GITHUB_DONE, NULL, 0};
+    if (installation->gone || !is_current(installation))
+        verdict = done;
     else if (verdict.kind == GITHUB_DONE)
         verdict = keep_token(installation, reply);
     else if (verdict.kind == GITHUB_REFUSED)
@@ -137,64 +118,44 @@ static void on_minted(const struct github_reply *reply, void *context)
     waiters_wake(&installation->waiters, verdict);
 }
 
-static void mint(struct installation *installation)
-{
-    struct app *const app = installation->tokens->app;
-    drop_token(installation);
-    installation->gone = false;
-    installation->generation = app->channel->generation;
-    app_send(app, &(struct channel_request){.method = "POST", .path = installation->mint_path, .body = "{}"},
-             on_minted, installation);
-}
-
-static struct github_verdict keep_installation(struct repository *repository,
-                                               const struct github_reply *reply)
-{
-    const int64_t id = json_number_at(reply->json, "id");
-    if (!id)
-        return (struct github_verdict){GITHUB_RETRY, "GitHub's answer names no installation", 0};
-    repository->installation = installation_of(repository->tokens, id);
-    repository->installation->gone = false;
-    return (struct github_verdict){GITHUB_DONE, NULL, 0};
-}
-
 static void on_looked_up(const struct github_reply *reply, void *context)
 {
     SCOPED_ARENA(arena);
-    struct repository *const repository = context;
+    struct entry *const repository = context;
     struct github_verdict verdict = reply->verdict;
-    if (!is_current(repository->tokens, repository->generation)) {
-        verdict = (struct github_verdict){GITHUB_DONE, NULL, 0};
+    const int64_t id = json_number_at(reply->json, "id");
+    if (!is_current(repository)) {
+        verdict = done;
+    } else if (verdict.kind == GITHUB_DONE && !id) {
+        verdict = (struct github_verdict){GITHUB_RETRY, "GitHub's answer names no installation", 0};
     } else if (verdict.kind == GITHUB_DONE) {
-        verdict = keep_installation(repository, reply);
+        repository->installation = entry_of(repository->tokens, text_number(arena, id));
+        repository->installation->gone = false;
     } else if (verdict.kind == GITHUB_MISSING) {
         verdict.kind = GITHUB_REFUSED;
         verdict.cause = text_format(
-            arena, "the App is not installed on %s; install it, or check github.api_url", repository->name);
+            arena, "the App is not installed on %s; install it, or check github.api_url", repository->key);
     }
     waiters_wake(&repository->waiters, verdict);
-}
-
-static void look_up(struct repository *repository)
-{
-    struct app *const app = repository->tokens->app;
-    repository->installation = NULL;
-    repository->generation = app->channel->generation;
-    app_send(app, &(struct channel_request){.method = "GET", .path = repository->lookup_path}, on_looked_up,
-             repository);
 }
 
 bool tokens_fetch(struct arena *arena, struct tokens *tokens, const struct github_place *place,
                   verdict_callback *callback, void *context)
 {
-    struct installation *const installation = installation_at(tokens, place);
-    if (installation) {
-        if (waiters_join(arena, &installation->waiters, callback, context))
-            mint(installation);
-        return true;
-    }
-    struct repository *const repository = repository_of(tokens, place->repository);
-    if (repository && waiters_join(arena, &repository->waiters, callback, context))
-        look_up(repository);
-    return repository;
+    struct entry *const installation = installation_at(tokens, place);
+    struct entry *const entry = installation ? installation : repository_at(tokens, place);
+    if (!entry || !waiters_join(arena, &entry->waiters, callback, context))
+        return entry;
+    clear(entry);
+    entry->arena = arena_new();
+    entry->generation = tokens->channel->generation;
+    struct channel_request request = {.method = installation ? "POST" : "GET",
+                                      .body = installation ? "{}" : NULL};
+    const struct texts parts = texts_split(arena, entry->key, "/");
+    request.path = installation
+                       ? text_format(entry->arena, "/app/installations/%s/access_tokens", entry->key)
+                       : text_format(entry->arena, "/repos/%s/%s/installation",
+                                     http_escape(arena, parts.items[0]), http_escape(arena, parts.items[1]));
+    channel_send(tokens->channel, &request, NULL, installation ? on_minted : on_looked_up, entry);
+    return true;
 }

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "base/map.h"
-#include "github/client/app.h"
+#include "github/client/channel.h"
 #include "github/client/waiters.h"
 
 struct tokens {
     struct arena *arena;
-    struct app *app;
-    struct map installations, repositories;
+    struct channel *channel;
+    struct map entries;
 };
 
 struct token {

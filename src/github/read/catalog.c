@@ -1,11 +1,12 @@
 #include "github/read/catalog.h"
 
 #include "base/clock.h"
+#include "github/client/pager.h"
 #include "github/client/state.h"
 
-/* A renamed label keeps its id, so no error would ever tell that the cache is wrong about it. */
+/* The cache expires, since a renamed label keeps its id and so causes no error that would refresh it. */
 #define MAX_AGE (15 * MINUTE)
-#define NOTE_LASTS MINUTE
+#define ABSENCE_LASTS MINUTE
 
 static const char catalog_query[] = {
 #include "github/read/catalog.graphql.inc"
@@ -15,9 +16,8 @@ struct entry {
     const char *name, *id;
 };
 
-/* A name that a lookup lacked. */
-struct note {
-    enum catalog_section section;
+/* A label that a lookup did not find. */
+struct absence {
     const char *name;
     int64_t time;
     int64_t taken_before; /* for a name that GitHub says is taken, the serial of the next lookup */
@@ -31,17 +31,17 @@ struct listing {
     json_object *categories;
     struct section {
         ARRAY(struct entry) entries;
-        bool believed;
+        bool is_valid;
     } sections[2];
-    ARRAY(struct note) notes;
+    ARRAY(struct absence) absences;
 };
 
 struct catalog {
     struct github *github;
-    struct github_place place;
+    const char *repository;
     struct listing current, next;
     int64_t lookups;
-    const char *cursor;
+    struct pager pager;
     struct waiters waiters;
 };
 
@@ -59,9 +59,9 @@ struct catalog *catalog_of(struct github *github, const char *repository)
     if (!catalog) {
         catalog = ARENA_NEW(github->arena, struct catalog);
         catalog->github = github;
-        catalog->place.repository = text_copy(github->arena, key);
+        catalog->repository = text_copy(github->arena, key);
         catalog->current.arena = arena_new();
-        map_put(github->arena, &github->catalogs, catalog->place.repository, catalog);
+        map_put(github->arena, &github->catalogs, catalog->repository, catalog);
         arena_defer(github->arena, release, catalog);
     }
     return catalog;
@@ -80,35 +80,35 @@ const char *catalog_id(const struct catalog *catalog, enum catalog_section secti
     return NULL;
 }
 
-static bool is_recent(const struct note *note)
+static bool is_recent(const struct absence *absence)
 {
-    return clock_now() - note->time < NOTE_LASTS;
+    return clock_now() - absence->time < ABSENCE_LASTS;
 }
 
-static struct note *find_note(const struct catalog *catalog, enum catalog_section section, const char *name)
+static struct absence *find_absence(const struct catalog *catalog, const char *name)
 {
-    ARRAY_EACH (note, &catalog->current.notes)
-        if (note->section == section && text_equal_nocase(note->name, name) && is_recent(note))
-            return note;
+    ARRAY_EACH (absence, &catalog->current.absences)
+        if (text_equal_nocase(absence->name, name) && is_recent(absence))
+            return absence;
     return NULL;
 }
 
-static struct note *make_note(struct catalog *catalog, enum catalog_section section, const char *name)
+static struct absence *record_absence(struct catalog *catalog, const char *name)
 {
     struct listing *const listing = &catalog->current;
-    struct note *note = find_note(catalog, section, name);
-    if (!note) {
-        note = ARRAY_ADD(listing->arena, &listing->notes);
-        *note = (struct note){.section = section, .name = text_copy(listing->arena, name)};
+    struct absence *absence = find_absence(catalog, name);
+    if (!absence) {
+        absence = ARRAY_ADD(listing->arena, &listing->absences);
+        absence->name = text_copy(listing->arena, name);
     }
-    note->time = clock_now();
-    return note;
+    absence->time = clock_now();
+    return absence;
 }
 
 static bool is_fresh(const struct catalog *catalog, enum catalog_section section)
 {
     const struct listing *const listing = &catalog->current;
-    return listing->sections[section].believed &&
+    return listing->sections[section].is_valid &&
            listing->generation == catalog->github->channel.generation &&
            clock_now() - listing->time < MAX_AGE;
 }
@@ -121,32 +121,32 @@ json_object *catalog_categories(const struct catalog *catalog)
 bool catalog_covers(const struct catalog *catalog, enum catalog_section section, const char *name)
 {
     return is_fresh(catalog, section) &&
-           (catalog_id(catalog, section, name) || find_note(catalog, section, name));
+           (catalog_id(catalog, section, name) || (section == CATALOG_LABELS && find_absence(catalog, name)));
 }
 
 void catalog_note_absence(struct catalog *catalog, enum catalog_section section, const char *name)
 {
     /* A missing category parks the move, and a retry must see the one that was then created. */
     if (section == CATALOG_LABELS && !catalog_id(catalog, section, name))
-        make_note(catalog, section, name);
+        record_absence(catalog, name);
 }
 
 void catalog_doubt(struct catalog *catalog)
 {
-    catalog->current.sections[CATALOG_LABELS].believed = false;
-    catalog->current.sections[CATALOG_CATEGORIES].believed = false;
+    catalog->current.sections[CATALOG_LABELS].is_valid = false;
+    catalog->current.sections[CATALOG_CATEGORIES].is_valid = false;
 }
 
 bool catalog_note_taken(struct catalog *catalog, const char *name)
 {
-    /* Whoever won the race was one of our own writes. */
+    /* Another write of ours has created it meanwhile. */
     if (catalog_id(catalog, CATALOG_LABELS, name))
         return true;
     catalog_doubt(catalog);
-    struct note *const note = make_note(catalog, CATALOG_LABELS, name);
-    if (!note->taken_before)
-        note->taken_before = catalog->lookups + 1;
-    return catalog->current.serial < note->taken_before;
+    struct absence *const absence = record_absence(catalog, name);
+    if (!absence->taken_before)
+        absence->taken_before = catalog->lookups + 1;
+    return catalog->current.serial < absence->taken_before;
 }
 
 static void add_entry(struct listing *listing, enum catalog_section section, const char *name, const char *id)
@@ -171,37 +171,40 @@ static void add_nodes(struct listing *listing, enum catalog_section section, jso
         add_entry(listing, section, json_string_at(node.value, key), json_string_at(node.value, "id"));
 }
 
-static void read_page(struct listing *listing, json_object *repository)
+static enum page_result read_page(json_object *data, json_object *labels, void *context)
 {
-    json_object *const categories = json_at(repository, "discussionCategories.nodes");
+    struct listing *const listing = &((struct catalog *)context)->next;
+    json_object *const categories = json_at(data, "repository.discussionCategories.nodes");
     if (categories && !listing->repository_id) {
-        listing->repository_id = text_copy(listing->arena, json_string_at(repository, "id"));
+        listing->repository_id = text_copy(listing->arena, json_string_at(data, "repository.id"));
         listing->categories = json_own(listing->arena, json_object_get(categories));
         /* Names come first, since one category's name can be another's slug. */
         add_nodes(listing, CATALOG_CATEGORIES, categories, "name");
         add_nodes(listing, CATALOG_CATEGORIES, categories, "slug");
-        listing->sections[CATALOG_CATEGORIES].believed = true;
+        listing->sections[CATALOG_CATEGORIES].is_valid = true;
     }
-    add_nodes(listing, CATALOG_LABELS, json_at(repository, "labels.nodes"), "name");
+    add_nodes(listing, CATALOG_LABELS, json_at(labels, "nodes"), "name");
+    return listing->repository_id ? PAGE_WANTS_MORE : PAGE_INCOMPLETE;
 }
 
 static void adopt_next(struct catalog *catalog)
 {
     struct listing *const next = &catalog->next;
-    ARRAY_EACH (note, &catalog->current.notes) {
-        if (is_recent(note) && catalog->current.generation == next->generation) {
-            struct note *const kept = ARRAY_ADD(next->arena, &next->notes);
-            *kept = *note;
-            kept->name = text_copy(next->arena, note->name);
+    ARRAY_EACH (absence, &catalog->current.absences) {
+        if (is_recent(absence) && catalog->current.generation == next->generation) {
+            struct absence *const kept = ARRAY_ADD(next->arena, &next->absences);
+            *kept = *absence;
+            kept->name = text_copy(next->arena, absence->name);
         }
     }
     arena_free(catalog->current.arena);
     catalog->current = *next;
 }
 
-static void end_lookup(struct catalog *catalog, struct github_verdict verdict)
+static void end_lookup(struct github_verdict verdict, void *context)
 {
-    catalog->next.sections[CATALOG_LABELS].believed = verdict.kind == GITHUB_DONE;
+    struct catalog *const catalog = context;
+    catalog->next.sections[CATALOG_LABELS].is_valid = verdict.kind == GITHUB_DONE;
     if (catalog->next.repository_id)
         adopt_next(catalog);
     else
@@ -210,47 +213,28 @@ static void end_lookup(struct catalog *catalog, struct github_verdict verdict)
     waiters_wake(&catalog->waiters, verdict);
 }
 
-static void ask_page(struct catalog *catalog, const char *cursor);
-
-static void on_page(const struct github_reply *reply, void *context)
-{
-    static const struct github_verdict incomplete = {GITHUB_RETRY, "GitHub's list of labels is incomplete",
-                                                     0};
-    struct catalog *const catalog = context;
-    json_object *const repository = json_at(reply->json, "data.repository");
-    json_object *const page = json_at(repository, "labels.pageInfo");
-    const char *const cursor = json_string_at(page, "endCursor");
-    const bool more = json_true_at(page, "hasNextPage");
-    read_page(&catalog->next, repository);
-
-    const bool done = reply->verdict.kind == GITHUB_DONE;
-    const bool stuck = more && (!cursor || text_equal(cursor, catalog->cursor));
-    if (done && (!page || !catalog->next.repository_id || stuck))
-        end_lookup(catalog, incomplete);
-    else if (done && more)
-        ask_page(catalog, cursor);
-    else
-        end_lookup(catalog, reply->verdict);
-}
-
-static void ask_page(struct catalog *catalog, const char *cursor)
-{
-    SCOPED_ARENA(arena);
-    json_object *const variables = github_variables(arena, catalog->place.repository);
-    json_put_string(variables, "after", cursor);
-    catalog->cursor = text_copy(catalog->next.arena, cursor);
-    github_graphql(catalog->github, &catalog->place, catalog_query, variables, on_page, catalog);
-}
-
 void catalog_refresh(struct arena *arena, struct catalog *catalog, int64_t installation,
                      verdict_callback *callback, void *context)
 {
     if (!waiters_join(arena, &catalog->waiters, callback, context))
         return;
-    catalog->place.installation = installation;
     catalog->next = (struct listing){.arena = arena_new(),
                                      .generation = catalog->github->channel.generation,
                                      .time = clock_now(),
                                      .serial = ++catalog->lookups};
-    ask_page(catalog, NULL);
+    catalog->pager = (struct pager){
+        .arena = catalog->next.arena,
+        .github = catalog->github,
+        .place = {installation, catalog->repository},
+        .query = catalog_query,
+        .variables = github_variables(catalog->next.arena, catalog->repository),
+        .connection = "repository.labels",
+        .incomplete = "GitHub's list of labels is incomplete",
+        .page_size = 100,
+        .reads_partial = true,
+        .read = read_page,
+        .done = end_lookup,
+        .context = catalog,
+    };
+    pager_start(&catalog->pager);
 }

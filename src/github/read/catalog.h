@@ -17,7 +17,7 @@ struct catalog;
 /* Lives as long as the client. */
 struct catalog *catalog_of(struct github *github, const char *repository);
 
-/* Whether the cache can be believed about this name: it has the id, or a recent lookup lacked it. */
+/* Whether this name needs no lookup: the cache has its id, or a recent lookup did not find it. */
 bool catalog_covers(const struct catalog *catalog, enum catalog_section section, const char *name);
 /*
  * Looks everything up, or joins the lookup under way. The categories may be loaded even if it fails.

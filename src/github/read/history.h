@@ -1,4 +1,4 @@
-/* Reads discussions as they stand now. Results go into the caller's arena, which lasts until the callback. */
+/* Reads threads as they stand now. Results go into the caller's arena, which lasts until the callback. */
 #pragma once
 
 #include "event/event.h"
@@ -6,13 +6,14 @@
 #include "github/client/waiters.h"
 
 struct history_list {
+    const struct thread_kind *kind; /* NULL for the first of thread_kinds */
     const char *repository;
     int64_t since;
     const char *cursor; /* NULL for the first page; afterwards the next page's, or NULL after the last */
     ARRAY(int64_t) numbers;
 };
 
-/* One page of the discussions that changed since then, the latest first. */
+/* One page of the threads that changed since then, the latest first. */
 void history_list(struct arena *arena, struct github *github, struct history_list *list,
                   verdict_callback *callback, void *context);
 
@@ -25,7 +26,8 @@ struct past_post {
 };
 
 struct history {
-    bool opening_only;   /* set by a caller that needs no comments */
+    const struct thread_kind *kind; /* NULL for the first of thread_kinds */
+    bool opening_only;              /* set by a caller that needs no comments */
     struct event thread; /* what all events of the thread share. The caller sets repository and number. */
     ARRAY(struct past_post) posts; /* the opening post, then comments and replies in no order */
     int64_t updated_at, closed_at;
@@ -35,7 +37,6 @@ struct history {
 /* With all comments and replies. GITHUB_MISSING if it is gone; GITHUB_REFUSED past 32 MiB of posts. */
 void history_read(struct arena *arena, struct github *github, struct history *history,
                   verdict_callback *callback, void *context);
-/* From a GraphQL Repository and Discussion with the fields that history_read asks for. False if they lack any
- * id. */
-bool history_read_opening(struct arena *arena, json_object *repository, json_object *discussion,
+/* From a repository and a thread, with fields as the history query has them. False if the ids are missing. */
+bool history_read_opening(struct arena *arena, json_object *repository, json_object *node,
                           struct history *history);

@@ -6,8 +6,8 @@
 
 #include "base/clock.h"
 #include "base/map.h"
+#include "event/login.h"
 #include "github/client/client.h"
-#include "github/write/finder.h"
 #include "post/summary.h"
 
 enum {
@@ -96,13 +96,13 @@ static void trust_insiders(struct chooser *chooser, const struct candidates *all
     chooser->trust.logins = texts_copy(arena, &chooser->trust.logins);
     ARRAY_EACH (one, all)
         if (names_find(insiders, text_or(json_string_at(one->node, "authorAssociation"), "")) >= 0)
-            texts_include(arena, &chooser->trust.logins, finder_login(arena, json_at(one->node, "author")));
+            texts_include(arena, &chooser->trust.logins, login_of_actor(arena, json_at(one->node, "author")));
 }
 
 static const char *untrusted_editor(const struct chooser *chooser, json_object *node)
 {
     const struct recall_trust *const trust = &chooser->trust;
-    const char *const editor = finder_login(chooser->arena, json_at(node, "editor"));
+    const char *const editor = login_of_actor(chooser->arena, json_at(node, "editor"));
     if ((editor || json_at(node, "lastEditedAt")) && !texts_has(&trust->logins, editor))
         return text_or(editor, "a deleted account");
     struct texts editors = {0};
@@ -133,7 +133,7 @@ static void consider(struct chooser *chooser, const struct candidate *one)
 {
     struct arena *const arena = chooser->arena;
     struct recollection *const found = chooser->found;
-    const char *const author = finder_login(arena, json_at(one->node, "author"));
+    const char *const author = login_of_actor(arena, json_at(one->node, "author"));
     if (!texts_has(&chooser->trust.logins, author)) {
         texts_include(arena, &chooser->strangers, text_or(author, "a deleted account"));
         chooser->strangers_posts++;

@@ -4,6 +4,7 @@
 
 #include "base/digest.h"
 #include "base/pattern.h"
+#include "event/kinds.h"
 #include "net/client.h"
 
 /* The page travels in an address, so it is terse, and has its own copy of the dashboard's look. */
@@ -30,11 +31,12 @@ static json_object *describe(struct arena *arena, const struct manifest *manifes
     json_put_string(json_put_object(app, "hook_attributes"), "url", manifest->webhook_url);
     json_put_string(app, "redirect_url", MANIFEST_REDIRECT);
     json_put_bool(app, "public", false);
-    const struct texts events = texts_split(arena, "discussion discussion_comment", " ");
+    const struct texts events = thread_kinds_webhooks(arena);
     json_put_texts(app, "default_events", &events);
     json_object *const permissions = json_put_object(app, "default_permissions");
     json_put_string(permissions, "metadata", "read");
-    json_put_string(permissions, "discussions", "write");
+    for (const struct thread_kind *kind = thread_kinds; kind->name; kind++)
+        json_put_string(permissions, kind->permission_key, "write");
     json_put_string(permissions, "issues", "write");
     json_put_string(permissions, "contents", manifest->dispatch ? "write" : NULL);
     return app;

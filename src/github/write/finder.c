@@ -1,138 +1,129 @@
 #include "github/write/finder.h"
 
 #include "base/clock.h"
-#include "net/client.h"
+#include "event/login.h"
+#include "github/client/pager.h"
+#include "github/read/history.h"
 #include "post/comment.h"
 
-enum {
-    PAGE_SIZE = 100
-};
-
-static const char finder_query[] = {
-#include "github/write/finder.graphql.inc"
-};
-
 struct finder {
-    struct arena *arena;
-    struct github *github;
+    struct pager pager;
     struct thread_write *write;
+    bool seeks_thread;
+    int64_t too_old; /* a post of this time or earlier is none of those sought */
     verdict_callback *callback;
     void *context;
-    int64_t not_before, page_size;
-    const char *cursor;
 };
 
 bool finder_seeks(const struct write_part *part)
 {
-    return part->effect->kind == EFFECT_COMMENT && part->uncertain;
+    return effect_types[part->effect->kind].is_post && part->uncertain;
 }
 
-void finder_read_comment(struct arena *arena, json_object *node, struct posted_comment *comment)
+bool finder_take_post(struct thread_write *write, struct write_part *part, json_object *node)
 {
-    comment->id = json_number_at(node, "databaseId");
-    comment->node_id = text_copy(arena, json_string_at(node, "id"));
-    comment->url = text_copy(arena, json_string_at(node, "url"));
+    if (part->effect->kind == EFFECT_CREATE) {
+        struct history made = {.kind = write->kind, .thread.repository = write->place.repository};
+        if (!history_read_opening(write->arena, json_at(node, "repository"), node, &made))
+            return false;
+        json_object *const sent = json_parse_or_null(write->arena, part->effect->text);
+        made.thread.number = write->number = json_number_at(node, "number");
+        made.thread.title = json_string_at(sent, "title");
+        made.thread.opening.body = json_string_at(sent, "body");
+        write->created = made.thread;
+    }
+    part->comment.id = json_number_at(node, "databaseId");
+    part->comment.node_id = text_copy(write->arena, json_string_at(node, "id"));
+    part->comment.url = text_copy(write->arena, json_string_at(node, "url"));
+    return part->comment.node_id;
 }
 
-const char *finder_login(struct arena *arena, json_object *author)
+/* Posts come newest first, so each match shows that the one before is a copy. False if a match has no id. */
+static bool consider(const struct finder *finder, json_object *node)
 {
-    const char *const name = json_string_at(author, "login");
-    const bool lacks_suffix =
-        text_equal(json_string_at(author, "__typename"), "Bot") && !text_contains(name, "[bot]");
-    return name ? text_format(arena, "%s%s", name, lacks_suffix ? "[bot]" : "") : NULL;
-}
-
-bool finder_is_author(json_object *author, const char *login)
-{
-    SCOPED_ARENA(arena);
-    const char *const name = finder_login(arena, author);
-    return name && text_equal_nocase(name, login);
-}
-
-/* Comments come newest first, so each match makes a copy of the one before. */
-static void consider(const struct finder *finder, json_object *node)
-{
-    if (!finder_is_author(json_at(node, "author"), github_login(finder->github)))
-        return;
     SCOPED_ARENA(arena);
     struct thread_write *const write = finder->write;
-    const char *const effect = comment_effect(arena, write->id, text_or(json_string_at(node, "body"), ""));
+    if (!text_equal_nocase(login_of_actor(arena, json_at(node, "author")),
+                           github_login(finder->pager.github)))
+        return true;
+    const char *const key = comment_effect(arena, finder->seeks_thread ? COMMENT_NO_THREAD : write->id,
+                                           text_or(json_string_at(node, "body"), ""));
     ARRAY_EACH (part, &write->parts) {
         struct posted_comment *const comment = &part->comment;
-        if (!effect || !finder_seeks(part) || !text_equal(effect, part->effect->key) ||
-            text_equal(comment->node_id, json_string_at(node, "id")))
+        if (!key || !finder_seeks(part) || !text_equal(key, part->effect->key) ||
+            (comment->found && text_equal(comment->node_id, json_string_at(node, "id"))))
             continue;
         if (comment->found)
             texts_add(write->arena, &comment->copies, comment->node_id);
-        finder_read_comment(write->arena, node, comment);
+        if (!finder_take_post(write, part, node))
+            return false;
         comment->found = true;
     }
+    return true;
 }
 
-static bool is_too_old(const struct finder *finder, json_object *node)
+static enum page_result read_page(json_object *data UNUSED, json_object *connection, void *context)
 {
-    int64_t created;
-    /* GitHub's times are cut to whole seconds. */
-    return clock_parse(json_string_at(node, "createdAt"), &created) && created + SECOND <= finder->not_before;
-}
-
-static void ask_page(struct finder *finder);
-
-static void read_page(struct finder *finder, json_object *comments, struct github_verdict verdict)
-{
-    static const struct github_verdict incomplete = {GITHUB_RETRY, "GitHub's list of comments is incomplete",
-                                                     0};
-    json_object *const nodes = json_at(comments, "nodes");
-    for (size_t i = json_length(nodes); i > 0; i--)
-        consider(finder, json_object_array_get_idx(nodes, i - 1));
-
-    const char *const cursor = json_string_at(comments, "pageInfo.startCursor");
-    const bool more =
-        json_true_at(comments, "pageInfo.hasPreviousPage") && !is_too_old(finder, json_at(nodes, "0"));
-    if (!nodes || !github_login(finder->github) ||
-        (more && (!cursor || text_equal(cursor, finder->cursor)))) {
-        finder->callback(verdict_worse(incomplete, verdict), finder->context);
-    } else if (more) {
-        finder->cursor = text_copy(finder->arena, cursor);
-        ask_page(finder);
-    } else {
-        finder->callback(verdict, finder->context);
+    const struct finder *const finder = context;
+    json_object *const nodes = json_at(connection, "nodes");
+    const size_t count = json_length(nodes);
+    enum page_result result = PAGE_WANTS_MORE;
+    if (!github_login(finder->pager.github))
+        return PAGE_INCOMPLETE;
+    for (size_t i = 0; i < count; i++) {
+        json_object *const node =
+            json_object_array_get_idx(nodes, finder->pager.backwards ? count - 1 - i : i);
+        int64_t created;
+        if (!consider(finder, node))
+            return PAGE_INCOMPLETE;
+        /* Copies of a thread are never deleted, so there is no need to look for more. */
+        if (finder->seeks_thread && finder->write->parts.items->comment.found)
+            return PAGE_ENOUGH;
+        if (clock_parse(json_string_at(node, "createdAt"), &created) && created <= finder->too_old)
+            result = PAGE_ENOUGH;
     }
+    return result;
 }
 
-static void on_page(const struct github_reply *reply, void *context)
+static void on_done(struct github_verdict verdict, void *context)
 {
-    struct finder *const finder = context;
-    const struct http_response *const response = reply->response;
-    if (reply->verdict.kind == GITHUB_DONE) {
-        read_page(finder, json_at(reply->json, "data.node.comments"), reply->verdict);
-    } else if (response && response->status == 200 && response->failure && finder->page_size > 1) {
-        /* Anyone can fill a page with long comments until it passes max_response. */
-        finder->page_size = MAX(finder->page_size / 4, 1);
-        ask_page(finder);
-    } else {
-        finder->callback(reply->verdict, finder->context);
-    }
-}
-
-static void ask_page(struct finder *finder)
-{
-    SCOPED_ARENA(arena);
-    json_object *const variables = json_new_object(arena);
-    json_put_string(variables, "discussion", finder->write->node_id);
-    json_put_number(variables, "count", finder->page_size);
-    json_put_string(variables, "before", finder->cursor);
-    github_graphql(finder->github, &finder->write->place, finder_query, variables, on_page, finder);
+    const struct finder *const finder = context;
+    finder->callback(verdict, finder->context);
 }
 
 void finder_start(struct arena *arena, struct github *github, struct thread_write *write,
                   verdict_callback *callback, void *context)
 {
-    struct finder *const finder = ARENA_NEW(arena, struct finder);
-    *finder = (struct finder){
-        arena, github, write, callback, context, .not_before = UNLIMITED, .page_size = PAGE_SIZE};
+    const struct thread_queries *const queries = &write->kind->queries;
+    const bool seeks_thread = write->parts.items->effect->kind == EFFECT_CREATE;
+    int64_t not_before = UNLIMITED;
     ARRAY_EACH (part, &write->parts)
         if (finder_seeks(part))
-            finder->not_before = MIN(finder->not_before, part->effect->not_before);
-    ask_page(finder);
+            not_before = MIN(not_before, part->effect->not_before);
+    struct finder *const finder = ARENA_NEW(arena, struct finder);
+    /* GitHub cuts its times to whole seconds, and a new thread's not_before is only an estimate of its clock.
+     */
+    *finder = (struct finder){.write = write,
+                              .seeks_thread = seeks_thread,
+                              .too_old = not_before - (seeks_thread ? MINUTE : SECOND),
+                              .callback = callback,
+                              .context = context};
+    finder->pager = (struct pager){
+        .arena = arena,
+        .github = github,
+        .place = write->place,
+        .query = seeks_thread ? text_format(arena, "%s\n%s", queries->latest_threads, queries->opening)
+                              : queries->latest_comments,
+        .variables = seeks_thread ? github_variables(arena, write->place.repository) : json_new_object(arena),
+        .connection = seeks_thread ? "repository.threads" : "node.comments",
+        .incomplete = text_format(arena, "GitHub's list of %ss is incomplete",
+                                  seeks_thread ? write->kind->name : "comment"),
+        .page_size = seeks_thread ? 20 : 100,
+        .backwards = !seeks_thread,
+        .read = read_page,
+        .done = on_done,
+        .context = finder,
+    };
+    json_put_string(finder->pager.variables, "thread", seeks_thread ? NULL : write->node_id);
+    pager_start(&finder->pager);
 }

@@ -1,20 +1,17 @@
-/* Finds out whether a write's uncertain comments were posted after all. Internal to this layer. */
+/* Finds out whether a write's uncertain posts were made after all. Internal to this layer. */
 #pragma once
 
 #include "github/client/waiters.h"
-#include "github/write/write.h"
+#include "github/write/parts.h"
 
 bool finder_seeks(const struct write_part *part);
 /*
- * Reads the thread from its newest comment back to the earliest not_before, and fills in the comment of each
- * part that it seeks. Only with GITHUB_DONE is that complete. The arena is the caller's.
+ * Reads the thread's comments, or for an EFFECT_CREATE the repository's threads, from the newest back to the
+ * earliest not_before. Fills in each part that it finds, but is complete only with GITHUB_DONE. The arena is
+ * the caller's.
  */
 void finder_start(struct arena *arena, struct github *github, struct thread_write *write,
                   verdict_callback *callback, void *context);
-
-/* From a GraphQL DiscussionComment with id, databaseId and url. */
-void finder_read_comment(struct arena *arena, json_object *node, struct posted_comment *comment);
-/* The login of a GraphQL actor as webhooks spell it, or NULL for a deleted account. */
-const char *finder_login(struct arena *arena, json_object *author);
-/* Whether a GraphQL author, with __typename and login, is the account that webhooks call login. Pure. */
-bool finder_is_author(json_object *author, const char *login);
+/* Fills in the part, and for an EFFECT_CREATE the write, from the post's GraphQL node. False if it has no id.
+ */
+bool finder_take_post(struct thread_write *write, struct write_part *part, json_object *node);

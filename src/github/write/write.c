@@ -5,11 +5,16 @@
 #include "github/client/state.h"
 #include "github/read/catalog.h"
 #include "github/write/batch.h"
-#include "github/write/creation.h"
 #include "github/write/finder.h"
 #include "routing/handoff/labels.h"
 
-/* A write goes through these stages: search, look up, plan and send, settle. Parts start as GITHUB_DONE. */
+/* One mutation of the batch. */
+struct step {
+    struct write_part *part;
+    const char *new_label; /* the label that it creates, or NULL */
+};
+
+/* A write searches for uncertain posts, looks up ids, sends a batch and reads its results. */
 struct job {
     struct arena *arena;
     struct github *github;
@@ -17,9 +22,10 @@ struct job {
     write_callback *callback;
     void *context;
     struct catalog *catalog;
+    json_object *creation; /* the text of an EFFECT_CREATE; NULL for any other write */
     bool looked_up;
     struct batch batch;
-    struct creation creation;
+    ARRAY(struct step) steps;
 };
 
 static void finish(struct job *job)
@@ -28,6 +34,7 @@ static void finish(struct job *job)
     arena_free(job->arena);
 }
 
+/* Parts start as GITHUB_DONE, and keep the worst verdict that they get. */
 static void judge(const struct job *job, struct write_part *part, struct github_verdict verdict)
 {
     part->verdict = verdict_worse(part->verdict, verdict_copy(job->write->arena, verdict));
@@ -40,9 +47,18 @@ static void note_limit(const struct job *job, struct github_verdict verdict)
     job->write->limit = verdict_worse(job->write->limit, verdict_copy(job->write->arena, verdict));
 }
 
-static bool is_open(const struct write_part *part)
+static bool is_unsent(const struct write_part *part)
 {
     return part->verdict.kind == GITHUB_DONE && !part->comment.found;
+}
+
+static void finish_unsent(struct job *job, struct github_verdict verdict)
+{
+    ARRAY_EACH (part, &job->write->parts)
+        if (is_unsent(part))
+            judge(job, part, verdict);
+    note_limit(job, verdict);
+    finish(job);
 }
 
 /* Ends the write if a query was told to wait. */
@@ -51,22 +67,19 @@ static bool yield_to_limit(struct job *job)
     const struct github_verdict limit = job->write->limit;
     if (limit.kind == GITHUB_DONE && !limit.wait)
         return false;
-    const struct github_verdict verdict = {
-        GITHUB_WAIT, text_or(limit.cause, "rate limited: no points are left"), limit.wait};
-    ARRAY_EACH (part, &job->write->parts)
-        if (is_open(part))
-            judge(job, part, verdict);
-    note_limit(job, verdict);
-    finish(job);
+    finish_unsent(job, (struct github_verdict){GITHUB_WAIT,
+                                               text_or(limit.cause, "rate limited: no points are left"),
+                                               limit.wait});
     return true;
 }
 
-/* Settling */
+/* Reading the results */
 
-/* What was not found is the discussion, or else something whose id came from the cache. */
+/* If GitHub misses something other than the thread, an id from the cache is stale. */
 static struct github_verdict suspect_cache(const struct job *job, struct github_verdict verdict)
 {
-    if (verdict.kind != GITHUB_MISSING || text_contains(verdict.cause, job->write->node_id))
+    if (verdict.kind != GITHUB_MISSING ||
+        (!job->creation && text_contains(verdict.cause, job->write->node_id)))
         return verdict;
     catalog_doubt(job->catalog);
     if (!job->looked_up)
@@ -74,8 +87,8 @@ static struct github_verdict suspect_cache(const struct job *job, struct github_
     return verdict;
 }
 
-static struct github_verdict settle_creation(const struct job *job, const char *name, json_object *result,
-                                             struct github_verdict verdict)
+static struct github_verdict settle_label(const struct job *job, const char *name, json_object *result,
+                                          struct github_verdict verdict)
 {
     const char *const id = json_string_at(result, "label.id");
     if (id) {
@@ -96,31 +109,26 @@ static struct github_verdict settle_creation(const struct job *job, const char *
     return verdict;
 }
 
-static struct github_verdict settle_comment(const struct job *job, struct write_part *part,
-                                            json_object *result, struct github_verdict verdict)
-{
-    finder_read_comment(job->write->arena, json_at(result, "comment"), &part->comment);
-    if (part->comment.node_id)
-        return (struct github_verdict){GITHUB_DONE, NULL, verdict.wait};
-    if (verdict.kind == GITHUB_DONE)
-        return (struct github_verdict){GITHUB_UNKNOWN, "GitHub's answer lacks the comment", verdict.wait};
-    return verdict;
-}
-
-static struct github_verdict settle(const struct job *job, const struct batch_step *step, json_object *result,
+static struct github_verdict settle(const struct job *job, struct write_part *part, json_object *result,
                                     struct github_verdict verdict)
 {
     const struct github_verdict done = {GITHUB_DONE, NULL, verdict.wait};
-    switch (step->operation) {
-    case BATCH_CREATE_LABEL:
-        return settle_creation(job, json_string_at(step->input, "name"), result, verdict);
-    case BATCH_COMMENT:
-        return settle_comment(job, step->owner, result, verdict);
-    case BATCH_DELETE_COMMENT:
+    const enum effect_kind kind = part->effect->kind;
+    if (effect_types[kind].is_post && finder_take_post(job->write, part, json_at(result, "post")))
+        return done;
+    if (effect_types[kind].is_post && verdict.kind == GITHUB_DONE) {
+        const char *const post = kind == EFFECT_CREATE ? job->write->kind->name : "comment";
+        return (struct github_verdict){
+            GITHUB_UNKNOWN, text_format(job->arena, "GitHub's answer lacks the %s", post), verdict.wait};
+    }
+    switch (kind) {
+    case EFFECT_COMMENT:
+        return verdict;
+    case EFFECT_DELETE_COMMENT:
         return verdict.kind == GITHUB_MISSING ? done : verdict;
-    case BATCH_ANSWER:
+    case EFFECT_ANSWER:
         return text_contains(verdict.cause, "already") ? done : verdict;
-    case BATCH_CLOSE:
+    case EFFECT_CLOSE:
         return text_contains(verdict.cause, "already") && text_contains(verdict.cause, "closed") ? done
                                                                                                  : verdict;
     default:
@@ -128,51 +136,50 @@ static struct github_verdict settle(const struct job *job, const struct batch_st
     }
 }
 
-static struct github_verdict verdict_of_step(const struct job *job, const struct batch_step *step,
-                                             const struct github_reply *reply)
-{
-    if (!reply->answer)
-        return reply->verdict;
-    struct github_answer answer = *reply->answer;
-    answer.permission = batch_permission(step->operation);
-    return verdict_of_field(job->arena, &answer, step->alias);
-}
-
 static void on_written(const struct github_reply *reply, void *context)
 {
     struct job *const job = context;
     job->write->mutated = reply->sent;
     note_limit(job, reply->verdict);
-    ARRAY_EACH (step, &job->batch.steps) {
-        const struct github_verdict verdict = verdict_of_step(job, step, reply);
+    ARRAY_EACH (step, &job->steps) {
+        const char *const alias = job->batch.aliases.items[step - job->steps.items];
+        json_object *const result = json_at(json_at(reply->json, "data"), alias);
+        struct github_verdict verdict = reply->verdict;
+        if (reply->answer) {
+            struct github_answer answer = *reply->answer;
+            answer.permission = step->new_label ? BATCH_LABEL_PERMISSION : job->write->kind->permission;
+            verdict = verdict_of_field(job->arena, &answer, alias);
+        }
         note_limit(job, verdict);
-        judge(job, step->owner,
-              settle(job, step, json_at(json_at(reply->json, "data"), step->alias), verdict));
-        job->write->comments_sent += reply->sent && step->operation == BATCH_COMMENT;
+        judge(job, step->part,
+              step->new_label ? settle_label(job, step->new_label, result, verdict)
+                              : settle(job, step->part, result, verdict));
+        job->write->comments_sent += reply->sent && effect_types[step->part->effect->kind].is_post;
     }
     finish(job);
 }
 
-/* Planning and sending */
+/* Making the batch */
 
-static json_object *plan_on_discussion(struct job *job, enum batch_operation operation,
-                                       struct write_part *part)
+/* Gives the mutation's input, which starts with that member. */
+static json_object *add_step(struct job *job, struct write_part *part, const char *mutation,
+                             const char *selection, const char *key, const char *id)
 {
-    json_object *const input = batch_add(&job->batch, operation, part);
-    json_put_string(input, part->effect->kind == EFFECT_LABELS ? "labelableId" : "discussionId",
-                    job->write->node_id);
+    *ARRAY_ADD(job->arena, &job->steps) = (struct step){part, NULL};
+    json_object *const input = batch_add(&job->batch, mutation, selection);
+    json_put_string(input, key, id);
     return input;
 }
 
-static void plan_creation(struct job *job, struct write_part *part, const char *name)
+static json_object *add_thread_step(struct job *job, struct write_part *part, const char *mutation,
+                                    const char *selection)
 {
-    const struct label_style look = labels_style(job->arena, job->write->policy, name);
-    batch_add_label(&job->batch, catalog_repository_id(job->catalog), name, look.color, look.description,
-                    part);
+    return add_step(job, part, mutation, selection, job->write->kind->mutations.id_input,
+                    job->write->node_id);
 }
 
-static void plan_existing(struct job *job, enum batch_operation operation, struct write_part *part,
-                          const struct texts *names)
+static void add_labels_step(struct job *job, struct write_part *part, const char *mutation,
+                            const struct texts *names)
 {
     struct texts ids = {0};
     ARRAY_EACH (name, names) {
@@ -181,76 +188,101 @@ static void plan_existing(struct job *job, enum batch_operation operation, struc
             texts_add(job->arena, &ids, id);
     }
     if (ids.count)
-        json_put_texts(plan_on_discussion(job, operation, part), "labelIds", &ids);
+        json_put_texts(add_step(job, part, mutation, NULL, "labelableId", job->write->node_id), "labelIds",
+                       &ids);
 }
 
-/* The labels that exist go along with any creation, so they stand even if that is refused. */
+/* The labels that exist are set in the same request, so they stand even if a new one is refused. */
 static void plan_labels(struct job *job, struct write_part *part)
 {
     struct texts add = {0}, named = {0};
     texts_include_all(job->arena, &add, &part->effect->add);
     texts_include_all(job->arena, &named, &part->effect->remove);
     const struct texts remove = texts_without(job->arena, &named, &add);
-    ARRAY_EACH (name, &add)
-        if (!catalog_id(job->catalog, CATALOG_LABELS, *name))
-            plan_creation(job, part, *name);
-    plan_existing(job, BATCH_REMOVE_LABELS, part, &remove);
-    plan_existing(job, BATCH_ADD_LABELS, part, &add);
-}
-
-static void plan_move(struct job *job, struct write_part *part)
-{
-    const char *const id = catalog_id(job->catalog, CATALOG_CATEGORIES, part->effect->text);
-    if (id) {
-        json_put_string(plan_on_discussion(job, BATCH_MOVE, part), "categoryId", id);
-        return;
+    ARRAY_EACH (name, &add) {
+        if (catalog_id(job->catalog, CATALOG_LABELS, *name))
+            continue;
+        const struct label_style style = labels_style(job->arena, job->write->policy, *name);
+        *ARRAY_ADD(job->arena, &job->steps) = (struct step){part, *name};
+        batch_add_label(&job->batch, catalog_repository_id(job->catalog), *name, style.color,
+                        style.description);
     }
-    const char *const cause =
-        text_format(job->arena, "%s has no discussion category \"%s\"; create it, or change the rule",
-                    job->write->place.repository, part->effect->text);
-    judge(job, part, (struct github_verdict){GITHUB_REFUSED, cause, 0});
+    add_labels_step(job, part, "removeLabelsFromLabelable", &remove);
+    add_labels_step(job, part, "addLabelsToLabelable", &add);
 }
 
-static void plan_close(struct job *job, struct write_part *part)
+/* Refuses the part if there is no such category. */
+static const char *find_category(const struct job *job, struct write_part *part, const char *name,
+                                 const char *advice)
 {
-    char *const reason = text_copy(job->arena, text_or(part->effect->text, "resolved"));
-    for (char *at = reason; *at; at++)
-        *at = (char)toupper((unsigned char)*at);
-    json_put_string(plan_on_discussion(job, BATCH_CLOSE, part), "reason", reason);
+    const char *const id = catalog_id(job->catalog, CATALOG_CATEGORIES, name);
+    if (!id) {
+        const char *const cause =
+            text_format(job->arena, "%s has no %s category \"%s\"%s", job->write->place.repository,
+                        job->write->kind->name, name, advice);
+        judge(job, part, (struct github_verdict){GITHUB_REFUSED, cause, 0});
+    }
+    return id;
 }
 
-static void plan_edit(struct job *job, struct write_part *part)
+static void put_title_and_body(json_object *input, json_object *fields)
 {
-    json_object *const input = plan_on_discussion(job, BATCH_EDIT, part);
-    json_object *const fields = json_parse_or_null(job->arena, part->effect->text);
     json_put_string(input, "title", json_string_at(fields, "title"));
     json_put_string(input, "body", json_string_at(fields, "body"));
 }
 
+static void plan_creation(struct job *job, struct write_part *part)
+{
+    const struct thread_mutations *const mutations = &job->write->kind->mutations;
+    const char *const category =
+        find_category(job, part, text_or(json_string_at(job->creation, "category"), ""), "");
+    if (!category)
+        return;
+    const char *const selection = text_format(job->arena, "post: %s { ...opening }", mutations->created);
+    json_object *const input = add_step(job, part, mutations->create, selection, "categoryId", category);
+    json_put_string(input, "repositoryId", catalog_repository_id(job->catalog));
+    put_title_and_body(input, job->creation);
+}
+
 static void plan(struct job *job, struct write_part *part)
 {
+    const struct thread_mutations *const mutations = &job->write->kind->mutations;
+    const char *const text = part->effect->text;
     switch (part->effect->kind) {
+    case EFFECT_CREATE:
+        plan_creation(job, part);
+        break;
     case EFFECT_LABELS:
         plan_labels(job, part);
         break;
-    case EFFECT_MOVE:
-        plan_move(job, part);
+    case EFFECT_MOVE: {
+        const char *const id = find_category(job, part, text, "; create it, or change the rule");
+        if (id)
+            json_put_string(add_thread_step(job, part, mutations->update, NULL), "categoryId", id);
         break;
+    }
     case EFFECT_EDIT:
-        plan_edit(job, part);
+        put_title_and_body(add_thread_step(job, part, mutations->update, NULL),
+                           json_parse_or_null(job->arena, text));
         break;
     case EFFECT_ANSWER:
-        json_put_string(batch_add(&job->batch, BATCH_ANSWER, part), "id", part->effect->text);
+        add_step(job, part, mutations->mark_answer, NULL, "id", text);
         break;
     case EFFECT_COMMENT:
-        json_put_string(plan_on_discussion(job, BATCH_COMMENT, part), "body", part->effect->text);
+        json_put_string(
+            add_thread_step(job, part, mutations->add_comment, "post: comment { id databaseId url }"), "body",
+            text);
         break;
     case EFFECT_DELETE_COMMENT:
-        json_put_string(batch_add(&job->batch, BATCH_DELETE_COMMENT, part), "id", part->effect->text);
+        add_step(job, part, mutations->delete_comment, NULL, "id", text);
         break;
-    case EFFECT_CLOSE:
-        plan_close(job, part);
+    case EFFECT_CLOSE: {
+        char *const reason = text_copy(job->arena, text_or(text, "resolved"));
+        for (char *at = reason; *at; at++)
+            *at = (char)toupper((unsigned char)*at);
+        json_put_string(add_thread_step(job, part, mutations->close, NULL), "reason", reason);
         break;
+    }
     default:
         break;
     }
@@ -258,44 +290,39 @@ static void plan(struct job *job, struct write_part *part)
 
 static void send_parts(struct job *job)
 {
-    ARRAY_EACH (part, &job->write->parts)
-        if (is_open(part))
-            plan(job, part);
-    if (job->batch.steps.count)
-        github_graphql(job->github, &job->write->place, batch_document(&job->batch),
-                       batch_variables(&job->batch), on_written, job);
-    else
+    static const enum effect_kind order[] = {EFFECT_CREATE,         EFFECT_LABELS, EFFECT_MOVE,
+                                             EFFECT_EDIT,           EFFECT_ANSWER, EFFECT_COMMENT,
+                                             EFFECT_DELETE_COMMENT, EFFECT_CLOSE};
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        ARRAY_EACH (part, &job->write->parts)
+            if (part->effect->kind == order[i] && is_unsent(part))
+                plan(job, part);
+    if (!job->steps.count) {
         finish(job);
+        return;
+    }
+    const char *document = batch_document(&job->batch);
+    if (job->creation)
+        document = text_format(job->arena, "%s\n%s", document, job->write->kind->queries.opening);
+    github_graphql(job->github, &job->write->place, document, job->batch.variables, on_written, job);
 }
 
 /* Looking up */
 
-static enum catalog_section section_of(const struct write_part *part)
-{
-    return part->effect->kind == EFFECT_MOVE ? CATALOG_CATEGORIES : CATALOG_LABELS;
-}
-
-static struct texts names_in(const struct job *job, const struct write_part *part)
-{
-    struct texts names = {0};
-    if (part->effect->kind == EFFECT_MOVE)
-        texts_include(job->arena, &names, part->effect->text);
-    if (part->effect->kind == EFFECT_LABELS) {
-        texts_include_all(job->arena, &names, &part->effect->add);
-        texts_include_all(job->arena, &names, &part->effect->remove);
-    }
-    return names;
-}
-
 static bool needs_lookup(const struct job *job, const struct write_part *part)
 {
-    const struct texts names = names_in(job, part);
-    ARRAY_EACH (name, &names)
-        if (!catalog_covers(job->catalog, section_of(part), *name))
+    const struct effect *const effect = part->effect;
+    if (effect->kind == EFFECT_CREATE)
+        return is_unsent(part);
+    if (effect->kind == EFFECT_MOVE)
+        return !catalog_covers(job->catalog, CATALOG_CATEGORIES, effect->text);
+    ARRAY_EACH (name, &effect->add)
+        if (!catalog_covers(job->catalog, CATALOG_LABELS, *name))
             return true;
-    /* A person, or another replica, may have created and set it since it was found missing. */
-    ARRAY_EACH (name, &part->effect->remove)
-        if (!catalog_id(job->catalog, CATALOG_LABELS, *name))
+    /* A label to remove that was found missing may since have been set by a person, or another replica. */
+    ARRAY_EACH (name, &effect->remove)
+        if (!catalog_covers(job->catalog, CATALOG_LABELS, *name) ||
+            !catalog_id(job->catalog, CATALOG_LABELS, *name))
             return true;
     return false;
 }
@@ -307,9 +334,10 @@ static void on_looked_up(struct github_verdict verdict, void *context)
     note_limit(job, verdict);
     ARRAY_EACH (part, &job->write->parts) {
         if (verdict.kind == GITHUB_DONE) {
-            const struct texts names = names_in(job, part);
-            ARRAY_EACH (name, &names)
-                catalog_note_absence(job->catalog, section_of(part), *name);
+            ARRAY_EACH (name, &part->effect->add)
+                catalog_note_absence(job->catalog, CATALOG_LABELS, *name);
+            ARRAY_EACH (name, &part->effect->remove)
+                catalog_note_absence(job->catalog, CATALOG_LABELS, *name);
         } else if (needs_lookup(job, part)) {
             judge(job, part, verdict);
         }
@@ -331,14 +359,6 @@ static void look_up(struct job *job)
 
 /* Searching */
 
-static void leave_unsent(struct job *job)
-{
-    ARRAY_EACH (part, &job->write->parts)
-        if (is_open(part))
-            judge(job, part, (struct github_verdict){GITHUB_AGAIN, "the last attempt did not post it", 0});
-    finish(job);
-}
-
 static void on_searched(struct github_verdict verdict, void *context)
 {
     struct job *const job = context;
@@ -348,13 +368,14 @@ static void on_searched(struct github_verdict verdict, void *context)
             const char *const cause =
                 text_format(job->arena, "cannot tell whether the comment was posted: %s", verdict.cause);
             part->comment = (struct posted_comment){0};
-            judge(job, part, (struct github_verdict){GITHUB_UNKNOWN, cause, verdict.wait});
+            judge(job, part,
+                  job->creation ? verdict : (struct github_verdict){GITHUB_UNKNOWN, cause, verdict.wait});
         }
     }
     if (yield_to_limit(job))
         return;
     if (job->write->only_searches)
-        leave_unsent(job);
+        finish_unsent(job, (struct github_verdict){GITHUB_AGAIN, "the last attempt did not post it", 0});
     else
         look_up(job);
 }
@@ -371,59 +392,22 @@ static void search(void *context)
     look_up(job);
 }
 
-static void on_created(struct github_verdict verdict, void *context)
-{
-    struct job *const job = context;
-    struct thread_write *const write = job->write;
-    write->created = job->creation.made.thread;
-    write->created.title = job->creation.title;
-    write->created.opening.body = job->creation.body;
-    write->parts.items->verdict = verdict;
-    write->parts.items->comment =
-        (struct posted_comment){.id = write->created.opening.id, .node_id = write->created.opening.node_id};
-    write->number = write->created.number;
-    write->comments_sent = write->mutated = job->creation.mutated;
-    note_limit(job, verdict);
-    finish(job);
-}
-
-static void create(struct job *job, const struct write_part *part)
-{
-    json_object *const fields = json_parse_or_null(job->write->arena, part->effect->text);
-    job->creation = (struct creation){
-        .arena = job->write->arena,
-        .repository = text_or(json_string_at(fields, "repository"), "/"),
-        .category = text_or(json_string_at(fields, "category"), ""),
-        .title = json_string_at(fields, "title"),
-        .body = json_string_at(fields, "body"),
-        .effect = part->effect->key,
-        .uncertain = part->uncertain,
-        .not_before = part->effect->not_before,
-    };
-    job->write->place.repository = job->creation.repository;
-    creation_start(job->github, &job->creation, on_created, job);
-}
-
 void github_write(struct github *github, struct thread_write *write, write_callback *callback, void *context)
 {
+    struct arena *const arena = arena_new();
+    struct job *const job = ARENA_NEW(arena, struct job);
+    *job = (struct job){arena, github, write, callback, context, .batch.arena = arena};
     write->mutated = false;
     write->comments_sent = 0;
     write->limit = (struct github_verdict){GITHUB_DONE, NULL, 0};
     ARRAY_EACH (part, &write->parts) {
-        part->verdict = write->limit;
-        part->comment = (struct posted_comment){0};
+        *part = (struct write_part){.effect = part->effect, .uncertain = part->uncertain};
+        if (part->effect->kind == EFFECT_CREATE) {
+            job->creation = json_parse_or_null(write->arena, part->effect->text);
+            write->place =
+                (struct github_place){0, text_or(json_string_at(job->creation, "repository"), "/")};
+        }
     }
-    struct arena *const arena = arena_new();
-    struct job *const job = ARENA_NEW(arena, struct job);
-    *job = (struct job){arena,
-                        github,
-                        write,
-                        callback,
-                        context,
-                        .catalog = catalog_of(github, write->place.repository),
-                        .batch = {.arena = arena}};
-    if (write->parts.items->effect->kind == EFFECT_CREATE)
-        create(job, write->parts.items);
-    else
-        channel_later(&github->channel, 0, search, job);
+    job->catalog = catalog_of(github, write->place.repository);
+    channel_later(&github->channel, 0, search, job);
 }

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/pattern.h"
+#include "event/login.h"
 #include "github/read/catalog.h"
-#include "github/write/finder.h"
 #include "mcp/tool_schema.h"
 #include "mcp/tools/reads.h"
 
@@ -34,7 +34,8 @@ static void put_summary(const struct tool_call *call, json_object *node, json_ob
     for (size_t i = 0; i < COUNT_OF(copied); i++)
         json_put(summary, copied[i], json_at(node, copied[i]));
     json_put(summary, "title", redact_json(call->arena, redactor, json_at(node, "title")));
-    json_put_string(summary, "author", text_or(finder_login(call->arena, json_at(node, "author")), "ghost"));
+    json_put_string(summary, "author",
+                    text_or(login_of_actor(call->arena, json_at(node, "author")), "ghost"));
     json_put_string(summary, "category", json_string_at(node, "category.name"));
     json_object *const labels = json_put_array(summary, "labels");
     JSON_EACH (label, json_at(node, "labels.nodes"))

@@ -1,7 +1,7 @@
 #include "../unit.h"
+#include "event/login.h"
 #include "github/client/channel.h"
 #include "github/write/batch.h"
-#include "github/write/finder.h"
 
 TEST(graphql_has_its_own_place_on_enterprise_server)
 {
@@ -21,17 +21,17 @@ TEST(credentials_go_to_no_url_outside_the_api)
     EXPECT(!channel_url(test_arena, "https://git.example", "@other.example/a"));
 }
 
-TEST(a_batch_runs_in_order_of_operation_with_values_only_in_variables)
+TEST(a_batch_runs_in_order_with_values_only_in_variables)
 {
     struct batch batch = {.arena = test_arena};
-    json_put_string(batch_add(&batch, BATCH_COMMENT, NULL), "body", "\"}) { x }");
-    batch_add(&batch, BATCH_REMOVE_LABELS, NULL);
+    batch_add(&batch, "removeLabelsFromLabelable", NULL);
+    json_put_string(batch_add(&batch, "addDiscussionComment", "comment { id }"), "body", "\"}) { x }");
     EXPECT_TEXT(batch_document(&batch),
-                "mutation Write($m0: AddDiscussionCommentInput!, $m1: RemoveLabelsFromLabelableInput!) {\n"
-                "  m1: removeLabelsFromLabelable(input: $m1) { clientMutationId }\n"
-                "  m0: addDiscussionComment(input: $m0) { comment { id databaseId url } }\n"
+                "mutation Write($m0: RemoveLabelsFromLabelableInput!, $m1: AddDiscussionCommentInput!) {\n"
+                "  m0: removeLabelsFromLabelable(input: $m0) { clientMutationId }\n"
+                "  m1: addDiscussionComment(input: $m1) { comment { id } }\n"
                 "}");
-    EXPECT_TEXT(json_string_at(batch_variables(&batch), "m0.body"), "\"}) { x }");
+    EXPECT_TEXT(json_string_at(batch.variables, "m1.body"), "\"}) { x }");
 }
 
 static json_object *author(const char *type, const char *login)
@@ -44,11 +44,8 @@ static json_object *author(const char *type, const char *login)
 
 TEST(a_bot_is_not_the_user_of_the_same_name)
 {
-    EXPECT(finder_is_author(author("Bot", "router"), "Router[bot]"));
-    EXPECT(finder_is_author(author("Bot", "router[bot]"), "router[bot]"));
-    EXPECT(finder_is_author(author("User", "octocat"), "octocat"));
-    EXPECT(!finder_is_author(author("User", "router"), "router[bot]"));
-    EXPECT(!finder_is_author(author("Bot", "octocat"), "octocat"));
-    EXPECT(!finder_is_author(NULL, "octocat"));
-    EXPECT(!finder_is_author(NULL, NULL));
+    EXPECT_TEXT(login_of_actor(test_arena, author("Bot", "router")), "router[bot]");
+    EXPECT_TEXT(login_of_actor(test_arena, author("Bot", "router[bot]")), "router[bot]");
+    EXPECT_TEXT(login_of_actor(test_arena, author("User", "router")), "router");
+    EXPECT_TEXT(login_of_actor(test_arena, NULL), NULL);
 }

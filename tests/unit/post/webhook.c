@@ -150,6 +150,29 @@ TEST(text_comes_out_whole)
     EXPECT_NUMBER(strlen(changed("BODY", sample_repeat("é", 200000)).opening.body), 400000);
 }
 
+TEST(a_body_is_decoded_like_any_other_text)
+{
+    static const char *const texts[] = {"",
+                                        "\\u0000",
+                                        "\\\\\\u0000",
+                                        "\\ud83d",
+                                        "\\ude00\\ud83d",
+                                        "\\ud83d\\ude00",
+                                        "\\ud83d\\ud83d\\ude00",
+                                        "\\ud83d\\u0000",
+                                        "\\ud83d\\n",
+                                        "\\ud7ff한\\udfff한",
+                                        "[1]",
+                                        "null"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        const char *const title = changed("Audit", texts[i]).title;
+        const char *const edit =
+            text_format(test_arena, "\"edited\",\"changes\":{\"body\":{\"from\":\"%s\"}}", texts[i]);
+        EXPECT_TEXT(changed("BODY", texts[i]).opening.body, title);
+        EXPECT_TEXT(changed("\"created\"", edit).replaced, event_hash_text(test_arena, title));
+    }
+}
+
 TEST(reads_edits_labels_and_closing)
 {
     struct event event = changed("\"created\"", "\"edited\",\"changes\":{\"title\":{\"from\":\"x\"}}");
@@ -177,6 +200,9 @@ TEST(names_the_field_that_is_wrong)
         {"9007199254740993", "null", "no discussion.id"},
         {"\"D_1\"", "\"\"", "no discussion.node_id"},
         {"\"BODY\"", "[]", "discussion.body is not a string"},
+        {"\"BODY\"", "7", "discussion.body is not a string"},
+        {"\"created\"", "\"edited\",\"changes\":{\"body\":{\"from\":{}}}",
+         "changes.body.from is not a string"},
         {"2026-03-01T06:00:00Z", "yesterday", "discussion.created_at is not a time"},
         {"{\"name\":\"ui\"}", "3", "labels has no name"},
         {"\"created\"", "\"a.b\"", "plain word"},
