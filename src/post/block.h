@@ -1,5 +1,4 @@
-/* The syntax of rj-meta blocks: where they are in a post, and whether they hold one unambiguous JSON object.
- */
+/* The syntax of rj-meta blocks: where they are in a post, and whether each holds one JSON object. */
 #pragma once
 
 #include "base/json.h"
@@ -17,6 +16,11 @@ struct blocks {
 
 /* Those outside code and quotations, in order. */
 struct blocks block_find_all(struct arena *arena, struct outline *outline);
+/*
+ * The last thing outside the real blocks that was meant as one, with the cause as its fault; else start is
+ * NULL. It must not be acted on, since escaping is how quoted text is kept harmless.
+ */
+struct block block_find_near_miss(struct arena *arena, struct outline *outline, const struct blocks *real);
 
 /* The block's object, or NULL with the fault and its likely cause. */
 json_object *block_parse(struct arena *arena, const struct block *block, struct error *error);

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/digest.h"
-#include "base/pattern.h"
 #include "post/outline.h"
+#include "post/search.h"
 
 #define MARKER_START "<!-- rj-router "
 #define MARKER_END " -->"
@@ -21,7 +21,7 @@ static const char *normalised(struct arena *arena, const char *text)
     return text_trim(arena, outline_text(markdown_outline(arena, text)));
 }
 
-/* Of what stands before and after the marker, both normalised. */
+/* before and after are what stands around the marker, both normalised. */
 static const char *hash_of(struct arena *arena, int64_t thread_id, const char *effect, const char *before,
                            const char *after)
 {
@@ -71,44 +71,34 @@ const char *comment_compose(struct arena *arena, int64_t thread_id, const char *
                        *block ? "\n" : "", block);
 }
 
-enum {
-    MARKER_SPANS = 3
-};
-
-/* The spans are those of the whole marker, its effect and its hash. */
-static const char *find_marker(const char *body, struct span *spans)
+/* Group 1 is the effect, and group 2 the hash. */
+static bool find_marker(const char *body, struct search *marker)
 {
-    static struct fixed_pattern form = {.source = "^" MARKER_START "([\\w-]++) ([0-9a-f]++)" MARKER_END};
+    static struct fixed_pattern form = {.source =
+                                            "^" MARKER_START "([\\w-]++) ([0-9a-f]++)" MARKER_END "\\n?"};
     /* The text may quote an older marker; the block can't. */
-    const char *marker = NULL;
     for (const char *at = body; at && (at = strstr(at, MARKER_START)); at++)
-        marker = at;
-    if (!marker || !pattern_fixed_finds(&form, marker, spans, MARKER_SPANS))
-        return NULL;
-    return marker;
+        marker->text = at;
+    return marker->text && search_next(marker, &form);
 }
 
 const char *comment_without_marker(struct arena *arena, const char *body)
 {
-    struct span spans[MARKER_SPANS];
-    const char *const marker = find_marker(body, spans);
-    if (!marker)
+    struct search marker = {0};
+    if (!find_marker(body, &marker))
         return body;
-    const char *const rest = marker + spans[0].end;
-    return text_trim(arena, text_format(arena, "%.*s%s", (int)(marker - body), body, rest + (*rest == '\n')));
+    return text_trim(arena, text_format(arena, "%.*s%s", (int)(marker.text - body), body, marker.end[0]));
 }
 
 const char *comment_effect(struct arena *arena, int64_t thread_id, const char *body)
 {
-    struct span spans[MARKER_SPANS];
-    const char *const marker = find_marker(body, spans);
-    if (!marker)
+    struct search marker = {0};
+    if (!find_marker(body, &marker))
         return NULL;
-    const char *const effect = text_slice(arena, marker + spans[1].start, spans[1].end - spans[1].start);
-    const char *const hash = text_slice(arena, marker + spans[2].start, spans[2].end - spans[2].start);
-    const char *const before = normalised(arena, text_slice(arena, body, (size_t)(marker - body)));
-    return text_equal(hash,
-                      hash_of(arena, thread_id, effect, before, normalised(arena, marker + spans[0].end)))
+    const char *const effect = search_group(arena, &marker, 1);
+    const char *const before = normalised(arena, text_slice(arena, body, (size_t)(marker.text - body)));
+    const char *const after = normalised(arena, marker.end[2] + strlen(MARKER_END));
+    return text_equal(search_group(arena, &marker, 2), hash_of(arena, thread_id, effect, before, after))
                ? effect
                : NULL;
 }

@@ -7,22 +7,11 @@
 #include "base/map.h"
 #include "base/pattern.h"
 #include "post/field.h"
-#include "post/heading.h"
 #include "post/listing.h"
 #include "post/outline.h"
 
-const char *const severity_names[] = {"critical", "high", "medium", "low", NULL};
-
-int severity_rank(const char *severity)
-{
-    const int rank = names_find(severity_names, severity);
-    return rank < 0 ? SEVERITY_UNRANKED : rank;
-}
-
-static const char *default_severity(const struct meta *meta)
-{
-    return text_or(meta->severity, "medium");
-}
+#define DEFAULT_SEVERITY "medium"
+#define ADVICE "list each under \"### Findings\" as \"- **[high]** Title\", or in the block's \"findings\""
 
 struct finding finding_of_post(struct arena *arena, const struct meta *meta, const char *title,
                                const char *identity)
@@ -30,7 +19,7 @@ struct finding finding_of_post(struct arena *arena, const struct meta *meta, con
     return (struct finding){
         .fingerprint = meta->fingerprints.count ? meta->fingerprints.items[0] : identity,
         .title = title,
-        .severity = default_severity(meta),
+        .severity = text_or(meta->severity, DEFAULT_SEVERITY),
         .labels = texts_copy(arena, &meta->labels),
     };
 }
@@ -89,71 +78,63 @@ static bool read_from_block(struct arena *arena, json_object *entries, struct fi
     return true;
 }
 
-static const char *advice(struct arena *arena, struct outline *outline)
-{
-    return text_format(
-        arena, "%slist each under \"### Findings\" as \"- **[high]** Title\", or in the block's \"findings\"",
-        strstr(outline_text(outline), "\xC2\xA0") ? "it has no-break spaces, which Markdown takes for text; "
-                                                  : "");
-}
-
 /* Reads the Markdown unless the block lists findings, and compares their number with the announced one. */
 static bool read_from_markdown(struct arena *arena, const struct meta *meta, struct outline *outline,
-                               struct findings *listed, struct error *error)
+                               struct findings *listed, struct texts *typed_titles, struct error *error)
 {
-    const struct listing listing =
-        listed->count ? (struct listing){.findings = *listed} : listing_read(arena, outline);
+    const struct listing listing = listed->count ? (struct listing){0} : listing_read(arena, outline);
+    ARRAY_EACH (item, &listing.items) {
+        *ARRAY_ADD(arena, listed) = (struct finding){.title = item->title, .severity = item->severity};
+        texts_add(arena, typed_titles, item->typed_title);
+    }
     const int64_t in_block = announced_in(arena, meta->json),
                   in_context = announced_in(arena, json_at(meta->json, "context"));
-    const int64_t announced = MAX(listing.announced, MAX(in_block, in_context)),
-                  count = (int64_t)listing.findings.count;
-    const char *const shortfall =
-        announced <= count
-            ? NULL
-            : text_format(arena, "the report announces %" PRId64 " finding%s, but %" PRId64 " could be read",
-                          announced, announced == 1 ? "" : "s", count);
+    const int64_t announced = MAX(listing.announced, MAX(in_block, in_context));
+    if (announced > (int64_t)listed->count)
+        listed->shortfall =
+            text_format(arena, "the report announces %" PRId64 " finding%s, but %zu could be read", announced,
+                        announced == 1 ? "" : "s", listed->count);
+    const char *const advice = strstr(outline_text(outline), "\xC2\xA0")
+                                   ? "it has no-break spaces, which Markdown takes for text; " ADVICE
+                                   : ADVICE;
     if (listing.untitled_line)
         return FAIL(error, "the list at line %" PRId64 " rates a finding whose title is not a list item; %s",
-                    listing.untitled_line, advice(arena, outline));
-    if (shortfall && (!count || listing.unreadable))
-        return FAIL(error, "%s; %s", shortfall, advice(arena, outline));
-    if (!count && listing.unreadable && listing.announced)
-        return FAIL(error, "the report's findings can't be read; %s", advice(arena, outline));
-    if (listing.doubtful_line)
-        return FAIL(error,
-                    "the text at line %" PRId64 " may hold findings, but is not a list under a plain "
-                    "Findings heading; %s, or write \"### Findings (0)\" if there are none",
-                    listing.doubtful_line, advice(arena, outline));
-    *listed = listing.findings;
-    listed->shortfall = shortfall;
-    return true;
+                    listing.untitled_line, advice);
+    if (listed->shortfall && (!listed->count || listing.unreadable))
+        return FAIL(error, "%s; %s", listed->shortfall, advice);
+    if (!listed->count && listing.unreadable && listing.announced)
+        return FAIL(error, "the report's findings can't be read; %s", advice);
+    return !listing.doubtful_line ||
+           FAIL(error,
+                "the text at line %" PRId64 " may hold findings, but is not a list under a plain "
+                "Findings heading; %s, or write \"### Findings (0)\" if there are none",
+                listing.doubtful_line, advice);
 }
 
-/* Fills in each finding's fingerprint and severity. */
+/* Fills in each finding's fingerprint and severity. typed_titles is empty if the block lists the findings. */
 static bool complete(struct arena *arena, const struct meta *meta, struct findings *listed,
-                     struct error *error)
+                     const struct texts *typed_titles, struct error *error)
 {
     struct texts parallel;
     if (!field_list(arena, meta->json, "finding_fingerprints", &parallel, error))
         return false;
     for (size_t i = 0; i < listed->count; i++) {
         struct finding *const finding = &listed->items[i];
-        if (!finding->typed_title && finding->title) {
-            finding->typed_title = finding->title;
-            finding->title = heading_unstressed(arena, finding->title);
-        }
-        if (text_empty(finding->typed_title) || text_empty(finding->title))
+        const char *const typed = typed_titles->count ? typed_titles->items[i] : finding->title;
+        if (typed && !typed_titles->count)
+            finding->title = wording_without_emphasis(arena, typed);
+        if (text_empty(typed) || text_empty(finding->title))
             return FAIL(error, "finding %zu has no title", i + 1);
-        finding->severity = text_or(finding->severity, default_severity(meta));
+        finding->severity = text_or(finding->severity, text_or(meta->severity, DEFAULT_SEVERITY));
         if (!finding->fingerprint && parallel.count == listed->count)
             finding->fingerprint = parallel.items[i];
         if (!finding->fingerprint && listed->count == 1 &&
             !field_text(arena, meta->json, "finding_fingerprint", &finding->fingerprint, error))
             return false;
         if (!finding->fingerprint)
-            finding->fingerprint = digest_of_text(
-                arena, text_format(arena, "%s:%s", text_or(meta->campaign_id, ""), finding->typed_title),
-                (size_t)DIGEST_SIZE * 2);
+            finding->fingerprint =
+                digest_of_text(arena, text_format(arena, "%s:%s", text_or(meta->campaign_id, ""), typed),
+                               (size_t)DIGEST_SIZE * 2);
     }
     return true;
 }
@@ -183,10 +164,11 @@ bool findings_of_report(struct arena *arena, const struct meta *meta, struct out
                         struct findings *findings, struct error *error)
 {
     struct findings listed = {0};
+    struct texts typed_titles = {0};
     *findings = listed;
     if (!read_from_block(arena, json_at(meta->json, "findings"), &listed, error) ||
-        !read_from_markdown(arena, meta, outline, &listed, error) || !complete(arena, meta, &listed, error) ||
-        !drop_repeats(arena, &listed, error))
+        !read_from_markdown(arena, meta, outline, &listed, &typed_titles, error) ||
+        !complete(arena, meta, &listed, &typed_titles, error) || !drop_repeats(arena, &listed, error))
         return false;
     if ((int64_t)listed.count > limit)
         return FAIL(error, "the report has %zu findings; the most is %" PRId64, listed.count, limit);

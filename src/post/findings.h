@@ -6,8 +6,7 @@
 struct finding {
     const char *fingerprint;
     const char *title;
-    const char *typed_title; /* with its emphasis and rating, for the fingerprint; only while it is read */
-    const char *severity;    /* in lower case; perhaps not one of the four */
+    const char *severity; /* in lower case; perhaps not one of the four */
     struct texts labels;
 };
 
@@ -16,14 +15,6 @@ struct findings {
     size_t count, capacity;
     const char *shortfall; /* of a report that lists fewer than it announces: a sentence that says so */
 };
-
-/* "critical", "high", "medium", "low". */
-extern const char *const severity_names[];
-enum {
-    SEVERITY_UNRANKED = 4
-};
-/* 0 for critical, up to SEVERITY_UNRANKED for any other word, or none. */
-int severity_rank(const char *severity);
 
 /* The one finding that a whole post is. identity is its fingerprint unless the block gives one. */
 struct finding finding_of_post(struct arena *arena, const struct meta *meta, const char *title,

@@ -3,15 +3,15 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/pattern.h"
 #include "post/outline.h"
-#include "post/questions.h"
+#include "post/search.h"
 
 enum {
     FIELD_LEVEL = 3,
     /* A choice can hold commas itself, so neighbouring pieces are offered together, at least this many. */
     USUAL_PIECES = 4,
-    BOX_LENGTH = sizeof "[x] " - 1
+    SHORTEST_FENCE = 3,
+    LONGEST_FENCE = 16 /* longer ones count as this long */
 };
 
 static const char blank_dropdown[] = "None";
@@ -20,7 +20,7 @@ static const char blank_dropdown[] = "None";
 struct entry {
     const char *text;
     struct texts ticked;
-    bool is_typed; /* it is no boxes, no fence and no blank, so it may be a dropdown's choices */
+    bool is_typed; /* not checkboxes, a fence or a blank, so it may be a dropdown's choices */
 };
 
 struct answer {
@@ -49,26 +49,23 @@ static bool names_field(const struct part *part)
     "[\\p{So}\\p{Z}\\x{200d}\\x{203c}\\x{2049}\\x{2139}\\x{2190}-\\x{2bff}\\x{fe0f}\\x{1f000}-\\x{1faff}*_:" \
     "?])"
 
-/* A heading without the emoji, stress, colon or question mark around its words. */
+/* A heading without the emoji, emphasis, colon or question mark around its words. */
 static const char *without_ornaments(struct arena *arena, const char *heading)
 {
-    static struct fixed_pattern before = {.source = "^" ORNAMENT "++"};
-    static struct fixed_pattern after = {.source = ORNAMENT "++(*SKIP)\\z"};
-    struct span span;
-    if (pattern_fixed_finds(&before, heading, &span, 1))
-        heading += span.end;
-    return pattern_fixed_finds(&after, heading, &span, 1) ? text_slice(arena, heading, span.start) : heading;
+    static struct fixed_pattern around = {.source = "^" ORNAMENT "++|" ORNAMENT "++(*SKIP)\\z"};
+    return search_replace(arena, &around, heading, "");
 }
 
-/* What a text holds that is one fence, or NULL. People also paste a fence into a field that adds its own. */
+/* The content of a text that is one fence, or NULL. People also paste a fence into a field that adds its own.
+ */
 static const char *fenced_text(struct arena *arena, const char *text, bool may_nest)
 {
     static struct fixed_pattern fenced = {.source = "(?s)\\A(`{3,}+|~{3,}+)[^\\n`]*+(.*)\\n\\1\\z"};
-    struct span spans[3];
-    if (!pattern_fixed_finds(&fenced, text, spans, COUNT_OF(spans)))
+    struct search found = {.text = text};
+    if (!search_next(&found, &fenced))
         return NULL;
-    const char *const lines = text_slice(arena, text + spans[2].start, spans[2].end - spans[2].start);
-    if (!strstr(lines, text_format(arena, "\n%.*s", (int)spans[1].end, text)))
+    const char *const lines = search_group(arena, &found, 2);
+    if (!strstr(lines, text_format(arena, "\n%s", search_group(arena, &found, 1))))
         return text_trim(arena, lines);
     return may_nest ? fenced_text(arena, text_trim(arena, lines), false) : NULL;
 }
@@ -86,24 +83,15 @@ static const char *find_note(const struct part *part)
 {
     static struct fixed_pattern note = {.source = "(?im)^[#*_( ]{0,8}+(?:edit(?:ed)?|update|p\\.?s)"
                                                   "(?![a-z])[^\\n:]{0,16}+:"};
-    struct span span;
-    return part->kind != PART_CODE &&
-                   pattern_find(pattern_fixed(&note), part->start, (size_t)(part->end - part->start), 0,
-                                &span, 1) == PATTERN_FOUND
-               ? part->start + span.start
-               : NULL;
-}
-
-static bool is_box(const struct part *part, const char *text)
-{
-    return part->opens_item && !part->quoted && (text_starts(text, "[x] ") || text_starts(text, "[ ] "));
+    struct search found = {.text = part->start, .limit = part->end};
+    return part->kind != PART_CODE && search_next(&found, &note) ? found.start[0] : NULL;
 }
 
 /* The boxes that open an answer, or else its first block. */
 struct lead {
     struct entry entry;
     bool has_boxes;
-    bool has_more, has_note; /* something follows; and it says that it was added */
+    bool has_more, has_note; /* more text follows; that text is a note such as "Edit: solved." */
 };
 
 static struct lead read_lead(struct arena *arena, struct outline *outline, const struct parts *parts)
@@ -114,7 +102,8 @@ static struct lead read_lead(struct arena *arena, struct outline *outline, const
         if (!*text)
             continue;
         const char *const note = find_note(part);
-        const bool box = is_box(part, text);
+        const bool box =
+            part->opens_item && !part->quoted && (text_starts(text, "[x] ") || text_starts(text, "[ ] "));
         if (lead.entry.text && !(lead.has_boxes && box)) {
             lead.has_more = true;
             lead.has_note = note == part->start;
@@ -125,7 +114,7 @@ static struct lead read_lead(struct arena *arena, struct outline *outline, const
             text = outline_visible(outline, part->start, note);
         lead.has_boxes = box;
         if (box && text_starts(text, "[x] "))
-            texts_add(arena, &lead.entry.ticked, text_trim(arena, text + BOX_LENGTH));
+            texts_add(arena, &lead.entry.ticked, text_trim(arena, text + strlen("[x] ")));
         if (box)
             lead.entry.text = "";
         else if (part->depth || part->quoted)
@@ -176,11 +165,110 @@ static void read_section(struct form *form, struct outline *outline, bool is_las
     }
 }
 
+/* Each is the number of its group in the pattern that finds the marks. */
+enum mark_kind {
+    MARK_QUESTION = 1,
+    MARK_BACKTICKS = 2,
+    MARK_TILDES = 3,
+    MARK_COMMENT = 4,
+    MARK_PRE = 5,
+};
+
+/* A question, or what opens or closes something that could hide one. */
+struct mark {
+    enum mark_kind kind;
+    const char *start;
+    size_t length;      /* of a fence; SHORTEST_FENCE for any other mark */
+    bool opens, closes; /* what it can do; a fence without a language can do both */
+    bool is_closed;     /* if it opens, a later mark closes it */
+};
+
+struct marks {
+    struct mark *items;
+    size_t count, capacity;
+};
+
+static struct marks find_marks(struct arena *arena, const char *text)
+{
+    static struct fixed_pattern any = {.source = "(?m)(?<=\\n\\n)(###) [^\\n]++(?=\\n\\n)"
+                                                 "|^ {0,3}(?:(`{3,}+)(?![^\\n`]*+`)|(~{3,}+))"
+                                                 "|(<!(?=--)|-->)"
+                                                 "|(?i:(</?(?:pre|script|style|textarea))(?![^\\s>]))"};
+    struct marks marks = {0};
+    for (struct search found = {.text = text}; search_next(&found, &any);) {
+        const enum mark_kind kind = (enum mark_kind)search_first_group(&found);
+        const char *const start = found.start[kind], *const end = found.end[kind];
+        struct mark *const mark = ARRAY_ADD(arena, &marks);
+        *mark = (struct mark){.kind = kind, .start = start, .length = SHORTEST_FENCE};
+        if (kind == MARK_BACKTICKS || kind == MARK_TILDES) {
+            mark->length = (size_t)MIN(end - start, LONGEST_FENCE);
+            mark->opens = true;
+            mark->closes = strchr("\n", end[strspn(end, " \t")]) != NULL;
+        } else if (kind != MARK_QUESTION) {
+            mark->closes = start[0] == '-' || start[1] == '/';
+            mark->opens = !mark->closes;
+        }
+    }
+    return marks;
+}
+
+/*
+ * An open fence would end at a fence of some later answer. So the marks are paired from the post's end, and a
+ * mark is closed only if a closing one is left over for it.
+ */
+static void pair_marks(const struct marks *marks)
+{
+    bool left_over[SEARCH_GROUPS][LONGEST_FENCE + 1] = {0};
+    for (size_t i = marks->count; i--;) {
+        struct mark *const mark = &marks->items[i];
+        bool *const by_length = left_over[mark->kind];
+        mark->is_closed = mark->opens && by_length[mark->length];
+        for (size_t length = SHORTEST_FENCE; length <= mark->length; length++)
+            by_length[length] = mark->closes && !(mark->opens && by_length[length]);
+    }
+}
+
+/* Within a line, "<!--" and "<pre>" open no block. */
+static bool starts_line(const char *text, const char *at)
+{
+    while (at > text && at[-1] == ' ')
+        at--;
+    return at == text || at[-1] == '\n';
+}
+
+/*
+ * GitHub joins a form's answers as they were typed, so a fence or a comment that one leaves open would hide
+ * all later questions from cmark. This cuts the post into sections that can be parsed one by one, at each
+ * "### " heading between blank lines that is not in a fence, comment or <pre> that is closed further on.
+ */
+static struct texts split_at_questions(struct arena *arena, const char *text)
+{
+    SCOPED_ARENA(scratch);
+    const struct marks marks = find_marks(scratch, text);
+    pair_marks(&marks);
+    struct texts sections = {0};
+    const struct mark *open = NULL;
+    const char *start = text;
+    ARRAY_EACH (mark, &marks) {
+        if (mark->kind == MARK_QUESTION && !(open && open->is_closed)) {
+            texts_add(arena, &sections, text_slice(arena, start, (size_t)(mark->start - start)));
+            start = mark->start;
+            open = NULL;
+        } else if (!open && mark->opens && starts_line(text, mark->start)) {
+            open = mark;
+        } else if (open && mark->closes && mark->kind == open->kind && mark->length >= open->length) {
+            open = NULL;
+        }
+    }
+    texts_add(arena, &sections, start);
+    return sections;
+}
+
 struct form *form_read(struct arena *arena, struct outline *outline)
 {
     struct form *const form = ARENA_NEW(arena, struct form);
     form->arena = arena;
-    const struct texts sections = questions_split(arena, outline_text(outline));
+    const struct texts sections = split_at_questions(arena, outline_text(outline));
     for (size_t i = 0; i < sections.count; i++)
         read_section(form, sections.count > 1 ? markdown_outline(arena, sections.items[i]) : outline,
                      i + 1 == sections.count);
@@ -215,17 +303,14 @@ static struct texts split_choices(struct arena *arena, const char *line)
         .source = "(?:\\([^()]*+\\)|(?:^|(?<=, ))(?i:yes|no|maybe), )(*SKIP)(*F)|"
                   ", (?=((?:and|or|but|with|without|if|unless|when|because|so|not|only|which|please|"
                   "e\\.g\\.|i\\.e\\.|etc\\.?)(?![^ ,]))?)"};
-    const size_t length = strlen(line);
     struct texts pieces = {0};
-    struct span spans[2] = {0};
-    size_t from = 0;
-    while (pattern_find(pattern_fixed(&comma), line, length, spans[0].end, spans, 2) == PATTERN_FOUND) {
-        if (spans[1].end && !islower((unsigned char)line[from]))
-            continue;
-        texts_add(arena, &pieces, text_slice(arena, line + from, spans[0].start - from));
-        from = spans[0].end;
-    }
-    texts_add(arena, &pieces, line + from);
+    const char *piece = line;
+    for (struct search found = {.text = line}; search_next(&found, &comma);)
+        if (!search_first_group(&found) || islower((unsigned char)*piece)) {
+            texts_add(arena, &pieces, text_slice(arena, piece, (size_t)(found.start[0] - piece)));
+            piece = found.end[0];
+        }
+    texts_add(arena, &pieces, piece);
     return pieces;
 }
 

@@ -4,27 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/pattern.h"
-#include "post/heading.h"
+#include "post/meta.h"
 #include "post/outline.h"
-#include "post/rating.h"
-
-#define SEPARATOR "(?::|[-–—|](?=\\s))"
-
-/* Group 1 is the severity and group 2 the title. The first is the publisher's, and leaves the title alone. */
-static struct fixed_pattern item_forms[] = {
-    {.source = "(?is)^\\*\\*\\[ ?([a-z]{0,20}) ?\\]\\*\\*(?: |\\z)(.*)"},
-    {.source = "(?is)^" ORNAMENT "\\*\\*\\[([a-z]{1,20})\\](?::\\*\\*|\\*\\* ?" SEPARATOR "?)(.*)"},
-    {.source = "(?is)^" ORNAMENT "\\*\\*(?|\\[" SEVERITY_WORD "\\]:?|" SEVERITY_WORD " ?" SEPARATOR
-               ") ([^*]++)\\*\\*\\z"},
-    {.source = "(?is)^" ORNAMENT STRESS "[[(]" STRESS "(?:severity: ?)?" SEVERITY_WORD STRESS
-               "[])](?!\\():?" STRESS " ?" SEPARATOR "?(.*)"},
-    {.source = "(?is)^" ORNAMENT "[*_`]{1,3}+(?:severity: ?)?" SEVERITY_WORD
-               "(?: severity)?:?[*_`]{1,3}+(?!\\w|-\\w) ?" SEPARATOR "?(.*)"},
-    {.source = "(?is)^" ORNAMENT STRESS SEVERITY_WORD "(?: severity)?(?::| " SEPARATOR ")(.*)"},
-    {.source = "(?is)^(?=.* " STRESS "[[(](?:severity: ?)?" STRESS SEVERITY_WORD STRESS "[])]" STRESS
-               "\\z)(.*) " STRESS "[[(]"},
-};
+#include "post/search.h"
 
 /* Joins wrapped lines. What follows a hard line break is detail. */
 static const char *unwrap(struct arena *arena, const char *text)
@@ -40,28 +22,6 @@ static const char *unwrap(struct arena *arena, const char *text)
     }
     buffer_add(&joined, text);
     return buffer_text(&joined);
-}
-
-/* Says whether the text is tagged with a severity; if not, all of it is the title. */
-static bool read_item(struct arena *arena, const char *text, struct finding *finding)
-{
-    if (text_starts(text, "[ ] ") || text_starts(text, "[x] "))
-        text += strlen("[ ] ");
-    *finding = (struct finding){.title = heading_unstressed(arena, text), .typed_title = text};
-    struct span spans[3];
-    for (size_t i = 0; i < COUNT_OF(item_forms); i++) {
-        if (!pattern_fixed_finds(&item_forms[i], text, spans, COUNT_OF(spans)))
-            continue;
-        const char *const start = text + spans[2].start, *const end = text + spans[2].end;
-        finding->severity = text_or(
-            text_lower(arena, text_slice(arena, text + spans[1].start, spans[1].end - spans[1].start)), NULL);
-        finding->typed_title = text_trim(arena, text_slice(arena, start, (size_t)(end - start)));
-        finding->title = heading_unstressed(
-            arena, text_format(arena, "%s%s%s", heading_unpaired_stress(arena, text, start),
-                               finding->typed_title, heading_unpaired_stress(arena, end, strchr(end, '\0'))));
-        return true;
-    }
-    return false;
 }
 
 enum {
@@ -85,9 +45,9 @@ struct reader {
     enum place place;
     int level; /* of the heading that led to the place */
     const char *group_severity;
-    struct findings above;   /* the items with a severity that stand above every heading */
-    const char *at;          /* the start of the part that is being read */
-    const char *passed_over; /* the first part that may hold a finding, and gave none */
+    ARRAY(struct item) above; /* the items with a severity that stand above every heading */
+    const char *at;           /* the start of the part that is being read */
+    const char *passed_over;  /* the first part that may hold a finding, and gave none */
     bool says_none;
     bool after_title; /* the last prose opened like "**1. Title**" */
     long last_number; /* of the last numbered item, if that was a finding */
@@ -100,6 +60,7 @@ static bool in_section(const struct reader *reader)
     return reader->place == IN_LIST || reader->place == IN_DOUBT || reader->place == IN_SUBSECTION;
 }
 
+/* Notes that this part may hold a finding and gave none. That is an error if the report yields no other. */
 static void pass_over(struct reader *reader)
 {
     if (!reader->passed_over && reader->place != ASIDE)
@@ -114,10 +75,10 @@ static void enter(struct reader *reader, enum place place, int level)
 }
 
 /* "High: 0" is a tally, and "Warning: the cache was cold" a remark. */
-static bool is_serious(const struct finding *finding)
+static bool is_serious(const struct item *finding)
 {
     return severity_rank(finding->severity) != SEVERITY_UNRANKED && !text_equal(finding->title, "0") &&
-           !heading_says_none(finding->title);
+           !wording_says_none(finding->title);
 }
 
 /* Says whether the heading is one that findings are read under. */
@@ -139,7 +100,7 @@ static bool open_section(struct reader *reader, const struct heading *heading, i
 
 static void read_heading(struct reader *reader, const char *words, int level)
 {
-    const struct heading heading = heading_read(reader->arena, words);
+    const struct heading heading = wording_heading(reader->arena, words);
     if (open_section(reader, &heading, level))
         return;
     reader->says_none |= heading.kind == HEADING_NONE;
@@ -157,18 +118,17 @@ static void read_heading(struct reader *reader, const char *words, int level)
     else if (!lesser || reader->place != UNCLEAR)
         enter(reader, ELSEWHERE, level);
 
-    struct finding finding;
-    const bool tagged = read_item(reader->arena, words + strspn(words, "0123456789. "), &finding);
-    reader->listing.unreadable |= tagged && reader->place == IN_SUBSECTION;
-    if ((tagged && is_serious(&finding)) || heading.kind == HEADING_SINGLE)
+    const struct item item = wording_item(reader->arena, words + strspn(words, "0123456789. "));
+    reader->listing.unreadable |= item.tagged && reader->place == IN_SUBSECTION;
+    if (is_serious(&item) || heading.kind == HEADING_SINGLE)
         pass_over(reader);
 }
 
 /* Says whether the line serves as a heading. One that leads into what follows need not be set off. */
 static bool read_line_as_heading(struct reader *reader, const char *line, bool leads)
 {
-    const struct heading heading = heading_read(reader->arena, line);
-    const bool set_off = heading_is_set_off(line);
+    const struct heading heading = wording_heading(reader->arena, line);
+    const bool set_off = wording_is_set_off(line);
     const int level = in_section(reader) ? reader->level : PROSE_LEVEL;
     reader->says_none |= heading.kind == HEADING_NONE && !reader->group_severity;
     if ((set_off || leads) && open_section(reader, &heading, level))
@@ -192,17 +152,17 @@ static bool read_line_as_heading(struct reader *reader, const char *line, bool l
 static void note_none(struct reader *reader, const char *text)
 {
     reader->says_none |= in_section(reader) && reader->place != IN_SUBSECTION && !reader->group_severity &&
-                         heading_says_none(text);
+                         wording_says_none(text);
 }
 
 /* "Severity: High" under a subheading or a line of prose: that may be a finding, and is not read as one. */
 static void note_stray_rating(struct reader *reader, const char *text)
 {
-    const struct rating rating = rating_find(reader->arena, text);
+    const struct rating rating = wording_rating(reader->arena, text);
     if (severity_rank(rating.severity) == SEVERITY_UNRANKED)
         return;
     if (in_section(reader) || reader->place == UNCLEAR ||
-        (reader->place == ELSEWHERE && reader->level > TITLE_LEVELS && rating.label == RATING_SEVERITY))
+        (reader->place == ELSEWHERE && reader->level > TITLE_LEVELS && rating.is_explicit))
         pass_over(reader);
     reader->listing.unreadable |= reader->place == IN_SUBSECTION;
 }
@@ -210,18 +170,17 @@ static void note_stray_rating(struct reader *reader, const char *text)
 static void read_line(struct reader *reader, const char *line)
 {
     static struct fixed_pattern bullet = {.source = "^(?:[-+*•]|\\d{1,9}[.)]) ++"};
-    struct span marker = {0};
-    const bool listed = pattern_fixed_finds(&bullet, line, &marker, 1);
-    struct finding finding;
-    const bool tagged = read_item(reader->arena, listed ? line + marker.end : line, &finding);
+    struct search marker = {.text = line};
+    const bool listed = search_next(&marker, &bullet);
+    const struct item item = wording_item(reader->arena, marker.from);
     note_none(reader, line);
     note_stray_rating(reader, line);
     if (in_section(reader))
-        reader->listing.unreadable |= *line == '|' || tagged;
-    if ((tagged && is_serious(&finding) && (listed || reader->place == UNCLEAR)) ||
+        reader->listing.unreadable |= *line == '|' || item.tagged;
+    if ((is_serious(&item) && (listed || reader->place == UNCLEAR)) ||
         ((listed || *line == '|') && (reader->place == UNCLEAR || reader->place == IN_LIST)))
         pass_over(reader);
-    if (reader->place == IN_LIST && reader->listing.findings.count)
+    if (reader->place == IN_LIST && reader->listing.items.count)
         reader->place = IN_DOUBT;
 }
 
@@ -232,13 +191,13 @@ static void read_prose(struct reader *reader, const char *text)
     const struct texts lines = texts_split(reader->arena, text, "\n");
     for (size_t i = 0; i < lines.count; i++) {
         const char *const line = text_trim(reader->arena, lines.items[i]);
-        const char *const plain = heading_plain(reader->arena, line);
+        const char *const plain = wording_plain(reader->arena, line);
         if (*plain && !read_line_as_heading(reader, line, i + 1 == lines.count))
             read_line(reader, plain);
     }
 }
 
-/* 0 for a bullet. */
+/* An item's number, or 0 for a bullet. */
 static long number_of(const struct reader *reader, const struct part *item)
 {
     const char *const text = outline_text(reader->outline), *marker = item->start;
@@ -252,14 +211,14 @@ static long number_of(const struct reader *reader, const struct part *item)
 /* Details that are indented too little, or not at all, are items beside their own to Markdown. */
 static bool is_unnested_detail(const struct reader *reader, const struct part *item, const struct part *next)
 {
-    static struct fixed_pattern field = {.source = "^" ORNAMENT STRESS "\\pL[\\w ]{0,24}+" STRESS ":"};
+    static struct fixed_pattern field = {.source = "^" ORNAMENT EMPHASIS "\\pL[\\w ]{0,24}+" EMPHASIS ":"};
     if (next->kind != PART_PARAGRAPH || number_of(reader, next))
         return false;
     const char *const text = outline_typed(reader->outline, next);
-    struct finding finding;
-    if (read_item(reader->arena, text, &finding) && *finding.title)
+    const struct item finding = wording_item(reader->arena, text);
+    if (finding.tagged && *finding.title)
         return false;
-    const struct rating rating = rating_find(reader->arena, text);
+    const struct rating rating = wording_rating(reader->arena, text);
     return rating.alone ||
            (number_of(reader, item) && !rating.rest && pattern_fixed_finds(&field, text, NULL, 0));
 }
@@ -271,8 +230,13 @@ static bool ends_details(const struct reader *reader, const struct part *item, c
         return next->depth == 1 && next->opens_item && !is_unnested_detail(reader, item, next);
     const char *const line = text_slice(reader->arena, next->start, strcspn(next->start, "\n"));
     return (next->kind != PART_PARAGRAPH && next->kind != PART_CODE) ||
-           !(reader->place == IN_LIST || reader->listing.findings.count) ||
-           heading_read(reader->arena, line).kind != HEADING_OTHER;
+           !(reader->place == IN_LIST || reader->listing.items.count) ||
+           wording_heading(reader->arena, line).kind != HEADING_OTHER;
+}
+
+static bool is_more_certain(const struct rating *rating, const struct rating *other)
+{
+    return rating->severity && (!other->severity || (rating->is_explicit && !other->is_explicit));
 }
 
 /* The rating among a top-level item's details. */
@@ -284,10 +248,10 @@ static struct rating read_details(struct reader *reader, const struct part *item
          next < parts->items + parts->count && !ends_details(reader, item, next); next++) {
         if (next->kind != PART_PARAGRAPH || next->quoted)
             continue;
-        const struct rating rating = rating_find(reader->arena, outline_typed(reader->outline, next));
+        const struct rating rating = wording_rating(reader->arena, outline_typed(reader->outline, next));
         /* A detail's prose may speak of any risk, and a line after bullets of the whole report's. */
-        if (rating.label > best.label &&
-            (rating.label == RATING_SEVERITY || (!rating.rest && (next->depth || number_of(reader, item)))))
+        if (is_more_certain(&rating, &best) &&
+            (rating.is_explicit || (!rating.rest && (next->depth || number_of(reader, item)))))
             best = rating;
         if (next->depth == 1 && next->opens_item)
             reader->details_end = next + 1;
@@ -295,27 +259,22 @@ static struct rating read_details(struct reader *reader, const struct part *item
     return best;
 }
 
-/* Says whether the item has a severity, as a tag or as a rating. */
-static bool read_rated_item(struct reader *reader, const struct part *item, const char *typed,
-                            struct finding *finding)
+/* Gives an item without a severity that of its rating, and says whether it is now tagged or rated. */
+static bool apply_rating(struct reader *reader, const struct part *item, const char *typed,
+                         struct item *finding)
 {
-    const bool tagged = read_item(reader->arena, unwrap(reader->arena, typed), finding);
-    if (item->depth > 1)
-        return tagged;
-    const struct rating own = rating_find(reader->arena, typed), detail = read_details(reader, item);
-    const struct rating *const best = detail.label > own.label ? &detail : &own;
+    const struct rating own = wording_rating(reader->arena, typed), detail = read_details(reader, item);
+    const struct rating *const best = is_more_certain(&detail, &own) ? &detail : &own;
     /* Outside the list of findings, a priority or a risk may be that of anything. */
-    if (finding->severity || best->label < (reader->place == IN_LIST ? RATING_IMPLIED : RATING_SEVERITY))
-        return tagged;
-    struct finding rest = *finding;
+    if (finding->severity || !best->severity || (reader->place != IN_LIST && !best->is_explicit))
+        return finding->tagged;
     if (own.rest)
-        read_item(reader->arena, unwrap(reader->arena, own.rest), &rest);
-    finding->title = rest.title;
+        finding->title = wording_item(reader->arena, unwrap(reader->arena, own.rest)).title;
     finding->severity = best->severity;
     if (reader->place == IN_LIST && !reader->listing.untitled_line &&
         (own.alone || (reader->after_title && reader->details_end > item)))
         reader->listing.untitled_line = outline_line_number(outline_text(reader->outline), item->start);
-    if (!own.label || own.rest || reader->place == IN_LIST)
+    if (!own.severity || own.rest || reader->place == IN_LIST)
         return true;
     note_stray_rating(reader, typed);
     return false;
@@ -331,16 +290,16 @@ static void read_entry(struct reader *reader, const struct part *item, const cha
         reader->place = IN_LIST;
     if (number)
         reader->last_number = reader->place == IN_LIST ? number : 0;
-    struct finding finding;
-    const bool tagged = read_rated_item(reader, item, typed, &finding);
-    if (!tagged && heading_says_none(text)) {
+    struct item finding = wording_item(reader->arena, text);
+    const bool tagged = top_level ? apply_rating(reader, item, typed, &finding) : finding.tagged;
+    if (!tagged && wording_says_none(text)) {
         note_none(reader, text);
     } else if (top_level && tagged && reader->place == BEFORE_HEADINGS) {
         *ARRAY_ADD(reader->arena, &reader->above) = finding;
     } else if (top_level && (reader->place == IN_LIST ? tagged || reader->listing.announced
                                                       : tagged && reader->place == IN_DOUBT)) {
         finding.severity = text_or(finding.severity, reader->group_severity);
-        *ARRAY_ADD(reader->arena, &reader->listing.findings) = finding;
+        *ARRAY_ADD(reader->arena, &reader->listing.items) = finding;
     } else if (tagged ? is_serious(&finding) : reader->place == IN_DOUBT || reader->place == UNCLEAR) {
         pass_over(reader);
     }
@@ -353,8 +312,8 @@ static const char *swallowed_heading(struct arena *arena, const char *text)
     const char *const line_end = strrchr(text, '\n');
     if (!line_end || line_end[1] == ' ' || line_end[1] == '\t')
         return NULL;
-    const struct heading heading = heading_read(arena, line_end + 1);
-    return heading.names_findings && (heading.kind == HEADING_FINDINGS || heading_is_set_off(line_end + 1))
+    const struct heading heading = wording_heading(arena, line_end + 1);
+    return heading.names_findings && (heading.kind == HEADING_FINDINGS || wording_is_set_off(line_end + 1))
                ? line_end + 1
                : NULL;
 }
@@ -364,7 +323,7 @@ static void read_list_item(struct reader *reader, const struct part *part)
     const char *const text = outline_typed(reader->outline, part);
     const char *const next = swallowed_heading(reader->arena, text);
     const char *const item = next ? text_slice(reader->arena, text, (size_t)(next - 1 - text)) : text;
-    const struct heading heading = heading_read(reader->arena, unwrap(reader->arena, item));
+    const struct heading heading = wording_heading(reader->arena, unwrap(reader->arena, item));
     /* What belongs under a heading that is itself an item can't be told from the items beside it. */
     if (reader->place != IN_LIST && heading.kind == HEADING_FINDINGS && heading.count)
         enter(reader, reader->place == BEFORE_HEADINGS || in_section(reader) ? IN_DOUBT : UNCLEAR,
@@ -395,7 +354,7 @@ static void read_part(struct reader *reader, const struct part *part)
         read_prose(reader, outline_visible(outline, part->start, part->end));
     else if (part->kind == PART_PARAGRAPH && part->opens_item)
         read_list_item(reader, part);
-    else if (part->kind == PART_RULE && reader->place == IN_LIST && reader->listing.findings.count)
+    else if (part->kind == PART_RULE && reader->place == IN_LIST && reader->listing.items.count)
         reader->place = IN_DOUBT;
 }
 
@@ -407,11 +366,11 @@ struct listing listing_read(struct arena *arena, struct outline *outline)
     ARRAY_EACH (part, parts)
         if (!part->quoted)
             read_part(&reader, part);
-    if (reader.listing.findings.count || reader.says_none || !reader.listing.announced)
+    if (reader.listing.items.count || reader.says_none || !reader.listing.announced)
         return reader.listing;
-    if (!reader.listing.unreadable)
-        reader.listing.findings = reader.above;
-    if (!reader.listing.findings.count && reader.passed_over)
+    for (size_t i = 0; !reader.listing.unreadable && i < reader.above.count; i++)
+        *ARRAY_ADD(arena, &reader.listing.items) = reader.above.items[i];
+    if (!reader.listing.items.count && reader.passed_over)
         reader.listing.doubtful_line = outline_line_number(outline_text(outline), reader.passed_over);
     return reader.listing;
 }

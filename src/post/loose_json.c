@@ -4,18 +4,13 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "base/pattern.h"
 #include "post/outline.h"
+#include "post/search.h"
 
 enum {
     MAX_DEPTH = 32,
     ECHOED_CHARACTERS = 60
 };
-
-static bool starts(const char *text, const char *prefix)
-{
-    return *text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static const char *after_escape(const char *at)
 {
@@ -25,11 +20,13 @@ static const char *after_escape(const char *at)
 const char *loose_json_after_token(const char *at)
 {
     /* "#12" is more likely a value that lacks its quotes than a comment. */
-    const char *const closer = starts(at, "/*") ? "*/" : starts(at, "//") || starts(at, "# ") ? "\n" : NULL;
+    const char *const closer = text_starts(at, "/*")                            ? "*/"
+                               : text_starts(at, "//") || text_starts(at, "# ") ? "\n"
+                                                                                : NULL;
     const char *end = at + 1;
     if (closer) {
-        for (end++; *end && !starts(end, "-->") && !starts(end, "\n<!--"); end++)
-            if (starts(end, closer))
+        for (end++; *end && !text_starts(end, "-->") && !text_starts(end, "\n<!--"); end++)
+            if (text_starts(end, closer))
                 return end + strlen(closer);
         return end;
     }
@@ -62,9 +59,9 @@ static bool take_string(struct scan *scan, const char *end, struct error *error)
 {
     const size_t start = scan->out.length;
     for (const char *at = scan->at; at < end; at = after_escape(at))
-        if (starts(at, "\\u0000"))
+        if (strncmp(at, "\\u0000", strlen("\\u0000")) == 0)
             return FAIL(error, "a string in the block holds \\u0000");
-        else if (starts(at, "\\'"))
+        else if (text_starts(at, "\\'"))
             buffer_add(&scan->out, "\\u0027");
         else
             buffer_add_bytes(&scan->out, at, (size_t)(after_escape(at) - at));
@@ -117,17 +114,19 @@ static bool take_word(struct scan *scan, const char *word, struct error *error)
 
 static const char *cause_of_stray(const char *at)
 {
-    return starts(at, "“") || starts(at, "”") || starts(at, "‘") || starts(at, "’")
-               ? "strings need straight quotes, not curly ones"
-           : starts(at, "\\n") ? "\\n stands for a line end only inside a string"
-           : *at == '\\'       ? "a backslash stands outside a string"
-           : *at == '&'        ? "an HTML entity stands outside a string; write quotes as they are"
-                               : "unexpected character";
+    if (text_starts(at, "“") || text_starts(at, "”") || text_starts(at, "‘") || text_starts(at, "’"))
+        return "strings need straight quotes, not curly ones";
+    if (*at == '\\')
+        return at[1] == 'n' ? "\\n stands for a line end only inside a string"
+                            : "a backslash stands outside a string";
+    return *at == '&' ? "an HTML entity stands outside a string; write quotes as they are"
+                      : "unexpected character";
 }
 
 /* Moves *end on if the token is longer. Comments, odd spaces, and fences around the object become spaces. */
 static bool take_token(struct scan *scan, const char **end, struct error *error)
 {
+    /* Group 1 is a word, and group 2 what may stand only around the object. */
     static struct fixed_pattern other = {.source =
                                              "(?i)\\G(?:([\\w.+-]++)|([`~]++ ?(?:json\\w?|js|javascript)?|:)|"
                                              "[ \\t\\n]++|" INVISIBLE "|&nbsp;)"};
@@ -137,16 +136,16 @@ static bool take_token(struct scan *scan, const char **end, struct error *error)
         return take_string(scan, *end, error);
     if (strchr(inside ? "{}[],:" : "{}[],", *at))
         return take_sign(scan, *at, error);
-    if (starts(at, "/*") && (*end - at < 4 || !starts(*end - 2, "*/")))
+    if (text_starts(at, "/*") && (*end - at < 4 || !text_starts(*end - 2, "*/")))
         return fail_at(error, scan->text, at, "a comment is never closed with */");
-    struct span spans[3] = {0};
-    if (!is_comment && (pattern_find(pattern_fixed(&other), scan->text, (size_t)(scan->end - scan->text),
-                                     (size_t)(at - scan->text), spans, COUNT_OF(spans)) != PATTERN_FOUND ||
-                        (inside && spans[2].end)))
-        return fail_at(error, scan->text, at, cause_of_stray(at));
-    *end = is_comment ? *end : scan->text + spans[0].end;
-    if (spans[1].end)
-        return take_word(scan, text_slice(scan->arena, at, (size_t)(*end - at)), error);
+    struct search found = {.text = scan->text, .from = at, .limit = scan->end};
+    if (!is_comment) {
+        if (!search_next(&found, &other) || (inside && search_first_group(&found) == 2))
+            return fail_at(error, scan->text, at, cause_of_stray(at));
+        *end = found.end[0];
+        if (search_first_group(&found) == 1)
+            return take_word(scan, search_group(scan->arena, &found, 1), error);
+    }
     for (const char *blank = at; blank < *end; blank++)
         buffer_add(&scan->out, *blank == '\n' ? "\n" : " ");
     return true;

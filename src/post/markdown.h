@@ -13,6 +13,5 @@ const char *markdown_first_prose(struct outline *outline);
 /* The words of the first heading outside quotations; or NULL. */
 const char *markdown_first_heading(struct outline *outline);
 
-/* Someone's text, on one line, such that GitHub shows it as typed: no markup, comment, mention or reference.
- */
+/* Someone's text, on one line, so that GitHub shows it as typed: no markup, comment, mention or reference. */
 const char *markdown_escape(struct arena *arena, const char *text);

@@ -7,13 +7,14 @@
 #include "base/map.h"
 #include "post/block.h"
 #include "post/field.h"
-#include "post/near_miss.h"
 #include "post/outline.h"
+#include "post/search.h"
 
 const char *const message_type_names[] = {"plain",    "report",   "handoff", "acknowledge",
                                           "response", "escalate", NULL};
 const char *const action_names[] = {"", "scan", "review", "fix", "confirm", "none", NULL};
 const char *const outcome_names[] = {"done", "confirmed", "failed", NULL};
+const char *const severity_names[] = {"critical", "high", "medium", "low", NULL};
 
 static const char router_name[] = "rj-router";
 static const char checksum_key[] = "checksum";
@@ -28,32 +29,31 @@ bool meta_is_answer(enum message_type type)
     return type == MESSAGE_ACKNOWLEDGE || type == MESSAGE_RESPONSE || type == MESSAGE_ESCALATE;
 }
 
+int severity_rank(const char *severity)
+{
+    const int rank = names_find(severity_names, severity);
+    return rank < 0 ? SEVERITY_UNRANKED : rank;
+}
+
 static int compare_keys(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static struct texts sorted_keys(struct arena *arena, json_object *object, const char *left_out)
-{
-    struct texts keys = {0};
-    json_object_object_foreach (object, key, member)
-        if (member && !text_equal(key, left_out))
-            texts_add(arena, &keys, key);
-    if (keys.count)
-        qsort(keys.items, keys.count, sizeof *keys.items, compare_keys);
-    return keys;
-}
-
-/* Spells a value the same way whatever its layout, order of keys, escapes, null members and form of numbers.
- */
+/* Spells a value the same way whatever its layout, key order, escapes, null members and form of numbers. */
 static void add_canonical(struct buffer *out, json_object *value, const char *left_out)
 {
     if (json_object_is_type(value, json_type_object)) {
-        const struct texts keys = sorted_keys(out->arena, value, left_out);
+        struct texts keys = {0};
+        json_object_object_foreach (value, key, member)
+            if (member && !text_equal(key, left_out))
+                texts_add(out->arena, &keys, key);
+        if (keys.count)
+            qsort(keys.items, keys.count, sizeof *keys.items, compare_keys);
         buffer_add(out, "{");
-        ARRAY_EACH (key, &keys) {
-            buffer_format(out, "%zu:%s", strlen(*key), *key);
-            add_canonical(out, json_object_object_get(value, *key), NULL);
+        ARRAY_EACH (name, &keys) {
+            buffer_format(out, "%zu:%s", strlen(*name), *name);
+            add_canonical(out, json_object_object_get(value, *name), NULL);
         }
     } else if (json_object_is_type(value, json_type_array)) {
         buffer_add(out, "[");
@@ -91,29 +91,21 @@ static bool is_unchanged_copy(struct arena *arena, json_object *fields)
 
 const char *meta_write(struct arena *arena, json_object *fields)
 {
-    struct buffer block = {.arena = arena};
-    buffer_add(&block, "<!-- rj-meta\n");
-    for (const char *at = json_print_pretty(arena, fields); *at;) {
-        const size_t plain = strcspn(at, "<>");
-        buffer_add_bytes(&block, at, plain);
-        at += plain;
-        if (*at)
-            buffer_add(&block, *at++ == '<' ? "\\u003c" : "\\u003e");
-    }
-    buffer_add(&block, "\n-->");
-    return buffer_text(&block);
+    const char *const json = search_replace_literal(arena, "<", json_print_pretty(arena, fields), "\\u003c");
+    return text_format(arena, "<!-- rj-meta\n%s\n-->", search_replace_literal(arena, ">", json, "\\u003e"));
 }
 
-/* Reads one of the names from first on. value stays as it is if the field is absent. */
+/* value stays as it is if the field is absent. unsaid is our own name for that, which no block may use. */
 static bool read_name(struct arena *arena, json_object *json, const char *key, const char *const *names,
-                      int first, int *value, struct error *error)
+                      const char *unsaid, int *value, struct error *error)
 {
     const char *word;
     if (!field_text(arena, json, key, &word, error))
         return false;
-    if (!word || (*value = names_find(names, word)) >= first)
+    if (!word || (!text_equal_nocase(word, unsaid) && (*value = names_find(names, word)) >= 0))
         return true;
-    const struct texts choices = texts_of_names(names + first);
+    const struct texts all = texts_of_names(names);
+    const struct texts choices = texts_without(arena, &all, &(struct texts){.items = &unsaid, .count = 1});
     const char *const shown = text_shorten(arena, word, ECHOED_CHARACTERS);
     const char *const nearest = texts_nearest(&choices, shown);
     if (nearest)
@@ -137,24 +129,14 @@ static bool read_names(struct arena *arena, struct meta *meta, struct error *err
     /* The synonym is replaced in the block, where rules on meta.outcome see it too. */
     json_put_string(meta->json, "outcome",
                     meta_outcome_of_synonym(text_trim(arena, json_string_at(meta->json, "outcome"))));
-    if (!read_name(arena, meta->json, "message_type", message_type_names, MESSAGE_REPORT, &type, error) ||
-        !read_name(arena, meta->json, "action_requested", action_names, ACTION_SCAN, &action, error) ||
-        !read_name(arena, meta->json, "outcome", outcome_names, OUTCOME_DONE, &outcome, error))
+    if (!read_name(arena, meta->json, "message_type", message_type_names, "plain", &type, error) ||
+        !read_name(arena, meta->json, "action_requested", action_names, "", &action, error) ||
+        !read_name(arena, meta->json, "outcome", outcome_names, NULL, &outcome, error))
         return false;
     meta->type = (enum message_type)type;
     meta->action = (enum action)action;
     meta->outcome = (enum outcome)outcome;
     return type != MESSAGE_PLAIN || FAIL(error, "the block has no \"message_type\"");
-}
-
-static bool check_version(struct arena *arena, json_object *json, struct error *error)
-{
-    const char *version;
-    if (!field_text(arena, json, "version", &version, error))
-        return false;
-    return !version || text_equal(version, "1") || text_equal(version, "1.0") ||
-           FAIL(error, "the block has version \"%s\"; only version 1 is known",
-                text_shorten(arena, version, ECHOED_CHARACTERS));
 }
 
 static bool read_fingerprints(struct arena *arena, struct meta *meta, struct error *error)
@@ -192,8 +174,14 @@ static bool read_fields(struct arena *arena, struct meta *meta, struct error *er
 {
     json_object *const json = meta->json;
     meta->via_router = text_equal_nocase(text_trim(arena, json_string_at(json, "via")), router_name);
-    return field_text(arena, json, "from", &meta->from, error) && check_version(arena, json, error) &&
-           (meta->from || FAIL(error, "the block has no \"from\"")) && read_names(arena, meta, error) &&
+    const char *version;
+    if (!field_text(arena, json, "from", &meta->from, error) ||
+        !field_text(arena, json, "version", &version, error))
+        return false;
+    if (version && !text_equal(version, "1") && !text_equal(version, "1.0"))
+        return FAIL(error, "the block has version \"%s\"; only version 1 is known",
+                    text_shorten(arena, version, ECHOED_CHARACTERS));
+    return (meta->from || FAIL(error, "the block has no \"from\"")) && read_names(arena, meta, error) &&
            field_text(arena, json, "to", &meta->to, error) &&
            field_text(arena, json, "campaign_id", &meta->campaign_id, error) &&
            field_text(arena, json, "run_id", &meta->run_id, error) &&
@@ -215,7 +203,7 @@ static bool read_answer(struct arena *arena, const char *start, const char *end,
     return read_fields(arena, meta, &ignored) && meta_is_answer(meta->type);
 }
 
-/* In the last block that is displayed as code, or in code that opens with an object. */
+/* Looks in the last block that is displayed as code, and then in any code that opens with an object. */
 static bool read_displayed_answer(struct arena *arena, struct outline *outline, struct meta *meta)
 {
     const char *last = NULL;
@@ -233,20 +221,6 @@ static bool read_displayed_answer(struct arena *arena, struct outline *outline, 
     return false;
 }
 
-static enum meta_result refuse(struct arena *arena, const struct block *block, struct meta *meta)
-{
-    meta->from = block_guess(arena, block, "from");
-    return META_BROKEN;
-}
-
-/* A copy of the router's block says nothing, wherever it stands. */
-static bool holds_copy(struct arena *arena, struct block block)
-{
-    struct error ignored;
-    block.fault = NULL;
-    return is_unchanged_copy(arena, block_parse(arena, &block, &ignored));
-}
-
 enum meta_result meta_read(struct arena *arena, struct outline *outline, struct meta *meta,
                            struct error *error)
 {
@@ -255,17 +229,23 @@ enum meta_result meta_read(struct arena *arena, struct outline *outline, struct 
     const struct blocks blocks = named ? block_find_all(arena, outline) : (struct blocks){0};
     for (size_t i = blocks.count; i-- > 0;) {
         json_object *const json = block_parse(arena, &blocks.items[i], error);
-        if (!json)
-            return refuse(arena, &blocks.items[i], meta);
+        if (!json) {
+            meta->from = block_guess(arena, &blocks.items[i], "from");
+            return META_BROKEN;
+        }
         if (!is_unchanged_copy(arena, json)) {
             meta->json = json;
             return read_fields(arena, meta, error) ? META_FOUND : META_BROKEN;
         }
     }
-    const struct block missed = near_miss_find(arena, outline, &blocks);
-    if (missed.start && !holds_copy(arena, missed)) {
+    const struct block missed = block_find_near_miss(arena, outline, &blocks);
+    /* A copy of the router's block says nothing, however it is mangled. */
+    const struct block content = {.start = missed.start, .end = missed.end};
+    struct error ignored;
+    if (missed.start && !is_unchanged_copy(arena, block_parse(arena, &content, &ignored))) {
         error_set(error, "%s", missed.fault);
-        return refuse(arena, &missed, meta);
+        meta->from = block_guess(arena, &missed, "from");
+        return META_BROKEN;
     }
     if (strstr(outline_text(outline), "message_type") && read_displayed_answer(arena, outline, meta))
         return META_IN_CODE;

@@ -5,7 +5,7 @@
 #include "post/markdown.h"
 
 enum message_type {
-    MESSAGE_PLAIN, /* a post without a block */
+    MESSAGE_PLAIN = 0, /* a post without a block */
     MESSAGE_REPORT,
     MESSAGE_HANDOFF,
     MESSAGE_ACKNOWLEDGE,
@@ -17,7 +17,7 @@ extern const char *const message_type_names[];
 bool meta_is_answer(enum message_type type);
 
 enum action {
-    ACTION_UNSAID, /* its name is "" */
+    ACTION_UNSAID = 0, /* its name is "" */
     ACTION_SCAN,
     ACTION_REVIEW,
     ACTION_FIX,
@@ -27,13 +27,21 @@ enum action {
 extern const char *const action_names[];
 
 enum outcome {
-    OUTCOME_DONE,
+    OUTCOME_DONE = 0,
     OUTCOME_CONFIRMED,
     OUTCOME_FAILED,
 };
 extern const char *const outcome_names[];
 /* "done" for "success" and the like; NULL for a word that is no synonym. */
 const char *meta_outcome_of_synonym(const char *word);
+
+/* "critical", "high", "medium", "low". */
+extern const char *const severity_names[];
+enum {
+    SEVERITY_UNRANKED = 4
+};
+/* 0 for critical, up to SEVERITY_UNRANKED for any other word, or none. */
+int severity_rank(const char *severity);
 
 /* Strings are trimmed, and NULL when absent or empty. */
 struct meta {

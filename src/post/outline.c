@@ -5,42 +5,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/pattern.h"
-#include "post/defuse.h"
+#include "post/search.h"
+
+enum {
+    DEEPEST_COLUMN = 40, /* markers further right are text: cmark walks every open container for each line */
+    TAB_WIDTH = 4,
+    INERT = '%',       /* in cmark's copy, it takes the place of markup that cmark is slow on */
+    OPENER_TAG = '\1', /* in that copy, it follows each opener, with the opener's index and a semicolon */
+};
 
 struct outline {
     struct arena *arena;
-    const char *text, *end;
+    const char *text;
     struct openers openers;
     struct parts parts;
-    bool searched, parsed;
+    bool parsed;
 };
-
-static const char *with_lf(struct arena *arena, const char *text)
-{
-    if (!strchr(text, '\r'))
-        return text;
-    char *const copy = arena_alloc(arena, strlen(text) + 1);
-    for (char *out = copy; *text; text++)
-        if (*text != '\r')
-            *out++ = *text;
-        else if (text[1] != '\n')
-            *out++ = '\n';
-    return copy;
-}
-
-struct outline *markdown_outline(struct arena *arena, const char *body)
-{
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    body = text_or(body, "");
-    if (strncmp(body, byte_order_mark, strlen(byte_order_mark)) == 0)
-        body += strlen(byte_order_mark);
-    struct outline *const outline = ARENA_NEW(arena, struct outline);
-    outline->arena = arena;
-    outline->text = with_lf(arena, body);
-    outline->end = strchr(outline->text, '\0');
-    return outline;
-}
 
 const char *outline_text(const struct outline *outline)
 {
@@ -62,43 +42,124 @@ bool outline_opens_line(const char *start, const char *at)
     return at <= start || at[-1] == '\n';
 }
 
-static bool is_mention(const struct outline *outline, const struct span *whole)
-{
-    static struct fixed_pattern no_fields = {
-        .source =
-            "\\G(?![ \\t]*+(?:\\n|\\z))(?:\\{ ?(?:\\.\\.\\.|…) ?\\}|[^{:=`\\n]){0,200}?(?:-->|\\n|\\z)"};
-    return !outline_opens_line(outline->text, outline->text + whole->start) &&
-           pattern_find(pattern_fixed(&no_fields), outline->text, (size_t)(outline->end - outline->text),
-                        whole->end, NULL, 0) == PATTERN_FOUND;
-}
-
 static void find_openers(struct outline *outline)
 {
     /* Shells put a backslash before "!", and editors make one dash of two. */
     static struct fixed_pattern opening = {.source = "(?i)(<\\\\?!(?:--++|[–—]))(\\s*+rj[-_]meta(?!-?\\w)|"
                                                      "(?:\\s|\\\\n|" INVISIBLE "|" ENTITY
                                                      "){0,64}+" LOOSE_NAME "(?=" FIELDS_FOLLOW "))?"};
-    if (outline->searched)
-        return;
-    outline->searched = true;
-    const char *const text = outline->text;
-    struct span spans[3] = {0};
-    while (pattern_find(pattern_fixed(&opening), text, (size_t)(outline->end - text), spans[0].end, spans,
-                        COUNT_OF(spans)) == PATTERN_FOUND)
+    static struct fixed_pattern no_fields = {
+        .source =
+            "\\G(?![ \\t]*+(?:\\n|\\z))(?:\\{ ?(?:\\.\\.\\.|…) ?\\}|[^{:=`\\n]){0,200}?(?:-->|\\n|\\z)"};
+    for (struct search found = {.text = outline->text}; search_next(&found, &opening);) {
+        struct search rest = found;
+        const bool named = found.end[2] > found.start[2];
         *ARRAY_ADD(outline->arena, &outline->openers) =
-            (struct opener){.start = text + spans[1].start,
-                            .end = text + spans[1].end,
-                            .after_name = spans[2].end ? text + spans[2].end : NULL,
-                            .mentioned = spans[2].end && is_mention(outline, &spans[0])};
+            (struct opener){.start = found.start[1],
+                            .end = found.end[1],
+                            .after_name = named ? found.end[2] : NULL,
+                            .mentioned = named && !outline_opens_line(outline->text, found.start[0]) &&
+                                         search_next(&rest, &no_fields)};
+    }
+}
+
+struct outline *markdown_outline(struct arena *arena, const char *body)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    body = text_or(body, "");
+    if (strncmp(body, byte_order_mark, strlen(byte_order_mark)) == 0)
+        body += strlen(byte_order_mark);
+    if (strchr(body, '\r'))
+        body = search_replace_literal(arena, "\r", search_replace_literal(arena, "\r\n", body, "\n"), "\n");
+    struct outline *const outline = ARENA_NEW(arena, struct outline);
+    *outline = (struct outline){.arena = arena, .text = body};
+    find_openers(outline);
+    return outline;
 }
 
 bool outline_names_block(struct outline *outline)
 {
-    find_openers(outline);
     ARRAY_EACH (opener, &outline->openers)
         if (opener->after_name)
             return true;
     return false;
+}
+
+static bool ends_line(char byte)
+{
+    return byte == '\n' || !byte;
+}
+
+static bool is_rule(const char *at)
+{
+    if (*at != '-' && *at != '*' && *at != '_')
+        return false;
+    size_t count = 0;
+    for (const char sign = *at; *at == sign || isblank((unsigned char)*at); at++)
+        count += *at == sign;
+    return count >= 3 && ends_line(*at);
+}
+
+/* The length of the quotation or list marker here, or 0. */
+static size_t marker_length(const char *at)
+{
+    if (*at == '>')
+        return 1;
+    const size_t digits = strspn(at, "0123456789");
+    if (!at[digits] || !strchr(digits ? ".)" : "-+*", at[digits]))
+        return 0;
+    return isblank((unsigned char)at[digits + 1]) || ends_line(at[digits + 1]) ? digits + 1 : 0;
+}
+
+/* Gives what follows the indentation and markers that open a line. */
+static char *defuse_prefix(char *at)
+{
+    for (size_t column = 0;;) {
+        for (; isblank((unsigned char)*at); at++)
+            column += *at == '\t' ? TAB_WIDTH : 1;
+        if (is_rule(at))
+            return strchrnul(at, '\n');
+        const size_t length = marker_length(at);
+        if (length && column > DEEPEST_COLUMN)
+            *at = INERT;
+        if (!length || column > DEEPEST_COLUMN)
+            return at;
+        at += length;
+        column += length;
+    }
+}
+
+/* Leaves only the markup that shapes blocks, and gives the line's end. */
+static char *defuse_line(char *line)
+{
+    static const char sought[] = {'\n', '[', ']', '&', '*', '_', '<', OPENER_TAG, '\0'};
+    char *const content = defuse_prefix(line), *at = content;
+    /* Tags stay, since they open and close HTML blocks, and cmark gives up on a bad one early. */
+    for (; !ends_line(*(at += strcspn(at, sought))); at++)
+        if (*at != '<' ||
+            !(isalpha((unsigned char)at[1]) || at[1] == '/' || (at == content && text_starts(at, "<!--"))))
+            *at = INERT;
+    return at;
+}
+
+/* Each block starts at the same line and column in the copy as in the text. */
+static const char *copy_for_cmark(struct arena *arena, const char *text, const struct openers *openers)
+{
+    char *const copy = text_copy(arena, text);
+    for (char *at = defuse_line(copy); *at;)
+        at = defuse_line(at + 1);
+
+    struct buffer marked = {.arena = arena};
+    size_t done = 0;
+    ARRAY_EACH (opener, openers) {
+        /* "<!-->" closes itself. */
+        const size_t end = (size_t)(opener->end - text) + (*opener->end == '>');
+        buffer_add_bytes(&marked, copy + done, end - done);
+        buffer_format(&marked, "%c%td;", OPENER_TAG, opener - openers->items);
+        done = end;
+    }
+    buffer_add(&marked, copy + done);
+    return buffer_text(&marked);
 }
 
 /* The state of one pass over cmark's tree. */
@@ -118,7 +179,7 @@ static bool bounds_line(cmark_node *neighbour)
 static void place_openers(const struct walk *walk, cmark_node *node, const char *literal)
 {
     const cmark_node_type type = cmark_node_get_type(node);
-    while (literal && (literal = strchr(literal, DEFUSE_TOKEN))) {
+    while (literal && (literal = strchr(literal, OPENER_TAG))) {
         struct opener *const opener = &walk->outline->openers.items[strtoul(++literal, NULL, 10)];
         opener->in_code = type == CMARK_NODE_CODE || type == CMARK_NODE_CODE_BLOCK;
         opener->displayed = type == CMARK_NODE_CODE_BLOCK ||
@@ -204,9 +265,8 @@ static void parse(struct outline *outline)
     if (outline->parsed)
         return;
     outline->parsed = true;
-    find_openers(outline);
     SCOPED_ARENA(scratch);
-    const char *const copy = defuse_markdown(scratch, outline->text, &outline->openers);
+    const char *const copy = copy_for_cmark(scratch, outline->text, &outline->openers);
     cmark_node *const document = memory_checked(cmark_parse_document(copy, strlen(copy), CMARK_OPT_DEFAULT));
     cmark_iter *const nodes = memory_checked(cmark_iter_new(document));
     struct walk walk = {.outline = outline, .line = outline->text, .line_number = 1};
@@ -219,7 +279,7 @@ static void parse(struct outline *outline)
         if (step == CMARK_EVENT_ENTER)
             enter(&walk, node, type);
     }
-    finish_part(&walk, outline->end);
+    finish_part(&walk, strchr(outline->text, '\0'));
     cmark_iter_free(nodes);
     cmark_node_free(document);
 }
@@ -286,14 +346,10 @@ char *outline_typed(struct outline *outline, const struct part *part)
 
 char *outline_heading(struct outline *outline, const struct part *heading)
 {
+    static struct fixed_pattern closing = {.source = "(?:^|[ \\t])#++\\z"};
     const char *const start = heading->start + strspn(heading->start, "#");
-    char *const words = outline_visible(outline, start, strchrnul(start, '\n'));
-    char *end = strchr(words, '\0');
-    while (end > words && end[-1] == '#')
-        end--;
-    if (end == words || isblank((unsigned char)end[-1]))
-        *end = '\0';
-    return text_trim(outline->arena, words);
+    const char *const words = outline_visible(outline, start, strchrnul(start, '\n'));
+    return text_trim(outline->arena, search_replace(outline->arena, &closing, words, ""));
 }
 
 const char *markdown_first_prose(struct outline *outline)

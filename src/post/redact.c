@@ -23,20 +23,20 @@ enum {
     SUSPECT_WEIGHT = 20, /* that of "-----BEGIN"; any token weighs more */
 };
 
-enum search_kind {
-    SEARCH_CREDENTIALS, /* is tried only where next_suspect points */
-    SEARCH_NAMED,       /* group 1, where it is set, is what to take out */
-    SEARCH_HOSTS,       /* a match is the suffix of what to take out */
-    SEARCH_CUSTOM,
+enum detector_kind {
+    DETECT_CREDENTIALS, /* is tried only where next_suspect points */
+    DETECT_NAMED,       /* group 1, where it is set, is what to take out */
+    DETECT_HOSTS,       /* a match is the suffix of what to take out */
+    DETECT_CUSTOM,
 };
 
-struct search {
-    enum search_kind kind;
+struct detector {
+    enum detector_kind kind;
     const struct pattern *pattern; /* NULL if PCRE2 refused it */
 };
 
 struct redactor {
-    ARRAY(struct search) searches;
+    ARRAY(struct detector) detectors;
     struct texts secrets;
 };
 
@@ -68,9 +68,10 @@ static void add_host(struct buffer *source, const char *host)
 struct redactor *redactor_new(struct arena *arena, const struct texts *hosts, const struct texts *secrets)
 {
     struct redactor *const redactor = ARENA_NEW(arena, struct redactor);
-    *ARRAY_ADD(arena, &redactor->searches) = (struct search){SEARCH_CREDENTIALS, pattern_fixed(&credentials)};
-    *ARRAY_ADD(arena, &redactor->searches) = (struct search){SEARCH_NAMED, pattern_fixed(&named_secrets)};
-    *ARRAY_ADD(arena, &redactor->searches) = (struct search){SEARCH_NAMED, pattern_fixed(&secret_options)};
+    *ARRAY_ADD(arena, &redactor->detectors) =
+        (struct detector){DETECT_CREDENTIALS, pattern_fixed(&credentials)};
+    *ARRAY_ADD(arena, &redactor->detectors) = (struct detector){DETECT_NAMED, pattern_fixed(&named_secrets)};
+    *ARRAY_ADD(arena, &redactor->detectors) = (struct detector){DETECT_NAMED, pattern_fixed(&secret_options)};
     struct buffer suffixes = {.arena = arena};
     ARRAY_EACH (host, hosts)
         add_host(&suffixes, text_trim(arena, *host));
@@ -78,8 +79,8 @@ struct redactor *redactor_new(struct arena *arena, const struct texts *hosts, co
         const char *const source =
             text_format(arena, "(?i)(?:%s)(?![-.]?[a-z0-9])", buffer_text(&suffixes) + 1);
         struct error ignored;
-        *ARRAY_ADD(arena, &redactor->searches) =
-            (struct search){SEARCH_HOSTS, pattern_compile(arena, source, &ignored)};
+        *ARRAY_ADD(arena, &redactor->detectors) =
+            (struct detector){DETECT_HOSTS, pattern_compile(arena, source, &ignored)};
     }
     ARRAY_EACH (secret, secrets)
         if (!text_empty(*secret))
@@ -93,7 +94,7 @@ void redactor_add_pattern(struct arena *arena, struct redactor *redactor, const 
     struct error ignored;
     const struct pattern *const pattern =
         pattern_compile(arena, text_format(arena, "(*NOTEMPTY)%s", source), &ignored);
-    *ARRAY_ADD(arena, &redactor->searches) = (struct search){SEARCH_CUSTOM, pattern};
+    *ARRAY_ADD(arena, &redactor->detectors) = (struct detector){DETECT_CUSTOM, pattern};
 }
 
 static bool in_word(char byte)
@@ -144,39 +145,32 @@ static struct span next_suspect(const char *text, size_t from, size_t length)
     return (struct span){start, end};
 }
 
-/* Adds the matches that start in that stretch. Gives the offset at which to go on. */
-static size_t find_matches(struct arena *arena, const struct search *search, const char *text, size_t length,
-                           struct span starts, struct cuts *cuts)
+static void find_pattern(struct arena *arena, const struct detector *detector, const char *text,
+                         size_t length, struct cuts *cuts)
 {
-    struct span spans[2];
-    for (; starts.start < starts.end; starts.start = spans[0].end) {
+    for (struct span starts = {0}, spans[2]; starts.start < length;) {
+        if (starts.start >= starts.end)
+            starts = detector->kind == DETECT_CREDENTIALS ? next_suspect(text, starts.start, length)
+                                                          : (struct span){0, length};
+        if (starts.start == length)
+            return;
         const enum pattern_result result =
-            search->pattern
-                ? pattern_find_starting(search->pattern, text, length, starts, spans, COUNT_OF(spans))
+            detector->pattern
+                ? pattern_find_starting(detector->pattern, text, length, starts, spans, COUNT_OF(spans))
                 : PATTERN_TOO_COSTLY;
-        if (result == PATTERN_ABSENT)
-            return starts.end;
         /* What could not be searched is not let through. */
         if (result == PATTERN_TOO_COSTLY) {
             *ARRAY_ADD(arena, cuts) = (struct cut){starts.start, length, hidden_secret};
-            return length;
+            return;
         }
-        const struct span found = spans[search->kind == SEARCH_NAMED && spans[1].end ? 1 : 0];
-        *ARRAY_ADD(arena, cuts) =
-            search->kind == SEARCH_HOSTS
-                ? (struct cut){host_start(text, starts.start, found.start), found.end, hidden_host}
-                : (struct cut){found.start, found.end, hidden_secret};
-    }
-    return starts.start;
-}
-
-static void find_pattern(struct arena *arena, const struct search *search, const char *text, size_t length,
-                         struct cuts *cuts)
-{
-    for (size_t from = 0; from < length;) {
-        const struct span starts = search->kind == SEARCH_CREDENTIALS ? next_suspect(text, from, length)
-                                                                      : (struct span){from, length};
-        from = find_matches(arena, search, text, length, starts, cuts);
+        if (result == PATTERN_FOUND) {
+            const struct span found = spans[detector->kind == DETECT_NAMED && spans[1].end ? 1 : 0];
+            *ARRAY_ADD(arena, cuts) =
+                detector->kind == DETECT_HOSTS
+                    ? (struct cut){host_start(text, starts.start, found.start), found.end, hidden_host}
+                    : (struct cut){found.start, found.end, hidden_secret};
+        }
+        starts.start = result == PATTERN_FOUND ? spans[0].end : starts.end;
     }
 }
 
@@ -210,8 +204,8 @@ const char *redact_text(struct arena *arena, const struct redactor *redactor, co
     if (pattern_valid_utf8(text, length) < length)
         return hidden_secret;
     struct cuts cuts = {0};
-    ARRAY_EACH (search, &redactor->searches)
-        find_pattern(arena, search, text, length, &cuts);
+    ARRAY_EACH (detector, &redactor->detectors)
+        find_pattern(arena, detector, text, length, &cuts);
     ARRAY_EACH (secret, &redactor->secrets)
         find_secret(arena, *secret, text, &cuts);
     if (!cuts.count)

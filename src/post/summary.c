@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/pattern.h"
 #include "post/outline.h"
+#include "post/search.h"
 
 static struct fixed_pattern inline_fields = {.source = (const char[]){
 #include "post/inline_fields.pcre.inc"
@@ -15,14 +15,14 @@ static struct fixed_pattern standing = {.source = (const char[]){
 #include "post/standing.pcre.inc"
                                         }};
 
+/* Each is the number of its group in FIELD_NAMES. */
 enum summary_field {
-    SUMMARY_NO_FIELD,
-    SUMMARY_STATUS,
-    SUMMARY_DECISION,
-    SUMMARY_REPLACES
+    SUMMARY_NO_FIELD = 0,
+    SUMMARY_STATUS = 1,
+    SUMMARY_DECISION = 2,
+    SUMMARY_REPLACES = 3
 };
 
-/* A group for each field, in the order above. */
 #define FIELD_NAMES "(?i:(status)|(decision(?: outcome)?)|(supersedes|replaces))"
 #define LABEL_LEVEL 7 /* a label alone on its line is a heading below all others */
 
@@ -35,34 +35,30 @@ struct reader {
     int status_rank;            /* 1 inline or quoted, 2 at the start of a line, 3 under a heading */
 };
 
-/* Which of the pattern's three groups is found in the text, or 0; rest gets what follows. */
-static unsigned group_in(struct fixed_pattern *pattern, const char *text, const char **rest)
+/* The field whose name the pattern finds in the text. rest gets what follows the match. */
+static enum summary_field find_field(struct fixed_pattern *pattern, const char *text, const char **rest)
 {
-    struct span spans[4];
-    if (!pattern_fixed_finds(pattern, text, spans, COUNT_OF(spans)))
-        return 0;
-    *rest = text + spans[0].end;
-    return spans[1].end ? 1 : spans[2].end ? 2 : 3;
+    struct search found = {.text = text};
+    search_next(&found, pattern);
+    *rest = found.from;
+    return (enum summary_field)search_first_group(&found);
 }
 
 static enum summary_field label_of(const char *line, const char **value)
 {
     static struct fixed_pattern label = {.source = "^[*_]{0,2}" FIELD_NAMES "[*_]{0,2}(?::[*_]{0,2}\\h*+"
                                                    "|(?<=[*_])$| (?=(?:discussion )?#\\d)(?(3)|(*F)))"};
-    return group_in(&label, line, value);
+    return find_field(&label, line, value);
 }
 
 /* The first status of the highest rank counts. */
 static void take_status(struct reader *reader, const char *line, int rank)
 {
+    static struct fixed_pattern markup = {.source = "(?s)[*_`]|\\|.*+"};
     if (rank <= reader->status_rank)
         return;
     reader->status_rank = rank;
-    struct buffer plain = {.arena = reader->arena};
-    for (; *line && *line != '|'; line++)
-        if (!strchr("*_`", *line))
-            buffer_add_bytes(&plain, line, 1);
-    const char *const status = text_trim(reader->arena, buffer_text(&plain));
+    const char *const status = text_trim(reader->arena, search_replace(reader->arena, &markup, line, ""));
     /* GitHub writes None for a dropdown that was left blank. */
     reader->summary.status = text_equal(status, "None") ? "" : status;
 }
@@ -71,7 +67,7 @@ static void read_heading(struct reader *reader, const char *heading, int level)
 {
     static struct fixed_pattern name = {.source = "^\\P{L}*+" FIELD_NAMES "\\P{L}*+$"};
     const char *value;
-    const enum summary_field field = group_in(&name, heading, &value);
+    const enum summary_field field = find_field(&name, heading, &value);
     if (!field && label_of(heading, &value) == SUMMARY_STATUS)
         take_status(reader, value, 3);
     const bool is_within_decision = reader->section == SUMMARY_DECISION && level > reader->level;
@@ -116,29 +112,14 @@ static bool is_prose(const struct part *part, const char *text)
            (part->kind == PART_PARAGRAPH || (part->kind == PART_HTML && *text != '<'));
 }
 
-/* Gives the two groups of the first match in the rest of the text, which then starts after it. */
-static bool next_match(struct arena *arena, struct fixed_pattern *pattern, const char *text,
-                       struct span *rest, const char *groups[2])
-{
-    struct span spans[3];
-    const struct pattern *const compiled = pattern_fixed(pattern);
-    if (pattern_find(compiled, text, rest->end, rest->start, spans, COUNT_OF(spans)) != PATTERN_FOUND)
-        return false;
-    for (size_t i = 1; i < COUNT_OF(spans); i++)
-        groups[i - 1] = text_slice(arena, text + spans[i].start, spans[i].end - spans[i].start);
-    rest->start = spans[0].end;
-    return true;
-}
-
 /* A quotation may give the status, but it replaces nothing. */
 static void read_prose(struct reader *reader, const char *text, bool quoted)
 {
-    const char *found[2];
-    for (struct span rest = {0, strlen(text)}; next_match(reader->arena, &inline_fields, text, &rest, found);)
-        if (*found[0])
-            take_status(reader, found[0], 1);
+    for (struct search found = {.text = text}; search_next(&found, &inline_fields);)
+        if (search_first_group(&found) == 1)
+            take_status(reader, search_group(reader->arena, &found, 1), 1);
         else if (!quoted)
-            texts_add(reader->arena, &reader->summary.replaces, found[1]);
+            texts_add(reader->arena, &reader->summary.replaces, search_group(reader->arena, &found, 2));
     enum summary_field field = reader->section;
     const struct texts lines = texts_split(reader->arena, quoted ? "" : text, "\n");
     ARRAY_EACH (line, &lines)
@@ -163,16 +144,19 @@ struct summary summary_read(struct arena *arena, struct outline *outline)
 
 enum standing summary_standing(const struct summary *summary)
 {
-    return group_in(&standing, summary->status, &(const char *){NULL});
+    static const enum standing by_group[] = {STANDING_IN_FORCE, STANDING_PROPOSED, STANDING_REJECTED,
+                                             STANDING_RETIRED};
+    struct search found = {.text = summary->status};
+    search_next(&found, &standing);
+    return by_group[search_first_group(&found)];
 }
 
 struct texts summary_replaced(struct arena *arena, const struct summary *summary, const char *repository)
 {
     struct texts numbers = {0};
-    const char *found[2];
     ARRAY_EACH (line, &summary->replaces)
-        for (struct span rest = {0, strlen(*line)}; next_match(arena, &reference, *line, &rest, found);)
-            if (!*found[0] || text_equal_nocase(found[0], repository))
-                texts_add(arena, &numbers, found[1]);
+        for (struct search found = {.text = *line}; search_next(&found, &reference);)
+            if (text_equal_nocase(text_or(search_group(arena, &found, 1), repository), repository))
+                texts_add(arena, &numbers, search_group(arena, &found, 2));
     return numbers;
 }

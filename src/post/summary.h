@@ -6,8 +6,7 @@
 /* A field stands under a heading of its name, or after "Name:". docs/recall.md has the other layouts. */
 struct summary {
     const char *status; /* one line, without emphasis; empty if there is none */
-    /* The field Decision, else all of the post but its headings, fields, code, quotations and empty answers.
-     */
+    /* The field Decision, else the post without its headings, fields, code, quotations and empty answers. */
     const char *prose;
     struct texts replaces; /* the lines of the fields Supersedes and Replaces */
 };
