@@ -52,8 +52,10 @@ static struct block delimit(const char *text, const struct openers *openers, siz
 
 struct blocks block_find_all(struct arena *arena, struct outline *outline)
 {
-    const struct openers *const openers = outline_openers(outline);
     struct blocks blocks = {0};
+    if (!outline_names_block(outline))
+        return blocks;
+    const struct openers *const openers = outline_openers(outline);
     for (size_t index = 0; index < openers->count;)
         if (starts_block(&openers->items[index]))
             *ARRAY_ADD(arena, &blocks) = delimit(outline_text(outline), openers, &index);

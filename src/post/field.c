@@ -1,50 +1,42 @@
 #include "post/field.h"
 
-static bool read_scalar(struct arena *arena, json_object *value, const char **text)
+/* wanted is what the fault says of the path, up to the type that was found. */
+static const char *read_scalar(struct fields *fields, json_object *value, const char *path,
+                               const char *wanted)
 {
     const json_type type = json_object_get_type(value);
-    const bool is_text = type == json_type_string || type == json_type_int || type == json_type_double;
-    *text = is_text ? text_or(text_trim(arena, json_object_get_string(value)), NULL) : NULL;
-    return is_text || !value;
+    if (type == json_type_string || type == json_type_int || type == json_type_double)
+        return text_or(text_trim(fields->arena, json_object_get_string(value)), NULL);
+    if (value)
+        FIELD_FAULT(fields, "\"%s\" must be %s %s", path, wanted,
+                    type == json_type_array    ? "an array"
+                    : type == json_type_object ? "an object"
+                                               : json_object_get_string(value));
+    return NULL;
 }
 
-static const char *type_words(json_object *value)
+const char *field_text(struct fields *fields, const char *path)
 {
-    if (json_object_is_type(value, json_type_array))
-        return "an array";
-    return json_object_is_type(value, json_type_object) ? "an object" : json_object_get_string(value);
+    return read_scalar(fields, json_at(fields->json, path), path, "a string, not");
 }
 
-bool field_text(struct arena *arena, json_object *object, const char *path, const char **text,
-                struct error *error)
+struct texts field_list(struct fields *fields, const char *path)
 {
-    json_object *const value = json_at(object, path);
-    return read_scalar(arena, value, text) ||
-           FAIL(error, "\"%s\" must be a string, not %s", path, type_words(value));
-}
-
-bool field_list(struct arena *arena, json_object *object, const char *path, struct texts *list,
-                struct error *error)
-{
-    json_object *const value = json_at(object, path);
+    json_object *const value = json_at(fields->json, path);
     const bool is_array = json_object_is_type(value, json_type_array);
-    *list = (struct texts){0};
-    for (size_t i = 0; i < (is_array ? json_length(value) : value != NULL); i++) {
-        json_object *const item = is_array ? json_object_array_get_idx(value, i) : value;
-        if (!read_scalar(arena, item, ARRAY_ADD(arena, list)))
-            return FAIL(error, "\"%s\" must be a list of strings, but holds %s", path, type_words(item));
-    }
-    return true;
+    struct texts list = {0};
+    for (size_t i = 0; i < (is_array ? json_length(value) : value != NULL); i++)
+        texts_add(fields->arena, &list,
+                  read_scalar(fields, is_array ? json_object_array_get_idx(value, i) : value, path,
+                              "a list of strings, but holds"));
+    return list;
 }
 
-bool field_labels(struct arena *arena, json_object *object, const char *path, struct texts *labels,
-                  struct error *error)
+void field_labels(struct fields *fields, const char *path, struct texts *labels)
 {
-    struct texts listed;
-    if (!field_list(arena, object, path, &listed, error))
-        return false;
+    const struct texts listed = field_list(fields, path);
     if (listed.count > FIELD_MAX_LABELS)
-        return FAIL(error, "\"%s\" has %zu labels; the most is %d", path, listed.count, FIELD_MAX_LABELS);
-    texts_include_all(arena, labels, &listed);
-    return true;
+        FIELD_FAULT(fields, "\"%s\" has %zu labels; the most is %d", path, listed.count, FIELD_MAX_LABELS);
+    else
+        texts_include_all(fields->arena, labels, &listed);
 }

@@ -7,12 +7,19 @@ enum {
     FIELD_MAX_LABELS = 100
 };
 
-/* Each fails, naming the path, on a value of a type that it can't take. Texts are trimmed. */
-bool field_text(struct arena *arena, json_object *object, const char *path, const char **text,
-                struct error *error);
+/* An object that is being read. Reading goes on after a fault, so one check at the end is enough. */
+struct fields {
+    struct arena *arena;
+    json_object *json;
+    const char *fault; /* the first, such as a value of the wrong type; or NULL */
+};
+
+#define FIELD_FAULT(fields, ...)                                                                             \
+    ((fields)->fault = text_or((fields)->fault, text_format((fields)->arena, __VA_ARGS__)))
+
+/* Trimmed, or NULL. */
+const char *field_text(struct fields *fields, const char *path);
 /* An absent item keeps its place, as NULL. */
-bool field_list(struct arena *arena, json_object *object, const char *path, struct texts *list,
-                struct error *error);
+struct texts field_list(struct fields *fields, const char *path);
 /* Adds those that the labels lack. */
-bool field_labels(struct arena *arena, json_object *object, const char *path, struct texts *labels,
-                  struct error *error);
+void field_labels(struct fields *fields, const char *path, struct texts *labels);

@@ -25,20 +25,20 @@ struct finding finding_of_post(struct arena *arena, const struct meta *meta, con
 }
 
 /* An entry of the block's "findings": an object, or just a title. */
-static bool read_entry(struct arena *arena, json_object *entry, struct finding *finding, struct error *error)
+static struct finding read_entry(struct fields *entry)
 {
-    if (!json_object_is_type(entry, json_type_object)) {
-        finding->title = text_trim(arena, json_string_at(entry, NULL));
-        return finding->title || FAIL(error, "it must be an object with a \"title\"");
+    struct arena *const arena = entry->arena;
+    struct finding finding = {.title = text_trim(arena, json_string_at(entry->json, NULL))};
+    if (!json_object_is_type(entry->json, json_type_object)) {
+        entry->fault = finding.title ? NULL : "it must be an object with a \"title\"";
+        return finding;
     }
-    const char *severity;
-    if (!field_text(arena, entry, "title", &finding->title, error) ||
-        !field_text(arena, entry, "severity", &severity, error) ||
-        !field_text(arena, entry, "fingerprint", &finding->fingerprint, error))
-        return false;
-    finding->severity = text_lower(
-        arena, text_or(severity, text_or(text_trim(arena, json_string_at(entry, "priority")), NULL)));
-    return field_labels(arena, entry, "labels", &finding->labels, error);
+    finding.title = field_text(entry, "title");
+    const char *const priority = text_trim(arena, json_string_at(entry->json, "priority"));
+    finding.severity = text_lower(arena, text_or(field_text(entry, "severity"), priority));
+    finding.fingerprint = field_text(entry, "fingerprint");
+    field_labels(entry, "labels", &finding.labels);
+    return finding;
 }
 
 /* A whole number, also if it is written as a string. */
@@ -71,10 +71,13 @@ static bool read_from_block(struct arena *arena, json_object *entries, struct fi
     if (!entries || read_count(arena, entries, &count))
         return true;
     const bool is_array = json_object_is_type(entries, json_type_array);
-    for (size_t i = 0; i < (is_array ? json_length(entries) : 1); i++)
-        if (!read_entry(arena, is_array ? json_object_array_get_idx(entries, i) : entries,
-                        ARRAY_ADD(arena, listed), error))
-            return FAIL(error, "finding %zu of the block: %s", i + 1, error->message);
+    for (size_t i = 0; i < (is_array ? json_length(entries) : 1); i++) {
+        struct fields entry = {.arena = arena,
+                               .json = is_array ? json_object_array_get_idx(entries, i) : entries};
+        *ARRAY_ADD(arena, listed) = read_entry(&entry);
+        if (entry.fault)
+            return FAIL(error, "finding %zu of the block: %s", i + 1, entry.fault);
+    }
     return true;
 }
 
@@ -115,9 +118,9 @@ static bool read_from_markdown(struct arena *arena, const struct meta *meta, str
 static bool complete(struct arena *arena, const struct meta *meta, struct findings *listed,
                      const struct texts *typed_titles, struct error *error)
 {
-    struct texts parallel;
-    if (!field_list(arena, meta->json, "finding_fingerprints", &parallel, error))
-        return false;
+    /* meta_read has checked these fields. */
+    struct fields block = {.arena = arena, .json = meta->json};
+    const struct texts parallel = field_list(&block, "finding_fingerprints");
     for (size_t i = 0; i < listed->count; i++) {
         struct finding *const finding = &listed->items[i];
         const char *const typed = typed_titles->count ? typed_titles->items[i] : finding->title;
@@ -128,9 +131,8 @@ static bool complete(struct arena *arena, const struct meta *meta, struct findin
         finding->severity = text_or(finding->severity, text_or(meta->severity, DEFAULT_SEVERITY));
         if (!finding->fingerprint && parallel.count == listed->count)
             finding->fingerprint = parallel.items[i];
-        if (!finding->fingerprint && listed->count == 1 &&
-            !field_text(arena, meta->json, "finding_fingerprint", &finding->fingerprint, error))
-            return false;
+        if (!finding->fingerprint && listed->count == 1)
+            finding->fingerprint = field_text(&block, "finding_fingerprint");
         if (!finding->fingerprint)
             finding->fingerprint =
                 digest_of_text(arena, text_format(arena, "%s:%s", text_or(meta->campaign_id, ""), typed),

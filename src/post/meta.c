@@ -95,22 +95,23 @@ const char *meta_write(struct arena *arena, json_object *fields)
     return text_format(arena, "<!-- rj-meta\n%s\n-->", search_replace_literal(arena, ">", json, "\\u003e"));
 }
 
-/* value stays as it is if the field is absent. unsaid is our own name for that, which no block may use. */
-static bool read_name(struct arena *arena, json_object *json, const char *key, const char *const *names,
-                      const char *unsaid, int *value, struct error *error)
+/* Gives -1 if the field is absent or wrong. unsaid is our own name for an absent one, which no block may use.
+ */
+static int read_name(struct fields *fields, const char *key, const char *const *names, const char *unsaid)
 {
-    const char *word;
-    if (!field_text(arena, json, key, &word, error))
-        return false;
-    if (!word || (!text_equal_nocase(word, unsaid) && (*value = names_find(names, word)) >= 0))
-        return true;
+    struct arena *const arena = fields->arena;
+    const char *const word = text_shorten(arena, field_text(fields, key), ECHOED_CHARACTERS);
+    const int value = text_equal_nocase(word, unsaid) ? -1 : names_find(names, word);
+    if (!word || value >= 0)
+        return value;
     const struct texts all = texts_of_names(names);
     const struct texts choices = texts_without(arena, &all, &(struct texts){.items = &unsaid, .count = 1});
-    const char *const shown = text_shorten(arena, word, ECHOED_CHARACTERS);
-    const char *const nearest = texts_nearest(&choices, shown);
+    const char *const nearest = texts_nearest(&choices, word);
     if (nearest)
-        return FAIL(error, "unknown %s \"%s\"; did you mean \"%s\"?", key, shown, nearest);
-    return FAIL(error, "unknown %s \"%s\"; use one of %s", key, shown, texts_join(arena, &choices, ", "));
+        FIELD_FAULT(fields, "unknown %s \"%s\"; did you mean \"%s\"?", key, word, nearest);
+    else
+        FIELD_FAULT(fields, "unknown %s \"%s\"; use one of %s", key, word, texts_join(arena, &choices, ", "));
+    return -1;
 }
 
 const char *meta_outcome_of_synonym(const char *word)
@@ -123,70 +124,61 @@ const char *meta_outcome_of_synonym(const char *word)
                                            : NULL;
 }
 
-static bool read_names(struct arena *arena, struct meta *meta, struct error *error)
+static void read_names(struct fields *fields, struct meta *meta)
 {
-    int type = MESSAGE_PLAIN, action = ACTION_UNSAID, outcome = OUTCOME_DONE;
     /* The synonym is replaced in the block, where rules on meta.outcome see it too. */
     json_put_string(meta->json, "outcome",
-                    meta_outcome_of_synonym(text_trim(arena, json_string_at(meta->json, "outcome"))));
-    if (!read_name(arena, meta->json, "message_type", message_type_names, "plain", &type, error) ||
-        !read_name(arena, meta->json, "action_requested", action_names, "", &action, error) ||
-        !read_name(arena, meta->json, "outcome", outcome_names, NULL, &outcome, error))
-        return false;
-    meta->type = (enum message_type)type;
-    meta->action = (enum action)action;
-    meta->outcome = (enum outcome)outcome;
-    return type != MESSAGE_PLAIN || FAIL(error, "the block has no \"message_type\"");
+                    meta_outcome_of_synonym(text_trim(fields->arena, json_string_at(meta->json, "outcome"))));
+    const int type = read_name(fields, "message_type", message_type_names, "plain");
+    const int action = read_name(fields, "action_requested", action_names, "");
+    const int outcome = read_name(fields, "outcome", outcome_names, NULL);
+    if (type < 0)
+        FIELD_FAULT(fields, "the block has no \"message_type\"");
+    meta->type = type < 0 ? MESSAGE_PLAIN : (enum message_type)type;
+    meta->action = action < 0 ? ACTION_UNSAID : (enum action)action;
+    meta->outcome = outcome < 0 ? OUTCOME_DONE : (enum outcome)outcome;
 }
 
-static bool read_fingerprints(struct arena *arena, struct meta *meta, struct error *error)
+static void read_finding(struct fields *fields, struct meta *meta)
 {
-    const char *first;
-    struct texts others;
-    if (!field_text(arena, meta->json, "finding_fingerprint", &first, error) ||
-        !field_list(arena, meta->json, "finding_fingerprints", &others, error))
-        return false;
+    struct arena *const arena = fields->arena;
+    const char *const first = field_text(fields, "finding_fingerprint");
+    const struct texts others = field_list(fields, "finding_fingerprints");
     struct map seen = {0};
     if (first && map_add(arena, &seen, first))
         texts_add(arena, &meta->fingerprints, first);
     ARRAY_EACH (other, &others)
         if (*other && map_add(arena, &seen, *other))
             texts_add(arena, &meta->fingerprints, *other);
-    return true;
-}
 
-static bool read_context(struct arena *arena, struct meta *meta, struct error *error)
-{
     json_object *const context = json_at(meta->json, "context");
     if (context && !json_object_is_type(context, json_type_object))
-        return FAIL(error, "\"context\" must be an object");
-    const char *severity, *priority;
-    if (!field_text(arena, meta->json, "context.severity", &severity, error) ||
-        !field_text(arena, meta->json, "priority", &priority, error))
-        return false;
-    const char *const misplaced = text_trim(arena, json_string_at(meta->json, "severity"));
-    meta->severity = text_lower(arena, text_or(severity, text_or(priority, text_or(misplaced, NULL))));
-    return field_labels(arena, meta->json, "context.finding_type", &meta->labels, error) &&
-           field_labels(arena, meta->json, "context.labels", &meta->labels, error);
+        FIELD_FAULT(fields, "\"context\" must be an object");
+    const char *const severity = field_text(fields, "context.severity");
+    const char *const misplaced = text_or(text_trim(arena, json_string_at(meta->json, "severity")), NULL);
+    meta->severity = text_lower(arena, text_or(severity, text_or(field_text(fields, "priority"), misplaced)));
+    field_labels(fields, "context.finding_type", &meta->labels);
+    field_labels(fields, "context.labels", &meta->labels);
 }
 
 static bool read_fields(struct arena *arena, struct meta *meta, struct error *error)
 {
-    json_object *const json = meta->json;
-    meta->via_router = text_equal_nocase(text_trim(arena, json_string_at(json, "via")), router_name);
-    const char *version;
-    if (!field_text(arena, json, "from", &meta->from, error) ||
-        !field_text(arena, json, "version", &version, error))
-        return false;
+    struct fields fields = {.arena = arena, .json = meta->json};
+    meta->via_router = text_equal_nocase(text_trim(arena, json_string_at(meta->json, "via")), router_name);
+    meta->from = field_text(&fields, "from");
+    const char *const version = field_text(&fields, "version");
     if (version && !text_equal(version, "1") && !text_equal(version, "1.0"))
-        return FAIL(error, "the block has version \"%s\"; only version 1 is known",
+        FIELD_FAULT(&fields, "the block has version \"%s\"; only version 1 is known",
                     text_shorten(arena, version, ECHOED_CHARACTERS));
-    return (meta->from || FAIL(error, "the block has no \"from\"")) && read_names(arena, meta, error) &&
-           field_text(arena, json, "to", &meta->to, error) &&
-           field_text(arena, json, "campaign_id", &meta->campaign_id, error) &&
-           field_text(arena, json, "run_id", &meta->run_id, error) &&
-           field_text(arena, json, "handoff_id", &meta->handoff_id, error) &&
-           read_fingerprints(arena, meta, error) && read_context(arena, meta, error);
+    if (!meta->from)
+        FIELD_FAULT(&fields, "the block has no \"from\"");
+    read_names(&fields, meta);
+    meta->to = field_text(&fields, "to");
+    meta->campaign_id = field_text(&fields, "campaign_id");
+    meta->run_id = field_text(&fields, "run_id");
+    meta->handoff_id = field_text(&fields, "handoff_id");
+    read_finding(&fields, meta);
+    return !fields.fault || FAIL(error, "%s", fields.fault);
 }
 
 /* Reads only the sender and the type, so that no other fault hides an answer. */
@@ -225,8 +217,7 @@ enum meta_result meta_read(struct arena *arena, struct outline *outline, struct 
                            struct error *error)
 {
     *meta = (struct meta){0};
-    const bool named = outline_names_block(outline);
-    const struct blocks blocks = named ? block_find_all(arena, outline) : (struct blocks){0};
+    const struct blocks blocks = block_find_all(arena, outline);
     for (size_t i = blocks.count; i-- > 0;) {
         json_object *const json = block_parse(arena, &blocks.items[i], error);
         if (!json) {
@@ -249,5 +240,5 @@ enum meta_result meta_read(struct arena *arena, struct outline *outline, struct 
     }
     if (strstr(outline_text(outline), "message_type") && read_displayed_answer(arena, outline, meta))
         return META_IN_CODE;
-    return blocks.count ? META_COPIED : named ? META_QUOTED : META_ABSENT;
+    return blocks.count ? META_COPIED : outline_names_block(outline) ? META_QUOTED : META_ABSENT;
 }

@@ -290,16 +290,34 @@ const struct parts *outline_parts(struct outline *outline)
     return &outline->parts;
 }
 
+/*
+ * Only a fence can make code of a comment that opens in the first column: it ends any paragraph, list or
+ * quotation. So the usual post, with its block at the end, needs no parsing to find that block.
+ */
+static bool openers_stand_free(const struct outline *outline)
+{
+    const char *last = outline->text;
+    ARRAY_EACH (opener, &outline->openers) {
+        last = opener->start;
+        if ((last > outline->text && last[-1] != '\n') || !text_starts(last, "<!--"))
+            return false;
+    }
+    return text_or(strstr(outline->text, "```"), last) >= last &&
+           text_or(strstr(outline->text, "~~~"), last) >= last;
+}
+
 const struct openers *outline_openers(struct outline *outline)
 {
-    parse(outline);
+    if (!outline->parsed && !openers_stand_free(outline))
+        parse(outline);
     return &outline->openers;
 }
 
 /* The openers in a stretch of the text. */
 static struct openers openers_between(struct outline *outline, const char *start, const char *end)
 {
-    const struct openers *const all = outline_openers(outline);
+    parse(outline);
+    const struct openers *const all = &outline->openers;
     size_t low = 0;
     for (size_t high = all->count; low < high;) {
         const size_t middle = (low + high) / 2;

@@ -50,6 +50,7 @@ TEST(escapes_what_github_adds_to_markdown)
         {"https://a.example www.a.example", "https\\://a.example www\\.a.example"},
         {"a :tada:", "a :" ZERO_WIDTH_SPACE "tada:"},
         {"    a\r\nb\nc\rd\033\n", "a b c d\\\\u001b"},
+        {"@a \xFF @b", "@" ZERO_WIDTH_SPACE "a"},
         {NULL, ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -125,5 +126,20 @@ TEST(the_defused_copy_has_the_same_code_and_quotations)
             if (opener->after_name)
                 unit_check((opener->in_code || opener->quoted) == cmark_sets_aside(text), text,
                            "cmark's reading", __FILE__, __LINE__);
+    }
+}
+
+TEST(a_block_in_the_first_column_is_code_only_in_a_fence)
+{
+    static const struct {
+        const char *before;
+        bool in_code;
+    } cases[] = {{"> a", false}, {"- a\n\n      b", false}, {"`a", false}, {"- ```", false},
+                 {"```", true},  {"a\n ~~~", true}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *const text = text_format(test_arena, "%s\n<!-- rj-meta {} -->`", cases[i].before);
+        const struct opener *const opener = outline_openers(sample_outline(text))->items;
+        EXPECT(opener->in_code == cases[i].in_code && !opener->quoted);
+        EXPECT(cmark_sets_aside(text) == cases[i].in_code);
     }
 }
