@@ -7,7 +7,7 @@
 #define MINUTE (60 * SECOND)
 #define HOUR (60 * MINUTE)
 #define DAY (24 * HOUR)
-/* A limit or a duration that is lifted, and the time that never comes. */
+/* No limit. As a duration it means for ever, and as a time, never. */
 #define UNLIMITED INT64_MAX
 
 int64_t clock_now(void);

@@ -1,5 +1,4 @@
-/* Why something failed, in words for a user. A function that takes one fills it when it returns false or
- * NULL. */
+/* Why something failed, in words for a user. A function fills it when it returns false or NULL. */
 #pragma once
 
 #include "base/memory.h"

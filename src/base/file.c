@@ -55,7 +55,7 @@ char *file_read_text(struct arena *arena, const char *path, size_t limit, struct
     return strncmp(text, byte_order_mark, 3) == 0 ? text + 3 : text;
 }
 
-/* The file is whole either way, and not every file system can do this. */
+/* A failure is ignored: the file is whole either way, and not every file system can sync a folder. */
 static void sync_folder_of(struct arena *arena, const char *path)
 {
     const int folder = open(dirname(text_copy(arena, path)), O_RDONLY | O_CLOEXEC);

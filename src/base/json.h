@@ -10,8 +10,7 @@ enum {
     JSON_MAX_DEPTH = 64
 };
 
-/* One whole object or array, or NULL. As json-c does, it takes comments, single quotes and trailing commas.
- */
+/* One whole object or array, or NULL. Like json-c, it takes comments, single quotes and trailing commas. */
 json_object *json_parse(struct arena *arena, const char *text, size_t length, struct error *error);
 /* Likewise, where it does not matter why there is none. Takes NULL. */
 json_object *json_parse_or_null(struct arena *arena, const char *text);
@@ -27,8 +26,7 @@ char *json_print_pretty(struct arena *arena, json_object *value);
 
 /* The value at a dotted path of keys and array indexes. A NULL path is the value itself. */
 json_object *json_at(json_object *value, const char *path);
-/* NULL, 0 or false when the value at the path is missing or of another type. The string is the value's own.
- */
+/* NULL, 0 or false when the value at the path is missing or of another type. The string is not copied. */
 const char *json_string_at(json_object *value, const char *path);
 int64_t json_number_at(json_object *value, const char *path);
 bool json_true_at(json_object *value, const char *path);

@@ -1,4 +1,7 @@
-/* One line an event on standard error, as text or JSON. No value can break its line. Safe on any thread. */
+/*
+ * Logs one line for each event on standard error, as text or JSON. No value can break its line. It is safe on
+ * any thread.
+ */
 #pragma once
 
 #include "base/json.h"

@@ -12,5 +12,5 @@ void *map_get(const struct map *map, const char *key);
 void map_put(struct arena *arena, struct map *map, const char *key, const void *value);
 /* For use as a set: adds the key, and says whether it was new. */
 bool map_add(struct arena *arena, struct map *map, const char *key);
-/* Quick, and not proof against someone who seeks a collision. */
+/* Fast, but an attacker can find collisions. */
 uint64_t map_hash(const char *key);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One allocation a chunk lets AddressSanitizer see an overrun. */
+/* A chunk for each allocation lets AddressSanitizer see an overrun. */
 #ifdef __SANITIZE_ADDRESS__
 enum {
     FIRST_CHUNK = 0,

@@ -20,7 +20,7 @@ char *texts_join(struct arena *arena, const struct texts *list, const char *sepa
 /* The entry that the text is most likely a misspelling of, or NULL. */
 const char *texts_nearest(const struct texts *list, const char *text);
 
-/* Names are the words for an enum's values, in its order, ending in NULL. */
+/* A list of names spells an enum's values in their order, and ends in NULL. */
 struct texts texts_of_names(const char *const *names);
 /* The value with that name, or -1. */
 int names_find(const char *const *names, const char *name);

@@ -18,7 +18,7 @@ enum priority {
 
 struct alarm {
     struct event *event;
-    int bell; /* -1 unless it is one */
+    int bell; /* an eventfd, or -1 for a timer or a signal */
     alarm_callback *callback;
     void *context;
 };
@@ -94,6 +94,11 @@ void alarm_set(struct alarm *timer, int64_t after)
         event_del(timer->event);
     else
         event_add(timer->event, &(struct timeval){wait / SECOND, wait % SECOND * 1000});
+}
+
+void alarm_fire(struct alarm *timer)
+{
+    event_active(timer->event, EV_TIMEOUT, 0);
 }
 
 void alarm_on_signal(struct arena *arena, struct event_base *loop, int signal, alarm_callback *callback,

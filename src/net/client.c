@@ -1,13 +1,18 @@
 #include "net/client.h"
 
+#include <curl/curl.h>
 #include <event2/event.h>
-#include <stdlib.h>
+#include <pthread.h>
+#include <string.h>
 #include <sys/queue.h>
 
 #include "base/clock.h"
-#include "net/transfer.h"
+#include "net/alarm.h"
 
 enum {
+    DEFAULT_TIMEOUT = 30 * SECOND,
+    DEFAULT_MAX_RESPONSE = 16 * 1024 * 1024,
+    MAX_HEADER_BYTES = 128 * 1024,
     SPARE_HANDLES = 64,
     KEPT_CONNECTIONS = 128,
 };
@@ -18,7 +23,12 @@ struct http_call {
     struct http_client *client;
     struct arena *arena;
     CURL *handle;
-    struct transfer *transfer;
+    struct http_response response;
+    struct buffer body;
+    struct curl_slist *headers;
+    size_t max_response, header_bytes;
+    bool repeatable;
+    char curl_message[CURL_ERROR_SIZE];
     http_callback *callback;
     void *context;
 };
@@ -28,7 +38,8 @@ TAILQ_HEAD(calls, http_call);
 struct http_client {
     struct event_base *base;
     CURLM *multi;
-    struct event *timer, *report_unsent, *report_ended;
+    struct arena *arena;
+    struct alarm *timer, *report_unsent, *report_ended;
     struct calls running, unsent;
     CURL *spare[SPARE_HANDLES];
     size_t spare_count;
@@ -37,19 +48,157 @@ struct http_client {
 
 static const char cancelled[] = "cancelled by a shutdown";
 
-static CURL *take_handle(struct http_client *client)
+static size_t refuse_size(struct http_call *call, const char *part, size_t limit)
 {
-    return client->spare_count ? client->spare[--client->spare_count] : memory_checked(curl_easy_init());
+    call->response.failure =
+        text_format(call->arena, "the response has more than %zu bytes of %s", limit, part);
+    return 0;
 }
 
-static void return_handle(struct http_client *client, CURL *handle)
+static size_t on_body(char *bytes, UNUSED size_t one, size_t length, void *context)
 {
-    if (client->spare_count == SPARE_HANDLES) {
-        curl_easy_cleanup(handle);
-        return;
+    struct http_call *const call = context;
+    if (length > call->max_response - call->body.length)
+        return refuse_size(call, "body", call->max_response);
+    buffer_add_bytes(&call->body, bytes, length);
+    return length;
+}
+
+static size_t on_header(char *bytes, UNUSED size_t one, size_t length, void *context)
+{
+    struct http_call *const call = context;
+    struct arena *const arena = call->arena;
+    call->header_bytes += length;
+    if (call->header_bytes > MAX_HEADER_BYTES)
+        return refuse_size(call, "headers", MAX_HEADER_BYTES);
+    const char *const line = text_trim(arena, text_slice(arena, bytes, length));
+    /* A status line discards the headers so far, which were those of an interim response. */
+    if (text_starts(line, "HTTP/"))
+        call->response.headers.count = 0;
+    else if (*line)
+        texts_add(arena, &call->response.headers, line);
+    return length;
+}
+
+/*
+ * libcurl calls this when it is connected and about to send. It comes a second time when a reused connection
+ * died unanswered, though the server may have acted. Refusing here, unlike refusing to rewind the body, also
+ * covers a request that has none.
+ */
+static int on_sending(void *context, UNUSED char *remote_ip, UNUSED char *local_ip, UNUSED int remote_port,
+                      UNUSED int local_port)
+{
+    struct http_call *const call = context;
+    if (call->response.maybe_sent && !call->repeatable) {
+        call->response.failure = "the connection closed before any answer";
+        return CURL_PREREQFUNC_ABORT;
     }
-    curl_easy_reset(handle);
-    client->spare[client->spare_count++] = handle;
+    call->response.maybe_sent = true;
+    return CURL_PREREQFUNC_OK;
+}
+
+static void set_connection(CURL *handle, const struct http_request *request)
+{
+    const int64_t timeout = request->timeout > 0 ? request->timeout : DEFAULT_TIMEOUT;
+    curl_easy_setopt(handle, CURLOPT_URL, request->url);
+    curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(handle, CURLOPT_DEFAULT_PROTOCOL, "https");
+    /* An HTTP/2 connection outlives a timeout, so every retry would go down the same dead one. */
+    curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(handle, CURLOPT_UNIX_SOCKET_PATH, request->unix_socket);
+    if (request->unix_socket || http_is_loopback(request->url))
+        curl_easy_setopt(handle, CURLOPT_PROXY, "");
+    curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)MIN(timeout, INT32_MAX));
+    curl_easy_setopt(handle, CURLOPT_CONNECT_ONLY, (long)request->connect_only);
+    curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    /* Leaves an unfinished name lookup to its thread instead of waiting for it. */
+    curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
+}
+
+static void set_content(struct http_call *call, const struct http_request *request)
+{
+    const char *const method = text_or(request->method, request->body ? "POST" : "GET");
+    call->repeatable = text_equal(method, "GET") || text_equal(method, "HEAD");
+    curl_easy_setopt(call->handle, CURLOPT_CUSTOMREQUEST, method);
+    curl_easy_setopt(call->handle, CURLOPT_NOBODY, (long)text_equal(method, "HEAD"));
+    if (call->repeatable)
+        return;
+    curl_easy_setopt(call->handle, CURLOPT_POSTFIELDSIZE_LARGE,
+                     (curl_off_t)(request->body ? request->length : 0));
+    curl_easy_setopt(call->handle, CURLOPT_COPYPOSTFIELDS, request->body ? request->body : "");
+}
+
+static void add_header(struct http_call *call, const char *line)
+{
+    if (strpbrk(line, "\r\n"))
+        call->response.failure = "a header of the request holds a line break";
+    else
+        call->headers = memory_checked(curl_slist_append(call->headers, line));
+}
+
+static void free_headers(void *headers)
+{
+    curl_slist_free_all(headers);
+}
+
+static void set_headers(struct http_call *call, const struct texts *headers)
+{
+    ARRAY_EACH (line, headers)
+        add_header(call, *line);
+    /* An empty value takes away libcurl's own header, and leaves the caller's. */
+    add_header(call, "Expect:");
+    add_header(call, "Content-Type:");
+    arena_defer(call->arena, free_headers, call->headers);
+    curl_easy_setopt(call->handle, CURLOPT_HTTPHEADER, call->headers);
+    curl_easy_setopt(call->handle, CURLOPT_USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
+}
+
+static void init_once(void)
+{
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+}
+
+static void init_library(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, init_once);
+}
+
+/*
+ * Sets up a clean handle, which must be reset or freed before the arena is. A request that cannot be sent
+ * has its response.failure already.
+ */
+static struct http_call *call_new(struct arena *arena, CURL *handle, const struct http_request *request)
+{
+    struct http_call *const call = ARENA_NEW(arena, struct http_call);
+    call->arena = call->body.arena = arena;
+    call->handle = handle;
+    call->max_response = request->max_response ? request->max_response : DEFAULT_MAX_RESPONSE;
+    curl_easy_setopt(handle, CURLOPT_PRIVATE, call);
+    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, call->curl_message);
+    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(handle, CURLOPT_WRITEDATA, call);
+    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(handle, CURLOPT_HEADERDATA, call);
+    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, on_sending);
+    curl_easy_setopt(handle, CURLOPT_PREREQDATA, call);
+    set_connection(handle, request);
+    set_content(call, request);
+    set_headers(call, &request->headers);
+    return call;
+}
+
+static void complete_response(struct http_call *call, CURLcode result)
+{
+    struct http_response *const response = &call->response;
+    long status = 0;
+    curl_easy_getinfo(call->handle, CURLINFO_RESPONSE_CODE, &status);
+    response->status = (int)status;
+    if (result != CURLE_OK && !response->failure)
+        response->failure = text_or(call->curl_message, curl_easy_strerror(result));
+    response->body = response->failure ? "" : buffer_text(&call->body);
+    response->length = response->failure ? 0 : call->body.length;
 }
 
 static void finish(struct http_call *call, CURLcode result)
@@ -57,13 +206,18 @@ static void finish(struct http_call *call, CURLcode result)
     struct http_client *const client = call->client;
     TAILQ_REMOVE(call->list, call, link);
     curl_multi_remove_handle(client->multi, call->handle);
-    transfer_finish(call->transfer, call->handle, result);
-    return_handle(client, call->handle);
-    call->callback(&call->transfer->response, call->context);
+    complete_response(call, result);
+    if (client->spare_count == SPARE_HANDLES) {
+        curl_easy_cleanup(call->handle);
+    } else {
+        curl_easy_reset(call->handle);
+        client->spare[client->spare_count++] = call->handle;
+    }
+    call->callback(&call->response, call->context);
     arena_free(call->arena);
 }
 
-static void on_ended(UNUSED evutil_socket_t socket, UNUSED short what, void *context)
+static void on_ended(void *context)
 {
     const struct http_client *const client = context;
     int count;
@@ -78,7 +232,7 @@ static void advance(struct http_client *client, curl_socket_t socket, int readin
 {
     int running;
     curl_multi_socket_action(client->multi, socket, readiness, &running);
-    on_ended(-1, 0, client);
+    on_ended(client);
 }
 
 static void on_socket(evutil_socket_t socket, short what, void *client)
@@ -87,13 +241,13 @@ static void on_socket(evutil_socket_t socket, short what, void *client)
             (what & EV_READ ? CURL_CSELECT_IN : 0) | (what & EV_WRITE ? CURL_CSELECT_OUT : 0));
 }
 
-static void on_timer(UNUSED evutil_socket_t socket, UNUSED short what, void *client)
+static void on_timer(void *client)
 {
     advance(client, CURL_SOCKET_TIMEOUT, 0);
 }
 
-/* Those that the callbacks add wait for the loop's next turn. */
-static void on_unsent(UNUSED evutil_socket_t socket, UNUSED short what, void *context)
+/* Reports the calls that could not be sent. Those that their callbacks add wait for the loop's next turn. */
+static void on_unsent(void *context)
 {
     struct http_client *const client = context;
     struct calls due = TAILQ_HEAD_INITIALIZER(due);
@@ -120,36 +274,36 @@ static int watch_socket(UNUSED CURL *handle, curl_socket_t socket, int wanted, v
     return 0;
 }
 
-static int set_timer(UNUSED CURLM *multi, long wait, void *context)
+static int set_timer(UNUSED CURLM *multi, long wait, void *timer)
 {
-    const struct http_client *const client = context;
-    if (wait < 0)
-        return evtimer_del(client->timer);
-    return evtimer_add(client->timer, (&(struct timeval){wait / SECOND, wait % SECOND * 1000}));
+    alarm_set(timer, wait < 0 ? UNLIMITED : wait);
+    return 0;
 }
 
 struct http_client *http_client_new(struct event_base *base)
 {
-    transfer_init_library();
-    struct http_client *const client = memory_checked(calloc(1, sizeof *client));
+    init_library();
+    struct arena *const arena = arena_new();
+    struct http_client *const client = ARENA_NEW(arena, struct http_client);
+    client->arena = arena;
     client->base = base;
     client->multi = memory_checked(curl_multi_init());
-    client->timer = memory_checked(evtimer_new(base, on_timer, client));
-    client->report_unsent = memory_checked(evtimer_new(base, on_unsent, client));
-    client->report_ended = memory_checked(evtimer_new(base, on_ended, client));
+    client->timer = alarm_new_timer(arena, base, on_timer, client);
+    client->report_unsent = alarm_new_timer(arena, base, on_unsent, client);
+    client->report_ended = alarm_new_timer(arena, base, on_ended, client);
     TAILQ_INIT(&client->running);
     TAILQ_INIT(&client->unsent);
     curl_multi_setopt(client->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
     curl_multi_setopt(client->multi, CURLMOPT_SOCKETDATA, client);
     curl_multi_setopt(client->multi, CURLMOPT_TIMERFUNCTION, set_timer);
-    curl_multi_setopt(client->multi, CURLMOPT_TIMERDATA, client);
+    curl_multi_setopt(client->multi, CURLMOPT_TIMERDATA, client->timer);
     curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, (long)KEPT_CONNECTIONS);
     return client;
 }
 
 void http_abort(struct http_call *call, const char *failure)
 {
-    call->transfer->response.failure = text_or(call->transfer->response.failure, failure);
+    call->response.failure = text_or(call->response.failure, failure);
     finish(call, CURLE_OK);
 }
 
@@ -163,62 +317,44 @@ void http_client_free(struct http_client *client)
     while (!TAILQ_EMPTY(&client->unsent))
         http_abort(TAILQ_FIRST(&client->unsent), cancelled);
     while (client->spare_count)
-        curl_easy_cleanup(take_handle(client));
+        curl_easy_cleanup(client->spare[--client->spare_count]);
     curl_multi_cleanup(client->multi);
-    event_free(client->timer);
-    event_free(client->report_unsent);
-    event_free(client->report_ended);
-    free(client);
-}
-
-/* Gives the reason if the call could not start. */
-static const char *start(struct http_client *client, struct http_call *call)
-{
-    if (client->closing)
-        return cancelled;
-    curl_easy_setopt(call->handle, CURLOPT_PRIVATE, call);
-    const CURLMcode result = curl_multi_add_handle(client->multi, call->handle);
-    return result == CURLM_OK ? NULL : curl_multi_strerror(result);
-}
-
-/* Sends at once, ahead of the answers that the loop has to write. What ends is reported at its next turn. */
-static void set_off(const struct http_client *client)
-{
-    int running;
-    curl_multi_socket_action(client->multi, CURL_SOCKET_TIMEOUT, 0, &running);
-    event_active(client->report_ended, EV_TIMEOUT, 0);
+    arena_free(client->arena);
 }
 
 struct http_call *http_send(struct http_client *client, const struct http_request *request,
                             http_callback *callback, void *context)
 {
-    struct arena *const arena = arena_new();
-    struct http_call *const call = ARENA_NEW(arena, struct http_call);
-    *call = (struct http_call){.client = client,
-                               .arena = arena,
-                               .handle = take_handle(client),
-                               .callback = callback,
-                               .context = context};
-    call->transfer = transfer_new(arena, call->handle, request);
-    struct http_response *const response = &call->transfer->response;
-    if (!response->failure)
-        response->failure = start(client, call);
+    CURL *const handle =
+        client->spare_count ? client->spare[--client->spare_count] : memory_checked(curl_easy_init());
+    struct http_call *const call = call_new(arena_new(), handle, request);
+    call->client = client;
+    call->callback = callback;
+    call->context = context;
+    struct http_response *const response = &call->response;
+    if (!response->failure && client->closing)
+        response->failure = cancelled;
+    const CURLMcode result = response->failure ? CURLM_OK : curl_multi_add_handle(client->multi, handle);
+    if (result != CURLM_OK)
+        response->failure = curl_multi_strerror(result);
     call->list = response->failure ? &client->unsent : &client->running;
     TAILQ_INSERT_TAIL(call->list, call, link);
-    if (response->failure)
-        evtimer_add(client->report_unsent, &(struct timeval){0});
-    else
-        set_off(client);
+    if (response->failure) {
+        alarm_set(client->report_unsent, 0);
+    } else {
+        /* Send now, ahead of the replies that the loop has to write. Callbacks wait for its next turn. */
+        curl_multi_socket_action(client->multi, CURL_SOCKET_TIMEOUT, 0, &(int){0});
+        alarm_fire(client->report_ended);
+    }
     return call;
 }
 
 bool http_fetch(struct arena *arena, const struct http_request *request, struct http_response *response)
 {
-    transfer_init_library();
-    CURL *const handle = memory_checked(curl_easy_init());
-    struct transfer *const transfer = transfer_new(arena, handle, request);
-    transfer_finish(transfer, handle, transfer->response.failure ? CURLE_OK : curl_easy_perform(handle));
-    curl_easy_cleanup(handle);
-    *response = transfer->response;
+    init_library();
+    struct http_call *const call = call_new(arena, memory_checked(curl_easy_init()), request);
+    complete_response(call, call->response.failure ? CURLE_OK : curl_easy_perform(call->handle));
+    curl_easy_cleanup(call->handle);
+    *response = call->response;
     return !response->failure;
 }

@@ -7,26 +7,25 @@
 #include <netinet/tcp.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "net/supervisor.h"
 
 enum {
     BACKLOG = 4096,
+    LOG_PAUSE_MICROSECONDS = 10 * 1000 * 1000,
     STREAM = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
 };
 
 static int listen_at(const struct sockaddr *where, socklen_t size, struct error *error)
 {
-    const int on = 1;
     const int fd = socket(where->sa_family, STREAM, 0);
-    if (fd >= 0 && where->sa_family != AF_UNIX) {
-        setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-        /* Accepted sockets inherit it. */
-        setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    }
+    if (fd >= 0 && where->sa_family != AF_UNIX)
+        setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
     if (fd >= 0 && bind(fd, where, size) == 0 && listen(fd, BACKLOG) == 0)
         return fd;
     error_set(error, "%s", strerror(errno));
@@ -88,18 +87,6 @@ static int open_tcp(struct arena *arena, const struct address *address, struct e
     return fd;
 }
 
-int listener_open(struct arena *arena, struct address *address, struct error *error)
-{
-    if (address->unix_socket)
-        return open_unix(address->unix_socket, error);
-    const int fd = open_tcp(arena, address, error);
-    struct sockaddr_storage bound = {0};
-    socklen_t size = sizeof bound;
-    if (fd >= 0 && getsockname(fd, (struct sockaddr *)&bound, &size) == 0)
-        *address = numeric(arena, &bound, size);
-    return fd;
-}
-
 static int socket_option(int socket, int option)
 {
     int value = 0;
@@ -107,26 +94,44 @@ static int socket_option(int socket, int option)
     return value;
 }
 
-bool listener_adopt(struct arena *arena, int socket, struct address *address, struct error *error)
+static struct address bound_address(struct arena *arena, int socket)
 {
     union {
         struct sockaddr_storage any;
         struct sockaddr_un local;
     } bound = {0};
     socklen_t size = sizeof bound;
-    if (!socket_option(socket, SO_ACCEPTCONN) || socket_option(socket, SO_TYPE) != SOCK_STREAM ||
-        getsockname(socket, (struct sockaddr *)&bound, &size) != 0)
+    getsockname(socket, (struct sockaddr *)&bound, &size);
+    if (bound.any.ss_family != AF_UNIX)
+        return numeric(arena, &bound.any, size);
+    if (!bound.local.sun_path[0]) /* an abstract socket */
+        bound.local.sun_path[0] = '@';
+    return (struct address){.unix_socket = text_copy(arena, bound.local.sun_path)};
+}
+
+bool listener_open(struct arena *arena, const char *name, const char *address, struct listener *listener,
+                   struct error *error)
+{
+    struct address wanted;
+    int socket;
+    if (!address_parse(arena, address, &wanted, error) || !supervisor_socket(name, &socket, error))
+        return false;
+    const bool was_passed = socket >= 0;
+    if (!was_passed)
+        socket = wanted.unix_socket ? open_unix(wanted.unix_socket, error) : open_tcp(arena, &wanted, error);
+    if (socket < 0)
+        return false;
+    if (!socket_option(socket, SO_ACCEPTCONN) || socket_option(socket, SO_TYPE) != SOCK_STREAM)
         return FAIL(error, "what was passed for it is not a listening stream socket");
+    *listener = (struct listener){name, socket, bound_address(arena, socket), was_passed};
     fcntl(socket, F_SETFL, fcntl(socket, F_GETFL) | O_NONBLOCK);
     fcntl(socket, F_SETFD, FD_CLOEXEC);
-    if (bound.any.ss_family == AF_UNIX) {
-        if (!bound.local.sun_path[0])
-            bound.local.sun_path[0] = '@';
-        *address = (struct address){.unix_socket = text_copy(arena, bound.local.sun_path)};
-    } else {
+    /* Accepted sockets inherit it. */
+    if (!listener->address.unix_socket)
         setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-        *address = numeric(arena, &bound.any, size);
-    }
+    const char *const actual = address_format(arena, &listener->address);
+    if (was_passed && !text_equal(actual, address))
+        LOG(WARNING, "listen_overridden", "listener", name, "configured", address, "passed", actual);
     return true;
 }
 
@@ -136,4 +141,29 @@ const char *listener_peer(struct arena *arena, int socket)
     socklen_t size = sizeof peer;
     getpeername(socket, (struct sockaddr *)&peer, &size);
     return peer.ss_family == AF_UNIX ? "unix" : numeric(arena, &peer, size).host;
+}
+
+void listener_warn(const struct listener *listener, struct tally *tally, const char *event,
+                   const char *client, const char *reason)
+{
+    const int64_t now = clock_steady_microseconds();
+    tally->count++;
+    if (now < tally->quiet_until)
+        return;
+    SCOPED_ARENA(arena);
+    json_object *const line = log_begin(arena, LOG_LEVEL_WARNING, event);
+    json_put_string(line, "listener", listener->name);
+    json_put_string(line, "client", client);
+    json_put_string(line, "reason", reason);
+    json_put_number(line, "count", tally->count);
+    log_write(line);
+    *tally = (struct tally){.quiet_until = now + LOG_PAUSE_MICROSECONDS};
+}
+
+size_t listener_raise_file_limit(void)
+{
+    struct rlimit files = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_NOFILE, &files);
+    const struct rlimit raised = {files.rlim_max, files.rlim_max};
+    return (size_t)(setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : files.rlim_cur);
 }

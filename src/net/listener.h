@@ -3,12 +3,27 @@
 
 #include "net/address.h"
 
+struct listener {
+    const char *name;
+    int socket;             /* non-blocking */
+    struct address address; /* as bound, so with the real port */
+    bool was_passed;        /* the socket is a supervisor's, and outlives the process */
+};
+
 /*
- * A non-blocking socket that listens at the address, which is updated to what was bound; or -1, with the bare
- * cause. A socket file that nobody listens on any more is replaced.
+ * Listens at the address, unless a supervisor passed a socket under that name. A socket file that nobody
+ * listens on any more is replaced. The error holds the bare cause.
  */
-int listener_open(struct arena *arena, struct address *address, struct error *error);
-/* Readies a socket that the process was passed, and sets the address to where it listens. */
-bool listener_adopt(struct arena *arena, int socket, struct address *address, struct error *error);
+bool listener_open(struct arena *arena, const char *name, const char *address, struct listener *listener,
+                   struct error *error);
 /* The IP address at the other end of an accepted socket, or "unix". */
 const char *listener_peer(struct arena *arena, int socket);
+/* Raises the soft limit on open files to the hard one, and gives the limit. */
+size_t listener_raise_file_limit(void);
+
+/* Strangers can cause warnings at will, so each kind is written only now and then, with a count. */
+struct tally {
+    int64_t count, quiet_until;
+};
+void listener_warn(const struct listener *listener, struct tally *tally, const char *event,
+                   const char *client, const char *reason);

@@ -1,7 +1,8 @@
-#include "net/request_private.h"
+#include "net/request.h"
 
 #include <errno.h>
 #include <event2/buffer.h>
+#include <event2/http.h>
 #include <event2/keyvalq_struct.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +18,7 @@ struct request {
     const char *path, *client, *body;
     size_t length;
     int socket;
-    void (*replying)(void *); /* NULL in an orphan */
+    void (*replying)(void *); /* NULL once its connection has closed */
     void *context;
 };
 
@@ -38,12 +39,6 @@ uint16_t request_methods(void)
     return types;
 }
 
-static bool states_length(const char *value, size_t length)
-{
-    int64_t stated;
-    return *value >= '0' && *value <= '9' && text_to_number(value, &stated) && (uint64_t)stated == length;
-}
-
 const char *request_framing_fault(struct evhttp_request *http)
 {
     const size_t length = evbuffer_get_length(evhttp_request_get_input_buffer(http));
@@ -54,7 +49,9 @@ const char *request_framing_fault(struct evhttp_request *http)
             return "a header's name holds a space";
         if (strcasecmp(header->key, "Content-Length") == 0) {
             lengths++;
-            if (!states_length(header->value, length))
+            int64_t stated;
+            if (*header->value == '-' || !text_to_number(header->value, &stated) ||
+                (uint64_t)stated != length)
                 return "a Content-Length disagrees with another, or with the body";
         } else if (strcasecmp(header->key, "Transfer-Encoding") == 0) {
             if (encodings++ || strcasecmp(header->value, "chunked") != 0)
@@ -209,22 +206,18 @@ void request_add_header(struct request *request, const char *name, const char *v
         evhttp_add_header(evhttp_request_get_output_headers(request->http), name, value);
 }
 
-static void add_content(struct request *request, const char *content_type, const char *body, size_t length)
-{
-    if (content_type)
-        request_add_header(request, "Content-Type", content_type);
-    if (evhttp_request_get_command(request->http) == EVHTTP_REQ_HEAD)
-        request_add_header(request, "Content-Length", text_number(request->arena, (int64_t)length));
-    else if (length && evbuffer_add(evhttp_request_get_output_buffer(request->http), body, length) != 0)
-        memory_checked(NULL);
-}
-
 void request_reply(struct request *request, int status, const char *content_type, const char *body,
                    size_t length)
 {
     if (request->replying) {
-        if (status != HTTP_NOCONTENT && status != HTTP_NOTMODIFIED)
-            add_content(request, content_type, body, length);
+        const bool has_content = status != HTTP_NOCONTENT && status != HTTP_NOTMODIFIED;
+        if (has_content && content_type)
+            request_add_header(request, "Content-Type", content_type);
+        if (has_content && evhttp_request_get_command(request->http) == EVHTTP_REQ_HEAD)
+            request_add_header(request, "Content-Length", text_number(request->arena, (int64_t)length));
+        else if (has_content && length &&
+                 evbuffer_add(evhttp_request_get_output_buffer(request->http), body, length) != 0)
+            memory_checked(NULL);
         request->replying(request->context);
         evhttp_send_reply(request->http, status, NULL, NULL);
     } else {

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "base/texts.h"
 
+struct evhttp_request;
 struct request;
 
 struct arena *request_arena(struct request *request);
@@ -39,3 +40,16 @@ void request_reply(struct request *request, int status, const char *content_type
 void request_reply_json(struct request *request, int status, json_object *json);
 /* {"status": word, "reason": reason} */
 void request_reply_reason(struct request *request, int status, const char *word, const char *reason);
+
+/* The rest is for the server alone. */
+
+/* The evhttp_cmd_type bits of the methods that reach a handler. */
+uint16_t request_methods(void);
+/* Why another reader, such as a proxy, might see this request end elsewhere than evhttp did; or NULL. */
+const char *request_framing_fault(struct evhttp_request *http);
+/* replying(context) is called just before the reply goes to evhttp. */
+struct request *request_new(struct evhttp_request *http, const char *client, int socket,
+                            void (*replying)(void *), void *context);
+/* Lets the request outlive its connection. Its reply then goes nowhere. */
+void request_orphan(struct request *request);
+json_object *request_reason(struct arena *arena, const char *word, const char *reason);

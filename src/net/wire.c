@@ -84,8 +84,7 @@ static enum wire_result failure(void)
 
 enum wire_result wire_read(struct wire *wire)
 {
-    /* Reading straight into the buffer would let each byte of a trickle pin a whole read's worth of memory.
-     */
+    /* Reading straight into the buffer would reserve a whole read for each byte that trickles in. */
     char bytes[WIRE_READ_SIZE];
     const ssize_t length = recv(wire->socket, bytes, sizeof bytes, 0);
     if (length < 0)
