@@ -62,8 +62,7 @@ static bool criterion_implies(const struct criterion *narrow, const struct crite
     return true;
 }
 
-/* Whether all of the wide criteria hold whenever all of the narrow ones do. Without proof, the answer is no.
- */
+/* Whether the wide criteria hold whenever the narrow ones do. Without proof, the answer is no. */
 static bool implies(const struct criteria *narrow, const struct criteria *wide)
 {
     /* Backwards, since most rules agree in their first criteria. */

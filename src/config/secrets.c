@@ -99,8 +99,7 @@ static const char *fetch(struct loader *loader, const struct setting *setting, c
     return setting->check(loader, &found);
 }
 
-/* A secret that is not needed gets a random value, so that a config loaded without it still lets nobody in.
- */
+/* Takes the place of a secret that is not needed, so that a config loaded without it lets nobody in. */
 static const char *random_secret(struct loader *loader)
 {
     return digest_hex(loader->arena, digest_random(), 64);
