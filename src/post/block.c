@@ -24,8 +24,7 @@ static bool starts_block(const struct opener *opener)
     return opener->after_name && !opener->in_code && !opener->quoted && !opener->mentioned;
 }
 
-/* Reads the block whose opener is at *index, and moves that to the next block. Openers in strings are text.
- */
+/* Reads the block that opens at *index, and moves that to the next block. An opener in a string is text. */
 static struct block delimit(const char *text, const struct openers *openers, size_t *index)
 {
     const struct opener *const opener = &openers->items[(*index)++];

@@ -56,7 +56,7 @@ static int64_t announced_in(struct arena *arena, json_object *fields)
     if (!json_object_is_type(fields, json_type_object))
         return 0;
     json_object_object_foreach (fields, key, value)
-        if (pattern_fixed_finds(&counts, key, NULL, 0)) {
+        if (PATTERN_FITS(&counts, key)) {
             count = read_count(arena, value, &count) ? count : (int64_t)json_length(value);
             most = MAX(most, count);
         }

@@ -56,8 +56,7 @@ static const char *without_ornaments(struct arena *arena, const char *heading)
     return search_replace(arena, &around, heading, "");
 }
 
-/* The content of a text that is one fence, or NULL. People also paste a fence into a field that adds its own.
- */
+/* The content of a text that is one fence, or NULL. People also paste a fence inside the field's own. */
 static const char *fenced_text(struct arena *arena, const char *text, bool may_nest)
 {
     static struct fixed_pattern fenced = {.source = "(?s)\\A(`{3,}+|~{3,}+)[^\\n`]*+(.*)\\n\\1\\z"};

@@ -187,7 +187,7 @@ static void read_line(struct reader *reader, const char *line)
 static void read_prose(struct reader *reader, const char *text)
 {
     static struct fixed_pattern title = {.source = "^" ORNAMENT "[*_]{1,3}+\\d++[.)]"};
-    reader->after_title = pattern_fixed_finds(&title, text, NULL, 0);
+    reader->after_title = PATTERN_FITS(&title, text);
     const struct texts lines = texts_split(reader->arena, text, "\n");
     for (size_t i = 0; i < lines.count; i++) {
         const char *const line = text_trim(reader->arena, lines.items[i]);
@@ -219,8 +219,7 @@ static bool is_unnested_detail(const struct reader *reader, const struct part *i
     if (finding.tagged && *finding.title)
         return false;
     const struct rating rating = wording_rating(reader->arena, text);
-    return rating.alone ||
-           (number_of(reader, item) && !rating.rest && pattern_fixed_finds(&field, text, NULL, 0));
+    return rating.alone || (number_of(reader, item) && !rating.rest && PATTERN_FITS(&field, text));
 }
 
 /* Prose after a finding is about it too, up to a line that serves as a heading. */

@@ -94,7 +94,7 @@ static bool take_word(struct scan *scan, const char *word, struct error *error)
 {
     static struct fixed_pattern value = {
         .source = "(?i)\\A(?:true|false|null|none|-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?(?:e[-+]?\\d++)?)\\z"};
-    if (!pattern_fixed_finds(&value, word, NULL, 0))
+    if (!PATTERN_FITS(&value, word))
         return fail_at(error, scan->text, scan->at,
                        text_format(scan->arena, "%s is not JSON; keys and strings need double quotes",
                                    text_shorten(scan->arena, word, ECHOED_CHARACTERS)));

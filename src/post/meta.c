@@ -95,8 +95,7 @@ const char *meta_write(struct arena *arena, json_object *fields)
     return text_format(arena, "<!-- rj-meta\n%s\n-->", search_replace_literal(arena, ">", json, "\\u003e"));
 }
 
-/* Gives -1 if the field is absent or wrong. unsaid is our own name for an absent one, which no block may use.
- */
+/* Gives -1 if the field is absent or wrong. unsaid is our name for an absent one; no block may use it. */
 static int read_name(struct fields *fields, const char *key, const char *const *names, const char *unsaid)
 {
     struct arena *const arena = fields->arena;

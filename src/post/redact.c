@@ -230,8 +230,8 @@ static bool is_named_secret(struct arena *arena, const char *key, const char *va
 {
     static struct fixed_pattern telling = {.source =
                                                "(?i)(?:secret|token|passw(?:or)?d|key|authorization)\\z"};
-    return value && pattern_fixed_finds(&telling, key, NULL, 0) &&
-           pattern_fixed_finds(&named_secrets, text_format(arena, "%s=\"%s", key, value), NULL, 0);
+    return value && PATTERN_FITS(&telling, key) &&
+           PATTERN_FITS(&named_secrets, text_format(arena, "%s=\"%s", key, value));
 }
 
 /* The caller owns the copy. */

@@ -108,7 +108,7 @@ static enum summary_field read_line(struct reader *reader, const char *line, enu
 static bool is_prose(const struct part *part, const char *text)
 {
     static struct fixed_pattern filler = {.source = "^(?:_No response_$|\\[ \\] |$)"};
-    return !pattern_fixed_finds(&filler, text, NULL, 0) &&
+    return !PATTERN_FITS(&filler, text) &&
            (part->kind == PART_PARAGRAPH || (part->kind == PART_HTML && *text != '<'));
 }
 

@@ -93,13 +93,13 @@ bool wording_is_set_off(const char *line)
         .source = "(?i)^#|<(?:h[1-6]|summary)\\b|:[*_]{0,3}\\s*+\\z|"
                   "^[^\\w*<]{0,12}+(?:[*_]{1,3}+[^*_]++[*_]|<(?:b|strong)>[^<]++</\\w++>)"
                   "[\\W_]*+(?:\\d++[])]:?)?\\z"};
-    return pattern_fixed_finds(&set_off, line, NULL, 0);
+    return PATTERN_FITS(&set_off, line);
 }
 
 bool wording_says_none(const char *line)
 {
     static struct fixed_pattern none = {.source = "(?i)^" GAP NONE GAP "\\z"};
-    return pattern_fixed_finds(&none, line, NULL, 0);
+    return PATTERN_FITS(&none, line);
 }
 
 #define SEPARATOR "(?::|[-–—|](?=\\s))"
@@ -193,7 +193,7 @@ struct rating wording_rating(struct arena *arena, const char *text)
                                .rest =
                                    opens ? NULL : without_rating(arena, text, found.start[0], found.end[1]),
                                .is_explicit = i == 0,
-                               .alone = opens && pattern_fixed_finds(&wordless, found.end[1], NULL, 0)};
+                               .alone = opens && PATTERN_FITS(&wordless, found.end[1])};
     }
     return (struct rating){0};
 }

@@ -1,5 +1,4 @@
-/* What one line of a report says, as publishers and language models word it: a heading, an item or a rating.
- */
+/* What one line of a report says, in the ways that people and models word a heading, item or rating. */
 #pragma once
 
 #include "base/text.h"

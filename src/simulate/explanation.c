@@ -1,97 +1,94 @@
 #include "simulate/explanation.h"
 
-#include <string.h>
-
 /* The first few different texts of many. */
-struct samples {
+struct examples {
     struct texts texts;
     bool has_more;
 };
 
-/* The findings that fared alike at one rule. They count from 1. */
-struct fate {
+/* The findings for which one rule had the same result. Their numbers start at 1. */
+struct group {
     const struct trace_step *first;
-    struct samples found, why;
+    struct examples found, why;
     struct buffer findings; /* "1-3, 7", but for the last run */
     size_t run_start, run_end, count;
 };
 
-struct fates {
-    struct fate *items;
+struct groups {
+    struct group *items;
     size_t count, capacity;
 };
 
-static void sample(struct arena *arena, struct samples *samples, const char *text)
+static void add_example(struct arena *arena, struct examples *examples, const char *text)
 {
-    if (!text || samples->has_more)
+    if (!text || examples->has_more)
         return;
-    ARRAY_EACH (known, &samples->texts)
+    ARRAY_EACH (known, &examples->texts)
         if (*known == text || text_equal(*known, text))
             return;
-    samples->has_more = samples->texts.count == TRACE_MOST_VALUES;
-    if (!samples->has_more)
-        texts_add(arena, &samples->texts, text);
+    examples->has_more = examples->texts.count == TRACE_MOST_VALUES;
+    if (!examples->has_more)
+        texts_add(arena, &examples->texts, text);
 }
 
-static void put_samples(struct arena *arena, json_object *parent, const char *key,
-                        const struct samples *samples)
+static void put_examples(struct arena *arena, json_object *parent, const char *key,
+                         const struct examples *examples)
 {
     json_object *const list = json_put_array(parent, key);
-    ARRAY_EACH (text, &samples->texts)
+    ARRAY_EACH (text, &examples->texts)
         json_put_string(list, NULL, text_shorten(arena, *text, TRACE_LONGEST_VALUE));
-    if (samples->has_more)
+    if (examples->has_more)
         json_put_string(list, NULL, "…");
 }
 
-static void end_run(struct fate *fate)
+static void end_run(struct group *group)
 {
-    if (fate->run_start)
-        buffer_format(&fate->findings, "%s%zu", fate->findings.length ? ", " : "", fate->run_start);
-    if (fate->run_end > fate->run_start)
-        buffer_format(&fate->findings, "-%zu", fate->run_end);
+    if (group->run_start)
+        buffer_format(&group->findings, "%s%zu", group->findings.length ? ", " : "", group->run_start);
+    if (group->run_end > group->run_start)
+        buffer_format(&group->findings, "-%zu", group->run_end);
 }
 
-static struct fate *fate_like(struct arena *arena, struct fates *fates, const struct trace_step *step)
+static void add_step(struct arena *arena, struct groups *groups, const struct trace_step *step,
+                     size_t finding)
 {
-    ARRAY_EACH (fate, fates)
-        if (fate->first->result == step->result && fate->first->wanted.items == step->wanted.items)
-            return fate;
-    struct fate *const fate = ARRAY_ADD(arena, fates);
-    *fate = (struct fate){.first = step, .findings.arena = arena};
-    return fate;
-}
-
-static void add_to_fate(struct arena *arena, struct fate *fate, const struct trace_step *step, size_t finding)
-{
+    struct group *group = NULL;
+    ARRAY_EACH (known, groups)
+        if (known->first->result == step->result && known->first->wanted.items == step->wanted.items)
+            group = known;
+    if (!group) {
+        group = ARRAY_ADD(arena, groups);
+        *group = (struct group){.first = step, .findings.arena = arena};
+    }
     ARRAY_EACH (value, &step->found)
-        sample(arena, &fate->found, *value);
-    sample(arena, &fate->why, step->why);
+        add_example(arena, &group->found, *value);
+    add_example(arena, &group->why, step->why);
     if (!finding)
         return;
-    if (!fate->count++ || finding != fate->run_end + 1) {
-        end_run(fate);
-        fate->run_start = finding;
+    if (!group->count++ || finding != group->run_end + 1) {
+        end_run(group);
+        group->run_start = finding;
     }
-    fate->run_end = finding;
+    group->run_end = finding;
 }
 
-static void put_fate(struct arena *arena, struct fate *fate, json_object *object)
+static void put_group(struct arena *arena, struct group *group, json_object *object)
 {
-    json_put_string(object, "result", trace_result_names[fate->first->result]);
-    end_run(fate);
-    json_put_string(object, "findings", buffer_text(&fate->findings));
-    json_put_number(object, "count", (int64_t)fate->count);
-    if (fate->first->criterion) {
-        json_put_string(object, "criterion", fate->first->criterion);
-        json_put_texts(object, "wanted", &fate->first->wanted);
-        put_samples(arena, object, "found", &fate->found);
+    json_put_string(object, "result", trace_result_names[group->first->result]);
+    end_run(group);
+    json_put_string(object, "findings", buffer_text(&group->findings));
+    json_put_number(object, "count", (int64_t)group->count);
+    if (group->first->criterion) {
+        json_put_string(object, "criterion", group->first->criterion);
+        json_put_texts(object, "wanted", &group->first->wanted);
+        put_examples(arena, object, "found", &group->found);
     }
-    if (fate->why.texts.count)
-        put_samples(arena, object, "why", &fate->why);
+    if (group->why.texts.count)
+        put_examples(arena, object, "why", &group->why);
 }
 
-static void put_findings(struct arena *arena, const struct findings *findings, const struct samples *takers,
-                         json_object *list)
+static void put_findings(struct arena *arena, const struct findings *findings,
+                         const struct examples *matched_rules, json_object *list)
 {
     ARRAY_EACH (finding, findings) {
         json_object *const object = json_put_object(list, NULL);
@@ -99,7 +96,7 @@ static void put_findings(struct arena *arena, const struct findings *findings, c
         json_put_string(object, "title", finding->title);
         json_put_string(object, "severity", finding->severity);
         json_put_texts(object, "labels", &finding->labels);
-        put_samples(arena, object, "rules", &takers[finding - findings->items]);
+        put_examples(arena, object, "rules", &matched_rules[finding - findings->items]);
     }
 }
 
@@ -107,15 +104,15 @@ static void put_trace(struct arena *arena, const struct simulation_step *step, j
 {
     const struct policy *const policy = step->situation->policy;
     const struct findings *const findings = &step->situation->reading->findings;
-    struct fates *const by_rule = arena_alloc(arena, policy->rules.count * sizeof *by_rule);
-    struct samples *const takers = arena_alloc(arena, findings->count * sizeof *takers);
+    struct groups *const by_rule = arena_alloc(arena, policy->rules.count * sizeof *by_rule);
+    struct examples *const matched_rules = arena_alloc(arena, findings->count * sizeof *matched_rules);
     ARRAY_EACH (each, step->trace) {
         const size_t finding = each->finding ? (size_t)(each->finding - findings->items) + 1 : 0;
-        add_to_fate(arena, fate_like(arena, &by_rule[each->rule - policy->rules.items], each), each, finding);
+        add_step(arena, &by_rule[each->rule - policy->rules.items], each, finding);
         if (finding && each->result == TRACE_MATCHED)
-            sample(arena, &takers[finding - 1], each->rule->name);
+            add_example(arena, &matched_rules[finding - 1], each->rule->name);
     }
-    put_findings(arena, findings, takers, json_put_array(result, "findings"));
+    put_findings(arena, findings, matched_rules, json_put_array(result, "findings"));
     if (step->trace->untraced)
         json_put_number(result, "untraced_findings", (int64_t)step->trace->untraced);
     json_object *const list = json_put_array(result, "rules");
@@ -126,8 +123,8 @@ static void put_trace(struct arena *arena, const struct simulation_step *step, j
         json_put_string(object, "place", rule->place);
         json_put_number(object, "priority", rule->priority);
         json_object *const results = json_put_array(object, "results");
-        ARRAY_EACH (fate, &by_rule[i])
-            put_fate(arena, fate, json_put_object(results, NULL));
+        ARRAY_EACH (group, &by_rule[i])
+            put_group(arena, group, json_put_object(results, NULL));
     }
 }
 
@@ -189,15 +186,6 @@ static void put_reading(const struct situation *situation, json_object *result)
     json_put_string(block, "remark", reading->remark);
 }
 
-static void put_effect(struct arena *arena, const struct effect *effect, json_object *object)
-{
-    effect_to_json(effect, object);
-    json_object *const notice =
-        effect_types[effect->kind].is_notice ? json_parse_or_null(arena, effect->text) : NULL;
-    json_put(object, "notice", notice);
-    json_put_string(object, "text", notice ? NULL : effect->text);
-}
-
 json_object *explanation_of(struct arena *arena, const struct simulation_step *step)
 {
     SCOPED_ARENA(scratch);
@@ -209,7 +197,13 @@ json_object *explanation_of(struct arena *arena, const struct simulation_step *s
     put_trace(scratch, step, result);
     json_put(result, "decision", record_to_json(scratch, &ruling_shape, &step->decision->ruling));
     json_object *const effects = json_put_array(result, "effects");
-    ARRAY_EACH (effect, &step->decision->effects)
-        put_effect(scratch, effect, json_put_object(effects, NULL));
+    ARRAY_EACH (effect, &step->decision->effects) {
+        json_object *const object = json_put_object(effects, NULL);
+        effect_to_json(effect, object);
+        json_object *const notice =
+            effect_types[effect->kind].is_notice ? json_parse_or_null(scratch, effect->text) : NULL;
+        json_put(object, "notice", notice);
+        json_put_string(object, "text", notice ? NULL : effect->text);
+    }
     return redact_json(arena, situation->policy->redactor, result);
 }

@@ -4,7 +4,7 @@
 #include "simulate/simulation.h"
 
 /*
- * The step must be of a traced simulation. The result is redacted, and outlives the step. Findings that fared
- * alike at a rule share an entry, so it has a few for each rule, however many findings there are.
+ * The step must be of a traced simulation. The result is redacted, and outlives the step. Findings with the
+ * same result at a rule share an entry, so each rule has only a few, however many findings there are.
  */
 json_object *explanation_of(struct arena *arena, const struct simulation_step *step);

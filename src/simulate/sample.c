@@ -1,11 +1,11 @@
 #include "simulate/sample.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/digest.h"
+#include "post/search.h"
 
 #define NODE_PREFIX "sample_"
 
@@ -47,45 +47,27 @@ static const char *usual_author(struct arena *arena, struct outline *outline, co
                                      : "ghost";
 }
 
-static const char *usual_repository(struct arena *arena, const struct policy *policy)
-{
-    struct buffer name = {.arena = arena};
-    const char *const wildcard = policy->repositories.count ? policy->repositories.items[0] : "*";
-    for (const char *at = wildcard; *at; at++)
-        buffer_add(&name, *at == '*' ? "example" : text_slice(arena, at, 1));
-    if (!strchr(wildcard, '/'))
-        buffer_add(&name, "/example");
-    return buffer_text(&name);
-}
-
-static const char *usual_title(struct arena *arena, struct outline *outline)
-{
-    const char *const title = text_or(markdown_first_heading(outline), markdown_first_prose(outline));
-    return text_shorten(arena, text_or(title, "Untitled"), LONGEST_TITLE);
-}
-
 void sample_complete(struct arena *arena, struct sample *sample, const struct policy *policy)
 {
     struct outline *const outline = markdown_outline(arena, sample->body);
     sample->author = text_or(sample->author, usual_author(arena, outline, policy));
-    sample->repository = text_or(sample->repository, usual_repository(arena, policy));
+    const char *const wildcard = policy->repositories.count ? policy->repositories.items[0] : "*";
+    if (text_empty(sample->repository))
+        sample->repository =
+            text_format(arena, "%s%s", search_replace_literal(arena, "*", wildcard, "example"),
+                        strchr(wildcard, '/') ? "" : "/example");
     sample->category = text_or(sample->category, "General");
-    sample->title = text_or(sample->title, usual_title(arena, outline));
+    const char *const title = text_or(markdown_first_heading(outline), markdown_first_prose(outline));
+    sample->title = text_or(sample->title, text_shorten(arena, text_or(title, "Untitled"), LONGEST_TITLE));
     if (!sample->number)
         sample->number = LEAST_NUMBER + post_id(arena, sample) % (INT32_MAX - LEAST_NUMBER);
 }
 
 const char *sample_slug(struct arena *arena, const char *name)
 {
-    struct buffer slug = {.arena = arena};
-    bool gap = false;
-    for (const char *at = text_lower(arena, name); *at; at++) {
-        const bool kept = (unsigned char)*at >= 0x80 || isalnum((unsigned char)*at);
-        if (kept)
-            buffer_format(&slug, "%s%c", gap && slug.length ? "-" : "", *at);
-        gap = !kept;
-    }
-    return buffer_text(&slug);
+    static struct fixed_pattern signs = {.source = "[^a-z0-9[:^ascii:]]++"};
+    const char *const words = text_trim(arena, search_replace(arena, &signs, text_lower(arena, name), " "));
+    return search_replace_literal(arena, " ", words, "-");
 }
 
 /* No object on GitHub has such a node id, so a write to it can't land on a real thread. */

@@ -6,9 +6,8 @@
 const char *const trace_result_names[] = {"matched", "shadow",      "failed", "vetoed",
                                           "skipped", "not reached", NULL};
 
-/* What a rule's criteria on the post as a whole came to. They are tested once, however many findings it has.
- */
-struct standing {
+/* The result of a rule's criteria on the post as a whole. They are tested once for all its findings. */
+struct post_result {
     bool known;
     bool may_veto;
     const struct criterion *failed;
@@ -29,7 +28,7 @@ struct matcher {
     struct matches matches;
     bool gave_up;
     const char *doubt;
-    struct last_default defaults[FIELD_SEVERITY];
+    struct last_default *defaults; /* by field */
 };
 
 static bool word_fits(enum field field, const char *value, const char *word)
@@ -60,44 +59,40 @@ static bool value_fits(struct matcher *matcher, const struct criterion *criterio
     return false;
 }
 
-static void note_doubt(struct matcher *matcher, const struct criterion *criterion, const char *value)
-{
-    if (!matcher->trace || matcher->doubt || criterion->field != FIELD_FORM)
-        return;
-    const char *const doubt = form_doubt(subject_form(matcher->subject), criterion->path, value);
-    if (doubt)
-        matcher->doubt =
-            text_format(matcher->subject->arena, "the answer to \"%s\" %s", criterion->path, doubt);
-}
-
 static bool holds(struct matcher *matcher, const struct criterion *criterion)
 {
     const struct texts values = subject_values(matcher->subject, criterion);
-    ARRAY_EACH (value, &values)
-        if (value_fits(matcher, criterion, *value)) {
-            note_doubt(matcher, criterion, *value);
-            return true;
-        }
+    ARRAY_EACH (value, &values) {
+        if (!value_fits(matcher, criterion, *value))
+            continue;
+        const char *const doubt = matcher->trace && criterion->field == FIELD_FORM
+                                      ? form_doubt(subject_form(matcher->subject), criterion->path, *value)
+                                      : NULL;
+        if (doubt && !matcher->doubt)
+            matcher->doubt =
+                text_format(matcher->subject->arena, "the answer to \"%s\" %s", criterion->path, doubt);
+        return true;
+    }
     /* A field without a value is as good as empty, so that a rule can ask for an unanswered question. */
     return !values.count && criterion->path && value_fits(matcher, criterion, "");
-}
-
-/* Nearly all rules share their defaults, so the last answer for each field is kept. */
-static bool default_holds(struct matcher *matcher, const struct criterion *criterion)
-{
-    struct last_default *const last = &matcher->defaults[criterion->field];
-    if (last->words != criterion->words.items)
-        *last = (struct last_default){criterion->words.items, holds(matcher, criterion)};
-    return last->held;
 }
 
 static const struct criterion *first_failing(struct matcher *matcher, const struct criteria *criteria,
                                              bool of_finding)
 {
-    ARRAY_EACH (criterion, criteria)
-        if ((criterion->field >= FIELD_SEVERITY) == of_finding &&
-            !(criterion->is_default && !of_finding ? default_holds : holds)(matcher, criterion))
+    ARRAY_EACH (criterion, criteria) {
+        const enum field field = criterion->field;
+        if (of_finding !=
+            (field == FIELD_SEVERITY || field == FIELD_LABEL_CONTAINS || field == FIELD_FINDING_TITLE))
+            continue;
+        /* Nearly all rules share their defaults, so the last answer for each field is kept. */
+        struct last_default *const last =
+            criterion->is_default && !of_finding ? &matcher->defaults[field] : NULL;
+        if (last && last->words != criterion->words.items)
+            *last = (struct last_default){criterion->words.items, holds(matcher, criterion)};
+        if (!(last ? last->held : holds(matcher, criterion)))
             return criterion;
+    }
     return NULL;
 }
 
@@ -136,13 +131,13 @@ static struct texts redacted_values(const struct matcher *matcher, const struct 
         const char *const whole = redact_text(scratch, matcher->redactor, values.items[i]);
         const char *const value = text_shorten(scratch, whole, TRACE_LONGEST_VALUE);
         if (!texts_has(&redacted, value))
-            texts_add(arena, &redacted, text_slice(arena, value, strlen(value)));
+            texts_add(arena, &redacted, text_copy(arena, value));
     }
     return redacted;
 }
 
 static void trace_failure(struct matcher *matcher, const struct rule *rule, const struct criterion *failed,
-                          struct standing *standing)
+                          struct post_result *result)
 {
     struct trace_step *const step = add_step(matcher, rule, TRACE_FAILED, NULL);
     if (!step)
@@ -151,47 +146,47 @@ static void trace_failure(struct matcher *matcher, const struct rule *rule, cons
         failed->path ? text_format(matcher->subject->arena, "%s.%s", field_names[failed->field], failed->path)
                      : field_names[failed->field];
     step->wanted = failed->words;
-    step->found = standing->found.count ? standing->found : redacted_values(matcher, failed);
-    if (standing->failed)
-        standing->found = step->found;
+    step->found = result->found.count ? result->found : redacted_values(matcher, failed);
+    if (result->failed)
+        result->found = step->found;
 }
 
-static bool try_rule(struct matcher *matcher, const struct rule *rule, struct standing *standing)
+static bool try_rule(struct matcher *matcher, const struct rule *rule, struct post_result *result)
 {
     matcher->gave_up = false;
-    if (!standing->known) {
-        standing->known = true;
+    if (!result->known) {
+        result->known = true;
         matcher->doubt = NULL;
-        standing->failed = first_failing(matcher, &rule->match, false);
-        standing->doubt = matcher->doubt;
+        result->failed = first_failing(matcher, &rule->match, false);
+        result->doubt = matcher->doubt;
         matcher->doubt = NULL;
-        standing->may_veto =
-            !standing->failed && rule->unless.count && !first_failing(matcher, &rule->unless, false);
-        standing->veto_doubt = matcher->doubt;
+        result->may_veto =
+            !result->failed && rule->unless.count && !first_failing(matcher, &rule->unless, false);
+        result->veto_doubt = matcher->doubt;
     }
     const struct criterion *const failed =
-        standing->failed ? standing->failed : first_failing(matcher, &rule->match, true);
-    const bool vetoed = !failed && standing->may_veto && !first_failing(matcher, &rule->unless, true);
+        result->failed ? result->failed : first_failing(matcher, &rule->match, true);
+    const bool vetoed = !failed && result->may_veto && !first_failing(matcher, &rule->unless, true);
     if (matcher->gave_up)
         texts_include(matcher->subject->arena, &matcher->matches.too_costly, rule->name);
 
     const char *skipped = NULL;
-    if (matcher->matches.too_costly.count && texts_has(&matcher->matches.too_costly, rule->name))
+    if (texts_has(&matcher->matches.too_costly, rule->name))
         add_step(matcher, rule, TRACE_SKIPPED, "one of its patterns took too many steps on this post");
     else if (failed)
-        trace_failure(matcher, rule, failed, standing);
+        trace_failure(matcher, rule, failed, result);
     else if (vetoed)
-        add_step(matcher, rule, TRACE_VETOED, text_or(standing->veto_doubt, "all of \"unless\" holds"));
+        add_step(matcher, rule, TRACE_VETOED, text_or(result->veto_doubt, "all of \"unless\" holds"));
     else if ((skipped = reason_to_skip(matcher->subject, rule)))
         add_step(matcher, rule, TRACE_SKIPPED, skipped);
     else {
-        add_step(matcher, rule, rule->shadow ? TRACE_SHADOW : TRACE_MATCHED, standing->doubt);
+        add_step(matcher, rule, rule->shadow ? TRACE_SHADOW : TRACE_MATCHED, result->doubt);
         return true;
     }
     return false;
 }
 
-static void try_rules(struct matcher *matcher, const struct policy *policy, struct standing *standings)
+static void try_rules(struct matcher *matcher, const struct policy *policy, struct post_result *results)
 {
     struct arena *const arena = matcher->subject->arena;
     const struct rule *winner = NULL;
@@ -201,7 +196,7 @@ static void try_rules(struct matcher *matcher, const struct policy *policy, stru
         if (winner) {
             beaten = beaten ? beaten : text_format(arena, "\"%s\" matched first", winner->name);
             add_step(matcher, rule, TRACE_NOT_REACHED, beaten);
-        } else if (try_rule(matcher, rule, &standings[i])) {
+        } else if (try_rule(matcher, rule, &results[i])) {
             *ARRAY_ADD(arena, &matcher->matches.list) = (struct match){rule, matcher->subject->finding};
             winner = rule->goes_on || rule->shadow ? NULL : rule;
         }
@@ -211,7 +206,9 @@ static void try_rules(struct matcher *matcher, const struct policy *policy, stru
 struct matches match_rules(struct subject *subject, const struct policy *policy, struct trace *trace)
 {
     struct matcher matcher = {.subject = subject, .redactor = policy->redactor, .trace = trace};
-    struct standing *const standings = arena_alloc(subject->arena, policy->rules.count * sizeof *standings);
+    matcher.defaults =
+        arena_alloc(subject->arena, texts_of_names(field_names).count * sizeof *matcher.defaults);
+    struct post_result *const results = arena_alloc(subject->arena, policy->rules.count * sizeof *results);
     const struct findings *const findings = &subject->reading->findings;
     for (size_t i = 0; i < MAX(findings->count, 1U); i++) {
         subject->finding = findings->count ? &findings->items[i] : NULL;
@@ -219,7 +216,7 @@ struct matches match_rules(struct subject *subject, const struct policy *policy,
             trace->untraced = findings->count - i;
             matcher.trace = NULL;
         }
-        try_rules(&matcher, policy, standings);
+        try_rules(&matcher, policy, results);
     }
     return matcher.matches;
 }

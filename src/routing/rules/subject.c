@@ -17,20 +17,17 @@ static struct texts values_of(struct subject *subject, const char *first, const 
     return values;
 }
 
-static void add_scalar(struct arena *arena, struct texts *values, json_object *value)
-{
-    if (value)
-        texts_add(arena, values,
-                  json_string_at(value, NULL) ? json_string_at(value, NULL) : json_print(arena, value));
-}
-
+/* Each item of an array is a value. Whatever is not a string is compared as JSON. */
 static struct texts meta_values(struct arena *arena, json_object *value)
 {
+    const bool is_array = json_object_is_type(value, json_type_array);
     struct texts values = {0};
-    JSON_EACH (item, value)
-        add_scalar(arena, &values, item.value);
-    if (!json_object_is_type(value, json_type_array))
-        add_scalar(arena, &values, value);
+    for (size_t i = 0; i < (is_array ? json_length(value) : 1); i++) {
+        json_object *const item = is_array ? json_object_array_get_idx(value, i) : value;
+        if (item)
+            texts_add(arena, &values,
+                      json_string_at(item, NULL) ? json_string_at(item, NULL) : json_print(arena, item));
+    }
     return values;
 }
 
