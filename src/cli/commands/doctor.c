@@ -1,50 +1,105 @@
-#include "cli/client/github_link.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
 #include "cli/commands.h"
 #include "cli/doctor/checks.h"
 #include "config/review.h"
+#include "net/alarm.h"
 
-static const struct config *load(const struct call *call, struct report *report)
+static const char *const check_names[CHECK_COUNT] = {
+    "config",     "credentials", "clock",      "installations", "permissions",
+    "events",     "webhook",     "deliveries", "repositories",  "discussions",
+    "categories", "labels",      "logins",     "endpoints",     "store"};
+static const char *const grade_names[] = {"failed", "warning", "skipped", "ok"};
+
+static const struct config *check_config(struct doctor *doctor, const char *path)
 {
     struct problems problems = {0};
-    const struct config *const config =
-        config_load(call->arena, call_config_path(call), CONFIG_ALL, &problems);
+    const struct config *const config = config_load(doctor->arena, path, CONFIG_ALL, &problems);
     if (config)
-        review_paths(call->arena, config, &problems);
+        review_paths(doctor->arena, config, &problems);
     ARRAY_EACH (problem, &problems)
-        report_add(report, CHECK_CONFIG, problem->is_warning ? GRADE_WARNING : GRADE_FAILED,
-                   "correct that, or name another configuration with -c FILE", "%s",
-                   problem_format(call->arena, problem));
+        report(doctor, CHECK_CONFIG, problem->is_warning ? GRADE_WARNING : GRADE_FAILED,
+               "correct that, or name another configuration with -c FILE", "%s",
+               problem_format(doctor->arena, problem));
     if (config && !problems.count)
-        report_add(report, CHECK_CONFIG, GRADE_OK, NULL, "%s is valid", config->path);
+        REPORT_OK(doctor, CHECK_CONFIG, "%s is valid", config->path);
     return config;
 }
 
-static void examine(struct report *report, const struct config *config)
+static void check_the_rest(struct doctor *doctor)
 {
-    const struct github_link link = github_link_open(report->arena, &config->github);
-    struct exam exam = {.arena = report->arena,
-                        .config = config,
-                        .report = report,
-                        .loop = link.loop,
-                        .http = link.http,
-                        .github = link.github};
-    storage_check(&exam);
-    identity_check(&exam);
-    endpoints_check(&exam);
-    exam_wait(&exam);
-    repositories_conclude(&exam);
+    doctor->is_app = !doctor->config->github.token;
+    doctor->link = github_link_open(doctor->arena, &doctor->config->github);
+    storage_check(doctor);
+    identity_check(doctor);
+    endpoints_check(doctor);
+    alarm_run_loop(doctor->link.loop);
+    repositories_conclude(doctor);
+}
+
+static int compare(const void *first, const void *second)
+{
+    const struct result *const a = first, *const b = second;
+    if (a->check != b->check)
+        return (int)a->check - (int)b->check;
+    return a->grade != b->grade ? (int)a->grade - (int)b->grade : strverscmp(a->message, b->message);
+}
+
+/* Has a result for every check, in an order that does not depend on which answer came first. */
+static json_object *summarise(struct doctor *doctor)
+{
+    bool made[CHECK_COUNT] = {false};
+    int64_t counts[COUNT_OF(grade_names)] = {0};
+    ARRAY_EACH (result, &doctor->results) {
+        made[result->check] = true;
+        counts[result->grade]++;
+    }
+    for (enum check check = CHECK_CONFIG; check < CHECK_COUNT; check++)
+        if (!made[check])
+            REPORT_SKIPPED(doctor, check, "an earlier check left nothing to look at");
+    qsort(doctor->results.items, doctor->results.count, sizeof *doctor->results.items, compare);
+
+    json_object *const summary = json_new_object(doctor->arena);
+    json_put_bool(summary, "ok", !counts[GRADE_FAILED]);
+    json_put_number(summary, "failures", counts[GRADE_FAILED]);
+    json_put_number(summary, "warnings", counts[GRADE_WARNING]);
+    json_object *const list = json_put_array(summary, "results");
+    ARRAY_EACH (result, &doctor->results) {
+        json_object *const item = json_put_object(list, NULL);
+        json_put_string(item, "check", check_names[result->check]);
+        json_put_string(item, "status", grade_names[result->grade]);
+        json_put_string(item, "message", result->message);
+        json_put_string(item, "fix", result->fix);
+    }
+    return summary;
+}
+
+static void print_as_text(const struct call *call UNUSED, json_object *summary)
+{
+    JSON_EACH (result, json_at(summary, "results")) {
+        print_line("%-8s %-14s %s", json_string_at(result.value, "status"),
+                   json_string_at(result.value, "check"), json_string_at(result.value, "message"));
+        if (json_at(result.value, "fix"))
+            print_line("%23s fix: %s", "", json_string_at(result.value, "fix"));
+    }
+    const int64_t failures = json_number_at(summary, "failures"),
+                  warnings = json_number_at(summary, "warnings");
+    print_line("%" PRId64 " failure%s, %" PRId64 " warning%s", failures, failures == 1 ? "" : "s", warnings,
+               warnings == 1 ? "" : "s");
 }
 
 static enum status run(const struct call *call)
 {
-    struct report report = {.arena = call->arena};
-    const struct config *const config = load(call, &report);
-    if (config)
-        examine(&report, config);
-    report_skip_rest(&report, "an earlier check left nothing to look at");
-    report_print(&report, call_option(call, "json") != NULL);
-    config_release(config);
-    return report_count(&report, GRADE_FAILED) ? STATUS_FAILED : STATUS_OK;
+    struct doctor doctor = {.arena = call->arena};
+    doctor.config = check_config(&doctor, call_config_path(call));
+    if (doctor.config)
+        check_the_rest(&doctor);
+    json_object *const summary = summarise(&doctor);
+    call_print(call, summary, print_as_text);
+    config_release(doctor.config);
+    return json_true_at(summary, "ok") ? STATUS_OK : STATUS_FAILED;
 }
 
 static const struct command_option options[] = {OPTION_CONFIG, OPTION_JSON, {0}};

@@ -1,29 +1,29 @@
-/* The doctor's checks, a file for each prefix. Most only start their work; exam_wait sees it through. */
+/* The doctor's checks, a file for each prefix. Most only queue their work, which the loop then runs. */
 #pragma once
 
-#include "cli/doctor/exam.h"
+#include "cli/doctor/doctor.h"
 
 /* Credentials, clock and logins. If GitHub takes the credentials, all its other checks follow. */
-void identity_check(struct exam *exam);
+void identity_check(struct doctor *doctor);
 
 /* With permissions and events. app is the answer to GET /app. */
-void installations_check(struct exam *exam, json_object *app);
+void installations_check(struct doctor *doctor, json_object *app);
 /* Whether each agent's dispatch repository can be reached and written to. */
-void dispatch_check(struct exam *exam);
+void dispatch_check(struct doctor *doctor);
 /* The App's webhook, and its recent deliveries. */
-void hook_check(struct exam *exam);
+void hook_check(struct doctor *doctor);
 
 /* Whether a pattern of "repositories" could fit a repository of that account. */
-bool repositories_want(const struct exam *exam, const char *account, bool by_wildcard);
+bool repositories_want(const struct doctor *doctor, const char *account, bool by_wildcard);
 /* Looks at those that are named in full. */
-void repositories_check_named(struct exam *exam);
+void repositories_check_named(struct doctor *doctor);
 /* Seeks those that wildcards fit: an installation's or, with 0, the personal token's. */
-void repositories_check_listed(struct exam *exam, int64_t installation, const char *account);
-/* After exam_wait: what became of each wildcard. */
-void repositories_conclude(struct exam *exam);
+void repositories_check_listed(struct doctor *doctor, int64_t installation, const char *account);
+/* After the loop has ended: what each wildcard reached. */
+void repositories_conclude(struct doctor *doctor);
 
-/* One repository's categories and labels. The name must last as long as the exam. */
-void contents_check(struct exam *exam, const char *repository, int64_t installation);
+/* One repository's categories and labels. The name must last as long as the doctor. */
+void contents_check(struct doctor *doctor, const char *repository, int64_t installation);
 
-void endpoints_check(struct exam *exam);
-void storage_check(struct exam *exam);
+void endpoints_check(struct doctor *doctor);
+void storage_check(struct doctor *doctor);

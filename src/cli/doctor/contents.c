@@ -9,9 +9,9 @@ enum {
     LIST_CHARACTERS = 120
 };
 
-struct visit {
-    struct exam *exam;
-    const char *repository;
+struct repository {
+    struct doctor *doctor;
+    const char *name;
     int64_t installation;
     struct catalog *catalog;
 };
@@ -33,103 +33,103 @@ static bool may_apply(const struct rule *rule, const char *repository)
     return !only || names_repository(only, repository);
 }
 
-static void check_category(const struct visit *visit, const struct rule *rule, const char *name, bool moves)
+static void check_category(const struct repository *repository, const struct rule *rule, const char *name,
+                           bool moves)
 {
-    struct exam *const exam = visit->exam;
-    if (catalog_id(visit->catalog, CATALOG_CATEGORIES, name))
+    struct doctor *const doctor = repository->doctor;
+    if (catalog_id(repository->catalog, CATALOG_CATEGORIES, name))
         return;
     struct texts present = {0};
-    JSON_EACH (category, catalog_categories(visit->catalog))
-        texts_include(exam->arena, &present, json_string_at(category.value, "name"));
+    JSON_EACH (category, catalog_categories(repository->catalog))
+        texts_include(doctor->arena, &present, json_string_at(category.value, "name"));
     const char *const nearest = texts_nearest(&present, name);
-    report_add(
-        exam->report, CHECK_CATEGORIES, moves && !rule->shadow ? GRADE_FAILED : GRADE_WARNING,
-        text_format(exam->arena, "create it on the repository's Discussions page, or change the rule at %s%s",
-                    rule->place, nearest ? text_format(exam->arena, "; did you mean \"%s\"?", nearest) : ""),
-        "%s has no category \"%s\", which the rule %s %s", visit->repository, name, rule->name,
-        moves ? "moves discussions to" : "tests for");
+    report(doctor, CHECK_CATEGORIES, moves && !rule->shadow ? GRADE_FAILED : GRADE_WARNING,
+           text_format(
+               doctor->arena, "create it on the repository's Discussions page, or change the rule at %s%s",
+               rule->place, nearest ? text_format(doctor->arena, "; did you mean \"%s\"?", nearest) : ""),
+           "%s has no category \"%s\", which the rule %s %s", repository->name, name, rule->name,
+           moves ? "moves discussions to" : "tests for");
 }
 
-static void check_tested(const struct visit *visit, const struct rule *rule, const struct criteria *criteria)
+static void check_tested(const struct repository *repository, const struct rule *rule,
+                         const struct criteria *criteria)
 {
     const struct criterion *const criterion = criteria_find(criteria, FIELD_CATEGORY);
     if (criterion && !criterion->patterns.count)
         ARRAY_EACH (word, &criterion->words)
-            check_category(visit, rule, *word, false);
+            check_category(repository, rule, *word, false);
 }
 
-static void check_categories(const struct visit *visit)
+static void check_categories(const struct repository *repository)
 {
-    struct report *const report = visit->exam->report;
-    const size_t before = report->results.count;
-    ARRAY_EACH (rule, &visit->exam->config->policy.rules) {
-        if (!may_apply(rule, visit->repository))
+    struct doctor *const doctor = repository->doctor;
+    const size_t before = doctor->results.count;
+    ARRAY_EACH (rule, &doctor->config->policy.rules) {
+        if (!may_apply(rule, repository->name))
             continue;
         if (rule->category)
-            check_category(visit, rule, rule->category, true);
-        check_tested(visit, rule, &rule->match);
-        check_tested(visit, rule, &rule->unless);
+            check_category(repository, rule, rule->category, true);
+        check_tested(repository, rule, &rule->match);
+        check_tested(repository, rule, &rule->unless);
     }
-    if (report->results.count == before)
-        report_add(report, CHECK_CATEGORIES, GRADE_OK, NULL, "%s has every category that rules name",
-                   visit->repository);
+    if (doctor->results.count == before)
+        REPORT_OK(doctor, CHECK_CATEGORIES, "%s has every category that rules name", repository->name);
 }
 
-static void check_labels(const struct visit *visit)
+static void check_labels(const struct repository *repository)
 {
-    struct exam *const exam = visit->exam;
+    struct doctor *const doctor = repository->doctor;
     SCOPED_ARENA(arena);
-    const struct texts labels = labels_of_policy(arena, &exam->config->policy);
+    const struct texts labels = labels_of_policy(arena, &doctor->config->policy);
     struct texts missing = {0};
     ARRAY_EACH (label, &labels)
-        if (!catalog_id(visit->catalog, CATALOG_LABELS, *label))
+        if (!catalog_id(repository->catalog, CATALOG_LABELS, *label))
             texts_add(arena, &missing, *label);
-    if (!missing.count) {
-        report_add(exam->report, CHECK_LABELS, GRADE_OK, NULL, "%s has all of the router's labels",
-                   visit->repository);
-        return;
-    }
-    const char *const owner = text_slice(arena, visit->repository, strcspn(visit->repository, "/"));
-    const bool cannot = map_get(&exam->label_barred, text_lower(arena, owner)) != NULL;
-    report_add(
-        exam->report, CHECK_LABELS, cannot ? GRADE_FAILED : GRADE_WARNING,
-        cannot
-            ? "grant Issues: write, or create by hand the labels that \"rj-router labels\" shows"
-            : text_format(exam->arena,
-                          "run \"rj-router labels --create %s\", or let the router create each on first use",
-                          visit->repository),
-        "%s lacks %zu of the router's labels%s: %s", visit->repository, missing.count,
-        cannot ? ", and the router may not create them" : "",
-        text_shorten(arena, texts_join(arena, &missing, ", "), LIST_CHARACTERS));
+    const char *const list = text_shorten(arena, texts_join(arena, &missing, ", "), LIST_CHARACTERS);
+    const char *const owner = text_slice(arena, repository->name, strcspn(repository->name, "/"));
+    if (!missing.count)
+        REPORT_OK(doctor, CHECK_LABELS, "%s has all of the router's labels", repository->name);
+    else if (map_get(&doctor->cannot_label, text_lower(arena, owner)))
+        REPORT_FAILED(doctor, CHECK_LABELS,
+                      "grant Issues: write, or create by hand the labels that \"rj-router labels\" shows",
+                      "%s lacks %zu of the router's labels, and the router may not create them: %s",
+                      repository->name, missing.count, list);
+    else
+        REPORT_WARNING(
+            doctor, CHECK_LABELS,
+            text_format(doctor->arena,
+                        "run \"rj-router labels --create %s\", or let the router create each on first use",
+                        repository->name),
+            "%s lacks %zu of the router's labels: %s", repository->name, missing.count, list);
 }
 
 static void on_catalog(struct github_verdict verdict, void *context)
 {
-    const struct visit *const visit = context;
-    struct exam *const exam = visit->exam;
-    const bool has_categories = catalog_categories(visit->catalog) != NULL;
+    const struct repository *const repository = context;
+    struct doctor *const doctor = repository->doctor;
+    const bool has_categories = catalog_categories(repository->catalog) != NULL;
     if (has_categories)
-        check_categories(visit);
+        check_categories(repository);
     if (verdict.kind == GITHUB_DONE)
-        check_labels(visit);
+        check_labels(repository);
     else
-        exam_unreadable(exam, has_categories ? CHECK_LABELS : CHECK_CATEGORIES,
-                        text_format(exam->arena, "the %s of %s",
-                                    has_categories ? "labels" : "categories and labels", visit->repository),
-                        verdict, "grant Discussions: write and Issues: write on the repository");
-    exam_end_turn(exam);
+        doctor_unreadable(doctor, has_categories ? CHECK_LABELS : CHECK_CATEGORIES,
+                          text_format(doctor->arena, "the %s of %s",
+                                      has_categories ? "labels" : "categories and labels", repository->name),
+                          verdict, "grant Discussions: write and Issues: write on the repository");
+    doctor_end_task(doctor);
 }
 
-static void start(struct exam *exam, void *context)
+static void start(struct doctor *doctor, void *context)
 {
-    struct visit *const visit = context;
-    visit->catalog = catalog_of(exam->github, visit->repository);
-    catalog_refresh(exam->arena, visit->catalog, visit->installation, on_catalog, visit);
+    struct repository *const repository = context;
+    repository->catalog = catalog_of(doctor->link.github, repository->name);
+    catalog_refresh(doctor->arena, repository->catalog, repository->installation, on_catalog, repository);
 }
 
-void contents_check(struct exam *exam, const char *repository, int64_t installation)
+void contents_check(struct doctor *doctor, const char *name, int64_t installation)
 {
-    struct visit *const visit = ARENA_NEW(exam->arena, struct visit);
-    *visit = (struct visit){.exam = exam, .repository = repository, .installation = installation};
-    exam_queue(exam, start, visit);
+    struct repository *const repository = ARENA_NEW(doctor->arena, struct repository);
+    *repository = (struct repository){.doctor = doctor, .name = name, .installation = installation};
+    doctor_queue(doctor, start, repository);
 }

@@ -5,55 +5,54 @@
 #define CONNECT_WITHIN (10 * SECOND)
 
 struct endpoint {
-    struct exam *exam;
+    struct doctor *doctor;
     const char *name, *url;
 };
 
 static void on_connected(const struct http_response *response, void *context)
 {
     const struct endpoint *const endpoint = context;
-    struct exam *const exam = endpoint->exam;
-    const char *const origin = text_or(http_origin(exam->arena, endpoint->url), "its URL");
+    struct doctor *const doctor = endpoint->doctor;
+    const char *const origin = text_or(http_origin(doctor->arena, endpoint->url), "its URL");
     if (!response->failure)
-        report_add(exam->report, CHECK_ENDPOINTS, GRADE_OK, NULL, "%s: %s takes connections", endpoint->name,
-                   origin);
+        REPORT_OK(doctor, CHECK_ENDPOINTS, "%s: %s takes connections", endpoint->name, origin);
     else
-        report_add(
-            exam->report, CHECK_ENDPOINTS, GRADE_FAILED,
+        REPORT_FAILED(
+            doctor, CHECK_ENDPOINTS,
             text_contains(response->failure, "certificate")
                 ? "give it a valid certificate for that name, from an authority that this machine trusts"
                 : "start the receiver, or correct the URL's scheme, host and port, or the firewall",
             "%s: no connection to %s: %s", endpoint->name, origin, response->failure);
-    exam_end_turn(exam);
+    doctor_end_task(doctor);
 }
 
-static void start(struct exam *exam, void *context)
+static void start(struct doctor *doctor, void *context)
 {
     const struct endpoint *const endpoint = context;
     const struct http_request request = {.url = endpoint->url,
                                          .connect_only = true,
-                                         .timeout = MIN(exam->config->outbox.push_timeout, CONNECT_WITHIN)};
-    http_send(exam->http, &request, on_connected, context);
+                                         .timeout = MIN(doctor->config->outbox.push_timeout, CONNECT_WITHIN)};
+    http_send(doctor->link.http, &request, on_connected, context);
 }
 
-static bool probe(struct exam *exam, const char *owner, const char *setting, const char *url)
+static bool probe(struct doctor *doctor, const char *owner, const char *setting, const char *url)
 {
     if (!url)
         return false;
-    struct endpoint *const endpoint = ARENA_NEW(exam->arena, struct endpoint);
-    *endpoint = (struct endpoint){exam, text_format(exam->arena, "%s's %s", owner, setting), url};
-    exam_queue(exam, start, endpoint);
+    struct endpoint *const endpoint = ARENA_NEW(doctor->arena, struct endpoint);
+    *endpoint = (struct endpoint){doctor, text_format(doctor->arena, "%s's %s", owner, setting), url};
+    doctor_queue(doctor, start, endpoint);
     return true;
 }
 
-void endpoints_check(struct exam *exam)
+void endpoints_check(struct doctor *doctor)
 {
-    const struct policy *const policy = &exam->config->policy;
-    bool any = probe(exam, "the escalation", "push", policy->escalation_push.url);
+    const struct policy *const policy = &doctor->config->policy;
+    bool any = probe(doctor, "the escalation", "push", policy->escalation_push.url);
     ARRAY_EACH (agent, &policy->agents) {
-        any |= probe(exam, agent->name, "push", agent->push.url);
-        any |= probe(exam, agent->name, "trigger", agent->trigger);
+        any |= probe(doctor, agent->name, "push", agent->push.url);
+        any |= probe(doctor, agent->name, "trigger", agent->trigger);
     }
     if (!any)
-        report_add(exam->report, CHECK_ENDPOINTS, GRADE_SKIPPED, NULL, "no agent has a push or trigger URL");
+        REPORT_SKIPPED(doctor, CHECK_ENDPOINTS, "no agent has a push or trigger URL");
 }

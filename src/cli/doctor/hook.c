@@ -23,27 +23,23 @@ struct delivery_log {
     bool any_accepted, latest_accepted;
 };
 
+#define ACTIVATE_FIX "in the App's settings, make the webhook active and enter the router's public URL"
+
 static const char *fix_for(const struct cause *cause)
 {
-    switch (cause->status) {
-    case 401:
+    if (cause->status == 401)
         return "make the App's webhook secret the same as the one in webhook.secret_file";
-    case 403:
+    if (cause->status == 403)
         return "let GitHub's addresses through the proxy or firewall";
-    case 404:
-    case 405:
+    if (cause->status == 404 || cause->status == 405)
         return "make the webhook URL lead to webhook.path on webhook.listen";
-    case 400:
-    case 415:
+    if (cause->status == 400 || cause->status == 415)
         return "have the proxy pass body and headers unchanged; \"delivery_refused\" in the log has the "
                "reason";
-    case 413:
+    if (cause->status == 413)
         return "raise webhook.max_body, or the proxy's limit on bodies";
-    case 503:
+    if (cause->status == 503)
         return "see in the router's log whether it was down, overloaded, or unable to write to its store";
-    default:
-        break;
-    }
     if (cause->status / 100 == 3)
         return "give the App the final URL: GitHub follows no redirect";
     if (text_contains(cause->words, "certificate") || text_contains(cause->words, "tls"))
@@ -53,7 +49,7 @@ static const char *fix_for(const struct cause *cause)
     return "check that the router runs, and that DNS, firewall and proxy lead to webhook.listen";
 }
 
-static void count_failure(struct exam *exam, struct delivery_log *log, json_object *attempt)
+static void count_failure(struct doctor *doctor, struct delivery_log *log, json_object *attempt)
 {
     const int64_t status = json_number_at(attempt, "status_code");
     const char *const words = text_or(json_string_at(attempt, "status"), "no cause given");
@@ -63,22 +59,22 @@ static void count_failure(struct exam *exam, struct delivery_log *log, json_obje
             return;
         }
     }
-    *ARRAY_ADD(exam->arena, &log->causes) = (struct cause){
-        status, text_copy(exam->arena, words),
-        text_copy(exam->arena, text_or(json_string_at(attempt, "delivered_at"), "an unknown time")), 1,
+    *ARRAY_ADD(doctor->arena, &log->causes) = (struct cause){
+        status, text_copy(doctor->arena, words),
+        text_copy(doctor->arena, text_or(json_string_at(attempt, "delivered_at"), "an unknown time")), 1,
         !log->any_accepted};
 }
 
 /* The newest come first, so each delivery is judged by its last attempt. */
-static void read_deliveries(struct exam *exam, const struct github_reply *reply, void *context)
+static void read_deliveries(struct doctor *doctor, const struct github_reply *reply, void *context)
 {
     struct delivery_log *const log = context;
     JSON_EACH (row, reply->json) {
-        const char *const guid = text_copy(exam->arena, json_string_at(row.value, "guid"));
-        if (!guid || !map_add(exam->arena, &log->guids, guid))
+        const char *const guid = text_copy(doctor->arena, json_string_at(row.value, "guid"));
+        if (!guid || !map_add(doctor->arena, &log->guids, guid))
             continue;
         if (json_number_at(row.value, "status_code") / 100 != 2) {
-            count_failure(exam, log, row.value);
+            count_failure(doctor, log, row.value);
             continue;
         }
         log->any_accepted = true;
@@ -92,89 +88,84 @@ static size_t length_without_slash(const char *path)
     return length && path[length - 1] == '/' ? length - 1 : length;
 }
 
-static void check_url(struct exam *exam, const char *url, bool works)
+static void check_url(struct doctor *doctor, const char *url, bool works)
 {
-    const char *const own = exam->config->webhook.path;
-    const char *const origin = http_origin(exam->arena, url), *const path = http_path(exam->arena, url);
+    const char *const own = doctor->config->webhook.path;
+    const char *const origin = http_origin(doctor->arena, url), *const path = http_path(doctor->arena, url);
     if (!origin || !path) {
-        report_add(exam->report, CHECK_WEBHOOK, GRADE_FAILED,
-                   "in the App's settings, make the webhook active and enter the router's public URL",
-                   "the App has no webhook URL");
+        REPORT_FAILED(doctor, CHECK_WEBHOOK, ACTIVATE_FIX, "the App has no webhook URL");
         return;
     }
     const size_t length = length_without_slash(path), own_length = length_without_slash(own);
     const bool ends_alike = length >= own_length && strncmp(path + length - own_length, own, own_length) == 0;
     if (ends_alike && length == own_length)
-        report_add(exam->report, CHECK_WEBHOOK, GRADE_OK, NULL, "GitHub delivers to %s%s", origin, path);
+        REPORT_OK(doctor, CHECK_WEBHOOK, "GitHub delivers to %s%s", origin, path);
     else
-        report_add(exam->report, CHECK_WEBHOOK,
-                   works || (ends_alike && own_length) ? GRADE_WARNING : GRADE_FAILED,
-                   text_format(exam->arena,
-                               "unless a proxy rewrites the path, set the App's webhook URL to "
-                               "%s%s, or change webhook.path",
-                               origin, own),
-                   "GitHub delivers to the path %s, but webhook.path is %s", path, own);
+        report(doctor, CHECK_WEBHOOK, works || (ends_alike && own_length) ? GRADE_WARNING : GRADE_FAILED,
+               text_format(doctor->arena,
+                           "unless a proxy rewrites the path, set the App's webhook URL to "
+                           "%s%s, or change webhook.path",
+                           origin, own),
+               "GitHub delivers to the path %s, but webhook.path is %s", path, own);
     if (text_starts(origin, "http:") && !http_is_loopback(url))
-        report_add(exam->report, CHECK_WEBHOOK, GRADE_WARNING, "put a proxy with TLS in front, and use https",
-                   "deliveries travel unencrypted to %s", origin);
+        REPORT_WARNING(doctor, CHECK_WEBHOOK, "put a proxy with TLS in front, and use https",
+                       "deliveries travel unencrypted to %s", origin);
 }
 
-static void read_hook(struct exam *exam, const struct github_reply *reply, void *context)
+static void read_hook(struct doctor *doctor, const struct github_reply *reply, void *context)
 {
     const struct delivery_log *const log = context;
-    check_url(exam, text_or(json_string_at(reply->json, "url"), ""), log->latest_accepted);
+    check_url(doctor, text_or(json_string_at(reply->json, "url"), ""), log->latest_accepted);
     if (text_empty(json_string_at(reply->json, "secret")))
-        report_add(exam->report, CHECK_WEBHOOK, GRADE_FAILED,
-                   "enter the content of webhook.secret_file as the webhook secret in the App's settings",
-                   "the webhook has no secret, so the router refuses every delivery");
+        REPORT_FAILED(doctor, CHECK_WEBHOOK,
+                      "enter the content of webhook.secret_file as the webhook secret in the App's settings",
+                      "the webhook has no secret, so the router refuses every delivery");
     /* GitHub gives this as a string or as a number. */
     if (text_equal(json_string_at(reply->json, "insecure_ssl"), "1") ||
         json_number_at(reply->json, "insecure_ssl"))
-        report_add(exam->report, CHECK_WEBHOOK, GRADE_FAILED, "enable SSL verification in the App's settings",
-                   "GitHub does not verify the webhook's TLS certificate");
+        REPORT_FAILED(doctor, CHECK_WEBHOOK, "enable SSL verification in the App's settings",
+                      "GitHub does not verify the webhook's TLS certificate");
 }
 
-static void report_cause(struct exam *exam, const struct delivery_log *log, const struct cause *cause)
+static void report_cause(struct doctor *doctor, const struct delivery_log *log, const struct cause *cause)
 {
-    const char *const words = redact_text(exam->arena, exam->config->policy.redactor, cause->words);
-    report_add(exam->report, CHECK_DELIVERIES, cause->lasts ? GRADE_FAILED : GRADE_WARNING, fix_for(cause),
-               "%zu of the last %zu failed with \"%s\" (status %" PRId64 "), the latest at %s; %s",
-               cause->count, log->guids.count, text_shorten(exam->arena, words, CAUSE_CHARACTERS),
-               cause->status, cause->latest, cause->lasts ? "none has arrived since" : "later ones arrived");
+    const char *const words = redact_text(doctor->arena, doctor->config->policy.redactor, cause->words);
+    report(doctor, CHECK_DELIVERIES, cause->lasts ? GRADE_FAILED : GRADE_WARNING, fix_for(cause),
+           "%zu of the last %zu failed with \"%s\" (status %" PRId64 "), the latest at %s; %s", cause->count,
+           log->guids.count, text_shorten(doctor->arena, words, CAUSE_CHARACTERS), cause->status,
+           cause->latest, cause->lasts ? "none has arrived since" : "later ones arrived");
 }
 
-static void end_deliveries(struct exam *exam, bool whole, void *context)
+static void end_deliveries(struct doctor *doctor, bool whole, void *context)
 {
     const struct delivery_log *const log = context;
     ARRAY_EACH (cause, &log->causes)
-        report_cause(exam, log, cause);
+        report_cause(doctor, log, cause);
     if (log->any_accepted && !log->causes.count)
-        report_add(exam->report, CHECK_DELIVERIES, GRADE_OK, NULL, "none of the last %zu failed",
-                   log->guids.count);
+        REPORT_OK(doctor, CHECK_DELIVERIES, "none of the last %zu failed", log->guids.count);
     else if (whole && !log->guids.count)
-        report_add(exam->report, CHECK_DELIVERIES, GRADE_SKIPPED, NULL,
-                   "GitHub has logged no recent delivery; post in a discussion to make one");
-    exam_ask(exam,
-             (struct inquiry){
-                 .check = CHECK_WEBHOOK,
-                 .what = "the App's webhook",
-                 .fix = "in the App's settings, make the webhook active and enter the router's public URL",
-                 .path = "/app/hook/config",
-                 .read = read_hook,
-                 .context = context,
-             });
+        REPORT_SKIPPED(doctor, CHECK_DELIVERIES,
+                       "GitHub has logged no recent delivery; post in a discussion to make one");
+    doctor_get(doctor, (struct rest_query){
+                           .check = CHECK_WEBHOOK,
+                           .what = "the App's webhook",
+                           .fix = ACTIVATE_FIX,
+                           .path = "/app/hook/config",
+                           .read = read_hook,
+                           .context = context,
+                       });
 }
 
-void hook_check(struct exam *exam)
+void hook_check(struct doctor *doctor)
 {
-    exam_ask(exam, (struct inquiry){
-                       .check = CHECK_DELIVERIES,
-                       .what = "the log of deliveries",
-                       .fix = "in the App's settings, make the webhook active",
-                       .path = "/app/hook/deliveries?per_page=100",
-                       .more_pages = MAX_PAGES - 1,
-                       .read = read_deliveries,
-                       .end = end_deliveries,
-                       .context = ARENA_NEW(exam->arena, struct delivery_log),
-                   });
+    doctor_get(doctor, (struct rest_query){
+                           .check = CHECK_DELIVERIES,
+                           .what = "the log of deliveries",
+                           .fix = "in the App's settings, make the webhook active",
+                           .path = "/app/hook/deliveries?per_page=100",
+                           .more_pages = MAX_PAGES - 1,
+                           .read = read_deliveries,
+                           .end = end_deliveries,
+                           .context = ARENA_NEW(doctor->arena, struct delivery_log),
+                       });
 }

@@ -12,21 +12,13 @@ struct tally {
     size_t reached, usable;
 };
 
-struct survey {
-    struct tally *tallies; /* one for each pattern */
-    struct map examined;
-};
-
 static const char enable_fix[] = "in the repository's settings, under Features, switch on Discussions";
 
-static struct survey *survey_of(struct exam *exam)
+static void start_tallies(struct doctor *doctor)
 {
-    if (!exam->survey) {
-        exam->survey = ARENA_NEW(exam->arena, struct survey);
-        exam->survey->tallies =
-            arena_alloc(exam->arena, exam->config->policy.repositories.count * sizeof(struct tally));
-    }
-    return exam->survey;
+    if (!doctor->tallies)
+        doctor->tallies =
+            arena_alloc(doctor->arena, doctor->config->policy.repositories.count * sizeof(struct tally));
 }
 
 static bool is_wildcard(const char *pattern)
@@ -34,139 +26,138 @@ static bool is_wildcard(const char *pattern)
     return strchr(pattern, '*') != NULL;
 }
 
-static const char *access_fix(const struct exam *exam)
+static const char *access_fix(const struct doctor *doctor)
 {
-    return exam->config->github.token
+    return !doctor->is_app
                ? "correct \"repositories\", or give the token access to the repository"
                : "correct \"repositories\", or install the App there and add the repository to its access";
 }
 
-bool repositories_want(const struct exam *exam, const char *account, bool by_wildcard)
+bool repositories_want(const struct doctor *doctor, const char *account, bool by_wildcard)
 {
     SCOPED_ARENA(arena);
-    ARRAY_EACH (pattern, &exam->config->policy.repositories)
+    ARRAY_EACH (pattern, &doctor->config->policy.repositories)
         if ((!by_wildcard || is_wildcard(*pattern)) &&
             (!account || policy_fits(text_slice(arena, *pattern, strcspn(*pattern, "/")), account)))
             return true;
     return false;
 }
 
-static void read_named(struct exam *exam, const struct github_reply *reply, void *context)
+static void read_named(struct doctor *doctor, const struct github_reply *reply, void *context)
 {
     const char *const name = context;
-    report_add(exam->report, CHECK_REPOSITORIES, GRADE_OK, NULL, "%s is reached", name);
+    REPORT_OK(doctor, CHECK_REPOSITORIES, "%s is reached", name);
     if (json_true_at(reply->json, "archived")) {
-        report_add(exam->report, CHECK_DISCUSSIONS, GRADE_FAILED,
-                   "unarchive it, or take it out of \"repositories\"", "%s is archived", name);
+        REPORT_FAILED(doctor, CHECK_DISCUSSIONS, "unarchive it, or take it out of \"repositories\"",
+                      "%s is archived", name);
     } else if (!json_true_at(reply->json, "has_discussions")) {
-        report_add(exam->report, CHECK_DISCUSSIONS, GRADE_FAILED, enable_fix, "Discussions are off in %s",
-                   name);
+        REPORT_FAILED(doctor, CHECK_DISCUSSIONS, enable_fix, "Discussions are off in %s", name);
     } else {
-        report_add(exam->report, CHECK_DISCUSSIONS, GRADE_OK, NULL, "Discussions are on in %s", name);
-        contents_check(exam, name, 0);
+        REPORT_OK(doctor, CHECK_DISCUSSIONS, "Discussions are on in %s", name);
+        contents_check(doctor, name, 0);
     }
 }
 
-void repositories_check_named(struct exam *exam)
+void repositories_check_named(struct doctor *doctor)
 {
-    survey_of(exam);
-    ARRAY_EACH (pattern, &exam->config->policy.repositories)
+    start_tallies(doctor);
+    ARRAY_EACH (pattern, &doctor->config->policy.repositories)
         if (!is_wildcard(*pattern))
-            exam_ask(exam, (struct inquiry){
-                               .check = CHECK_REPOSITORIES,
-                               .what = *pattern,
-                               .fix = access_fix(exam),
-                               .place.repository = *pattern,
-                               .path = text_format(exam->arena, "/repos/%s", *pattern),
-                               .read = read_named,
-                               .context = text_copy(exam->arena, *pattern),
-                           });
+            doctor_get(doctor, (struct rest_query){
+                                   .check = CHECK_REPOSITORIES,
+                                   .what = *pattern,
+                                   .fix = access_fix(doctor),
+                                   .place.repository = *pattern,
+                                   .path = text_format(doctor->arena, "/repos/%s", *pattern),
+                                   .read = read_named,
+                                   .context = text_copy(doctor->arena, *pattern),
+                               });
 }
 
-static void take_listed(struct exam *exam, json_object *repository, int64_t installation)
+static void take_listed(struct doctor *doctor, json_object *repository, int64_t installation)
 {
-    const struct policy *const policy = &exam->config->policy;
-    struct survey *const survey = survey_of(exam);
+    const struct policy *const policy = &doctor->config->policy;
+    start_tallies(doctor);
     const char *const name = json_string_at(repository, "full_name");
     const bool usable = json_true_at(repository, "has_discussions") && !json_true_at(repository, "archived");
     for (size_t i = 0; i < policy->repositories.count; i++) {
         if (policy_fits(policy->repositories.items[i], name)) {
-            survey->tallies[i].reached++;
-            survey->tallies[i].usable += usable;
+            doctor->tallies[i].reached++;
+            doctor->tallies[i].usable += usable;
         }
     }
     if (!usable || !policy_covers(policy, name) || texts_has(&policy->repositories, name))
         return;
-    const char *const kept = text_copy(exam->arena, name);
-    if (map_add(exam->arena, &survey->examined, kept) && survey->examined.count <= MAX_EXAMINED)
-        contents_check(exam, kept, installation);
+    const char *const kept = text_copy(doctor->arena, name);
+    if (map_add(doctor->arena, &doctor->examined, kept) && doctor->examined.count <= MAX_EXAMINED)
+        contents_check(doctor, kept, installation);
 }
 
-static void read_listed(struct exam *exam, const struct github_reply *reply, void *context)
+static void read_listed(struct doctor *doctor, const struct github_reply *reply, void *context)
 {
     const int64_t installation = *(const int64_t *)context;
     JSON_EACH (row, installation ? json_at(reply->json, "repositories") : reply->json)
-        take_listed(exam, row.value, installation);
+        take_listed(doctor, row.value, installation);
 }
 
-static void end_listed(struct exam *exam, bool whole, void *context UNUSED)
+static void end_listed(struct doctor *doctor, bool whole, void *context UNUSED)
 {
-    exam->list_incomplete |= !whole;
+    doctor->list_incomplete |= !whole;
 }
 
-void repositories_check_listed(struct exam *exam, int64_t installation, const char *account)
+void repositories_check_listed(struct doctor *doctor, int64_t installation, const char *account)
 {
-    if (!repositories_want(exam, account, true))
+    if (!repositories_want(doctor, account, true))
         return;
-    int64_t *const context = ARENA_NEW(exam->arena, int64_t);
+    int64_t *const context = ARENA_NEW(doctor->arena, int64_t);
     *context = installation;
-    const char *const what = text_format(exam->arena, "repositories of %s", text_or(account, "the token"));
-    exam_ask(
-        exam,
-        (struct inquiry){
+    const char *const what = text_format(doctor->arena, "repositories of %s", text_or(account, "the token"));
+    doctor_get(
+        doctor,
+        (struct rest_query){
             .check = CHECK_REPOSITORIES,
-            .what = text_format(exam->arena, "the %s", what),
-            .fix = access_fix(exam),
+            .what = text_format(doctor->arena, "the %s", what),
+            .fix = access_fix(doctor),
             .place.installation = installation,
             .path = installation ? "/installation/repositories?per_page=100" : "/user/repos?per_page=100",
             .more_pages = MAX_PAGES - 1,
-            .overflow = text_format(exam->arena, "only the first %d %s were read", MAX_PAGES * 100, what),
+            .overflow = text_format(doctor->arena, "only the first %d %s were read", MAX_PAGES * 100, what),
             .read = read_listed,
             .end = end_listed,
             .context = context,
         });
 }
 
-static void conclude_wildcard(struct exam *exam, const char *pattern, struct tally tally)
+static void conclude_wildcard(struct doctor *doctor, const char *pattern, struct tally tally)
 {
-    const enum grade lack = exam->list_incomplete ? GRADE_WARNING : GRADE_FAILED;
-    const char *const doubt = exam->list_incomplete ? ", among those that were read" : "";
+    const enum grade lack = doctor->list_incomplete ? GRADE_WARNING : GRADE_FAILED;
+    const char *const doubt = doctor->list_incomplete ? ", among those that were read" : "";
     if (!tally.reached) {
-        report_add(exam->report, CHECK_REPOSITORIES, lack, access_fix(exam), "%s reaches no repository%s",
-                   pattern, doubt);
+        report(doctor, CHECK_REPOSITORIES, lack, access_fix(doctor), "%s reaches no repository%s", pattern,
+               doubt);
         return;
     }
-    report_add(exam->report, CHECK_REPOSITORIES, GRADE_OK, NULL, "%s reaches %zu repositor%s", pattern,
-               tally.reached, tally.reached == 1 ? "y" : "ies");
+    REPORT_OK(doctor, CHECK_REPOSITORIES, "%s reaches %zu repositor%s", pattern, tally.reached,
+              tally.reached == 1 ? "y" : "ies");
     if (tally.usable)
-        report_add(exam->report, CHECK_DISCUSSIONS, GRADE_OK, NULL,
-                   "Discussions are on in %zu of %zu under %s", tally.usable, tally.reached, pattern);
+        REPORT_OK(doctor, CHECK_DISCUSSIONS, "Discussions are on in %zu of %zu under %s", tally.usable,
+                  tally.reached, pattern);
     else
-        report_add(exam->report, CHECK_DISCUSSIONS, lack, enable_fix,
-                   "Discussions are off or archived in all of %s%s", pattern, doubt);
+        report(doctor, CHECK_DISCUSSIONS, lack, enable_fix, "Discussions are off or archived in all of %s%s",
+               pattern, doubt);
 }
 
-void repositories_conclude(struct exam *exam)
+void repositories_conclude(struct doctor *doctor)
 {
-    const struct texts *const patterns = &exam->config->policy.repositories;
-    if (!exam->survey)
+    const struct texts *const patterns = &doctor->config->policy.repositories;
+    if (!doctor->tallies)
         return;
     for (size_t i = 0; i < patterns->count; i++)
         if (is_wildcard(patterns->items[i]))
-            conclude_wildcard(exam, patterns->items[i], exam->survey->tallies[i]);
-    if (exam->survey->examined.count > MAX_EXAMINED)
-        report_add(exam->report, CHECK_REPOSITORIES, GRADE_WARNING,
-                   "name in full, in \"repositories\", those that must be checked",
-                   "categories and labels were checked in only %d of the %zu that wildcards reach",
-                   MAX_EXAMINED, exam->survey->examined.count);
+            conclude_wildcard(doctor, patterns->items[i], doctor->tallies[i]);
+    if (doctor->examined.count > MAX_EXAMINED)
+        REPORT_WARNING(doctor, CHECK_REPOSITORIES,
+                       "name in full, in \"repositories\", those that must be checked",
+                       "categories and labels were checked in only %d of the %zu that wildcards reach",
+                       MAX_EXAMINED, doctor->examined.count);
 }
