@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 
-/* Words that the manual page shares. The forms follow the program's name, and end in NULL. */
+/* The manual page uses these texts too. The forms follow the program's name, and end in NULL. */
 extern const char *const help_forms[];
 extern const char help_purpose[];
 extern const char help_exit_status[];

@@ -1,4 +1,5 @@
-/* A command's way to GitHub: start calls, then run the loop until a callback ends it. */
+/* A client of GitHub for a command, with a loop of its own: start calls, then run the loop until a callback
+ * ends it. */
 #pragma once
 
 #include "config/config.h"

@@ -32,7 +32,7 @@ static json_object *await_notice(const struct call *call, struct remote remote)
     const char *received = call_option(call, "received");
     for (unsigned pause = 1;;) {
         SCOPED_ARENA(arena);
-        const int64_t began = clock_steady_microseconds();
+        const int64_t began = clock_steady();
         json_object *const result = ask(&remote, arena, received, 1, POLL_SECONDS);
         json_object *const notice = json_at(result, "notice");
         if (notice || refused)
@@ -44,7 +44,7 @@ static json_object *await_notice(const struct call *call, struct remote remote)
         }
         received = NULL;
         pause = 1;
-        if (clock_steady_microseconds() - began < SECOND * 1000)
+        if (clock_steady() - began < SECOND)
             sleep(pause);
     }
 }
@@ -106,7 +106,7 @@ static enum status run(const struct call *call)
         return STATUS_FAILED;
     if (!print_notice(call, notice))
         call_fail(call, "the notice could not be printed, so it will come back");
-    /* The caller has its notice, so this is no reason to end its loop. */
+    /* The notice was printed, so a failure to confirm it must not end the caller's shell loop. */
     if (!call_option(call, "no-confirm") && !ask(&remote, call->arena, json_string_at(notice, "id"), 0, 0))
         print_failure("the notice was not confirmed, so it may come again");
     return STATUS_OK;

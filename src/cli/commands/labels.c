@@ -11,12 +11,11 @@
 struct labelling {
     struct arena *arena;
     const struct config *config;
-    struct event_base *loop;
-    struct github *github;
+    struct github_link link;
     struct alarm *pause;
     struct github_verdict verdict; /* of the last request */
     bool create, mutated;
-    bool limited; /* GitHub asked us to stay away */
+    bool limited; /* GitHub has asked for a pause */
 };
 
 static void on_verdict(struct github_verdict verdict, void *context)
@@ -24,7 +23,7 @@ static void on_verdict(struct github_verdict verdict, void *context)
     struct labelling *const job = context;
     job->verdict = verdict_copy(job->arena, verdict);
     job->limited |= verdict.kind == GITHUB_WAIT || verdict.wait > 0;
-    alarm_end_loop(job->loop);
+    alarm_end_loop(job->link.loop);
 }
 
 static void on_creation(const struct github_reply *reply, void *context)
@@ -56,22 +55,22 @@ static const char *create_label(struct labelling *job, const char *repository, c
 {
     if (job->mutated && job->config->github.pacing) {
         alarm_set(job->pause, job->config->github.mutation_gap);
-        alarm_run_loop(job->loop);
+        alarm_run_loop(job->link.loop);
     }
     job->mutated = true;
     struct batch batch = {.arena = job->arena};
-    batch_add_label(&batch, catalog_repository_id(catalog_of(job->github, repository)), name, style.color,
-                    style.description);
-    github_graphql(job->github, &(struct github_place){.repository = repository}, batch_document(&batch),
+    batch_add_label(&batch, catalog_repository_id(catalog_of(job->link.github, repository)), name,
+                    style.color, style.description);
+    github_graphql(job->link.github, &(struct github_place){.repository = repository}, batch_document(&batch),
                    batch.variables, on_creation, job);
-    alarm_run_loop(job->loop);
+    alarm_run_loop(job->link.loop);
     if (job->verdict.kind == GITHUB_DONE)
         return "created";
     return batch_label_is_taken(job->verdict.cause) ? "exists" : "missing";
 }
 
-/* Fills the report. After a failure the remaining labels are listed, but not tried. */
-static void survey(struct labelling *job, const char *repository, json_object *report)
+/* Fills in one repository's report. After a failure the remaining labels are listed, but not tried. */
+static void examine(struct labelling *job, const char *repository, json_object *report)
 {
     json_put_string(report, "repository", repository);
     json_object *const list = json_put_array(report, "labels");
@@ -79,9 +78,9 @@ static void survey(struct labelling *job, const char *repository, json_object *r
         json_put_string(report, "error", "not tried, as GitHub refuses requests for now");
         return;
     }
-    struct catalog *const catalog = catalog_of(job->github, repository);
+    struct catalog *const catalog = catalog_of(job->link.github, repository);
     catalog_refresh(job->arena, catalog, 0, on_verdict, job);
-    alarm_run_loop(job->loop);
+    alarm_run_loop(job->link.loop);
     if (job->verdict.kind != GITHUB_DONE) {
         json_put_string(report, "error", last_cause(job));
         return;
@@ -123,23 +122,21 @@ static void print_report(struct arena *arena, json_object *report)
         print_line("%s: this configuration sets no labels", repository);
 }
 
-static enum status survey_all(const struct call *call, const struct config *config,
+static enum status report_all(const struct call *call, const struct config *config,
                               const struct texts *repositories)
 {
-    const struct github_link link = github_link_open(call->arena, &config->github);
     struct labelling job = {.arena = call->arena,
                             .config = config,
-                            .loop = link.loop,
-                            .github = link.github,
+                            .link = github_link_open(call->arena, &config->github),
                             .create = call_option(call, "create") != NULL};
-    job.pause = alarm_new_timer(call->arena, job.loop, end_pause, job.loop);
+    job.pause = alarm_new_timer(call->arena, job.link.loop, end_pause, job.link.loop);
 
     enum status status = STATUS_OK;
     json_object *const output = json_new_object(call->arena);
     json_object *const reports = json_put_array(output, "repositories");
     ARRAY_EACH (repository, repositories) {
         json_object *const report = json_put_object(reports, NULL);
-        survey(&job, *repository, report);
+        examine(&job, *repository, report);
         if (json_at(report, "error"))
             status = STATUS_FAILED;
         if (!call_option(call, "json"))
@@ -165,7 +162,7 @@ static enum status run(const struct call *call)
     ARRAY_EACH (repository, &repositories)
         if (!policy_covers(&config->policy, *repository))
             status = print_failure("%s is not among the repositories of %s", *repository, config->path);
-    return status == STATUS_OK ? survey_all(call, config, &repositories) : status;
+    return status == STATUS_OK ? report_all(call, config, &repositories) : status;
 }
 
 static const struct command_option options[] = {

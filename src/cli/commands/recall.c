@@ -98,7 +98,7 @@ static bool ask(struct arena *arena, const struct remote *github, json_object *v
     struct http_response response;
     if (!http_fetch(arena, &request, &response))
         return FAIL(error, "no answer from GitHub: %s", response.failure);
-    /* The verdict's advice for these is about the router's configuration, which is not in use. */
+    /* The usual advice for these statuses names the router's settings, which recall does not read. */
     if (response.status == 401)
         return FAIL(error, "GitHub answered 401; check %s", github->token_source);
     if (response.status / 100 == 3 || response.status == 404 || response.status == 405)

@@ -105,7 +105,7 @@ static bool obtain_app(struct setup *setup, const sigset_t *interruptions)
 static void take_defaults_from_owner(struct setup *setup)
 {
     const char *const owner = text_or(setup->app.owner, setup->manifest.org);
-    /* A private App can be installed on its owner's repositories alone, so "*" is no wider. */
+    /* "*" is safe: a private App can be installed only on its owner's repositories. */
     if (!setup->starter.repositories.count)
         texts_add(setup->arena, &setup->starter.repositories,
                   owner ? text_format(setup->arena, "%s/*", owner) : "*");

@@ -6,7 +6,7 @@
 /* Credentials, clock and logins. If GitHub takes the credentials, all its other checks follow. */
 void identity_check(struct doctor *doctor);
 
-/* With permissions and events. app is the answer to GET /app. */
+/* The App's installations, with their permissions and events. app is the answer to GET /app. */
 void installations_check(struct doctor *doctor, json_object *app);
 /* Whether each agent's dispatch repository can be reached and written to. */
 void dispatch_check(struct doctor *doctor);
@@ -15,9 +15,10 @@ void hook_check(struct doctor *doctor);
 
 /* Whether a pattern of "repositories" could fit a repository of that account. */
 bool repositories_want(const struct doctor *doctor, const char *account, bool by_wildcard);
-/* Looks at those that are named in full. */
+/* Checks the repositories that are named without a wildcard. */
 void repositories_check_named(struct doctor *doctor);
-/* Seeks those that wildcards fit: an installation's or, with 0, the personal token's. */
+/* Lists the installation's repositories, or with 0 the personal token's, and checks those that wildcards fit.
+ */
 void repositories_check_listed(struct doctor *doctor, int64_t installation, const char *account);
 /* After the loop has ended: what each wildcard reached. */
 void repositories_conclude(struct doctor *doctor);

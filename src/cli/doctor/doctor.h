@@ -72,11 +72,11 @@ void report(struct doctor *doctor, enum check check, enum grade grade, const cha
 #define REPORT_WARNING(doctor, check, fix, ...) report(doctor, check, GRADE_WARNING, fix, __VA_ARGS__)
 #define REPORT_FAILED(doctor, check, fix, ...) report(doctor, check, GRADE_FAILED, fix, __VA_ARGS__)
 
-/* Starts the work once there is room. It calls doctor_end_task when it is over, from a callback. */
+/* Starts the task once fewer than the limit run. The task must call doctor_end_task, from a callback. */
 void doctor_queue(struct doctor *doctor, doctor_task_start *start, void *context);
 void doctor_end_task(struct doctor *doctor);
 
-/* Reports that something could not be read. A rate limit also ends all further asking. */
+/* Reports that something could not be read. A rate limit also stops all further requests. */
 void doctor_unreadable(struct doctor *doctor, enum check check, const char *what,
                        struct github_verdict verdict, const char *fix);
 

@@ -1,4 +1,4 @@
-/* The App's webhook as GitHub has it, and how its recent deliveries fared. */
+/* The App's webhook as GitHub has it, and whether its recent deliveries arrived. */
 #include <inttypes.h>
 #include <string.h>
 

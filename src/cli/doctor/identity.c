@@ -1,4 +1,4 @@
-/* Who GitHub takes the router for, and what time it is there. */
+/* Whether GitHub accepts the credentials, which login they have, and whether the clocks agree. */
 #include <stdlib.h>
 
 #include "cli/doctor/checks.h"

@@ -1,4 +1,4 @@
-/* Where the App is installed, and what it may do and hears there. */
+/* Where the App is installed, and its permissions and events there. */
 #include "cli/doctor/checks.h"
 
 enum {
@@ -15,7 +15,7 @@ static bool may_write(json_object *holder, const char *permission)
     return text_equal(json_string_at(json_at(holder, "permissions"), permission), "write");
 }
 
-/* What an App asks for holds in an installation only once its owner has agreed. */
+/* A change to the App's permissions reaches an installation only when its owner accepts it. */
 static const char *fix_for(struct doctor *doctor, bool app_asks, const char *change, const char *account)
 {
     if (app_asks)

@@ -24,7 +24,7 @@ static void say(const struct page *page, const char *const *prefixes, json_objec
                page->markdown ? markdown_escape(page->arena, words) : words);
 }
 
-/* In Markdown it is indented code, which nothing in it can end, and in which no block counts. */
+/* In Markdown the text is indented code, so it cannot break out, and a block in it has no effect. */
 static void print_quoted(const struct page *page, const char *text)
 {
     const char *const margin = page->markdown ? "    " : "  | ";
