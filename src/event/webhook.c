@@ -166,8 +166,7 @@ static void write_queries(void)
             map_put(arena, &queries, type->thread->webhooks[type->post], query_for(arena, type));
 }
 
-/* SQLite gives no cause, so json-c is asked for one. It also tells JSON that is too deep from malformed JSON.
- */
+/* SQLite gives no cause, so json-c is asked for one. It can tell too deep from malformed. */
 static bool refuse_json(struct arena *arena, const char *json, size_t length, struct error *error)
 {
     if (json_parse(arena, json, length, error))

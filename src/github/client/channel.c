@@ -169,7 +169,7 @@ static bool renew_jwt(struct channel *channel, struct error *error)
         return FAIL(error, "there are no credentials for GitHub; set github.app_id and its key, or a token");
     arena_free(jwt->arena);
     *jwt = (struct cached_jwt){arena_new(), NULL, now, channel->generation};
-    const struct jwt_key *const key = jwt_key_load(jwt->arena, channel->settings.private_key, error);
+    EVP_PKEY *const key = jwt_key_load(jwt->arena, channel->settings.private_key, error);
     jwt->text = key ? jwt_sign(jwt->arena, key, channel->settings.app_id, now, error) : NULL;
     return jwt->text;
 }

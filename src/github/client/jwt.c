@@ -12,26 +12,21 @@
 #define BACKDATING MINUTE
 #define LIFETIME (9 * MINUTE)
 
-struct jwt_key {
-    EVP_PKEY *rsa;
-};
-
 static void release_key(void *rsa)
 {
     EVP_PKEY_free(rsa);
 }
 
-const struct jwt_key *jwt_key_load(struct arena *arena, const char *pem, struct error *error)
+EVP_PKEY *jwt_key_load(struct arena *arena, const char *pem, struct error *error)
 {
     /* With no passphrase at all, OpenSSL would ask for one on the terminal. */
     char passphrase[] = "";
     BIO *const source = memory_checked(BIO_new_mem_buf(text_or(pem, ""), -1));
-    struct jwt_key *const key = ARENA_NEW(arena, struct jwt_key);
-    key->rsa = PEM_read_bio_PrivateKey(source, NULL, NULL, passphrase);
-    arena_defer(arena, release_key, key->rsa);
+    EVP_PKEY *const key = PEM_read_bio_PrivateKey(source, NULL, NULL, passphrase);
+    arena_defer(arena, release_key, key);
     BIO_free(source);
     ERR_clear_error();
-    if (key->rsa && EVP_PKEY_is_a(key->rsa, "RSA"))
+    if (key && EVP_PKEY_is_a(key, "RSA"))
         return key;
     error_set(error,
               "the App's private key is not an unencrypted RSA key in PEM; use the file that GitHub gave");
@@ -59,15 +54,14 @@ static const char *unsigned_token(struct arena *arena, const char *issuer, int64
                        base64url(arena, printed, strlen(printed)));
 }
 
-const char *jwt_sign(struct arena *arena, const struct jwt_key *key, const char *issuer, int64_t now,
-                     struct error *error)
+const char *jwt_sign(struct arena *arena, EVP_PKEY *key, const char *issuer, int64_t now, struct error *error)
 {
     const char *const text = unsigned_token(arena, issuer, now);
-    size_t length = (size_t)EVP_PKEY_get_size(key->rsa);
+    size_t length = (size_t)EVP_PKEY_get_size(key);
     unsigned char *const signature = arena_alloc(arena, length);
     EVP_MD_CTX *const signer = memory_checked(EVP_MD_CTX_new());
     const bool is_signed =
-        EVP_DigestSignInit(signer, NULL, EVP_sha256(), NULL, key->rsa) == 1 &&
+        EVP_DigestSignInit(signer, NULL, EVP_sha256(), NULL, key) == 1 &&
         EVP_DigestSign(signer, signature, &length, (const unsigned char *)text, strlen(text)) == 1;
     EVP_MD_CTX_free(signer);
     ERR_clear_error();

@@ -18,9 +18,8 @@ static void take_page(struct pager *pager, json_object *data, struct github_verd
 {
     json_object *const connection = json_at(data, pager->connection);
     json_object *const info = json_at(connection, "pageInfo");
-    const enum page_result result = info && json_at(connection, "nodes")
-                                        ? pager->read(data, connection, pager->context)
-                                        : PAGE_INCOMPLETE;
+    const enum page_result result =
+        info && json_at(connection, "nodes") ? pager->read(data, connection, pager->reader) : PAGE_INCOMPLETE;
     const bool has_more = json_true_at(info, pager->backwards ? "hasPreviousPage" : "hasNextPage");
     const char *const cursor = json_string_at(info, pager->backwards ? "startCursor" : "endCursor");
     const bool goes_on = has_more && result == PAGE_WANTS_MORE;
@@ -56,7 +55,7 @@ static void on_reply(const struct github_reply *reply, void *context)
         channel_later(channel, RETRY_PAUSE * pager->failures, retry, pager);
     } else {
         if (pager->reads_partial)
-            pager->read(data, json_at(data, pager->connection), pager->context);
+            pager->read(data, json_at(data, pager->connection), pager->reader);
         pager->done(reply->verdict, pager->context);
     }
 }

@@ -24,9 +24,10 @@ struct pager {
     bool retries;           /* a page that gets GITHUB_RETRY is asked for a few more times */
     bool reads_partial;     /* read is also given the data that came beside errors */
     const char *cursor;     /* where to start, or NULL */
-    enum page_result (*read)(json_object *data, json_object *connection, void *context);
+    enum page_result (*read)(json_object *data, json_object *connection, void *reader);
+    void *reader;
     verdict_callback *done;
-    void *context;
+    void *context;    /* for done */
     int64_t failures; /* private */
 };
 

@@ -18,6 +18,5 @@ bool site_parse(struct arena *arena, const char *text, struct site *site, struct
 const char *site_endpoint(struct arena *arena, const struct site *site, const char *api_url,
                           const char *gh_host, struct error *error);
 
-/* The environment variables that hold the endpoint's token, as gh has them: the preferred first, then NULL.
- */
+/* The variables in which gh looks for the endpoint's token: the preferred first, then NULL. */
 const char *const *site_token_variables(struct arena *arena, const char *endpoint);

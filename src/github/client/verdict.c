@@ -125,7 +125,7 @@ static struct github_verdict verdict_of_error(struct arena *arena, const struct 
 
 static struct github_verdict verdict_of_endpoint(struct arena *arena, const struct github_answer *answer)
 {
-    /* This is about our URL, not about the work, which must not be given up. */
+    /* These mean that our URL is wrong, so the work waits rather than being given up. */
     if (answer->status / 100 == 3 || answer->status == 404 || answer->status == 405)
         return judged(answer, GITHUB_WAIT,
                       text_format(arena, "%s; check github.api_url", status_in_words(arena, answer)));
@@ -178,11 +178,11 @@ struct github_verdict verdict_harmless(struct github_verdict verdict)
 
 struct github_verdict verdict_worse(struct github_verdict a, struct github_verdict b)
 {
-    /* A refusal ranks low because it ends the work: whatever can still be done goes first. */
-    static const int care[] = {
+    /* A refusal ends the work, so it ranks below every verdict that leads to another attempt. */
+    static const int severity[] = {
         [GITHUB_DONE] = 0,  [GITHUB_REFUSED] = 1, [GITHUB_AGAIN] = 2,  [GITHUB_MISSING] = 3,
         [GITHUB_RETRY] = 4, [GITHUB_WAIT] = 5,    [GITHUB_UNKNOWN] = 6};
-    struct github_verdict worse = care[b.kind] > care[a.kind] ? b : a;
+    struct github_verdict worse = severity[b.kind] > severity[a.kind] ? b : a;
     worse.wait = MAX(a.wait, b.wait);
     return worse;
 }

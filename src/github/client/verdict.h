@@ -34,7 +34,7 @@ struct github_answer {
 };
 
 struct github_verdict verdict_of_rest(struct arena *arena, const struct github_answer *answer);
-/* GITHUB_DONE only without any error; else the verdict of the error that asks for most care. */
+/* GITHUB_DONE only without any error; else the worst of its errors' verdicts. */
 struct github_verdict verdict_of_graphql(struct arena *arena, const struct github_answer *answer);
 /* For one top-level field or alias of a GraphQL answer, whatever became of the others. */
 struct github_verdict verdict_of_field(struct arena *arena, const struct github_answer *answer,
@@ -42,6 +42,6 @@ struct github_verdict verdict_of_field(struct arena *arena, const struct github_
 
 /* For a request that changes nothing, or only prepares another, an unknown outcome is a plain retry. */
 struct github_verdict verdict_harmless(struct github_verdict verdict);
-/* The one that asks for more care, with the longer wait. */
+/* The one that needs more caution before the next attempt, with the longer wait. */
 struct github_verdict verdict_worse(struct github_verdict a, struct github_verdict b);
 struct github_verdict verdict_copy(struct arena *arena, struct github_verdict verdict);

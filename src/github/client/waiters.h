@@ -1,4 +1,4 @@
-/* Those who share one request that is under way. Zeroed, there are none. Internal to this layer. */
+/* The callers that wait for one shared request. Zeroed, there are none. */
 #pragma once
 
 #include "github/client/verdict.h"
@@ -10,8 +10,7 @@ struct waiters {
     struct waiter *first, *last;
 };
 
-/* True for the first, who has to start the request. The arena is the waiter's, and lasts until it is woken.
- */
+/* True for the first caller, which must start the request. The arena must last until the callback. */
 bool waiters_join(struct arena *arena, struct waiters *waiters, verdict_callback *callback, void *context);
 /* In order of arrival. Whoever joins meanwhile waits for another request. */
 void waiters_wake(struct waiters *waiters, struct github_verdict verdict);

@@ -20,7 +20,7 @@ struct entry {
 struct absence {
     const char *name;
     int64_t time;
-    int64_t taken_before; /* for a name that GitHub says is taken, the serial of the next lookup */
+    int64_t taken_before; /* if GitHub says that the name is taken: the first lookup that should list it */
 };
 
 /* One lookup's result. */
@@ -173,7 +173,7 @@ static void add_nodes(struct listing *listing, enum catalog_section section, jso
 
 static enum page_result read_page(json_object *data, json_object *labels, void *context)
 {
-    struct listing *const listing = &((struct catalog *)context)->next;
+    struct listing *const listing = context;
     json_object *const categories = json_at(data, "repository.discussionCategories.nodes");
     if (categories && !listing->repository_id) {
         listing->repository_id = text_copy(listing->arena, json_string_at(data, "repository.id"));
@@ -187,28 +187,18 @@ static enum page_result read_page(json_object *data, json_object *labels, void *
     return listing->repository_id ? PAGE_WANTS_MORE : PAGE_INCOMPLETE;
 }
 
-static void adopt_next(struct catalog *catalog)
-{
-    struct listing *const next = &catalog->next;
-    ARRAY_EACH (absence, &catalog->current.absences) {
-        if (is_recent(absence) && catalog->current.generation == next->generation) {
-            struct absence *const kept = ARRAY_ADD(next->arena, &next->absences);
-            *kept = *absence;
-            kept->name = text_copy(next->arena, absence->name);
-        }
-    }
-    arena_free(catalog->current.arena);
-    catalog->current = *next;
-}
-
 static void end_lookup(struct github_verdict verdict, void *context)
 {
     struct catalog *const catalog = context;
-    catalog->next.sections[CATALOG_LABELS].is_valid = verdict.kind == GITHUB_DONE;
-    if (catalog->next.repository_id)
-        adopt_next(catalog);
-    else
-        arena_free(catalog->next.arena);
+    struct listing *const next = &catalog->next;
+    next->sections[CATALOG_LABELS].is_valid = verdict.kind == GITHUB_DONE;
+    ARRAY_EACH (absence, &catalog->current.absences)
+        if (is_recent(absence) && catalog->current.generation == next->generation)
+            *ARRAY_ADD(next->arena, &next->absences) =
+                (struct absence){text_copy(next->arena, absence->name), absence->time, absence->taken_before};
+    arena_free(next->repository_id ? catalog->current.arena : next->arena);
+    if (next->repository_id)
+        catalog->current = *next;
     catalog->next = (struct listing){0};
     waiters_wake(&catalog->waiters, verdict);
 }
@@ -233,6 +223,7 @@ void catalog_refresh(struct arena *arena, struct catalog *catalog, int64_t insta
         .page_size = 100,
         .reads_partial = true,
         .read = read_page,
+        .reader = &catalog->next,
         .done = end_lookup,
         .context = catalog,
     };

@@ -133,11 +133,9 @@ static void on_comments_read(struct github_verdict verdict, void *context)
     pager_start(&reader->pager);
 }
 
-static struct reader *reader_new(struct arena *arena, struct github *github, const char *repository,
-                                 verdict_callback *callback, void *context)
+static struct reader *reader_new(struct arena *arena, struct github *github, const char *repository)
 {
     struct reader *const reader = ARENA_NEW(arena, struct reader);
-    *reader = (struct reader){.callback = callback, .context = context};
     reader->pager = (struct pager){.arena = arena,
                                    .github = github,
                                    .place.repository = repository,
@@ -145,21 +143,24 @@ static struct reader *reader_new(struct arena *arena, struct github *github, con
                                    .incomplete = "GitHub's answer is incomplete",
                                    .page_size = PAGE_SIZE,
                                    .retries = true,
-                                   .context = reader};
+                                   .reader = reader};
     return reader;
 }
 
 void history_read(struct arena *arena, struct github *github, struct history *history,
                   verdict_callback *callback, void *context)
 {
-    struct reader *const reader = reader_new(arena, github, history->thread.repository, callback, context);
+    struct reader *const reader = reader_new(arena, github, history->thread.repository);
     struct pager *const pager = &reader->pager;
     reader->history = history;
+    reader->callback = callback;
+    reader->context = context;
     pager->query = kind_or_first(history->kind)->queries.history;
     pager->connection = "repository.thread.comments";
     pager->page_size = history->opening_only ? 1 : PAGE_SIZE;
     pager->read = read_comments;
     pager->done = on_comments_read;
+    pager->context = reader;
     json_put_number(pager->variables, "number", history->thread.number);
     json_put_string(pager->variables, "comment", "");
     json_put_bool(pager->variables, "forReplies", false);
@@ -180,21 +181,16 @@ static enum page_result read_list(json_object *data UNUSED, json_object *connect
     return PAGE_ENOUGH;
 }
 
-static void on_listed(struct github_verdict verdict, void *context)
-{
-    const struct reader *const reader = context;
-    reader->callback(verdict, reader->context);
-}
-
 void history_list(struct arena *arena, struct github *github, struct history_list *list,
                   verdict_callback *callback, void *context)
 {
-    struct reader *const reader = reader_new(arena, github, list->repository, callback, context);
+    struct reader *const reader = reader_new(arena, github, list->repository);
     reader->list = list;
     reader->pager.query = kind_or_first(list->kind)->queries.changed_threads;
     reader->pager.connection = "repository.threads";
     reader->pager.cursor = list->cursor;
     reader->pager.read = read_list;
-    reader->pager.done = on_listed;
+    reader->pager.done = callback;
+    reader->pager.context = context;
     pager_start(&reader->pager);
 }

@@ -33,8 +33,8 @@ struct chooser {
     struct recall_trust trust;
     const char *repository;
     struct map replaced; /* the numbers that newer posts name */
-    struct texts strangers;
-    size_t strangers_posts;
+    struct texts untrusted_authors;
+    size_t untrusted_posts;
     struct recollection *found;
 };
 
@@ -119,7 +119,7 @@ static bool is_closed_as(json_object *node, const char *reason)
     return json_true_at(node, "closed") && text_equal(json_string_at(node, "stateReason"), reason);
 }
 
-/* What was once in force has replaced its forerunners for good. A proposal has not, nor has a duplicate. */
+/* Only a post that is or was in force replaces those that it names; a proposal or a duplicate does not. */
 static void note_replaced(struct chooser *chooser, const struct summary *summary, enum standing standing)
 {
     if (standing != STANDING_IN_FORCE && standing != STANDING_RETIRED)
@@ -135,8 +135,8 @@ static void consider(struct chooser *chooser, const struct candidate *one)
     struct recollection *const found = chooser->found;
     const char *const author = login_of_actor(arena, json_at(one->node, "author"));
     if (!texts_has(&chooser->trust.logins, author)) {
-        texts_include(arena, &chooser->strangers, text_or(author, "a deleted account"));
-        chooser->strangers_posts++;
+        texts_include(arena, &chooser->untrusted_authors, text_or(author, "a deleted account"));
+        chooser->untrusted_posts++;
         return;
     }
     const char *const editor = untrusted_editor(chooser, one->node);
@@ -160,18 +160,18 @@ static void consider(struct chooser *chooser, const struct candidate *one)
                               summary.status, summary.prose};
 }
 
-static void remark_on_strangers(const struct chooser *chooser)
+static void remark_on_untrusted(const struct chooser *chooser)
 {
     struct arena *const arena = chooser->arena;
-    struct texts named = chooser->strangers;
+    struct texts named = chooser->untrusted_authors;
     named.count = MIN(named.count, (size_t)MOST_NAMED_AUTHORS);
     chooser->found->distrusted = true;
     texts_add(arena, &chooser->found->remarks,
-              text_format(arena, "%zu %s author, who is not trusted: %s%s", chooser->strangers_posts,
-                          chooser->strangers_posts == 1 ? "post is left out for its"
+              text_format(arena, "%zu %s author, who is not trusted: %s%s", chooser->untrusted_posts,
+                          chooser->untrusted_posts == 1 ? "post is left out for its"
                                                         : "posts are left out for their",
                           texts_join(arena, &named, ", "),
-                          named.count < chooser->strangers.count ? " and others" : ""));
+                          named.count < chooser->untrusted_authors.count ? " and others" : ""));
 }
 
 bool recall_choose(struct arena *arena, json_object *data, const char *category,
@@ -190,8 +190,8 @@ bool recall_choose(struct arena *arena, json_object *data, const char *category,
     for (size_t i = 0; i < all.count && found->count < RECALL_POSTS; i++)
         if (i == 0 || all.items[i].number != all.items[i - 1].number)
             consider(&chooser, &all.items[i]);
-    if (chooser.strangers_posts)
-        remark_on_strangers(&chooser);
+    if (chooser.untrusted_posts)
+        remark_on_untrusted(&chooser);
     if (found->count < RECALL_POSTS && json_true_at(data, "search.pageInfo.hasNextPage"))
         texts_add(arena, &found->remarks, "the category has older discussions than one query can read");
     return true;

@@ -7,7 +7,7 @@
 #include "event/kinds.h"
 #include "net/client.h"
 
-/* The page travels in an address, so it is terse, and has its own copy of the dashboard's look. */
+/* The page is sent as a data: URL, so it is short and carries its own styles. */
 static const char page_format[] = {
 #include "github/setup/manifest.html.inc"
 };

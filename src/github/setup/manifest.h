@@ -1,5 +1,4 @@
-/* Registers an App by GitHub's manifest flow: a browser posts the manifest, and a code buys the credentials.
- */
+/* Registers an App by GitHub's manifest flow: a browser posts it, and gets a code for the credentials. */
 #pragma once
 
 #include "base/json.h"
@@ -20,8 +19,7 @@ struct registration {
     bool owner_is_user;
 };
 
-/* Where GitHub sends the browser afterwards. Nothing need listen there, and the code stays on that machine.
- */
+/* Where GitHub sends the browser. Nothing need listen there, and the code stays on that machine. */
 #define MANIFEST_REDIRECT "http://127.0.0.1/rj-router-setup"
 
 /* A data: URL of a page whose button posts the manifest. It holds no credential. */

@@ -11,8 +11,6 @@ struct finder {
     struct thread_write *write;
     bool seeks_thread;
     int64_t too_old; /* a post of this time or earlier is none of those sought */
-    verdict_callback *callback;
-    void *context;
 };
 
 bool finder_seeks(const struct write_part *part)
@@ -85,12 +83,6 @@ static enum page_result read_page(json_object *data UNUSED, json_object *connect
     return result;
 }
 
-static void on_done(struct github_verdict verdict, void *context)
-{
-    const struct finder *const finder = context;
-    finder->callback(verdict, finder->context);
-}
-
 void finder_start(struct arena *arena, struct github *github, struct thread_write *write,
                   verdict_callback *callback, void *context)
 {
@@ -105,9 +97,7 @@ void finder_start(struct arena *arena, struct github *github, struct thread_writ
      */
     *finder = (struct finder){.write = write,
                               .seeks_thread = seeks_thread,
-                              .too_old = not_before - (seeks_thread ? MINUTE : SECOND),
-                              .callback = callback,
-                              .context = context};
+                              .too_old = not_before - (seeks_thread ? MINUTE : SECOND)};
     finder->pager = (struct pager){
         .arena = arena,
         .github = github,
@@ -121,8 +111,9 @@ void finder_start(struct arena *arena, struct github *github, struct thread_writ
         .page_size = seeks_thread ? 20 : 100,
         .backwards = !seeks_thread,
         .read = read_page,
-        .done = on_done,
-        .context = finder,
+        .reader = finder,
+        .done = callback,
+        .context = context,
     };
     json_put_string(finder->pager.variables, "thread", seeks_thread ? NULL : write->node_id);
     pager_start(&finder->pager);

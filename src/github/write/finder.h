@@ -12,6 +12,5 @@ bool finder_seeks(const struct write_part *part);
  */
 void finder_start(struct arena *arena, struct github *github, struct thread_write *write,
                   verdict_callback *callback, void *context);
-/* Fills in the part, and for an EFFECT_CREATE the write, from the post's GraphQL node. False if it has no id.
- */
+/* Fills in the part, and for an EFFECT_CREATE the write, from a GraphQL post. False if that has no id. */
 bool finder_take_post(struct thread_write *write, struct write_part *part, json_object *node);

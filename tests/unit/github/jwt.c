@@ -19,7 +19,7 @@ static const unsigned char *decoded(const char *part, size_t *length)
 static void expect_good_token(EVP_PKEY *rsa, const char *pem)
 {
     struct error error;
-    const struct jwt_key *const key = jwt_key_load(test_arena, pem, &error);
+    EVP_PKEY *const key = jwt_key_load(test_arena, pem, &error);
     REQUIRE(key);
     const char *const jwt = jwt_sign(test_arena, key, "Iv23x", 1000 * SECOND, &error);
     const struct texts parts = texts_split(test_arena, jwt, ".");
