@@ -24,7 +24,7 @@ void repositories_check_listed(struct doctor *doctor, int64_t installation, cons
 void repositories_conclude(struct doctor *doctor);
 
 /* One repository's categories and labels. The name must last as long as the doctor. */
-void contents_check(struct doctor *doctor, const char *repository, int64_t installation);
+void contents_check(struct doctor *doctor, const char *name, int64_t installation);
 
 void endpoints_check(struct doctor *doctor);
 void storage_check(struct doctor *doctor);
