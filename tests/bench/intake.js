@@ -1,7 +1,8 @@
 // How many deliveries a receiver takes in a second.
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { waitFor } from '../support/wait.js';
-import { contenders, probot, router } from './contenders.js';
+import { peers, probot } from './contenders.js';
+import { FIRST_SERIAL } from './forum.js';
 import { CONNECTIONS, prepareLoad } from './load.js';
 import { BACKLOG_PATIENCE, compare, loadAll, takeTurn } from './turn.js';
 
@@ -20,12 +21,12 @@ async function decided(copies, count) {
   for (const { descriptor } of logs) closeSync(descriptor);
 }
 
-export const intakeTurn = (turn, { seconds, warmUp, topRate }) => takeTurn(turn, async (running) => {
-  const decides = turn.contender === router;
+export const intakeTurn = ({ load, ...turn }, { seconds, warmUp, topRate }) => takeTurn({ ...turn, forum: load.forum }, async (running) => {
+  const decides = Boolean(turn.contender.program);
   const share = (time) => Math.floor(time * topRate / running.copies.length);
-  const warm = await loadAll(turn.load, running, { seconds: warmUp, skip: 0, share: share(warmUp) });
+  const warm = await loadAll(load, running, { seconds: warmUp, skip: 0, share: share(warmUp) });
   if (decides) await decided(running.copies, warm.accepted);
-  const result = await loadAll(turn.load, running, { seconds, skip: warmUp * topRate, share: share(seconds) });
+  const result = await loadAll(load, running, { seconds, skip: warmUp * topRate, share: share(seconds) });
   const ended = performance.now();
   if (decides) await decided(running.copies, warm.accepted + result.accepted);
   return {
@@ -35,10 +36,11 @@ export const intakeTurn = (turn, { seconds, warmUp, topRate }) => takeTurn(turn,
 });
 
 export function intake(stage, options) {
-  const load = prepareLoad(stage, options.deliveries, options.post);
+  const load = prepareLoad(stage, options.deliveries, options);
+  const size = load.forum.creation(FIRST_SERIAL).json.length;
   const turnOf = (contender, count) => () => intakeTurn({ stage, load, contender, count }, options);
-  return compare(`Intake: ${load.sample().length}-byte deliveries on ${CONNECTIONS} connections`, options, probot.name, Object.fromEntries([
-    ...contenders.map((contender) => [contender.name, turnOf(contender, 1)]),
-    ...contenders.filter(({ oneThread }) => oneThread).map((contender) => [`${contender.name}, twice`, turnOf(contender, 2)]),
+  return compare(`Intake: ${size}-byte deliveries on ${CONNECTIONS} connections`, options, probot.name, Object.fromEntries([
+    ...[...options.routers, ...peers].map((contender) => [contender.name, turnOf(contender, 1)]),
+    ...peers.filter(({ oneThread }) => oneThread).map((contender) => [`${contender.name}, twice`, turnOf(contender, 2)]),
   ]));
 }

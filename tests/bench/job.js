@@ -1,75 +1,70 @@
-// The whole job: a delivery in; labels, a move, a reply and a push out.
-import assert from 'node:assert/strict';
-import { once } from 'node:events';
+// The whole job: a delivery in; labels, a move, a reply and a push out; and the echo of each write back in.
 import { setTimeout as delay } from 'node:timers/promises';
-import { waitFor } from '../support/wait.js';
-import { probot, router } from './contenders.js';
-import { prepareLoad } from './load.js';
-import { BACKLOG_PATIENCE, compare, cpuSeconds, loadAll, mebibytes, median, takeTurn } from './turn.js';
+import { probot } from './contenders.js';
+import { Forum } from './forum.js';
+import { Handoffs } from './handoffs.js';
+import { compare, cpuSeconds, mebibytes, median, takeTurn } from './turn.js';
 
-const QUIET_MS = 200;
+const KILOBYTES = [1, 12, 55];
+const PROBOT_WARM_UP = 4000;
+const ROUTER_WARM_UP = 10;
 const LATENCY_POSTS = 100;
 const SLOW_GITHUB_MS = 300;
 
-/** Waits until that many are done, and then for those that were under way when the load ended. */
-async function finished(sink, count) {
-  await waitFor(() => sink.replies >= count && sink.pushes >= count, 'the replies and pushes', BACKLOG_PATIENCE);
-  const time = performance.now();
-  for (let seen; seen !== sink.replies + sink.pushes; await delay(QUIET_MS)) seen = sink.replies + sink.pushes;
-  assert.equal(sink.replies, sink.pushes);
-  return time;
-}
+/** By count, so that a busy machine does not shorten it. Probot gains speed over thousands of handoffs. */
+const warmUp = (contender, handoffs, width) => handoffs.several(contender === probot ? PROBOT_WARM_UP : ROUTER_WARM_UP, width);
+
+/** As takeTurn(), for the whole job: resolves to what `measure(handoffs, running)` gives. */
+export const withHandoffs = (turn, measure) => takeTurn({ ...turn, wholeJob: true }, async (running) => {
+  const handoffs = await Handoffs.start(turn.stage, running);
+  const figures = await measure(handoffs, running);
+  await handoffs.check();
+  return figures;
+});
 
 /** `otherCpu()` gives the seconds that a database server has used. */
-export const jobTurn = (turn, { jobSeconds, warmUp, topRate, width }, otherCpu = () => 0) => takeTurn({ ...turn, wholeJob: true }, async (running) => {
-  const { copies, sink } = running;
-  const cpu = () => copies.reduce((sum, { child }) => sum + cpuSeconds(child.pid), otherCpu());
-  const share = (time) => Math.floor(time * topRate / copies.length);
-  await finished(sink, (await loadAll(turn.load, running, { seconds: warmUp, skip: 0, share: share(warmUp), width })).accepted);
-  const before = { ...sink, cpu: cpu(), time: performance.now() };
-  const { accepted, failed } = await loadAll(turn.load, running, { seconds: jobSeconds, skip: warmUp * topRate, share: share(jobSeconds), width });
-  const time = await finished(sink, before.replies + accepted);
-  const handoffs = sink.replies - before.replies;
-  assert.equal(failed, 0);
+export const jobTurn = (turn, { seconds, width }, otherCpu = () => 0) => withHandoffs(turn, async (handoffs, { copies, sink }) => {
+  const reading = () => ({
+    count: handoffs.count, echoes: handoffs.echoes, requests: sink.requests, time: performance.now() / 1000,
+    cpu: copies.reduce((sum, { child }) => sum + cpuSeconds(child.pid), otherCpu()),
+  });
+  await warmUp(turn.contender, handoffs, width);
+  const before = reading();
+  await handoffs.forSeconds(seconds, width);
+  const after = reading();
+  const spent = (name) => after[name] - before[name];
+  const count = spent('count');
   return {
-    'a CPU second': handoffs / (cpu() - before.cpu), 'a second': handoffs * 1000 / (time - before.time),
-    'peak MiB': mebibytes(copies[0].child.pid), 'GitHub requests each': (sink.requests - before.requests) / handoffs,
+    'a CPU second': count / spent('cpu'), 'a second': count / spent('time'), 'peak MiB': mebibytes(copies[0].child.pid),
+    'GitHub requests each': spent('requests') / count, 'echoes each': spent('echoes') / count,
   };
 });
 
-const both = (turnOf) => Object.fromEntries([router, probot].map((contender) => [contender.name, () => turnOf(contender)]));
+const besideProbot = ({ routers }, turnOf) => Object.fromEntries([...routers, probot].map((contender) => [contender.name, () => turnOf(contender)]));
 
-export function job(stage, options) {
-  const load = prepareLoad(stage, options.deliveries, options.post);
-  return compare('The whole job: handoffs', options, probot.name, both((contender) => jobTurn({ stage, load, contender }, options)));
+export async function job(stage, options) {
+  for (const kilobytes of options.kilobytes ? [options.kilobytes] : KILOBYTES) {
+    const forum = new Forum({ kilobytes });
+    await compare(`The whole job: handoffs of ${kilobytes} KB, ${options.width} at once`, options, probot.name,
+      besideProbot(options, (contender) => jobTurn({ stage, forum, contender }, options)));
+  }
 }
 
 export function latency(stage, options) {
-  const load = prepareLoad(stage, options.deliveries, options.post);
-  const measure = async (running) => {
-    const { copies: [{ url }], sink } = running;
-    await finished(sink, (await loadAll(load, running, { seconds: options.warmUp, skip: 0, share: 0 })).accepted);
-    let serial = 1;
-    const timeOne = async () => {
-      const [json, replies] = [load.sample(serial++), sink.replies];
-      const began = performance.now();
-      const answered = stage.deliver({ url, json });
-      await once(sink, 'push');
-      const time = performance.now() - began;
-      await answered;
-      await waitFor(() => sink.replies > replies);
-      await delay(5);
-      return time;
-    };
+  const forum = new Forum(options);
+  const measure = (contender) => async (handoffs, { sink }) => {
+    await warmUp(contender, handoffs, options.width);
     const timeMany = async (count) => {
       const times = [];
-      while (times.length < count) times.push(await timeOne());
+      for (; times.length < count; await delay(5)) times.push(await handoffs.one());
       return median(times);
     };
     const quick = await timeMany(LATENCY_POSTS);
     sink.slowness = SLOW_GITHUB_MS;
-    return { 'ms': quick, [`GitHub takes ${SLOW_GITHUB_MS} ms`]: await timeMany(LATENCY_POSTS / 10 + 1) };
+    const slow = await timeMany(LATENCY_POSTS / 10 + 1);
+    await handoffs.decided();
+    return { 'ms': quick, [`GitHub takes ${SLOW_GITHUB_MS} ms`]: slow };
   };
   return compare('From a delivery to its push, unloaded', options, probot.name,
-    both((contender) => takeTurn({ stage, load, contender, wholeJob: true }, measure)));
+    besideProbot(options, (contender) => withHandoffs({ stage, forum, contender }, measure(contender))));
 }

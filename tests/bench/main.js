@@ -1,30 +1,39 @@
-// Usage: main.js [--rounds N] [--seconds N] [--text N] [--top-rate N] [PART...]
+// Usage: main.js [--rounds N] [--seconds N] [--text KB] [--width N] [--top-rate N] [--beside NAME=PROGRAM]... [PART...]
 // The router beside other receivers, and beside itself. The figures to trust are the ratios.
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Stage } from '../support/stage.js';
+import { router, routerAt } from './contenders.js';
 import { intake } from './intake.js';
 import { job, latency } from './job.js';
-import { replicas } from './replicas.js';
 import { scale } from './scale.js';
+import { bytes, postgres, replicas } from './stores.js';
 import { wide } from './wide.js';
 
-const PARTS = { intake, job, latency, scale, replicas, wide };
+const PARTS = { intake, job, latency, scale, replicas, postgres, bytes, wide };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     'seconds': { type: 'string', default: '3' },
     'rounds': { type: 'string', default: '3' },
-    'text': { type: 'string', default: '1' },
+    'text': { type: 'string' },
+    'width': { type: 'string', default: '32' },
+    'beside': { type: 'string', multiple: true, default: [] },
     'top-rate': { type: 'string', default: '60000' },
   },
 });
-const [seconds, rounds, topRate] = [values.seconds, values.rounds, values['top-rate']].map(Number);
+const [seconds, rounds, width, topRate] = [values.seconds, values.rounds, values.width, values['top-rate']].map(Number);
+const others = values.beside.map((text) => {
+  const [, name, path] = /^(.+?)=(.+)$/.exec(text) ?? [];
+  if (!name) throw new Error(`--beside takes NAME=PROGRAM, not ${text}`);
+  return routerAt(path, name);
+});
 const warmUp = 1;
-// The router goes on working for several times as long as the load lasts.
-const jobSeconds = Math.ceil(seconds / 2);
-const options = { seconds, jobSeconds, warmUp, rounds, topRate, deliveries: (warmUp + seconds) * topRate, post: { size: Number(values.text) } };
+const options = {
+  seconds, warmUp, rounds, width, topRate, deliveries: (warmUp + seconds) * topRate,
+  kilobytes: values.text && Number(values.text), routers: [router, ...others],
+};
 
 const unknown = positionals.find((name) => !PARTS[name]);
 if (unknown) throw new Error(`No part is called ${unknown}; there are ${Object.keys(PARTS).join(', ')}`);

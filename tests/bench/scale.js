@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { DEFAULT_ROUTING } from '../support/stage.js';
 import { waitFor } from '../support/wait.js';
 import { router } from './contenders.js';
+import { FIRST_SERIAL, Forum } from './forum.js';
 import { jobTurn } from './job.js';
 import { enlarge } from './large-store.js';
-import { prepareLoad } from './load.js';
 import { compare, takeTurn } from './turn.js';
 
 const LARGE_STORE_THREADS = 100_000;
@@ -26,20 +26,16 @@ function rules(count) {
 
 /** Resolves to the path of a store with a million events and 100,000 open handoffs. */
 export async function largeStore(stage, name = 'large.db', threads = LARGE_STORE_THREADS) {
-  const load = prepareLoad(stage, 0, { size: 0.2 });
-  const seed = { ...load, sample: (index) => load.sample(index + 1_000_000) };
-  await takeTurn({ stage, load: seed, contender: router, wholeJob: true, settings: { store: { path: name } } }, ({ sink }) => (
-    waitFor(() => sink.replies && sink.pushes)
-  ));
+  // Its one real thread must not be among those that a later turn posts.
+  const seed = { forum: new Forum({ kilobytes: 0.2 }), below: FIRST_SERIAL - 1_000_000, settings: { store: { path: name } } };
+  await takeTurn({ stage, contender: router, wholeJob: true, ...seed }, ({ sink }) => waitFor(() => sink.replies && sink.pushes));
   enlarge(join(stage.folder, name), threads);
   return join(stage.folder, name);
 }
 
 export async function scale(stage, options) {
-  const [usual, long, few, many] = [{}, { size: 10 }, { findings: 5 }, { findings: 50 }].map((shape) => (
-    prepareLoad(stage, options.deliveries, shape)
-  ));
-  const turn = (load, settings) => () => jobTurn({ stage, load, contender: router, settings }, options);
+  const [usual, long, few, many] = [{}, { kilobytes: 10 }, { findings: 5 }, { findings: 50 }].map((shape) => new Forum(shape));
+  const turn = (forum, settings) => () => jobTurn({ stage, forum, contender: router, settings }, options);
   await compare('The whole job, by rules', options, '5 rules', {
     '5 rules': turn(usual, { rules: rules(5) }), '1,000 rules': turn(usual, { rules: rules(1000) }),
   });

@@ -5,6 +5,7 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { freePort } from '../support/port.js';
 import { waitFor } from '../support/wait.js';
 import { PATH } from './contenders.js';
+import { FIRST_SERIAL } from './forum.js';
 import { CONNECTIONS } from './load.js';
 import { Sink } from './sink.js';
 
@@ -25,28 +26,30 @@ async function launch(stage, contender, setup) {
   const port = await freePort();
   const logFile = stage.write(`${port}.log`, '');
   const log = openSync(logFile, 'a');
-  const child = contender.spawn(stage, { ...setup, port, stdio: ['ignore', log, log] });
+  const started = await contender.spawn(stage, { ...setup, port, stdio: ['ignore', log, log] });
   closeSync(log);
-  return { child, logFile, ended: once(child, 'close'), url: `http://127.0.0.1:${port}${PATH}` };
+  return { ...started, logFile, ended: once(started.child, 'close'), url: `http://127.0.0.1:${port}${PATH}` };
 }
 
-async function greet(stage, load, { name, accepts }, { url }, index) {
-  const json = load.sample(index);
+async function greet(stage, { name, accepts }, { url }, { json }) {
   const { status } = await waitFor(() => stage.deliver({ url, json }).catch(() => null), `${name} to listen`);
   assert.equal(status, accepts, `${name} must take a signed delivery`);
   assert.ok((await stage.deliver({ url, json, secret: 'wrong' })).status >= 400, `${name} must check signatures`);
 }
 
-/** Resolves to what `measure({copies, sink, accepts})` gives. Each copy is {child, url, logFile}. */
-export async function takeTurn({ stage, load, contender, count = 1, ...setup }, measure) {
-  const sink = await Sink.start();
+/**
+ * Resolves to what `measure({copies, forum, sink, accepts})` gives. Each copy is {child, url, logFile}, and more that its
+ * contender adds. Each is greeted with one delivery, whose serial number lies just below `below`.
+ */
+export async function takeTurn({ stage, forum, contender, count = 1, below = FIRST_SERIAL, ...setup }, measure) {
+  const sink = await Sink.start(forum);
   const copies = [];
   try {
     for (let index = 0; index < count; index++) {
       copies.push(await launch(stage, contender, { ...setup, sink }));
-      await greet(stage, load, contender, copies[index], index);
+      await greet(stage, contender, copies[index], forum.creation(below - 1 - index));
     }
-    return await measure({ copies, sink, accepts: contender.accepts });
+    return await measure({ copies, forum, sink, accepts: contender.accepts });
   } catch (error) {
     for (const { logFile } of copies) console.error(readFileSync(logFile, 'utf8').slice(-2000));
     throw error;
@@ -57,9 +60,9 @@ export async function takeTurn({ stage, load, contender, count = 1, ...setup }, 
   }
 }
 
-/** Loads all copies at once, on `width` connections in all. `share` deliveries are each one's own. */
-export async function loadAll(load, { copies, accepts }, { seconds, skip, share, width = CONNECTIONS }) {
-  const connections = Math.floor(width / copies.length);
+/** Loads all copies at once, on CONNECTIONS in all. `share` deliveries are each one's own. */
+export async function loadAll(load, { copies, accepts }, { seconds, skip, share }) {
+  const connections = Math.floor(CONNECTIONS / copies.length);
   const results = await Promise.all(copies.map(({ url }, index) => load.run({ url, accepts, seconds, connections, skip: skip + index * share })));
   const total = (field) => results.reduce((sum, result) => sum + result[field], 0);
   return { ...results[0], accepted: total('accepted'), failed: total('failed') };
@@ -84,7 +87,8 @@ export async function compare(title, { rounds }, base, turns) {
     const ratio = name !== base && middle(base, figure) ? ` (${(value / middle(base, figure)).toFixed(2)}x)` : '';
     return Number.isNaN(value) ? '-' : value.toFixed(value >= 100 || Number.isInteger(value) ? 0 : 2) + ratio;
   };
-  const row = (name, cells) => console.log(name.padEnd(26) + cells.map((text) => text.padStart(22)).join(''));
+  const nameWidth = Math.max(...[...results.keys()].map((name) => name.length));
+  const row = (name, cells) => console.log(name.padEnd(nameWidth) + cells.map((text) => text.padStart(22)).join(''));
   const figures = Object.keys([...results.values()][0][0]);
   row('', figures);
   for (const name of results.keys()) row(name, figures.map((figure) => cell(name, figure)));

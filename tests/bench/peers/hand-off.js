@@ -1,5 +1,6 @@
 // The whole job in Probot: cached ids, one request to GitHub, and a signed push that does not wait for it.
-import { createHmac } from 'node:crypto';
+// Like the router, it marks its comments, and tells its own echoes from what others do under the same login.
+import { createHash, createHmac } from 'node:crypto';
 import { readBlock } from './read-block.js';
 
 const { PUSH_URL, WEBHOOK_SECRET } = process.env;
@@ -9,7 +10,12 @@ const WRITE = `mutation($labels: AddLabelsToLabelableInput!, $move: UpdateDiscus
   labels: addLabelsToLabelable(input: $labels) { clientMutationId }
   move: updateDiscussion(input: $move) { clientMutationId }
   reply: addDiscussionComment(input: $reply) { comment { id } } }`;
+const OWN_LOGIN = 'rj-router[bot]';
+const MARKER = /\n<!-- marker (\w+) -->$/;
 const catalogs = new Map();
+
+const hashOf = (discussionId, text) => createHash('sha256').update(`${discussionId}\n${text}`).digest('hex');
+const marked = (discussionId, text) => `${text}\n<!-- marker ${hashOf(discussionId, text)} -->`;
 
 function idsOf(context) {
   const { id } = context.payload.repository;
@@ -28,7 +34,7 @@ async function write(context, meta) {
   await context.octokit.graphql(WRITE, {
     labels: { labelableId: discussionId, labelIds },
     move: { discussionId, categoryId: ids.get('Security Advisories') },
-    reply: { discussionId, body: `Handed to **${meta.to}**.\n\n- ${title}\n\n<!-- rj-meta\n${JSON.stringify(meta, null, 2)}\n-->` },
+    reply: { discussionId, body: marked(discussionId, `Handed to **${meta.to}**.\n\n- ${title}\n\n<!-- rj-meta\n${JSON.stringify(meta, null, 2)}\n-->`) },
   });
 }
 
@@ -43,4 +49,11 @@ async function push({ id, payload: { discussion: { title, body: text, html_url: 
 export async function handOff(context) {
   const meta = { ...readBlock(context), to: 'hexstrike-ai' };
   if (meta.context?.finding_type?.includes('credential')) await Promise.all([push(context, meta), write(context, meta)]);
+}
+
+/** The benchmark sends no other changes than echoes, so anything else fails its delivery. */
+export function expectEcho({ payload: { sender, discussion, comment } }) {
+  const marker = comment && MARKER.exec(comment.body);
+  const isMarked = !comment || marker?.[1] === hashOf(discussion.node_id, comment.body.slice(0, marker?.index));
+  if (sender.login !== OWN_LOGIN || !isMarked) throw new Error('This is no echo');
 }

@@ -1,7 +1,7 @@
 // A Probot app that stores nothing. It reads each post's block and, if it has a PUSH_URL, does the whole job.
 import { createServer } from 'node:http';
 import { createNodeMiddleware, Probot, ProbotOctokit } from 'probot';
-import { handOff } from './hand-off.js';
+import { expectEcho, handOff } from './hand-off.js';
 import { readBlock } from './read-block.js';
 
 const { PORT, WEBHOOK_SECRET, PRIVATE_KEY, API_URL, PUSH_URL } = process.env;
@@ -9,5 +9,8 @@ const probot = new Probot({
   appId: 42, privateKey: PRIVATE_KEY, secret: WEBHOOK_SECRET, baseUrl: API_URL, logLevel: 'error',
   Octokit: ProbotOctokit.defaults((options) => ({ ...options, throttle: { enabled: false } })),
 });
-const app = (events) => events.on('discussion.created', PUSH_URL ? handOff : readBlock);
+function app(events) {
+  events.on('discussion.created', PUSH_URL ? handOff : readBlock);
+  events.on(['discussion.labeled', 'discussion.unlabeled', 'discussion.category_changed', 'discussion_comment.created'], expectEcho);
+}
 createServer(await createNodeMiddleware(app, { probot, webhooksPath: '/hooks/bench' })).listen(PORT, '127.0.0.1');
