@@ -55,8 +55,8 @@ EMBED = $(AM_V_GEN)$(MKDIR_P) $(@D) && cat $^ | $(AS_INITIALISER) >$@.new && mv 
 	$(EMBED)
 
 # Each layer is a library. The higher stands first, as the linker needs it.
-LAYERS = src/libdaemon.a src/libmcp.a src/libdashboard.a src/libapi.a src/libsimulate.a src/libgithub.a \
-	src/libstore.a src/libsettings.a src/librouting.a src/libevent.a src/libpost.a src/libnet.a src/libbase.a
+LAYERS = src/libdaemon.a src/libmcp.a src/libdashboard.a src/libapi.a src/libsimulate.a src/librecovery.a \
+	src/liboutbox.a src/libengine.a src/libgithub.a src/libstore.a src/libsettings.a src/librouting.a src/libevent.a src/libpost.a src/libnet.a src/libbase.a
 LIBS += $(DEPS_LIBS) -lm
 
 include src/base/files.am
@@ -67,6 +67,9 @@ include src/routing/files.am
 include src/config/files.am
 include src/store/files.am
 include src/github/files.am
+include src/engine/files.am
+include src/outbox/files.am
+include src/recovery/files.am
 include src/simulate/files.am
 include src/api/files.am
 include src/dashboard/files.am

@@ -20,7 +20,7 @@ PKG_CHECK_MODULES([CUNIT], [cunit], [], [AC_MSG_NOTICE([CUnit is missing; only "
 
 AC_ARG_WITH([postgres], [AS_HELP_STRING([--without-postgres], [build without libpq, for SQLite alone])])
 AS_IF([test "$with_postgres" != no],
-      [PKG_CHECK_MODULES([PQ], [libpq >= 12], [with_postgres=yes],
+      [PKG_CHECK_MODULES([PQ], [libpq >= 14], [with_postgres=yes],
                          [AS_IF([test "$with_postgres" = yes], [AC_MSG_ERROR([libpq is missing])])])])
 AS_IF([test "$with_postgres" = yes],
       [AC_DEFINE([HAVE_POSTGRES], [1], [Whether the store can be in PostgreSQL.])

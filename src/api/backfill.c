@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "daemon/backfill.h"
 #include "event/thread_name.h"
+#include "recovery/backfill.h"
 
 struct job {
     struct api_call *call;
@@ -20,14 +20,14 @@ struct job {
 /* Ends the call if it gives NULL. */
 static struct job *begin(struct api_call *call)
 {
-    struct job *const job = ARENA_NEW(call->arena, struct job);
+    struct job *const job = call->context = ARENA_NEW(call->arena, struct job);
     job->call = call;
     job->repository = texts_join(call->arena, &call->operands, "/");
     if (!thread_name_is_repository(job->repository))
         api_refuse(call, 400, "the repository is not of the form OWNER/REPO");
-    else if (!policy_covers(&daemon_config(call->daemon)->policy, job->repository))
+    else if (!policy_covers(&call->config->policy, job->repository))
         api_refuse(call, 400, "%s is not in repositories", job->repository);
-    else if (!daemon_github(call->daemon))
+    else if (!call->api->sender->github)
         api_refuse(call, 409, "a dry run does not talk to GitHub");
     else
         return job;
@@ -39,7 +39,7 @@ static void pass_on_failure(const struct job *job, struct github_verdict verdict
 {
     struct api_call *const call = job->call;
     api_refuse(call, 502, "%s cannot be read: %s%s%s", job->repository,
-               redact_text(call->arena, daemon_config(call->daemon)->policy.redactor, verdict.cause),
+               redact_text(call->arena, call->config->policy.redactor, verdict.cause),
                verdict.wait ? "; GitHub asks to wait " : "",
                verdict.wait ? duration_format(call->arena, verdict.wait) : "");
     api_reply(call);
@@ -67,26 +67,20 @@ void backfill_list(struct api_call *call)
     job->list.repository = job->repository;
     job->list.cursor = json_string_at(call->input, "cursor");
     if (clock_parse(json_string_at(call->input, "since"), &job->list.since)) {
-        history_list(call->arena, daemon_github(call->daemon), &job->list, listed, job);
+        history_list(call->arena, call->api->sender->github, &job->list, listed, job);
     } else {
         api_refuse(call, 400, "since must be a time in ISO 8601");
         api_reply(call);
     }
 }
 
-static void decide_threads(struct round *round, void *context)
+void backfill_write(struct transaction *tx, struct api_call *call)
 {
-    const struct job *const job = context;
-    json_object *const result = job->call->result;
+    const struct job *const job = call->context;
+    json_object *const result = call->result;
     json_put_bool(result, "applied", job->applies);
-    backfill_decide(round, &job->histories, job->applies, json_put_array(result, "threads"));
+    backfill_decide(tx->engine, &job->histories, job->applies, json_put_array(result, "threads"));
     json_put(result, "skipped", job->skipped);
-}
-
-static void decided(const struct error *failure, void *context)
-{
-    const struct job *const job = context;
-    api_conclude(job->call, failure);
 }
 
 static void read_next(struct job *job);
@@ -113,15 +107,15 @@ static void read_next(struct job *job)
 {
     struct api_call *const call = job->call;
     json_object *const numbers = json_at(call->input, "threads");
-    if (daemon_is_stopping(call->daemon)) {
+    if (call->api->workers->stopping) {
         api_refuse(call, 503, "the router is stopping");
         api_reply(call);
     } else if (job->next == json_length(numbers)) {
-        daemon_write(call->daemon, (struct task){.run = decide_threads, .done = decided, .context = job});
+        api_transact(call);
     } else {
         const int64_t number = json_number_at(json_object_array_get_idx(numbers, job->next++), NULL);
         job->reading = (struct history){.thread = {.repository = job->repository, .number = number}};
-        history_read(call->arena, daemon_github(call->daemon), &job->reading, take_history, job);
+        history_read(call->arena, call->api->sender->github, &job->reading, take_history, job);
     }
 }
 

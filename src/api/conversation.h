@@ -3,4 +3,4 @@
 
 #include "api/route.h"
 
-void conversation_read(struct round *round, struct api_call *call);
+api_step conversation_read;

@@ -3,118 +3,105 @@
 #include <inttypes.h>
 
 #include "api/input.h"
-#include "api/scan.h"
 #include "api/views.h"
-#include "daemon/outbox.h"
+#include "engine/enqueue.h"
+#include "store/handoffs.h"
 
-#define UNFINISHED "unfinished"
-#define ALL "all"
+typedef void effect_order(struct transaction *tx, struct stored_effect *stored);
 
-static bool read_kind(struct api_call *call)
+static void retry(struct transaction *tx, struct stored_effect *stored)
 {
-    const char *names[EFFECT_KIND_COUNT + 1] = {0}, *kind;
+    const struct effect *const effect = &stored->effect;
+    if (effect->offer &&
+        (stored->superseded || !handoffs_is_offered_to(tx->db, effect->offer, effect->agent))) {
+        enqueue_set_state(tx->engine, stored, EFFECT_DROPPED, "the offer is no longer current");
+        return;
+    }
+    /* An earlier attempt may have posted the comment, and GitHub may not show it yet. */
+    const bool is_comment = effect->kind == EFFECT_COMMENT;
+    stored->uncertain |= is_comment;
+    stored->due_at = tx->now + tx->config->github.read_lag;
+    stored->attempts = stored->first_failed_at = 0;
+    enqueue_set_state(tx->engine, stored, is_comment ? EFFECT_WAITING : EFFECT_READY, NULL);
+}
+
+static void drop(struct transaction *tx, struct stored_effect *stored)
+{
+    enqueue_set_state(tx->engine, stored, EFFECT_DROPPED,
+                      text_format(tx->arena, "an operator dropped it%s%s", stored->cause ? " after: " : "",
+                                  text_or(stored->cause, "")));
+}
+
+/* Shows the effect after the order, which may be NULL. */
+static void obey(struct transaction *tx, struct arena *arena, int64_t id, effect_order *order,
+                 json_object *object)
+{
+    struct stored_effect stored = effects_by_id(tx->db, arena, id);
+    if (order) {
+        order(tx, &stored);
+        stored = effects_by_id(tx->db, arena, id);
+    }
+    const struct thread_address thread = threads_address(tx->db, arena, stored.thread_key);
+    view_effect(tx, arena, &stored, object);
+    json_put_string(object, "thread",
+                    thread.key ? journal_thread_name(arena, thread.repository, thread.number) : NULL);
+    if (stored.event_id)
+        json_put_number(object, "event_id", stored.event_id);
+}
+
+/* An order is for the parked ones. */
+static void obey_page(struct transaction *tx, struct api_call *call, effect_order *order)
+{
+    const struct texts states = api_choices(call->arena, effect_state_names, LIST_UNFINISHED " " LIST_ALL);
+    struct texts kinds = {0};
     for (size_t i = 0; i < EFFECT_KIND_COUNT; i++)
-        names[i] = effect_types[i].name;
-    return api_choice(call, "kind", names, NULL, &kind);
-}
-
-static void view(struct round *round, struct arena *arena, const struct row *row, json_object *object)
-{
-    const struct row whole = db_first(round->db, arena, "effect_with_thread", VALUES(row_number(row, "id")));
-    if (!whole.found)
+        texts_add(call->arena, &kinds, effect_types[i].name);
+    struct list_filter filter;
+    if (!api_filter(tx, call, "state", &states, &filter) || !api_choice(call, "kind", &kinds, &filter.kind))
         return;
-    view_effect(round, arena, &whole, object);
-    json_put_string(object, "thread", row_text(&whole, "thread"));
-    if (row_number(&whole, "event_id"))
-        json_put_number(object, "event_id", row_number(&whole, "event_id"));
+    filter.state = order ? effect_state_names[EFFECT_PARKED] : filter.state;
+    const struct list_page page = lists_effects(tx->db, call->arena, &filter);
+    json_object *const list = json_put_array(call->result, "effects");
+    ARRAY_EACH (id, &page.ids)
+        obey(tx, call->arena, *id, order, json_put_object(list, NULL));
+    api_put_next(call, page.next);
 }
 
-void effects_list(struct round *round, struct api_call *call)
+static void obey_one(struct transaction *tx, struct api_call *call, effect_order *order)
 {
-    const char *state;
-    int64_t thread_id;
-    if (!api_choice(call, "state", effect_state_names, UNFINISHED " " ALL, &state) || !read_kind(call) ||
-        !api_agent_is_known(round, call) || !api_thread_filter(round, call, &thread_id))
+    const struct stored_effect stored = effects_by_id(tx->db, call->arena, api_id(call));
+    const char *const obstacle =
+        order == retry && stored.state != EFFECT_PARKED ? "only a parked one can be retried"
+        : order && stored.state == EFFECT_SENDING       ? "try again when that attempt has ended"
+        : order && effect_state_is_final(stored.state)  ? "nothing is left to drop"
+                                                        : NULL;
+    if (!api_found(call, stored.id, "effect"))
         return;
-    const int one_state = names_find(effect_state_names, text_or(state, UNFINISHED));
-    const bool ended_too = one_state >= EFFECT_DONE || text_equal(state, ALL);
-    struct scan scan = {.list = "effects",
-                        .statement = ended_too ? "scan_effects" : "scan_unfinished_effects",
-                        .filters = one_state < 0 ? "kind agent lane" : "kind agent lane state",
-                        .view = view};
-    if (thread_id) {
-        scan.statement = ended_too ? "scan_effects_of_thread" : "scan_unfinished_effects_of_thread";
-        scan.key = value_of_number(thread_id);
-    } else if (one_state == EFFECT_PARKED) {
-        scan.statement = "scan_parked_effects";
-    }
-    api_scan(round, call, &scan);
-}
-
-void effects_show(struct round *round, struct api_call *call)
-{
-    struct row row;
-    if (api_row(round, call, "effect_by_id", "effect", &row))
-        view(round, call->arena, &row, call->result);
-}
-
-static void retry(struct round *round, struct arena *arena, const struct row *row, json_object *object)
-{
-    struct stored_effect stored = effects_by_id(round->db, arena, row_number(row, "id"));
-    const struct effect *const effect = &stored.effect;
-    if (effect->offer && (stored.superseded ||
-                          !db_number(round->db, "offer_is_current", VALUES(effect->offer, effect->agent)))) {
-        outbox_set_state(round, &stored, EFFECT_DROPPED, "the offer is no longer current");
-    } else {
-        /* An earlier attempt may have posted the comment, and GitHub may not show it yet. */
-        const bool is_comment = effect->kind == EFFECT_COMMENT;
-        stored.uncertain |= is_comment;
-        stored.due_at = round->now + round->config->github.read_lag;
-        stored.attempts = stored.first_failed_at = 0;
-        outbox_set_state(round, &stored, is_comment ? EFFECT_WAITING : EFFECT_READY, NULL);
-    }
-    view(round, arena, row, object);
-}
-
-static void drop(struct round *round, struct arena *arena, const struct row *row, json_object *object)
-{
-    struct stored_effect stored = effects_by_id(round->db, arena, row_number(row, "id"));
-    outbox_set_state(round, &stored, EFFECT_DROPPED,
-                     stored.cause ? text_format(arena, "an operator dropped it after: %s", stored.cause)
-                                  : "an operator dropped it");
-    view(round, arena, row, object);
-}
-
-static void refuse(struct api_call *call, const struct stored_effect *stored, const char *rule)
-{
-    api_refuse(call, 409, "effect %" PRId64 " is %s; %s", stored->id, effect_state_names[stored->state],
-               rule);
-}
-
-void effects_retry(struct round *round, struct api_call *call)
-{
-    struct row row;
-    if (!api_row(round, call, "effect_by_id", "effect", &row))
-        return;
-    const struct stored_effect stored = effects_read(call->arena, &row);
-    if (stored.state == EFFECT_PARKED)
-        retry(round, call->arena, &row, call->result);
+    if (obstacle)
+        api_refuse(call, 409, "effect %" PRId64 " is %s; %s", stored.id, effect_state_names[stored.state],
+                   obstacle);
     else
-        refuse(call, &stored, "only a parked one can be retried");
+        obey(tx, call->arena, stored.id, order, call->result);
 }
 
-void effects_drop(struct round *round, struct api_call *call)
+void api_effects_list(struct transaction *tx, struct api_call *call)
 {
-    struct row row;
-    if (!api_row(round, call, "effect_by_id", "effect", &row))
-        return;
-    const struct stored_effect stored = effects_read(call->arena, &row);
-    if (stored.state == EFFECT_SENDING)
-        refuse(call, &stored, "try again when that attempt has ended");
-    else if (stored.state >= EFFECT_DONE)
-        refuse(call, &stored, "nothing is left to drop");
-    else
-        drop(round, call->arena, &row, call->result);
+    obey_page(tx, call, NULL);
+}
+
+void api_effects_show(struct transaction *tx, struct api_call *call)
+{
+    obey_one(tx, call, NULL);
+}
+
+void api_effects_retry(struct transaction *tx, struct api_call *call)
+{
+    obey_one(tx, call, retry);
+}
+
+void api_effects_drop(struct transaction *tx, struct api_call *call)
+{
+    obey_one(tx, call, drop);
 }
 
 /* A filter that was passed over would widen the order to all that is parked. */
@@ -122,33 +109,20 @@ static bool has_only_filters(struct api_call *call)
 {
     const struct texts names = texts_split(call->arena, PARKED_PARAMETERS, " ");
     json_object_object_foreach (call->input, key, value) {
-        if (!texts_has(&names, key) || !json_object_is_type(value, json_type_string)) {
-            api_refuse(call, 400, "the body takes only these, as strings: " PARKED_PARAMETERS);
-            return false;
-        }
+        if (!texts_has(&names, key) || !json_object_is_type(value, json_type_string))
+            return api_refuse(call, 400, "the body takes only these, as strings: " PARKED_PARAMETERS);
     }
     return true;
 }
 
-static void order_parked(struct round *round, struct api_call *call, struct scan scan)
+void api_effects_retry_parked(struct transaction *tx, struct api_call *call)
 {
-    int64_t thread_id;
-    if (!has_only_filters(call) || !read_kind(call) || !api_agent_is_known(round, call) ||
-        !api_thread_filter(round, call, &thread_id))
-        return;
-    scan.list = "effects";
-    scan.statement = thread_id ? "scan_parked_effects_of_thread" : "scan_parked_effects";
-    scan.key = thread_id ? value_of_number(thread_id) : value_of_text(NULL);
-    scan.filters = "kind agent lane";
-    api_scan(round, call, &scan);
+    if (has_only_filters(call))
+        obey_page(tx, call, retry);
 }
 
-void effects_retry_parked(struct round *round, struct api_call *call)
+void api_effects_drop_parked(struct transaction *tx, struct api_call *call)
 {
-    order_parked(round, call, (struct scan){.view = retry});
-}
-
-void effects_drop_parked(struct round *round, struct api_call *call)
-{
-    order_parked(round, call, (struct scan){.view = drop});
+    if (has_only_filters(call))
+        obey_page(tx, call, drop);
 }

@@ -6,10 +6,6 @@
 #define PARKED_PARAMETERS "kind agent lane repository thread cursor limit"
 #define EFFECTS_PARAMETERS "state " PARKED_PARAMETERS
 
-void effects_list(struct round *round, struct api_call *call);
-void effects_show(struct round *round, struct api_call *call);
-void effects_retry(struct round *round, struct api_call *call);
-void effects_drop(struct round *round, struct api_call *call);
+api_step api_effects_list, api_effects_show, api_effects_retry, api_effects_drop;
 /* Each takes one page of the parked effects. */
-void effects_retry_parked(struct round *round, struct api_call *call);
-void effects_drop_parked(struct round *round, struct api_call *call);
+api_step api_effects_retry_parked, api_effects_drop_parked;

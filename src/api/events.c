@@ -3,95 +3,75 @@
 #include <inttypes.h>
 
 #include "api/input.h"
-#include "api/scan.h"
 #include "api/views.h"
-#include "daemon/pruning.h"
-#include "daemon/record.h"
 
-#define UNDECIDED "undecided"
-
-static void view_summary(struct round *round, struct arena *arena, const struct row *row, json_object *object)
+void api_events_list(struct transaction *tx, struct api_call *call)
 {
-    view_event(round, arena, row_number(row, "id"), NULL, object);
-}
-
-void events_list(struct round *round, struct api_call *call)
-{
-    const char *outcome;
-    int64_t thread_id;
-    if (!api_choice(call, "outcome", ruling_outcome_names, OUTCOME_PARKED " " UNDECIDED, &outcome) ||
-        !api_thread_filter(round, call, &thread_id))
+    const struct texts outcomes =
+        api_choices(call->arena, ruling_outcome_names, OUTCOME_PARKED " " LIST_UNDECIDED);
+    struct list_filter filter;
+    if (!api_filter(tx, call, "outcome", &outcomes, &filter))
         return;
-    api_scan(round, call,
-             &(struct scan){
-                 .list = "events",
-                 .statement = thread_id                        ? "scan_events_of_thread"
-                              : text_equal(outcome, UNDECIDED) ? "scan_undecided_events"
-                              : outcome                        ? "scan_events_by_outcome"
-                                                               : "scan_events",
-                 .key = thread_id ? value_of_number(thread_id)
-                                  : value_of_text(text_equal(outcome, UNDECIDED) ? NULL : outcome),
-                 .filters = "outcome kind source sender",
-                 .searched = "thread title sender delivery",
-                 .view = view_summary,
-             });
+    const struct list_page page = lists_events(tx->db, call->arena, &filter);
+    json_object *const list = json_put_array(call->result, "events");
+    ARRAY_EACH (id, &page.ids)
+        view_event(tx, call->arena, journal_entry(tx->db, call->arena, *id), NULL,
+                   json_put_object(list, NULL));
+    api_put_next(call, page.next);
 }
 
-static void show(struct round *round, struct api_call *call, const struct row *event)
+void api_events_show(struct transaction *tx, struct api_call *call)
 {
     struct arena *const arena = call->arena;
-    const int64_t id = row_number(event, "id");
-    const struct thread thread = view_read_thread(arena, row_text(event, "thread_data"));
-    view_event(round, arena, id, &thread, call->result);
+    const struct entry entry = journal_entry(tx->db, arena, api_id(call));
+    if (!api_found(call, entry.id, "event"))
+        return;
+    const struct stored_thread stored = view_load_thread(tx, arena, entry.thread_key);
+    view_event(tx, arena, entry, &stored.thread, call->result);
     json_object *const list = json_put_array(call->result, "effects");
-    const struct rows effects =
-        db_query(round->db, arena, "effects_of_events", VALUES(row_number(event, "thread_id"), id, id));
+    const struct stored_effects effects =
+        effects_of_events(tx->db, arena, entry.thread_key, entry.id, entry.id);
     ARRAY_EACH (effect, &effects)
-        view_effect(round, arena, effect, json_put_object(list, NULL));
+        view_effect(tx, arena, effect, json_put_object(list, NULL));
 }
 
-void events_show(struct round *round, struct api_call *call)
+/* Takes away the ruling that parked it. */
+static bool unpark(struct transaction *tx, struct api_call *call, struct entry *entry)
 {
-    struct row event;
-    if (api_row(round, call, "event_with_thread", "event", &event))
-        show(round, call, &event);
-}
-
-static bool find_parked(struct round *round, struct api_call *call, struct row *event)
-{
-    if (!api_row(round, call, "event_with_thread", "event", event))
+    *entry = journal_entry(tx->db, call->arena, api_id(call));
+    if (!api_found(call, entry->id, "event"))
         return false;
-    const char *const outcome = text_or(row_text(event, "outcome"), UNDECIDED);
-    if (!text_equal(outcome, OUTCOME_PARKED)) {
-        api_refuse(call, 409, "event %" PRId64 " is not parked; its outcome is \"%s\"",
-                   row_number(event, "id"), outcome);
-        return false;
-    }
-    pruning_revisit_event(round, row_number(event, "id"));
+    if (!text_equal(entry->outcome, OUTCOME_PARKED))
+        return api_refuse(call, 409, "event %" PRId64 " is not parked; its outcome is \"%s\"", entry->id,
+                          text_or(entry->outcome, LIST_UNDECIDED));
+    journal_remove_ruling(tx->db, entry->id);
+    engine_wake_at(tx->engine, tx->now);
     return true;
 }
 
-void events_retry(struct round *round, struct api_call *call)
+void api_events_retry(struct transaction *tx, struct api_call *call)
 {
-    struct row event;
-    if (!find_parked(round, call, &event))
+    struct entry entry;
+    if (!unpark(tx, call, &entry))
         return;
-    db_change(round->db, "remove_ruling", VALUES(row_number(&event, "id")));
-    db_change(round->db, "add_undecided", VALUES(row_number(&event, "id")));
-    round_again_at(round, round->now);
-    show(round, call, &event);
+    journal_queue(tx->db, entry.id, 0);
+    api_events_show(tx, call);
 }
 
-void events_drop(struct round *round, struct api_call *call)
+void api_events_drop(struct transaction *tx, struct api_call *call)
 {
-    struct row event;
-    if (!find_parked(round, call, &event))
-        return;
     const struct ruling ruling = {.outcome = RULING_REFUSED, .reason = "an operator dropped it"};
-    const int64_t id = row_number(&event, "id");
-    db_change(round->db, "remove_ruling", VALUES(id));
-    db_change(round->db, "add_ruling",
-              VALUES(id, round->now, ruling_outcome_names[ruling.outcome], round->config->version,
-                     record_print(call->arena, &ruling_shape, &ruling)));
-    show(round, call, &event);
+    struct entry entry;
+    if (!unpark(tx, call, &entry))
+        return;
+    entry.outcome = ruling_outcome_names[ruling.outcome];
+    entry.config_version = tx->config->version;
+    entry.ruling = record_print(call->arena, &ruling_shape, &ruling);
+    journal_add_ruling(tx->db, &entry);
+    journal_release(tx->db, entry.id);
+    if (entry.event.effect_id) {
+        effects_disown(tx->db, entry.event.effect_id);
+        lanes_wake_all(tx->db);
+    }
+    api_events_show(tx, call);
 }

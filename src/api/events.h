@@ -5,7 +5,4 @@
 
 #define EVENTS_PARAMETERS "outcome kind source sender repository thread search cursor limit"
 
-void events_list(struct round *round, struct api_call *call);
-void events_show(struct round *round, struct api_call *call);
-void events_retry(struct round *round, struct api_call *call);
-void events_drop(struct round *round, struct api_call *call);
+api_step api_events_list, api_events_show, api_events_retry, api_events_drop;

@@ -3,6 +3,4 @@
 
 #include "api/route.h"
 
-void explain_event(struct round *round, struct api_call *call);
-void explain_trial(struct round *round, struct api_call *call);
-void explain_list_rules(struct round *round, struct api_call *call);
+api_step explain_event, explain_trial, explain_list_rules;

@@ -5,8 +5,4 @@
 
 #define HANDOFFS_PARAMETERS "state agent sender repository thread overdue cursor limit"
 
-void handoffs_list(struct round *round, struct api_call *call);
-void handoffs_show(struct round *round, struct api_call *call);
-void handoffs_offer(struct round *round, struct api_call *call);
-void handoffs_reassign(struct round *round, struct api_call *call);
-void handoffs_cancel(struct round *round, struct api_call *call);
+api_step api_handoffs_list, api_handoffs_show, api_handoffs_offer, api_handoffs_reassign, api_handoffs_cancel;

@@ -1,6 +1,8 @@
 #include "api/input.h"
 
 #include "event/thread_name.h"
+#include "store/handoffs.h"
+#include "store/threads.h"
 
 enum {
     LONGEST_QUOTE = 100
@@ -12,100 +14,96 @@ static bool read_number(struct api_call *call, const char *name, int64_t largest
     return !text || (text_to_number(text, number) && *number >= 1 && *number <= largest);
 }
 
-bool api_page(struct api_call *call, struct page *page)
-{
-    *page = (struct page){.limit = PAGE_USUAL};
-    if (!read_number(call, "limit", PAGE_LARGEST, &page->limit))
-        api_refuse(call, 400, "limit must be a number from 1 to %d", PAGE_LARGEST);
-    else if (!read_number(call, "cursor", INT64_MAX, &page->cursor))
-        api_refuse(call, 400, "cursor must be the \"next\" of an earlier page");
-    else
-        return true;
-    return false;
-}
-
 void api_put_next(struct api_call *call, int64_t cursor)
 {
-    json_put_string(call->result, "next", text_number(call->arena, cursor));
+    json_put_string(call->result, "next", cursor ? text_number(call->arena, cursor) : NULL);
 }
 
-bool api_flag(struct api_call *call, const char *name, bool *flag)
-{
-    const char *const text = json_string_at(call->input, name);
-    *flag = text_equal(text, "true");
-    if (!text || *flag || text_equal(text, "false"))
-        return true;
-    api_refuse(call, 400, "%s must be true or false", name);
-    return false;
-}
-
-bool api_thread(struct round *round, struct api_call *call, const char *name, struct row *thread)
+int64_t api_thread(struct transaction *tx, struct api_call *call, const char *name)
 {
     struct thread_name parsed;
     struct error error;
-    if (!thread_name_parse(call->arena, name, &parsed, &error)) {
-        api_refuse(call, 400, "%s", error.message);
-        return false;
-    }
-    *thread = db_first(round->db, call->arena, "thread_by_name", VALUES(parsed.repository, parsed.number));
-    if (!thread->found)
-        api_refuse(call, 404, "the router has no record of %s%s", name,
-                   policy_covers(&round->config->policy, parsed.repository)
-                       ? ""
-                       : ", whose repository is not in \"repositories\"");
-    return thread->found;
+    if (!thread_name_parse(call->arena, name, &parsed, &error))
+        return api_refuse(call, 400, "%s", error.message);
+    const int64_t key = threads_find_by_name(tx->db, parsed.repository, parsed.number);
+    return key ? key
+               : api_refuse(call, 404, "the router has no record of %s%s", name,
+                            policy_covers(&tx->config->policy, parsed.repository)
+                                ? ""
+                                : ", whose repository is not in \"repositories\"");
 }
 
-bool api_thread_filter(struct round *round, struct api_call *call, int64_t *id)
+struct texts api_choices(struct arena *arena, const char *const *names, const char *others)
 {
-    const char *const name = json_string_at(call->input, "thread");
-    struct row thread = {0};
-    if (name && !api_thread(round, call, name, &thread))
-        return false;
-    *id = row_number(&thread, "id");
-    return true;
+    const struct texts more = texts_split(arena, others, " ");
+    struct texts choices = {0};
+    for (; *names; names++)
+        texts_add(arena, &choices, *names);
+    texts_include_all(arena, &choices, &more);
+    return choices;
 }
 
-bool api_choice(struct api_call *call, const char *name, const char *const *names, const char *others,
-                const char **choice)
+bool api_choice(struct api_call *call, const char *name, const struct texts *choices, const char **choice)
 {
     const char *const given = json_string_at(call->input, name);
     *choice = given ? text_lower(call->arena, given) : NULL;
-    struct texts choices = others ? texts_split(call->arena, others, " ") : (struct texts){0};
-    for (; *names; names++)
-        texts_add(call->arena, &choices, *names);
-    if (!given || texts_has(&choices, *choice))
-        return true;
-    api_refuse(call, 400, "%s must be one of %s", name, texts_join(call->arena, &choices, ", "));
-    return false;
+    return !given || texts_has(choices, given) ||
+           api_refuse(call, 400, "%s must be one of %s", name, texts_join(call->arena, choices, ", "));
 }
 
-bool api_agent_is_known(struct round *round, struct api_call *call)
+/* A name that is no longer configured still finds its handoffs. */
+static bool check_agent(struct transaction *tx, struct api_call *call, const char *name)
 {
-    const struct policy *const policy = &round->config->policy;
-    const char *const name = json_string_at(call->input, "agent");
-    if (text_empty(name) || policy_party(policy, name) ||
-        db_number(round->db, "agent_has_handoffs", VALUES(name)))
+    if (!name || policy_party(&tx->config->policy, name) || handoffs_know_agent(tx->db, name))
         return true;
     struct texts names = {0};
-    ARRAY_EACH (agent, &policy->agents)
+    ARRAY_EACH (agent, &tx->config->policy.agents)
         texts_add(call->arena, &names, agent->name);
     const char *const shown = text_shorten(call->arena, name, LONGEST_QUOTE);
     const char *const nearest = texts_nearest(&names, shown);
-    api_refuse(call, 400, "unknown agent \"%s\"; %s", shown,
-               nearest ? text_format(call->arena, "did you mean \"%s\"?", nearest)
-                       : "'rj-router status' lists the agents");
-    return false;
+    return api_refuse(call, 400, "unknown agent \"%s\"; %s", shown,
+                      nearest ? text_format(call->arena, "did you mean \"%s\"?", nearest)
+                              : "'rj-router status' lists the agents");
 }
 
-bool api_row(struct round *round, struct api_call *call, const char *statement, const char *noun,
-             struct row *row)
+bool api_filter(struct transaction *tx, struct api_call *call, const char *state, const struct texts *states,
+                struct list_filter *filter)
 {
-    const char *const text = call->operands.items[0];
+    json_object *const input = call->input;
+    const char *const agent = text_or(json_string_at(input, "agent"), NULL), *const thread = json_string_at(
+                                                                                 input, "thread");
+    const char *const overdue = text_or(json_string_at(input, "overdue"), "false");
+    *filter = (struct list_filter){
+        .limit = PAGE_USUAL,
+        .repository = json_string_at(input, "repository"),
+        .kind = json_string_at(input, "kind"),
+        .source = json_string_at(input, "source"),
+        .sender = json_string_at(input, "sender"),
+        .agent = text_or(policy_party(&tx->config->policy, agent), agent),
+        .lane = json_string_at(input, "lane"),
+        .search = json_string_at(input, "search"),
+        .overdue = text_equal(overdue, "true"),
+    };
+    if (!read_number(call, "limit", PAGE_LARGEST, &filter->limit))
+        return api_refuse(call, 400, "limit must be a number from 1 to %d", PAGE_LARGEST);
+    if (!read_number(call, "cursor", INT64_MAX, &filter->cursor))
+        return api_refuse(call, 400, "cursor must be the \"next\" of an earlier page");
+    if (filter->repository && !thread_name_is_repository(filter->repository))
+        return api_refuse(call, 400, "repository must be OWNER/REPO");
+    if (!filter->overdue && !text_equal(overdue, "false"))
+        return api_refuse(call, 400, "overdue must be true or false");
+    return (!state || api_choice(call, state, states, &filter->state)) && check_agent(tx, call, agent) &&
+           (!thread || (filter->thread_key = api_thread(tx, call, thread)));
+}
+
+int64_t api_id(const struct api_call *call)
+{
     int64_t id;
-    *row =
-        text_to_number(text, &id) ? db_first(round->db, call->arena, statement, VALUES(id)) : (struct row){0};
-    if (!row->found)
-        api_refuse(call, 404, "there is no %s %s", noun, text_shorten(call->arena, text, LONGEST_QUOTE));
-    return row->found;
+    return text_to_number(call->operands.items[0], &id) ? id : 0;
+}
+
+bool api_found(struct api_call *call, bool found, const char *noun)
+{
+    return found || api_refuse(call, 404, "there is no %s %s", noun,
+                               text_shorten(call->arena, call->operands.items[0], LONGEST_QUOTE));
 }

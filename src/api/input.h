@@ -1,34 +1,27 @@
-/* Reads a call's input. Each of these that gives false has refused the call, naming what is wrong. */
+/* Reads a call's input. Each of these that gives false or 0 has refused the call, naming what is wrong. */
 #pragma once
 
 #include "api/route.h"
+#include "store/lists.h"
 
 enum {
     PAGE_USUAL = 50,
     PAGE_LARGEST = 200
 };
 
-struct page {
-    int64_t cursor; /* 0 for the first page */
-    int64_t limit;
-};
-
-/* From "cursor" and "limit". */
-bool api_page(struct api_call *call, struct page *page);
-/* Says where the next page starts. The last page has no "next". */
+/* Reads the parameters of a list. The state is given by its parameter's name, and its choices. */
+bool api_filter(struct transaction *tx, struct api_call *call, const char *state, const struct texts *states,
+                struct list_filter *filter);
+/* The names, and then the others, which are joined by spaces. */
+struct texts api_choices(struct arena *arena, const char *const *names, const char *others);
+/* One of the choices, in lower case; NULL if it is missing. */
+bool api_choice(struct api_call *call, const char *name, const struct texts *choices, const char **choice);
+/* Says where the next page starts, unless that is 0. */
 void api_put_next(struct api_call *call, int64_t cursor);
-/* "true" or "false"; false if it is missing. */
-bool api_flag(struct api_call *call, const char *name, bool *flag);
 
-/* The row of threads with that name. */
-bool api_thread(struct round *round, struct api_call *call, const char *name, struct row *thread);
-/* The id of the thread that "thread" names; 0 if it is missing. */
-bool api_thread_filter(struct round *round, struct api_call *call, int64_t *id);
-/* One of the names, or of the others (joined by spaces, or NULL), in lower case; NULL if it is missing. */
-bool api_choice(struct api_call *call, const char *name, const char *const *names, const char *others,
-                const char **choice);
-/* Whether "agent" is missing, configured, or has had a handoff. */
-bool api_agent_is_known(struct round *round, struct api_call *call);
-/* What the statement finds for the number in the path. The noun is for the refusal. */
-bool api_row(struct round *round, struct api_call *call, const char *statement, const char *noun,
-             struct row *row);
+/* The key of the thread with that name. */
+int64_t api_thread(struct transaction *tx, struct api_call *call, const char *name);
+/* The number in the path; 0 if it is none. */
+int64_t api_id(const struct api_call *call);
+/* Gives found. The noun names what the path did not find. */
+bool api_found(struct api_call *call, bool found, const char *noun);

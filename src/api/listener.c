@@ -2,17 +2,11 @@
 
 #include <string.h>
 
-#include "api/route.h"
+#include "api/health.h"
 #include "api/token.h"
 #include "base/digest.h"
 #include "base/pattern.h"
-#include "dashboard/assets.h"
 #include "net/http.h"
-
-struct admin {
-    struct daemon *daemon;
-    const char *made_token; /* counts while the configuration names none */
-};
 
 static const char *bearer_of(const struct request *request)
 {
@@ -21,45 +15,34 @@ static const char *bearer_of(const struct request *request)
     return text_starts(header, scheme) ? header + strlen(scheme) : NULL;
 }
 
-static bool is_operator(const struct admin *admin, const char *bearer)
+static bool has_secret(const struct texts *tokens, const char *bearer)
 {
-    const struct texts *const tokens = &daemon_config(admin->daemon)->admin.tokens;
-    bool known = !tokens->count && admin->made_token && digest_same_secret(bearer, admin->made_token);
+    bool known = false;
     ARRAY_EACH (token, tokens)
-        known |= digest_same_secret(bearer, *token);
+        known |= bearer && digest_same_secret(bearer, *token);
     return known;
 }
 
-static bool admit_agent(struct api_call *call, const char *bearer)
+static bool admit(struct api_call *call)
 {
-    /* Host proves nothing: a page that rebinds its own name to this address sends that name in both. */
+    const char *const bearer = bearer_of(call->request), *made_token = call->api->made_token;
     const char *const origin = request_header(call->request, "Origin");
-    if (origin && !http_is_loopback(origin)) {
-        api_refuse(call, 403, "the tools are not for web pages of other hosts: leave out Origin");
-        return false;
-    }
-    const struct policy *const policy = &daemon_config(call->daemon)->policy;
-    ARRAY_EACH (agent, &policy->agents)
-        ARRAY_EACH (token, &agent->tokens)
-            if (bearer && digest_same_secret(bearer, *token))
-                call->agent = agent;
-    if (call->agent)
+    const struct texts *const tokens = &call->config->admin.tokens;
+    const bool for_agents = call->route->access == ACCESS_AGENT;
+    /* Host proves nothing: a page that rebinds its own name to this address sends that name in both. */
+    if (for_agents && origin && !http_is_loopback(origin))
+        return api_refuse(call, 403, "the tools are not for web pages of other hosts: leave out Origin");
+    ARRAY_EACH (agent, &call->config->policy.agents)
+        if (for_agents && has_secret(&agent->tokens, bearer))
+            call->agent = agent;
+    if (call->agent || call->route->access == ACCESS_ANYONE ||
+        (!for_agents &&
+         has_secret(tokens->count ? tokens : &(struct texts){&made_token, made_token != NULL, 0}, bearer)))
         return true;
     request_add_header(call->request, "WWW-Authenticate", "Bearer");
-    api_refuse(call, 401, bearer ? "that is no agent's token" : "this needs an agent's token, as a bearer");
-    return false;
-}
-
-static bool admit(const struct admin *admin, struct api_call *call)
-{
-    const char *const bearer = bearer_of(call->request);
-    if (call->route->access == ACCESS_AGENT)
-        return admit_agent(call, bearer);
-    if (call->route->access == ACCESS_ANYONE || (bearer && is_operator(admin, bearer)))
-        return true;
-    request_add_header(call->request, "WWW-Authenticate", "Bearer");
-    api_refuse(call, 401, bearer ? "that is not the admin token" : "this needs the admin token, as a bearer");
-    return false;
+    return bearer ? api_refuse(call, 401, "that is %s token", for_agents ? "no agent's" : "not the admin")
+                  : api_refuse(call, 401, "this needs %s token, as a bearer",
+                               for_agents ? "an agent's" : "the admin");
 }
 
 static bool fits(struct api_call *call, const char *pattern, const char *path)
@@ -85,22 +68,18 @@ static bool find_route(struct api_call *call)
 {
     const char *const path = request_path(call->request);
     struct texts methods = {0};
-    for (const struct route *route = routes; route->path && is_text(path); route++) {
-        if (!fits(call, route->path, path))
-            continue;
-        if (text_equal(route->method, request_method(call->request))) {
-            call->route = route;
-            return true;
+    for (const struct route *const *table = call->api->route_tables; *table && is_text(path); table++)
+        for (call->route = *table; call->route->path; call->route++) {
+            if (!fits(call, call->route->path, path))
+                continue;
+            if (text_equal(call->route->method, request_method(call->request)))
+                return true;
+            texts_add(call->arena, &methods, call->route->method);
         }
-        texts_add(call->arena, &methods, route->method);
-    }
-    if (methods.count) {
-        request_add_header(call->request, "Allow", texts_join(call->arena, &methods, ", "));
-        api_refuse(call, 405, "this path takes %s", texts_join(call->arena, &methods, " or "));
-    } else {
-        api_refuse(call, 404, "the admin listener has no such path");
-    }
-    return false;
+    if (!methods.count)
+        return api_refuse(call, 404, "the admin listener has no such path");
+    request_add_header(call->request, "Allow", texts_join(call->arena, &methods, ", "));
+    return api_refuse(call, 405, "this path takes %s", texts_join(call->arena, &methods, " or "));
 }
 
 static bool read_input(struct api_call *call)
@@ -109,62 +88,61 @@ static bool read_input(struct api_call *call)
     const char *const body = request_body(call->request, &length);
     struct error error = {"it is an array"};
     call->input = length ? json_parse(call->arena, body, length, &error) : json_new_object(call->arena);
-    if (!json_object_is_type(call->input, json_type_object)) {
-        api_refuse(call, 400, "the body is not a JSON object: %s", error.message);
-        return false;
-    }
+    if (!json_object_is_type(call->input, json_type_object))
+        return api_refuse(call, 400, "the body is not a JSON object: %s", error.message);
     const struct texts names = texts_split(call->arena, text_or(call->route->parameters, ""), " ");
     ARRAY_EACH (name, &names) {
         const char *const value = **name ? request_query(call->request, *name) : NULL;
-        if (value && !is_text(value)) {
-            api_refuse(call, 400, "%s is not UTF-8", *name);
-            return false;
-        }
+        if (value && !is_text(value))
+            return api_refuse(call, 400, "%s is not UTF-8", *name);
         json_put_string(call->input, *name, text_empty(value) ? NULL : value);
     }
     return true;
 }
 
+/* What every answer of this listener tells a browser. */
+static void add_browser_policy(struct request *request)
+{
+    request_add_header(request, "Content-Security-Policy",
+                       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+                       "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+                       "require-trusted-types-for 'script'; trusted-types 'none'");
+    request_add_header(request, "X-Content-Type-Options", "nosniff");
+    request_add_header(request, "Referrer-Policy", "no-referrer");
+    request_add_header(request, "Cross-Origin-Resource-Policy", "same-origin");
+}
+
+static void release_config(void *call)
+{
+    config_release(((struct api_call *)call)->config);
+}
+
 static void handle(struct request *request, void *context)
 {
-    const struct admin *const admin = context;
-    assets_add_policy(request);
-    if (daemon_answer_health(admin->daemon, request))
+    const struct api *const api = context;
+    add_browser_policy(request);
+    if (health_answer(api->workers, request))
         return;
     struct arena *const arena = arena_new();
     struct api_call *const call = ARENA_NEW(arena, struct api_call);
-    *call = (struct api_call){arena, admin->daemon, request, .status = 200, .result = json_new_object(arena)};
-    if (!find_route(call) || !admit(admin, call) || (!call->agent && !read_input(call)))
+    *call = (struct api_call){arena,   api,           live_config_retain(api->live),
+                              request, .status = 200, .result = json_new_object(arena)};
+    arena_defer(arena, release_config, call);
+    if (!find_route(call) || !admit(call) || (!call->agent && !read_input(call)))
         api_reply(call);
-    else if (call->route->start)
-        call->route->start(call);
     else
-        api_transact(call);
+        (call->route->start ? call->route->start : api_transact)(call);
 }
 
-/* Without a configured token, the one beside the store counts. */
-static bool provide_token(struct admin *admin, struct error *error)
+bool listener_provide_token(struct api *api, struct error *error)
 {
-    const struct config *const config = daemon_config(admin->daemon);
-    return config->admin.tokens.count || admin->made_token ||
-           (admin->made_token = token_read(daemon_arena(admin->daemon), config, true, error));
+    const struct config *const config = api->live->config;
+    return config->admin.tokens.count || api->made_token ||
+           (api->made_token = token_read(api->arena, config, true, error));
 }
 
-static void follow_config(void *admin)
+struct server *listener_start(struct api *api, struct error *error)
 {
-    struct error error;
-    if (!provide_token(admin, &error))
-        LOG(ERROR, "admin_token_failed", "cause", error.message);
-}
-
-bool admin_listen(struct daemon *daemon, struct error *error)
-{
-    const struct config *const config = daemon_config(daemon);
-    struct admin *const admin = ARENA_NEW(daemon_arena(daemon), struct admin);
-    admin->daemon = daemon;
-    if (!provide_token(admin, error))
-        return false;
-    daemon_on_reload(daemon, follow_config, admin);
-    return daemon_listen(daemon, &(struct server_options){.name = "admin", .listen = config->admin.listen},
-                         handle, admin, error);
+    const struct server_options options = {.name = "admin", .listen = api->live->config->admin.listen};
+    return listener_provide_token(api, error) ? server_new(api->loop, &options, handle, api, error) : NULL;
 }

@@ -1,6 +1,10 @@
 /* The listener for operators and agents. */
 #pragma once
 
-#include "daemon/daemon.h"
+#include "api/route.h"
 
-bool admin_listen(struct daemon *daemon, struct error *error);
+extern const struct route api_routes[];
+
+struct server *listener_start(struct api *api, struct error *error);
+/* Without a configured token, the one beside the store counts. Call it again after a reload. */
+bool listener_provide_token(struct api *api, struct error *error);

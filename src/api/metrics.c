@@ -2,22 +2,17 @@
 
 #include "api/store_metrics.h"
 #include "base/clock.h"
-#include "daemon/notices.h"
 #include "github/client/budgets.h"
-#include "net/alarm.h"
+#include "outbox/send_notice.h"
 
 /* Well within Prometheus's ten seconds, so that a store that hangs does not take all metrics with it. */
 #define STORE_PATIENCE (2 * SECOND)
 
-struct scrape {
-    struct api_call *call;
-    struct scrape *next;
-};
-
 /* One read of the store. Anyone may scrape, so scrapes share it, and never occupy more than one reader. */
 struct store_read {
+    const struct api *api;
     struct exposition exposition; /* with its arena, the reader's until the task is done */
-    struct scrape *waiting;
+    struct api_call *waiting;     /* each has the next as its context */
     bool is_late;
 };
 
@@ -40,13 +35,12 @@ static void put_budget(struct exposition *exposition, const char *owner, const s
     exposition_put(exposition, METRIC_BUDGET_LIMIT, labels, (double)budget->limit);
 }
 
-static void put_budgets(struct exposition *exposition, const struct daemon *daemon)
+static void put_budgets(struct exposition *exposition, const struct api *api)
 {
-    const struct budgets budgets = budgets_copy(exposition->arena, daemon_github(daemon));
+    const struct budgets budgets = budgets_copy(exposition->arena, api->sender->github);
     const struct budget *lowest_unnamed[2] = {0}; /* for each API */
     ARRAY_EACH (budget, &budgets) {
-        const char *const owner =
-            owner_label(exposition->arena, &daemon_config(daemon)->policy, budget->owner);
+        const char *const owner = owner_label(exposition->arena, &api->live->config->policy, budget->owner);
         const struct budget **const lowest = &lowest_unnamed[budget->is_graphql];
         if (*owner)
             put_budget(exposition, owner, budget);
@@ -58,17 +52,17 @@ static void put_budgets(struct exposition *exposition, const struct daemon *daem
             put_budget(exposition, "", lowest_unnamed[i]);
 }
 
-static void put_process(struct exposition *exposition, struct daemon *daemon)
+static void put_process(struct exposition *exposition, const struct api *api)
 {
-    const struct reload_status reload = daemon_reload_status(daemon);
+    const struct reload_status reload = api->live->status;
     exposition_put(exposition, METRIC_CONFIG_IN_FORCE, METRIC_UNLABELLED, reload.in_force);
     exposition_put(exposition, METRIC_RELOADS, METRIC_LABELS("applied"), (double)reload.applied);
     exposition_put(exposition, METRIC_RELOADS, METRIC_LABELS("refused"), (double)reload.refused);
-    exposition_put(exposition, METRIC_STORE_WRITABLE, METRIC_UNLABELLED, daemon_is_storing(daemon));
+    exposition_put(exposition, METRIC_STORE_WRITABLE, METRIC_UNLABELLED, api->workers->storing);
     exposition_put(exposition, METRIC_BUILD, METRIC_LABELS(PACKAGE_VERSION), 1);
-    exposition_put(exposition, METRIC_STARTED, METRIC_UNLABELLED, (double)daemon_started_at(daemon) / SECOND);
-    put_budgets(exposition, daemon);
-    notices_declare_metrics(&daemon_config(daemon)->policy);
+    exposition_put(exposition, METRIC_STARTED, METRIC_UNLABELLED, (double)api->started_at / SECOND);
+    put_budgets(exposition, api);
+    send_notice_declare_metrics(&api->live->config->policy);
     metric_add(METRIC_RECOVERED, METRIC_UNLABELLED, 0);
     exposition_put_counted(exposition);
 }
@@ -78,7 +72,7 @@ static void reply(struct api_call *call, const struct exposition *stored)
 {
     struct exposition own = {.arena = call->arena};
     struct buffer text = {.arena = call->arena};
-    put_process(&own, call->daemon);
+    put_process(&own, call->api);
     exposition_put(&own, METRIC_STORE_READABLE, METRIC_UNLABELLED, stored != NULL);
     exposition_print(&own, &text);
     if (stored)
@@ -90,8 +84,8 @@ static void reply(struct api_call *call, const struct exposition *stored)
 static void reply_to_all(struct store_read *read, const struct exposition *stored)
 {
     while (read->waiting) {
-        struct api_call *const call = read->waiting->call;
-        read->waiting = read->waiting->next;
+        struct api_call *const call = read->waiting;
+        read->waiting = call->context;
         reply(call, stored);
     }
 }
@@ -103,11 +97,11 @@ static void give_up(void *context)
     reply_to_all(read, NULL);
 }
 
-static void read_store(struct round *round, void *context)
+static void read_store(struct transaction *tx, void *context)
 {
-    struct exposition *const exposition = &((struct store_read *)context)->exposition;
-    *exposition = (struct exposition){.arena = exposition->arena};
-    store_metrics_read(round, exposition);
+    struct store_read *const read = context;
+    read->exposition = (struct exposition){.arena = read->exposition.arena};
+    store_metrics_read(tx, read->api, &read->exposition);
 }
 
 static void finish(const struct error *failure, void *context)
@@ -118,25 +112,24 @@ static void finish(const struct error *failure, void *context)
     arena_free(read->exposition.arena);
 }
 
-static struct store_read *start_read(struct daemon *daemon)
+static struct store_read *start_read(const struct api *api)
 {
     struct arena *const arena = arena_new();
     struct store_read *const read = ARENA_NEW(arena, struct store_read);
-    read->exposition.arena = arena;
-    alarm_set(alarm_new_timer(arena, daemon_loop(daemon), give_up, read), STORE_PATIENCE);
-    daemon_read(daemon, (struct task){.run = read_store, .done = finish, .context = read});
+    *read = (struct store_read){api, .exposition.arena = arena};
+    alarm_set(alarm_new_timer(arena, api->loop, give_up, read), STORE_PATIENCE);
+    workers_read(api->workers, (struct task){.run = read_store, .done = finish, .context = read});
     return read;
 }
 
 void metrics_serve(struct api_call *call)
 {
     if (!under_way)
-        under_way = start_read(call->daemon);
+        under_way = start_read(call->api);
     if (under_way->is_late) {
         reply(call, NULL);
         return;
     }
-    struct scrape *const scrape = ARENA_NEW(call->arena, struct scrape);
-    *scrape = (struct scrape){call, under_way->waiting};
-    under_way->waiting = scrape;
+    call->context = under_way->waiting;
+    under_way->waiting = call;
 }

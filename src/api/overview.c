@@ -3,18 +3,10 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "daemon/hours.h"
-#include "daemon/lane.h"
+#include "engine/decision_log.h"
+#include "engine/enqueue.h"
 #include "github/client/budgets.h"
-
-enum {
-    RECENT_HANDOFFS = 1000 /* of the newest, and again of those that ended last */
-};
-
-struct overview {
-    struct api_call *call;
-    struct budgets budgets;
-};
+#include "store/reports.h"
 
 static int compare_durations(const void *a, const void *b)
 {
@@ -22,15 +14,14 @@ static int compare_durations(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* Of the times from a handoff's creation to the time in that column. */
-static void put_median(json_object *agent, const char *key, const struct rows *handoffs, const char *column)
+static void put_median(json_object *agent, const char *key, json_object *handoffs, const char *member)
 {
     SCOPED_ARENA(arena);
     const char *const name = json_string_at(agent, "name");
     ARRAY(int64_t) waits = {0};
-    ARRAY_EACH (row, handoffs)
-        if (text_equal(row_text(row, "agent"), name) && row_number(row, column))
-            *ARRAY_ADD(arena, &waits) = MAX(row_number(row, column) - row_number(row, "created_at"), 0);
+    JSON_EACH (row, handoffs)
+        if (text_equal(json_string_at(row.value, "agent"), name) && json_at(row.value, member))
+            *ARRAY_ADD(arena, &waits) = MAX(json_number_at(row.value, member), 0);
     if (!waits.count)
         return;
     qsort(waits.items, waits.count, sizeof *waits.items, compare_durations);
@@ -38,23 +29,22 @@ static void put_median(json_object *agent, const char *key, const struct rows *h
     json_put_number(agent, key, (median + SECOND / 2) / SECOND);
 }
 
-static void put_agents(struct round *round, json_object *list)
+static void put_agents(struct transaction *tx, json_object *list)
 {
-    const struct rows handoffs =
-        db_query(round->db, round->arena, "recent_handoff_times", VALUES(RECENT_HANDOFFS));
-    ARRAY_EACH (agent, &round->config->policy.agents) {
+    json_object *const handoffs = reports_read(tx->db, tx->arena, REPORT_RESPONSE_TIMES);
+    ARRAY_EACH (agent, &tx->config->policy.agents) {
         json_object *const item = json_put_object(list, NULL);
         json_put_string(item, "name", agent->name);
-        put_median(item, "acknowledge_seconds", &handoffs, "acknowledged_at");
-        put_median(item, "resolve_seconds", &handoffs, "resolved_at");
+        put_median(item, "acknowledge_seconds", handoffs, "acknowledging");
+        put_median(item, "resolve_seconds", handoffs, "resolving");
     }
 }
 
-static void put_budget(struct round *round, const struct budget *budget, json_object *item)
+static void put_budget(struct transaction *tx, const struct budget *budget, json_object *item)
 {
-    const char *const lane = lane_of_owner(round->arena, budget->owner);
-    const int64_t comments_left = lane_comments_left(round, lane);
-    json_put_string(item, "name", budget->is_graphql ? lane : text_format(round->arena, "%s (REST)", lane));
+    const char *const lane = enqueue_github_lane(tx->arena, budget->owner);
+    const int64_t comments_left = scheduler_comments_left(tx->db, tx->config, lane);
+    json_put_string(item, "name", budget->is_graphql ? lane : text_format(tx->arena, "%s (REST)", lane));
     json_put_number(item, "remaining", budget->remaining);
     json_put_number(item, "limit", budget->limit);
     json_put_time(item, "resets_at", budget->resets_at);
@@ -62,26 +52,19 @@ static void put_budget(struct round *round, const struct budget *budget, json_ob
         json_put_number(item, "comments_left_this_hour", comments_left);
 }
 
-static void read_store(struct round *round, void *context)
+void overview_read(struct transaction *tx, struct api_call *call)
 {
-    const struct overview *const overview = context;
-    json_object *const result = overview->call->result = json_new_object(overview->call->arena);
-    put_agents(round, json_put_array(result, "agents"));
-    hours_to_json(round, json_put_array(result, "hours"));
-    json_object *const budgets = json_put_array(result, "budgets");
-    ARRAY_EACH (budget, &overview->budgets)
-        put_budget(round, budget, json_put_object(budgets, NULL));
+    const struct budgets *const budgets = call->context;
+    put_agents(tx, json_put_array(call->result, "agents"));
+    decision_log_put_hours(tx->db, tx->now, json_put_array(call->result, "hours"));
+    json_object *const list = json_put_array(call->result, "budgets");
+    ARRAY_EACH (budget, budgets)
+        put_budget(tx, budget, json_put_object(list, NULL));
 }
 
-static void reply(const struct error *failure, void *context)
+void overview_start(struct api_call *call)
 {
-    const struct overview *const overview = context;
-    api_conclude(overview->call, failure);
-}
-
-void overview_serve(struct api_call *call)
-{
-    struct overview *const overview = ARENA_NEW(call->arena, struct overview);
-    *overview = (struct overview){call, budgets_copy(call->arena, daemon_github(call->daemon))};
-    daemon_read(call->daemon, (struct task){.run = read_store, .done = reply, .context = overview});
+    struct budgets *const budgets = call->context = ARENA_NEW(call->arena, struct budgets);
+    *budgets = budgets_copy(call->arena, call->api->sender->github);
+    api_transact(call);
 }

@@ -4,4 +4,5 @@
 
 #include "api/route.h"
 
-void overview_serve(struct api_call *call);
+void overview_start(struct api_call *call);
+api_step overview_read;

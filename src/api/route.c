@@ -6,7 +6,7 @@ static void reset(struct api_call *call)
     call->result = json_new_object(call->arena);
 }
 
-void api_refuse(struct api_call *call, int status, const char *format, ...)
+bool api_refuse(struct api_call *call, int status, const char *format, ...)
 {
     struct buffer reason = {.arena = call->arena};
     va_list arguments;
@@ -17,6 +17,7 @@ void api_refuse(struct api_call *call, int status, const char *format, ...)
     call->status = status;
     json_put_string(call->result, "status", status < 500 ? "refused" : "unavailable");
     json_put_string(call->result, "reason", buffer_text(&reason));
+    return false;
 }
 
 void api_forget(struct api_call *call)
@@ -31,27 +32,22 @@ void api_reply(struct api_call *call)
     api_forget(call);
 }
 
-static void run(struct round *round, void *context)
+static void run(struct transaction *tx, void *context)
 {
     struct api_call *const call = context;
     reset(call);
-    (call->route->write ? call->route->write : call->route->read)(round, call);
+    (call->route->write ? call->route->write : call->route->read)(tx, call);
 }
 
-void api_conclude(struct api_call *call, const struct error *failure)
+static void done(const struct error *failure, void *call)
 {
     if (failure)
         api_refuse(call, 503, "the store failed: %s", failure->message);
     api_reply(call);
 }
 
-static void done(const struct error *failure, void *context)
-{
-    api_conclude(context, failure);
-}
-
 void api_transact(struct api_call *call)
 {
-    (call->route->write ? daemon_write : daemon_read)(
-        call->daemon, (struct task){.run = run, .done = done, .context = call});
+    (call->route->write ? workers_write : workers_read)(
+        call->api->workers, (struct task){.run = run, .done = done, .context = call});
 }

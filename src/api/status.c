@@ -3,10 +3,8 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-
-enum {
-    MOST_ROWS = 20 /* of senders, and of lanes */
-};
+#include "store/replicas.h"
+#include "store/reports.h"
 
 static const char *const counts[] = {"queued", "open", "acknowledged", "overdue", "escalated", "inbox", NULL};
 
@@ -17,10 +15,9 @@ struct workloads {
     int64_t overdue, escalated;
 };
 
-static void put_row(struct round *round, struct api_call *call, const char *key, const char *statement)
+static void put_row(struct transaction *tx, struct api_call *call, const char *key, enum report report)
 {
-    const struct row row = db_first(round->db, call->arena, statement, NO_VALUES);
-    row_to_json(call->arena, &row, json_put_object(call->result, key));
+    json_put(call->result, key, json_at(reports_read(tx->db, call->arena, report), "0"));
 }
 
 /* The name is NULL for what was escalated for want of an agent. */
@@ -37,64 +34,53 @@ static json_object *workload_of(struct workloads *workloads, const char *name)
     return workload;
 }
 
-static void add_counts(struct round *round, struct workloads *workloads, const char *statement)
-{
-    const struct rows rows = db_query(round->db, workloads->arena, statement, NO_VALUES);
-    ARRAY_EACH (row, &rows) {
-        json_object *const workload = workload_of(workloads, row_text(row, "agent"));
-        const char *const state = row_text(row, "state");
-        json_object_int_inc(json_at(workload, state), row_number(row, "handoffs"));
-        json_object_int_inc(json_at(workload, "overdue"), row_number(row, "overdue"));
-        workloads->overdue += row_number(row, "overdue");
-        workloads->escalated += text_equal(state, "escalated") ? row_number(row, "handoffs") : 0;
-    }
-}
-
-static struct workloads put_agents(struct round *round, struct api_call *call)
+static struct workloads put_agents(struct transaction *tx, struct api_call *call)
 {
     struct workloads workloads = {call->arena, .list = json_put_array(call->result, "agents")};
-    ARRAY_EACH (agent, &round->config->policy.agents) {
+    ARRAY_EACH (agent, &tx->config->policy.agents) {
         json_object *const workload = workload_of(&workloads, agent->name);
         if (agent->capacity != UNLIMITED)
             json_put_number(workload, "capacity", agent->capacity);
     }
-    add_counts(round, &workloads, "unfinished_by_agent");
-    add_counts(round, &workloads, "escalated_by_agent");
-    const struct rows depths = db_query(round->db, call->arena, "inbox_depths", NO_VALUES);
-    ARRAY_EACH (row, &depths)
-        json_put_number(workload_of(&workloads, row_text(row, "agent")), "inbox", row_number(row, "notices"));
+    JSON_EACH (row, reports_read(tx->db, call->arena, REPORT_WORKLOADS)) {
+        json_object *const workload = workload_of(&workloads, json_string_at(row.value, "agent"));
+        const char *const state = json_string_at(row.value, "state");
+        json_object_int_inc(json_at(workload, state), json_number_at(row.value, "handoffs"));
+        json_object_int_inc(json_at(workload, "overdue"), json_number_at(row.value, "overdue"));
+        workloads.overdue += json_number_at(row.value, "overdue");
+        workloads.escalated += text_equal(state, "escalated") ? json_number_at(row.value, "handoffs") : 0;
+    }
+    JSON_EACH (row, reports_read(tx->db, call->arena, REPORT_INBOXES))
+        json_object_int_inc(json_at(workload_of(&workloads, json_string_at(row.value, "agent")), "inbox"),
+                            json_number_at(row.value, "notices"));
     return workloads;
 }
 
 /* Gives how many of them are in trouble, rather than asked to wait. */
-static int64_t put_lanes(struct round *round, struct api_call *call)
+static int64_t put_lanes(struct transaction *tx, struct api_call *call)
 {
-    const struct rows rows =
-        db_query(round->db, call->arena, "troubled_lanes", VALUES(round->now, MOST_ROWS));
-    json_object *const lanes = rows_to_json(call->arena, &rows, json_new_object(call->arena), "lanes");
-    json_put(call->result, "lanes", redact_json(call->arena, round->config->policy.redactor, lanes));
+    json_object *const lanes = reports_read(tx->db, call->arena, REPORT_TROUBLED_LANES);
+    json_put(call->result, "lanes", redact_json(call->arena, tx->config->policy.redactor, lanes));
     int64_t failing = 0;
-    ARRAY_EACH (row, &rows)
-        failing += !row_number(row, "is_throttled");
+    JSON_EACH (lane, lanes)
+        failing += !json_true_at(lane.value, "throttled");
     return failing;
 }
 
-static void put_rules(struct round *round, struct api_call *call)
+json_object *status_rules(struct transaction *tx, struct arena *arena)
 {
-    const struct rows rows = db_query(round->db, call->arena, "rule_hits", NO_VALUES);
     struct map by_name = {0};
-    ARRAY_EACH (row, &rows)
-        map_put(call->arena, &by_name, row_text(row, "name"), row);
-    json_object *const list = json_put_array(call->result, "rules");
-    ARRAY_EACH (rule, &round->config->policy.rules) {
-        const struct row *const row = map_get(&by_name, rule->name);
-        json_object *const item = json_put_object(list, NULL);
-        json_put_string(item, "name", rule->name);
+    JSON_EACH (row, reports_read(tx->db, arena, REPORT_RULE_HITS))
+        map_put(arena, &by_name, json_string_at(row.value, "name"), row.value);
+    json_object *const list = json_new_array(arena);
+    ARRAY_EACH (rule, &tx->config->policy.rules) {
+        json_object *const row = map_get(&by_name, rule->name), *const item = json_put_object(list, NULL);
+        json_put_string(item, "name", redact_text(arena, tx->config->policy.redactor, rule->name));
         json_put_bool(item, "shadow", rule->shadow);
-        json_put_number(item, "hits", row ? row_number(row, "hits") : 0);
-        if (row)
-            json_put_time(item, "last_hit_at", row_number(row, "last_hit_at"));
+        json_put_number(item, "hits", json_number_at(row, "hits"));
+        json_put(item, "last_hit_at", json_at(row, "last_hit_at"));
     }
+    return list;
 }
 
 static void add_attention(struct api_call *call, const char *kind, int64_t count, const char *message)
@@ -105,9 +91,9 @@ static void add_attention(struct api_call *call, const char *kind, int64_t count
     json_put_string(item, "message", message);
 }
 
-static void put_reloads(struct round *round, struct api_call *call)
+static void put_reloads(struct api_call *call)
 {
-    const struct reload_status status = daemon_reload_status(round->daemon);
+    const struct reload_status status = live_config_status(call->api->live);
     json_object *const config = json_at(call->result, "config");
     json_put_time(config, "loaded_at", status.loaded_at);
     json_put_bool(config, "in_force", status.in_force);
@@ -124,15 +110,13 @@ static void put_reloads(struct round *round, struct api_call *call)
             text_format(call->arena, "a change to %s is not in force", status.needs_restart.message));
 }
 
-static void put_store(struct round *round, struct api_call *call)
+static void put_store(struct transaction *tx, struct api_call *call)
 {
     json_object *const store = json_put_object(call->result, "store");
-    const bool is_shared = db_is_shared(round->db);
+    const bool is_shared = db_is_shared(tx->db);
     json_put_string(store, "engine", is_shared ? "postgresql" : "sqlite");
-    json_put_number(
-        store, "replicas",
-        is_shared ? db_number(round->db, "live_replicas", VALUES(round->now - round->config->store.lease))
-                  : 1);
+    json_put_number(store, "replicas",
+                    is_shared ? replicas_count(tx->db, tx->now - tx->config->store.lease) : 1);
 }
 
 static void call_attention(struct api_call *call, const char *kind, int64_t count, const char *noun,
@@ -144,28 +128,30 @@ static void call_attention(struct api_call *call, const char *kind, int64_t coun
                                   count == 1 ? " is" : "s are", condition));
 }
 
-void status_read(struct round *round, struct api_call *call)
+void status_read(struct transaction *tx, struct api_call *call)
 {
     json_object *const result = call->result;
-    const int64_t started_at = daemon_started_at(round->daemon);
+    const int64_t started_at = call->api->started_at;
     json_put_string(result, "version", PACKAGE_VERSION);
-    json_put_string(json_put_object(result, "config"), "version", round->config->version);
+    json_put_string(json_put_object(result, "config"), "version", tx->config->version);
     json_put_time(result, "started_at", started_at);
     json_put_number(result, "uptime_seconds", MAX(clock_now() - started_at, 0) / SECOND);
-    json_put_bool(result, "dry_run", daemon_is_dry_run(round->daemon));
+    json_put_bool(result, "dry_run", call->api->dry_run);
     json_put_array(result, "attention");
-    put_reloads(round, call);
-    put_store(round, call);
-    put_rules(round, call);
-    put_row(round, call, "journal", "journal_status");
-    put_row(round, call, "outbox", "outbox_status");
-    if (round->config->github.app_id && !daemon_is_dry_run(round->daemon))
-        put_row(round, call, "recovery", "recovery_status");
-    const struct workloads workloads = put_agents(round, call);
-    const int64_t failing = put_lanes(round, call);
-    const struct rows unrouted = db_query(round->db, call->arena, "unrouted_by_sender", VALUES(MOST_ROWS));
-    rows_to_json(call->arena, &unrouted, result, "unrouted");
+    put_reloads(call);
+    put_store(tx, call);
+    json_put(result, "rules", status_rules(tx, call->arena));
+    put_row(tx, call, "journal", REPORT_JOURNAL);
+    put_row(tx, call, "outbox", REPORT_OUTBOX);
+    if (tx->config->github.app_id && !call->api->dry_run)
+        put_row(tx, call, "recovery", REPORT_RECOVERY);
+    const struct workloads workloads = put_agents(tx, call);
+    const int64_t failing = put_lanes(tx, call);
+    json_put(result, "unrouted", reports_read(tx->db, call->arena, REPORT_UNROUTED));
 
+    if (call->api->workers->stalled)
+        add_attention(call, "stalled", 1,
+                      "routing keeps failing, and no event is to blame; see round_failed in the log");
     call_attention(call, "escalated", workloads.escalated, "handoff", "escalated");
     call_attention(call, "parked_events", json_number_at(result, "journal.parked"), "event", "parked");
     call_attention(call, "parked_effects", json_number_at(result, "outbox.parked"), "effect", "parked");

@@ -3,4 +3,6 @@
 
 #include "api/route.h"
 
-void status_read(struct round *round, struct api_call *call);
+api_step status_read;
+/* Each rule with its hits, in the order that they are tried. */
+json_object *status_rules(struct transaction *tx, struct arena *arena);

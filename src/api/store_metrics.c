@@ -2,34 +2,34 @@
 
 #include "api/status.h"
 #include "base/clock.h"
-#include "daemon/record.h"
-#include "store/facts.h"
-#include "store/journal.h"
+#include "store/counts.h"
+#include "store/handoffs.h"
+#include "store/reports.h"
 
-static void put_outcome(struct round *round, struct exposition *exposition, const char *outcome)
+static void put_outcome(struct transaction *tx, struct exposition *exposition, const char *outcome)
 {
     exposition_put(exposition, METRIC_DECISIONS, METRIC_LABELS(outcome),
-                   (double)db_number(round->db, "tally_count", VALUES("outcome", outcome)));
+                   (double)counts_get(tx->db, "outcome", outcome).count);
 }
 
-static void put_decisions(struct round *round, struct exposition *exposition, json_object *rules)
+static void put_decisions(struct transaction *tx, struct exposition *exposition, json_object *rules)
 {
     for (const char *const *outcome = ruling_outcome_names; *outcome; outcome++)
-        put_outcome(round, exposition, *outcome);
-    put_outcome(round, exposition, OUTCOME_PARKED);
+        put_outcome(tx, exposition, *outcome);
+    put_outcome(tx, exposition, OUTCOME_PARKED);
     JSON_EACH (rule, rules)
         exposition_put(exposition, METRIC_RULE_HITS, METRIC_LABELS(json_string_at(rule.value, "name")),
                        (double)json_number_at(rule.value, "hits"));
 }
 
 /* One series for each configured agent, and one for all the rest. The member is the second label, if any. */
-static void put_by_agent(struct round *round, struct exposition *exposition, json_object *agents,
+static void put_by_agent(struct transaction *tx, struct exposition *exposition, json_object *agents,
                          enum metric metric, const char *member)
 {
     int64_t rest = 0;
     JSON_EACH (agent, agents) {
         const char *const name = json_string_at(agent.value, "name");
-        const struct agent *const known = policy_agent(&round->config->policy, name);
+        const struct agent *const known = policy_agent(&tx->config->policy, name);
         const int64_t count = json_number_at(agent.value, member);
         if (known && text_equal(known->name, name))
             exposition_put(exposition, metric, METRIC_LABELS(name, member), (double)count);
@@ -39,16 +39,16 @@ static void put_by_agent(struct round *round, struct exposition *exposition, jso
     exposition_put(exposition, metric, METRIC_LABELS("", member), (double)rest);
 }
 
-static void put_agents(struct round *round, struct exposition *exposition, json_object *agents)
+static void put_agents(struct transaction *tx, struct exposition *exposition, json_object *agents)
 {
     static const char *const states[] = {"queued", "open", "acknowledged", "escalated"};
     for (size_t i = 0; i < COUNT_OF(states); i++)
-        put_by_agent(round, exposition, agents, METRIC_HANDOFFS, states[i]);
-    put_by_agent(round, exposition, agents, METRIC_OVERDUE, "overdue");
-    put_by_agent(round, exposition, agents, METRIC_INBOX, "inbox");
+        put_by_agent(tx, exposition, agents, METRIC_HANDOFFS, states[i]);
+    put_by_agent(tx, exposition, agents, METRIC_OVERDUE, "overdue");
+    put_by_agent(tx, exposition, agents, METRIC_INBOX, "inbox");
 
-    const struct policy *const policy = &round->config->policy;
-    const struct load *const loads = facts_loads(round->db, round->arena, policy, round->now);
+    const struct policy *const policy = &tx->config->policy;
+    const struct load *const loads = handoffs_loads(tx->db, tx->arena, policy);
     for (size_t i = 0; i < policy->agents.count; i++)
         exposition_put(exposition, METRIC_HELD, METRIC_LABELS(policy->agents.items[i].name),
                        loads[i].has_queue && loads[i].offers_this_hour >= policy->limits.offers_per_hour);
@@ -60,15 +60,12 @@ static void put_state(struct exposition *exposition, enum metric metric, json_ob
     exposition_put(exposition, metric, METRIC_LABELS(state), (double)json_number_at(counts, state));
 }
 
-static void put_outbox(struct round *round, struct exposition *exposition, json_object *outbox)
+static void put_outbox(struct transaction *tx, struct exposition *exposition, json_object *outbox)
 {
-    const int64_t oldest = json_number_at(outbox, "pending")
-                               ? db_number(round->db, "oldest_pending_effect", NO_VALUES)
-                               : round->now;
+    const int64_t age = json_number_at(reports_read(tx->db, tx->arena, REPORT_OUTBOX_AGE), "0.age");
     put_state(exposition, METRIC_OUTBOX, outbox, "pending");
     put_state(exposition, METRIC_OUTBOX, outbox, "parked");
-    exposition_put(exposition, METRIC_OUTBOX_AGE, METRIC_UNLABELLED,
-                   (double)MAX(round->now - oldest, 0) / SECOND);
+    exposition_put(exposition, METRIC_OUTBOX_AGE, METRIC_UNLABELLED, (double)MAX(age, 0) / SECOND);
 }
 
 static void put_recovery(struct exposition *exposition, json_object *recovery)
@@ -82,15 +79,15 @@ static void put_recovery(struct exposition *exposition, json_object *recovery)
     exposition_put(exposition, METRIC_LAST_SWEEP, METRIC_UNLABELLED, (double)swept_at / SECOND);
 }
 
-void store_metrics_read(struct round *round, struct exposition *exposition)
+void store_metrics_read(struct transaction *tx, const struct api *api, struct exposition *exposition)
 {
-    json_object *const status = json_new_object(round->arena);
-    status_read(round, &(struct api_call){.arena = round->arena, .daemon = round->daemon, .result = status});
-    put_decisions(round, exposition, json_at(status, "rules"));
+    json_object *const status = json_new_object(tx->arena);
+    status_read(tx, &(struct api_call){.arena = tx->arena, .api = api, .result = status});
+    put_decisions(tx, exposition, json_at(status, "rules"));
     put_state(exposition, METRIC_EVENTS, json_at(status, "journal"), "undecided");
     put_state(exposition, METRIC_EVENTS, json_at(status, "journal"), "parked");
-    put_agents(round, exposition, json_at(status, "agents"));
-    put_outbox(round, exposition, json_at(status, "outbox"));
+    put_agents(tx, exposition, json_at(status, "agents"));
+    put_outbox(tx, exposition, json_at(status, "outbox"));
     if (json_at(status, "recovery"))
         put_recovery(exposition, json_at(status, "recovery"));
 }

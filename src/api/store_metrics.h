@@ -1,7 +1,7 @@
 /* The metrics that are read from the store. Most are the status, in another form. */
 #pragma once
 
+#include "api/route.h"
 #include "base/metrics.h"
-#include "daemon/round.h"
 
-void store_metrics_read(struct round *round, struct exposition *exposition);
+void store_metrics_read(struct transaction *tx, const struct api *api, struct exposition *exposition);

@@ -4,6 +4,7 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/log.h"
 
 enum {
     TOKEN_DIGITS = 64,

@@ -1,118 +1,101 @@
 #include "api/views.h"
 
-#include <string.h>
-
 #include "post/block.h"
-#include "routing/reading.h"
-#include "store/effects.h"
-#include "store/journal.h"
+#include "routing/handoff/notice.h"
+#include "store/handoffs.h"
 
-struct thread view_read_thread(struct arena *arena, const char *data)
+struct stored_thread view_load_thread(struct transaction *tx, struct arena *arena, int64_t key)
 {
-    struct thread thread = {0};
-    struct error ignored;
-    return record_parse(arena, &thread_shape, text_or(data, ""), &thread, &ignored) ? thread
-                                                                                    : (struct thread){0};
+    struct stored_thread stored;
+    threads_load(tx->db, arena, (struct thread_request){.key = key}, &stored, &(struct error){0});
+    return stored;
 }
 
-const char *view_thread_state(const struct thread *thread)
-{
-    return thread->gone ? "gone" : thread_is_closed(thread) ? "closed" : "open";
-}
-
-const char *view_own_login(struct round *round, struct arena *arena)
-{
-    const struct row router = db_first(round->db, arena, "about_store", NO_VALUES);
-    return row_text(&router, "own_login");
-}
-
-static void put_redacted(struct round *round, struct arena *arena, json_object *object, const char *key,
+static void put_redacted(struct transaction *tx, struct arena *arena, json_object *object, const char *key,
                          const char *text)
 {
-    json_put_string(object, key, redact_text(arena, round->config->policy.redactor, text));
+    json_put_string(object, key, redact_text(arena, tx->config->policy.redactor, text));
 }
 
-/* The keys must outlive the object. */
-static void put_texts(json_object *object, const struct row *row, const char *const *columns)
-{
-    for (; *columns; columns++)
-        json_put_string(object, *columns, row_text(row, *columns));
-}
-
-static void put_times(json_object *object, const struct row *row, const char *const *columns)
-{
-    for (; *columns; columns++)
-        json_put_time(object, *columns, row_number(row, *columns));
-}
-
-#define COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-static void put_particulars(struct round *round, struct arena *arena, const struct handoff *handoff,
+static void put_particulars(struct transaction *tx, struct arena *arena, const struct handoff_view *view,
                             json_object *object)
 {
+    const struct policy *const policy = &tx->config->policy;
+    const struct handoff *const handoff = &view->handoff;
+    const struct quote quote = threads_quote(tx->db, arena, view->thread_key, handoff->message.post);
     json_put_texts(object, "agents", &handoff->agents);
     json_put_number(object, "offers", handoff->offers);
     json_put_number(object, "hop", handoff->hop);
-    put_redacted(round, arena, object, "body", handoff->message.body);
-    const struct redactor *const redactor = round->config->policy.redactor;
-    json_put(object, "block", redact_json(arena, redactor, handoff->message.meta));
-    json_object *const stored = record_to_json(arena, &handoff_shape, handoff);
-    json_put(object, "findings", redact_json(arena, redactor, json_at(stored, "findings")));
+    json_put_bool(object, "trusted", handoff->message.trusted && quote.trusted);
+    put_redacted(tx, arena, object, "body", quote.body || !handoff->message.post ? quote.body : TEXT_PRUNED);
+    json_put(object, "block", notice_quoted_block(arena, policy, &quote));
+    json_object *const stored = record_to_json(arena, &handoff_findings_shape, handoff);
+    json_put(object, "findings", redact_json(arena, policy->redactor, json_at(stored, "findings")));
 }
 
-void view_handoff(struct round *round, struct arena *arena, int64_t serial, bool whole, json_object *object)
+void view_handoff(struct transaction *tx, struct arena *arena, const char *id, bool whole,
+                  json_object *object)
 {
-    const struct row row = db_first(round->db, arena, "handoff_record", VALUES(serial));
-    if (!row.found)
+    const struct handoff_view view = handoffs_view(tx->db, arena, id);
+    const struct handoff *const handoff = &view.handoff;
+    const struct thread_address thread = threads_address(tx->db, arena, view.thread_key);
+    json_put_string(object, "id", handoff->id);
+    json_put_string(object, "state", handoff_state_names[handoff->state]);
+    json_put_string(object, "agent", handoff->agent);
+    json_put_string(object, "sender", handoff->message.from);
+    json_put_string(object, "thread", journal_thread_name(arena, thread.repository, thread.number));
+    json_put_string(object, "thread_state", thread.state);
+    json_put_time(object, "created_at", handoff->created_at);
+    json_put_time(object, "acknowledged_at", handoff->acknowledged_at);
+    json_put_time(object, "ended_at", handoff->ended_at);
+    json_put_time(object, "due_at", handoff->due_at);
+    json_put_string(object, "reason",
+                    view.damage ? text_format(arena, "its record is damaged: %s", view.damage)
+                                : handoff->reason);
+    if (view.damage)
         return;
-    const struct thread thread = view_read_thread(arena, row_text(&row, "thread_data"));
-    put_texts(object, &row, COLUMNS("id", "state", "agent", "sender"));
-    json_put_string(object, "thread",
-                    journal_thread_name(arena, row_text(&row, "repository"), row_number(&row, "number")));
-    json_put_string(object, "thread_state", view_thread_state(&thread));
-    put_times(object, &row, COLUMNS("created_at", "acknowledged_at", "ended_at", "due_at"));
-
-    struct handoff handoff = {0};
-    struct error error;
-    if (!record_parse(arena, &handoff_shape, row_text(&row, "data"), &handoff, &error)) {
-        json_put_string(object, "reason", text_format(arena, "its record is damaged: %s", error.message));
-        return;
-    }
-    json_put_time(object, "offered_at", handoff.offered_at);
-    json_put_string(object, "reason", handoff.reason);
-    json_put_bool(object, "overdue", handoff.overdue && handoff_is_unfinished(&handoff));
-    json_put_number(object, "attempt", handoff.attempt);
-    json_put_string(object, "priority", handoff.priority);
-    json_put_string(object, "action", text_or(action_names[handoff.action], NULL));
-    json_put_string(object, "leader", handoff.leader);
-    json_put_string(object, "url", handoff.message.url);
-    json_put_bool(object, "trusted", handoff.message.trusted);
-    put_redacted(round, arena, object, "title", handoff.message.title);
-    json_put_number(object, "finding_count", (int64_t)handoff.findings.count);
+    json_put_time(object, "offered_at", handoff->offered_at);
+    json_put_bool(object, "overdue", handoff->overdue && handoff_is_unfinished(handoff));
+    json_put_number(object, "attempt", handoff->attempt);
+    json_put_string(object, "priority", handoff->priority);
+    json_put_string(object, "action", text_or(action_names[handoff->action], NULL));
+    json_put_string(object, "leader", handoff->leader);
+    json_put_string(object, "url", handoff->message.url);
+    put_redacted(tx, arena, object, "title", handoff->message.title);
+    json_put_number(object, "finding_count", (int64_t)handoff->findings.count);
     if (whole)
-        put_particulars(round, arena, &handoff, object);
+        put_particulars(tx, arena, &view, object);
+    else
+        json_put_bool(object, "trusted", handoff->message.trusted);
 }
 
-void view_effect(struct round *round, struct arena *arena, const struct row *row, json_object *object)
+void view_effect(struct transaction *tx, struct arena *arena, const struct stored_effect *stored,
+                 json_object *object)
 {
-    const struct stored_effect stored = effects_read(arena, row);
-    const struct effect *const effect = &stored.effect;
-    json_put_number(object, "id", stored.id);
-    put_texts(object, row, COLUMNS("kind", "state", "lane", "agent", "offer"));
-    put_redacted(round, arena, object, "cause", stored.cause);
+    const struct effect *const effect = &stored->effect;
+    const struct effect_type *const type = &effect_types[effect->kind];
+    json_put_number(object, "id", stored->id);
+    json_put_string(object, "kind", type->name);
+    json_put_string(object, "state", effect_state_names[stored->state]);
+    json_put_string(object, "lane", stored->lane);
+    json_put_string(object, "agent", effect->agent);
+    json_put_string(object, "offer", effect->offer);
+    put_redacted(tx, arena, object, "cause", stored->cause);
     json_put_string(object, "fix",
-                    stored.state == EFFECT_PARKED
-                        ? text_format(arena, "check %s, then retry", effect_types[effect->kind].fix)
-                        : NULL);
-    json_put_number(object, "attempts", stored.attempts);
-    put_times(object, row, COLUMNS("created_at", "first_tried_at", "due_at", "ended_at"));
+                    stored->state == EFFECT_PARKED ? text_format(arena, "check %s, then retry", type->fix)
+                                                   : NULL);
+    json_put_number(object, "attempts", stored->attempts);
+    json_put_time(object, "created_at", stored->created_at);
+    json_put_time(object, "first_tried_at", stored->first_tried_at);
+    json_put_time(object, "due_at", stored->due_at);
+    json_put_time(object, "ended_at", stored->ended_at);
     if (effect->kind == EFFECT_LABELS) {
         json_put_texts(object, "add", &effect->add);
         json_put_texts(object, "remove", &effect->remove);
-    } else if (!effect_types[effect->kind].is_notice) {
-        put_redacted(round, arena, object, "text", effect->text);
-    } else {
+    } else if (type->is_notice) {
         json_put_string(object, "notice", json_string_at(json_parse_or_null(arena, effect->text), "type"));
+    } else {
+        put_redacted(tx, arena, object, "text", effect->text);
     }
 }
 
@@ -124,13 +107,13 @@ static json_object *own_block(struct arena *arena, const char *body)
     return blocks.count ? block_parse(arena, &blocks.items[blocks.count - 1], &ignored) : NULL;
 }
 
-static void put_post(struct round *round, struct arena *arena, const struct event *event,
+static void put_post(struct transaction *tx, struct arena *arena, const struct event *event,
                      const struct thread *thread, json_object *object)
 {
-    const struct policy *const policy = &round->config->policy;
+    const struct policy *const policy = &tx->config->policy;
     const struct post *const post = event_post(event);
     /* Anyone can copy a marker, so while the router's login is unknown no post counts as its own. */
-    const char *const own_login = text_or(view_own_login(round, arena), "(unknown)");
+    const char *const own_login = text_or(tx->own_login, "(unknown)");
     const struct reading reading = reading_of(arena, policy, event, thread, own_login);
     const bool own =
         reading.own_effect && (!event_is(event, EVENT_EDITED) || text_equal_nocase(event->sender, own_login));
@@ -140,40 +123,47 @@ static void put_post(struct round *round, struct arena *arena, const struct even
                   own || (reading.text_trusted && (event->comment.id || reading.title_trusted)));
     json_put_string(object, "url", post->url);
     json_put_time(object, "posted_at", reading_moment(event).at);
-    put_redacted(round, arena, object, "title", event->comment.id ? NULL : event->title);
-    put_redacted(round, arena, object, "body", post->body);
+    put_redacted(tx, arena, object, "title", event->comment.id ? NULL : event->title);
+    put_redacted(tx, arena, object, "body", post->body);
     json_put(object, "block",
              redact_json(arena, policy->redactor, own ? own_block(arena, post->body) : reading.meta.json));
 }
 
-static void put_decision(const struct row *row, json_object *ruling, json_object *object)
+json_object *view_decision(struct arena *arena, const struct entry *entry)
 {
+    json_object *const ruling = json_parse_or_null(arena, entry->ruling);
     if (!json_object_is_type(ruling, json_type_object))
-        return;
-    put_texts(ruling, row, COLUMNS("config_version"));
-    put_times(ruling, row, COLUMNS("decided_at"));
-    json_put(object, "decision", ruling);
+        return NULL;
+    json_put_string(ruling, "config_version", entry->config_version);
+    json_put_time(ruling, "decided_at", entry->decided_at);
+    return ruling;
 }
 
-size_t view_event(struct round *round, struct arena *arena, int64_t id, const struct thread *thread,
-                  json_object *object)
+void view_event(struct transaction *tx, struct arena *arena, struct entry entry, const struct thread *thread,
+                json_object *object)
 {
-    const struct row row = db_first(round->db, arena, "event_record", VALUES(id));
-    const char *const data = row_text(&row, "data");
-    json_put_number(object, "id", id);
-    put_times(object, &row, COLUMNS("received_at"));
-    put_texts(object, &row, COLUMNS("kind", "source", "delivery", "thread", "sender"));
-
-    struct event event = {0};
-    struct error ignored;
-    if (!data || !event_parse(arena, data, &event, &ignored)) {
-        json_put_bool(object, data ? "damaged" : "pruned", true);
-    } else {
-        json_put_string(object, "handoff_id", event.handoff.id);
-        put_redacted(round, arena, object, "label", event.label);
-        if (thread && event_brings_text(&event))
-            put_post(round, arena, &event, thread, json_put_object(object, "post"));
+    struct event *const event = &entry.event;
+    json_put_number(object, "id", entry.id);
+    json_put_time(object, "received_at", entry.received_at);
+    json_put_string(object, "kind", entry.kind);
+    json_put_string(object, "source", entry.source);
+    json_put_string(object, "delivery", entry.delivery);
+    json_put_string(object, "thread", entry.thread);
+    json_put_string(object, "sender", entry.sender);
+    json_put(object, "decision", view_decision(arena, &entry));
+    if (entry.damage || (thread && !journal_load_text(tx->db, arena, &entry))) {
+        json_put_bool(object, entry.damage && !entry.pruned ? "damaged" : "pruned", true);
+        return;
     }
-    put_decision(&row, json_parse_or_null(arena, row_text(&row, "ruling")), object);
-    return data ? strlen(data) : 0;
+    json_put_string(object, "handoff_id", event->handoff.id);
+    put_redacted(tx, arena, object, "label", event->label);
+    if (!thread || !event_brings_text(event))
+        return;
+    /* The text of an echo is in the outbox. */
+    if (!event_post(event)->body)
+        event_set_body(event, text_or(effects_by_key(tx->db, arena, entry.thread_key, EFFECT_COMMENT,
+                                                     event_post(event)->marker)
+                                          .effect.text,
+                                      TEXT_PRUNED));
+    put_post(tx, arena, event, thread, json_put_object(object, "post"));
 }

@@ -2,19 +2,18 @@
 #pragma once
 
 #include "api/route.h"
-#include "routing/thread.h"
+#include "store/threads.h"
 
-/* From a row's "data". Zeroed if that is damaged. */
-struct thread view_read_thread(struct arena *arena, const char *data);
-/* "open", "closed" or "gone". */
-const char *view_thread_state(const struct thread *thread);
-/* The router's login as the store remembers it, or NULL. */
-const char *view_own_login(struct round *round, struct arena *arena);
+/* Without its handoffs. What is damaged is zeroed. */
+struct stored_thread view_load_thread(struct transaction *tx, struct arena *arena, int64_t key);
 
 /* Each fills in an object. A whole handoff also has its post and its findings. */
-void view_handoff(struct round *round, struct arena *arena, int64_t serial, bool whole, json_object *object);
-/* From a row with all of the outbox's columns. */
-void view_effect(struct round *round, struct arena *arena, const struct row *row, json_object *object);
-/* With its decision and, unless the thread is NULL, its post. Gives the stored size of the event. */
-size_t view_event(struct round *round, struct arena *arena, int64_t id, const struct thread *thread,
+void view_handoff(struct transaction *tx, struct arena *arena, const char *id, bool whole,
                   json_object *object);
+void view_effect(struct transaction *tx, struct arena *arena, const struct stored_effect *stored,
+                 json_object *object);
+/* With its decision and, unless the thread is NULL, its post. */
+void view_event(struct transaction *tx, struct arena *arena, struct entry entry, const struct thread *thread,
+                json_object *object);
+/* The ruling on an event, with when and under which configuration it was made; or NULL. */
+json_object *view_decision(struct arena *arena, const struct entry *entry);

@@ -107,12 +107,6 @@ static enum status point_to_help(const struct command *command)
     return STATUS_USAGE;
 }
 
-enum status print_misuse(const struct command *command, const char *format, ...)
-{
-    PRINT_ARGUMENTS(stderr, PACKAGE_NAME ": ", format);
-    return point_to_help(command);
-}
-
 enum status print_flush(enum status status)
 {
     if (fflush(stdout) != 0)

@@ -82,7 +82,7 @@ const struct config *call_config(const struct call *call, enum config_needs need
 typedef void call_printer(const struct call *call, json_object *value);
 enum status call_print(const struct call *call, json_object *value, call_printer *print);
 
-/* These end the process. The last two first print the reason, as print_failure and print_misuse do. */
+/* These end the process. The last two first print the reason. */
 _Noreturn void call_exit(const struct call *call, enum status status);
 PRINTF_LIKE(2) _Noreturn void call_fail(const struct call *call, const char *format, ...);
 PRINTF_LIKE(2) _Noreturn void call_misuse(const struct call *call, const char *format, ...);
@@ -95,5 +95,3 @@ void print_json(json_object *value);
 PRINTF_LIKE(1) enum status print_failure(const char *format, ...);
 /* Only on a terminal: replaces the last such line. The empty text removes it. */
 void print_progress(const char *text);
-/* Also says where help is. The command may be NULL. */
-PRINTF_LIKE(2) enum status print_misuse(const struct command *command, const char *format, ...);

@@ -3,10 +3,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "api/health.h"
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/metrics.h"
 #include "base/pattern.h"
-#include "daemon/round.h"
 #include "event/webhook.h"
 #include "store/journal.h"
 
@@ -31,7 +32,8 @@ static const char *const outcomes[] = {"accepted", "duplicate",  "ignored",     
                                        "refused",  "wrong_path", "unavailable", NULL};
 
 struct intake {
-    struct daemon *daemon;
+    struct workers *workers;
+    const struct live_config *live;
     int64_t began; /* the request that is being handled, by the steady clock */
     struct {
         int64_t logged_at, unlogged;
@@ -40,9 +42,8 @@ struct intake {
 
 struct delivery {
     struct request *request;
-    const char *guid;
-    struct event event;
-    bool is_new;
+    struct arena *arena;
+    struct entry entry;
     int64_t began; /* by the steady clock */
 };
 
@@ -76,10 +77,10 @@ static void refuse(struct intake *intake, struct request *request, enum refusal 
         json_put_number(line, "status", refusal_statuses[refusal]);
         json_put_string(line, "reason", reason);
         json_put_string(line, "client",
-                        request_client(request, &daemon_config(intake->daemon)->webhook.trusted_proxies));
+                        request_client(request, &intake->live->config->webhook.trusted_proxies));
         json_put_string(line, "delivery", quote(arena, request_header(request, "X-GitHub-Delivery")));
         if (refusal == REFUSED_PATH)
-            json_put_string(line, "webhook_path", daemon_config(intake->daemon)->webhook.path);
+            json_put_string(line, "webhook_path", intake->live->config->webhook.path);
         if (intake->refusals[refusal].unlogged)
             json_put_number(line, "more_like_it", intake->refusals[refusal].unlogged);
         log_write(line);
@@ -91,15 +92,12 @@ static void refuse(struct intake *intake, struct request *request, enum refusal 
     request_reply_reason(request, refusal_statuses[refusal], "refused", reason);
 }
 
-/* The entry is made here because the loop is the busier thread. */
-static void store(struct round *round, void *context)
+static void store(struct transaction *tx, void *context)
 {
     struct delivery *const delivery = context;
-    SCOPED_ARENA(arena);
-    struct entry entry = journal_entry(arena, &delivery->event, SOURCE_WEBHOOK);
-    entry.delivery = delivery->guid;
-    delivery->is_new = journal_add_undecided(round->db, &entry, round->now);
-    round->deliveries++;
+    journal_add(tx->db, delivery->arena, &delivery->entry, tx->own_login);
+    journal_queue(tx->db, delivery->entry.id, 0);
+    tx->deliveries++;
 }
 
 static void stored(const struct error *failure, void *context)
@@ -110,7 +108,7 @@ static void stored(const struct error *failure, void *context)
     if (failure)
         answer(request, 503, "unavailable",
                text_format(request_arena(request), "it cannot be stored: %s", failure->message));
-    else if (delivery->is_new)
+    else if (delivery->entry.added)
         answer(request, 202, "accepted", "stored, to be routed");
     else
         answer(request, 200, "duplicate", "the same event is stored already");
@@ -138,9 +136,10 @@ static void take_event(struct intake *intake, struct request *request, const cha
         struct delivery *const delivery = ARENA_NEW(arena, struct delivery);
         delivery->request = request;
         delivery->began = intake->began;
-        delivery->event = event;
-        delivery->guid = quote(arena, request_header(request, "X-GitHub-Delivery"));
-        daemon_write(intake->daemon, (struct task){.run = store, .done = stored, .context = delivery});
+        delivery->arena = arena;
+        delivery->entry = (struct entry){event, .source = SOURCE_WEBHOOK};
+        delivery->entry.delivery = quote(arena, request_header(request, "X-GitHub-Delivery"));
+        workers_write(intake->workers, (struct task){.run = store, .done = stored, .context = delivery});
     }
 }
 
@@ -175,12 +174,12 @@ static bool is_same_path(const char *a, const char *b)
 static void handle(struct request *request, void *context)
 {
     struct intake *const intake = context;
-    const struct webhook_config *const webhook = &daemon_config(intake->daemon)->webhook;
+    const struct webhook_config *const webhook = &intake->live->config->webhook;
     struct arena *const arena = request_arena(request);
     size_t length;
     const char *const body = request_body(request, &length);
     struct error error;
-    if (daemon_answer_health(intake->daemon, request))
+    if (health_answer(intake->workers, request))
         return;
     intake->began = clock_steady_microseconds();
     if (!is_same_path(request_path(request), webhook->path)) {
@@ -198,11 +197,12 @@ static void handle(struct request *request, void *context)
     }
 }
 
-bool intake_listen(struct daemon *daemon, struct error *error)
+struct server *intake_listen(struct arena *arena, struct event_base *loop, struct workers *workers,
+                             const struct live_config *live, struct error *error)
 {
-    const struct webhook_config *const webhook = &daemon_config(daemon)->webhook;
-    struct intake *const intake = ARENA_NEW(daemon_arena(daemon), struct intake);
-    intake->daemon = daemon;
+    const struct webhook_config *const webhook = &live->config->webhook;
+    struct intake *const intake = ARENA_NEW(arena, struct intake);
+    *intake = (struct intake){.workers = workers, .live = live};
     const struct server_options options = {
         .name = "webhook",
         .listen = webhook->listen,
@@ -217,5 +217,5 @@ bool intake_listen(struct daemon *daemon, struct error *error)
     metric_declare(METRIC_DELIVERIES, outcomes);
     metric_declare(METRIC_REFUSALS, refusal_names);
     metric_declare(METRIC_REFUSALS, server_refusal_names);
-    return daemon_listen(daemon, &options, handle, intake, error);
+    return server_new(loop, &options, handle, intake, error);
 }

@@ -1,6 +1,9 @@
 /* The webhook's listener: verifies each delivery, and answers once it is on disk. */
 #pragma once
 
-#include "daemon/daemon.h"
+#include "config/live.h"
+#include "engine/tasks.h"
+#include "net/server.h"
 
-bool intake_listen(struct daemon *daemon, struct error *error);
+struct server *intake_listen(struct arena *arena, struct event_base *loop, struct workers *workers,
+                             const struct live_config *live, struct error *error);

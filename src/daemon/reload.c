@@ -1,8 +1,8 @@
 #include "daemon/reload.h"
 
 #include "base/clock.h"
-#include "daemon/record.h"
-#include "daemon/state.h"
+#include "base/log.h"
+#include "engine/decision_log.h"
 #include "net/supervisor.h"
 
 enum {
@@ -13,9 +13,9 @@ enum {
 
 /* Apart from the queue, the thread's own. */
 struct reloader {
-    struct daemon *daemon;
+    struct reload_parts parts;
     pthread_t thread;
-    struct queue requests;
+    struct task_queue requests;
     struct arena *arena;  /* of the origin */
     struct origin origin; /* of the last load, good or bad */
     uint64_t seen;        /* at the last poll */
@@ -25,29 +25,14 @@ struct reloader {
 /* One load, on its way to the loop. */
 struct attempt {
     struct arena *arena;
-    struct daemon *daemon;
+    const struct reload_parts *parts;
     const struct config *config; /* NULL if it was refused */
     struct reloading reloading;
 };
 
-struct reload_status daemon_reload_status(struct daemon *daemon)
-{
-    pthread_mutex_lock(&daemon->config_lock);
-    const struct reload_status status = daemon->reloads;
-    pthread_mutex_unlock(&daemon->config_lock);
-    return status;
-}
-
-static void set_status(struct daemon *daemon, const struct reload_status *status)
-{
-    pthread_mutex_lock(&daemon->config_lock);
-    daemon->reloads = *status;
-    pthread_mutex_unlock(&daemon->config_lock);
-}
-
 static const char *describe(const struct attempt *attempt, const struct problem *problem)
 {
-    return redact_text(attempt->arena, attempt->daemon->config->policy.redactor,
+    return redact_text(attempt->arena, attempt->parts->live->config->policy.redactor,
                        problem_format(attempt->arena, problem));
 }
 
@@ -60,32 +45,33 @@ static void log_problems(const struct attempt *attempt)
 
 static void refuse(const struct attempt *attempt)
 {
-    struct daemon *const daemon = attempt->daemon;
+    struct live_config *const live = attempt->parts->live;
     const struct problem *first = attempt->reloading.problems.items;
     while (first->is_warning)
         first++;
-    struct reload_status status = daemon->reloads;
+    struct reload_status status = live->status;
     status.refused++;
     status.in_force = false;
     error_set(&status.refusal, "%s", describe(attempt, first));
-    set_status(daemon, &status);
-    LOG(ERROR, "reload_failed", "cause", status.refusal.message, "config", daemon->config->version);
+    live_config_set(live, live->config, &status);
+    LOG(ERROR, "reload_failed", "cause", status.refusal.message, "config", live->config->version);
 }
 
 static void apply(const struct attempt *attempt)
 {
-    struct daemon *const daemon = attempt->daemon;
+    struct live_config *const live = attempt->parts->live;
     const struct texts *const kept = &attempt->reloading.kept;
-    struct reload_status status = {.applied = daemon->reloads.applied + 1,
-                                   .refused = daemon->reloads.refused,
+    struct reload_status status = {.applied = live->status.applied + 1,
+                                   .refused = live->status.refused,
                                    .loaded_at = clock_now(),
                                    .in_force = !kept->count};
     error_set(&status.needs_restart, "%s", texts_join(attempt->arena, kept, ", "));
-    daemon_adopt_config(daemon, config_retain(attempt->config));
-    set_status(daemon, &status);
+    const struct config *const earlier = live_config_set(live, config_retain(attempt->config), &status);
+    attempt->parts->follow(attempt->parts->context);
+    config_release(earlier);
     if (kept->count)
         LOG(WARNING, "restart_needed", "settings", status.needs_restart.message);
-    LOG(INFO, "reloaded", "config", daemon->config->version);
+    LOG(INFO, "reloaded", "config", live->config->version);
 }
 
 static void discard(const struct attempt *attempt)
@@ -97,7 +83,7 @@ static void discard(const struct attempt *attempt)
 static void conclude(UNUSED const struct error *failure, void *context)
 {
     const struct attempt *const attempt = context;
-    if (!daemon_is_stopping(attempt->daemon)) {
+    if (!attempt->parts->workers->stopping) {
         log_problems(attempt);
         (attempt->config ? apply : refuse)(attempt);
         supervisor_ready();
@@ -105,16 +91,16 @@ static void conclude(UNUSED const struct error *failure, void *context)
     discard(attempt);
 }
 
-static struct attempt *load(struct daemon *daemon)
+static struct attempt *load(const struct reload_parts *parts)
 {
     struct arena *const arena = arena_new();
     struct attempt *const attempt = ARENA_NEW(arena, struct attempt);
-    *attempt = (struct attempt){.arena = arena, .daemon = daemon};
-    const struct config *const running = daemon_retain_config(daemon);
+    *attempt = (struct attempt){.arena = arena, .parts = parts};
+    const struct config *const running = live_config_retain(parts->live);
     attempt->config =
-        config_reload(arena, running, daemon->dry_run ? CONFIG_NO_GITHUB : CONFIG_ALL, &attempt->reloading);
+        config_reload(arena, running, parts->dry_run ? CONFIG_NO_GITHUB : CONFIG_ALL, &attempt->reloading);
     struct error error;
-    if (attempt->config && !record_check(attempt->config, &error)) {
+    if (attempt->config && !decision_log_check(attempt->config, &error)) {
         *ARRAY_ADD(arena, &attempt->reloading.problems) = (struct problem){
             .file = text_copy(arena, running->path), .message = text_copy(arena, error.message)};
         config_release(attempt->config);
@@ -135,7 +121,7 @@ static void watch(struct reloader *reloader, const struct origin *origin)
 static void reload(struct reloader *reloader, bool was_asked)
 {
     const uint64_t calm = reloader->seen;
-    struct attempt *const attempt = load(reloader->daemon);
+    struct attempt *const attempt = load(&reloader->parts);
     watch(reloader, &attempt->reloading.origin);
     /* A file may have changed during the load, or be one that was not watched until now. */
     const uint64_t read = reloader->origin.stamp;
@@ -145,9 +131,7 @@ static void reload(struct reloader *reloader, bool was_asked)
         return;
     }
     reloader->polls_left = 0;
-    struct tasks one = {0};
-    tasks_add(&one, (struct task){.done = conclude, .context = attempt});
-    daemon_hand_back(reloader->daemon, &one);
+    workers_call_back(reloader->parts.workers, conclude, attempt);
 }
 
 static bool change_has_settled(struct reloader *reloader)
@@ -163,7 +147,7 @@ static bool change_has_settled(struct reloader *reloader)
 static void *run(void *argument)
 {
     struct reloader *const reloader = argument;
-    for (struct tasks asked = {0}; queue_take(&reloader->requests, &asked, SIZE_MAX, POLL_EVERY);) {
+    for (struct tasks asked = {0}; task_queue_take(&reloader->requests, &asked, SIZE_MAX, POLL_EVERY);) {
         const bool was_asked = asked.count > 0;
         tasks_finish(&asked);
         if (was_asked || change_has_settled(reloader))
@@ -172,12 +156,12 @@ static void *run(void *argument)
     return NULL;
 }
 
-struct reloader *reloader_start(struct daemon *daemon, struct error *error)
+struct reloader *reloader_start(struct arena *arena, struct reload_parts parts, struct error *error)
 {
-    struct reloader *const reloader = ARENA_NEW(daemon->arena, struct reloader);
-    *reloader = (struct reloader){.daemon = daemon, .arena = arena_new()};
-    queue_init(&reloader->requests);
-    const struct origin origin = config_origin(daemon->config);
+    struct reloader *const reloader = ARENA_NEW(arena, struct reloader);
+    *reloader = (struct reloader){.parts = parts, .arena = arena_new()};
+    task_queue_init(&reloader->requests);
+    const struct origin origin = config_origin(parts.live->config);
     watch(reloader, &origin);
     if (pthread_create(&reloader->thread, NULL, run, reloader) == 0)
         return reloader;
@@ -188,16 +172,14 @@ struct reloader *reloader_start(struct daemon *daemon, struct error *error)
 
 void reloader_ask(struct reloader *reloader)
 {
-    struct tasks one = {0};
-    tasks_add(&one, (struct task){0});
-    queue_put(&reloader->requests, &one);
+    task_queue_add(&reloader->requests, (struct task){0});
 }
 
 void reloader_stop(struct reloader *reloader)
 {
     if (!reloader)
         return;
-    queue_close(&reloader->requests);
+    task_queue_close(&reloader->requests);
     pthread_join(reloader->thread, NULL);
     arena_free(reloader->arena);
 }

@@ -1,11 +1,18 @@
 /* A thread that watches the configuration's files and loads them anew. The loop puts the result in force. */
 #pragma once
 
-#include "daemon/daemon.h"
+#include "config/live.h"
+#include "engine/tasks.h"
 
-struct reloader;
+struct reload_parts {
+    struct workers *workers;
+    struct live_config *live;
+    bool dry_run;
+    void (*follow)(void *context); /* on the loop, when a new config has come into force */
+    void *context;
+};
 
-struct reloader *reloader_start(struct daemon *daemon, struct error *error);
+struct reloader *reloader_start(struct arena *arena, struct reload_parts parts, struct error *error);
 /* Loads at once, whether or not a file has changed. */
 void reloader_ask(struct reloader *reloader);
 /* Takes NULL. */

@@ -54,7 +54,7 @@ static const struct asset *find(const struct texts *operands)
     return NULL;
 }
 
-void assets_serve(struct api_call *call)
+static void serve(struct api_call *call)
 {
     const struct asset *const asset = find(&call->operands);
     if (!asset) {
@@ -73,13 +73,10 @@ void assets_serve(struct api_call *call)
     api_forget(call);
 }
 
-void assets_add_policy(struct request *request)
-{
-    request_add_header(request, "Content-Security-Policy",
-                       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-                       "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-                       "require-trusted-types-for 'script'; trusted-types 'none'");
-    request_add_header(request, "X-Content-Type-Options", "nosniff");
-    request_add_header(request, "Referrer-Policy", "no-referrer");
-    request_add_header(request, "Cross-Origin-Resource-Policy", "same-origin");
-}
+const struct route dashboard_routes[] = {
+    {"GET", "/", ACCESS_ANYONE, .start = serve},
+    {"HEAD", "/", ACCESS_ANYONE, .start = serve},
+    {"GET", "/assets/*", ACCESS_ANYONE, .start = serve},
+    {"HEAD", "/assets/*", ACCESS_ANYONE, .start = serve},
+    {0},
+};

@@ -1,4 +1,4 @@
-// The API's answers, as far as the pages read them. docs/admin.md describes each member.
+// The API's answers, as far as the pages read them. docs/reference/api.md describes each member.
 
 /**
  * @typedef {{id: string, state: string, reason?: string, overdue?: boolean, agent?: string, attempt?: number,

@@ -1,27 +1,31 @@
 #include "event/event.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/digest.h"
+#include "post/comment.h"
 
 static const struct member post_members[] = {
     MEMBER("id", post, id, MEMBER_NUMBER),
     MEMBER("node_id", post, node_id, MEMBER_TEXT),
     MEMBER("author", post, author, MEMBER_TEXT),
     MEMBER("url", post, url, MEMBER_TEXT),
-    MEMBER("body", post, body, MEMBER_TEXT),
+    MEMBER("hash", post, hash, MEMBER_TEXT),
+    MEMBER("marker", post, marker, MEMBER_TEXT),
+    MEMBER("size", post, size, MEMBER_NUMBER),
     MEMBER("created_at", post, created_at, MEMBER_NUMBER),
     MEMBER("updated_at", post, updated_at, MEMBER_NUMBER),
 };
 static const struct shape post_shape = SHAPE(post, post_members);
 
-static const struct member order_members[] = {
+static const struct member handoff_members[] = {
     MEMBER("id", handoff_event, id, MEMBER_TEXT),
     MEMBER("agent", handoff_event, agent, MEMBER_TEXT),
     MEMBER("state", handoff_event, state, MEMBER_TEXT),
     MEMBER("news", handoff_event, news, MEMBER_JSON),
 };
-static const struct shape order_shape = SHAPE(handoff_event, order_members);
+static const struct shape handoff_shape = SHAPE(handoff_event, handoff_members);
 
 static const struct member event_members[] = {
     MEMBER("repository", event, repository, MEMBER_TEXT),
@@ -35,14 +39,15 @@ static const struct member event_members[] = {
     MEMBER("category_slug", event, category_slug, MEMBER_TEXT),
     MEMBER("labels", event, labels, MEMBER_TEXTS),
     MEMBER("closed", event, closed, MEMBER_FLAG),
-    MEMBER("discussion", event, opening, MEMBER_RECORD, .shape = &post_shape),
+    MEMBER("opening", event, opening, MEMBER_RECORD, .shape = &post_shape),
     MEMBER("comment", event, comment, MEMBER_RECORD, .shape = &post_shape),
     MEMBER("label", event, label, MEMBER_TEXT),
     MEMBER("body_edited", event, body_edited, MEMBER_FLAG),
     MEMBER("title_edited", event, title_edited, MEMBER_FLAG),
     MEMBER("replaced", event, replaced, MEMBER_TEXT),
     MEMBER("editor", event, editor, MEMBER_TEXT),
-    MEMBER("handoff", event, handoff, MEMBER_RECORD, .shape = &order_shape),
+    MEMBER("effect_id", event, effect_id, MEMBER_NUMBER),
+    MEMBER("handoff", event, handoff, MEMBER_RECORD, .shape = &handoff_shape),
 };
 static const struct shape event_shape = SHAPE(event, event_members);
 
@@ -60,7 +65,8 @@ bool event_parse(struct arena *arena, const char *text, struct event *event, str
     json_object *const json = json_parse(arena, text, strlen(text), error);
     record_from_json(arena, &event_shape, json, event);
     event->type = event_type_named(arena, json_string_at(json, "kind"));
-    return json && ((event->type && event->repository) || FAIL(error, "it lacks its kind or its repository"));
+    return json && ((event->type && (event->repository || event->effect_id)) ||
+                    FAIL(error, "it lacks its kind or its repository"));
 }
 
 const char *event_hash_text(struct arena *arena, const char *text)
@@ -69,6 +75,32 @@ const char *event_hash_text(struct arena *arena, const char *text)
         DIGITS = 24
     };
     return digest_of_text(arena, text_or(text, ""), DIGITS);
+}
+
+void event_seal(struct arena *arena, struct event *event)
+{
+    struct post *const post = event->comment.id ? &event->comment : &event->opening;
+    if (!post->body || post->hash)
+        return;
+    post->hash = event_hash_text(arena, post->body);
+    post->marker =
+        comment_effect(arena, event->comment.id ? event->opening.id : COMMENT_NO_THREAD, post->body);
+    post->size = (int64_t)strlen(post->body);
+}
+
+void event_set_body(struct event *event, const char *body)
+{
+    (event->comment.id ? &event->comment : &event->opening)->body = body;
+}
+
+const char *event_post_key(struct arena *arena, const struct event *event)
+{
+    return event->comment.id ? text_format(arena, "comment:%" PRId64, event->comment.id) : POST_KEY_OPENING;
+}
+
+bool event_is_internal(const struct event *event)
+{
+    return !event->type->thread;
 }
 
 const struct post *event_post(const struct event *event)

@@ -10,7 +10,10 @@ struct post {
     const char *node_id;
     const char *author; /* "name[bot]" for an App; NULL for a deleted account */
     const char *url;
-    const char *body; /* only of the post that the event is about */
+    const char *body; /* only of the post that the event is about; the store keeps it apart */
+    /* What event_seal notes of the body, so that much can be decided without it. */
+    const char *hash, *marker;
+    int64_t size;
     int64_t created_at, updated_at;
 };
 
@@ -43,15 +46,25 @@ struct event {
     const char *replaced;           /* the hash of the body that an edit replaced, if it says */
     const char *editor;             /* who last wrote the opening post, if GitHub was asked */
     struct handoff_event handoff;
+    int64_t effect_id; /* for EVENT_RESULT_LOST */
 };
 
+/* These two leave the body out. */
 char *event_print(struct arena *arena, const struct event *event);
 bool event_parse(struct arena *arena, const char *text, struct event *event, struct error *error);
 
 /* What a version of a title or a body is known by. */
 const char *event_hash_text(struct arena *arena, const char *text);
+/* Notes the body's hash and size, and the effect that its marker names, if the marker fits. */
+void event_seal(struct arena *arena, struct event *event);
+void event_set_body(struct event *event, const char *body);
+#define POST_KEY_OPENING "opening"
+/* What the post is known by within its thread: that, or "comment:ID". */
+const char *event_post_key(struct arena *arena, const struct event *event);
 /* The comment, if the event is about one, else the discussion. */
 const struct post *event_post(const struct event *event);
+/* Whether the router made it, rather than anything on GitHub. */
+bool event_is_internal(const struct event *event);
 bool event_is(const struct event *event, enum event_action action);
 /* Makes it another event of the same kind of thread. */
 void event_retype(struct event *event, enum post_kind post, enum event_action action);

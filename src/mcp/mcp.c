@@ -4,7 +4,7 @@
 
 #include "base/digest.h"
 #include "base/pattern.h"
-#include "mcp/tool_schema.h"
+#include "mcp/tool.h"
 
 #define META_VERSION "io.modelcontextprotocol/protocolVersion"
 #define META_CAPABILITIES "io.modelcontextprotocol/clientCapabilities"
@@ -58,7 +58,7 @@ static void reply_with(struct api_call *call, json_object *id, const char *key, 
     api_reply(call);
 }
 
-void mcp_reply(struct api_call *call, json_object *id, json_object *result)
+static void mcp_reply(struct api_call *call, json_object *id, json_object *result)
 {
     if (is_stateless(call)) {
         json_put_string(result, "resultType", "complete");
@@ -154,7 +154,18 @@ static void call_tool(struct api_call *call, json_object *id, json_object *param
     struct texts names = {0};
     for (const struct tool *const *tool = tools; *tool; tool++) {
         if (text_equal((*tool)->name, name)) {
-            tool_start(call, id, *tool, arguments);
+            struct tool_call *const use = ARENA_NEW(call->arena, struct tool_call);
+            *use = (struct tool_call){call->arena,
+                                      call->api,
+                                      call->config,
+                                      call->agent,
+                                      *tool,
+                                      arguments,
+                                      .result = json_new_object(call->arena),
+                                      .http = call,
+                                      .id = id,
+                                      .reply = mcp_reply};
+            tool_start(use);
             return;
         }
         texts_add(call->arena, &names, (*tool)->name);
@@ -242,7 +253,7 @@ static void dispatch(struct api_call *call, json_object *id, const char *method,
         run_method(call, id, method, params);
 }
 
-void mcp_serve(struct api_call *call)
+static void serve(struct api_call *call)
 {
     size_t length;
     const char *const body = request_body(call->request, &length);
@@ -266,3 +277,5 @@ void mcp_serve(struct api_call *call)
         refuse(call, NULL, 400, RPC_INVALID_REQUEST, "a request needs an id: a string or a whole number");
     }
 }
+
+const struct route mcp_routes[] = {{"POST", "/mcp", ACCESS_AGENT, .start = serve}, {0}};

@@ -3,6 +3,4 @@
 
 #include "api/route.h"
 
-void mcp_serve(struct api_call *call);
-/* Ends the call with the result of the request that had this id. */
-void mcp_reply(struct api_call *call, json_object *id, json_object *result);
+extern const struct route mcp_routes[];

@@ -1,8 +1,6 @@
 #include "mcp/tool.h"
 
 #include "event/thread_name.h"
-#include "mcp/mcp.h"
-#include "mcp/tool_schema.h"
 
 static void end(struct tool_call *call, const char *failure)
 {
@@ -14,7 +12,7 @@ static void end(struct tool_call *call, const char *failure)
     json_put_string(item, "type", "text");
     json_put_string(item, "text", json_print(call->arena, call->result));
     json_put_bool(result, "isError", failure != NULL);
-    mcp_reply(call->api, call->id, result);
+    call->reply(call->http, call->id, result);
 }
 
 void tool_succeed(struct tool_call *call)
@@ -55,25 +53,45 @@ static bool find_repository(struct tool_call *call, struct error *error)
     return true;
 }
 
-static void release(void *call)
+struct tool_task {
+    struct tool_call *call;
+    tool_step *step;
+    tool_next *next;
+    bool refused;
+    struct error refusal;
+};
+
+static void run_step(struct transaction *tx, void *context)
 {
-    config_release(((struct tool_call *)call)->config);
+    struct tool_task *const task = context;
+    task->refused = !task->step(tx, task->call, &task->refusal);
 }
 
-void tool_start(struct api_call *api, json_object *id, const struct tool *tool, json_object *arguments)
+static void go_on(const struct error *failure, void *context)
 {
-    struct tool_call *const call = ARENA_NEW(api->arena, struct tool_call);
-    *call = (struct tool_call){.arena = api->arena,
-                               .daemon = api->daemon,
-                               .config = config_retain(daemon_config(api->daemon)),
-                               .agent = api->agent,
-                               .tool = tool,
-                               .result = json_new_object(api->arena),
-                               .api = api,
-                               .id = id};
-    arena_defer(call->arena, release, call);
+    const struct tool_task *const task = context;
+    if (failure)
+        tool_fail(task->call, "the store failed%s: %s",
+                  task->call->tool->nature == TOOL_READS ? "" : ", and nothing was sent", failure->message);
+    else if (task->refused)
+        tool_fail(task->call, "%s", task->refusal.message);
+    else
+        task->next(task->call);
+}
+
+void tool_transact(struct tool_call *call, bool writes, tool_step *step, tool_next *next)
+{
+    struct tool_task *const task = ARENA_NEW(call->arena, struct tool_task);
+    *task = (struct tool_task){call, step, .next = next};
+    (writes ? workers_write : workers_read)(call->api->workers,
+                                            (struct task){.run = run_step, .done = go_on, .context = task});
+}
+
+void tool_start(struct tool_call *call)
+{
+    const struct tool *const tool = call->tool;
     struct error error;
-    call->arguments = tool_check_arguments(call->arena, tool, arguments, &error);
+    call->arguments = tool_check_arguments(call->arena, tool, call->arguments, &error);
     if (!tool_is_open_to(tool, call->agent))
         tool_fail(call, "%s is off until the operator sets may_publish = true for %s", tool->name,
                   call->agent->name);

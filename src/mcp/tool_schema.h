@@ -1,7 +1,50 @@
-/* What follows from a tool's description of itself. */
+/* A tool describes itself once. Its input schema, and the checks on its arguments, follow from that. */
 #pragma once
 
-#include "mcp/tool.h"
+#include "base/json.h"
+
+enum argument_type {
+    ARGUMENT_TEXT,
+    ARGUMENT_NUMBER,
+    ARGUMENT_TEXTS, /* an array, or one string */
+};
+
+struct tool_argument {
+    const char *name;
+    enum argument_type type;
+    const char *help;
+    bool required;
+    int64_t least, most, usual; /* of a number; a most of 0 is no bound, a usual of 0 no default */
+    const char *const *choices; /* of a text; or NULL */
+};
+
+/* clang-format off */
+#define REPOSITORY_ARGUMENTS \
+    {"owner", ARGUMENT_TEXT, "The user or organization that owns the repository.", .required = true}, \
+    {"repo", ARGUMENT_TEXT, "The repository's name, without its owner.", .required = true}
+#define NUMBER_ARGUMENT \
+    {"number", ARGUMENT_NUMBER, "The discussion's number, as in its URL.", .required = true, .least = 1, \
+     .most = INT32_MAX}
+/* clang-format on */
+
+enum tool_nature {
+    TOOL_READS,
+    TOOL_ADDS,
+    TOOL_REPLACES, /* destructive, in MCP's words */
+};
+
+struct tool_call;
+
+struct tool {
+    const char *name, *description;
+    const struct tool_argument *arguments; /* ends in a zeroed row */
+    enum tool_nature nature;
+    bool idempotent; /* a write that changes nothing more when it is repeated, however much later */
+    bool local;      /* it reaches only the router's store, and not GitHub */
+    bool publishes;  /* only for an agent with may_publish */
+    /* On the loop's thread, with checked arguments. It must end the call, now or later. */
+    void (*start)(struct tool_call *call);
+};
 
 /* Fills in the tool's entry in tools/list. */
 void tool_describe(const struct tool *tool, json_object *entry);

@@ -1,49 +1,23 @@
 #include "routing/decide.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "post/outline.h"
 #include "routing/handoff/answers.h"
 #include "routing/handoff/comments.h"
+#include "routing/handoff/edits.h"
 #include "routing/handoff/internal_events.h"
 #include "routing/handoff/label_commands.h"
 #include "routing/handoff/labels.h"
 #include "routing/handoff/lifecycle.h"
 #include "routing/handoff/notice.h"
-#include "routing/handoff/opening.h"
 #include "routing/rules/actions.h"
 
 enum {
     FAULT_REPLIES_PER_THREAD = 3
 };
 
-const char *const ruling_outcome_names[] = {"ignored", "routed", "unrouted", "refused", "echo", NULL};
-
-static const struct member change_members[] = {
-    MEMBER("handoff_id", change, handoff_id, MEMBER_TEXT),
-    MEMBER("from", change, from, MEMBER_TEXT),
-    MEMBER("agent", change, agent, MEMBER_TEXT),
-    MEMBER("state", change, state, MEMBER_NAME, .names = handoff_state_names),
-    MEMBER("attempt", change, attempt, MEMBER_NUMBER),
-    MEMBER("reason", change, reason, MEMBER_TEXT),
-};
-const struct shape change_shape = SHAPE(change, change_members);
-
-static const struct member ruling_members[] = {
-    MEMBER("outcome", ruling, outcome, MEMBER_NAME, .names = ruling_outcome_names),
-    MEMBER("reason", ruling, reason, MEMBER_TEXT),
-    MEMBER("from", ruling, from, MEMBER_TEXT),
-    MEMBER("type", ruling, type, MEMBER_TEXT),
-    MEMBER("rules", ruling, rules, MEMBER_TEXTS),
-    MEMBER("shadow_rules", ruling, shadow_rules, MEMBER_TEXTS),
-    MEMBER("handoffs", ruling, handoffs, MEMBER_RECORDS, .shape = &change_shape),
-    MEMBER("unrouted", ruling, unrouted, MEMBER_NUMBER),
-    MEMBER("notes", ruling, notes, MEMBER_TEXTS),
-};
-const struct shape ruling_shape = SHAPE(ruling, ruling_members);
-
-static void rule(struct draft *draft, enum ruling_outcome outcome, const char *reason)
+static void set_outcome(struct draft *draft, enum ruling_outcome outcome, const char *reason)
 {
     draft->decision.ruling.outcome = outcome;
     draft->decision.ruling.reason = reason;
@@ -92,6 +66,7 @@ static void follow_thread_state(struct draft *draft)
         thread->closing = false;
     } else if (event_is(event, EVENT_DELETED) || event_is(event, EVENT_TRANSFERRED)) {
         thread->gone = true;
+        thread->deleted = event_is(event, EVENT_DELETED);
         cancel_handoffs(draft, (struct moment){INT64_MAX, 0},
                         event_is(event, EVENT_DELETED) ? "the discussion was deleted"
                                                        : "the discussion was transferred");
@@ -116,11 +91,28 @@ static bool is_outdated(struct draft *draft)
     post->replaced =
         edited_at == post->edited_at ? texts_copy(draft->arena, &post->replaced) : (struct texts){0};
     post->edited_at = edited_at;
-    const char *const hash = event_hash_text(draft->arena, event_post(event)->body);
-    const bool is_replaced = texts_has(&post->replaced, hash) && !text_equal(event->replaced, post->version);
+    const bool is_replaced = texts_has(&post->replaced, event_post(event)->hash) &&
+                             !text_equal(event->replaced, post->newest.hash);
     texts_include(draft->arena, &post->replaced, event->replaced);
-    post->version = is_replaced ? post->version : hash;
     return is_replaced;
+}
+
+/* Every event of an opening post shows its text. Only an edit wins over another event of the same second. */
+static void note_version(struct draft *draft, bool outdated)
+{
+    const struct event *const event = draft->event;
+    const struct reading *const reading = draft->reading;
+    struct post_version *const newest = &draft->decision.post.newest;
+    const struct post_version shown = {event_post(event)->hash, reading_moment(event).at,
+                                       reading->text_trusted, reading->meta.json != NULL};
+    const bool names_writer = event->body_edited || event_is(event, EVENT_CREATED);
+    if (text_equal(shown.hash, newest->hash)) {
+        if (names_writer && !outdated)
+            *newest =
+                (struct post_version){shown.hash, MAX(shown.at, newest->at), shown.trusted, shown.has_block};
+    } else if (shown.hash && (!newest->hash || (!outdated && shown.at + event->body_edited > newest->at))) {
+        *newest = shown;
+    }
 }
 
 static void refuse_block(struct draft *draft, const char *raw_fault)
@@ -128,7 +120,7 @@ static void refuse_block(struct draft *draft, const char *raw_fault)
     const char *const fault = draft_redact(draft, raw_fault);
     const char *const key =
         draft_id(draft, "fx", "fault %" PRId64 " %s", event_post(draft->event)->id, fault);
-    rule(draft, RULING_REFUSED, fault);
+    set_outcome(draft, RULING_REFUSED, fault);
     if (!draft_once(draft, "%s", key))
         return;
     if (thread_count(draft->arena, draft->thread, "fault reply", FAULT_REPLIES_PER_THREAD))
@@ -142,10 +134,10 @@ static void take_answer(struct draft *draft)
     const struct reading *const reading = draft->reading;
     const struct meta *const meta = &reading->meta;
     const char *const handoff_id = draft_redact(draft, meta->handoff_id);
-    const char *const deed =
+    const char *const mark =
         text_format(draft->arena, "%s %s %s %s", message_type_names[meta->type], outcome_names[meta->outcome],
                     action_names[meta->action], text_or(handoff_id, "-"));
-    if (!draft_once(draft, "%s", deed)) {
+    if (!draft_once(draft, "%s", mark)) {
         draft_note(draft, "this answer has been heard before");
         return;
     }
@@ -162,7 +154,7 @@ static void take_answer(struct draft *draft)
         .severity = severity_rank(meta->severity) < SEVERITY_UNRANKED ? meta->severity : NULL,
     };
     if (!answers_take(draft, &answer)) {
-        draft_forget(draft, deed);
+        draft_forget(draft, mark);
         refuse_block(draft, handoff_id ? "no handoff in this thread has that \"handoff_id\""
                                        : "several handoffs here could be meant; give \"handoff_id\" or "
                                          "\"finding_fingerprint\"");
@@ -173,7 +165,8 @@ static void take_post(struct draft *draft, struct trace *trace)
 {
     const struct reading *const reading = draft->reading;
     const bool outdated = is_outdated(draft);
-    opening_vouch(draft);
+    note_version(draft, outdated);
+    edits_vouch(draft);
     if (draft->decision.post.deleted || (outdated && event_is(draft->event, EVENT_EDITED))) {
         draft_note(draft, "a newer version of the post is known");
         return;
@@ -182,7 +175,7 @@ static void take_post(struct draft *draft, struct trace *trace)
         draft_note(draft, "a newer version of the post is known");
     else if (reading->fault)
         refuse_block(draft, reading->fault);
-    else if (reading->meta.type >= MESSAGE_ACKNOWLEDGE)
+    else if (meta_is_answer(reading->meta.type))
         take_answer(draft);
     actions_apply(draft, outdated, trace);
 }
@@ -213,8 +206,8 @@ static void take_webhook(struct draft *draft, struct trace *trace)
     if (reading->own_for_certain)
         learn_escalation(draft);
     if (reading->own_effect || reading->own_action) {
-        rule(draft, RULING_ECHO,
-             reading->own_effect ? "the router's own comment" : "done by the router's own login");
+        set_outcome(draft, RULING_ECHO,
+                    reading->own_effect ? "the router's own comment" : "done by the router's own login");
         return;
     }
 
@@ -228,7 +221,11 @@ static void take_webhook(struct draft *draft, struct trace *trace)
         take_post(draft, trace);
         return;
     }
-    draft->decision.post.deleted |= event_is(event, EVENT_DELETED);
+    note_version(draft, false);
+    if (event_is(event, EVENT_DELETED)) {
+        draft->decision.post.deleted = true;
+        edits_delete(draft);
+    }
     if (reading->trusted && event->label && event_is(event, EVENT_LABELED))
         label_commands_take(draft);
     actions_apply(draft, false, trace);
@@ -259,8 +256,8 @@ static void settle_labels(struct draft *draft)
 {
     struct arena *const arena = draft->arena;
     struct thread *const thread = draft->thread;
-    struct effect labels = {.kind = EFFECT_LABELS, .key = effect_types[EFFECT_LABELS].name};
-    if (draft->acted || draft->commanding_label) {
+    struct effect labels = effect_folding(EFFECT_LABELS, NULL);
+    if (thread->detail != DETAIL_NONE && (draft->acted || draft->commanding_label)) {
         const struct texts wanted = labels_of_thread(arena, draft->policy, thread);
         labels.add = texts_without(arena, &wanted, &thread->labels);
         labels.remove = texts_without(arena, &thread->labels, &wanted);
@@ -286,19 +283,19 @@ static void explain_distrust(struct draft *draft)
         open_rules += texts_has(&criteria_find(&each->match, FIELD_SENDERS)->words, "anyone");
     if (!open_rules || reading->trusted || reading->editor_unknown ||
         (event_brings_text(draft->event) && outline_names_block(reading->outline)))
-        rule(draft, RULING_REFUSED, reading->refusal);
+        set_outcome(draft, RULING_REFUSED, reading->refusal);
     else if (open_rules == draft->policy->rules.count)
-        rule(draft, RULING_IGNORED, "no rule matches");
+        set_outcome(draft, RULING_IGNORED, "no rule matches");
     else
-        rule(draft, RULING_IGNORED,
-             text_format(draft->arena, "no rule for anyone matches, and %s", reading->refusal));
+        set_outcome(draft, RULING_IGNORED,
+                    text_format(draft->arena, "no rule for anyone matches, and %s", reading->refusal));
 }
 
 static void conclude(struct draft *draft)
 {
     struct ruling *const ruling = &draft->decision.ruling;
     const struct reading *const reading = draft->reading;
-    const bool from_stranger = !reading->trusted && !draft->event->handoff.id;
+    const bool from_stranger = !reading->trusted && !event_is_internal(draft->event);
     ARRAY_EACH (effect, &draft->decision.effects)
         effect->priority = from_stranger ? SEVERITY_UNRANKED + 1 : draft->urgency;
 
@@ -307,18 +304,18 @@ static void conclude(struct draft *draft)
     if (reading->trusted && reading->refusal && (draft->acted || ruling->rules.count))
         draft_note(draft, "its block was not read: %s", reading->refusal);
     if (draft->acted)
-        rule(draft, RULING_ROUTED, NULL);
+        set_outcome(draft, RULING_ROUTED, NULL);
     else if (reading->refusal && !ruling->rules.count)
         explain_distrust(draft);
     else if (ruling->unrouted)
-        rule(draft, RULING_UNROUTED, "no rule takes its findings");
+        set_outcome(draft, RULING_UNROUTED, "no rule takes its findings");
     else if (ruling->notes.count)
         ruling->reason = ruling->notes.items[--ruling->notes.count];
     else if (reading->meta.type == MESSAGE_REPORT && !reading->findings.count)
         ruling->reason = "the report has no findings";
     else
         ruling->reason =
-            ruling->rules.count || draft->event->handoff.id || reading->meta.type >= MESSAGE_ACKNOWLEDGE
+            ruling->rules.count || event_is_internal(draft->event) || meta_is_answer(reading->meta.type)
                 ? "there is nothing new to do"
                 : "no rule matches";
 }
@@ -337,10 +334,11 @@ struct decision decide(struct arena *arena, const struct situation *situation, s
         .urgency = SEVERITY_UNRANKED,
         .decision = {.loads = arena_alloc(arena, policy->agents.count * sizeof(struct load))},
     };
-    if (situation->facts.loads)
-        memcpy(draft.decision.loads, situation->facts.loads, policy->agents.count * sizeof(struct load));
-    if (!event->handoff.id && !policy_covers(policy, event->repository)) {
-        rule(&draft, RULING_REFUSED, text_format(arena, "%s is not in repositories", event->repository));
+    ARRAY_EACH (load, &situation->facts.loads)
+        draft.decision.loads[load - situation->facts.loads.items] = *load;
+    if (!event_is_internal(event) && !policy_covers(policy, event->repository)) {
+        set_outcome(&draft, RULING_REFUSED,
+                    text_format(arena, "%s is not in repositories", event->repository));
         return draft.decision;
     }
 
@@ -348,12 +346,12 @@ struct decision decide(struct arena *arena, const struct situation *situation, s
     draft.decision.thread.closing &= !situation->facts.close_failed;
     draft.decision.post = *situation->post;
     draft.decision.post.done.capacity = 0;
-    ARRAY_EACH (deed, &situation->post->done)
-        map_add(arena, &draft.done, *deed);
+    ARRAY_EACH (mark, &situation->post->done)
+        map_add(arena, &draft.done, *mark);
 
-    if (event->handoff.id) {
+    if (event_is_internal(event)) {
         const char *const refusal = internal_events_take(&draft);
-        rule(&draft, refusal ? RULING_REFUSED : RULING_IGNORED, refusal);
+        set_outcome(&draft, refusal ? RULING_REFUSED : RULING_IGNORED, refusal);
     } else {
         learn_thread(draft.thread, event);
         take_webhook(&draft, trace);
@@ -363,14 +361,43 @@ struct decision decide(struct arena *arena, const struct situation *situation, s
     return draft.decision;
 }
 
+static bool some_rule_hands_on(const struct policy *policy, enum message_type type)
+{
+    ARRAY_EACH (rule, &policy->rules)
+        if ((rule->handoff || rule->escalate) &&
+            texts_has(&criteria_find(&rule->match, FIELD_TYPE)->words, message_type_names[type]))
+            return true;
+    return false;
+}
+
+enum thread_detail decide_detail(const struct policy *policy, const struct event *event,
+                                 const char *own_login)
+{
+    if (event_is_internal(event))
+        return text_equal(event->handoff.state, LEADER_GONE) ? DETAIL_ALL : DETAIL_SUBJECT;
+    if (event_is(event, EVENT_CLOSED) || event_is(event, EVENT_DELETED) || event_is(event, EVENT_TRANSFERRED))
+        return DETAIL_ALL;
+    if (reading_own_effect(event, own_login) ||
+        (reading_is_by_router(event, own_login) && !event_brings_text(event)))
+        return DETAIL_NONE;
+    const bool by_stranger = event_is(event, EVENT_CREATED) && event->comment.id && !event->caller &&
+                             !policy_trusts(policy, event->comment.author);
+    return by_stranger && !some_rule_hands_on(policy, MESSAGE_PLAIN) ? DETAIL_NONE : DETAIL_ALL;
+}
+
 struct texts decide_fingerprints(struct arena *arena, const struct situation *situation)
 {
     const struct reading *const reading = situation->reading;
+    const enum message_type type = reading->meta.type;
     struct texts fingerprints = {0};
-    ARRAY_EACH (finding, &reading->findings)
-        texts_add(arena, &fingerprints, finding->fingerprint);
+    if (type == MESSAGE_REPORT || type == MESSAGE_HANDOFF || type == MESSAGE_ESCALATE ||
+        event_is(situation->event, EVENT_LABELED) || event_is(situation->event, EVENT_EDITED) ||
+        some_rule_hands_on(situation->policy, type))
+        ARRAY_EACH (finding, &reading->findings)
+            texts_add(arena, &fingerprints, finding->fingerprint);
     /* A next hop, and a handoff whose leader is gone, carry findings that the thread has already. */
-    const bool may_hop = reading->meta.type == MESSAGE_RESPONSE && reading->meta.action != ACTION_NONE;
+    const bool may_hop =
+        type == MESSAGE_RESPONSE && reading->meta.action != ACTION_NONE && reading->meta.action;
     if (may_hop || text_equal(situation->event->handoff.state, LEADER_GONE))
         ARRAY_EACH (handoff, &situation->thread->handoffs)
             ARRAY_EACH (finding, &(*handoff)->findings)

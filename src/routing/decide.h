@@ -2,101 +2,12 @@
  */
 #pragma once
 
-#include "routing/effect.h"
+#include "routing/decision.h"
 #include "routing/rules/match.h"
 
-/* What an agent has on its plate. A count matters only where the agent has a limit on it. */
-struct load {
-    int64_t offered;
-    int64_t offers_this_hour;
-    bool has_queue;
-};
-
-bool load_has_room(const struct load *load, const struct agent *agent, const struct limits *limits);
-
-/* A finding as it stands in a handoff of another thread in the repository. */
-struct precedent {
-    const char *fingerprint, *severity;
-    const char *handoff_id, *from;
-    const char *agent; /* NULL if it went straight to a person */
-    enum handoff_state state;
-    int64_t ended_at;
-};
-
-/* What the rest of the store says. Zeroed, it is an idle router. */
-struct facts {
-    const struct load *loads; /* in the order of the policy's agents */
-    ARRAY(struct precedent) precedents;
-    int64_t untrusted_replies_this_hour;
-    bool close_failed; /* the close that a rule asked for was parked or dropped */
-    int64_t told_at;   /* for a deadline: when the handoff's untold effect was first tried, or 0 */
-};
-
-/* Adds what one of a handoff's findings is a precedent for: each agent that it was put to, or a person. */
-void facts_add_precedents(struct arena *arena, struct facts *facts, const struct handoff *handoff,
-                          const struct finding *finding);
-
-struct situation {
-    const struct policy *policy;
-    const struct event *event;
-    const struct thread *thread; /* zeroed if it is new */
-    const struct post_memory *post;
-    const struct reading *reading;
-    struct facts facts;
-    int64_t now;
-};
-
-enum ruling_outcome {
-    RULING_IGNORED,  /* there was nothing to do */
-    RULING_ROUTED,   /* something followed */
-    RULING_UNROUTED, /* findings that no rule took */
-    RULING_REFUSED,
-    RULING_ECHO, /* the router's own doing */
-};
-extern const char *const ruling_outcome_names[];
-
-/* A handoff came into being, changed state or was offered again. */
-struct change {
-    const char *handoff_id, *from, *agent;
-    enum handoff_state state;
-    int64_t attempt;
-    const char *reason;
-};
-extern const struct shape change_shape;
-
-/* The part of a decision that is kept with its event. It holds no unredacted text. */
-struct ruling {
-    enum ruling_outcome outcome;
-    const char *reason;
-    const char *from;
-    const char *type;
-    struct texts rules, shadow_rules;
-    ARRAY(struct change) handoffs;
-    int64_t unrouted;
-    struct texts notes;
-};
-extern const struct shape ruling_shape;
-
-/* For the handoffs that joined this one. */
-struct ending {
-    const char *handoff_id;
-    const char *state; /* a state's name, or LEADER_GONE */
-    json_object *news; /* what their senders are to hear */
-};
-#define LEADER_GONE "gone"
-
-struct decision {
-    struct ruling ruling;
-    struct thread thread; /* its id is 0 if there is nothing to save */
-    struct post_memory post;
-    ARRAY(struct effect) effects;
-    struct texts withdrawn; /* handoffs whose earlier offers are no longer current */
-    ARRAY(struct ending) endings;
-    struct load *loads;
-    struct texts offers; /* the agent of each offer made */
-    int64_t untrusted_replies;
-};
-
+/* Which of its thread's handoffs decide will want for a sealed event. own_login may be NULL. */
+enum thread_detail decide_detail(const struct policy *policy, const struct event *event,
+                                 const char *own_login);
 /* The fingerprints whose precedents decide will want. */
 struct texts decide_fingerprints(struct arena *arena, const struct situation *situation);
 

@@ -30,21 +30,21 @@ void draft_note(struct draft *draft, const char *format, ...)
 
 bool draft_once(struct draft *draft, const char *format, ...)
 {
-    struct buffer deed = {.arena = draft->arena};
-    ADD_ARGUMENTS(&deed, format);
-    if (!map_add(draft->arena, &draft->done, buffer_text(&deed)))
+    struct buffer mark = {.arena = draft->arena};
+    ADD_ARGUMENTS(&mark, format);
+    if (!map_add(draft->arena, &draft->done, buffer_text(&mark)))
         return false;
-    texts_add(draft->arena, &draft->decision.post.done, buffer_text(&deed));
+    texts_add(draft->arena, &draft->decision.post.done, buffer_text(&mark));
     return true;
 }
 
-void draft_forget(struct draft *draft, const char *deed)
+void draft_forget(struct draft *draft, const char *mark)
 {
-    if (!map_get(&draft->done, deed))
+    if (!map_get(&draft->done, mark))
         return;
-    map_put(draft->arena, &draft->done, deed, NULL);
+    map_put(draft->arena, &draft->done, mark, NULL);
     draft->decision.post.done =
-        texts_without(draft->arena, &draft->decision.post.done, &(struct texts){.items = &deed, .count = 1});
+        texts_without(draft->arena, &draft->decision.post.done, &(struct texts){.items = &mark, .count = 1});
 }
 
 const char *draft_id(const struct draft *draft, const char *prefix, const char *format, ...)
@@ -66,7 +66,7 @@ void draft_effect(struct draft *draft, struct effect effect)
 
 bool draft_comment(struct draft *draft, const char *key, const char *text, const char *block)
 {
-    if (!draft->reading->trusted && !draft->event->handoff.id) {
+    if (!draft->reading->trusted && !event_is_internal(draft->event)) {
         const int64_t sent =
             draft->situation->facts.untrusted_replies_this_hour + draft->decision.untrusted_replies;
         if (sent >= draft->policy->limits.untrusted_replies_per_hour) {
@@ -89,6 +89,16 @@ const char *draft_redact(const struct draft *draft, const char *text)
     return redact_text(draft->arena, draft->policy->redactor, text);
 }
 
+static json_object *repeated_fields(const struct draft *draft)
+{
+    static const char *const keys[] = {"campaign_id", "run_id", "context"};
+    json_object *const block = draft->reading->meta.json;
+    json_object *const fields = block ? json_new_object(draft->arena) : NULL;
+    for (size_t i = 0; block && i < COUNT_OF(keys); i++)
+        json_put(fields, keys[i], json_at(block, keys[i]));
+    return redact_json(draft->arena, draft->policy->redactor, fields);
+}
+
 struct message draft_message(const struct draft *draft)
 {
     const struct reading *const reading = draft->reading;
@@ -101,8 +111,9 @@ struct message draft_message(const struct draft *draft)
         .from = reading->from,
         .title = reading->title_trusted || !reading->text_trusted ? draft_redact(draft, draft->event->title)
                                                                   : NULL,
-        .body = draft_redact(draft, text_or(post->body, "")),
-        .meta = redact_json(draft->arena, draft->policy->redactor, reading->meta.json),
+        .post = event_post_key(draft->arena, draft->event),
+        .hash = post->hash,
+        .meta = repeated_fields(draft),
         .trusted = reading->text_trusted,
     };
 }

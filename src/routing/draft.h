@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "routing/decide.h"
+#include "routing/decision.h"
 
 struct draft {
     struct arena *arena;
@@ -26,7 +26,7 @@ PRINTF_LIKE(2) void draft_note(struct draft *draft, const char *format, ...);
 /* True the first time that the event's post causes the thing named. */
 PRINTF_LIKE(2) bool draft_once(struct draft *draft, const char *format, ...);
 /* Lets the post cause it again. */
-void draft_forget(struct draft *draft, const char *deed);
+void draft_forget(struct draft *draft, const char *mark);
 
 /* An id that follows from the thread and the words alone. */
 PRINTF_LIKE(3) const char *draft_id(const struct draft *draft, const char *prefix, const char *format, ...);

@@ -31,6 +31,11 @@ enum effect_kind effect_kind_named(const char *name)
     return kind;
 }
 
+struct effect effect_folding(enum effect_kind kind, const char *text)
+{
+    return (struct effect){.kind = kind, .key = effect_types[kind].name, .text = text};
+}
+
 void effect_fold(struct arena *arena, struct effect *later, const struct effect *earlier)
 {
     struct texts add = texts_without(arena, &earlier->add, &later->remove);

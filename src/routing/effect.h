@@ -33,6 +33,12 @@ extern const struct effect_type effect_types[EFFECT_KIND_COUNT];
 /* EFFECT_KIND_COUNT if there is none. */
 enum effect_kind effect_kind_named(const char *name);
 
+/* The newest text of the post that a notice quotes. */
+struct quote {
+    const char *body; /* not redacted; NULL if it is pruned or deleted */
+    bool trusted, has_block;
+};
+
 struct effect {
     enum effect_kind kind;
     /* The same whenever the same cause is decided, so that even a restored store knows what it has sent. */
@@ -43,9 +49,14 @@ struct effect {
 
     const char *text;         /* the comment, notice, category, reason for closing, or node id to delete */
     struct texts add, remove; /* labels */
-    int64_t not_before;       /* by GitHub's clock, the comment is no older than this */
+    /* A notice lacks the text of the post that it quotes until it is sent: see notice_complete. */
+    int64_t quoted_thread;
+    const char *quoted_post;
+    int64_t not_before; /* by GitHub's clock, the comment is no older than this */
 };
 
+/* The effect of a kind that folds, which has its kind's name as its key. */
+struct effect effect_folding(enum effect_kind kind, const char *text);
 /* Makes a label change also do what an earlier, unsent one would have. */
 void effect_fold(struct arena *arena, struct effect *later, const struct effect *earlier);
 /* Adds what it is and whom it is for, but not its text, of which each caller shows its own part. */

@@ -3,8 +3,7 @@
 #include <inttypes.h>
 
 #include "base/digest.h"
-#include "post/comment.h"
-#include "routing/handoff/answers.h"
+#include "routing/handoff/subjects.h"
 
 enum {
     LONGEST_FINGERPRINT = 200,
@@ -37,9 +36,8 @@ static void find_writers(struct reader *reader, const struct thread *thread)
         texts_add(reader->arena, &reader->writers, login_or_ghost(event_post(event)->author));
     if (event_is(event, EVENT_EDITED) && !event->caller)
         texts_include(reader->arena, &reader->writers, login_or_ghost(event->sender));
-    if (event->comment.id || opens_thread(event) || event->body_edited || !event->opening.body ||
-        versions_find_editors(reader->arena, &thread->bodies,
-                              event_hash_text(reader->arena, event->opening.body), &reader->writers))
+    if (event->comment.id || opens_thread(event) || event->body_edited || !event->opening.hash ||
+        versions_find_editors(reader->arena, &thread->bodies, event->opening.hash, &reader->writers))
         return;
     texts_include(reader->arena, &reader->writers, event->editor);
     reader->reading.editor_unknown = !event->editor;
@@ -71,18 +69,14 @@ void reading_learn_versions(struct arena *arena, const struct event *event, stru
     if (opens_thread(event) || event->title_edited)
         versions_add(arena, &thread->titles, (struct version){thread->title_hash, editor});
     if (opens_thread(event) || event->body_edited)
-        versions_add(arena, &thread->bodies,
-                     (struct version){event_hash_text(arena, event->opening.body), editor});
+        versions_add(arena, &thread->bodies, (struct version){event->opening.hash, editor});
 }
 
 static bool title_is_trusted(const struct reader *reader, const struct thread *thread)
 {
     const struct event *const event = reader->event;
-    /* The body is judged apart, so it need not be hashed. */
-    struct event titled = *event;
-    titled.opening.body = NULL;
     struct thread informed = *thread;
-    reading_learn_versions(reader->arena, &titled, &informed);
+    reading_learn_versions(reader->arena, event, &informed);
     return (event->caller && opens_thread(event)) ||
            reading_trusts_title(reader->policy, &informed, event->opening.author, informed.title_hash);
 }
@@ -150,7 +144,7 @@ static bool is_misplaced_answer(const struct reader *reader, const struct thread
                                 const struct meta *meta)
 {
     const struct agent *const agent = policy_agent(reader->policy, meta->from);
-    if (!agent || meta->type < MESSAGE_ACKNOWLEDGE || !event_brings_text(reader->event) ||
+    if (!agent || !meta_is_answer(meta->type) || !event_brings_text(reader->event) ||
         who_may_not_speak_as(reader, agent->name) ||
         !(reader->event->caller || texts_has(&agent->logins, event_post(reader->event)->author)))
         return false;
@@ -229,10 +223,10 @@ static void inherit_severity(const struct reader *reader, const struct thread *t
         .handoff_id = reading->meta.handoff_id,
         .fingerprints = reading->meta.fingerprints,
     };
-    const struct texts ids = answers_subjects(reader->arena, thread, &answer);
-    ARRAY_EACH (id, &ids) {
-        const char *const priority = thread_handoff(thread, *id)->priority;
-        if (id == ids.items || severity_rank(priority) < severity_rank(finding->severity))
+    const struct handoffs subjects = subjects_find(reader->arena, thread, &answer, &(bool){false});
+    ARRAY_EACH (subject, &subjects) {
+        const char *const priority = (*subject)->priority;
+        if (subject == subjects.items || severity_rank(priority) < severity_rank(finding->severity))
             finding->severity = priority;
     }
 }
@@ -248,7 +242,7 @@ static void read_findings(struct reader *reader, const struct thread *thread)
                         event_post(reader->event)->id);
         *ARRAY_ADD(arena, &reading->findings) = finding_of_post(arena, &reading->meta, finding_title(reader),
                                                                 digest_of_text(arena, identity, 64));
-        if (reading->meta.type >= MESSAGE_ACKNOWLEDGE && !reading->meta.severity)
+        if (meta_is_answer(reading->meta.type) && !reading->meta.severity)
             inherit_severity(reader, thread, reading->findings.items);
     } else if (!findings_of_report(arena, &reading->meta, reading->outline,
                                    reader->policy->limits.findings_per_post, &reading->findings, &error)) {
@@ -267,28 +261,40 @@ static void read_findings(struct reader *reader, const struct thread *thread)
 }
 
 /* A discussion that an agent makes or edits through a tool is routed as the agent's, not by its webhook. */
-static bool echoes_tool(struct arena *arena, const struct event *event, const struct thread *thread)
+static bool echoes_tool(const struct event *event, const struct thread *thread)
 {
-    if (event->comment.id)
-        return false;
-    return (thread->creator && event->title_edited && !event->body_edited) ||
-           comment_effect(arena, COMMENT_NO_THREAD, text_or(event->opening.body, ""));
+    return !event->comment.id &&
+           (event->opening.marker || (thread->creator && event->title_edited && !event->body_edited));
 }
 
-struct reading reading_of(struct arena *arena, const struct policy *policy, const struct event *event,
+const char *reading_own_effect(const struct event *event, const char *own_login)
+{
+    const bool may_be_own =
+        !event->caller && (!own_login || text_equal_nocase(event->comment.author, own_login));
+    return may_be_own ? event->comment.marker : NULL;
+}
+
+bool reading_is_by_router(const struct event *event, const char *own_login)
+{
+    return own_login && !event->caller && text_equal_nocase(event->sender, own_login);
+}
+
+struct reading reading_of(struct arena *arena, const struct policy *policy, const struct event *unsealed,
                           const struct thread *thread, const char *own_login)
 {
+    struct event sealed = *unsealed;
+    event_seal(arena, &sealed);
+    const struct event *const event = &sealed;
     struct reader reader = {.arena = arena, .policy = policy, .event = event};
     struct reading *const reading = &reader.reading;
     const struct post *const post = event_post(event);
-    if (event->handoff.id)
+    if (event_is_internal(event))
         return *reading;
 
-    if (event->comment.id && !event->caller && (!own_login || text_equal_nocase(post->author, own_login)))
-        reading->own_effect = comment_effect(arena, event->opening.id, text_or(post->body, ""));
+    reading->own_effect = reading_own_effect(event, own_login);
     reading->own_for_certain = reading->own_effect && own_login && event_brings_text(event);
-    reading->own_action = own_login && !event->caller && text_equal_nocase(event->sender, own_login) &&
-                          (!event_brings_text(event) || echoes_tool(arena, event, thread));
+    reading->own_action =
+        reading_is_by_router(event, own_login) && (!event_brings_text(event) || echoes_tool(event, thread));
     if (reading->own_effect || reading->own_action)
         return *reading;
 

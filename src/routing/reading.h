@@ -30,6 +30,10 @@ struct reading {
 struct reading reading_of(struct arena *arena, const struct policy *policy, const struct event *event,
                           const struct thread *thread, const char *own_login);
 
+/* Of a sealed event: the effect that its comment was sent as, if the router may have written it. */
+const char *reading_own_effect(const struct event *event, const char *own_login);
+bool reading_is_by_router(const struct event *event, const char *own_login);
+
 /* Notes in the thread who wrote the title and the opening post, where the event says so. */
 void reading_learn_versions(struct arena *arena, const struct event *event, struct thread *thread);
 bool reading_trusts_title(const struct policy *policy, const struct thread *thread, const char *author,

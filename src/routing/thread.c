@@ -38,6 +38,7 @@ static const struct member thread_members[] = {
     MEMBER("reopened_at", thread, reopened_at, MEMBER_NUMBER),
     MEMBER("closing", thread, closing, MEMBER_FLAG),
     MEMBER("gone", thread, gone, MEMBER_FLAG),
+    MEMBER("deleted", thread, deleted, MEMBER_FLAG),
     MEMBER("stopped", thread, stopped, MEMBER_FLAG),
     MEMBER("severity", thread, severity, MEMBER_TEXT),
     MEMBER("severity_at", thread, severity_at, MEMBER_NUMBER),
@@ -49,7 +50,6 @@ const struct shape thread_shape = SHAPE(thread, thread_members);
 
 static const struct member post_memory_members[] = {
     MEMBER("edited_at", post_memory, edited_at, MEMBER_NUMBER),
-    MEMBER("version", post_memory, version, MEMBER_TEXT),
     MEMBER("replaced", post_memory, replaced, MEMBER_TEXTS),
     MEMBER("deleted", post_memory, deleted, MEMBER_FLAG),
     MEMBER("done", post_memory, done, MEMBER_TEXTS),

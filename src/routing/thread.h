@@ -25,8 +25,18 @@ struct tally {
     int64_t count;
 };
 
+/* How much of a thread's handoffs is loaded. */
+enum thread_detail {
+    DETAIL_NONE,
+    DETAIL_SUBJECT, /* all of them, but the findings of only the one that the event is about */
+    DETAIL_ALL,
+};
+
 struct thread {
-    int64_t id;
+    int64_t key; /* the store's, which stands for the repository's id and the number */
+    enum thread_detail detail;
+
+    int64_t id; /* GitHub's, of the opening post. Markers and handoff ids follow from it */
     const char *node_id;
     const char *repository;
     int64_t repository_id, installation, number;
@@ -39,22 +49,30 @@ struct thread {
     int64_t closed_at, reopened_at; /* by GitHub's clock */
     bool closing;                   /* a rule is closing it, which cancels nothing */
     bool gone;                      /* deleted or transferred */
-    bool stopped;                   /* it has reached a limit, and been escalated for that */
-    const char *severity;           /* set by a label */
+    bool deleted;
+    bool stopped;         /* it has reached a limit, and been escalated for that */
+    const char *severity; /* set by a label */
     int64_t severity_at;
 
     struct texts labels; /* those that follow from its handoffs, as last asked of GitHub */
     ARRAY(struct tally) tallies;
     ARRAY(struct answer) early_answers; /* they may have outrun their handoff */
 
-    ARRAY(struct handoff *) handoffs; /* oldest first; stored apart */
+    struct handoffs handoffs; /* oldest first; stored apart */
 };
 extern const struct shape thread_shape;
 
+/* The newest version of a post's text, which is what notices quote. */
+struct post_version {
+    const char *hash;
+    int64_t at;
+    bool trusted, has_block; /* the block only if it was read */
+};
+
 struct post_memory {
-    int64_t edited_at;     /* of the newest edit */
-    const char *version;   /* the hash of its body */
-    struct texts replaced; /* the hashes of the bodies that the edits of that second replaced */
+    struct post_version newest; /* stored apart */
+    int64_t edited_at;          /* of the newest edit */
+    struct texts replaced;      /* the hashes of the bodies that the edits of that second replaced */
     bool deleted;
     struct texts done; /* what the post has already caused */
 };

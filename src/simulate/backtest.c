@@ -2,225 +2,181 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "store/journal.h"
+#include "store/replicas.h"
 
 enum {
-    MOST_WORKERS = 4,
-    IDS_PER_CLAIM = 512,
-    EVENTS_PER_READ = 64,
+    EVENTS_PER_READ = 256
+};
+
+/* What the store has of one thread. */
+struct source_thread {
+    const char *name;
+    int64_t
+        key; /* in both simulations, which meet the threads in the same order; 0 if nothing was replayed */
+    int64_t last_event; /* 0 if it had none in the period */
+    bool partial;
 };
 
 struct job {
-    const struct backtest_request *request;
-    const char *own_login;
-    int64_t first_id, last_id;
-
-    pthread_mutex_t lock; /* over the rest */
-    int64_t next_id;      /* ranges are handed out from the newest down */
     struct arena *arena;
+    const struct backtest_request *request;
     struct backtest *result;
-    bool failed;
-    struct error *error;
+    struct db *db;
+    struct contender contenders[SIDE_COUNT];
+    struct map threads_by_key;
+    ARRAY(struct source_thread *) threads;
+    struct entries batch;
+    int64_t until;
 };
 
-struct range {
-    int64_t from, to;
-    size_t room; /* for changed threads in the list */
-};
-
-static bool claim(struct job *job, struct range *range)
+static struct source_thread *thread_of(struct job *job, const struct entry *entry)
 {
-    pthread_mutex_lock(&job->lock);
-    const bool more = !job->failed && job->next_id >= job->first_id;
-    if (more) {
-        const size_t most = job->request->most_listed;
-        *range = (struct range){MAX(job->next_id - IDS_PER_CLAIM + 1, job->first_id), job->next_id,
-                                most - MIN(most, job->result->changed.count)};
-        job->next_id = range->from - 1;
-        if (job->request->progress)
-            job->request->progress(100 * (job->last_id - range->to) / (job->last_id - job->first_id + 1));
+    SCOPED_ARENA(scratch);
+    struct source_thread *thread = map_get(&job->threads_by_key, text_number(scratch, entry->thread_key));
+    if (!thread) {
+        thread = *ARRAY_ADD(job->arena, &job->threads) = ARENA_NEW(job->arena, struct source_thread);
+        map_put(job->arena, &job->threads_by_key, text_number(job->arena, entry->thread_key), thread);
     }
-    pthread_mutex_unlock(&job->lock);
-    return more;
+    return thread;
 }
 
-static void fail(struct job *job, const struct error *error)
+/* Counts it, and says whether it is to be replayed. A simulation makes the router's own events for itself. */
+static bool admit(struct job *job, struct arena *arena, struct entry *entry)
 {
-    pthread_mutex_lock(&job->lock);
-    job->failed = true;
-    *job->error = *error;
-    pthread_mutex_unlock(&job->lock);
-}
-
-/* Each read is a transaction of its own, so that a running router's log is never held back. */
-static bool read_rows(struct db *db, struct arena *arena, const char *name, struct values values,
-                      struct rows *rows, struct error *error)
-{
-    db_begin(db);
-    *rows = db_query(db, arena, name, values);
-    return db_commit(db, error);
-}
-
-static void feed(const struct job *job, struct comparison *comparison, const struct row *row,
-                 struct backtest_counts *counts)
-{
-    /* The simulation makes the router's own events for itself. Pruning may just have deleted one. */
-    if (!row->found || text_equal(row_text(row, "source"), SOURCE_ROUTER))
-        return;
-    SCOPED_ARENA(arena);
-    const int64_t time = row_number(row, "received_at");
-    const bool counted = time >= job->request->since;
-    const char *const data = row_text(row, "data");
-    struct event event;
-    struct error ignored;
-    if (!data || text_equal(row_text(row, "outcome"), "parked") ||
-        !event_parse(arena, data, &event, &ignored)) {
-        *(data ? &counts->skipped : &counts->pruned) += counted;
-        counts->partial_threads = 1;
-        return;
-    }
-    *(counted ? &counts->events : &counts->earlier) += 1;
-    comparison_feed(comparison, &event, time);
-}
-
-static void add_thread(struct job *job, struct range *range, const struct row *thread,
-                       const struct backtest_counts *counts, const struct deeds *deeds)
-{
-    struct backtest *const result = job->result;
-    struct changed_thread changed = {.last_event = row_number(thread, "id")};
-    bool differs = false;
-    pthread_mutex_lock(&job->lock);
-    ARRAY_EACH (deed, deeds) {
-        if ((*deed)->kind < DEED_STATE)
-            deeds_add(job->arena, &result->totals, *deed);
-        differs |= deed_differs(*deed);
-        if (range->room && deed_differs(*deed))
-            deeds_add(job->arena, &changed.deeds, *deed);
-    }
-    if (changed.deeds.count) {
-        changed.name = text_copy(job->arena, row_text(thread, "thread"));
-        deeds_sort(&changed.deeds);
-        *ARRAY_ADD(job->arena, &result->changed) = changed;
-        range->room--;
-    }
-    const bool replayed = counts->events || counts->earlier;
-    result->counts.events += counts->events;
-    result->counts.earlier += counts->earlier;
-    result->counts.pruned += counts->pruned;
-    result->counts.skipped += counts->skipped;
-    result->counts.threads += replayed;
-    result->counts.partial_threads += replayed && counts->partial_threads;
-    result->counts.changed_threads += differs;
-    pthread_mutex_unlock(&job->lock);
-}
-
-static bool replay_thread(struct job *job, struct db *db, struct range *range, const struct row *thread,
-                          struct error *error)
-{
-    SCOPED_ARENA(arena);
-    struct comparison *const comparison =
-        comparison_new(arena, job->request->policies, job->own_login, job->request->since);
-    struct backtest_counts counts = {0};
-    struct rows ids;
-    if (!read_rows(db, arena, "backtest_event_ids", VALUES(row_number(thread, "thread_id"), job->last_id),
-                   &ids, error))
+    struct backtest_counts *const counts = &job->result->counts;
+    struct source_thread *const thread = thread_of(job, entry);
+    const bool counted = entry->received_at >= job->request->since;
+    job->until = MAX(job->until, entry->received_at);
+    thread->last_event = counted ? entry->id : thread->last_event;
+    if (!text_equal(thread->name, entry->thread))
+        thread->name = text_copy(job->arena, entry->thread);
+    if (!entry->id || text_equal(entry->source, SOURCE_ROUTER))
         return false;
-    int64_t until = 0;
-    for (size_t next = 0; next < ids.count;) {
-        SCOPED_ARENA(page);
-        struct rows rows = {0};
-        db_begin(db);
-        for (; next < ids.count && rows.count < EVENTS_PER_READ; next++)
-            *ARRAY_ADD(page, &rows) =
-                db_first(db, page, "backtest_event", VALUES(row_number(&ids.items[next], "id")));
-        if (!db_commit(db, error))
-            return false;
-        ARRAY_EACH (row, &rows) {
-            feed(job, comparison, row, &counts);
-            until = MAX(until, row_number(row, "received_at"));
-        }
-    }
-    add_thread(job, range, thread, &counts, comparison_finish(comparison, until));
-    return true;
+    const bool pruned = entry->pruned || !journal_load_text(job->db, arena, entry);
+    const bool usable = !pruned && !entry->damage && !text_equal(entry->outcome, OUTCOME_PARKED);
+    *(pruned ? &counts->pruned : usable ? &counts->events : &counts->skipped) += counted;
+    counts->earlier += usable && !counted;
+    thread->partial |= !usable;
+    return usable;
 }
 
-static bool replay_range(struct job *job, struct db *db, struct range *range, struct error *error)
+static void *feed_new_side(void *context)
 {
-    SCOPED_ARENA(arena);
-    struct rows threads;
-    if (!read_rows(db, arena, "backtest_threads", VALUES(range->from, range->to, job->last_id), &threads,
-                   error))
-        return false;
-    ARRAY_EACH (thread, &threads)
-        if (!replay_thread(job, db, range, thread, error))
-            return false;
-    return true;
-}
-
-static void *work(void *context)
-{
-    struct job *const job = context;
-    struct error error;
-    struct db *const db = db_open(job->request->store, DB_READER, &error);
-    bool sound = db != NULL;
-    for (struct range range; sound && claim(job, &range);)
-        sound = replay_range(job, db, &range, &error);
-    if (!sound)
-        fail(job, &error);
-    db_close(db);
+    const struct job *const job = context;
+    ARRAY_EACH (entry, &job->batch)
+        simulation_feed(job->contenders[SIDE_NEW].simulation, &entry->event, entry->received_at);
     return NULL;
 }
 
-static bool survey(struct job *job)
+/* Ends the transaction in which the entries were read, so that a running router's log is never held back. */
+static bool replay(struct job *job, struct arena *arena, const struct entries *entries, struct error *error)
 {
-    struct db *const db = db_open(job->request->store, DB_READER, job->error);
-    if (!db)
+    job->batch = (struct entries){0};
+    ARRAY_EACH (each, entries) {
+        struct entry entry = *each;
+        if (admit(job, arena, &entry))
+            *ARRAY_ADD(arena, &job->batch) = entry;
+    }
+    if (!db_commit(job->db, error))
         return false;
-    db_begin(db);
-    const struct row window = db_first(db, job->arena, "backtest_window", VALUES(job->request->since));
-    const struct row router = db_first(db, job->arena, "about_store", NO_VALUES);
-    const bool read = db_commit(db, job->error);
-    job->own_login = row_text(&router, "own_login");
-    job->next_id = job->last_id = row_number(&window, "last_id");
-    job->first_id = row_number(&window, "first_id");
-    if (!job->first_id)
-        job->first_id = job->last_id + 1;
-    db_close(db);
-    return read;
+    pthread_t other;
+    if (pthread_create(&other, NULL, feed_new_side, job) != 0)
+        return FAIL(error, "cannot start a thread");
+    ARRAY_EACH (entry, &job->batch) {
+        const int64_t key =
+            simulation_feed(job->contenders[SIDE_CURRENT].simulation, &entry->event, entry->received_at);
+        thread_of(job, entry)->key = key ? key : thread_of(job, entry)->key;
+    }
+    pthread_join(other, NULL);
+    return true;
+}
+
+static bool replay_all(struct job *job, struct error *error)
+{
+    db_begin(job->db);
+    const char *const own_login = store_state(job->db, job->arena).own_login;
+    const int64_t last_turn = journal_extent(job->db).last_turn;
+    const struct entries undecided = journal_undecided(job->db, job->arena, UNLIMITED);
+    for (enum side side = SIDE_CURRENT; side < SIDE_COUNT; side++)
+        contender_start(&job->contenders[side], job->request->policies[side], own_login);
+    bool sound = db_commit(job->db, error);
+    for (int64_t turn = 0; sound && turn < last_turn;) {
+        SCOPED_ARENA(arena);
+        if (job->request->progress)
+            job->request->progress(100 * turn / last_turn);
+        db_begin(job->db);
+        struct entries entries = journal_decided(job->db, arena, turn, EVENTS_PER_READ);
+        while (entries.count && entries.items[entries.count - 1].turn > last_turn)
+            entries.count--;
+        turn = entries.count ? entries.items[entries.count - 1].turn : last_turn;
+        sound = replay(job, arena, &entries, error);
+    }
+    for (size_t at = 0; sound && at < undecided.count; at += EVENTS_PER_READ) {
+        SCOPED_ARENA(arena);
+        db_begin(job->db);
+        sound = replay(
+            job, arena,
+            &(struct entries){undecided.items + at, MIN(undecided.count - at, (size_t)EVENTS_PER_READ), 0},
+            error);
+    }
+    for (enum side side = SIDE_CURRENT; sound && side < SIDE_COUNT; side++) {
+        simulation_advance(job->contenders[side].simulation, job->until);
+        sound = simulation_end(job->contenders[side].simulation, error);
+    }
+    return sound;
+}
+
+static void compare_thread(struct job *job, const struct source_thread *thread)
+{
+    SCOPED_ARENA(scratch);
+    struct backtest *const result = job->result;
+    const bool has_room = result->changed.count < job->request->most_listed;
+    struct changed_thread changed = {.name = thread->name};
+    struct consequences both = {0};
+    for (enum side side = SIDE_CURRENT; side < SIDE_COUNT; side++)
+        ARRAY_EACH (consequence, contender_thread(&job->contenders[side], thread->key))
+            consequences_add(scratch, &both, *consequence);
+    bool differs = false;
+    ARRAY_EACH (consequence, &both) {
+        if (consequence_is_totalled((*consequence)->kind))
+            consequences_add(job->arena, &result->totals, *consequence);
+        differs |= consequence_differs(*consequence);
+        if (has_room && consequence_differs(*consequence))
+            consequences_add(job->arena, &changed.consequences, *consequence);
+    }
+    consequences_sort(&changed.consequences);
+    if (changed.consequences.count)
+        *ARRAY_ADD(job->arena, &result->changed) = changed;
+    const bool counts = thread->last_event || both.count;
+    result->counts.threads += counts;
+    result->counts.partial_threads += counts && thread->partial;
+    result->counts.changed_threads += differs;
 }
 
 static int newest_first(const void *left, const void *right)
 {
-    const struct changed_thread *const a = left, *const b = right;
+    const struct source_thread *const a = *(struct source_thread *const *)left,
+                                      *const b = *(struct source_thread *const *)right;
     return (a->last_event < b->last_event) - (a->last_event > b->last_event);
 }
 
 bool backtest_run(struct arena *arena, const struct backtest_request *request, struct backtest *result,
                   struct error *error)
 {
+    SCOPED_ARENA(current);
+    SCOPED_ARENA(proposed);
+    struct job job = {arena, request, result, db_open(request->store, DB_READER, error),
+                      .contenders = {{current, SIDE_CURRENT, .since = request->since},
+                                     {proposed, SIDE_NEW, .since = request->since}}};
     *result = (struct backtest){0};
-    struct job job = {.request = request,
-                      .lock = PTHREAD_MUTEX_INITIALIZER,
-                      .arena = arena,
-                      .result = result,
-                      .error = error};
-    if (!survey(&job))
-        return false;
-
-    const long workers = MIN(sysconf(_SC_NPROCESSORS_ONLN), MOST_WORKERS);
-    pthread_t others[MOST_WORKERS];
-    long started = 0;
-    while (started + 1 < workers && pthread_create(&others[started], NULL, work, &job) == 0)
-        started++;
-    work(&job);
-    while (started > 0)
-        pthread_join(others[--started], NULL);
-
-    deeds_sort(&result->totals);
-    if (result->changed.count)
-        qsort(result->changed.items, result->changed.count, sizeof *result->changed.items, newest_first);
-    result->changed.count = MIN(result->changed.count, request->most_listed);
-    return !job.failed;
+    const bool replayed = job.db && replay_all(&job, error);
+    db_close(job.db);
+    if (job.threads.count)
+        qsort((void *)job.threads.items, job.threads.count, sizeof *job.threads.items, newest_first);
+    ARRAY_EACH (thread, &job.threads)
+        if ((*thread)->key)
+            compare_thread(&job, *thread);
+    consequences_sort(&result->totals);
+    return replayed;
 }

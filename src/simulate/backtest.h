@@ -1,4 +1,5 @@
-/* Replays a store's events under two policies, thread by thread, on all processors and in bounded memory. */
+/* Replays all of a store's events, in the order in which they were decided, under two policies side by side.
+ */
 #pragma once
 
 #include "simulate/comparison.h"
@@ -8,13 +9,12 @@ struct backtest_request {
     const struct policy *policies[SIDE_COUNT];
     int64_t since;
     size_t most_listed;
-    void (*progress)(int64_t percent); /* may be NULL; called from any thread, one at a time */
+    void (*progress)(int64_t percent); /* may be NULL */
 };
 
 struct changed_thread {
-    int64_t last_event;
     const char *name;
-    struct deeds deeds; /* those that differ */
+    struct consequences consequences; /* those that differ */
 };
 
 struct backtest_counts {
@@ -27,7 +27,7 @@ struct backtest_counts {
 
 struct backtest {
     struct backtest_counts counts;
-    struct deeds totals;
+    struct consequences totals;
     ARRAY(struct changed_thread) changed; /* the most recently active first */
 };
 

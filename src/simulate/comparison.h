@@ -1,4 +1,4 @@
-/* Feeds one thread's events to two policies, and counts what each of them does. */
+/* Counts what a policy does in each thread, so that two can be compared. */
 #pragma once
 
 #include "base/map.h"
@@ -10,50 +10,58 @@ enum side {
     SIDE_COUNT,
 };
 
-enum deed_kind {
-    DEED_RULE,
-    DEED_SHADOW_RULE,
-    DEED_HANDOFF,
-    DEED_ESCALATION,
-    DEED_UNROUTED,
-    DEED_REFUSAL,
-    /* The rest are details of a thread, and are not added up. */
-    DEED_STATE,
-    DEED_LABEL,
-    DEED_UNLABEL,
-    DEED_MOVE,
-    DEED_CLOSE,
-    DEED_REPLY,
-    DEED_NOTICE,
+enum consequence_kind {
+    CONSEQUENCE_RULE,
+    CONSEQUENCE_SHADOW_RULE,
+    CONSEQUENCE_HANDOFF,
+    CONSEQUENCE_ESCALATION,
+    CONSEQUENCE_UNROUTED,
+    CONSEQUENCE_REFUSAL,
+    CONSEQUENCE_STATE,
+    CONSEQUENCE_LABEL,
+    CONSEQUENCE_UNLABEL,
+    CONSEQUENCE_MOVE,
+    CONSEQUENCE_CLOSE,
+    CONSEQUENCE_REPLY,
+    CONSEQUENCE_NOTICE,
 };
-extern const char *const deed_kind_names[];
+extern const char *const consequence_kind_names[];
+
+/* Else it is a detail of one thread. */
+bool consequence_is_totalled(enum consequence_kind kind);
 
 /* It holds nothing of a post's text. */
-struct deed {
-    enum deed_kind kind;
+struct consequence {
+    enum consequence_kind kind;
     const char *name; /* the rule, agent, label and so on; may be "" */
     int64_t counts[SIDE_COUNT];
     uint64_t contents[SIDE_COUNT]; /* a hash of a reply's text, or of a handoff's findings and terms */
 };
 
 /* Zeroed, it is empty. */
-struct deeds {
-    struct deed **items;
+struct consequences {
+    struct consequence **items;
     size_t count, capacity;
     struct map index;
 };
 
-/* Adds a copy to the list, or its counts to the deed of that kind and name. */
-void deeds_add(struct arena *arena, struct deeds *deeds, const struct deed *deed);
+/* Adds a copy to the list, or its counts to the consequence of that kind and name. */
+void consequences_add(struct arena *arena, struct consequences *consequences,
+                      const struct consequence *consequence);
 /* By kind and name. */
-void deeds_sort(struct deeds *deeds);
-bool deed_differs(const struct deed *deed);
+void consequences_sort(struct consequences *consequences);
+bool consequence_differs(const struct consequence *consequence);
 
-struct comparison;
+/* One policy in a simulation. Only one thread at a time may use it and its arena. */
+struct contender {
+    struct arena *arena;
+    enum side side;
+    int64_t since; /* what happens before is not counted */
+    struct simulation *simulation;
+    ARRAY(struct consequences) threads; /* by their keys in the simulation */
+    int64_t thread_key;                 /* of the present decision */
+};
 
-/* It lives as long as the arena. What happens before the time `since` is not counted. */
-struct comparison *comparison_new(struct arena *arena, const struct policy *const policies[SIDE_COUNT],
-                                  const char *own_login, int64_t since);
-void comparison_feed(struct comparison *comparison, const struct event *event, int64_t time);
-/* Runs the clocks up to a time. */
-const struct deeds *comparison_finish(struct comparison *comparison, int64_t until);
+/* Set the first three members before. */
+void contender_start(struct contender *contender, const struct policy *policy, const char *own_login);
+struct consequences *contender_thread(struct contender *contender, int64_t key);

@@ -6,57 +6,42 @@
 struct explainer {
     struct arena *arena;
     struct simulation *simulation;
-    const struct event *event;
     json_object *explanation;
 };
 
-/* The simulation makes these events by itself. */
-static bool is_timed(const struct event *event)
-{
-    return event_is(event, EVENT_DEADLINE) || event_is(event, EVENT_ROOM);
-}
-
-static bool stands_for(const struct event *decided, const struct event *wanted)
-{
-    return decided == wanted || (is_timed(wanted) && decided->type == wanted->type &&
-                                 text_equal(decided->handoff.id, wanted->handoff.id));
-}
-
-/* Deciding the one event twice is cheaper than tracing them all. */
-static void observe(void *context, const struct simulation_step *step)
+static void observe(void *context, const struct step *step)
 {
     struct explainer *const explainer = context;
-    if (!stands_for(step->situation->event, explainer->event))
-        return;
-    struct trace trace = {0};
-    const struct decision decision = decide(step->arena, step->situation, &trace);
-    explainer->explanation = explanation_of(
-        explainer->arena, &(struct simulation_step){step->arena, step->situation, &decision, &trace});
+    explainer->explanation = explanation_of(explainer->arena, explainer->simulation, step);
 }
 
-struct explainer *explainer_new(struct arena *arena, const struct policy *policy, const char *own_login,
-                                const struct event *event)
+struct explainer *explainer_new(struct arena *arena, const struct policy *policy, const char *own_login)
 {
     struct explainer *const explainer = ARENA_NEW(arena, struct explainer);
-    const struct simulation_setup setup = {
-        .policy = policy, .own_login = own_login, .observe = observe, .context = explainer};
-    *explainer =
-        (struct explainer){.arena = arena, .simulation = simulation_new(arena, setup), .event = event};
+    *explainer = (struct explainer){arena, simulation_new(arena, policy, own_login), json_new_object(arena)};
     return explainer;
 }
 
-void explainer_recall(struct explainer *explainer, const struct event *earlier, int64_t time)
+void explainer_recall(struct explainer *explainer, const struct entry *earlier)
 {
-    if (!is_timed(earlier))
-        simulation_feed(explainer->simulation, earlier, time);
+    if (earlier->id)
+        simulation_replay(explainer->simulation, earlier);
+    else
+        simulation_feed(explainer->simulation, &earlier->event, earlier->decided_at);
 }
 
-json_object *explainer_finish(struct explainer *explainer, int64_t time)
+json_object *explainer_finish(struct explainer *explainer, const struct entry *entry)
 {
-    simulation_advance(explainer->simulation, time);
-    if (!explainer->explanation)
-        simulation_feed(explainer->simulation, explainer->event, time);
+    struct simulation *const simulation = explainer->simulation;
+    struct error error;
+    simulation_advance(simulation, entry->decided_at);
+    simulation->engine.observe = observe;
+    simulation->engine.context = explainer;
+    simulation->engine.traced = true;
+    simulation_replay(simulation, entry);
     json_object *const caveats = json_put_array(explainer->explanation, "caveats");
+    if (!simulation_end(simulation, &error))
+        json_put_string(caveats, NULL, error.message);
     const int64_t untraced = json_number_at(explainer->explanation, "untraced_findings");
     if (untraced)
         json_put_string(caveats, NULL,
@@ -91,10 +76,9 @@ static void put_public(struct arena *arena, const struct policy *policy, const c
     const char *stranger = "a-stranger";
     while (policy_trusts(policy, stranger))
         stranger = text_format(arena, "%s-2", stranger);
-    struct event *const theirs = ARENA_NEW(arena, struct event);
-    *theirs = *event;
-    theirs->sender = theirs->opening.author = stranger;
-    json_object *const public = explainer_finish(explainer_new(arena, policy, own_login, theirs), time);
+    struct entry theirs = {*event, .decided_at = time};
+    theirs.event.sender = theirs.event.opening.author = stranger;
+    json_object *const public = explainer_finish(explainer_new(arena, policy, own_login), &theirs);
     const char *const author = event->opening.author;
     if (!text_equal(result_of(arena, explanation, stranger, author),
                     result_of(arena, public, stranger, author)))
@@ -104,7 +88,8 @@ static void put_public(struct arena *arena, const struct policy *policy, const c
 json_object *explainer_alone(struct arena *arena, const struct policy *policy, const char *own_login,
                              const struct event *event, bool author_assumed, int64_t time)
 {
-    json_object *const explanation = explainer_finish(explainer_new(arena, policy, own_login, event), time);
+    json_object *const explanation = explainer_finish(explainer_new(arena, policy, own_login),
+                                                      &(struct entry){*event, .decided_at = time});
     if (!author_assumed)
         return explanation;
     json_put_bool(json_at(explanation, "event"), "author_assumed", true);

@@ -1,5 +1,7 @@
 #include "simulate/explanation.h"
 
+#include "routing/handoff/notice.h"
+
 /* The first few different texts of many. */
 struct examples {
     struct texts texts;
@@ -100,7 +102,7 @@ static void put_findings(struct arena *arena, const struct findings *findings,
     }
 }
 
-static void put_trace(struct arena *arena, const struct simulation_step *step, json_object *result)
+static void put_trace(struct arena *arena, const struct step *step, json_object *result)
 {
     const struct policy *const policy = step->situation->policy;
     const struct findings *const findings = &step->situation->reading->findings;
@@ -186,7 +188,7 @@ static void put_reading(const struct situation *situation, json_object *result)
     json_put_string(block, "remark", reading->remark);
 }
 
-json_object *explanation_of(struct arena *arena, const struct simulation_step *step)
+json_object *explanation_of(struct arena *arena, const struct simulation *simulation, const struct step *step)
 {
     SCOPED_ARENA(scratch);
     const struct situation *const situation = step->situation;
@@ -200,8 +202,12 @@ json_object *explanation_of(struct arena *arena, const struct simulation_step *s
     ARRAY_EACH (effect, &step->decision->effects) {
         json_object *const object = json_put_object(effects, NULL);
         effect_to_json(effect, object);
+        const struct quote quote =
+            threads_quote(simulation->engine.db, scratch, effect->quoted_thread, effect->quoted_post);
         json_object *const notice =
-            effect_types[effect->kind].is_notice ? json_parse_or_null(scratch, effect->text) : NULL;
+            effect_types[effect->kind].is_notice
+                ? json_parse_or_null(scratch, notice_complete(scratch, situation->policy, effect, &quote))
+                : NULL;
         json_put(object, "notice", notice);
         json_put_string(object, "text", notice ? NULL : effect->text);
     }

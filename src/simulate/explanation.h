@@ -1,4 +1,4 @@
-/* Why a decision came out as it did, as JSON. docs/admin.md describes the members. */
+/* Why a decision came out as it did, as JSON. docs/reference/api.md describes the members. */
 #pragma once
 
 #include "simulate/simulation.h"
@@ -7,4 +7,5 @@
  * The step must be of a traced simulation. The result is redacted, and outlives the step. Findings with the
  * same result at a rule share an entry, so each rule has only a few, however many findings there are.
  */
-json_object *explanation_of(struct arena *arena, const struct simulation_step *step);
+json_object *explanation_of(struct arena *arena, const struct simulation *simulation,
+                            const struct step *step);

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "simulate/explanation.h"
 #include "simulate/sample.h"
+#include "store/handoffs.h"
 
 /* 2026-01-01: a test gives the same result on any day. */
 #define START INT64_C(1767225600000)
@@ -17,8 +18,8 @@ struct trial {
     struct arena *arena;
     const struct policy *policy;
     struct simulation *simulation;
-    ARRAY(struct event)
-    threads; /* each as its next discussion.* event would describe it; its id is its number */
+    /* Each as its next discussion.* event would describe it. Its id is its number. */
+    ARRAY(struct event) threads;
     int64_t comments;
 
     /* Of the present step. */
@@ -57,7 +58,7 @@ static void apply(struct arena *arena, struct event *thread, const struct effect
     thread->closed |= effect->kind == EFFECT_CLOSE;
 }
 
-static void see_decision(struct trial *trial, const struct simulation_step *step)
+static void see_decision(struct trial *trial, const struct step *step)
 {
     const struct decision *const decision = step->decision;
     ARRAY_EACH (rule, &decision->ruling.rules)
@@ -77,11 +78,11 @@ static void see_decision(struct trial *trial, const struct simulation_step *step
     }
 }
 
-static void observe(void *context, const struct simulation_step *step)
+static void observe(void *context, const struct step *step)
 {
     struct trial *const trial = context;
     const struct decision *const decision = step->decision;
-    json_put(trial->explanations, NULL, explanation_of(trial->arena, step));
+    json_put(trial->explanations, NULL, explanation_of(trial->arena, trial->simulation, step));
     ARRAY_EACH (effect, &decision->effects)
         apply(trial->arena, &trial->threads.items[decision->thread.id - 1], effect);
     trial->fault = text_or(trial->fault, text_copy(trial->arena, step->situation->reading->fault));
@@ -172,10 +173,12 @@ static struct event act(struct trial *trial, const struct test_step *step, int64
 
 static void see_thread(struct trial *trial, const struct event *thread)
 {
-    const struct thread *const known = simulation_thread(trial->simulation, thread->opening.id);
-    if (known)
-        ARRAY_EACH (handoff, &known->handoffs)
-            see(trial, ASPECT_STATE, handoff_state_names[(*handoff)->state]);
+    struct db *const db = trial->simulation->engine.db;
+    struct handoffs handoffs = {0};
+    handoffs_load(db, trial->arena, threads_find(db, thread->repository_id, thread->number), "", &handoffs,
+                  &(struct error){0});
+    ARRAY_EACH (handoff, &handoffs)
+        see(trial, ASPECT_STATE, handoff_state_names[(*handoff)->state]);
     trial->seen[ASPECT_LABELS] = trial->seen[ASPECT_WITHOUT_LABELS] = thread->labels;
     see(trial, ASPECT_CATEGORY, thread->category);
     see(trial, ASPECT_CLOSED, thread->closed ? "true" : "false");
@@ -188,7 +191,7 @@ static void play(struct trial *trial, const struct test_step *step)
     trial->explanations = json_new_array(trial->arena);
     trial->subject = (int64_t)step->thread + 1;
     /* GitHub's clock counts seconds, and steps have an order. */
-    const int64_t now = simulation_now(trial->simulation) + (step->after ? step->after : SECOND);
+    const int64_t now = trial->simulation->engine.now + (step->after ? step->after : SECOND);
     simulation_advance(trial->simulation, now);
     if (step->action != STEP_WAIT) {
         const struct event event = act(trial, step, now);
@@ -247,10 +250,10 @@ struct trial_result trial_run(struct arena *arena, const struct policy *policy, 
     struct trial *const trial = ARENA_NEW(arena, struct trial);
     trial->arena = arena;
     trial->policy = policy;
-    trial->simulation = simulation_new(
-        arena,
-        (struct simulation_setup){
-            .policy = policy, .own_login = OWN_LOGIN, .traced = true, .observe = observe, .context = trial});
+    trial->simulation = simulation_new(arena, policy, OWN_LOGIN);
+    trial->simulation->engine.observe = observe;
+    trial->simulation->engine.context = trial;
+    trial->simulation->engine.traced = true;
     simulation_advance(trial->simulation, START);
 
     struct trial_result result = {0};

@@ -1,7 +1,22 @@
 #include "store/effects.h"
 
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "store/db/query.h"
+
 const char *const effect_state_names[] = {"ready",  "waiting", "sending", "held", "paced",
                                           "parked", "done",    "dropped", NULL};
+
+bool effect_state_is_final(enum effect_state state)
+{
+    return state == EFFECT_DONE || state == EFFECT_DROPPED;
+}
+
+bool effect_state_is_pending(enum effect_state state)
+{
+    return !effect_state_is_final(state) && state != EFFECT_PARKED;
+}
 
 static const char *print_labels(struct arena *arena, const struct effect *effect)
 {
@@ -13,15 +28,21 @@ static const char *print_labels(struct arena *arena, const struct effect *effect
     return lines.bytes;
 }
 
+/* A later change is appended to an unsent one, so the last line about a label counts. */
 static void read_labels(struct arena *arena, const char *text, struct effect *effect)
 {
     const struct texts lines = text ? texts_split(arena, text, "\n") : (struct texts){0};
-    ARRAY_EACH (line, &lines)
-        if (**line)
-            texts_add(arena, **line == '+' ? &effect->add : &effect->remove, *line + 1);
+    ARRAY_EACH (line, &lines) {
+        struct texts *const wanted = **line == '+' ? &effect->add : &effect->remove;
+        struct texts *const opposite = **line == '+' ? &effect->remove : &effect->add;
+        const char *label = *line + (**line != '\0');
+        if (texts_has(opposite, label))
+            *opposite = texts_without(arena, opposite, &(struct texts){&label, 1, 0});
+        texts_include(arena, wanted, label);
+    }
 }
 
-struct stored_effect effects_read(struct arena *arena, const struct row *row)
+static struct stored_effect read_effect(struct arena *arena, const struct row *row)
 {
     if (!row->found)
         return (struct stored_effect){0};
@@ -32,9 +53,11 @@ struct stored_effect effects_read(struct arena *arena, const struct row *row)
                    .offer = row_text(row, "offer"),
                    .priority = row_number(row, "priority"),
                    .text = row_text(row, "text"),
+                   .quoted_thread = row_number(row, "quoted_thread_id"),
+                   .quoted_post = row_text(row, "quoted_post"),
                    .not_before = row_number(row, "not_before")},
         .id = row_number(row, "id"),
-        .thread_id = row_number(row, "thread_id"),
+        .thread_key = row_number(row, "thread_id"),
         .event_id = row_number(row, "event_id"),
         .lane = row_text(row, "lane"),
         .state = (enum effect_state)names_find(effect_state_names, row_text(row, "state")),
@@ -46,6 +69,8 @@ struct stored_effect effects_read(struct arena *arena, const struct row *row)
         .created_at = row_number(row, "created_at"),
         .due_at = row_number(row, "due_at"),
         .first_failed_at = row_number(row, "first_failed_at"),
+        .first_tried_at = row_number(row, "first_tried_at"),
+        .ended_at = row_number(row, "ended_at"),
         .comment_id = row_number(row, "comment_id"),
         .comment_node_id = row_text(row, "comment_node_id"),
     };
@@ -53,43 +78,195 @@ struct stored_effect effects_read(struct arena *arena, const struct row *row)
     return stored;
 }
 
+static struct stored_effect read_one(struct db *db, struct arena *arena, const char *statement,
+                                     struct values values)
+{
+    const struct row row = db_first(db, arena, statement, values);
+    return read_effect(arena, &row);
+}
+
+static struct stored_effects read_all(struct db *db, struct arena *arena, const char *statement,
+                                      struct values values)
+{
+    const struct rows rows = db_query(db, arena, statement, values);
+    struct stored_effects effects = {0};
+    ARRAY_EACH (row, &rows)
+        *ARRAY_ADD(arena, &effects) = read_effect(arena, row);
+    return effects;
+}
+
 struct stored_effect effects_by_id(struct db *db, struct arena *arena, int64_t id)
 {
-    const struct row row = db_first(db, arena, "effect_by_id", VALUES(id));
-    return effects_read(arena, &row);
+    return read_one(db, arena, "effect_by_id", VALUES(id));
 }
 
-struct stored_effect effects_by_key(struct db *db, struct arena *arena, int64_t thread_id,
+struct stored_effect effects_by_key(struct db *db, struct arena *arena, int64_t thread_key,
                                     enum effect_kind kind, const char *key)
 {
-    const struct row row =
-        db_first(db, arena, "effect_by_key", VALUES(thread_id, effect_types[kind].name, key));
-    return effects_read(arena, &row);
+    const char *const name = effect_types[kind].name;
+    return read_one(db, arena, "effect_by_key", VALUES(thread_key, name, text_or(key, name)));
 }
 
-void effects_add(struct db *db, const struct stored_effect *added, int64_t now)
+struct stored_effects effects_of_events(struct db *db, struct arena *arena, int64_t thread_key, int64_t first,
+                                        int64_t last)
+{
+    return read_all(db, arena, "effects_of_events", VALUES(thread_key, first, last));
+}
+
+int64_t effects_find_recent(struct db *db, int64_t thread_key, enum effect_kind kind, const char *key_prefix,
+                            int64_t since, bool dropped_too)
+{
+    return db_number(db, "same_write",
+                     VALUES(thread_key, effect_types[kind].name, key_prefix, since, dropped_too));
+}
+
+int64_t effects_told_at(struct db *db, int64_t thread_key, const char *key)
 {
     SCOPED_ARENA(arena);
-    struct effect effect = added->effect;
-    const bool is_new = db_change(db, "add_effect",
-                                  VALUES(added->thread_id, effect_types[effect.kind].name, effect.key,
-                                         added->lane, effect_state_names[added->state], effect.priority,
-                                         added->uncertain, now, added->event_id, effect.agent, effect.offer,
-                                         effect.not_before, print_labels(arena, &effect), effect.text));
-    if (is_new || !effect_types[effect.kind].folds)
-        return;
-    const struct stored_effect earlier = effects_by_key(db, arena, added->thread_id, effect.kind, effect.key);
-    if (earlier.state != EFFECT_DONE)
-        effect_fold(arena, &effect, &earlier.effect);
-    db_change(db, "replace_effect",
-              VALUES(earlier.id, effect.priority, added->event_id, print_labels(arena, &effect), effect.text,
-                     now, added->lane));
+    const struct row row = db_first(db, arena, "when_told", VALUES(thread_key, key, db->now));
+    return row.found ? row_number(&row, "told_at") : -1;
 }
 
-void effects_save_state(struct db *db, const struct stored_effect *stored, int64_t now)
+void effects_add(struct db *db, const struct stored_effect *added)
+{
+    SCOPED_ARENA(arena);
+    const struct effect *const effect = &added->effect;
+    db_change(db, "add_effect",
+              VALUES(added->thread_key, effect_types[effect->kind].name, effect->key, added->lane,
+                     effect_types[effect->kind].folds, effect->priority, added->uncertain, db->now,
+                     added->event_id, effect->agent, effect->offer, effect->not_before,
+                     print_labels(arena, effect), effect->text, effect->quoted_thread, effect->quoted_post));
+    db_outdate(db, value_of_number(added->thread_key));
+}
+
+void effects_save_state(struct db *db, const struct stored_effect *stored)
 {
     db_change(db, "set_effect_state",
               VALUES(stored->id, effect_state_names[stored->state],
                      stored->state == EFFECT_WAITING ? stored->due_at : 0, stored->cause, stored->uncertain,
-                     stored->first_failed_at, stored->state >= EFFECT_DONE ? now : 0, stored->attempts));
+                     stored->first_failed_at, effect_state_is_final(stored->state) ? db->now : 0,
+                     stored->attempts));
+    db_outdate(db, value_of_number(stored->thread_key));
+}
+
+void effects_set_comment(struct db *db, const struct stored_effect *stored, int64_t id, const char *node_id)
+{
+    db_change(db, "set_comment", VALUES(stored->id, id, node_id));
+    db_outdate(db, value_of_text(stored->effect.key));
+}
+
+void effects_set_event(struct db *db, int64_t id, int64_t event_id)
+{
+    db_change(db, "set_event_of_effect", VALUES(id, event_id));
+}
+
+void effects_withdraw_offers(struct db *db, int64_t thread_key, const char *handoff_id)
+{
+    db_change(db, "withdraw_offers", VALUES(thread_key, handoff_id, db->now));
+}
+
+void effects_release_triggers(struct db *db, int64_t thread_key)
+{
+    db_change(db, "release_triggers", VALUES(thread_key));
+}
+
+void effects_end(struct db *db, int64_t thread_key, bool only_changes, enum effect_state state,
+                 const char *cause)
+{
+    db_change(db, "end_effects", VALUES(thread_key, only_changes, effect_state_names[state], cause, db->now));
+    db_outdate(db, value_of_number(thread_key));
+}
+
+static struct candidates read_candidates(struct db *db, struct arena *arena, const char *statement,
+                                         struct values values)
+{
+    const struct rows rows = db_query(db, arena, statement, values);
+    struct candidates candidates = {0};
+    ARRAY_EACH (row, &rows)
+        *ARRAY_ADD(arena, &candidates) =
+            (struct candidate){row_number(row, "id"), row_number(row, "thread_id"),
+                               effect_kind_named(row_text(row, "kind")), row_number(row, "orphan")};
+    return candidates;
+}
+
+struct candidates effects_sending(struct db *db, struct arena *arena, const char *lane)
+{
+    return read_candidates(db, arena, "sending_effects", VALUES(lane));
+}
+
+struct candidates effects_ready(struct db *db, struct arena *arena, const char *lane, int64_t limit)
+{
+    return read_candidates(db, arena, "ready_effects", VALUES(lane, limit));
+}
+
+static int by_id(const void *a, const void *b)
+{
+    const int64_t first = ((const struct stored_effect *)a)->id,
+                  second = ((const struct stored_effect *)b)->id;
+    return (first > second) - (first < second);
+}
+
+struct stored_effects effects_ready_in_thread(struct db *db, struct arena *arena, int64_t thread_key)
+{
+    const struct stored_effects effects = read_all(db, arena, "ready_of_thread", VALUES(thread_key));
+    if (effects.count)
+        qsort(effects.items, effects.count, sizeof *effects.items, by_id);
+    return effects;
+}
+
+int64_t effects_next_uncertain(struct db *db, const char *lane, int64_t among)
+{
+    return db_number(db, "next_unsettled", VALUES(lane, db->now, among));
+}
+
+int64_t effects_first_due(struct db *db, const char *lane, enum effect_state state)
+{
+    SCOPED_ARENA(arena);
+    const struct row row = db_first(db, arena, "first_due", VALUES(lane, effect_state_names[state]));
+    return row.found ? row_number(&row, "due_at") : UNLIMITED;
+}
+
+void effects_promote(struct db *db, const char *lane, enum effect_state state, int64_t most)
+{
+    db_change(db, "promote_effects", VALUES(lane, effect_state_names[state], db->now, most));
+}
+
+void effects_claim(struct db *db, int64_t id, int64_t replica)
+{
+    db_change(db, "claim_effect", VALUES(id, replica, db->now));
+}
+
+void effects_disown(struct db *db, int64_t id)
+{
+    db_change(db, "disown_effect", VALUES(id));
+    db_change(db, "wake_lanes", VALUES(db->now));
+}
+
+void effects_finish(struct db *db, const struct stored_effect *stored, int64_t comment_id,
+                    const char *node_id, int64_t *finished)
+{
+    db_change_counted(db, "finish_effect", VALUES(stored->id, stored->owner, db->now, comment_id, node_id),
+                      finished);
+}
+
+struct stored_effect effects_inbox_notice(struct db *db, struct arena *arena, const char *agent,
+                                          const char *key)
+{
+    return read_one(db, arena, "inbox_notice", VALUES(agent, key));
+}
+
+struct candidates effects_end_leases(struct db *db, struct arena *arena, const char *lane, int64_t attempts)
+{
+    const struct candidates spent =
+        read_candidates(db, arena, "spent_leases", VALUES(lane, db->now, attempts));
+    db_change(db, "end_leases", VALUES(lane, db->now, attempts));
+    return spent;
+}
+
+struct stored_effect effects_lease_next(struct db *db, struct arena *arena, const char *lane, int64_t until)
+{
+    const struct stored_effect next = read_one(db, arena, "next_notice", VALUES(lane));
+    if (next.id)
+        db_change(db, "lease_notice", VALUES(next.id, db->now, until));
+    return next;
 }

@@ -15,10 +15,14 @@ enum effect_state {
     EFFECT_DROPPED,
 };
 extern const char *const effect_state_names[];
+/* Done or dropped. */
+bool effect_state_is_final(enum effect_state state);
+/* The router will send it without anyone's help: it is neither final nor parked. */
+bool effect_state_is_pending(enum effect_state state);
 
 struct stored_effect {
     struct effect effect;
-    int64_t id, thread_id, event_id;
+    int64_t id, thread_key, event_id;
     const char *lane;
     enum effect_state state;
     const char *cause; /* why it is in that state */
@@ -26,18 +30,78 @@ struct stored_effect {
     bool superseded;   /* it was folded into, or withdrawn, while it was being sent */
     bool uncertain;    /* it may have been applied already */
     int64_t attempts;
-    int64_t created_at, due_at, first_failed_at;
+    int64_t created_at, due_at, first_tried_at, first_failed_at, ended_at;
     int64_t comment_id; /* of the comment that stands for it */
     const char *comment_node_id;
 };
 
-/* From a row with all of the outbox's columns. Its id is 0 if there is no row. */
-struct stored_effect effects_read(struct arena *arena, const struct row *row);
-struct stored_effect effects_by_id(struct db *db, struct arena *arena, int64_t id);
-struct stored_effect effects_by_key(struct db *db, struct arena *arena, int64_t thread_id,
-                                    enum effect_kind kind, const char *key);
+struct stored_effects {
+    struct stored_effect *items;
+    size_t count, capacity;
+};
 
-/* Folds it into the thread's earlier one, if its kind does that. Else an earlier one stays as it is. */
-void effects_add(struct db *db, const struct stored_effect *added, int64_t now);
+/* Its id is 0 if there is none. A NULL key is that of a kind that folds. */
+struct stored_effect effects_by_id(struct db *db, struct arena *arena, int64_t id);
+struct stored_effect effects_by_key(struct db *db, struct arena *arena, int64_t thread_key,
+                                    enum effect_kind kind, const char *key);
+/* In the order of their events. */
+struct stored_effects effects_of_events(struct db *db, struct arena *arena, int64_t thread_key, int64_t first,
+                                        int64_t last);
+/* The newest whose key starts so, if it is unsent or younger than that time; else 0. */
+int64_t effects_find_recent(struct db *db, int64_t thread_key, enum effect_kind kind, const char *key_prefix,
+                            int64_t since, bool dropped_too);
+/* When the agent was first told by the effects with this key: 0 if not yet, or -1 if they are pruned. */
+int64_t effects_told_at(struct db *db, int64_t thread_key, const char *key);
+
+/*
+ * Folds it into the thread's earlier one, if its kind does that. Else an earlier one stays as it is. A
+ * trigger is held while the thread's labels are pending.
+ */
+void effects_add(struct db *db, const struct stored_effect *added);
 /* Writes the state, its cause and what is known of the attempts. */
-void effects_save_state(struct db *db, const struct stored_effect *stored, int64_t now);
+void effects_save_state(struct db *db, const struct stored_effect *stored);
+void effects_set_comment(struct db *db, const struct stored_effect *stored, int64_t id, const char *node_id);
+void effects_set_event(struct db *db, int64_t id, int64_t event_id);
+void effects_withdraw_offers(struct db *db, int64_t thread_key, const char *handoff_id);
+void effects_release_triggers(struct db *db, int64_t thread_key);
+/* Ends all that is unfinished in a thread, or only what would change the thread. */
+void effects_end(struct db *db, int64_t thread_key, bool only_changes, enum effect_state state,
+                 const char *cause);
+
+/* What a lane looks at to choose. */
+struct candidate {
+    int64_t id, thread_key;
+    enum effect_kind kind;
+    bool is_orphan; /* it is being sent by a replica that has gone */
+};
+
+struct candidates {
+    struct candidate *items;
+    size_t count, capacity;
+};
+
+struct candidates effects_sending(struct db *db, struct arena *arena, const char *lane);
+/* The most urgent first. */
+struct candidates effects_ready(struct db *db, struct arena *arena, const char *lane, int64_t limit);
+/* The oldest first. */
+struct stored_effects effects_ready_in_thread(struct db *db, struct arena *arena, int64_t thread_key);
+/* Among the first so many that are due, a comment that may stand on GitHub already; or 0. */
+int64_t effects_next_uncertain(struct db *db, const char *lane, int64_t among);
+/* UNLIMITED if the lane has none in that state. */
+int64_t effects_first_due(struct db *db, const char *lane, enum effect_state state);
+/* Makes at most so many ready, of those in that state that are due. */
+void effects_promote(struct db *db, const char *lane, enum effect_state state, int64_t most);
+void effects_claim(struct db *db, int64_t id, int64_t replica);
+/* Has the next scheduler take it for one whose replica has gone. */
+void effects_disown(struct db *db, int64_t id);
+/* Marks it done, unless something befell it while it was sent. *finished says which, after a wait. */
+void effects_finish(struct db *db, const struct stored_effect *stored, int64_t comment_id,
+                    const char *node_id, int64_t *finished);
+
+/* The inbox. A notice that has been handed out is waiting, and its lease ends when it is due. */
+struct stored_effect effects_inbox_notice(struct db *db, struct arena *arena, const char *agent,
+                                          const char *key);
+/* Takes back those whose lease has ended, and gives the ones that have had their attempts and are now parked.
+ */
+struct candidates effects_end_leases(struct db *db, struct arena *arena, const char *lane, int64_t attempts);
+struct stored_effect effects_lease_next(struct db *db, struct arena *arena, const char *lane, int64_t until);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "store/driver.h"
+#include "store/db/query.h"
 
 enum {
     BATCH_BYTES = 1024 * 1024
@@ -28,9 +28,8 @@ static int64_t run_written(struct db *db, const struct row *writer, const char *
 {
     SCOPED_ARENA(arena);
     struct statement statement = {"", row_text(writer, column), NULL};
-    struct rows rows = {0};
-    if (db->health == DB_SOUND)
-        db->driver->run(db, &statement, NO_VALUES, arena, &rows);
+    const struct rows rows =
+        db->health == DB_SOUND ? db->driver->query(db, &statement, NO_VALUES, arena) : (struct rows){0};
     return rows.count ? rows.items[0].cells[0].number : 0;
 }
 
@@ -86,18 +85,19 @@ static void move_table(struct move *move, const struct row *table, int64_t rows)
     send_batch(move);
     const int64_t arrived = run_written(move->target, table, "counting");
     if (arrived != rows)
-        db_fault(move->target, "%" PRId64 " of %" PRId64 " rows arrived", arrived, rows);
+        db_fail(move->target, DB_FAULTY, "%" PRId64 " of %" PRId64 " rows arrived", arrived, rows);
 }
 
 static void require_vacancy(struct move *move, const struct rows *tables, int64_t now)
 {
     if (db_number(move->target, "live_replicas", VALUES(now - move->request->lease)))
-        db_fault(move->target,
-                 "a router is using it; stop every replica, and wait for store.lease if one was killed");
+        db_fail(move->target, DB_FAULTY,
+                "a router is using it; stop every replica, and wait for store.lease if one was killed");
     ARRAY_EACH (table, tables)
         if (!row_number(table, "is_seeded") && run_written(move->target, table, "counting"))
-            db_fault(move->target, "it already holds data, in the table %s; use an empty database or schema",
-                     row_text(table, "name"));
+            db_fail(move->target, DB_FAULTY,
+                    "it already holds data, in the table %s; use an empty database or schema",
+                    row_text(table, "name"));
 }
 
 static void advance_identities(struct move *move)

@@ -1,4 +1,4 @@
-/* The journal: every event, whether it has been decided, and the ruling on it. */
+/* The journal: every event, the text that it brought, whether it has been decided, and the ruling on it. */
 #pragma once
 
 #include "event/event.h"
@@ -12,16 +12,28 @@
 #define SOURCE_OPERATOR "operator"
 #define SOURCE_TOOL "tool"
 
+/* The outcome of an event that could not be decided. */
+#define OUTCOME_PARKED "parked"
+
 struct entry {
-    int64_t id, thread_id;
-    int64_t digest; /* 0 for an event about a handoff, which is never a duplicate */
-    int64_t received_at;
+    /* For journal_add. Only an internal event needs its thread's key. */
+    struct event event;
+    const char *source, *delivery;
+    int64_t thread_key;
+
+    int64_t id, received_at;
+    int64_t added; /* after journal_add and a wait: 0 if the journal had the same event */
+    const char *kind, *thread, *sender; /* thread is owner/name#number */
+    const char *damage;                 /* why the event can't be read; or NULL */
+    bool pruned, has_text;
+
+    /* While it is undecided. */
     int64_t attempts; /* to decide it, that may have failed */
     int64_t tried_by; /* the running replica whose next attempt is among those; or 0 */
-    const char *source, *delivery, *kind;
-    const char *thread; /* owner/name#number */
-    const char *sender;
-    const char *data; /* the event as JSON, not redacted; NULL once pruned */
+
+    /* Once it is decided. The ruling and the facts are JSON. */
+    int64_t turn, decided_at;
+    const char *outcome, *config_version, *ruling, *facts;
 };
 
 struct entries {
@@ -29,13 +41,49 @@ struct entries {
     size_t count, capacity;
 };
 
-/* Needs no store, so any thread can prepare an entry. */
-struct entry journal_entry(struct arena *arena, const struct event *event, const char *source);
 const char *journal_thread_name(struct arena *arena, const char *repository, int64_t number);
 
-/* Sets the id and the time. False if the journal has the same event already. */
-bool journal_add(struct db *db, struct entry *entry, int64_t now);
-/* Likewise, and leaves it for the decider. */
-bool journal_add_undecided(struct db *db, struct entry *entry, int64_t now);
+/* Seals the event, and fills in the entry. It keeps no text of an echo that the store has already. */
+void journal_add(struct db *db, struct arena *arena, struct entry *entry, const char *own_login);
+/* Waits for that, and sets the thread's key. False if the event is a duplicate. */
+bool journal_confirm(struct db *db, struct entry *entry);
+/* Leaves it, if it was added, to be decided in its turn. */
+void journal_queue(struct db *db, int64_t id, int64_t attempts);
+void journal_dequeue(struct db *db, const struct entry *entry);
+void journal_add_ruling(struct db *db, const struct entry *entry);
+void journal_remove_ruling(struct db *db, int64_t id);
+/* Keeps the handoff or effect of an internal event off every schedule, until the event is dequeued or
+ * released. */
+void journal_set_aside(struct db *db, const struct entry *entry);
+void journal_release(struct db *db, int64_t id);
+
+/* Its id is 0 if there is none. No entry comes with its text. */
+struct entry journal_entry(struct db *db, struct arena *arena, int64_t id);
+/* Gives the event its body. False if that is pruned or deleted. */
+bool journal_load_text(struct db *db, struct arena *arena, struct entry *entry);
 /* The oldest first. */
 struct entries journal_undecided(struct db *db, struct arena *arena, int64_t limit);
+/* In the order in which they were decided. */
+struct entries journal_decided(struct db *db, struct arena *arena, int64_t after_turn, int64_t limit);
+/* Of one thread: by id, or by turn up to a given one. */
+struct entries journal_of_thread(struct db *db, struct arena *arena, int64_t thread_key, int64_t after,
+                                 int64_t limit);
+struct entries journal_history(struct db *db, struct arena *arena, int64_t thread_key, int64_t before_turn,
+                               int64_t limit);
+/* The newest that came from GitHub or a tool. */
+struct entry journal_last_of_thread(struct db *db, struct arena *arena, int64_t thread_key);
+
+/* Each is 0 if there is none. */
+struct journal_extent {
+    int64_t last_event, last_turn;
+    int64_t first_undecided, last_undecided, undecided_since;
+};
+struct journal_extent journal_extent(struct db *db);
+int64_t journal_count_received_now(struct db *db);
+
+/* Counts an attempt that this replica is about to make. */
+void journal_count_attempt(struct db *db, int64_t id, int64_t replica);
+/* After a failure or a crash: raises the attempts of the next events to at least so many, or by one up to
+ * that. */
+void journal_blame_next(struct db *db, int64_t events, int64_t attempts, int64_t replica);
+void journal_suspect_next(struct db *db, int64_t events, int64_t attempts);

@@ -1,88 +1,125 @@
 #include "store/threads.h"
 
-#include "base/clock.h"
+#include "store/db/query.h"
+#include "store/handoffs.h"
 
-static bool load_handoffs(struct db *db, struct arena *arena, struct thread *thread, struct error *error)
-{
-    const struct rows rows = db_query(db, arena, "handoffs_of_thread", VALUES(thread->id));
-    ARRAY_EACH (row, &rows) {
-        struct handoff *const handoff = ARENA_NEW(arena, struct handoff);
-        if (!record_parse(arena, &handoff_shape, row_text(row, "data"), handoff, error))
-            return false;
-        if (!handoff->id)
-            return FAIL(error, "a handoff lacks its id");
-        handoff->due_at = row_number(row, "due_at") ? row_number(row, "due_at") : UNLIMITED;
-        *ARRAY_ADD(arena, &thread->handoffs) = handoff;
-    }
-    return true;
-}
-
-bool threads_load(struct db *db, struct arena *arena, int64_t id, int64_t comment_id,
+bool threads_load(struct db *db, struct arena *arena, struct thread_request request,
                   struct stored_thread *stored, struct error *error)
 {
-    const struct row row = db_first(db, arena, "thread", VALUES(id, comment_id));
+    const struct row row = db_first(db, arena, "thread", VALUES(request.key, request.post));
+    struct thread *const thread = &stored->thread;
     *stored = (struct stored_thread){
-        .comment_id = comment_id,
         .title = row_text(&row, "title"),
+        .post_key = request.post,
         .thread_data = row_text(&row, "data"),
         .post_data = row_text(&row, "post"),
     };
-    if (!row.found)
-        return true;
-    if (record_parse(arena, &thread_shape, stored->thread_data, &stored->thread, error) &&
+    const bool sound =
+        (!stored->thread_data || record_parse(arena, &thread_shape, stored->thread_data, thread, error)) &&
         (!stored->post_data ||
          record_parse(arena, &post_memory_shape, stored->post_data, &stored->post, error)) &&
-        load_handoffs(db, arena, &stored->thread, error))
-        return true;
-    return FAIL(error, "the stored thread is damaged: %s", error->message);
+        (request.detail == DETAIL_NONE || (row.found && !stored->thread_data) ||
+         handoffs_load(db, arena, request.key, request.detail == DETAIL_SUBJECT ? request.subject : "",
+                       &thread->handoffs, error));
+    thread->key = request.key;
+    thread->detail = request.detail;
+    stored->post.newest = (struct post_version){row_text(&row, "hash"), row_number(&row, "hash_at"),
+                                                row_number(&row, "trusted"), row_number(&row, "has_block")};
+    return sound || FAIL(error, "the stored thread is damaged: %s", error->message);
 }
 
-static void save_handoff(struct db *db, struct arena *arena, const struct thread *thread,
-                         const struct handoff *handoff, const struct handoff *before)
+static bool is_same_version(const struct post_version *a, const struct post_version *b)
 {
-    db_change(db, "save_handoff",
-              VALUES(handoff->id, thread->id, handoff_state_names[handoff->state], handoff->agent,
-                     texts_join(arena, &handoff->agents, " "), handoff->message.from,
-                     severity_rank(handoff->priority), handoff->leader, handoff->overdue, handoff->created_at,
-                     handoff->acknowledged_at, handoff->ended_at,
-                     handoff->due_at == UNLIMITED ? 0 : handoff->due_at,
-                     record_print(arena, &handoff_shape, handoff)));
-    if (handoff->leader || (before && !before->leader && !handoff->findings_changed))
-        return;
-    ARRAY_EACH (finding, &handoff->findings)
-        db_change(db, "add_fingerprint",
-                  VALUES(thread->repository_id, finding->fingerprint, handoff->id, finding->severity));
+    return text_equal(a->hash, b->hash) && a->at == b->at && a->trusted == b->trusted &&
+           a->has_block == b->has_block;
+}
+
+/* Says whether it wrote anything. Most comments cause nothing, and need no row. */
+static bool save_post(struct db *db, struct arena *arena, const struct stored_thread *stored,
+                      const struct post_memory *post)
+{
+    const struct post_version *const newest = &post->newest;
+    if (!stored->post_key || !(post->edited_at || post->deleted || post->done.count || stored->post_data))
+        return false;
+    if (post->deleted)
+        db_change(db, "delete_texts", VALUES(stored->thread.key, stored->post_key));
+    const char *const data = record_print(arena, &post_memory_shape, post);
+    if (text_equal(data, stored->post_data) && is_same_version(newest, &stored->post.newest))
+        return false;
+    db_change(db, "save_post",
+              VALUES(stored->thread.key, stored->post_key, newest->hash, newest->at, newest->trusted,
+                     newest->has_block, data));
+    return true;
 }
 
 void threads_save(struct db *db, const struct stored_thread *stored, const struct decision *decision,
                   const char *title)
 {
     const struct thread *const thread = &decision->thread;
-    const struct post_memory *const post = &decision->post;
     if (!thread->id)
         return;
     SCOPED_ARENA(arena);
     const char *const data = record_print(arena, &thread_shape, thread);
     title = text_or(title, stored->title);
-    if (!text_equal(data, stored->thread_data) || !text_equal(title, stored->title))
+    bool changed = !text_equal(data, stored->thread_data) || !text_equal(title, stored->title);
+    if (changed)
         db_change(db, "save_thread",
-                  VALUES(thread->id, thread->repository, thread->number, thread->node_id,
-                         thread->installation, title, data));
-    if (post->edited_at || post->deleted || post->done.count || stored->post_data) {
-        const char *const post_data = record_print(arena, &post_memory_shape, post);
-        if (!text_equal(post_data, stored->post_data))
-            db_change(db, "save_post", VALUES(thread->id, stored->comment_id, post_data));
-    }
+                  VALUES(thread->key, thread->repository, thread->id, thread->node_id, thread->installation,
+                         thread->gone               ? "gone"
+                         : thread_is_closed(thread) ? "closed"
+                                                    : "open",
+                         title, data));
+    changed |= save_post(db, arena, stored, &decision->post);
     ARRAY_EACH (handoff, &thread->handoffs)
-        if ((*handoff)->changed)
-            save_handoff(db, arena, thread, *handoff, thread_handoff(&stored->thread, (*handoff)->id));
+        if ((*handoff)->changed) {
+            handoffs_save(db, thread, *handoff, thread_handoff(&stored->thread, (*handoff)->id));
+            changed = true;
+        }
+    if (thread->deleted)
+        db_change(db, "delete_texts", VALUES(thread->key, ""));
+    if (changed)
+        db_outdate(db, value_of_number(thread->key));
 }
 
-bool threads_locate(struct db *db, struct arena *arena, struct event *event)
+struct thread_address threads_address(struct db *db, struct arena *arena, int64_t key)
 {
-    const struct row home = db_first(db, arena, "handoff_home", VALUES(event->handoff.id));
-    event->opening.id = row_number(&home, "id");
-    event->repository = row_text(&home, "repository");
-    event->number = row_number(&home, "number");
-    return home.found;
+    const struct row row = db_first(db, arena, "thread_address", VALUES(key));
+    const struct thread_kind *kind = thread_kinds;
+    while (kind->name && !text_equal(kind->name, row_text(&row, "kind")))
+        kind++;
+    return (struct thread_address){
+        .key = row.found ? key : 0,
+        .kind = kind->name ? kind : DISCUSSION,
+        .repository = row_text(&row, "repository"),
+        .node_id = row_text(&row, "node_id"),
+        .number = row_number(&row, "number"),
+        .id = row_number(&row, "github_id"),
+        .installation = row_number(&row, "installation"),
+        .state = row_text(&row, "state"),
+    };
+}
+
+int64_t threads_find(struct db *db, int64_t repository_id, int64_t number)
+{
+    return db_number(db, "thread_by_identity", VALUES(repository_id, number));
+}
+
+int64_t threads_find_by_name(struct db *db, const char *repository, int64_t number)
+{
+    return db_number(db, "thread_by_name", VALUES(repository, number));
+}
+
+struct quote threads_quote(struct db *db, struct arena *arena, int64_t key, const char *post)
+{
+    const struct row row = post ? db_first(db, arena, "newest_text", VALUES(key, post)) : (struct row){0};
+    /* Without a row, nothing has been heard that would lessen the trust of the notice. */
+    return (struct quote){row_text(&row, "body"), !row.found || row_number(&row, "trusted"),
+                          row_number(&row, "has_block")};
+}
+
+int64_t threads_add(struct db *db, const struct event *event)
+{
+    db_change(db, "add_thread",
+              VALUES(event->number, event->repository_id, event->repository, event->type->thread->name));
+    return threads_find(db, event->repository_id, event->number);
 }

@@ -1,23 +1,46 @@
-/* Threads, their posts and their handoffs: what a decision reads, and what it changes. */
+/* Threads and their posts: what a decision reads, and what it changes. */
 #pragma once
 
-#include "routing/decide.h"
+#include "routing/decision.h"
 #include "store/db.h"
 
-struct stored_thread {
-    struct thread thread; /* zeroed if it is new */
-    struct post_memory post;
-    int64_t comment_id;
-    /* As stored, so that what has not changed is not written again. */
-    const char *title, *thread_data, *post_data;
+struct thread_request {
+    int64_t key;
+    const char *post; /* whose memory to load; or NULL */
+    enum thread_detail detail;
+    const char *subject; /* the handoff, for DETAIL_SUBJECT */
 };
 
-/* With the memory of one comment, or of the opening post if comment_id is 0. Fails if a record is damaged. */
-bool threads_load(struct db *db, struct arena *arena, int64_t id, int64_t comment_id,
+struct stored_thread {
+    struct thread thread; /* its id is 0 if it is new */
+    struct post_memory post;
+    const char *title; /* redacted */
+    /* As stored, so that what has not changed is not written again. */
+    const char *post_key, *thread_data, *post_data;
+};
+
+/* Fails if a record is damaged, which is then left zeroed. */
+bool threads_load(struct db *db, struct arena *arena, struct thread_request request,
                   struct stored_thread *stored, struct error *error);
-/* A NULL title keeps the stored one. */
+/* Saves its handoffs too, and removes the text of what was deleted. A NULL title keeps the stored one. */
 void threads_save(struct db *db, const struct stored_thread *stored, const struct decision *decision,
                   const char *title);
 
-/* Sets the event's thread to that of its handoff. False if there is no such handoff. */
-bool threads_locate(struct db *db, struct arena *arena, struct event *event);
+/* A thread as GitHub knows it. Its key is 0 if no event of it has been routed. */
+struct thread_address {
+    int64_t key;
+    const struct thread_kind *kind;
+    const char *repository, *node_id;
+    int64_t number, id, installation;
+    const char *state; /* "open", "closed" or "gone" */
+};
+
+struct thread_address threads_address(struct db *db, struct arena *arena, int64_t key);
+/* These give the key, or 0. A name can pass to another repository, so the id is better where it is known. */
+int64_t threads_find(struct db *db, int64_t repository_id, int64_t number);
+int64_t threads_find_by_name(struct db *db, const char *repository, int64_t number);
+/* Gives the key of the event's thread, which may be new. */
+int64_t threads_add(struct db *db, const struct event *event);
+
+/* Zeroed if post is NULL. */
+struct quote threads_quote(struct db *db, struct arena *arena, int64_t key, const char *post);

@@ -13,11 +13,15 @@ static void check_event(struct arena *arena, const char *name, const struct even
     REQUIRE(post->id > 0 && !text_empty(post->node_id) && post->body);
     REQUIRE((post == &event->comment) == text_equal(name, "discussion_comment"));
 
-    const char *const stored = event_print(arena, event);
+    struct event sealed = *event;
+    event_seal(arena, &sealed);
+    const char *const stored = event_print(arena, &sealed);
     struct event again = {0};
     struct error error;
     REQUIRE(fuzz_is_utf8(stored) && event_parse(arena, stored, &again, &error));
-    REQUIRE(text_equal(event_post(&again)->body, post->body) && text_equal(again.title, event->title));
+    REQUIRE(fuzz_is_utf8(post->body) &&
+            text_equal(event_post(&again)->hash, event_hash_text(arena, post->body)));
+    REQUIRE(text_equal(again.title, event->title));
     REQUIRE(text_equal(event_print(arena, &again), stored));
 }
 

@@ -21,7 +21,7 @@ function statements() {
 }
 
 /** Those that control a transaction or a session cannot be prepared, so they are run. */
-const trial = ([name, text]) => `BEGIN; ${PREPARABLE.test(text) ? `PREPARE "${name}" AS` : 'SAVEPOINT trial;'} ${text}; ROLLBACK;\n`;
+const trial = ([name, text]) => `BEGIN; ${PREPARABLE.test(text) ? `PREPARE "${name}" AS` : 'SAVEPOINT trial; SAVEPOINT preview;'} ${text}; ROLLBACK;\n`;
 
 scenarios('Named statements', () => {
   scenario('PostgreSQL takes every one', { engine: 'postgres' }, async (stage) => {

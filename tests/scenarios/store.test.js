@@ -174,8 +174,8 @@ scenarios('The store', () => {
   }
 
   scenario('an event that the store will not take a decision on is parked', async (stage) => {
-    sql(stage, stage.database ? 'ALTER TABLE threads ADD CHECK (number <> 1)'
-      : `CREATE TRIGGER refusal BEFORE INSERT ON threads WHEN new.number = 1 BEGIN SELECT raise(ABORT, 'no'); END`);
+    sql(stage, stage.database ? 'ALTER TABLE threads ADD CHECK (number <> 1 OR data IS NULL)'
+      : `CREATE TRIGGER refusal BEFORE UPDATE ON threads WHEN new.number = 1 BEGIN SELECT raise(ABORT, 'no'); END`);
     stage.agent.createDiscussion(stage.plane, finding());
     await assertRoutes(stage);
     assert.deepEqual(stage.router.decisions({ outcome: 'parked' }).map(({ thread }) => thread), ['acme/plane#1']);
@@ -218,7 +218,9 @@ scenarios('Retention', () => {
     stage.configure({ settings: { store: { retention: '1ms' } } });
     await stage.router.restart();
   };
-  const holders = (stage, words) => [['events', 'data'], ['rulings', 'data'], ['outbox', 'text'], ['handoffs', 'data'], ['threads', 'data']]
+  const holders = (stage, words) => [
+    ['texts', 'body'], ['events', 'data'], ['rulings', 'data'], ['outbox', 'text'], ['handoffs', 'data'], ['handoffs', 'findings'], ['threads', 'data'],
+  ]
     .filter(([table, column]) => sql(stage, `SELECT 1 FROM ${table} WHERE replace(${column}, '${words}', '') <> ${column}`).length > 0)
     .map(([table]) => table);
 
@@ -227,12 +229,12 @@ scenarios('Retention', () => {
     stage.agent.comment(done, responseSaying('MARK-answer'));
     stage.agent.comment(stage.maintainer.createDiscussion(stage.plane, { title: 'Empty', body: '.' }), responseSaying('MARK-early'));
     await post(stage, 'open', { text: 'KEPT' });
-    assert.ok(holders(stage, 'MARK-early').includes('threads'));
+    assert.deepEqual([holders(stage, 'MARK-early'), holders(stage, 'early_answers')], [['texts'], ['threads']]);
     const deliveries = [...stage.github.webhooks.deliveries];
     await shorten(stage);
-    await stage.router.waitFor(() => holders(stage, 'MARK').length === 0 && !holders(stage, 'KEPT').includes('events'));
-    assert.deepEqual(holders(stage, 'KEPT'), ['handoffs']);
-    assert.deepEqual(holders(stage, 'rj-meta'), ['handoffs']);
+    await stage.router.waitFor(() => ['MARK', 'early_answers', '"opening":{'].every((words) => holders(stage, words).length === 0));
+    assert.deepEqual(holders(stage, 'KEPT'), ['texts']);
+    assert.deepEqual(holders(stage, 'rj-meta'), ['texts']);
 
     for (const { event, payload } of deliveries) assert.equal((await stage.deliver({ event, payload })).json.status, 'duplicate');
     const before = postings(stage);
@@ -250,7 +252,8 @@ scenarios('Retention', () => {
     await post(stage, 'young');
     sql(stage, `BEGIN; CREATE TEMP TABLE n AS WITH RECURSIVE n (i) AS (SELECT 1001 UNION ALL SELECT i + 1 FROM n WHERE i < 1450) SELECT i FROM n;
       INSERT INTO events (id, thread_id, received_at, source, kind, thread, data) SELECT i, 1, 1, 'router', 'handoff.room', 'a/b#1', 'OLD' FROM n;
-      INSERT INTO rulings SELECT i, 1, CASE i WHEN 1001 THEN 'parked' ELSE 'ignored' END, '', '{}' FROM n;
+      INSERT INTO rulings (event_id, decided_at, outcome, config_version, data)
+        SELECT i, 1, CASE i WHEN 1001 THEN 'parked' ELSE 'ignored' END, '', '{}' FROM n;
       INSERT INTO outbox (id, thread_id, kind, key, lane, state, priority, created_at, text) SELECT i, 1, 'inbox', i, 'inbox:a', 'ready', 0, 1, 'OLD' FROM n;
       INSERT INTO usage SELECT 'test', CASE i WHEN 1001 THEN ${Date.now()} ELSE i END FROM n;
       ${stage.database ? 'ALTER TABLE events ALTER id RESTART 1451; ALTER TABLE outbox ALTER id RESTART 1451;' : ''} COMMIT`);
@@ -272,13 +275,13 @@ scenarios('Retention', () => {
     await stage.settled();
     stage.agent.comment(await post(stage, 'done', { text: 'MARK' }), responseSaying('Done.'));
     await stage.settled();
-    assert.deepEqual(holders(stage, 'AGED'), ['events']);
+    assert.deepEqual(holders(stage, 'AGED'), ['texts']);
     await stage.router.stop();
     // When the old post has gone, pruning is known to have run.
     sql(stage, 'UPDATE events SET received_at = 1 WHERE id = 1; UPDATE rulings SET decided_at = 1 WHERE event_id = 1');
     await stage.router.start();
     await stage.router.waitFor(() => holders(stage, 'AGED').length === 0);
-    assert.deepEqual(holders(stage, 'MARK'), ['events', 'handoffs']);
-    assert.deepEqual(holders(stage, 'rj-meta'), ['events', 'outbox', 'handoffs']);
+    assert.deepEqual(holders(stage, 'MARK'), ['texts']);
+    assert.deepEqual(holders(stage, 'rj-meta'), ['texts', 'outbox']);
   });
 });

@@ -9,10 +9,11 @@ import { block, blockOf, responseSaying } from '../support/posts.js';
 import { ROUTER, sent } from '../support/replies.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { stateOf, withTeam } from '../support/team.js';
-import { findingCalled, get, getAll, teamWith, TOKEN_FILES, useTool } from '../upgrade/setup.js';
+import { findingCalled, get, getAll, listEverything, teamWith, textOf, TOKEN_FILES, useTool } from '../upgrade/setup.js';
 import { ABOVE_SAVED_IDS, load } from '../upgrade/snapshot.js';
 
 const OPTIONS = { start: false, ...ABOVE_SAVED_IDS, ...TOKEN_FILES };
+const UNDER_WAY = ['ready', 'waiting', 'sending'];
 const INTERRUPTED = ['uncertain', 'being sent and applied', 'being sent', 'unsent'];
 
 /** `body` gets all that withTeam() gives, the saved `listed` and `deliveries`, and ways to find old things by title. */
@@ -65,6 +66,39 @@ async function deliverAll(stage, deliveries) {
 }
 
 scenarios('An upgrade from the released store', () => {
+  let resume;
+  const paused = new Promise((resolve) => (resume = resolve));
+  const pauseTheWorld = ({ github, iron, hex }) => {
+    github.faults.inject('wait', { times: Infinity, until: paused });
+    iron.gate = hex.gate = () => paused;
+  };
+
+  scenario('lists every handoff, event and effect as before', ...upgraded(async (stage) => {
+    const { listed, oldHandoff, router } = stage;
+    let now;
+    try {
+      await router.waitFor(async () => (await get(stage, 'status')).journal.undecided === 0);
+      now = await listEverything(stage);
+    } finally {
+      resume();
+    }
+    const same = (list, { id }) => now[list].find((each) => each.id === id);
+    const answered = oldHandoff('answer undecided');
+
+    assert.equal(now.handoffs.length, listed.handoffs.length + 1, 'only the undecided finding adds a handoff');
+    for (const old of listed.handoffs) {
+      const expected = old === answered ? { ...old, state: 'resolved' } : old;
+      assertHas(same('handoffs', old), without(expected, 'due_at'), old.title);
+      if (old !== answered) assert.equal(Date.parse(same('handoffs', old).due_at) > Date.now(), 'due_at' in old, `the deadline of ${old.title}`);
+    }
+    for (const old of listed.events) assertHas(same('events', old), old, `event ${old.id}`);
+    for (const old of listed.effects.filter(({ thread }) => thread !== answered.thread)) {
+      const moving = old.kind !== 'inbox' && UNDER_WAY.includes(old.state);
+      assertHas(same('effects', old), moving ? without(old, 'state', 'cause', 'attempts', 'first_tried_at', 'due_at') : old, `effect ${old.id}`);
+      if (moving) assert.ok(UNDER_WAY.includes(same('effects', old).state), `effect ${old.id} is still to be sent`);
+    }
+  }, pauseTheWorld));
+
   scenario('finishes interrupted writes and undecided events, once', ...upgraded(async (stage) => {
     const { github, iron, hex, listed, thread, settled } = stage;
     await settled();
@@ -171,6 +205,21 @@ scenarios('An upgrade from the released store', () => {
     }
   }));
 
+  scenario('answers "duplicate" to every old delivery, and repeats nothing', ...upgraded(async (stage) => {
+    await stage.settled();
+    const count = async () => (await getAll(stage, 'events', 'events')).length;
+    const before = [deeds(stage), await count()];
+    for (const { guid, event, payload } of stage.deliveries.filter(({ late }) => !late)) {
+      // GitHub repeats the delivery's id; anyone else who replays it can choose another.
+      for (const id of [guid, undefined]) {
+        const { json } = await stage.deliver({ guid: id, event, payload });
+        assert.equal(json.status, 'duplicate', `${event}.${payload.action} in "${payload.discussion.title}"`);
+      }
+    }
+    await stage.settled();
+    assert.deepEqual([deeds(stage), await count()], before);
+  }));
+
   scenario('knows the late echoes of old writes, and repeats nothing', ...upgraded(async (stage) => {
     await stage.settled();
     const before = [deeds(stage), await getAll(stage, 'handoffs', 'handoffs')];
@@ -189,6 +238,25 @@ scenarios('An upgrade from the released store', () => {
       github.as(ROUTER).comment(thread(title), first.body);
       await settled();
       assert.deepEqual(thread(title).comments.map(({ id }) => id), [first.id]);
+    }
+  }));
+
+  const TRUST = { 'plain': true, 'pruned and plain': true, 'renamed': true, 'changed by a stranger': false, 'opened by a stranger': false };
+
+  scenario('lets a comment borrow an old title only if that was trusted', ...upgraded(async ({ agent, hex, thread, settled }) => {
+    for (const [title, trusted] of Object.entries(TRUST)) {
+      const { body } = agent.comment(thread(title), findingCalled(`a comment in ${title}`, { text: 'Its own first line' }).body);
+      await settled();
+      assertHas(about(hex.offers, thread(title)), [{ body, findings: [{ title: trusted ? title : 'Its own first line' }] }], title);
+    }
+  }));
+
+  scenario('hands an old post off by a label, with the trust that it had', ...upgraded(async ({ hex, maintainer, thread, settled }) => {
+    // Nothing is left of a pruned post to compare with, so a stranger may have changed it unseen.
+    for (const [title, trusted] of Object.entries({ ...TRUST, 'pruned and plain': false })) {
+      maintainer.label(thread(title), 'handoff:hexstrike-ai');
+      await settled();
+      assertHas(about(hex.offers, thread(title)), [{ title, body: textOf(title), trusted }], title);
     }
   }));
 

@@ -1,6 +1,5 @@
 #include "cli/client/github_link.h"
 
-#include "daemon/daemon.h"
 #include "net/alarm.h"
 #include "net/client.h"
 
@@ -13,11 +12,10 @@ static void close_link(void *object)
 
 struct github_link github_link_open(struct arena *arena, const struct github_config *config)
 {
-    const struct github_settings settings = daemon_github_settings(config);
     struct github_link *const link = ARENA_NEW(arena, struct github_link);
     link->loop = alarm_new_loop(arena);
     link->http = http_client_new(link->loop);
-    link->github = github_new(link->loop, link->http, &settings);
+    link->github = github_new(link->loop, link->http, config);
     arena_defer(arena, close_link, link);
     return *link;
 }

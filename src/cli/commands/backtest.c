@@ -9,20 +9,20 @@
 #define USUAL_PERIOD "7d"
 #define USUAL_LIMIT "20"
 
-static const char *const deed_phrases[] = {
-    [DEED_RULE] = "rule ",
-    [DEED_SHADOW_RULE] = "shadow rule ",
-    [DEED_HANDOFF] = "handoff to ",
-    [DEED_ESCALATION] = "escalation",
-    [DEED_UNROUTED] = "unrouted finding",
-    [DEED_REFUSAL] = "refused event",
-    [DEED_STATE] = "handoff becomes ",
-    [DEED_LABEL] = "add label ",
-    [DEED_UNLABEL] = "remove label ",
-    [DEED_MOVE] = "move to ",
-    [DEED_CLOSE] = "close as ",
-    [DEED_REPLY] = "reply",
-    [DEED_NOTICE] = "notice to ",
+static const char *const consequence_phrases[] = {
+    [CONSEQUENCE_RULE] = "rule ",
+    [CONSEQUENCE_SHADOW_RULE] = "shadow rule ",
+    [CONSEQUENCE_HANDOFF] = "handoff to ",
+    [CONSEQUENCE_ESCALATION] = "escalation",
+    [CONSEQUENCE_UNROUTED] = "unrouted finding",
+    [CONSEQUENCE_REFUSAL] = "refused event",
+    [CONSEQUENCE_STATE] = "handoff becomes ",
+    [CONSEQUENCE_LABEL] = "add label ",
+    [CONSEQUENCE_UNLABEL] = "remove label ",
+    [CONSEQUENCE_MOVE] = "move to ",
+    [CONSEQUENCE_CLOSE] = "close as ",
+    [CONSEQUENCE_REPLY] = "reply",
+    [CONSEQUENCE_NOTICE] = "notice to ",
 };
 
 static void show_progress(int64_t percent)
@@ -36,34 +36,37 @@ static const char *counted(struct arena *arena, int64_t count, const char *noun)
     return text_format(arena, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-static void print_totals(struct arena *arena, const struct deeds *totals)
+static void print_totals(struct arena *arena, const struct consequences *totals)
 {
     struct table table = {.arena = arena};
     TABLE_ROW(&table, "WHAT", "CURRENT", "NEW", "CHANGE");
     ARRAY_EACH (each, totals) {
-        const struct deed *const deed = *each;
-        const int64_t change = deed->counts[SIDE_NEW] - deed->counts[SIDE_CURRENT];
-        TABLE_ROW(&table, text_format(arena, "%s%s", deed_phrases[deed->kind], deed->name),
-                  text_number(arena, deed->counts[SIDE_CURRENT]), text_number(arena, deed->counts[SIDE_NEW]),
+        const struct consequence *const consequence = *each;
+        const int64_t change = consequence->counts[SIDE_NEW] - consequence->counts[SIDE_CURRENT];
+        TABLE_ROW(&table,
+                  text_format(arena, "%s%s", consequence_phrases[consequence->kind], consequence->name),
+                  text_number(arena, consequence->counts[SIDE_CURRENT]),
+                  text_number(arena, consequence->counts[SIDE_NEW]),
                   change ? text_format(arena, "%+" PRId64, change) : NULL);
     }
     print_line("%s", "");
     table_print(&table);
 }
 
-static void print_difference(struct arena *arena, const struct deed *deed)
+static void print_difference(struct arena *arena, const struct consequence *consequence)
 {
-    const int64_t change = deed->counts[SIDE_NEW] - deed->counts[SIDE_CURRENT];
+    const int64_t change = consequence->counts[SIDE_NEW] - consequence->counts[SIDE_CURRENT];
     const char *remark = "";
     if (!change)
-        remark = deed->kind == DEED_REPLY ? ": other text" : ": other findings, severity or action";
+        remark =
+            consequence->kind == CONSEQUENCE_REPLY ? ": other text" : ": other findings, severity or action";
     else if (imaxabs(change) > 1)
         remark = text_format(arena, " (%jd times)", imaxabs(change));
     print_line("  %c %s%s%s",
                change > 0   ? '+'
                : change < 0 ? '-'
                             : '~',
-               deed_phrases[deed->kind], deed->name, remark);
+               consequence_phrases[consequence->kind], consequence->name, remark);
 }
 
 static void print_as_text(struct arena *arena, const struct backtest *result, int64_t since)
@@ -82,8 +85,8 @@ static void print_as_text(struct arena *arena, const struct backtest *result, in
     ARRAY_EACH (thread, &result->changed) {
         print_line("%s", "");
         print_line("%s", thread->name);
-        ARRAY_EACH (deed, &thread->deeds)
-            print_difference(arena, *deed);
+        ARRAY_EACH (consequence, &thread->consequences)
+            print_difference(arena, *consequence);
     }
     const int64_t unlisted = counts->changed_threads - (int64_t)result->changed.count;
     if (unlisted) {
@@ -92,15 +95,15 @@ static void print_as_text(struct arena *arena, const struct backtest *result, in
     }
 }
 
-static void put_deeds(json_object *parent, const char *key, const struct deeds *deeds)
+static void put_consequences(json_object *parent, const char *key, const struct consequences *consequences)
 {
     json_object *const list = json_put_array(parent, key);
-    ARRAY_EACH (deed, deeds) {
+    ARRAY_EACH (consequence, consequences) {
         json_object *const item = json_put_object(list, NULL);
-        json_put_string(item, "kind", deed_kind_names[(*deed)->kind]);
-        json_put_string(item, "name", text_or((*deed)->name, NULL));
-        json_put_number(item, "current", (*deed)->counts[SIDE_CURRENT]);
-        json_put_number(item, "new", (*deed)->counts[SIDE_NEW]);
+        json_put_string(item, "kind", consequence_kind_names[(*consequence)->kind]);
+        json_put_string(item, "name", text_or((*consequence)->name, NULL));
+        json_put_number(item, "current", (*consequence)->counts[SIDE_CURRENT]);
+        json_put_number(item, "new", (*consequence)->counts[SIDE_NEW]);
     }
 }
 
@@ -115,12 +118,12 @@ static void print_as_json(struct arena *arena, const struct backtest *result, in
     json_put_number(report, "threads", result->counts.threads);
     json_put_number(report, "partial_threads", result->counts.partial_threads);
     json_put_number(report, "changed_threads", result->counts.changed_threads);
-    put_deeds(report, "totals", &result->totals);
+    put_consequences(report, "totals", &result->totals);
     json_object *const list = json_put_array(report, "changes");
     ARRAY_EACH (thread, &result->changed) {
         json_object *const item = json_put_object(list, NULL);
         json_put_string(item, "thread", thread->name);
-        put_deeds(item, "differences", &thread->deeds);
+        put_consequences(item, "differences", &thread->consequences);
     }
     print_json(report);
 }
@@ -155,17 +158,14 @@ static enum status run(const struct call *call)
     struct backtest_request request = {0};
     int64_t most;
     if (!clock_parse_since(since ? since : USUAL_PERIOD, clock_now(), &request.since))
-        return print_misuse(call->command,
-                            "--since must be a duration such as 7d, or a time such as 2026-03-10T14:30:00Z");
+        call_misuse(call, "--since must be a duration such as 7d, or a time such as 2026-03-10T14:30:00Z");
     if (!text_to_number(limit ? limit : USUAL_LIMIT, &most) || most < 0)
-        return print_misuse(call->command, "--limit must be a whole number, 0 or more");
+        call_misuse(call, "--limit must be a whole number, 0 or more");
     request.most_listed = (size_t)most;
 
-    const struct config *const current =
-        call_load_config(call, call_option(call, "dry-run") ? CONFIG_RULES_ONLY : CONFIG_STORE_ONLY);
-    const enum status status = current ? compare(call, current, &request) : STATUS_FAILED;
-    config_release(current);
-    return status;
+    return compare(call,
+                   call_config(call, call_option(call, "dry-run") ? CONFIG_RULES_ONLY : CONFIG_STORE_ONLY),
+                   &request);
 }
 
 static const struct command_option options[] = {
@@ -194,8 +194,8 @@ const struct command backtest_command = {
     .description =
         "Replays the stored events under the current configuration and under NEW.conf, and prints what "
         "would change: counts by rule and agent, then the threads. It only reads the store, beside a running "
-        "router or without one, and needs no secret. Each thread is replayed alone, so capacity, hourly "
-        "limits and repeats across threads play no part.",
+        "router or without one, and needs no secret. All threads are replayed together, so capacity, hourly "
+        "limits and repeats across threads play their part.",
     .options = options,
     .examples = examples,
     .run = run,

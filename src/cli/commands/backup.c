@@ -14,21 +14,16 @@ static enum status run(const struct call *call)
 {
     const char *const path = call->operands.items[0];
     if (text_empty(path) || text_equal(path, "-"))
-        return print_misuse(call->command, "FILE must be the name of a new file");
-    const struct config *const config = call_load_config(call, CONFIG_RULES_ONLY);
-    if (!config)
-        return STATUS_FAILED;
-    if (config->store.url) {
-        config_release(config);
+        call_misuse(call, "FILE must be the name of a new file");
+    const struct config *const config = call_config(call, CONFIG_RULES_ONLY);
+    if (config->store.url)
         return print_failure("the store is in PostgreSQL; back it up with pg_dump");
-    }
     struct error error;
-    struct db *const db = db_open(config->store.path, DB_READER, &error);
+    struct db *const db = db_open(config->store.path, DB_COPIER, &error);
     const bool made = db && file_create_private_by(path, copy_store, db, &error);
     if (made)
         print_line("Copied %s to %s", config->store.path, path);
     db_close(db);
-    config_release(config);
     return made ? STATUS_OK : print_failure("%s", error.message);
 }
 

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "cli/client/github_link.h"
-#include "daemon/backfill.h"
 #include "event/thread_name.h"
 #include "net/alarm.h"
+#include "recovery/history_events.h"
 #include "simulate/explainer.h"
 
 #define COMMENT_FRAGMENT "#discussioncomment-"
@@ -38,15 +38,17 @@ static void fetch_history(struct fetch *fetch, const struct github_config *confi
 
 static json_object *explain_post(const struct fetch *fetch, const struct policy *policy, int64_t comment_id)
 {
-    const struct events events = backfill_events(fetch->arena, &fetch->history, fetch->own_login);
+    const struct events events = history_events(fetch->arena, &fetch->history, fetch->own_login);
     ARRAY_EACH (event, &events) {
         if (!event_brings_text(event) || event->comment.id != comment_id)
             continue;
-        struct explainer *const explainer = explainer_new(fetch->arena, policy, fetch->own_login, event);
+        struct explainer *const explainer = explainer_new(fetch->arena, policy, fetch->own_login);
         for (const struct event *earlier = events.items; earlier < event; earlier++)
             if (event_brings_text(earlier))
-                explainer_recall(explainer, earlier, event_post(earlier)->updated_at);
-        json_object *const explanation = explainer_finish(explainer, event_post(event)->updated_at);
+                explainer_recall(explainer,
+                                 &(struct entry){*earlier, .decided_at = event_post(earlier)->updated_at});
+        json_object *const explanation =
+            explainer_finish(explainer, &(struct entry){*event, .decided_at = event_post(event)->updated_at});
         json_put_string(json_at(explanation, "caveats"), NULL,
                         "the posts, the labels and the category are as GitHub has them now");
         return explanation;

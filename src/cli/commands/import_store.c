@@ -72,11 +72,8 @@ static enum status import_into(const struct call *call, const struct store_confi
 static enum status run(const struct call *call)
 {
     if (text_empty(call->operands.items[0]) || text_equal(call->operands.items[0], "-"))
-        return print_misuse(call->command, "FILE must be the name of a SQLite store");
-    const struct config *const config = call_load_config(call, CONFIG_STORE_ONLY);
-    const enum status status = config ? import_into(call, &config->store) : STATUS_FAILED;
-    config_release(config);
-    return status;
+        call_misuse(call, "FILE must be the name of a SQLite store");
+    return import_into(call, &call_config(call, CONFIG_STORE_ONLY)->store);
 }
 
 static const struct command_option options[] = {OPTION_CONFIG, OPTION_JSON, {0}};

@@ -1,7 +1,7 @@
 #include <malloc.h>
 
-#include "api/listener.h"
 #include "cli/commands.h"
+#include "daemon/daemon.h"
 
 enum {
     KEPT_FREE_BYTES = 8 * 1024 * 1024
@@ -16,10 +16,7 @@ static enum status run(const struct call *call)
     /* Else glibc returns the memory of each batch of requests to the kernel, and faults it in again. */
     mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
     struct error error;
-    struct daemon *const daemon = daemon_new(config, dry_run, &error);
-    const bool served = daemon && admin_listen(daemon, &error) && daemon_run(daemon, &error);
-    daemon_free(daemon);
-    return served ? STATUS_OK : print_failure("%s", error.message);
+    return daemon_serve(config, dry_run, &error) ? STATUS_OK : print_failure("%s", error.message);
 }
 
 static const struct command_option options[] = {

@@ -178,7 +178,7 @@ static void send_to(struct exchange *exchange, const char *url, const char *bear
 {
     static const char probe[] = "{\"query\":\"query Probe { __typename }\"}";
     const struct channel_request *const request = &exchange->request;
-    const struct github_settings *const settings = &exchange->channel->settings;
+    const struct github_config *const settings = &exchange->channel->settings;
     const struct texts headers = headers_for(exchange->arena, request, bearer);
     exchange->began = clock_steady_microseconds();
     exchange->watched = (struct watched_request){
@@ -188,7 +188,7 @@ static void send_to(struct exchange *exchange, const char *url, const char *bear
                     .body = request->body,
                     .length = request->body ? strlen(request->body) : 0,
                     .timeout = settings->timeout,
-                    .max_response = settings->max_response},
+                    .max_response = (size_t)settings->max_response},
         .probe_request = {.url = url, .headers = headers, .body = probe, .length = sizeof probe - 1},
         .changes = request->changes,
         .callback = on_response,

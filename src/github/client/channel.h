@@ -10,7 +10,7 @@
 struct channel {
     struct event_base *base;
     struct stall_probe stall_probe;
-    struct github_settings settings;
+    struct github_config settings;
     /* Rises when the credentials or the URL change. What was learned in an earlier one no longer holds. */
     int64_t generation;
     int64_t skew; /* how far GitHub's clock is ahead of ours */

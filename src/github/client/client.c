@@ -242,16 +242,16 @@ void github_rest(struct github *github, const struct github_place *place, const 
     start(github, place, request, body, callback, context);
 }
 
-static bool same_credentials(const struct github_settings *a, const struct github_settings *b)
+static bool same_credentials(const struct github_config *a, const struct github_config *b)
 {
     return text_equal(a->api_url, b->api_url) && text_equal(a->app_id, b->app_id) &&
            text_equal(a->private_key, b->private_key) && text_equal(a->token, b->token);
 }
 
-void github_configure(struct github *github, const struct github_settings *settings)
+void github_configure(struct github *github, const struct github_config *settings)
 {
     struct arena *const arena = arena_new();
-    struct github_settings copy = *settings;
+    struct github_config copy = *settings;
     copy.api_url = text_copy(arena, settings->api_url);
     copy.app_id = text_copy(arena, settings->app_id);
     copy.private_key = text_copy(arena, settings->private_key);
@@ -267,7 +267,7 @@ void github_configure(struct github *github, const struct github_settings *setti
 }
 
 struct github *github_new(struct event_base *base, struct http_client *http,
-                          const struct github_settings *settings)
+                          const struct github_config *settings)
 {
     struct arena *const arena = arena_new();
     struct github *const github = ARENA_NEW(arena, struct github);

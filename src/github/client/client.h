@@ -13,9 +13,9 @@ struct http_client;
 
 /* Credentials that are missing or unusable make each call GITHUB_WAIT, with the cause. */
 struct github *github_new(struct event_base *base, struct http_client *http,
-                          const struct github_settings *settings);
+                          const struct github_config *settings);
 /* If the credentials or the URL changed, forgets tokens, identity and all that was looked up. */
-void github_configure(struct github *github, const struct github_settings *settings);
+void github_configure(struct github *github, const struct github_config *settings);
 /*
  * Calls back all that is pending, before it returns: GITHUB_UNKNOWN for a change that is on its way, else
  * GITHUB_RETRY. Call it before freeing the HTTP client and the loop, and not from a callback.

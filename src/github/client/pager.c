@@ -1,6 +1,7 @@
 #include "github/client/pager.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "github/client/state.h"
 
 enum {
@@ -51,6 +52,7 @@ static void on_reply(const struct github_reply *reply, void *context)
     } else if (!channel->closing &&
                ((may_retry && ++pager->failures <= MAX_RETRIES) || (is_too_long && pager->page_size > 1))) {
         /* Anyone can fill a page with long comments until it passes max_response, or GitHub's time limit. */
+        LOG(INFO, "page_shrunk", "cause", reply->verdict.cause);
         pager->page_size = MAX(pager->page_size / 4, 1);
         channel_later(channel, RETRY_PAUSE * pager->failures, retry, pager);
     } else {

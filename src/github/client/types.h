@@ -1,18 +1,11 @@
 /* The values that pass between the client and its callers. */
 #pragma once
 
+#include "config/settings.h"
 #include "github/client/verdict.h"
 #include "net/http.h"
 
 struct github;
-
-struct github_settings {
-    const char *api_url;
-    const char *app_id, *private_key; /* the key in PEM */
-    const char *token;                /* a personal token; if set, the App is not used */
-    int64_t timeout;                  /* for each request */
-    size_t max_response;
-};
 
 /* Whose token a call uses. With installation 0, or one that is gone, it is found by the repository. */
 struct github_place {

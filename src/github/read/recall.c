@@ -107,8 +107,8 @@ static const char *untrusted_editor(const struct chooser *chooser, json_object *
         return text_or(editor, "a deleted account");
     struct texts editors = {0};
     if (trust->find_title_editors &&
-        !trust->find_title_editors(json_number_at(node, "databaseId"), json_string_at(node, "title"),
-                                   &editors, trust->context))
+        !trust->find_title_editors(json_number_at(node, "number"), json_string_at(node, "title"), &editors,
+                                   trust->context))
         return "someone unknown";
     const struct texts strangers = texts_without(chooser->arena, &editors, &trust->logins);
     return strangers.count ? strangers.items[0] : NULL;

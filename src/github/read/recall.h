@@ -20,8 +20,7 @@ struct recall_trust {
     struct texts logins;
     bool insiders; /* owners, members and collaborators are trusted too */
     /* If set, adds who wrote a title, which GraphQL does not say. False if the title was changed unseen. */
-    bool (*find_title_editors)(int64_t discussion_id, const char *title, struct texts *editors,
-                               void *context);
+    bool (*find_title_editors)(int64_t number, const char *title, struct texts *editors, void *context);
     void *context;
 };
 

@@ -4,7 +4,6 @@
 #include "base/pattern.h"
 #include "event/login.h"
 #include "github/read/catalog.h"
-#include "mcp/tool_schema.h"
 #include "mcp/tools/reads.h"
 
 static const char list_query[] = {
@@ -22,7 +21,7 @@ static void ask(struct tool_call *call, const char *query, json_object *variable
     if (!reads_can_ask(call))
         return;
     json_put_number(variables, "first", json_number_at(call->arguments, "first"));
-    github_graphql(daemon_github(call->daemon), &(struct github_place){.repository = call->repository},
+    github_graphql(call->api->sender->github, &(struct github_place){.repository = call->repository},
                    text_format(call->arena, "%s\n%s", query, summary_fragment), variables, callback, call);
 }
 
@@ -45,14 +44,14 @@ static void put_summary(const struct tool_call *call, json_object *node, json_ob
 
 static json_object *known_categories(const struct tool_call *call)
 {
-    struct github *const github = daemon_github(call->daemon);
+    struct github *const github = call->api->sender->github;
     return github ? catalog_categories(catalog_of(github, call->repository)) : NULL;
 }
 
 static void look_up_categories(struct tool_call *call, verdict_callback *callback)
 {
     if (reads_can_ask(call))
-        catalog_refresh(call->arena, catalog_of(daemon_github(call->daemon), call->repository), 0, callback,
+        catalog_refresh(call->arena, catalog_of(call->api->sender->github, call->repository), 0, callback,
                         call);
 }
 

@@ -61,7 +61,7 @@ static void put_block(const struct tool_call *call, const char *body, bool trust
     put_text(call, block, "problem", fields ? problem : error.message);
 }
 
-static void put_post(struct round *round, const struct job *job, const struct past_post *past,
+static void put_post(struct transaction *tx, const struct job *job, const struct past_post *past,
                      json_object *object)
 {
     SCOPED_ARENA(arena);
@@ -69,7 +69,8 @@ static void put_post(struct round *round, const struct job *job, const struct pa
     struct event event = event_of(job, past);
     const char *const key = own_effect(arena, job, &event);
     if (key && event.comment.id)
-        event.caller = effects_by_key(round->db, arena, event.opening.id, EFFECT_COMMENT, key).effect.agent;
+        event.caller =
+            effects_by_key(tx->db, arena, job->stored.thread.key, EFFECT_COMMENT, key).effect.agent;
     else if (key)
         event.caller = job->stored.thread.creator;
     /* No account has this login, so the reading passes over no post for its marker alone. */
@@ -96,7 +97,7 @@ static void put_post(struct round *round, const struct job *job, const struct pa
               believed ? NULL : text_or(reading.refusal, text_or(reading.fault, reading.remark)), object);
 }
 
-static void put_comments(struct round *round, const struct job *job, json_object *comments)
+static void put_comments(struct transaction *tx, const struct job *job, json_object *comments)
 {
     struct map replies = {0};
     for (size_t i = job->page.start; i < job->page.end; i++) {
@@ -104,24 +105,22 @@ static void put_comments(struct round *round, const struct job *job, json_object
         /* A reply stands among the comments if its own comment is deleted, or on another page. */
         json_object *const siblings = past->reply_to ? map_get(&replies, past->reply_to) : NULL;
         json_object *const comment = json_put_object(siblings ? siblings : comments, NULL);
-        put_post(round, job, past, comment);
+        put_post(tx, job, past, comment);
         if (siblings)
             continue;
         json_put_string(comment, "replyTo", past->reply_to);
-        map_put(round->arena, &replies, past->post.node_id, json_put_array(comment, "replies"));
+        map_put(tx->arena, &replies, past->post.node_id, json_put_array(comment, "replies"));
     }
 }
 
-static void describe(struct round *round, void *context)
+static bool describe(struct transaction *tx, struct tool_call *call, struct error *refusal)
 {
-    struct job *const job = context;
-    const struct tool_call *const call = job->call;
+    struct job *const job = call->context;
     const struct event *const thread = &job->history.thread;
-    struct error error;
-    if (!threads_load(round->db, round->arena, thread->opening.id, 0, &job->stored, &error)) {
-        db_fault(round->db, "%s", error.message);
-        return;
-    }
+    const struct thread_request request = {.key =
+                                               threads_find(tx->db, thread->repository_id, thread->number)};
+    if (!threads_load(tx->db, tx->arena, request, &job->stored, refusal))
+        return false;
     json_object *const discussion = json_put_object(call->result, "discussion");
     json_put_number(discussion, "number", thread->number);
     put_text(call, discussion, "title", thread->title);
@@ -131,18 +130,10 @@ static void describe(struct round *round, void *context)
         put_text(call, labels, NULL, *label);
     json_put_bool(discussion, "closed", thread->closed);
     json_put_time(discussion, "updatedAt", job->history.updated_at);
-    put_post(round, job, job->history.posts.items, discussion);
-    put_comments(round, job, json_put_array(discussion, "comments"));
+    put_post(tx, job, job->history.posts.items, discussion);
+    put_comments(tx, job, json_put_array(discussion, "comments"));
     page_describe(call->arena, &job->page, &job->history, json_put_object(call->result, "pageInfo"));
-}
-
-static void described(const struct error *failure, void *context)
-{
-    const struct job *const job = context;
-    if (failure)
-        tool_fail(job->call, "the store failed: %s", failure->message);
-    else
-        tool_succeed(job->call);
+    return true;
 }
 
 static void fetched(struct github_verdict verdict, void *context)
@@ -152,16 +143,16 @@ static void fetched(struct github_verdict verdict, void *context)
     if (!reads_went_well(call, verdict) || !reads_stayed_home(call, job->history.thread.repository) ||
         !reads_can_ask(call))
         return;
-    job->own_login = text_copy(call->arena, github_login(daemon_github(call->daemon)));
+    job->own_login = text_copy(call->arena, github_login(call->api->sender->github));
     page_select(&job->page, &job->history);
-    daemon_read(call->daemon, (struct task){.run = describe, .done = described, .context = job});
+    tool_transact(call, false, describe, tool_succeed);
 }
 
 static void start(struct tool_call *call)
 {
     if (!reads_can_ask(call))
         return;
-    struct job *const job = ARENA_NEW(call->arena, struct job);
+    struct job *const job = call->context = ARENA_NEW(call->arena, struct job);
     struct error error;
     if (!page_read_arguments(call->arena, call->arguments, &job->page, &error)) {
         tool_fail(call, "%s", error.message);
@@ -170,7 +161,7 @@ static void start(struct tool_call *call)
     job->call = call;
     job->history.thread.repository = call->repository;
     job->history.thread.number = json_number_at(call->arguments, "number");
-    history_read(call->arena, daemon_github(call->daemon), &job->history, fetched, job);
+    history_read(call->arena, call->api->sender->github, &job->history, fetched, job);
 }
 
 static const struct tool_argument arguments[] = {

@@ -11,78 +11,75 @@ enum {
 };
 
 /* Those that the outbox is adding, or has added since about when the thread was read. */
-static struct texts on_their_way(struct round *round, struct writing *writing)
+static struct texts on_their_way(struct transaction *tx, struct tool_write *job)
 {
-    struct arena *const arena = writing->call->arena;
-    const char *const name = effect_types[EFFECT_LABELS].name;
-    const struct row row =
-        db_first(round->db, arena, "effect_by_key", VALUES(writing->event.opening.id, name, name));
-    const struct stored_effect stored = effects_read(arena, &row);
-    if (!stored.id || (stored.state >= EFFECT_DONE && row_number(&row, "ended_at") < writing->asked_at))
+    const struct stored_effect stored =
+        effects_by_key(tx->db, job->call->arena, job->stored.thread.key, EFFECT_LABELS, NULL);
+    if (!stored.id || (effect_state_is_final(stored.state) && stored.ended_at < job->asked_at))
         return (struct texts){0};
-    writing->effect_id = stored.id;
+    job->effect_id = stored.id;
     return stored.effect.add;
 }
 
-static bool add_labels(struct round *round, struct writing *writing, UNUSED struct error *refusal)
+static bool add_labels(struct transaction *tx, struct tool_write *job, UNUSED struct error *refusal)
 {
-    struct arena *const arena = writing->call->arena;
-    struct event event = writing->event;
-    const struct texts absent = texts_without(arena, writing->context, &event.labels);
+    struct arena *const arena = job->call->arena;
+    struct event event = job->event;
+    const struct texts absent = texts_without(arena, job->context, &event.labels);
     if (!absent.count)
         return true;
-    const struct texts pending = on_their_way(round, writing);
+    const struct texts pending = on_their_way(tx, job);
     const struct texts fresh = texts_without(arena, &absent, &pending);
-    writing->repeated = !fresh.count;
-    if (writing->repeated)
+    job->repeated = !fresh.count;
+    if (job->repeated)
         return true;
-    writing_add(
-        round, writing,
+    tool_write_add(
+        tx, job,
         (struct effect){.kind = EFFECT_LABELS, .key = effect_types[EFFECT_LABELS].name, .add = fresh});
     event_retype(&event, POST_OPENING, EVENT_LABELED);
-    event.opening.body = writing->history.posts.count ? writing->history.posts.items->post.body : NULL;
+    event.opening.body = job->history.posts.count ? job->history.posts.items->post.body : NULL;
     event.labels = texts_copy(arena, &event.labels);
     ARRAY_EACH (label, &fresh) {
         event.label = *label;
         texts_include(arena, &event.labels, *label);
-        writing_route(round, writing, &event);
+        tool_write_route(tx, job, &event);
     }
     return true;
 }
 
 /* Those that the cache lacks, and that are not the router's to create. */
-static struct texts unknown_labels(const struct writing *writing)
+static struct texts unknown_labels(const struct tool_write *job)
 {
-    const struct tool_call *const call = writing->call;
+    const struct tool_call *const call = job->call;
     const struct texts own = labels_of_policy(call->arena, &call->config->policy);
-    const struct texts foreign = texts_without(call->arena, writing->context, &own);
+    const struct texts foreign = texts_without(call->arena, job->context, &own);
     struct texts unknown = {0};
     ARRAY_EACH (label, &foreign)
-        if (!catalog_id(writing_catalog(writing), CATALOG_LABELS, *label))
+        if (!catalog_id(tool_write_catalog(job), CATALOG_LABELS, *label))
             texts_add(call->arena, &unknown, *label);
     return unknown;
 }
 
 static void refreshed(struct github_verdict verdict, void *context)
 {
-    struct writing *const writing = context;
-    struct tool_call *const call = writing->call;
+    struct tool_write *const job = context;
+    struct tool_call *const call = job->call;
     if (!reads_went_well(call, verdict) || !reads_can_ask(call))
         return;
-    const struct texts unknown = unknown_labels(writing);
+    const struct texts unknown = unknown_labels(job);
     if (unknown.count)
         tool_fail(call, "%s has no label \"%s\", so none was added", call->repository,
                   texts_join(call->arena, &unknown, "\" or \""));
     else
-        writing_commit(writing, add_labels);
+        tool_write_commit(job, add_labels);
 }
 
-static void check_labels(struct writing *writing)
+static void check_labels(struct tool_write *job)
 {
-    if (daemon_github(writing->call->daemon) && unknown_labels(writing).count)
-        catalog_refresh(writing->call->arena, writing_catalog(writing), 0, refreshed, writing);
+    if (job->call->api->sender->github && unknown_labels(job).count)
+        catalog_refresh(job->call->arena, tool_write_catalog(job), 0, refreshed, job);
     else
-        writing_commit(writing, add_labels);
+        tool_write_commit(job, add_labels);
 }
 
 static void start(struct tool_call *call)
@@ -97,13 +94,13 @@ static void start(struct tool_call *call)
         return;
     }
     json_put_texts(call->result, "labels", labels);
-    writing_find_thread(writing_new(call, labels), true, check_labels);
+    tool_write_find_thread(tool_write_new(call, labels), true, check_labels);
 }
 
 const struct tool label_tool = {
     .name = "github_discussion_label",
     .description = "Add labels that the repository has to a discussion. Rules see them as yours, and "
-                   "handoff:AGENT hands the discussion to that agent. " WRITING_ADVICE,
+                   "handoff:AGENT hands the discussion to that agent. " QUEUED_ADVICE,
     .arguments =
         (const struct tool_argument[]){REPOSITORY_ARGUMENTS,
                                        NUMBER_ARGUMENT,

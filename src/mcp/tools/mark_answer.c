@@ -7,68 +7,68 @@ static const char answer_query[] = {
 #include "mcp/tools/answer.graphql.inc"
 };
 
-static bool mark(struct round *round, struct writing *writing, struct error *refusal)
+static bool mark(struct transaction *tx, struct tool_write *job, struct error *refusal)
 {
     const char *const key = effect_types[EFFECT_ANSWER].name;
-    const char *const comment = json_string_at(writing->call->arguments, "comment_id");
-    const bool *const is_answer = writing->context;
-    if (!writing_is_own(writing, refusal))
+    const char *const comment = json_string_at(job->call->arguments, "comment_id");
+    const bool *const is_answer = job->context;
+    if (!tool_write_is_own(job, refusal))
         return false;
     const struct stored_effect earlier =
-        effects_by_key(round->db, writing->call->arena, writing->event.opening.id, EFFECT_ANSWER, key);
-    const bool unsent = earlier.id && earlier.state < EFFECT_PARKED;
-    writing->repeated = unsent ? text_equal(earlier.effect.text, comment) : *is_answer;
-    if (writing->repeated) {
-        writing->effect_id = unsent ? earlier.id : 0;
+        effects_by_key(tx->db, job->call->arena, job->stored.thread.key, EFFECT_ANSWER, key);
+    const bool unsent = earlier.id && effect_state_is_pending(earlier.state);
+    job->repeated = unsent ? text_equal(earlier.effect.text, comment) : *is_answer;
+    if (job->repeated) {
+        job->effect_id = unsent ? earlier.id : 0;
         return true;
     }
-    struct event event = writing->event;
+    struct event event = job->event;
     event_retype(&event, POST_OPENING, EVENT_ANSWERED);
-    event.opening.body = writing_present_body(writing);
-    writing_add(round, writing, (struct effect){.kind = EFFECT_ANSWER, .key = key, .text = comment});
-    writing_route(round, writing, &event);
+    event.opening.body = tool_write_present_body(job);
+    tool_write_add(tx, job, (struct effect){.kind = EFFECT_ANSWER, .key = key, .text = comment});
+    tool_write_route(tx, job, &event);
     return true;
 }
 
 static void on_candidate(const struct github_reply *reply, void *context)
 {
-    struct writing *const writing = context;
+    struct tool_write *const job = context;
     json_object *const node = json_at(reply->json, "data.node");
-    if (reply->verdict.kind != GITHUB_MISSING && !reads_went_well(writing->call, reply->verdict))
+    if (reply->verdict.kind != GITHUB_MISSING && !reads_went_well(job->call, reply->verdict))
         return;
-    *(bool *)writing->context = json_true_at(node, "isAnswer");
-    if (json_number_at(node, "discussion.databaseId") != writing->history.thread.opening.id)
-        tool_fail(writing->call, "this discussion has no comment with that comment_id");
+    *(bool *)job->context = json_true_at(node, "isAnswer");
+    if (json_number_at(node, "discussion.databaseId") != job->history.thread.opening.id)
+        tool_fail(job->call, "this discussion has no comment with that comment_id");
     else if (!json_true_at(node, "discussion.category.isAnswerable"))
-        tool_fail(writing->call, "the category \"%s\" takes no answers",
-                  text_or(writing->history.thread.category, ""));
+        tool_fail(job->call, "the category \"%s\" takes no answers",
+                  text_or(job->history.thread.category, ""));
     else
-        writing_commit(writing, mark);
+        tool_write_commit(job, mark);
 }
 
-static void check_candidate(struct writing *writing)
+static void check_candidate(struct tool_write *job)
 {
-    const struct tool_call *const call = writing->call;
-    writing_put_discussion(writing);
-    if (daemon_is_dry_run(call->daemon)) {
-        writing_commit(writing, mark);
-    } else if (reads_can_ask(writing->call)) {
+    const struct tool_call *const call = job->call;
+    tool_write_put_discussion(job);
+    if (call->api->dry_run) {
+        tool_write_commit(job, mark);
+    } else if (reads_can_ask(job->call)) {
         json_object *const variables = json_new_object(call->arena);
         json_put_string(variables, "id", json_string_at(call->arguments, "comment_id"));
-        github_graphql(daemon_github(call->daemon), &(struct github_place){.repository = call->repository},
-                       answer_query, variables, on_candidate, writing);
+        github_graphql(call->api->sender->github, &(struct github_place){.repository = call->repository},
+                       answer_query, variables, on_candidate, job);
     }
 }
 
 static void start_mark_answer(struct tool_call *call)
 {
-    writing_find_thread(writing_new(call, ARENA_NEW(call->arena, bool)), true, check_candidate);
+    tool_write_find_thread(tool_write_new(call, ARENA_NEW(call->arena, bool)), true, check_candidate);
 }
 
 const struct tool mark_answer_tool = {
     .name = "github_discussion_mark_answer",
     .description = "Mark a comment as the answer to a discussion that you created, in place of any earlier "
-                   "answer. The category must take answers. " WRITING_ADVICE,
+                   "answer. The category must take answers. " QUEUED_ADVICE,
     .arguments = (const struct tool_argument[]){REPOSITORY_ARGUMENTS,
                                                 NUMBER_ARGUMENT,
                                                 {"comment_id", ARGUMENT_TEXT,

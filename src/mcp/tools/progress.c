@@ -1,11 +1,8 @@
 #include "mcp/tools/progress.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/clock.h"
-#include "daemon/watch.h"
-#include "store/effects.h"
 #include "store/threads.h"
 
 #define PATIENCE (5 * SECOND)
@@ -25,21 +22,20 @@ struct progress {
     struct stored_thread home;
 };
 
-static void read_state(struct round *round, void *context)
+static void read_state(struct transaction *tx, void *context)
 {
     struct progress *const progress = context;
     struct arena *const arena = progress->call->arena;
-    const struct row row = db_first(round->db, arena, "progress_of_write", VALUES(progress->effect_id));
-    const struct stored_effect stored = progress->stored = effects_read(arena, &row);
-    progress->ruling = row_text(&row, "ruling");
-    progress->cause = text_or(stored.cause, row_text(&row, "lane_cause"));
-    progress->next_at =
-        stored.state == EFFECT_PACED ? UNLIMITED : MAX(stored.due_at, row_number(&row, "blocked_until"));
-    struct error error;
-    if (stored.comment_id &&
-        !threads_load(round->db, arena, stored.thread_id ? stored.thread_id : stored.comment_id, 0,
-                      &progress->home, &error))
-        db_fault(round->db, "%s", error.message);
+    const struct stored_effect stored = progress->stored = effects_by_id(tx->db, arena, progress->effect_id);
+    const struct entry entry = journal_entry(tx->db, arena, stored.event_id);
+    const struct lane lane = lanes_load(tx->db, arena, stored.lane);
+    progress->ruling = entry.ruling;
+    progress->cause = text_or(stored.cause, lane.cause);
+    progress->next_at = stored.state == EFFECT_PACED ? UNLIMITED : MAX(stored.due_at, lane.blocked_until);
+    /* Only its event says which thread a creation has made. */
+    const struct thread_request request = {.key = stored.thread_key ? stored.thread_key : entry.thread_key};
+    if (stored.comment_id)
+        threads_load(tx->db, arena, request, &progress->home, &(struct error){0});
 }
 
 static void put_post(const struct progress *progress)
@@ -86,7 +82,7 @@ static void on_read(const struct error *failure, void *context)
     struct tool_call *const call = progress->call;
     const enum effect_state state = progress->stored.state;
     progress->reading = false;
-    if (daemon_is_dry_run(call->daemon))
+    if (call->api->dry_run)
         succeed(progress, "dry_run");
     else if (state == EFFECT_DONE || progress->stored.comment_id)
         succeed(progress, "done");
@@ -96,7 +92,7 @@ static void on_read(const struct error *failure, void *context)
                   text_or(progress->cause, "GitHub refused it"));
     else if (state == EFFECT_DROPPED)
         tool_fail(call, "it was not sent: %s", text_or(progress->cause, "it was dropped"));
-    else if (failure || daemon_is_stopping(call->daemon) ||
+    else if (failure || call->api->workers->stopping ||
              MAX(progress->next_at, clock_now()) >= progress->deadline)
         report_queued(progress);
     else
@@ -110,11 +106,11 @@ static void look(void *context)
     if (progress->reading)
         return;
     progress->reading = true;
-    daemon_read(progress->call->daemon,
-                (struct task){.run = read_state, .done = on_read, .context = progress});
+    workers_read(progress->call->api->workers,
+                 (struct task){.run = read_state, .done = on_read, .context = progress});
 }
 
-void progress_report(struct tool_call *call, int64_t thread_id, int64_t effect_id)
+void progress_report(struct tool_call *call, int64_t thread_key, int64_t effect_id)
 {
     struct progress *const progress = ARENA_NEW(call->arena, struct progress);
     *progress = (struct progress){call, effect_id, .deadline = clock_now() + PATIENCE};
@@ -122,7 +118,7 @@ void progress_report(struct tool_call *call, int64_t thread_id, int64_t effect_i
         succeed(progress, "done");
         return;
     }
-    progress->timer = alarm_new_timer(call->arena, daemon_loop(call->daemon), look, progress);
-    watch_thread(call->arena, call->daemon, thread_id, progress->timer);
+    progress->timer = alarm_new_timer(call->arena, call->api->loop, look, progress);
+    sender_watch(call->api->sender, call->arena, thread_key, progress->timer);
     look(progress);
 }

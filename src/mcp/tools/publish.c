@@ -31,32 +31,32 @@ static bool read_publication(const struct tool_call *call, const char *body, str
 }
 
 /* Gives the body for GitHub, and puts it in the event. NULL if it is refused. */
-static const char *compose(struct round *round, const struct writing *writing, const char *key,
+static const char *compose(struct transaction *tx, const struct tool_write *job, const char *key,
                            struct event *event, struct error *refusal)
 {
-    struct arena *const arena = writing->call->arena;
-    const struct publication *const publication = writing->context;
+    struct arena *const arena = job->call->arena;
+    const struct publication *const publication = job->context;
     const char *const body = submission_compose(arena, &publication->body, COMMENT_NO_THREAD, key, refusal);
     event->opening.body = comment_without_marker(arena, body);
-    return body && writing_check(round, writing, event, refusal) ? body : NULL;
+    return body && tool_write_check(tx, job, event, refusal) ? body : NULL;
 }
 
 /* Creating */
 
-static bool create(struct round *round, struct writing *writing, struct error *refusal)
+static bool create(struct transaction *tx, struct tool_write *job, struct error *refusal)
 {
-    struct arena *const arena = writing->call->arena;
-    const struct publication *const publication = writing->context;
-    struct event event = writing->event;
+    struct arena *const arena = job->call->arena;
+    const struct publication *const publication = job->context;
+    struct event event = job->event;
     const char *const content =
         text_format(arena, "%s\n%s\n%s", text_lower(arena, event.repository), publication->title,
                     submission_content(arena, &publication->body));
-    const char *const key = writing_claim(round, writing, EFFECT_CREATE, content);
+    const char *const key = tool_write_claim(tx, job, EFFECT_CREATE, content);
     if (!key)
         return true;
     event_retype(&event, POST_OPENING, EVENT_CREATED);
     event.title = publication->title;
-    const char *const body = compose(round, writing, key, &event, refusal);
+    const char *const body = compose(tx, job, key, &event, refusal);
     if (!body)
         return false;
     json_object *const fields = json_new_object(arena);
@@ -64,21 +64,21 @@ static bool create(struct round *round, struct writing *writing, struct error *r
     json_put_string(fields, "category", publication->category);
     json_put_string(fields, "title", publication->title);
     json_put_string(fields, "body", body);
-    writing_add(round, writing,
-                (struct effect){.kind = EFFECT_CREATE, .key = key, .text = json_print(arena, fields)});
+    tool_write_add(tx, job,
+                   (struct effect){.kind = EFFECT_CREATE, .key = key, .text = json_print(arena, fields)});
     return true;
 }
 
 /* Spells the category by its name, if the cache has it by name, slug or id. */
-static bool find_category(const struct writing *writing)
+static bool find_category(const struct tool_write *job)
 {
-    struct publication *const publication = writing->context;
-    const struct catalog *const catalog = writing_catalog(writing);
+    struct publication *const publication = job->context;
+    const struct catalog *const catalog = tool_write_catalog(job);
     const char *const id =
         text_or(catalog_id(catalog, CATALOG_CATEGORIES, publication->category), publication->category);
     JSON_EACH (category, catalog_categories(catalog)) {
         if (text_equal(json_string_at(category.value, "id"), id)) {
-            publication->category = text_copy(writing->call->arena, json_string_at(category.value, "name"));
+            publication->category = text_copy(job->call->arena, json_string_at(category.value, "name"));
             return true;
         }
     }
@@ -87,12 +87,12 @@ static bool find_category(const struct writing *writing)
 
 static void refreshed(struct github_verdict verdict, void *context)
 {
-    struct writing *const writing = context;
-    struct tool_call *const call = writing->call;
+    struct tool_write *const job = context;
+    struct tool_call *const call = job->call;
     if (!reads_went_well(call, verdict) || !reads_can_ask(call))
         return;
-    if (find_category(writing))
-        writing_commit(writing, create);
+    if (find_category(job))
+        tool_write_commit(job, create);
     else
         tool_fail(call, "%s has no discussion category \"%s\"; github_discussion_categories lists them",
                   call->repository, json_string_at(call->arguments, "category"));
@@ -100,66 +100,65 @@ static void refreshed(struct github_verdict verdict, void *context)
 
 static void start_create(struct tool_call *call)
 {
-    struct writing *const writing = writing_new(call, ARENA_NEW(call->arena, struct publication));
+    struct tool_write *const job = tool_write_new(call, ARENA_NEW(call->arena, struct publication));
     struct error error;
-    if (!read_publication(call, json_string_at(call->arguments, "body"), writing->context, &error))
+    if (!read_publication(call, json_string_at(call->arguments, "body"), job->context, &error))
         tool_fail(call, "%s", error.message);
-    else if (!daemon_github(call->daemon) || find_category(writing))
-        writing_commit(writing, create);
+    else if (!call->api->sender->github || find_category(job))
+        tool_write_commit(job, create);
     else
-        catalog_refresh(call->arena, writing_catalog(writing), 0, refreshed, writing);
+        catalog_refresh(call->arena, tool_write_catalog(job), 0, refreshed, job);
 }
 
 /* Editing */
 
 /* A later edit takes the place of an unsent one, so it must do that one's work too. */
-static json_object *unsent_edit(struct round *round, const struct writing *writing)
+static json_object *unsent_edit(struct transaction *tx, const struct tool_write *job)
 {
-    struct arena *const arena = writing->call->arena;
-    const struct stored_effect earlier = effects_by_key(round->db, arena, writing->event.opening.id,
-                                                        EFFECT_EDIT, effect_types[EFFECT_EDIT].name);
-    const char *const text = earlier.state < EFFECT_DONE ? earlier.effect.text : NULL;
-    return json_parse_or_null(arena, text);
+    struct arena *const arena = job->call->arena;
+    const struct stored_effect earlier =
+        effects_by_key(tx->db, arena, job->stored.thread.key, EFFECT_EDIT, NULL);
+    return effect_state_is_final(earlier.state) ? NULL : json_parse_or_null(arena, earlier.effect.text);
 }
 
-static bool edit(struct round *round, struct writing *writing, struct error *refusal)
+static bool edit(struct transaction *tx, struct tool_write *job, struct error *refusal)
 {
-    struct arena *const arena = writing->call->arena;
-    const struct publication *const publication = writing->context;
+    struct arena *const arena = job->call->arena;
+    const struct publication *const publication = job->context;
     const char *const key = effect_types[EFFECT_EDIT].name;
-    if (!writing_is_own(writing, refusal))
+    if (!tool_write_is_own(job, refusal))
         return false;
-    json_object *const unsent = unsent_edit(round, writing);
+    json_object *const unsent = unsent_edit(tx, job);
     const char *const title = text_or(publication->title, json_string_at(unsent, "title"));
     const char *body = json_string_at(unsent, "body");
-    struct event event = writing->event;
+    struct event event = job->event;
     event_retype(&event, POST_OPENING, EVENT_EDITED);
     event.title = text_or(title, event.title);
     event.title_edited = publication->title != NULL;
     event.body_edited = publication->body.text != NULL;
-    event.opening.body = comment_without_marker(arena, text_or(body, writing_present_body(writing)));
+    event.opening.body = comment_without_marker(arena, text_or(body, tool_write_present_body(job)));
     if (event.body_edited)
-        body = compose(round, writing, key, &event, refusal);
+        body = compose(tx, job, key, &event, refusal);
     if (event.body_edited && !body)
         return false;
     json_object *const fields = json_new_object(arena);
     json_put_string(fields, "title", title);
     json_put_string(fields, "body", body);
-    writing_add(round, writing,
-                (struct effect){.kind = EFFECT_EDIT, .key = key, .text = json_print(arena, fields)});
-    writing_route(round, writing, &event);
+    tool_write_add(tx, job,
+                   (struct effect){.kind = EFFECT_EDIT, .key = key, .text = json_print(arena, fields)});
+    tool_write_route(tx, job, &event);
     return true;
 }
 
-static void check_edit(struct writing *writing)
+static void check_edit(struct tool_write *job)
 {
-    struct tool_call *const call = writing->call;
+    struct tool_call *const call = job->call;
     struct error error;
     /* An agent that edits what it has read sends the old marker back. */
     const char *const body = comment_without_marker(call->arena, json_string_at(call->arguments, "body"));
-    writing_put_discussion(writing);
-    if (read_publication(call, body, writing->context, &error))
-        writing_commit(writing, edit);
+    tool_write_put_discussion(job);
+    if (read_publication(call, body, job->context, &error))
+        tool_write_commit(job, edit);
     else
         tool_fail(call, "%s", error.message);
 }
@@ -167,7 +166,8 @@ static void check_edit(struct writing *writing)
 static void start_update(struct tool_call *call)
 {
     if (json_at(call->arguments, "title") || json_at(call->arguments, "body"))
-        writing_find_thread(writing_new(call, ARENA_NEW(call->arena, struct publication)), true, check_edit);
+        tool_write_find_thread(tool_write_new(call, ARENA_NEW(call->arena, struct publication)), true,
+                               check_edit);
     else
         tool_fail(call, "give title, body or both");
 }
@@ -175,7 +175,7 @@ static void start_update(struct tool_call *call)
 const struct tool create_tool = {
     .name = "github_discussion_create",
     .description = "Start a discussion, which all who can read the repository will see. Search first, to "
-                   "avoid a duplicate. " WRITING_ADVICE,
+                   "avoid a duplicate. " QUEUED_ADVICE,
     .arguments =
         (const struct tool_argument[]){
             REPOSITORY_ARGUMENTS,
@@ -192,7 +192,7 @@ const struct tool create_tool = {
 const struct tool update_tool = {
     .name = "github_discussion_update",
     .description =
-        "Replace the title, the opening post or both of a discussion that you created. " WRITING_ADVICE,
+        "Replace the title, the opening post or both of a discussion that you created. " QUEUED_ADVICE,
     .arguments =
         (const struct tool_argument[]){
             REPOSITORY_ARGUMENTS,

@@ -4,11 +4,10 @@
 
 bool reads_can_ask(struct tool_call *call)
 {
-    if (daemon_github(call->daemon))
+    if (call->api->sender->github)
         return true;
     tool_fail(call, "%s",
-              daemon_is_dry_run(call->daemon) ? "a dry run does not talk to GitHub"
-                                              : "the router is stopping");
+              call->api->dry_run ? "a dry run does not talk to GitHub" : "the router is stopping");
     return false;
 }
 

@@ -4,53 +4,41 @@
 #include "store/threads.h"
 
 struct job {
-    struct tool_call *call;
     const char *category;
     struct texts trusted;
     json_object *data; /* GitHub's answer */
-    bool chosen;
-    struct error error;
+    struct transaction *tx;
 };
 
 /* Many decisions are older than the store, which then has no title to compare with. */
-static bool find_title_editors(int64_t discussion_id, const char *title, struct texts *editors, void *context)
-{
-    struct round *const round = context;
-    struct stored_thread stored;
-    struct error error;
-    if (!threads_load(round->db, round->arena, discussion_id, 0, &stored, &error)) {
-        db_fault(round->db, "%s", error.message);
-        return false;
-    }
-    const struct versions *const titles = &stored.thread.titles;
-    return !titles->count ||
-           versions_find_editors(round->arena, titles, event_hash_text(round->arena, title), editors);
-}
-
-static void choose(struct round *round, void *context)
-{
-    struct job *const job = context;
-    const struct tool_call *const call = job->call;
-    const struct recall_trust trust = {
-        .logins = job->trusted, .find_title_editors = find_title_editors, .context = round};
-    struct recollection found;
-    job->chosen = recall_choose(round->arena, job->data, job->category, &trust, &found, &job->error);
-    if (!job->chosen)
-        return;
-    recall_put_posts(round->arena, &found, call->config->policy.redactor,
-                     json_put_array(call->result, "discussions"));
-    json_put_texts(call->result, "remarks", &found.remarks);
-}
-
-static void finish(const struct error *failure, void *context)
+static bool find_title_editors(int64_t number, const char *title, struct texts *editors, void *context)
 {
     const struct job *const job = context;
-    if (failure)
-        tool_fail(job->call, "the store failed: %s", failure->message);
-    else if (!job->chosen)
-        tool_fail(job->call, "%s", job->error.message);
-    else
-        tool_succeed(job->call);
+    struct transaction *const tx = job->tx;
+    const int64_t key =
+        threads_find_by_name(tx->db, json_string_at(job->data, "repository.nameWithOwner"), number);
+    struct stored_thread stored;
+    struct error error;
+    if (!threads_load(tx->db, tx->arena, (struct thread_request){.key = key}, &stored, &error))
+        db_fail(tx->db, DB_FAULTY, "%s", error.message);
+    const struct versions *const titles = &stored.thread.titles;
+    return !titles->count ||
+           versions_find_editors(tx->arena, titles, event_hash_text(tx->arena, title), editors);
+}
+
+static bool choose(struct transaction *tx, struct tool_call *call, struct error *refusal)
+{
+    struct job *const job = call->context;
+    const struct recall_trust trust = {
+        .logins = job->trusted, .find_title_editors = find_title_editors, .context = job};
+    struct recollection found;
+    job->tx = tx;
+    if (!recall_choose(tx->arena, job->data, job->category, &trust, &found, refusal))
+        return false;
+    recall_put_posts(tx->arena, &found, call->config->policy.redactor,
+                     json_put_array(call->result, "discussions"));
+    json_put_texts(call->result, "remarks", &found.remarks);
+    return true;
 }
 
 /* The router starts and edits discussions only for agents, so its own login counts as theirs. */
@@ -60,35 +48,34 @@ static struct texts trusted_logins(const struct tool_call *call)
     struct texts logins = texts_copy(call->arena, &policy->maintainers);
     ARRAY_EACH (agent, &policy->agents)
         texts_include_all(call->arena, &logins, &agent->logins);
-    texts_include(call->arena, &logins, text_copy(call->arena, github_login(daemon_github(call->daemon))));
+    texts_include(call->arena, &logins, text_copy(call->arena, github_login(call->api->sender->github)));
     return logins;
 }
 
 static void fetched(const struct github_reply *reply, void *context)
 {
-    struct job *const job = context;
-    struct tool_call *const call = job->call;
+    struct tool_call *const call = context;
+    struct job *const job = call->context;
     json_object *const data = json_at(reply->json, "data");
     if (!reads_went_well(call, reply->verdict) ||
         !reads_stayed_home(call, json_string_at(data, "repository.nameWithOwner")) || !reads_can_ask(call))
         return;
     job->data = json_own(call->arena, json_object_get(data));
     job->trusted = trusted_logins(call);
-    daemon_read(call->daemon, (struct task){.run = choose, .done = finish, .context = job});
+    tool_transact(call, false, choose, tool_succeed);
 }
 
 static void start(struct tool_call *call)
 {
-    struct job *const job = ARENA_NEW(call->arena, struct job);
-    job->call = call;
+    struct job *const job = call->context = ARENA_NEW(call->arena, struct job);
+    struct error error;
     job->category = text_or(json_string_at(call->arguments, "category"), RECALL_DEFAULT_CATEGORY);
-    json_object *const variables =
-        recall_variables(call->arena, call->repository, job->category, &job->error);
+    json_object *const variables = recall_variables(call->arena, call->repository, job->category, &error);
     if (!variables)
-        tool_fail(call, "%s", job->error.message);
+        tool_fail(call, "%s", error.message);
     else if (reads_can_ask(call))
-        github_graphql(daemon_github(call->daemon), &(struct github_place){.repository = call->repository},
-                       recall_query, variables, fetched, job);
+        github_graphql(call->api->sender->github, &(struct github_place){.repository = call->repository},
+                       recall_query, variables, fetched, call);
 }
 
 static const struct tool_argument arguments[] = {

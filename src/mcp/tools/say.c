@@ -2,7 +2,7 @@
 #include "mcp/tools/submission.h"
 #include "mcp/tools/tool_write.h"
 #include "post/comment.h"
-#include "routing/handoff/answers.h"
+#include "routing/handoff/subjects.h"
 
 enum {
     IDS_PER_MILLISECOND = 1000
@@ -10,47 +10,47 @@ enum {
 
 /* Negative, so that it is none of GitHub's, and from the time, so that a restored store does not repeat it.
  */
-static int64_t made_up_id(struct round *round)
+static int64_t made_up_id(struct transaction *tx)
 {
-    return -(round->now * IDS_PER_MILLISECOND +
-             db_number(round->db, "events_received_at", VALUES(round->now)));
+    return -(tx->now * IDS_PER_MILLISECOND + journal_count_received_now(tx->db));
 }
 
-static struct texts subjects_of(struct arena *arena, const struct writing *writing, const struct meta *meta)
+static struct handoffs subjects_of(struct arena *arena, const struct tool_write *job, const struct meta *meta)
 {
-    const struct event *const event = &writing->event;
+    const struct event *const event = &job->event;
     const struct answer answer = {
         .message = {.from = event->caller, .moment = {event->opening.updated_at, 0}},
         .handoff_id = meta->handoff_id,
         .fingerprints = meta->fingerprints,
     };
-    return answers_subjects(arena, &writing->stored.thread, &answer);
+    return subjects_find(arena, &job->stored.thread, &answer, &(bool){false});
 }
 
 /* Names the handoff in the block, so that the same words about another handoff are another write. */
-static bool address_answer(struct writing *writing, struct submission *submission, struct error *refusal)
+static bool address_answer(struct tool_write *job, struct submission *submission, struct error *refusal)
 {
-    struct arena *const arena = writing->call->arena;
+    struct arena *const arena = job->call->arena;
     struct meta meta;
     if (!submission->fields)
         return true;
     if (meta_read(arena, markdown_outline(arena, meta_write(arena, submission->fields)), &meta, refusal) ==
         META_BROKEN)
         return false;
-    if (meta.type < MESSAGE_ACKNOWLEDGE)
+    if (!meta_is_answer(meta.type))
         return true;
-    const struct texts ids = subjects_of(arena, writing, &meta);
-    writing->offers = 0;
-    ARRAY_EACH (id, &ids) {
-        const struct handoff *const handoff = thread_handoff(&writing->stored.thread, *id);
-        if (handoff_is_offered(handoff) && text_equal_nocase(handoff->agent, writing->event.caller))
-            writing->offers += handoff->offers;
+    const struct handoffs subjects = subjects_of(arena, job, &meta);
+    struct texts ids = {0};
+    job->offers = 0;
+    ARRAY_EACH (handoff, &subjects) {
+        texts_add(arena, &ids, (*handoff)->id);
+        if (handoff_is_offered(*handoff) && text_equal_nocase((*handoff)->agent, job->event.caller))
+            job->offers += (*handoff)->offers;
     }
     /* A plea for a person needs no handoff. */
     if (meta.type == MESSAGE_ESCALATE)
         return true;
     if (!ids.count)
-        return FAIL(refusal, "the answer matches no handoff to %s in this thread", writing->event.caller);
+        return FAIL(refusal, "the answer matches no handoff to %s in this thread", job->event.caller);
     if (ids.count > 1 && !meta.fingerprints.count)
         return FAIL(refusal, "several handoffs could be meant; give one as handoff_id: %s",
                     texts_join(arena, &ids, ", "));
@@ -62,39 +62,38 @@ static bool address_answer(struct writing *writing, struct submission *submissio
     return true;
 }
 
-static bool post(struct round *round, struct writing *writing, struct error *refusal)
+static bool post(struct transaction *tx, struct tool_write *job, struct error *refusal)
 {
-    struct arena *const arena = writing->call->arena;
-    struct submission submission = *(const struct submission *)writing->context;
-    if (!address_answer(writing, &submission, refusal))
+    struct arena *const arena = job->call->arena;
+    struct submission submission = *(const struct submission *)job->context;
+    if (!address_answer(job, &submission, refusal))
         return false;
-    const char *const key =
-        writing_claim(round, writing, EFFECT_COMMENT, submission_content(arena, &submission));
+    const char *const key = tool_write_claim(tx, job, EFFECT_COMMENT, submission_content(arena, &submission));
     if (!key)
         return true;
-    struct event event = writing->event;
+    struct event event = job->event;
     const char *const body = submission_compose(arena, &submission, event.opening.id, key, refusal);
     if (!body)
         return false;
     event_retype(&event, POST_COMMENT, EVENT_CREATED);
     event.comment = (struct post){
-        .id = made_up_id(round),
-        .author = round->own_login,
+        .id = made_up_id(tx),
+        .author = tx->own_login,
         .url = event.opening.url,
         .body = comment_without_marker(arena, body),
         .created_at = event.opening.updated_at,
         .updated_at = event.opening.updated_at,
     };
-    if (!writing_check(round, writing, &event, refusal))
+    if (!tool_write_check(tx, job, &event, refusal))
         return false;
-    writing_add(round, writing, (struct effect){.kind = EFFECT_COMMENT, .key = key, .text = body});
-    writing_route(round, writing, &event);
+    tool_write_add(tx, job, (struct effect){.kind = EFFECT_COMMENT, .key = key, .text = body});
+    tool_write_route(tx, job, &event);
     return true;
 }
 
-static void commit(struct writing *writing)
+static void commit(struct tool_write *job)
 {
-    writing_commit(writing, post);
+    tool_write_commit(job, post);
 }
 
 static json_object *fields_of(const struct tool_call *call, enum message_type type)
@@ -133,7 +132,7 @@ static void say(struct tool_call *call, enum message_type type)
     } else {
         if (type != MESSAGE_PLAIN)
             submission->fields = fields_of(call, type);
-        writing_find_thread(writing_new(call, submission), false, commit);
+        tool_write_find_thread(tool_write_new(call, submission), false, commit);
     }
 }
 
@@ -175,7 +174,7 @@ static void start_escalate(struct tool_call *call)
 const struct tool reply_tool = {
     .name = "github_discussion_reply",
     .description = "Post a comment in a discussion, as yourself. To hand off or answer work, prefer the "
-                   "handoff_ tools. " WRITING_ADVICE,
+                   "handoff_ tools. " QUEUED_ADVICE,
     .arguments =
         (const struct tool_argument[]){REPOSITORY_ARGUMENTS,
                                        NUMBER_ARGUMENT,
@@ -191,7 +190,7 @@ const struct tool handoff_send_tool = {
     .name = "handoff_send",
     .description =
         "Hand a finding to another agent, in an existing discussion. routing.handoffs says who got it; if it "
-        "is absent, nobody did. The outcome reaches you as a notice. " WRITING_ADVICE,
+        "is absent, nobody did. The outcome reaches you as a notice. " QUEUED_ADVICE,
     .arguments =
         (const struct tool_argument[]){
             THREAD_ARGUMENTS,
@@ -213,7 +212,7 @@ const struct tool handoff_send_tool = {
 const struct tool handoff_acknowledge_tool = {
     .name = "handoff_acknowledge",
     .description = "Say that you have taken a handoff, before you start the work, or it will be offered "
-                   "again or to another agent. End it with handoff_respond. " WRITING_ADVICE,
+                   "again or to another agent. End it with handoff_respond. " QUEUED_ADVICE,
     .arguments = (const struct tool_argument[]){THREAD_ARGUMENTS,
                                                 {"body", ARGUMENT_TEXT,
                                                  "What you are going to do, in Markdown.", .required = false},
@@ -224,7 +223,7 @@ const struct tool handoff_acknowledge_tool = {
 
 const struct tool handoff_respond_tool = {
     .name = "handoff_respond",
-    .description = "End a handoff that you were given, and tell its sender the result. " WRITING_ADVICE,
+    .description = "End a handoff that you were given, and tell its sender the result. " QUEUED_ADVICE,
     .arguments =
         (const struct tool_argument[]){
             THREAD_ARGUMENTS,
@@ -247,7 +246,7 @@ const struct tool handoff_respond_tool = {
 const struct tool handoff_escalate_tool = {
     .name = "handoff_escalate",
     .description =
-        "Call a person to a handoff or a discussion, when no agent can or should decide. " WRITING_ADVICE,
+        "Call a person to a handoff or a discussion, when no agent can or should decide. " QUEUED_ADVICE,
     .arguments =
         (const struct tool_argument[]){THREAD_ARGUMENTS, BODY_ARGUMENT("Why a person is needed"), {0}},
     .nature = TOOL_ADDS,

@@ -13,15 +13,14 @@ extern const struct tool reply_tool, label_tool, create_tool, update_tool, mark_
 extern const struct tool handoff_send_tool, handoff_acknowledge_tool, handoff_respond_tool,
     handoff_escalate_tool;
 
-#define WRITING_ADVICE                                                                                       \
-    "A status of \"queued\" means that the router will send it later: do not send it again."
+#define QUEUED_ADVICE "A status of \"queued\" means that the router will send it later: do not send it again."
 
-struct writing;
+struct tool_write;
 
 /* In the transaction. It refuses only before it has changed anything. */
-typedef bool writing_act(struct round *round, struct writing *writing, struct error *refusal);
+typedef bool tool_write_act(struct transaction *tx, struct tool_write *job, struct error *refusal);
 
-struct writing {
+struct tool_write {
     struct tool_call *call;
     void *context;          /* the tool's own */
     struct history history; /* its thread holds the facts; it has the opening post only if GitHub was asked */
@@ -38,35 +37,34 @@ struct writing {
     int64_t effect_id; /* the one to wait for; 0 if there is nothing to send */
     bool repeated;
 
-    void (*next)(struct writing *writing);
-    writing_act *act;
-    bool wants_fresh, refused;
-    struct error refusal;
+    void (*next)(struct tool_write *job);
+    tool_write_act *act;
+    bool wants_fresh;
 };
 
-struct writing *writing_new(struct tool_call *call, void *context);
+struct tool_write *tool_write_new(struct tool_call *call, void *context);
 /*
  * Finds the thread that the arguments name, in the store or else on GitHub; with fresh, on GitHub unless it
  * is a dry run. Goes on with next, on the loop's thread, or ends the call.
  */
-void writing_find_thread(struct writing *writing, bool fresh, void (*next)(struct writing *writing));
+void tool_write_find_thread(struct tool_write *job, bool fresh, void (*next)(struct tool_write *job));
 /* Runs the act, and ends the call with what became of its effect. */
-void writing_commit(struct writing *writing, writing_act *act);
+void tool_write_commit(struct tool_write *job, tool_write_act *act);
 
 /* A new effect's key; or NULL, with effect_id set, if the caller has written the same of late. */
-const char *writing_claim(struct round *round, struct writing *writing, enum effect_kind kind,
-                          const char *content);
-void writing_add(struct round *round, struct writing *writing, struct effect effect);
+const char *tool_write_claim(struct transaction *tx, struct tool_write *job, enum effect_kind kind,
+                             const char *content);
+void tool_write_add(struct transaction *tx, struct tool_write *job, struct effect effect);
 /* Refuses a post whose block routing would refuse. */
-bool writing_check(struct round *round, const struct writing *writing, const struct event *event,
-                   struct error *refusal);
-void writing_route(struct round *round, const struct writing *writing, const struct event *event);
+bool tool_write_check(struct transaction *tx, const struct tool_write *job, const struct event *event,
+                      struct error *refusal);
+void tool_write_route(struct transaction *tx, const struct tool_write *job, const struct event *event);
 
 /* Refuses a discussion that the caller did not create. */
-bool writing_is_own(const struct writing *writing, struct error *refusal);
+bool tool_write_is_own(const struct tool_write *job, struct error *refusal);
 /* The opening post as GitHub gave it; empty if GitHub was not asked. */
-const char *writing_present_body(const struct writing *writing);
+const char *tool_write_present_body(const struct tool_write *job);
 /* Names the thread in the call's result. */
-void writing_put_discussion(const struct writing *writing);
-/* The labels and categories of the thread's repository. Only while there is a daemon_github. */
-struct catalog *writing_catalog(const struct writing *writing);
+void tool_write_put_discussion(const struct tool_write *job);
+/* The labels and categories of the thread's repository. Only while there is a GitHub to ask. */
+struct catalog *tool_write_catalog(const struct tool_write *job);

@@ -2,90 +2,11 @@
 
 #include "routing/handoff/lifecycle.h"
 #include "routing/handoff/notice.h"
-#include "routing/handoff/opening.h"
+#include "routing/handoff/subjects.h"
 
 enum {
     MOST_EARLY_ANSWERS = 20
 };
-
-struct handoffs {
-    struct handoff **items;
-    size_t count, capacity;
-};
-
-static bool may_answer(const struct answer *answer, const struct handoff *handoff)
-{
-    /* The time of a tool's post is only an estimate of GitHub's. */
-    const bool names_it =
-        handoff->message.moment.comment_id < 0 && text_equal_nocase(answer->handoff_id, handoff->id);
-    return !handoff->leader &&
-           (names_it || moment_no_later(handoff->message.moment, answer->message.moment)) &&
-           (answer->by_maintainer || texts_has(&handoff->agents, answer->message.from));
-}
-
-static bool shares_fingerprint(struct arena *arena, const struct answer *answer,
-                               const struct handoff *handoff)
-{
-    struct map named = {0};
-    ARRAY_EACH (fingerprint, &answer->fingerprints)
-        map_add(arena, &named, *fingerprint);
-    ARRAY_EACH (finding, &handoff->findings)
-        if (map_get(&named, finding->fingerprint))
-            return true;
-    return false;
-}
-
-/* Lower is a likelier subject of an answer. */
-enum liveness {
-    LIVE,
-    AWAITS_PERSON,
-    ENDED
-};
-
-static enum liveness liveness(const struct handoff *handoff)
-{
-    return handoff_is_unfinished(handoff)        ? LIVE
-           : handoff->state == HANDOFF_ESCALATED ? AWAITS_PERSON
-                                                 : ENDED;
-}
-
-static struct handoffs liveliest(struct draft *draft, const struct answer *answer, bool by_fingerprint)
-{
-    struct handoffs found = {0};
-    for (enum liveness wanted = LIVE; wanted <= ENDED && !found.count; wanted++)
-        ARRAY_EACH (handoff, &draft->thread->handoffs)
-            if (liveness(*handoff) == wanted && may_answer(answer, *handoff) &&
-                (!by_fingerprint || shares_fingerprint(draft->arena, answer, *handoff)))
-                *ARRAY_ADD(draft->arena, &found) = *handoff;
-    /* Of those that have ended, only the last can be meant. */
-    if (found.count && liveness(found.items[0]) == ENDED)
-        return (struct handoffs){.items = &found.items[found.count - 1], .count = 1};
-    return found;
-}
-
-static struct handoffs find_subjects(struct draft *draft, const struct answer *answer, bool *ambiguous)
-{
-    struct handoffs found = {0};
-    if (answer->by_label || answer->handoff_id) {
-        ARRAY_EACH (handoff, &draft->thread->handoffs)
-            if (may_answer(answer, *handoff) &&
-                (answer->by_label ? liveness(*handoff) != ENDED
-                                  : text_equal_nocase((*handoff)->id, answer->handoff_id)))
-                *ARRAY_ADD(draft->arena, &found) = *handoff;
-        /* An id that is not this thread's was most likely mistyped, if the agent has work here. */
-        if (!found.count && answer->handoff_id && !thread_handoff(draft->thread, answer->handoff_id)) {
-            const struct handoffs others = liveliest(draft, answer, false);
-            *ambiguous = others.count && liveness(others.items[0]) == LIVE;
-        }
-        return found;
-    }
-    found = liveliest(draft, answer, true);
-    if (!found.count) {
-        found = liveliest(draft, answer, false);
-        *ambiguous = found.count > 1;
-    }
-    return found;
-}
 
 static enum action action_asked(const struct answer *answer, const struct handoff *handoff)
 {
@@ -111,7 +32,7 @@ static void open_next_hop(struct draft *draft, const struct answer *answer, cons
         *finding = *original;
         finding->severity = text_or(answer->severity, relabelled ? parent->priority : finding->severity);
     }
-    opening_propose(draft, &proposal);
+    answers_open(draft, &proposal);
 }
 
 static void take_failure(struct draft *draft, const struct answer *answer, struct handoff *handoff)
@@ -125,10 +46,11 @@ static void take_response(struct draft *draft, const struct answer *answer, stru
 {
     const char *const by = answer->message.from;
     const bool hops = action_asked(answer, handoff) != ACTION_NONE;
-    const bool settles = answer->outcome == OUTCOME_FAILED
-                             ? handoff_is_offered(handoff) && text_equal_nocase(by, handoff->agent)
-                             : liveness(handoff) == LIVE || (liveness(handoff) == AWAITS_PERSON &&
-                                                             (hops || answer->outcome == OUTCOME_DONE));
+    const bool settles =
+        answer->outcome == OUTCOME_FAILED
+            ? handoff_is_offered(handoff) && text_equal_nocase(by, handoff->agent)
+            : subjects_liveness(handoff) == LIVE ||
+                  (subjects_liveness(handoff) == AWAITS_PERSON && (hops || answer->outcome == OUTCOME_DONE));
     /* Two agents that answer each other's answers would otherwise be woken for ever. */
     if (!settles && handoff->late_responses++ >= draft->policy->limits.rounds_per_thread) {
         draft_note(draft, "%s has had too many responses (limits.rounds_per_thread)", handoff->id);
@@ -193,26 +115,14 @@ static void escalate_alone(struct draft *draft, const struct answer *answer)
     struct proposal proposal = {
         .message = answer->message, .escalation = plea(draft, answer), .hop = 1, .requested = true};
     *ARRAY_ADD(draft->arena, &proposal.findings) = opening_redact(draft, &draft->reading->findings.items[0]);
-    opening_propose(draft, &proposal);
-}
-
-struct texts answers_subjects(struct arena *arena, const struct thread *thread, const struct answer *answer)
-{
-    struct thread view = *thread;
-    bool ambiguous = false;
-    const struct handoffs subjects =
-        find_subjects(&(struct draft){.arena = arena, .thread = &view}, answer, &ambiguous);
-    struct texts ids = {0};
-    ARRAY_EACH (handoff, &subjects)
-        texts_add(arena, &ids, (*handoff)->id);
-    return ids;
+    answers_open(draft, &proposal);
 }
 
 bool answers_take(struct draft *draft, const struct answer *answer)
 {
     bool ambiguous = false;
-    const struct handoffs subjects = find_subjects(draft, answer, &ambiguous);
-    const enum liveness found = subjects.count ? liveness(subjects.items[0]) : ENDED;
+    const struct handoffs subjects = subjects_find(draft->arena, draft->thread, answer, &ambiguous);
+    const enum liveness found = subjects.count ? subjects_liveness(subjects.items[0]) : ENDED;
     if (answer->type == MESSAGE_ESCALATE && (ambiguous || found == ENDED)) {
         escalate_alone(draft, answer);
         return true;
@@ -230,7 +140,8 @@ bool answers_take(struct draft *draft, const struct answer *answer)
     return true;
 }
 
-void answers_catch_up(struct draft *draft, struct handoff *handoff)
+/* Applies the answers that arrived before this new handoff did. */
+static void catch_up(struct draft *draft, struct handoff *handoff)
 {
     struct thread *const thread = draft->thread;
     struct thread rest = {0}, due = {0};
@@ -238,7 +149,7 @@ void answers_catch_up(struct draft *draft, struct handoff *handoff)
     if (handoff->message.moment.comment_id < 0)
         return;
     ARRAY_EACH (answer, &thread->early_answers) {
-        const bool fits = may_answer(answer, handoff) &&
+        const bool fits = subjects_include(answer, handoff) &&
                           (answer->by_label || answer->message.post_id != handoff->message.post_id) &&
                           (!answer->handoff_id || text_equal_nocase(answer->handoff_id, handoff->id));
         if (fits)
@@ -250,4 +161,14 @@ void answers_catch_up(struct draft *draft, struct handoff *handoff)
     thread->early_answers = rest.early_answers;
     ARRAY_EACH (answer, &due.early_answers)
         apply(draft, answer, handoff);
+}
+
+void answers_open(struct draft *draft, const struct proposal *proposal)
+{
+    struct handoff *const handoff = opening_propose(draft, proposal);
+    if (!handoff)
+        return;
+    catch_up(draft, handoff);
+    if (handoff->state == HANDOFF_QUEUED)
+        lifecycle_offer(draft, handoff, false, NULL);
 }

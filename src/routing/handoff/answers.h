@@ -1,11 +1,9 @@
-/* Finds the handoffs that an answer is about, and acts on it. For the routing layer only. */
+/* Acts on answers, which may come before their handoff and may open the next. For the routing layer only. */
 #pragma once
 
-#include "routing/draft.h"
+#include "routing/handoff/opening.h"
 
 /* False if several handoffs could be meant and the answer doesn't say which. */
 bool answers_take(struct draft *draft, const struct answer *answer);
-/* Applies the answers that arrived before this new handoff did. */
-void answers_catch_up(struct draft *draft, struct handoff *handoff);
-/* The ids of the handoffs that an answer could mean. */
-struct texts answers_subjects(struct arena *arena, const struct thread *thread, const struct answer *answer);
+/* Opens a handoff, applies the answers that overtook it, and offers what is left to do. */
+void answers_open(struct draft *draft, const struct proposal *proposal);

@@ -16,7 +16,8 @@ static const struct member message_members[] = {
     MEMBER("moment", message, moment, MEMBER_RECORD, .shape = &moment_shape),
     MEMBER("from", message, from, MEMBER_TEXT),
     MEMBER("title", message, title, MEMBER_TEXT),
-    MEMBER("body", message, body, MEMBER_TEXT),
+    MEMBER("post", message, post, MEMBER_TEXT),
+    MEMBER("hash", message, hash, MEMBER_TEXT),
     MEMBER("meta", message, meta, MEMBER_JSON),
     MEMBER("trusted", message, trusted, MEMBER_FLAG),
 };
@@ -30,11 +31,15 @@ static const struct member finding_members[] = {
 };
 static const struct shape finding_shape = SHAPE(finding, finding_members);
 
+static const struct member findings_members[] = {
+    MEMBER("findings", handoff, findings, MEMBER_RECORDS, .shape = &finding_shape),
+};
+const struct shape handoff_findings_shape = SHAPE(handoff, findings_members);
+
 static const struct member handoff_members[] = {
     MEMBER("id", handoff, id, MEMBER_TEXT),
     MEMBER("message", handoff, message, MEMBER_RECORD, .shape = &message_shape),
     MEMBER("from_report", handoff, from_report, MEMBER_FLAG),
-    MEMBER("findings", handoff, findings, MEMBER_RECORDS, .shape = &finding_shape),
     MEMBER("priority", handoff, priority, MEMBER_TEXT),
     MEMBER("action", handoff, action, MEMBER_NAME, .names = action_names),
     MEMBER("hop", handoff, hop, MEMBER_NUMBER),
@@ -65,6 +70,11 @@ bool moment_no_later(struct moment a, struct moment b)
     return b.comment_id <= 0 || a.comment_id <= b.comment_id;
 }
 
+bool handoff_state_is_unfinished(enum handoff_state state)
+{
+    return state == HANDOFF_QUEUED || state == HANDOFF_OPEN || state == HANDOFF_ACKNOWLEDGED;
+}
+
 bool handoff_is_offered(const struct handoff *handoff)
 {
     return handoff->state == HANDOFF_OPEN || handoff->state == HANDOFF_ACKNOWLEDGED;
@@ -72,7 +82,7 @@ bool handoff_is_offered(const struct handoff *handoff)
 
 bool handoff_is_unfinished(const struct handoff *handoff)
 {
-    return handoff->state == HANDOFF_QUEUED || handoff_is_offered(handoff);
+    return handoff_state_is_unfinished(handoff->state);
 }
 
 bool handoff_awaits_leader(const struct handoff *handoff)

@@ -25,15 +25,17 @@ struct moment {
 
 bool moment_no_later(struct moment a, struct moment b);
 
-/* A post as it may be passed on: redacted, and without a stranger's title unless it is marked untrusted. */
+/* What a handoff keeps of a post: redacted, and without a stranger's title unless it is marked untrusted. */
 struct message {
     int64_t post_id;
     const char *node_id;
     const char *url;
     struct moment moment;
     const char *from; /* an agent, or a login */
-    const char *title, *body;
-    json_object *meta;
+    const char *title;
+    const char *post,
+        *hash;         /* the post's key and its body's hash; NULL for a label. The store has the text */
+    json_object *meta; /* what the router's own block repeats of the post's; NULL if none was read */
     bool trusted;
 };
 extern const struct shape message_shape;
@@ -65,8 +67,16 @@ struct handoff {
 
     bool changed, findings_changed, is_new; /* by this decision; not stored */
 };
-/* Without due_at, which is kept apart so that all deadlines can move at once. */
+/* Without the findings, which seldom change, and due_at, so that all deadlines can move at once. */
 extern const struct shape handoff_shape;
+extern const struct shape handoff_findings_shape;
+
+struct handoffs {
+    struct handoff **items;
+    size_t count, capacity;
+};
+
+bool handoff_state_is_unfinished(enum handoff_state state);
 
 /* Open or acknowledged: it uses the agent's capacity. */
 bool handoff_is_offered(const struct handoff *handoff);

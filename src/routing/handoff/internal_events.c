@@ -1,16 +1,16 @@
 #include "routing/handoff/internal_events.h"
 
 #include "routing/handoff/comments.h"
+#include "routing/handoff/edits.h"
 #include "routing/handoff/lifecycle.h"
 #include "routing/handoff/notice.h"
-#include "routing/handoff/opening.h"
 
 static void take_room(struct draft *draft, struct handoff *handoff)
 {
     const struct agent *const agent = policy_agent(draft->policy, handoff->agent);
     if (agent && handoff->state == HANDOFF_QUEUED &&
-        load_has_room(&draft->decision.loads[agent - draft->policy->agents.items], agent,
-                      &draft->policy->limits))
+        load_room(&draft->decision.loads[agent - draft->policy->agents.items], agent,
+                  &draft->policy->limits) > 0)
         lifecycle_offer(draft, handoff, true, "its turn came");
 }
 
@@ -21,7 +21,7 @@ static void follow_leader(struct draft *draft, struct handoff *follower)
     if (!handoff_awaits_leader(follower))
         return;
     if (state < 0) {
-        opening_take_over(draft, follower);
+        edits_take_over(draft, follower);
         return;
     }
     lifecycle_enter(draft, follower, (enum handoff_state)state,
@@ -81,20 +81,24 @@ const char *internal_events_take(struct draft *draft)
     struct handoff *const handoff = thread_handoff(draft->thread, draft->event->handoff.id);
     if (!handoff)
         return "there is no such handoff";
-    if (event_is(draft->event, EVENT_OFFER_AGAIN))
+    switch (draft->event->type->action) {
+    case EVENT_OFFER_AGAIN:
         return assign(draft, handoff, handoff->agent);
-    if (event_is(draft->event, EVENT_REASSIGN))
+    case EVENT_REASSIGN:
         return assign(draft, handoff, draft->event->handoff.agent);
-    if (event_is(draft->event, EVENT_CANCEL))
+    case EVENT_CANCEL:
         return cancel(draft, handoff);
-
-    if (event_is(draft->event, EVENT_DEADLINE))
+    case EVENT_DEADLINE:
         lifecycle_deadline(draft, handoff);
-    else if (event_is(draft->event, EVENT_ROOM))
+        break;
+    case EVENT_ROOM:
         take_room(draft, handoff);
-    else if (event_is(draft->event, EVENT_LEADER_ENDED))
+        break;
+    case EVENT_LEADER_ENDED:
         follow_leader(draft, handoff);
-    else if (event_is(draft->event, EVENT_AGENT_CHANGED))
+        break;
+    default:
         follow_config(draft, handoff);
+    }
     return NULL;
 }

@@ -4,7 +4,6 @@
 
 #include "routing/handoff/answers.h"
 #include "routing/handoff/labels.h"
-#include "routing/handoff/opening.h"
 
 /* The agent has work here, or had it when the label was set. */
 static bool has_it_in_hand(const struct draft *draft, const char *agent, int64_t labelled_at)
@@ -46,7 +45,7 @@ static void hand_off(struct draft *draft, const char *agent)
         opening_is_news(draft, agent, finding);
         *ARRAY_ADD(draft->arena, &proposal.findings) = opening_redact(draft, finding);
     }
-    opening_propose(draft, &proposal);
+    answers_open(draft, &proposal);
 }
 
 static void set_severity(struct draft *draft, const char *severity)

@@ -15,6 +15,14 @@ static const struct shown_state {
     {HANDOFF_RESOLVED, "0e8a16", "Every handoff has been answered"},
 };
 
+static const struct shown_state *shown_state_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(shown_states); i++)
+        if (text_equal_nocase(name, handoff_state_names[shown_states[i].state]))
+            return &shown_states[i];
+    return NULL;
+}
+
 enum label_group labels_parse(const struct policy *policy, const char *label, const char **value)
 {
     const size_t prefix_length = strlen(policy->label_prefix);
@@ -23,9 +31,8 @@ enum label_group labels_parse(const struct policy *policy, const char *label, co
         if (strnlen(label, prefix_length) == prefix_length &&
             text_starts(label + prefix_length, group_prefixes[group])) {
             *value = label + prefix_length + strlen(group_prefixes[group]);
-            const int state = names_find(handoff_state_names, *value);
             const bool known = group == LABEL_SEVERITY ? names_find(severity_names, *value) >= 0
-                               : group == LABEL_STATE  ? state >= HANDOFF_OPEN && state <= HANDOFF_ESCALATED
+                               : group == LABEL_STATE  ? shown_state_named(*value) != NULL
                                                        : policy_party(policy, *value) != NULL;
             return known ? group : LABEL_FOREIGN;
         }
@@ -98,10 +105,7 @@ struct label_style labels_style(struct arena *arena, const struct policy *policy
         return (struct label_style){severity_colors[names_find(severity_names, value)],
                                     "The most severe finding handed off here"};
     case LABEL_STATE:
-        for (size_t i = 0; i < COUNT_OF(shown_states); i++)
-            if (text_equal_nocase(value, handoff_state_names[shown_states[i].state]))
-                return (struct label_style){shown_states[i].color, shown_states[i].description};
-        break;
+        return (struct label_style){shown_state_named(value)->color, shown_state_named(value)->description};
     case LABEL_FOREIGN:
         break;
     }

@@ -6,11 +6,6 @@
 #include "routing/handoff/comments.h"
 #include "routing/handoff/notice.h"
 
-bool load_has_room(const struct load *load, const struct agent *agent, const struct limits *limits)
-{
-    return load->offered < agent->capacity && load->offers_this_hour < limits->offers_per_hour;
-}
-
 /* NULL for a maintainer, who has no limits and no deadlines. */
 static const struct agent *agent_of(const struct draft *draft, const struct handoff *handoff)
 {
@@ -77,7 +72,7 @@ void lifecycle_enter(struct draft *draft, struct handoff *handoff, enum handoff_
 static const char *reason_to_wait(const struct draft *draft, const struct agent *agent, bool its_turn)
 {
     const struct load *const load = load_of(draft, agent);
-    if (load_has_room(load, agent, &draft->policy->limits))
+    if (load_room(load, agent, &draft->policy->limits) > 0)
         return load->has_queue && !its_turn ? "has others waiting" : NULL;
     return !agent->capacity                   ? "is paused"
            : load->offered >= agent->capacity ? "is at its capacity"

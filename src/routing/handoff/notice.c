@@ -21,14 +21,36 @@ static void put_thread(json_object *data, const struct thread *thread)
     json_put_number(data, "number", thread->number);
 }
 
-static void put_text(json_object *data, const struct message *message)
+/* The empty members keep their places for notice_complete. */
+static void leave_room_for_text(json_object *data, const struct message *message)
 {
     json_put_string(data, "url", message->url);
-    json_put_string(data, "body", text_or(message->body, ""));
-    if (message->meta)
-        json_put(data, "meta", message->meta);
-    else
-        json_put_object(data, "meta");
+    json_put_string(data, "body", "");
+    json_put_object(data, "meta");
+}
+
+const char *notice_complete(struct arena *arena, const struct policy *policy, const struct effect *effect,
+                            const struct quote *quote)
+{
+    SCOPED_ARENA(scratch);
+    json_object *const notice = effect->quoted_post ? json_parse_or_null(scratch, effect->text) : NULL;
+    json_object *const data = json_at(notice, "data");
+    if (!json_object_is_type(data, json_type_object))
+        return effect->text;
+    json_put_string(data, "body",
+                    quote->body ? redact_text(scratch, policy->redactor, quote->body) : TEXT_PRUNED);
+    json_put(data, "meta", notice_quoted_block(scratch, policy, quote));
+    json_put_bool(data, "trusted", json_true_at(data, "trusted") && quote->trusted);
+    return json_print(arena, notice);
+}
+
+json_object *notice_quoted_block(struct arena *arena, const struct policy *policy, const struct quote *quote)
+{
+    struct meta meta;
+    if (!quote->body || !quote->has_block ||
+        meta_read(arena, markdown_outline(arena, quote->body), &meta, &(struct error){0}) != META_FOUND)
+        return NULL;
+    return redact_json(arena, policy->redactor, meta.json);
 }
 
 static void put_handoff(json_object *data, const struct thread *thread, const struct handoff *handoff)
@@ -58,22 +80,23 @@ static bool can_be_told(const struct agent *agent)
     return agent && (agent->push.url || agent->dispatch || agent->tokens.count || agent->trigger);
 }
 
-static void send_to(struct draft *draft, const struct agent *agent, json_object *notice, const char *offer)
+/* The effect says what the notice offers or quotes, if anything. */
+static void send_to(struct draft *draft, const struct agent *agent, json_object *notice, struct effect effect)
 {
-    const bool ways[] = {
+    const bool ways[EFFECT_KIND_COUNT] = {
         [EFFECT_DISPATCH] = agent->dispatch != NULL,
         [EFFECT_PUSH] = agent->push.url != NULL,
-        [EFFECT_TRIGGER] = agent->trigger && offer,
+        [EFFECT_TRIGGER] = agent->trigger && effect.offer,
         [EFFECT_INBOX] = agent->tokens.count > 0,
     };
-    const char *const text = json_print(draft->arena, notice);
-    for (enum effect_kind kind = EFFECT_DISPATCH; kind <= EFFECT_INBOX; kind++)
-        if (ways[kind])
-            draft_effect(draft, (struct effect){.kind = kind,
-                                                .key = json_string_at(notice, "id"),
-                                                .agent = agent->name,
-                                                .offer = offer,
-                                                .text = kind == EFFECT_TRIGGER ? NULL : text});
+    effect.key = json_string_at(notice, "id");
+    effect.agent = agent->name;
+    effect.text = json_print(draft->arena, notice);
+    for (effect.kind = 0; effect.kind < EFFECT_KIND_COUNT; effect.kind++) {
+        const struct effect bare = {effect.kind, effect.key, effect.agent, .offer = effect.offer};
+        if (ways[effect.kind])
+            draft_effect(draft, effect.kind == EFFECT_TRIGGER ? bare : effect);
+    }
 }
 
 const char *notice_offered(struct draft *draft, const struct handoff *handoff)
@@ -85,9 +108,12 @@ const char *notice_offered(struct draft *draft, const struct handoff *handoff)
     json_object *data;
     json_object *const notice = begin(draft, id, "handoff.offered", &data);
     put_handoff(data, draft->thread, handoff);
-    put_text(data, &handoff->message);
+    leave_room_for_text(data, &handoff->message);
     json_put_string(data, "respond_with", comments_response_block(draft, handoff));
-    send_to(draft, agent, notice, handoff->id);
+    send_to(draft, agent, notice,
+            (struct effect){.offer = handoff->id,
+                            .quoted_thread = draft->thread->key,
+                            .quoted_post = handoff->message.post});
     return id;
 }
 
@@ -103,7 +129,7 @@ void notice_cancelled(struct draft *draft, const struct handoff *handoff, const 
     json_object *const notice = begin(draft, id, "handoff.cancelled", &data);
     put_handoff(data, draft->thread, handoff);
     json_put_string(data, "reason", reason);
-    send_to(draft, agent, notice, NULL);
+    send_to(draft, agent, notice, (struct effect){0});
 }
 
 void notice_refused(struct draft *draft, const char *key, const char *fault)
@@ -119,7 +145,7 @@ void notice_refused(struct draft *draft, const char *key, const char *fault)
     json_put_string(data, "url", event_post(draft->event)->url);
     json_put_string(data, "reason", fault);
     json_put_bool(data, "trusted", true);
-    send_to(draft, agent, notice, NULL);
+    send_to(draft, agent, notice, (struct effect){0});
 }
 
 static json_object *begin_news(struct draft *draft, const char *type, const char *occasion,
@@ -141,7 +167,9 @@ json_object *notice_news_of_answer(struct draft *draft, const struct answer *ans
     json_object *const news = begin_news(draft, "handoff.responded", occasion, &data);
     json_put_string(data, "responder", message->from);
     json_put_string(data, "outcome", outcome_names[answer->outcome]);
-    put_text(data, message);
+    leave_room_for_text(data, message);
+    json_put_number(news, "quoted_thread", draft->thread->key);
+    json_put_string(news, "quoted_post", message->post);
     return news;
 }
 
@@ -174,7 +202,9 @@ void notice_originator(struct draft *draft, const struct handoff *handoff, json_
     const struct agent *const agent =
         policy_agent(draft->policy, policy_originator(draft->policy, &handoff->message));
     if (can_be_told(agent))
-        send_to(draft, agent, notice_of_news(draft, handoff, news, "originator"), NULL);
+        send_to(draft, agent, notice_of_news(draft, handoff, news, "originator"),
+                (struct effect){.quoted_thread = json_number_at(news, "quoted_thread"),
+                                .quoted_post = json_string_at(news, "quoted_post")});
 }
 
 void notice_maintainers(struct draft *draft, const struct handoff *handoff, json_object *news)

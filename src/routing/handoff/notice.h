@@ -1,7 +1,16 @@
-/* The notices that wake agents, each sent by every way that its agent has. For the routing layer only. */
+/* The notices that wake agents, each sent by every way that its agent has. */
 #pragma once
 
 #include "routing/draft.h"
+
+#define TEXT_PRUNED "(text pruned)"
+
+/* The notice as it is sent: with the body and the block of the post that it quotes, and no more trust than
+ * that. */
+const char *notice_complete(struct arena *arena, const struct policy *policy, const struct effect *effect,
+                            const struct quote *quote);
+/* Redacted; NULL if the post has none that was read. */
+json_object *notice_quoted_block(struct arena *arena, const struct policy *policy, const struct quote *quote);
 
 /* Gives the notice's id, or NULL if the agent has no way to be told. */
 const char *notice_offered(struct draft *draft, const struct handoff *handoff);

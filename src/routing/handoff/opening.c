@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "routing/handoff/answers.h"
 #include "routing/handoff/comments.h"
 #include "routing/handoff/lifecycle.h"
 #include "routing/handoff/notice.h"
@@ -32,8 +31,8 @@ bool opening_is_news(struct draft *draft, const char *agent, const struct findin
 
 bool opening_has_handed(const struct post_memory *post)
 {
-    ARRAY_EACH (deed, &post->done)
-        if (text_starts(*deed, HANDED_TO))
+    ARRAY_EACH (mark, &post->done)
+        if (text_starts(*mark, HANDED_TO))
             return true;
     return false;
 }
@@ -48,34 +47,23 @@ int64_t opening_hop(const struct draft *draft, const struct message *message)
     return parent + 1;
 }
 
-void facts_add_precedents(struct arena *arena, struct facts *facts, const struct handoff *handoff,
-                          const struct finding *finding)
-{
-    if (handoff->leader)
-        return;
-    for (size_t i = 0; i < (handoff->agent ? handoff->agents.count : 1); i++)
-        *ARRAY_ADD(arena, &facts->precedents) = (struct precedent){
-            .fingerprint = finding->fingerprint,
-            .severity = finding->severity,
-            .handoff_id = handoff->id,
-            .from = handoff->message.from,
-            .agent = handoff->agent ? handoff->agents.items[i] : NULL,
-            .state = handoff->state,
-            .ended_at = handoff->ended_at,
-        };
-}
-
 static bool covers(const struct draft *draft, const struct proposal *proposal,
                    const struct precedent *precedent)
 {
     const bool recent =
         draft->situation->now < clock_after(precedent->ended_at, draft->policy->limits.repeat_after);
-    if (precedent->state <= HANDOFF_ACKNOWLEDGED)
+    if (handoff_state_is_unfinished(precedent->state))
         return true;
     if (!recent || proposal->requested)
         return false;
     return precedent->state == HANDOFF_ESCALATED ||
            (precedent->state == HANDOFF_RESOLVED && proposal->from_report);
+}
+
+/* A repeat would rather join work under way, else be dropped as resolved, than wait for a person. */
+static int preference(const struct precedent *precedent)
+{
+    return handoff_state_is_unfinished(precedent->state) ? 2 : precedent->state == HANDOFF_RESOLVED;
 }
 
 static void consider(const struct draft *draft, const struct proposal *proposal, struct map *best,
@@ -85,7 +73,7 @@ static void consider(const struct draft *draft, const struct proposal *proposal,
         return;
     const struct precedent *const rival = map_get(best, precedent->fingerprint);
     const int worse = rival ? severity_rank(precedent->severity) - severity_rank(rival->severity) : -1;
-    if (worse < 0 || (!worse && precedent->state < rival->state))
+    if (worse < 0 || (!worse && preference(precedent) > preference(rival)))
         map_put(draft->arena, best, precedent->fingerprint, precedent);
 }
 
@@ -104,7 +92,7 @@ static struct map find_precedents(const struct draft *draft, const struct propos
     return best;
 }
 
-static struct findings most_severe_first(struct arena *arena, const struct findings *findings)
+struct findings opening_most_severe_first(struct arena *arena, const struct findings *findings)
 {
     struct findings sorted = {0};
     for (int rank = 0; rank <= SEVERITY_UNRANKED; rank++)
@@ -129,7 +117,7 @@ static struct handoff *add_handoff(struct draft *draft, const struct proposal *p
                                    const struct findings *findings)
 {
     const struct thread *const thread = draft->thread;
-    const struct findings sorted = most_severe_first(draft->arena, findings);
+    const struct findings sorted = opening_most_severe_first(draft->arena, findings);
     const bool relabelled =
         thread->severity && (proposal->requested || proposal->message.moment.at <= thread->severity_at);
     struct handoff *const handoff = ARENA_NEW(draft->arena, struct handoff);
@@ -253,134 +241,33 @@ static bool closed_since(const struct draft *draft, struct moment posted)
     return !draft->event->closed && thread_is_closed(thread);
 }
 
-static void open_handoff(struct draft *draft, const struct proposal *proposal,
-                         const struct findings *findings)
+static struct handoff *open_handoff(struct draft *draft, const struct proposal *proposal,
+                                    const struct findings *findings)
 {
     const char *const limit = limit_passed(draft, proposal);
     if (limit && draft->thread->stopped) {
         draft_note(draft, "nothing is handed off: %s, and it waits for a person", limit);
-        return;
+        return NULL;
     }
     struct handoff *const handoff = add_handoff(draft, proposal, findings);
     if (limit || !proposal->agent) {
         draft->thread->stopped |= limit != NULL;
         lifecycle_escalate(draft, handoff, limit ? limit : proposal->escalation);
-        return;
+        return NULL;
     }
     texts_add(draft->arena, &handoff->agents, handoff->agent);
     if (!proposal->no_reply)
         comments_routing(draft, handoff, proposal->reply);
-    answers_catch_up(draft, handoff);
-    if (handoff->state == HANDOFF_QUEUED)
-        lifecycle_offer(draft, handoff, false, NULL);
+    return handoff;
 }
 
-void opening_propose(struct draft *draft, const struct proposal *proposal)
+struct handoff *opening_propose(struct draft *draft, const struct proposal *proposal)
 {
     if (closed_since(draft, proposal->message.moment)) {
         lifecycle_enter(draft, add_handoff(draft, proposal, &proposal->findings), HANDOFF_CANCELLED,
                         "the discussion was closed");
-        return;
+        return NULL;
     }
     const struct findings news = join_repeats(draft, proposal);
-    if (news.count)
-        open_handoff(draft, proposal, &news);
-}
-
-static void open_anew(struct draft *draft, struct handoff *follower, struct moment moment, const char *reason)
-{
-    struct proposal proposal = {
-        .message = follower->message,
-        .findings = follower->findings,
-        .agent = policy_party(draft->policy, follower->agent),
-        .escalation = "its agent is no longer in the configuration",
-        .action = follower->action,
-        .hop = follower->hop,
-        .from_report = follower->from_report,
-    };
-    proposal.message.moment = moment;
-    lifecycle_enter(draft, follower, HANDOFF_CANCELLED, reason);
-    opening_propose(draft, &proposal);
-}
-
-void opening_take_over(struct draft *draft, struct handoff *follower)
-{
-    open_anew(draft, follower, follower->message.moment,
-              text_format(draft->arena, "%s, which it joined, was cancelled", follower->leader));
-}
-
-/* The findings and, unless a label has set it since that time, the priority. */
-static void replace_findings(struct draft *draft, struct handoff *handoff, const struct findings *findings,
-                             int64_t at)
-{
-    handoff->findings = most_severe_first(draft->arena, findings);
-    if (!draft->thread->severity || draft->thread->severity_at < at)
-        handoff->priority = handoff->findings.items[0].severity;
-    handoff->changed = handoff->findings_changed = draft->acted = true;
-    draft->urgency = MIN(draft->urgency, severity_rank(handoff->priority));
-}
-
-static void regrade(struct draft *draft, struct handoff *handoff, const struct map *severities)
-{
-    struct findings findings = {0};
-    bool differs = false, is_worse = false;
-    ARRAY_EACH (before, &handoff->findings) {
-        struct finding *const after = ARRAY_ADD(draft->arena, &findings);
-        *after = *before;
-        after->severity = text_or(map_get(severities, before->fingerprint), before->severity);
-        differs |= !text_equal(after->severity, before->severity);
-        is_worse |= severity_rank(after->severity) < severity_rank(before->severity);
-    }
-    if (!differs)
-        return;
-    const struct message edited = draft_message(draft);
-    replace_findings(draft, handoff, &findings, edited.moment.at);
-    handoff->message.body = edited.body;
-    handoff->message.meta = edited.meta;
-    draft_note(draft, "the priority of %s is now %s", handoff->id, handoff->priority);
-    /* It may now be more severe than the handoff that it joined. */
-    if (handoff->leader && is_worse)
-        open_anew(draft, handoff, edited.moment, "an edit made it more severe");
-}
-
-static bool is_of_post(const struct draft *draft, const struct handoff *handoff)
-{
-    return handoff->message.post_id == event_post(draft->event)->id &&
-           text_equal(handoff->message.node_id, event_post(draft->event)->node_id);
-}
-
-void opening_regrade(struct draft *draft, const struct map *severities)
-{
-    const size_t count = draft->thread->handoffs.count;
-    for (size_t i = 0; i < count; i++) {
-        struct handoff *const handoff = draft->thread->handoffs.items[i];
-        if (is_of_post(draft, handoff) && handoff->message.trusted && handoff->state != HANDOFF_RESOLVED &&
-            handoff->state != HANDOFF_CANCELLED)
-            regrade(draft, handoff, severities);
-    }
-}
-
-void opening_vouch(struct draft *draft)
-{
-    const struct reading *const reading = draft->reading;
-    ARRAY_EACH (each, &draft->thread->handoffs) {
-        struct handoff *const handoff = *each;
-        if (handoff->message.trusted || handoff->message.meta || !reading->text_trusted ||
-            !is_of_post(draft, handoff))
-            continue;
-        struct message message = draft_message(draft);
-        if (!text_equal(message.body, handoff->message.body))
-            continue;
-        struct findings findings = {0};
-        ARRAY_EACH (finding, &reading->findings) {
-            opening_is_news(draft, handoff->agents.count ? handoff->agents.items[0] : handoff->agent,
-                            finding);
-            *ARRAY_ADD(draft->arena, &findings) = opening_redact(draft, finding);
-        }
-        replace_findings(draft, handoff, findings.count ? &findings : &handoff->findings, message.moment.at);
-        message.moment = handoff->message.moment;
-        handoff->message = message;
-        handoff->action = reading->meta.action ? reading->meta.action : handoff->action;
-        draft_note(draft, "%s now has the post as trusted", handoff->id);
-    }
+    return news.count ? open_handoff(draft, proposal, &news) : NULL;
 }

@@ -17,15 +17,11 @@ struct proposal {
     bool no_reply;
 };
 
-void opening_propose(struct draft *draft, const struct proposal *proposal);
-/* Opens a joined handoff's findings anew, now that its leader is gone. */
-void opening_take_over(struct draft *draft, struct handoff *follower);
+/* Gives the new handoff if it is for an agent, and so has yet to be offered. Call it by way of answers_open.
+ */
+struct handoff *opening_propose(struct draft *draft, const struct proposal *proposal);
 
-/* Gives the edited post's pending handoffs these severities, which are by fingerprint. */
-void opening_regrade(struct draft *draft, const struct map *severities);
-/* Mends the handoffs that a label opened from this post before a webhook had said who wrote it. */
-void opening_vouch(struct draft *draft);
-
+struct findings opening_most_severe_first(struct arena *arena, const struct findings *findings);
 /* True the first time that the event's post hands this finding to the agent; NULL is a person. */
 bool opening_is_news(struct draft *draft, const char *agent, const struct finding *finding);
 /* Whether any finding of the post has gone to an agent or a person. */

@@ -1,6 +1,7 @@
 #include "routing/rules/actions.h"
 
-#include "routing/handoff/opening.h"
+#include "routing/handoff/answers.h"
+#include "routing/handoff/edits.h"
 #include "routing/rules/template.h"
 
 /* The findings of this post for one agent, or for a person. */
@@ -145,7 +146,7 @@ static void propose(struct plan *plan, struct bundle *bundle, const struct messa
         proposal->no_reply = rule->no_reply;
         proposal->reply = rule->reply ? render(plan, bundle->lead, rule->severity) : NULL;
     }
-    opening_propose(draft, proposal);
+    answers_open(draft, proposal);
 }
 
 /* A post sets a rule off once for as long as it matches. Other events do a bounded number of times. */
@@ -170,7 +171,7 @@ static void change_thread(struct draft *draft, const struct rule *rule, bool *ca
     effect_fold(draft->arena, &labels, &(struct effect){.add = rule->labels, .remove = rule->remove_labels});
     draft->labels = labels;
 
-    if (rule->category && !event->comment.id && !*category_chosen) {
+    if (rule->category && event->type->thread->has_categories && !event->comment.id && !*category_chosen) {
         *category_chosen = true;
         const bool is_there = text_equal_nocase(rule->category, event->category) ||
                               text_equal_nocase(rule->category, event->category_slug);
@@ -178,14 +179,12 @@ static void change_thread(struct draft *draft, const struct rule *rule, bool *ca
         if (!is_there ||
             !text_equal_nocase(rule->category, text_or(draft->thread->category, rule->category))) {
             draft->thread->category = rule->category;
-            draft_effect(draft, (struct effect){.kind = EFFECT_MOVE, .key = "move", .text = rule->category});
+            draft_effect(draft, effect_folding(EFFECT_MOVE, rule->category));
         }
     }
     if (rule->close && !event->closed && !draft->thread->closing) {
         draft->thread->closing = true;
-        draft_effect(
-            draft,
-            (struct effect){.kind = EFFECT_CLOSE, .key = "close", .text = close_reason_names[rule->close]});
+        draft_effect(draft, effect_folding(EFFECT_CLOSE, close_reason_names[rule->close]));
     }
 }
 
@@ -255,7 +254,7 @@ void actions_apply(struct draft *draft, bool outdated, struct trace *trace)
 
     route_findings(&plan, &matches);
     if (edit_may_regrade(&plan))
-        opening_regrade(draft, &plan.severities);
+        edits_regrade(draft, &plan.severities);
     if (plan.bundles.count) {
         const struct message message = draft_message(draft);
         ARRAY_EACH (bundle, &plan.bundles)

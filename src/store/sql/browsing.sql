@@ -1,4 +1,4 @@
--- api/scan.h says what each scan_ statement takes.
+-- lists.c says what each scan_ statement takes.
 
 -- name: scan_events
 SELECT id, kind, source, sender, thread, delivery, (SELECT title FROM threads WHERE threads.id = thread_id) AS title,
@@ -30,13 +30,6 @@ FROM (SELECT event_id FROM undecided WHERE event_id < $1 ORDER BY event_id DESC 
      LEFT JOIN events ON id = event_id
 ORDER BY event_id DESC;
 
--- name: event_with_thread
-SELECT id, thread_id, outcome, (SELECT data FROM threads WHERE threads.id = thread_id) AS thread_data
-FROM events LEFT JOIN rulings ON event_id = id WHERE id = $1;
-
--- name: remove_ruling
-DELETE FROM rulings WHERE event_id = $1;
-
 -- name: scan_effects
 SELECT id, state, kind, agent, lane,
        (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
@@ -61,15 +54,6 @@ FROM outbox WHERE thread_id = $3 AND id + 0 < $1 ORDER BY id + 0 DESC LIMIT $2;
 SELECT id, state, kind, agent, lane,
        (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
 FROM outbox WHERE thread_id = $3 AND state NOT IN ('done', 'dropped') AND id + 0 < $1 ORDER BY id + 0 DESC LIMIT $2;
-
--- name: scan_parked_effects_of_thread
-SELECT id, state, kind, agent, lane,
-       (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
-FROM outbox WHERE thread_id = $3 AND state || '' = 'parked' AND id + 0 < $1 ORDER BY id + 0 DESC LIMIT $2;
-
--- name: effect_with_thread
-SELECT *, (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
-FROM outbox WHERE id = $1;
 
 -- name: offer_is_current
 SELECT count(*) FROM handoffs WHERE id = $1 AND agent = $2 AND state IN ('open', 'acknowledged');

@@ -1,11 +1,25 @@
 -- "ended_at IS NULL" lets a statement use the index of lanes. Those about one thread test the state instead,
 -- to stay off it.
 
+-- $5 says whether it folds. Changes of labels pile up, in order, until they have been sent.
 -- name: add_effect
 INSERT INTO outbox (thread_id, kind, key, lane, state, priority, uncertain, created_at, event_id, agent, offer,
-                    not_before, labels, text)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
-ON CONFLICT DO NOTHING;
+                    not_before, labels, text, quoted_thread_id, quoted_post)
+VALUES ($1, $2, $3, $4,
+        CASE WHEN $2 = 'trigger' AND (SELECT state FROM outbox WHERE thread_id = $1 AND kind = 'labels' AND key = 'labels')
+                                     NOT IN ('parked', 'done', 'dropped') THEN 'held' ELSE 'ready' END,
+        $6, $7, $8, $9, $10, $11, $12, $13, $14, nullif($15, 0), $16)
+ON CONFLICT (thread_id, kind, key) DO UPDATE
+SET event_id = $9, text = $14, ended_at = NULL,
+    labels = CASE WHEN outbox.state = 'done' THEN $13 ELSE coalesce(outbox.labels, '') || $13 END,
+    priority = CASE WHEN outbox.state = 'done' OR $6 < outbox.priority THEN $6 ELSE outbox.priority END,
+    lane = CASE WHEN outbox.state = 'sending' THEN outbox.lane ELSE $4 END,
+    superseded = CASE WHEN outbox.state = 'sending' THEN 1 ELSE 0 END,
+    state = CASE WHEN outbox.state IN ('sending', 'waiting') THEN outbox.state ELSE 'ready' END,
+    attempts = CASE WHEN outbox.state IN ('done', 'dropped', 'parked') THEN 0 ELSE outbox.attempts END,
+    first_failed_at = CASE WHEN outbox.state IN ('done', 'dropped', 'parked') THEN NULL ELSE outbox.first_failed_at END,
+    created_at = CASE WHEN outbox.ended_at IS NULL THEN outbox.created_at ELSE $8 END
+WHERE $5 = 1;
 
 -- name: effect_by_key
 SELECT * FROM outbox WHERE thread_id = $1 AND kind = $2 AND key = $3;
@@ -13,38 +27,12 @@ SELECT * FROM outbox WHERE thread_id = $1 AND kind = $2 AND key = $3;
 -- name: effect_by_id
 SELECT * FROM outbox WHERE id = $1;
 
--- name: replace_effect
-UPDATE outbox
-SET priority = $2, event_id = $3, labels = $4, text = $5,
-    lane = CASE WHEN state = 'sending' THEN lane ELSE $7 END,
-    superseded = CASE WHEN state = 'sending' THEN 1 ELSE 0 END,
-    state = CASE WHEN state IN ('sending', 'waiting') THEN state ELSE 'ready' END,
-    attempts = CASE WHEN state IN ('done', 'dropped', 'parked') THEN 0 ELSE attempts END,
-    first_failed_at = CASE WHEN state IN ('done', 'dropped', 'parked') THEN NULL ELSE first_failed_at END,
-    created_at = CASE WHEN ended_at IS NULL THEN created_at ELSE $6 END,
-    ended_at = NULL
-WHERE id = $1;
-
 -- name: withdraw_offers
 UPDATE outbox
 SET superseded = 1, due_at = 0, cause = 'the offer is no longer current',
     ended_at = CASE WHEN state = 'sending' THEN NULL ELSE CAST($3 AS BIGINT) END,
     state = CASE WHEN state = 'sending' THEN state ELSE 'dropped' END
 WHERE thread_id = $1 AND offer = $2 AND state NOT IN ('done', 'dropped');
-
--- name: drop_writes
-UPDATE outbox SET state = 'dropped', due_at = 0, ended_at = $2, cause = $3
-WHERE thread_id = $1 AND state NOT IN ('done', 'dropped')
-  AND kind IN ('labels', 'move', 'edit', 'answer', 'close', 'comment', 'delete_comment');
-
--- name: drop_effects_of_thread
-UPDATE outbox SET state = 'dropped', ended_at = $2, cause = $3 WHERE thread_id = $1 AND state NOT IN ('done', 'dropped');
-
--- name: held_triggers
-SELECT id, lane FROM outbox WHERE thread_id = $1 AND kind = 'trigger' AND state = 'held';
-
--- name: release_trigger
-UPDATE outbox SET state = 'ready' WHERE id = $1;
 
 -- An agent that has asked for a pause can't put off its deadlines by that.
 -- name: when_told
@@ -57,16 +45,17 @@ FROM outbox WHERE thread_id = $1 AND key = $2
 ORDER BY kind = 'inbox', told_at NULLS LAST LIMIT 1;
 
 -- name: sending_effects
-SELECT id, thread_id, kind, (SELECT count(*) FROM replicas WHERE replicas.id = owner) AS owner_lives
-FROM outbox WHERE lane = $1 AND state = 'sending' AND ended_at IS NULL;
+SELECT id, thread_id, kind, 1 - (SELECT count(*) FROM replicas WHERE replicas.id = owner) AS orphan
+FROM outbox WHERE lane = $1 AND state = 'sending' AND ended_at IS NULL
+  AND NOT EXISTS (SELECT 1 FROM set_aside WHERE subject = CAST(outbox.id AS TEXT));
 
 -- name: ready_effects
-SELECT id, thread_id, kind FROM outbox WHERE lane = $1 AND state = 'ready' AND due_at = 0 AND ended_at IS NULL
+SELECT id, thread_id, kind, 0 AS orphan FROM outbox WHERE lane = $1 AND state = 'ready' AND due_at = 0 AND ended_at IS NULL
 ORDER BY priority, id LIMIT $2;
 
 -- In no order: SQLite's sorting would cost more than the rest.
 -- name: ready_of_thread
-SELECT * FROM outbox WHERE thread_id = $1 AND state = 'ready';
+SELECT * FROM outbox WHERE thread_id = $1 AND state = 'ready' AND kind NOT IN ('dispatch', 'push', 'trigger', 'inbox', 'create');
 
 -- name: claim_effect
 UPDATE outbox
@@ -76,7 +65,7 @@ WHERE id = $1;
 
 -- name: finish_effect
 UPDATE outbox SET state = 'done', cause = NULL, ended_at = $3, comment_id = nullif($4, 0), comment_node_id = $5
-WHERE id = $1 AND owner = $2 AND state = 'sending' AND superseded = 0 AND comment_id IS NULL;
+WHERE id = $1 AND owner = $2 AND state = 'sending' AND superseded = 0 AND coalesce(comment_id, $4) = $4;
 
 -- name: set_effect_state
 UPDATE outbox
@@ -115,7 +104,34 @@ INSERT INTO lanes (name, wake_at, retry_at, blocked_until, throttled, blocks, fa
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 ON CONFLICT (name) DO UPDATE
 SET wake_at = $2, retry_at = $3, blocked_until = $4, throttled = $5, blocks = $6, failing = $7,
-    last_mutation_at = $8, cause = $9;
+    last_mutation_at = $8, cause = $9
+WHERE (lanes.wake_at, lanes.retry_at, lanes.blocked_until, lanes.throttled, lanes.blocks, lanes.failing,
+       lanes.last_mutation_at, coalesce(lanes.cause, '')) <> ($2, $3, $4, $5, $6, $7, $8, coalesce($9, ''));
 
 -- name: wake_lanes
 UPDATE lanes SET wake_at = $1, retry_at = $1, blocked_until = CASE WHEN throttled = 1 THEN blocked_until ELSE 0 END;
+
+-- One that has not been sent yet stands for its repeats however old it is.
+-- name: same_write
+SELECT id FROM outbox
+WHERE thread_id = $1 AND kind = $2 AND key LIKE $3 || '%' AND (created_at > $4 OR ended_at IS NULL)
+  AND (state <> 'dropped' OR $5 = 1)
+ORDER BY id DESC LIMIT 1;
+
+-- name: set_event_of_effect
+UPDATE outbox SET event_id = $2 WHERE id = $1;
+
+-- name: end_effects
+UPDATE outbox SET state = $3, due_at = 0, cause = $4, ended_at = $5
+WHERE thread_id = $1 AND state NOT IN ('done', 'dropped')
+  AND ($2 = 0 OR kind NOT IN ('dispatch', 'push', 'trigger', 'inbox'));
+
+-- name: release_triggers
+UPDATE outbox SET state = 'ready' WHERE thread_id = $1 AND kind = 'trigger' AND state = 'held';
+
+-- name: disown_effect
+UPDATE outbox SET owner = NULL WHERE id = $1;
+
+-- name: effects_of_events
+SELECT * FROM outbox WHERE thread_id = $1 AND coalesce(event_id, 0) BETWEEN $2 AND $3
+ORDER BY event_id NULLS FIRST, id;

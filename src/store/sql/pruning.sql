@@ -10,7 +10,7 @@ UPDATE rj_router SET pruned_through = $1;
 UPDATE rj_router SET pruned_through = $1 WHERE pruned_through > $1;
 
 -- name: events_to_prune
-SELECT id, coalesce(decided_at, 0) AS decided_at, received_at
+SELECT id, thread_id, post, coalesce(decided_at, 0) AS decided_at, received_at
 FROM events LEFT JOIN rulings ON event_id = id WHERE id > $1 ORDER BY id LIMIT $2;
 
 -- name: threads_with_early_answers
@@ -45,7 +45,8 @@ WHERE id IN (SELECT id FROM outbox WHERE kind = 'inbox' AND ended_at IS NULL AND
              ORDER BY created_at LIMIT $2);
 
 -- name: effects_to_prune
-SELECT id FROM outbox WHERE ended_at IS NOT NULL AND text IS NOT NULL AND ended_at < $1 ORDER BY ended_at LIMIT $2;
+SELECT id, quoted_thread_id AS thread_id, quoted_post AS post FROM outbox
+WHERE ended_at IS NOT NULL AND text IS NOT NULL AND ended_at < $1 ORDER BY ended_at LIMIT $2;
 
 -- The rows of other kinds stay: they say which comment stands, and what a later change folds into.
 -- name: delete_notice
@@ -53,14 +54,18 @@ DELETE FROM outbox
 WHERE id = $1 AND kind IN ('dispatch', 'push', 'trigger', 'inbox') AND id < (SELECT max(id) FROM outbox);
 
 -- name: prune_effect
-UPDATE outbox SET text = NULL WHERE id = $1;
+UPDATE outbox SET text = NULL, quoted_post = NULL WHERE id = $1;
 
+-- An escalation is a person's unfinished work until its thread is closed or gone.
 -- name: handoffs_to_prune
-SELECT serial, state, data, (SELECT data FROM threads WHERE threads.id = thread_id) AS thread_data
+SELECT serial, thread_id, post, data, findings,
+       CASE WHEN state IN ('resolved', 'cancelled')
+              OR state = 'escalated' AND (SELECT state FROM threads WHERE threads.id = thread_id) <> 'open' THEN 1 ELSE 0
+       END AS is_finished
 FROM handoffs WHERE kept_since IS NOT NULL AND kept_since < $1 ORDER BY kept_since LIMIT $2;
 
 -- name: prune_handoff
-UPDATE handoffs SET data = $2, kept_since = NULL WHERE serial = $1;
+UPDATE handoffs SET data = $2, findings = $3, post = NULL, kept_since = NULL WHERE serial = $1;
 
 -- name: keep_handoff
 UPDATE handoffs SET kept_since = $2 WHERE serial = $1;
@@ -70,3 +75,17 @@ DELETE FROM usage WHERE (name, at) IN (SELECT name, at FROM usage WHERE at < $1 
 
 -- name: prune_tallies
 DELETE FROM tallies WHERE kind = $1 AND last_at < $2;
+
+-- name: prune_facts
+UPDATE rulings SET facts = NULL WHERE event_id > $1 AND event_id <= $2 AND facts IS NOT NULL;
+
+-- A repeat's sender hears of a response in another thread, so a parked notice may quote one from anywhere.
+-- name: release_texts
+DELETE FROM texts
+WHERE thread_id = $1 AND post = $2 AND last_event_id <= (SELECT pruned_through FROM rj_router)
+  AND NOT EXISTS (SELECT 1 FROM rulings WHERE outcome = 'parked'
+                  AND (SELECT hash FROM events WHERE id = event_id) = texts.hash)
+  AND NOT (EXISTS (SELECT 1 FROM posts WHERE thread_id = $1 AND post = $2 AND posts.hash = texts.hash)
+           AND (EXISTS (SELECT 1 FROM handoffs WHERE thread_id = $1 AND post = $2)
+                OR EXISTS (SELECT 1 FROM outbox WHERE thread_id = $1 AND quoted_post = $2)
+                OR EXISTS (SELECT 1 FROM outbox WHERE state = 'parked' AND quoted_thread_id = $1 AND quoted_post = $2)));

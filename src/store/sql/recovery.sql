@@ -53,27 +53,6 @@ UPDATE missed SET state = $2, asks = $3 WHERE guid = $1;
 -- name: count_wanted
 SELECT count(*) FROM missed WHERE state = 'wanted';
 
--- name: newest_undecided
-SELECT max(event_id) FROM undecided;
-
--- name: first_undecided
-SELECT min(event_id) FROM undecided;
-
--- name: begin_trial
-SAVEPOINT trial;
-
--- name: undo_trial
-ROLLBACK TO SAVEPOINT trial;
-
--- name: newest_event
-SELECT max(id) FROM events;
-
--- name: states_in_thread
-SELECT id, state, agent FROM handoffs WHERE thread_id = $1;
-
--- name: effects_after_event
-SELECT * FROM outbox WHERE thread_id = $1 AND event_id > $2 ORDER BY id;
-
 -- name: recovery_status
 SELECT CASE WHEN owner IN (SELECT id FROM replicas) THEN 1 ELSE 0 END AS is_sweeping,
        finished_at AS last_sweep_at, recovered, cause,

@@ -1,5 +1,4 @@
--- What only a shared store needs, and the statements in which PostgreSQL differs. In those that stand for several,
--- no line but the last may end in a semicolon.
+-- What only a shared store needs, and the statements in which PostgreSQL differs.
 
 -- The statements are written for their indexes, and a plan made
 -- while a table was empty must not outlive that. A session whose router froze in the middle of a long answer
@@ -14,14 +13,19 @@ SELECT set_config('enable_seqscan', 'off', false), set_config('jit', 'off', fals
        set_config('synchronous_commit',
                   replace(current_setting('synchronous_commit'), 'off', 'on'), false);
 
--- A frozen router would keep the lock, so it is cut off.
 -- name: begin_writing.postgres
-BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s'; SELECT
-    pg_advisory_xact_lock(hashtextextended('rj-router ' || current_schema(), 0)); SELECT
-    (extract(epoch FROM clock_timestamp()) * 1000)::bigint;
+BEGIN ISOLATION LEVEL READ COMMITTED;
+
+-- A frozen router would keep the lock, so it is cut off.
+-- name: lock_store.postgres
+SELECT set_config('idle_in_transaction_session_timeout', '5s', true),
+       pg_advisory_xact_lock(hashtextextended('rj-router ' || current_schema(), 0));
 
 -- name: begin_reading.postgres
-BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint;
+BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
+
+-- name: clock.postgres
+SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint;
 
 -- name: forget_plans.postgres
 DISCARD PLANS;

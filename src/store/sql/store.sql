@@ -22,7 +22,8 @@ INSERT INTO rj_router (one, format_version, created_at, alive_at) VALUES (1, $1,
 ON CONFLICT (one) DO UPDATE SET format_version = $1;
 
 -- name: about_store
-SELECT created_at, alive_at, own_login FROM rj_router;
+SELECT alive_at, own_login, migrated_at, (SELECT max(id) FROM events) AS last_event, (SELECT max(turn) FROM rulings) AS last_turn
+FROM rj_router;
 
 -- name: set_own_login
 UPDATE rj_router SET own_login = $1;
@@ -46,3 +47,9 @@ FROM (SELECT at FROM usage WHERE name = $1 AND at > $2 ORDER BY at DESC LIMIT $3
 -- name: add_tally
 INSERT INTO tallies (kind, name, count, last_at) VALUES ($1, $2, $3, $4)
 ON CONFLICT (kind, name) DO UPDATE SET count = tallies.count + $3, last_at = $4;
+
+-- name: begin_preview
+SAVEPOINT preview;
+
+-- name: end_preview
+ROLLBACK TO SAVEPOINT preview;

@@ -1,40 +1,37 @@
 -- name: thread
-SELECT title, data, (SELECT data FROM posts WHERE thread_id = $1 AND comment_id = $2) AS post
-FROM threads WHERE id = $1;
+SELECT title, threads.data, posts.data AS post, hash, hash_at, trusted, has_block
+FROM threads LEFT JOIN posts ON posts.thread_id = $1 AND posts.post = $2 WHERE id = $1;
 
 -- name: save_thread
-INSERT INTO threads (id, repository, number, node_id, installation, title, data)
-VALUES ($1, $2, $3, $4, $5, $6, $7)
-ON CONFLICT (id) DO UPDATE
-SET repository = $2, number = $3, node_id = $4, installation = $5, title = $6, data = $7;
+UPDATE threads SET repository = $2, github_id = $3, node_id = $4, installation = $5, state = $6, title = $7, data = $8
+WHERE id = $1;
 
 -- name: thread_address
-SELECT repository, number, node_id, installation FROM threads WHERE id = $1;
+SELECT kind, repository, number, github_id, node_id, installation, state FROM threads WHERE id = $1 AND state IS NOT NULL;
 
 -- name: save_post
-INSERT INTO posts (thread_id, comment_id, data) VALUES ($1, $2, $3)
-ON CONFLICT (thread_id, comment_id) DO UPDATE SET data = $3;
+INSERT INTO posts (thread_id, post, hash, hash_at, trusted, has_block, data) VALUES ($1, $2, $3, $4, $5, $6, $7)
+ON CONFLICT (thread_id, post) DO UPDATE SET hash = $3, hash_at = $4, trusted = $5, has_block = $6, data = $7;
 
 -- name: handoffs_of_thread
-SELECT due_at + (SELECT postponed FROM rj_router WHERE one = 1) AS due_at, data
+SELECT due_at + (SELECT postponed FROM rj_router WHERE one = 1) AS due_at, data,
+       CASE WHEN $2 IN ('', id) THEN coalesce(findings, '{}') END AS findings
 FROM handoffs WHERE thread_id = $1 ORDER BY serial;
 
 -- name: save_handoff
 INSERT INTO handoffs (id, thread_id, state, agent, agents, sender, rank, leader, overdue, created_at,
-                      acknowledged_at, ended_at, due_at, data, kept_since)
+                      acknowledged_at, ended_at, due_at, post, data, findings, kept_since)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, nullif($11, 0), nullif($12, 0),
-        nullif($13, 0) - (SELECT postponed FROM rj_router WHERE one = 1), $14, nullif($12, 0))
+        nullif($13, 0) - (SELECT postponed FROM rj_router WHERE one = 1), $14, $15, $16, nullif($12, 0))
 ON CONFLICT (id) DO UPDATE
-SET state = $3, agent = $4, agents = $5, rank = $7, leader = $8, overdue = $9,
-    acknowledged_at = nullif($11, 0), ended_at = nullif($12, 0), due_at = excluded.due_at, data = $14,
-    kept_since = nullif($12, 0);
+SET state = $3, agent = $4, agents = $5, sender = $6, rank = $7, leader = $8, overdue = $9,
+    acknowledged_at = nullif($11, 0), ended_at = nullif($12, 0), due_at = excluded.due_at, post = $14, data = $15,
+    findings = coalesce($16, handoffs.findings), kept_since = nullif($12, 0);
 
 -- name: handoff_home
-SELECT id, repository, number FROM threads WHERE id = (SELECT thread_id FROM handoffs WHERE id = $1);
-
--- Takes a handoff whose thread can't be read off the schedule, and shows it to the operator.
--- name: set_handoff_aside
-UPDATE handoffs SET state = 'escalated', due_at = NULL, ended_at = $2, kept_since = $2 WHERE id = $1;
+SELECT id, thread_id, (SELECT repository FROM threads WHERE threads.id = thread_id) AS repository,
+       (SELECT number FROM threads WHERE threads.id = thread_id) AS number
+FROM handoffs WHERE id = $1;
 
 -- name: add_fingerprint
 INSERT INTO fingerprints (repository_id, fingerprint, handoff_id, severity) VALUES ($1, $2, $3, $4)
@@ -50,7 +47,10 @@ WHERE repository_id = $1 AND fingerprint = $2 AND id = handoff_id AND thread_id 
 SELECT count(*) FROM handoffs WHERE state IN ('open', 'acknowledged') AND agent = $1;
 
 -- name: next_queued
-SELECT id FROM handoffs WHERE state = 'queued' AND agent = $1 ORDER BY rank, serial LIMIT 1;
+SELECT id, thread_id, (SELECT repository FROM threads WHERE threads.id = thread_id) AS repository,
+       (SELECT number FROM threads WHERE threads.id = thread_id) AS number
+FROM handoffs WHERE state = 'queued' AND agent = $1 AND (SELECT 1 FROM set_aside WHERE subject = handoffs.id) IS NULL
+ORDER BY rank, serial LIMIT $2;
 
 -- name: agents_with_queues
 WITH RECURSIVE queues (agent) AS (
@@ -65,17 +65,46 @@ SELECT agent FROM queues WHERE agent IS NOT NULL;
 SELECT DISTINCT agent FROM handoffs WHERE state IN ('queued', 'open', 'acknowledged') AND agent IS NOT NULL;
 
 -- name: unfinished_handoffs
-SELECT id FROM handoffs WHERE state IN ('queued', 'open', 'acknowledged') AND agent = $1;
+SELECT id, thread_id, (SELECT repository FROM threads WHERE threads.id = thread_id) AS repository,
+       (SELECT number FROM threads WHERE threads.id = thread_id) AS number
+FROM handoffs WHERE state IN ('queued', 'open', 'acknowledged') AND agent = $1;
 
 -- name: followers
-SELECT id FROM handoffs WHERE leader = $1 AND state IN ('joined', 'escalated') ORDER BY serial;
+SELECT id, thread_id, (SELECT repository FROM threads WHERE threads.id = thread_id) AS repository,
+       (SELECT number FROM threads WHERE threads.id = thread_id) AS number
+FROM handoffs WHERE leader = $1 AND state IN ('joined', 'escalated') ORDER BY serial;
 
 -- name: due_handoffs
-SELECT id FROM handoffs WHERE due_at IS NOT NULL AND due_at <= $1 - (SELECT postponed FROM rj_router WHERE one = 1)
+SELECT id, thread_id, (SELECT repository FROM threads WHERE threads.id = thread_id) AS repository,
+       (SELECT number FROM threads WHERE threads.id = thread_id) AS number
+FROM handoffs WHERE due_at IS NOT NULL AND due_at <= $1 - (SELECT postponed FROM rj_router WHERE one = 1)
+  AND (SELECT 1 FROM set_aside WHERE subject = handoffs.id) IS NULL
 ORDER BY due_at LIMIT $2;
-
--- name: next_deadline
-SELECT (SELECT min(due_at) FROM handoffs WHERE due_at IS NOT NULL) + postponed FROM rj_router WHERE one = 1;
 
 -- name: postpone_deadlines
 UPDATE rj_router SET postponed = postponed + $1;
+
+-- name: handoff_schedule
+SELECT (SELECT due_at FROM handoffs WHERE due_at IS NOT NULL AND (SELECT 1 FROM set_aside WHERE subject = handoffs.id) IS NULL
+        ORDER BY due_at LIMIT 1) + postponed AS next_deadline,
+       (SELECT min(agent) FROM handoffs WHERE state = 'queued') AS queued_for
+FROM rj_router WHERE one = 1;
+
+-- name: handoff_by_id
+SELECT id, thread_id, state, agent, sender, created_at, acknowledged_at, ended_at, data, findings,
+       due_at + (SELECT postponed FROM rj_router WHERE one = 1) AS due_at
+FROM handoffs WHERE id = $1;
+
+-- name: thread_by_identity
+SELECT id FROM threads WHERE number = $2 AND repository_id = $1;
+
+-- name: thread_by_name
+SELECT id FROM threads WHERE number = $2 AND lower(repository) = lower($1) AND state IS NOT NULL ORDER BY id + 0 DESC LIMIT 1;
+
+-- name: newest_text
+SELECT trusted, has_block, (SELECT body FROM texts WHERE thread_id = $1 AND post = $2 AND texts.hash = posts.hash) AS body
+FROM posts WHERE thread_id = $1 AND post = $2 AND hash IS NOT NULL;
+
+-- Of one post, or with '' of the whole thread.
+-- name: delete_texts
+DELETE FROM texts WHERE thread_id = $1 AND post >= $2 AND post <= CASE $2 WHEN '' THEN '~' ELSE $2 END;

@@ -97,7 +97,7 @@ static void happen(struct event event, int64_t at)
 static void answer_offer(int agent, enum habit habit, int64_t thread, json_object *data)
 {
     const char *const name = names[agent];
-    const int64_t now = simulation_now(world.simulation), later = now + random_delay();
+    const int64_t now = world.simulation->engine.now, later = now + random_delay();
     const char *const subject =
         ONE_OF("'run_id': 'r'", FORMAT("'handoff_id': '%s'", json_string_at(data, "handoff_id")),
                FORMAT("'finding_fingerprint': '%s'", json_string_at(data, "findings.0.fingerprint")));
@@ -116,7 +116,7 @@ static void answer_offer(int agent, enum habit habit, int64_t thread, json_objec
 
 static void react(int agent, int64_t thread, json_object *notice)
 {
-    const int64_t now = simulation_now(world.simulation);
+    const int64_t now = world.simulation->engine.now;
     const enum habit habit =
         world.habits[agent] == HABIT_FICKLE ? (enum habit)below(HABIT_FICKLE) : world.habits[agent];
     if (habit == HABIT_INVENTS)
@@ -132,7 +132,7 @@ static void react(int agent, int64_t thread, json_object *notice)
 
 static void check_offer(int agent, json_object *data)
 {
-    const int64_t now = simulation_now(world.simulation), attempt = json_number_at(data, "attempt");
+    const int64_t now = world.simulation->engine.now, attempt = json_number_at(data, "attempt");
     const char *const id = json_string_at(data, "handoff_id");
     /* An operator's order starts the attempts anew. */
     const char *const round = text_or(map_get(&world.operated, id), "");
@@ -145,7 +145,7 @@ static void check_offer(int agent, json_object *data)
     HOLDS(this_hour <= world.policy->limits.offers_per_hour);
 }
 
-static void take_effect(const struct simulation_step *step, const struct effect *effect)
+static void take_effect(const struct step *step, const struct effect *effect)
 {
     const int64_t thread = step->decision->thread.id, now = step->situation->now;
     if (effect->kind == EFFECT_LABELS) {
@@ -200,15 +200,12 @@ static const char *labels_due(const struct thread *thread)
 static struct thread all_handoffs(struct arena *arena)
 {
     struct thread all = {0};
-    for (int64_t id = 1; id <= THREADS; id++) {
-        const struct thread *const thread = simulation_thread(world.simulation, id);
-        for (size_t i = 0; thread && i < thread->handoffs.count; i++)
-            *ARRAY_ADD(arena, &all.handoffs) = thread->handoffs.items[i];
-    }
+    for (int64_t id = 1; id <= THREADS; id++)
+        add_handoffs(arena, world.simulation, id, &all.handoffs);
     return all;
 }
 
-static void check_limits(const struct simulation_step *step)
+static void check_limits(const struct step *step)
 {
     const struct thread all = all_handoffs(step->arena);
     ARRAY_EACH (agent, &world.policy->agents) {
@@ -228,7 +225,7 @@ static void check_limits(const struct simulation_step *step)
 }
 
 /* A finding is in a handoff of its thread, unless a person was called there or a report repeats old news. */
-static void check_nothing_dropped(const struct simulation_step *step)
+static void check_nothing_dropped(const struct step *step)
 {
     const struct reading *const reading = step->situation->reading;
     const struct thread *const thread = &step->decision->thread;
@@ -245,7 +242,7 @@ static void check_nothing_dropped(const struct simulation_step *step)
     }
 }
 
-static void observe(UNUSED void *context, const struct simulation_step *step)
+static void observe(UNUSED void *context, const struct step *step)
 {
     const struct decision *const decision = step->decision;
     const struct event *const event = step->situation->event;
@@ -261,8 +258,10 @@ static void observe(UNUSED void *context, const struct simulation_step *step)
     ARRAY_EACH (change, &decision->ruling.handoffs)
         entered[change->state]++;
     check_limits(step);
+    struct thread stored = {0};
+    add_handoffs(step->arena, world.simulation, decision->thread.id, &stored.handoffs);
     if (!decision->thread.gone)
-        HOLDS(text_equal(sorted(&world.labels[decision->thread.id]), labels_due(&decision->thread)));
+        HOLDS(text_equal(sorted(&world.labels[decision->thread.id]), labels_due(&stored)));
 }
 
 static struct event first_move(int64_t thread)
@@ -328,9 +327,10 @@ static bool take_next(void)
     ARRAY_EACH (delivery, &world.deliveries)
         if (!first || delivery->at < first->at)
             first = delivery;
-    const int64_t due = simulation_next_due(world.simulation);
+    const int64_t due = world.simulation->engine.next_at;
     if (!first || due <= first->at) {
-        simulation_advance(world.simulation, due);
+        if (due != UNLIMITED)
+            simulation_advance(world.simulation, due);
         return due != UNLIMITED;
     }
     struct delivery next = *first;
@@ -362,9 +362,8 @@ static bool converse(uint64_t seed)
     start();
     world = (struct world){.seed = seed, .random = seed * 0x9E3779B97F4A7C15U};
     world.policy = random_policy();
-    world.simulation = simulation_new(
-        test_arena,
-        (struct simulation_setup){.policy = world.policy, .own_login = ROUTER, .observe = observe});
+    world.simulation = simulation_new(test_arena, world.policy, ROUTER);
+    world.simulation->engine.observe = observe;
     int64_t at = START;
     for (int i = 0; i < FIRST_MOVES; i++)
         happen(first_move(1 + below(THREADS)), at += random_delay());

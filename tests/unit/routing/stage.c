@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "config/config.h"
+#include "routing/handoff/notice.h"
 
 enum {
     MOST_THREADS = 10
@@ -14,7 +14,6 @@ enum {
 struct seen seen;
 
 static struct {
-    struct policy policy;
     struct simulation *simulation;
     int64_t now, comments;
     struct post discussions[MOST_THREADS];
@@ -76,10 +75,21 @@ const char *notice_at(const char *path)
     return json_object_get_string(json_at(json_of(seen.notice), path));
 }
 
+/* As it would be sent now. */
+static const char *text_of(const struct effect *effect)
+{
+    const struct quote quote =
+        threads_quote(stage.simulation->engine.db, test_arena, effect->quoted_thread, effect->quoted_post);
+    return text_copy(test_arena,
+                     effect_types[effect->kind].is_notice
+                         ? notice_complete(test_arena, &stage.simulation->config.policy, effect, &quote)
+                         : effect->text);
+}
+
 static const char *describe(const struct effect *effect)
 {
     const char *const kind = effect_types[effect->kind].name;
-    const char *const text = text_copy(test_arena, effect->text);
+    const char *const text = text_of(effect);
     if (effect->kind == EFFECT_COMMENT) {
         seen.comment = text;
         return kind;
@@ -105,7 +115,7 @@ static const char *print_trace(const struct trace *trace)
     return buffer_text(&text);
 }
 
-static void note_ruling(const struct simulation_step *step)
+static void note_ruling(const struct step *step)
 {
     const struct ruling *const ruling = &step->decision->ruling;
     seen.verdict = ruling_outcome_names[ruling->outcome];
@@ -118,7 +128,7 @@ static void note_ruling(const struct simulation_step *step)
     seen.written = record_print(test_arena, &ruling_shape, ruling);
 }
 
-static void observe(UNUSED void *context, const struct simulation_step *step)
+static void observe(UNUSED void *context, const struct step *step)
 {
     const struct decision *const decision = step->decision;
     if (!seen.verdict)
@@ -130,7 +140,7 @@ static void observe(UNUSED void *context, const struct simulation_step *step)
     ARRAY_EACH (id, &decision->withdrawn)
         texts_add(test_arena, &seen.withdrawn, text_copy(test_arena, *id));
     ARRAY_EACH (effect, &decision->effects) {
-        seen.written = text_format(test_arena, "%s\n%s", seen.written, text_or(effect->text, ""));
+        seen.written = text_format(test_arena, "%s\n%s", seen.written, text_or(text_of(effect), ""));
         stage.relabelled |= effect->kind == EFFECT_LABELS;
         if (effect->kind == EFFECT_LABELS)
             fold_labels(&stage.labels[decision->thread.id], effect);
@@ -143,16 +153,14 @@ void start_policy(const struct policy *policy)
 {
     memset(&stage, 0, sizeof stage);
     stage.now = START;
-    stage.policy = *policy;
-    stage.simulation = simulation_new(
-        test_arena, (struct simulation_setup){
-                        .policy = &stage.policy, .own_login = ROUTER, .traced = true, .observe = observe});
+    stage.simulation = simulation_new(test_arena, policy, ROUTER);
+    stage.simulation->engine.traced = true;
+    stage.simulation->engine.observe = observe;
 }
 
 void change_policy(const struct policy *policy)
 {
-    REQUIRE(policy->agents.count <= stage.policy.agents.count);
-    stage.policy = *policy;
+    stage.simulation->config.policy = *policy;
 }
 
 void start_with(const char *settings_of_bob, const char *other_settings)
@@ -308,9 +316,18 @@ const char *set_label(int64_t thread, const char *sender, const char *label)
     return feed(labelled(thread, sender, label));
 }
 
+void add_handoffs(struct arena *arena, const struct simulation *simulation, int64_t thread,
+                  struct handoffs *handoffs)
+{
+    struct db *const db = simulation->engine.db;
+    REQUIRE(handoffs_load(db, arena, threads_find_by_name(db, "acme/plane", thread), "", handoffs,
+                          &(struct error){0}));
+}
+
 const struct handoff *handoff_in(int64_t thread, size_t index)
 {
-    const struct thread *const kept = simulation_thread(stage.simulation, thread);
-    REQUIRE(kept && index < kept->handoffs.count);
-    return kept->handoffs.items[index];
+    struct handoffs handoffs = {0};
+    add_handoffs(test_arena, stage.simulation, thread, &handoffs);
+    REQUIRE(index < handoffs.count);
+    return handoffs.items[index];
 }

@@ -4,6 +4,7 @@
 #include "../fixtures.h"
 #include "base/clock.h"
 #include "simulate/simulation.h"
+#include "store/handoffs.h"
 
 #define ROUTER "router[bot]"
 #define START (20000 * DAY)
@@ -21,7 +22,7 @@ void start_with(const char *settings_of_bob, const char *other_settings);
 void start_rules(const char *rules);
 void start(void);
 void start_policy(const struct policy *policy);
-/* As a reload does. Loads stay in their places in the list of agents, so that list may not grow. */
+/* As a reload does. */
 void change_policy(const struct policy *policy);
 
 /* A post that ends in a block with these further fields. */
@@ -70,3 +71,5 @@ const char *sorted(const struct texts *texts);
 #define OFFERED(agent) agent " open, comment, offered>" agent
 #define ESCALATED(agent) agent " escalated, comment, escalated>ann"
 #define RESOLVED "bob resolved, responded>ann"
+void add_handoffs(struct arena *arena, const struct simulation *simulation, int64_t thread,
+                  struct handoffs *handoffs);

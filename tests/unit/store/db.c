@@ -7,7 +7,8 @@
 #include "../fixtures.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "store/statements.h"
+#include "store/db/query.h"
+#include "store/db/statements.h"
 
 static struct error error;
 
@@ -93,7 +94,7 @@ static void expect_refused_untouched(const char *path, const char *cause)
 
 static int64_t use(struct db *db)
 {
-    return db_change(db, "add_usage", VALUES("thing", 1));
+    return db_count_changes(db, "add_usage", VALUES("thing", 1));
 }
 
 static int64_t uses(struct db *db)
@@ -241,17 +242,17 @@ TEST(a_failed_transaction_is_undone_and_the_next_works)
     struct db *const db = open_as(new_path(), DB_WRITER);
     db_begin(db);
     EXPECT_NUMBER(use(db), 1);
-    EXPECT_NUMBER(db_change(db, "add_usage", VALUES((const char *)NULL, 1)), 0);
+    EXPECT_NUMBER(db_count_changes(db, "add_usage", VALUES((const char *)NULL, 1)), 0);
     EXPECT_NUMBER(use(db), 0);
     EXPECT(!db_first(db, test_arena, "about_store", NO_VALUES).found);
-    db_fault(db, "a later fault");
+    db_fail(db, DB_FAULTY, "a later fault");
     EXPECT(!db_commit(db, &error));
     EXPECT_CONTAINS(error.message, "NOT NULL constraint failed: usage.name");
     EXPECT_NUMBER(db_health(db), DB_FAULTY);
 
     db_begin(db);
     EXPECT_NUMBER(use(db), 1);
-    db_fault(db, "row %d makes no sense", 7);
+    db_fail(db, DB_FAULTY, "row %d makes no sense", 7);
     EXPECT(!db_commit(db, &error));
     EXPECT_TEXT(error.message, "row 7 makes no sense");
 
@@ -294,7 +295,7 @@ TEST(values_come_back_as_they_went_in)
     row = db_first(db, test_arena, "about_store", NO_VALUES);
     EXPECT_TEXT(row_text(&row, "own_login"), "é'; --");
     EXPECT_NUMBER(row_number(&row, "alive_at"), INT64_MAX);
-    EXPECT_NUMBER(db_change(db, "about_store", NO_VALUES), 0);
+    EXPECT_NUMBER(db_count_changes(db, "about_store", NO_VALUES), 0);
     EXPECT(db_commit(db, &error));
     db_close(db);
 }
@@ -328,7 +329,7 @@ TEST(a_transaction_larger_than_the_cache_is_kept_or_undone_whole)
         db_begin(writer);
         use_much(writer, names[kept], COUNT);
         if (!kept)
-            db_fault(writer, "on purpose");
+            db_fail(writer, DB_FAULTY, "on purpose");
         EXPECT_NUMBER(db_commit(writer, &error), kept);
     }
     for (int kept = 0; kept <= 1; kept++)

@@ -1,0 +1,290 @@
+#include "engine/batch.h"
+
+#include "base/clock.h"
+#include "engine/decision_log.h"
+#include "engine/enqueue.h"
+#include "store/counts.h"
+#include "store/threads.h"
+
+#define UNTRUSTED_REPLIES "untrusted replies"
+
+/* All that one decision needs from the store. */
+struct loaded {
+    struct entry entry;
+    struct stored_thread stored;
+    struct stored_effect echoed;
+    struct reading reading;
+    struct situation situation;
+};
+
+struct batch {
+    struct engine *engine;
+    ARRAY(struct ending) endings; /* in the engine's arena */
+};
+
+struct load *batch_loads(struct engine *engine)
+{
+    if (!engine->loads)
+        engine->loads = handoffs_loads(engine->db, engine->arena, &engine->config->policy);
+    return engine->loads;
+}
+
+static void gather_facts(struct engine *engine, struct arena *arena, struct situation *situation)
+{
+    struct db *const db = engine->db;
+    const struct event *const event = situation->event;
+    const struct thread *const thread = situation->thread;
+    const struct limits *const limits = &situation->policy->limits;
+    struct facts *const facts = &situation->facts;
+    const struct texts fingerprints = decide_fingerprints(arena, situation);
+    ARRAY_EACH (fingerprint, &fingerprints)
+        handoffs_add_precedents(db, arena, facts, thread->id ? thread->repository_id : event->repository_id,
+                                thread->key, *fingerprint,
+                                engine->now - MIN(limits->repeat_after, engine->now));
+
+    const struct handoff *const due =
+        event_is(event, EVENT_DEADLINE) ? thread_handoff(thread, event->handoff.id) : NULL;
+    facts->told_at = due && due->untold ? effects_told_at(db, thread->key, due->untold) : 0;
+    /* Only finished effects are pruned. */
+    if (due && facts->told_at < 0)
+        facts->told_at = due->offered_at;
+    if (thread->closing && !event->closed) {
+        const enum effect_state state = effects_by_key(db, arena, thread->key, EFFECT_CLOSE, NULL).state;
+        facts->close_failed = state == EFFECT_PARKED || state == EFFECT_DROPPED;
+    }
+    if (situation->reading->outline && !situation->reading->trusted)
+        facts->untrusted_replies_this_hour =
+            usage_within(db, UNTRUSTED_REPLIES, HOUR, limits->untrusted_replies_per_hour).count;
+}
+
+/* It only reads, so that it can also serve as a prefetch. */
+static bool load(struct engine *engine, struct arena *arena, struct loaded *loaded, struct error *error)
+{
+    struct db *const db = engine->db;
+    const struct policy *const policy = &engine->config->policy;
+    struct entry *const entry = &loaded->entry;
+    const struct event *const event = &entry->event;
+    const char *const own_effect = reading_own_effect(event, engine->own_login);
+    struct thread_request request = {entry->thread_key,
+                                     event_is_internal(event) ? NULL : event_post_key(arena, event),
+                                     decide_detail(policy, event, engine->own_login), event->handoff.id};
+    if (own_effect || (event->label && reading_is_by_router(event, engine->own_login)))
+        loaded->echoed = effects_by_key(db, arena, entry->thread_key,
+                                        own_effect ? EFFECT_COMMENT : EFFECT_LABELS, own_effect);
+    /* A comment of ours that the store has not heard of may tell of an escalation. */
+    if (own_effect && !loaded->echoed.id)
+        request.detail = DETAIL_ALL;
+    if (!own_effect)
+        journal_load_text(db, arena, entry);
+    if (!threads_load(db, arena, request, &loaded->stored, error))
+        return false;
+
+    loaded->reading = reading_of(arena, policy, event, &loaded->stored.thread, engine->own_login);
+    loaded->situation = (struct situation){.policy = policy,
+                                           .event = event,
+                                           .thread = &loaded->stored.thread,
+                                           .post = &loaded->stored.post,
+                                           .reading = &loaded->reading,
+                                           .now = engine->now};
+    if (engine->replayed_facts)
+        record_parse(arena, &facts_shape, engine->replayed_facts, &loaded->situation.facts, error);
+    else
+        gather_facts(engine, arena, &loaded->situation);
+    return true;
+}
+
+/* Replayed facts name only the agents that were busy. */
+static void add_loads(struct engine *engine, struct arena *arena, struct facts *facts)
+{
+    const struct policy *const policy = &engine->config->policy;
+    struct load *const loads = engine->replayed_facts
+                                   ? arena_alloc(arena, policy->agents.count * sizeof *loads)
+                                   : batch_loads(engine);
+    ARRAY_EACH (load, &facts->loads) {
+        const struct agent *const agent = policy_agent(policy, load->agent);
+        if (agent)
+            loads[agent - policy->agents.items] = *load;
+    }
+    facts->loads = (__typeof__(facts->loads)){loads, policy->agents.count, 0};
+}
+
+/* The facts that could have changed the decision, as JSON; or NULL. An agent with room to spare is as good as
+ * idle. */
+static const char *telling_facts(struct arena *arena, const struct situation *situation,
+                                 const struct decision *decision)
+{
+    const struct policy *const policy = situation->policy;
+    struct facts facts = situation->facts;
+    facts.loads.count = facts.loads.capacity = 0;
+    for (size_t i = 0; i < situation->facts.loads.count; i++)
+        if (decision->loads[i].has_queue ||
+            load_room(&decision->loads[i], &policy->agents.items[i], &policy->limits) <= 0)
+            *ARRAY_ADD(arena, &facts.loads) = situation->facts.loads.items[i];
+    const char *const json = record_print(arena, &facts_shape, &facts);
+    return text_equal(json, "{}") ? NULL : json;
+}
+
+static void save(struct batch *batch, struct loaded *loaded, const struct step *step)
+{
+    struct engine *const engine = batch->engine;
+    const struct decision *const decision = step->decision;
+    const struct situation *const situation = step->situation;
+    const struct policy *const policy = situation->policy;
+    threads_save(engine->db, &loaded->stored, decision,
+                 redact_text(step->arena, policy->redactor, situation->event->title));
+    if (policy->limits.offers_per_hour != UNLIMITED)
+        ARRAY_EACH (agent, &decision->offers)
+            handoffs_count_offer(engine->db, *agent);
+    for (int64_t i = 0; i < decision->untrusted_replies; i++)
+        usage_add(engine->db, UNTRUSTED_REPLIES);
+    decision_log_add(engine, &loaded->entry, situation, &decision->ruling,
+                     telling_facts(step->arena, situation, decision));
+    enqueue_decision(engine, step, &loaded->echoed);
+    ARRAY_EACH (ending, &decision->endings)
+        *ARRAY_ADD(engine->arena, &batch->endings) = (struct ending){
+            text_copy(engine->arena, ending->handoff_id), ending->state,
+            ending->news ? json_parse_or_null(engine->arena, json_print(step->arena, ending->news)) : NULL};
+    if (engine->observe)
+        engine->observe(engine->context, step);
+    for (size_t i = 0; i < situation->facts.loads.count; i++)
+        situation->facts.loads.items[i] = decision->loads[i];
+}
+
+/* Webhooks overtake each other. The one that says who wrote the post is given a moment to arrive. */
+static bool awaits_editor(struct engine *engine, const struct loaded *loaded)
+{
+    const struct entry *const entry = &loaded->entry;
+    const int64_t until = entry->received_at + engine->config->github.read_lag;
+    if (!loaded->reading.editor_unknown || engine->now >= until || engine->now < entry->received_at ||
+        entry->attempts ||
+        (!event_is(&entry->event, EVENT_LABELED) && !event_is(&entry->event, EVENT_EDITED)))
+        return false;
+    engine_wake_at(engine, until);
+    return true;
+}
+
+/* It may have been applied, so only an operator should have it sent again. */
+static struct ruling park_effect(struct engine *engine, struct arena *arena, struct entry *entry)
+{
+    const struct ruling ruling = {.outcome = RULING_ROUTED,
+                                  .reason = "the store would not take the effect's result"};
+    struct stored_effect stored = effects_by_id(engine->db, arena, entry->event.effect_id);
+    stored.uncertain = true;
+    if (stored.id && stored.state == EFFECT_SENDING) {
+        enqueue_set_state(engine, &stored, EFFECT_PARKED,
+                          "it may have been sent, but the store would not take the result");
+        engine_wake_lane(engine, stored.lane);
+    }
+    decision_log_add(engine, entry,
+                     &(struct situation){.policy = &engine->config->policy,
+                                         .event = &entry->event,
+                                         .reading = &(struct reading){0}},
+                     &ruling, NULL);
+    return ruling;
+}
+
+static struct ruling park(struct engine *engine, struct entry *entry, const char *reason)
+{
+    decision_log_park(engine, entry, reason);
+    return (struct ruling){.outcome = RULING_REFUSED, .reason = reason};
+}
+
+/* False if it is left for later, which only a queued event can be. */
+static bool decide_one(struct batch *batch, struct arena *arena, const struct entry *entry, bool queued,
+                       struct ruling *ruling)
+{
+    struct engine *const engine = batch->engine;
+    struct loaded loaded = {.entry = *entry};
+    struct error error;
+    if (entry->damage) {
+        *ruling =
+            park(engine, &loaded.entry, text_format(arena, "the stored event is damaged: %s", entry->damage));
+    } else if (event_is(&entry->event, EVENT_RESULT_LOST)) {
+        *ruling = park_effect(engine, arena, &loaded.entry);
+    } else if (!load(engine, arena, &loaded, &error)) {
+        *ruling = park(engine, &loaded.entry, text_copy(arena, error.message));
+    } else if (queued && awaits_editor(engine, &loaded)) {
+        return false;
+    } else {
+        struct trace trace = {0};
+        if (loaded.stored.thread.detail != DETAIL_NONE)
+            add_loads(engine, arena, &loaded.situation.facts);
+        const struct decision decision = decide(arena, &loaded.situation, engine->traced ? &trace : NULL);
+        save(batch, &loaded, &(struct step){arena, &loaded.entry, &loaded.situation, &decision, &trace});
+        *ruling = decision.ruling;
+    }
+    if (queued)
+        journal_dequeue(engine->db, &loaded.entry);
+    return true;
+}
+
+struct entry batch_journal_internal(struct engine *engine, const struct handoff_home *home,
+                                    struct event event)
+{
+    event.handoff.id = home->id;
+    event.repository = home->repository;
+    event.number = home->number;
+    struct entry *const entry = ARENA_NEW(engine->arena, struct entry);
+    *entry = (struct entry){event, SOURCE_ROUTER, .thread_key = home->thread_key};
+    journal_add(engine->db, engine->arena, entry, engine->own_login);
+    return *entry;
+}
+
+/* Each of those that had joined a handoff that has ended gets an event of its own. */
+static void tell_followers(const struct batch *batch)
+{
+    struct engine *const engine = batch->engine;
+    for (int passes = 1; batch->endings.count && db_prefetch(engine->db, &passes);)
+        ARRAY_EACH (ending, &batch->endings)
+            handoffs_following(engine->db, engine->arena, ending->handoff_id);
+    ARRAY_EACH (ending, &batch->endings) {
+        const struct handoff_homes followers =
+            handoffs_following(engine->db, engine->arena, ending->handoff_id);
+        const struct event ended = {INTERNAL_EVENT(EVENT_LEADER_ENDED),
+                                    .handoff = {.state = ending->state, .news = ending->news}};
+        ARRAY_EACH (follower, &followers) {
+            journal_queue(engine->db, batch_journal_internal(engine, follower, ended).id, 0);
+            engine_wake_at(engine, engine->now);
+        }
+    }
+    db_end_prefetch(engine->db);
+}
+
+size_t batch_decide(struct engine *engine, const struct entries *entries, bool queued)
+{
+    struct batch batch = {.engine = engine};
+    size_t decided = 0;
+    /* The first pass brings the threads and texts, and the second what those refer to. */
+    for (int passes = 2; entries->count && db_prefetch(engine->db, &passes);) {
+        SCOPED_ARENA(arena);
+        if (!engine->loads)
+            handoffs_loads(engine->db, arena, &engine->config->policy);
+        ARRAY_EACH (entry, entries)
+            if (!entry->damage && !event_is(&entry->event, EVENT_RESULT_LOST))
+                load(engine, arena, &(struct loaded){.entry = *entry}, &(struct error){0});
+    }
+    for (size_t i = 0; i < entries->count && db_health(engine->db) == DB_SOUND; i++) {
+        SCOPED_ARENA(arena);
+        decided += decide_one(&batch, arena, &entries->items[i], queued, &(struct ruling){0});
+    }
+    db_end_prefetch(engine->db);
+    tell_followers(&batch);
+    return decided;
+}
+
+struct ruling batch_take(struct engine *engine, struct arena *arena, struct entry *entry)
+{
+    struct batch batch = {.engine = engine};
+    struct ruling ruling = {.outcome = RULING_IGNORED, .reason = "the same event is known already"};
+    if (event_is_internal(&entry->event)) {
+        const struct handoff_home home = handoffs_home(engine->db, arena, entry->event.handoff.id);
+        entry->thread_key = home.thread_key;
+        entry->event.repository = home.repository;
+        entry->event.number = home.number;
+    }
+    journal_add(engine->db, arena, entry, engine->own_login);
+    if (journal_confirm(engine->db, entry))
+        decide_one(&batch, arena, entry, false, &ruling);
+    tell_followers(&batch);
+    return ruling;
+}

@@ -1,0 +1,20 @@
+#include "engine/engine.h"
+
+void engine_wake_at(struct engine *engine, int64_t time)
+{
+    engine->next_at = MIN(engine->next_at, time);
+}
+
+void engine_wake_lane(struct engine *engine, const char *lane)
+{
+    if (!texts_has(&engine->woken_lanes, lane))
+        texts_add(engine->arena, &engine->woken_lanes, text_copy(engine->arena, lane));
+}
+
+void engine_wake_inbox(struct engine *engine, const char *agent)
+{
+    if (texts_has(&engine->woken_inboxes, agent))
+        return;
+    texts_add(engine->arena, &engine->woken_inboxes, text_copy(engine->arena, agent));
+    db_announce(engine->db, agent);
+}

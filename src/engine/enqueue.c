@@ -1,0 +1,227 @@
+#include "engine/enqueue.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "routing/handoff/labels.h"
+
+#define GITHUB_LANE "github"
+/* GitHub delivers within seconds. What comes later may have been here before. */
+#define LATE_DELIVERY MINUTE
+
+const char *enqueue_github_lane(struct arena *arena, const char *owner)
+{
+    return owner ? text_lower(arena, text_format(arena, GITHUB_LANE ":%s", owner)) : GITHUB_LANE;
+}
+
+bool enqueue_is_github_lane(const char *lane)
+{
+    return text_starts(lane, GITHUB_LANE);
+}
+
+const char *enqueue_lane(struct arena *arena, const struct config *config, const char *repository,
+                         const struct effect *effect)
+{
+    const struct effect_type *const type = &effect_types[effect->kind];
+    if (!type->uses_github)
+        return effect->agent ? text_format(arena, "%s:%s", type->name, effect->agent) : "escalation";
+    /* A personal token has one budget for all owners. */
+    if (config->github.token)
+        return GITHUB_LANE;
+    if (effect->kind == EFFECT_DISPATCH)
+        repository = policy_agent(&config->policy, effect->agent)->dispatch;
+    return enqueue_github_lane(arena, text_slice(arena, repository, strcspn(repository, "/")));
+}
+
+static void wake(struct engine *engine, const struct stored_effect *stored)
+{
+    if (stored->effect.kind == EFFECT_INBOX)
+        engine_wake_inbox(engine, stored->effect.agent);
+    else if (effect_state_is_pending(stored->state))
+        engine_wake_lane(engine, stored->lane);
+}
+
+static void add(struct engine *engine, const char *repository, struct stored_effect added)
+{
+    SCOPED_ARENA(arena);
+    added.lane = added.lane ? added.lane : enqueue_lane(arena, engine->config, repository, &added.effect);
+    effects_add(engine->db, &added);
+    wake(engine, &added);
+}
+
+/* A store that was restored from a backup, or made anew, does not know all that the router has sent. */
+static bool may_be_replay(const struct engine *engine, const struct entry *entry)
+{
+    return !entry->event.caller &&
+           (!text_equal(entry->source, SOURCE_WEBHOOK) || entry->received_at < engine->started_at ||
+            entry->received_at - event_post(&entry->event)->updated_at > LATE_DELIVERY);
+}
+
+static void log_unsent(struct engine *engine, const char *thread, const struct effect *effect)
+{
+    SCOPED_ARENA(arena);
+    json_object *const line = log_begin(arena, LOG_LEVEL_INFO, "would_send");
+    json_put_string(line, "kind", effect_types[effect->kind].name);
+    json_put_string(line, "thread", thread);
+    json_put_string(line, "agent", effect->agent);
+    if (effect->add.count)
+        json_put_texts(line, "add", &effect->add);
+    if (effect->remove.count)
+        json_put_texts(line, "remove", &effect->remove);
+    /* What is hidden in a comment, or sent to an agent, would drown the rest. */
+    if (effect->text && !effect_types[effect->kind].is_notice) {
+        const char *const hidden = strstr(effect->text, "\n\n<!-- rj-");
+        json_put_string(line, "text",
+                        hidden ? text_slice(arena, effect->text, (size_t)(hidden - effect->text))
+                               : effect->text);
+    }
+    log_hold(&engine->log.lines, line);
+}
+
+static void add_effect(struct engine *engine, const struct step *step, const struct effect *effect)
+{
+    if (engine->mode == ENGINE_DRY_RUN)
+        log_unsent(engine, step->entry->thread, effect);
+    add(engine, step->decision->thread.repository,
+        (struct stored_effect){.effect = *effect,
+                               .thread_key = step->entry->thread_key,
+                               .event_id = step->entry->id,
+                               .uncertain =
+                                   effect->kind == EFFECT_COMMENT && may_be_replay(engine, step->entry)});
+}
+
+/* The echo may come before the answer to the request, or to a store that has never heard of the comment. */
+static void take_echo(struct engine *engine, const struct step *step, struct stored_effect comment)
+{
+    const struct entry *const entry = step->entry;
+    const struct effect effect = {.kind = EFFECT_COMMENT, .key = step->situation->reading->own_effect};
+    if (!comment.id) {
+        add(engine, entry->event.repository,
+            (struct stored_effect){.effect = effect, .thread_key = entry->thread_key, .event_id = entry->id});
+        comment = effects_by_key(engine->db, step->arena, entry->thread_key, effect.kind, effect.key);
+    }
+    enqueue_note_comment(engine, &comment, entry->event.comment.id, entry->event.comment.node_id);
+}
+
+static bool follows_from_handoffs(const struct policy *policy, const char *label)
+{
+    const char *value;
+    ARRAY_EACH (rule, &policy->rules)
+        if (texts_has(&rule->labels, label) || texts_has(&rule->remove_labels, label))
+            return false;
+    return labels_parse(policy, label, &value) != LABEL_FOREIGN;
+}
+
+/* GitHub may apply a request whose answer never came after a later one. Only the echo shows that. */
+static void undo_late_label(struct engine *engine, const struct step *step,
+                            const struct stored_effect *labels)
+{
+    const struct event *const event = &step->entry->event;
+    const bool wanted = texts_has(&step->decision->thread.labels, event->label);
+    /* If every request had its answer, this is merely an old echo. */
+    if (!labels->uncertain || !event_is(event, wanted ? EVENT_UNLABELED : EVENT_LABELED) ||
+        !follows_from_handoffs(&engine->config->policy, event->label))
+        return;
+    struct effect undo = effect_folding(EFFECT_LABELS, NULL);
+    undo.priority = labels->effect.priority;
+    texts_add(step->arena, wanted ? &undo.add : &undo.remove, event->label);
+    add_effect(engine, step, &undo);
+}
+
+static void withdraw_offers(struct engine *engine, const struct thread *thread, const char *id)
+{
+    effects_withdraw_offers(engine->db, thread->key, id);
+    /* A later notice of the thread may have stood behind the offer. */
+    ARRAY_EACH (name, &thread_handoff(thread, id)->agents) {
+        const struct agent *const agent = policy_agent(&engine->config->policy, *name);
+        if (agent && agent->tokens.count)
+            engine_wake_inbox(engine, agent->name);
+    }
+}
+
+void enqueue_decision(struct engine *engine, const struct step *step, const struct stored_effect *echoed)
+{
+    const struct decision *const decision = step->decision;
+    const struct reading *const reading = step->situation->reading;
+    const struct thread *const thread = &decision->thread;
+    if (!thread->id || engine->mode == ENGINE_SIMULATED)
+        return;
+    if (reading->own_for_certain)
+        take_echo(engine, step, *echoed);
+    if (reading->own_action && step->entry->event.label)
+        undo_late_label(engine, step, echoed);
+    ARRAY_EACH (id, &decision->withdrawn)
+        withdraw_offers(engine, thread, *id);
+
+    /* Labels go in first, because a trigger waits for them. */
+    ARRAY_EACH (effect, &decision->effects)
+        if (effect->kind == EFFECT_LABELS)
+            add_effect(engine, step, effect);
+    ARRAY_EACH (effect, &decision->effects)
+        if (effect->kind != EFFECT_LABELS)
+            add_effect(engine, step, effect);
+
+    if (engine->mode == ENGINE_DRY_RUN)
+        effects_end(engine->db, thread->key, false, EFFECT_DROPPED, "it was a dry run");
+    else if (thread->gone)
+        effects_end(engine->db, thread->key, true, EFFECT_DROPPED, "the discussion is gone");
+}
+
+int64_t enqueue_write(struct engine *engine, int64_t thread_key, const char *repository,
+                      const struct effect *effect)
+{
+    SCOPED_ARENA(arena);
+    add(engine, repository, (struct stored_effect){.effect = *effect, .thread_key = thread_key});
+    struct stored_effect stored = effects_by_key(engine->db, arena, thread_key, effect->kind, effect->key);
+    if (engine->mode == ENGINE_DRY_RUN) {
+        log_unsent(engine, repository, effect);
+        enqueue_set_state(engine, &stored, EFFECT_DROPPED, "it was a dry run");
+    }
+    return stored.id;
+}
+
+void enqueue_release_triggers(struct engine *engine, int64_t thread_key)
+{
+    SCOPED_ARENA(arena);
+    effects_release_triggers(engine->db, thread_key);
+    ARRAY_EACH (agent, &engine->config->policy.agents)
+        if (agent->trigger)
+            engine_wake_lane(engine, enqueue_lane(arena, engine->config, NULL,
+                                                  &(struct effect){EFFECT_TRIGGER, .agent = agent->name}));
+}
+
+void enqueue_set_state(struct engine *engine, struct stored_effect *stored, enum effect_state state,
+                       const char *cause)
+{
+    stored->state = state;
+    stored->cause = cause;
+    effects_save_state(engine->db, stored);
+    if (stored->effect.kind == EFFECT_LABELS && !effect_state_is_pending(state))
+        enqueue_release_triggers(engine, stored->thread_key);
+    wake(engine, stored);
+}
+
+void enqueue_deletion(struct engine *engine, const struct stored_effect *comment, const char *node_id)
+{
+    add(engine, NULL,
+        (struct stored_effect){.effect = {.kind = EFFECT_DELETE_COMMENT, .key = node_id, .text = node_id},
+                               .thread_key = comment->thread_key,
+                               .event_id = comment->event_id,
+                               .lane = comment->lane});
+}
+
+void enqueue_note_comment(struct engine *engine, const struct stored_effect *comment, int64_t id,
+                          const char *node_id)
+{
+    const bool is_first = !comment->comment_id || id < comment->comment_id;
+    if (is_first)
+        effects_set_comment(engine->db, comment, id, node_id);
+    if (comment->comment_id && id && id != comment->comment_id)
+        enqueue_deletion(engine, comment, is_first ? comment->comment_node_id : node_id);
+    /* One that is being sent is settled when its answer comes. */
+    if (comment->state != EFFECT_SENDING && comment->state != EFFECT_DONE) {
+        struct stored_effect settled = *comment;
+        enqueue_set_state(engine, &settled, EFFECT_DONE, NULL);
+    }
+}

@@ -1,0 +1,153 @@
+#include "engine/queue.h"
+
+#include "base/clock.h"
+#include "engine/batch.h"
+#include "engine/decision_log.h"
+#include "store/lanes.h"
+#include "store/threads.h"
+
+enum {
+    /* These bound how long deliveries and effects wait for a transaction. */
+    BATCH_EVENTS = 128,
+    BATCH_BYTES = 1024 * 1024,
+    /* An event that may have failed this often is decided alone, so that a failure is surely its own. */
+    SUSPECT_ATTEMPTS = 2,
+    PARKING_ATTEMPTS = 5,
+};
+
+/* The attempt is counted in one transaction and made in the next, so that even a crash counts. */
+static void try_suspect(struct engine *engine, struct entry *entry)
+{
+    if (entry->tried_by && entry->tried_by != engine->replica)
+        return;
+    if (entry->tried_by) {
+        batch_decide(engine, &(struct entries){entry, 1, 0}, true);
+    } else if (entry->attempts < PARKING_ATTEMPTS) {
+        journal_count_attempt(engine->db, entry->id, engine->replica);
+    } else {
+        decision_log_park(engine, entry, "deciding it failed, or ended the router, several times");
+        journal_dequeue(engine->db, entry);
+    }
+    engine_wake_at(engine, engine->now);
+}
+
+void queue_decide_journal(struct engine *engine)
+{
+    const struct entries all = journal_undecided(engine->db, engine->arena, BATCH_EVENTS);
+    struct entries batch = {.items = all.items};
+    for (int64_t bytes = 0;
+         batch.count < all.count && bytes < BATCH_BYTES && all.items[batch.count].attempts < SUSPECT_ATTEMPTS;
+         batch.count++)
+        bytes += all.items[batch.count].has_text ? event_post(&all.items[batch.count].event)->size : 0;
+    const size_t decided = batch_decide(engine, &batch, true);
+    /* More may be queued, and an event that waited for another may now go. */
+    if (decided && (decided < all.count || all.count == BATCH_EVENTS))
+        engine_wake_at(engine, engine->now);
+    if (!decided && batch.count < all.count && all.items[batch.count].attempts >= SUSPECT_ATTEMPTS)
+        try_suspect(engine, &all.items[batch.count]);
+}
+
+static void journal_each(struct engine *engine, const struct handoff_homes *homes, enum event_action action,
+                         struct entries *entries)
+{
+    ARRAY_EACH (home, homes)
+        *ARRAY_ADD(engine->arena, entries) =
+            batch_journal_internal(engine, home, (struct event){.type = INTERNAL_EVENT(action)});
+}
+
+static struct entries journal_rooms(struct engine *engine)
+{
+    const struct policy *const policy = &engine->config->policy;
+    struct entries entries = {0};
+    ARRAY_EACH (agent, &policy->agents) {
+        const struct load *const load = &batch_loads(engine)[agent - policy->agents.items];
+        const int64_t room = MIN(load_room(load, agent, &policy->limits), BATCH_EVENTS);
+        const struct handoff_homes next = load->has_queue && room > 0
+                                              ? handoffs_queued(engine->db, engine->arena, agent->name, room)
+                                              : (struct handoff_homes){0};
+        journal_each(engine, &next, EVENT_ROOM, &entries);
+        if (load->has_queue && load->oldest_offer + HOUR > engine->now)
+            engine_wake_at(engine, load->oldest_offer + HOUR);
+    }
+    return entries;
+}
+
+/* An answer that came in time may still be waiting in the journal, so no later deadline goes ahead of it. */
+static struct entries journal_deadlines(struct engine *engine)
+{
+    const int64_t undecided_since = journal_extent(engine->db).undecided_since;
+    const struct handoff_homes due =
+        handoffs_due(engine->db, engine->arena,
+                     undecided_since ? MIN(undecided_since, engine->now) : engine->now, BATCH_EVENTS);
+    struct entries entries = {0};
+    journal_each(engine, &due, EVENT_DEADLINE, &entries);
+    return entries;
+}
+
+/* Room comes first: it may spare a queued handoff its deadline. */
+static struct entries journal_due(struct engine *engine, bool holds_deadlines)
+{
+    const struct handoff_schedule schedule = handoffs_schedule(engine->db);
+    const struct entries rooms = schedule.has_queue ? journal_rooms(engine) : (struct entries){0};
+    if (rooms.count || holds_deadlines || !schedule.next_deadline)
+        return rooms;
+    if (schedule.next_deadline <= engine->now)
+        return journal_deadlines(engine);
+    engine_wake_at(engine, schedule.next_deadline);
+    return rooms;
+}
+
+void queue_decide_due(struct engine *engine, bool holds_deadlines)
+{
+    const struct entries due = journal_due(engine, holds_deadlines);
+    if (batch_decide(engine, &due, false))
+        engine_wake_at(engine, engine->now);
+}
+
+void queue_follow_config(struct engine *engine)
+{
+    /* It may bring the credentials or the address that a lane was waiting for. */
+    lanes_wake_all(engine->db);
+    const struct texts agents = handoffs_busy_agents(engine->db, engine->arena);
+    struct entries entries = {0};
+    ARRAY_EACH (agent, &agents)
+        if (!text_equal(policy_party(&engine->config->policy, *agent), *agent)) {
+            const struct handoff_homes homes = handoffs_unfinished(engine->db, engine->arena, *agent);
+            journal_each(engine, &homes, EVENT_AGENT_CHANGED, &entries);
+        }
+    ARRAY_EACH (entry, &entries)
+        journal_queue(engine->db, entry->id, 0);
+}
+
+void queue_blame_journal(struct engine *engine)
+{
+    journal_blame_next(engine->db, BATCH_EVENTS, SUSPECT_ATTEMPTS, engine->replica);
+}
+
+static void queue_suspect(const struct engine *engine, const struct entry *entry)
+{
+    journal_queue(engine->db, entry->id, SUSPECT_ATTEMPTS);
+    journal_set_aside(engine->db, entry);
+}
+
+void queue_blame_due(struct engine *engine, bool holds_deadlines)
+{
+    const struct entries due = journal_due(engine, holds_deadlines);
+    ARRAY_EACH (entry, &due)
+        queue_suspect(engine, entry);
+}
+
+void queue_blame_crash(struct engine *engine)
+{
+    journal_suspect_next(engine->db, BATCH_EVENTS, SUSPECT_ATTEMPTS);
+}
+
+void queue_blame_result(struct engine *engine, int64_t effect_id, int64_t thread_key)
+{
+    const struct thread_address thread = threads_address(engine->db, engine->arena, thread_key);
+    const struct entry entry = batch_journal_internal(
+        engine, &(struct handoff_home){NULL, thread.repository, thread_key, thread.number},
+        (struct event){.type = INTERNAL_EVENT(EVENT_RESULT_LOST), .effect_id = effect_id});
+    queue_suspect(engine, &entry);
+    lanes_wake_all(engine->db);
+}

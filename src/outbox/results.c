@@ -1,0 +1,200 @@
+#include "outbox/results.h"
+
+#include <limits.h>
+
+#include "base/digest.h"
+#include "base/log.h"
+#include "engine/batch.h"
+#include "engine/enqueue.h"
+#include "github/client/pacing.h"
+#include "post/comment.h"
+
+enum {
+    /* A write needs a step to create labels, and another if an id has gone stale. */
+    MOST_STEPS = 6,
+    /* What is not found after this many attempts, and this many read lags, is really missing. */
+    MISSING_ATTEMPTS = 3,
+    MISSING_LAGS = 20,
+    /* A retry waits at most this part of the time that the effect has been failing, or QUICK_RETRY. */
+    AGE_PARTS = 20,
+};
+#define QUICK_RETRY (5 * SECOND)
+
+static void log_effect(struct engine *engine, const struct send_batch *batch, enum log_level level,
+                       const struct stored_effect *stored)
+{
+    if (level < engine->config->log.level)
+        return;
+    SCOPED_ARENA(arena);
+    json_object *const line = log_begin(arena, level, "effect");
+    json_put_number(line, "id", stored->id);
+    json_put_string(line, "kind", effect_types[stored->effect.kind].name);
+    json_put_string(line, "thread",
+                    journal_thread_name(arena, batch->write.place.repository, batch->write.number));
+    json_put_string(line, "agent", stored->effect.agent);
+    json_put_string(line, "state", effect_state_names[stored->state]);
+    json_put_string(line, "cause", stored->cause);
+    if (stored->state == EFFECT_WAITING)
+        json_put_string(line, "retry_in", duration_format(arena, stored->due_at - engine->now));
+    log_hold(&engine->log.lines, line);
+}
+
+static int64_t backoff(const struct engine *engine, const struct send_batch *batch,
+                       const struct stored_effect *stored)
+{
+    const struct outbox_config *const outbox = &engine->config->outbox;
+    /* An attempt that GitHub did not even see costs nothing, and the next one shows when it is back. */
+    const bool was_free = effect_types[stored->effect.kind].uses_github && !batch->write.mutated;
+    const int64_t by_age = was_free ? 0 : (engine->now - stored->first_failed_at) / AGE_PARTS;
+    const int64_t most = MIN(outbox->retry_max, MAX(MAX(QUICK_RETRY, outbox->retry_min), by_age));
+    const int64_t wait = duration_doubled(outbox->retry_min, stored->attempts, most);
+    return wait - wait / 4 * digest_random().bytes[0] / UCHAR_MAX;
+}
+
+static bool is_hopeless(const struct engine *engine, const struct stored_effect *stored,
+                        enum github_kind kind)
+{
+    const int64_t failing_for = engine->now - stored->first_failed_at;
+    if (kind == GITHUB_MISSING)
+        return stored->attempts >= MISSING_ATTEMPTS &&
+               failing_for >= MISSING_LAGS * engine->config->github.read_lag;
+    return kind == GITHUB_REFUSED || failing_for >= engine->config->outbox.give_up_after;
+}
+
+static enum effect_state after_failure(const struct engine *engine, const struct send_batch *batch,
+                                       const struct send_item *item, enum github_kind kind,
+                                       struct stored_effect *stored)
+{
+    stored->uncertain |= item->stored.uncertain || kind == GITHUB_UNKNOWN;
+    if (item->pointless || (stored->superseded && stored->effect.offer))
+        return EFFECT_DROPPED;
+    /* No attempt has failed: the lane waits, or there was only a search. */
+    if (kind == GITHUB_WAIT || (kind == GITHUB_AGAIN && batch->write.only_searches)) {
+        stored->attempts--;
+        return EFFECT_READY;
+    }
+    if (kind == GITHUB_AGAIN && stored->attempts < MOST_STEPS)
+        return EFFECT_READY;
+    if (!stored->first_failed_at)
+        stored->first_failed_at = engine->now;
+    if (is_hopeless(engine, stored, kind)) {
+        if (stored->superseded)
+            return EFFECT_READY;
+        return kind == GITHUB_MISSING && stored->effect.kind == EFFECT_DELETE_COMMENT ? EFFECT_DONE
+                                                                                      : EFFECT_PARKED;
+    }
+    const int64_t read_lag = kind == GITHUB_UNKNOWN ? engine->config->github.read_lag : 0;
+    stored->due_at = engine->now + MAX(backoff(engine, batch, stored), read_lag);
+    return EFFECT_WAITING;
+}
+
+/* For an effect that failed, or that something has happened to while it was under way. */
+static void settle(struct engine *engine, const struct send_batch *batch, const struct send_item *item,
+                   const struct write_part *part)
+{
+    SCOPED_ARENA(arena);
+    struct stored_effect stored = effects_by_id(engine->db, arena, item->stored.id);
+    const bool done = part->verdict.kind == GITHUB_DONE;
+    if (stored.id && done && stored.effect.kind == EFFECT_COMMENT)
+        enqueue_note_comment(engine, &stored, part->comment.id, part->comment.node_id);
+    if (stored.state != EFFECT_SENDING || stored.owner != item->stored.owner)
+        return;
+    if (done && stored.superseded && effect_types[stored.effect.kind].folds) {
+        stored.attempts = stored.first_failed_at = 0;
+        enqueue_set_state(engine, &stored, EFFECT_READY, NULL);
+    } else if (done || stored.comment_id) {
+        enqueue_set_state(engine, &stored, EFFECT_DONE, NULL);
+    } else {
+        const enum effect_state state = after_failure(engine, batch, item, part->verdict.kind, &stored);
+        enqueue_set_state(engine, &stored, state,
+                          redact_text(arena, engine->config->policy.redactor, part->verdict.cause));
+    }
+    /* Only the first failure is news. */
+    const bool warns = stored.state == EFFECT_PARKED ||
+                       (stored.state == EFFECT_WAITING && stored.first_failed_at == engine->now);
+    log_effect(engine, batch, warns ? LOG_LEVEL_WARNING : LOG_LEVEL_DEBUG, &stored);
+}
+
+/* Its webhook, whenever that comes, is only an echo. */
+static void route_creation(struct engine *engine, const struct send_batch *batch,
+                           const struct stored_effect *stored)
+{
+    SCOPED_ARENA(arena);
+    struct entry entry = {.event = batch->write.created, .source = SOURCE_TOOL};
+    entry.event.caller = stored->effect.agent;
+    entry.event.opening.body = comment_without_marker(arena, entry.event.opening.body);
+    batch_take(engine, arena, &entry);
+    effects_set_event(engine->db, stored->id, entry.id);
+}
+
+static void block(struct engine *engine, struct lane *lane, const struct github_verdict *limit)
+{
+    const struct config *const config = engine->config;
+    const bool is_new = lane->blocked_until <= engine->now;
+    const bool throttled = limit->wait || text_starts(limit->cause, "rate limited");
+    lane->blocks += is_new;
+    lane->throttled = throttled || (!is_new && lane->throttled);
+    const int64_t own_wait = pacing_limit_wait(config->github.limit_wait, lane->blocks);
+    const int64_t wait = limit->wait ? limit->wait
+                         : throttled ? own_wait
+                                     : MIN(own_wait, config->outbox.retry_max);
+    lane->blocked_until = MAX(lane->blocked_until, engine->now + wait);
+    lane->cause = text_copy(engine->arena, text_or(limit->cause, "GitHub's rate limit is used up"));
+    if (!is_new)
+        return;
+    json_object *const line = log_begin(engine->arena, LOG_LEVEL_WARNING, "lane_waits");
+    json_put_string(line, "lane", lane->name);
+    json_put_string(line, "wait", duration_format(engine->arena, wait));
+    json_put_string(line, "cause", lane->cause);
+    log_hold(&engine->log.lines, line);
+}
+
+static void update_lane(struct scheduler *scheduler, const struct send_batch *batch)
+{
+    struct engine *const engine = scheduler->engine;
+    struct lane *const lane = scheduler_lane(scheduler, batch->lane);
+    const struct thread_write *const write = &batch->write;
+    if (write->mutated)
+        scheduler_count_mutation(scheduler, lane, write->comments_sent);
+    lane->failing = true;
+    ARRAY_EACH (part, &write->parts)
+        lane->failing &= part->verdict.kind == GITHUB_RETRY || part->verdict.kind == GITHUB_UNKNOWN;
+    if (write->limit.kind == GITHUB_WAIT || write->limit.wait) {
+        block(engine, lane, &write->limit);
+    } else if (lane->blocked_until <= engine->now) {
+        lane->blocks = 0;
+        lane->cause = lane->failing ? text_copy(engine->arena, write->parts.items->verdict.cause) : NULL;
+    }
+}
+
+void results_record(struct transaction *tx, void *context)
+{
+    const struct send_batch *const batch = context;
+    update_lane(tx->scheduler, batch);
+    ARRAY_EACH (item, &batch->items) {
+        const struct write_part *const part = &batch->write.parts.items[item - batch->items.items];
+        item->finished = 0;
+        if (part->verdict.kind == GITHUB_DONE && item->stored.effect.kind == EFFECT_CREATE)
+            route_creation(tx->engine, batch, &item->stored);
+        ARRAY_EACH (copy, &part->comment.copies)
+            enqueue_deletion(tx->engine, &item->stored, *copy);
+        if (part->verdict.kind == GITHUB_DONE)
+            effects_finish(tx->db, &item->stored, part->comment.id, part->comment.node_id, &item->finished);
+    }
+}
+
+void results_settle(struct transaction *tx, void *context)
+{
+    const struct send_batch *const batch = context;
+    ARRAY_EACH (item, &batch->items) {
+        struct stored_effect done = item->stored;
+        done.state = EFFECT_DONE;
+        done.cause = NULL;
+        if (item->finished && done.effect.kind == EFFECT_LABELS)
+            enqueue_release_triggers(tx->engine, done.thread_key);
+        if (item->finished)
+            log_effect(tx->engine, batch, LOG_LEVEL_DEBUG, &done);
+        else
+            settle(tx->engine, batch, item, &batch->write.parts.items[item - batch->items.items]);
+    }
+}

@@ -1,0 +1,48 @@
+/* Picks what each lane sends next: by priority, one request a thread, within its limits. On the writer's
+ * thread. */
+#pragma once
+
+#include "base/map.h"
+#include "engine/tasks.h"
+#include "github/write/write.h"
+#include "store/effects.h"
+#include "store/lanes.h"
+
+struct send_item {
+    struct stored_effect stored;
+    struct quote quote;
+    bool pointless;   /* nobody is left to send it to */
+    int64_t finished; /* its result was recorded in one step */
+};
+
+/* Effects that leave together: a thread's changes on GitHub, a new discussion, or one notice. */
+struct send_batch {
+    struct arena *arena;
+    const struct config *config; /* retained */
+    const char *lane;
+    ARRAY(struct send_item) items;
+    /* The thread's address, and for each item a part with its result. A notice's result stands there too. */
+    struct thread_write write;
+    struct sender *sender; /* set when it leaves */
+    int64_t began;         /* when a notice left, by the steady clock */
+};
+
+void send_batch_free(struct send_batch *batch);
+
+/* For the length of one transaction. Start with {.engine = engine}. */
+struct scheduler {
+    struct engine *engine;
+    ARRAY(struct lane *) lanes;
+    struct map lanes_by_name;
+    ARRAY(struct send_batch *) claimed; /* to be sent once the transaction is committed, and else freed */
+};
+
+/* The lane as this transaction has it. It is served and saved by scheduler_run. */
+struct lane *scheduler_lane(struct scheduler *scheduler, const char *name);
+/* Counts a request that may have changed something on GitHub. */
+void scheduler_count_mutation(struct scheduler *scheduler, struct lane *lane, int64_t comments);
+/* Comes last in a transaction. Unless it may send, the lanes that were woken are left for the next. */
+void scheduler_run(struct scheduler *scheduler, bool may_send);
+
+/* What pacing allows a GitHub lane in the present hour; UNLIMITED without pacing. */
+int64_t scheduler_comments_left(struct db *db, const struct config *config, const char *lane);

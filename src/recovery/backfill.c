@@ -1,0 +1,195 @@
+#include "recovery/backfill.h"
+
+#include <string.h>
+
+#include "engine/batch.h"
+#include "engine/enqueue.h"
+#include "recovery/history_events.h"
+#include "routing/handoff/labels.h"
+#include "routing/handoff/opening.h"
+#include "store/threads.h"
+
+/* What one event of the history caused. */
+struct consequences {
+    struct texts handoffs;
+    bool comment_stands, comment_pending;
+};
+
+struct replay {
+    struct engine *engine;
+    struct arena *arena;
+    const struct history *history;
+    int64_t thread_key;
+    struct thread before, after;
+    struct map consequences; /* by the event's id */
+    int64_t last_heard_at;   /* when the router last commented, by GitHub's clock */
+};
+
+/* What is damaged is left out here, and parks the events. */
+static struct stored_thread load(const struct replay *replay, struct arena *arena, const char *post)
+{
+    struct stored_thread stored;
+    threads_load(replay->engine->db, arena,
+                 (struct thread_request){replay->thread_key, post, post ? DETAIL_NONE : DETAIL_SUBJECT, "-"},
+                 &stored, &(struct error){0});
+    return stored;
+}
+
+static struct consequences *consequences_of(struct replay *replay, int64_t event_id)
+{
+    const char *const key = text_number(replay->arena, event_id);
+    if (!map_get(&replay->consequences, key))
+        map_put(replay->arena, &replay->consequences, key, ARENA_NEW(replay->arena, struct consequences));
+    return map_get(&replay->consequences, key);
+}
+
+/* The same post makes another event once its thread has changed, and other rules might hand it on again. */
+static bool is_handed_already(const struct replay *replay, const struct event *event)
+{
+    SCOPED_ARENA(arena);
+    const struct post_memory post = load(replay, arena, event_post_key(arena, event)).post;
+    return event_brings_text(event) && opening_has_handed(&post) &&
+           (event_is(event, EVENT_EDITED) ? event_post(event)->updated_at <= post.edited_at
+                                          : !post.edited_at);
+}
+
+static void take(struct replay *replay, const struct event *event)
+{
+    SCOPED_ARENA(arena);
+    struct entry entry = {.event = *event, .source = SOURCE_BACKFILL};
+    const struct ruling ruling = batch_take(replay->engine, arena, &entry);
+    replay->thread_key = entry.thread_key ? entry.thread_key : replay->thread_key;
+    if (event->comment.id && (ruling.outcome == RULING_ECHO || (ruling.handoffs.count && !ruling.from)))
+        replay->last_heard_at = MAX(replay->last_heard_at, event->comment.created_at);
+    ARRAY_EACH (change, &ruling.handoffs)
+        texts_include(replay->arena, &consequences_of(replay, entry.id)->handoffs,
+                      text_copy(replay->arena, change->handoff_id));
+}
+
+/* An answer by label leaves no post. It is taken as the agent's, for what the router had routed by then. */
+static void take_label(struct replay *replay, const char *label)
+{
+    const char *name = NULL;
+    if (labels_parse(&replay->engine->config->policy, label, &name) != LABEL_STATE)
+        return;
+    const int state = names_find(handoff_state_names, name);
+    if (state != HANDOFF_RESOLVED && state != HANDOFF_ACKNOWLEDGED)
+        return;
+    const struct thread thread = load(replay, replay->arena, NULL).thread;
+    ARRAY_EACH (handoff, &thread.handoffs) {
+        if (thread_handoff(&replay->before, (*handoff)->id) || !handoff_is_unfinished(*handoff) ||
+            (int)(*handoff)->state == state)
+            continue;
+        struct event event = replay->history->thread;
+        event_retype(&event, POST_OPENING, EVENT_LABELED);
+        event.label = label;
+        event.caller = (*handoff)->agent;
+        event.opening.updated_at = replay->last_heard_at;
+        take(replay, &event);
+    }
+}
+
+static bool is_overtaken(struct replay *replay, const struct stored_effect *stored, bool labels_are_right)
+{
+    const struct consequences *const caused = consequences_of(replay, stored->event_id);
+    const bool is_news = effect_types[stored->effect.kind].is_notice && !stored->effect.offer;
+    bool all_ended = caused->handoffs.count > 0;
+    ARRAY_EACH (id, &caused->handoffs) {
+        const struct handoff *const handoff = thread_handoff(&replay->after, *id);
+        /* The store was waiting for this answer, so whoever it tells has not heard of it. */
+        if (is_news && thread_handoff(&replay->before, *id))
+            return false;
+        all_ended &= handoff && (handoff->state == HANDOFF_RESOLVED || handoff->state == HANDOFF_CANCELLED);
+    }
+    return replay->history->thread.closed || all_ended ||
+           (!caused->comment_pending &&
+            (is_news || caused->comment_stands || (caused->handoffs.count && labels_are_right)));
+}
+
+/* Leaves in the effect only what would change the thread. */
+static bool changes_labels(const struct replay *replay, struct effect *effect)
+{
+    const struct texts *const present = &replay->history->thread.labels;
+    const struct texts absent = texts_without(replay->arena, &effect->remove, present);
+    effect->add = texts_without(replay->arena, &effect->add, present);
+    effect->remove = texts_without(replay->arena, &effect->remove, &absent);
+    return effect->add.count || effect->remove.count;
+}
+
+static void describe(struct arena *arena, const struct effect *effect, json_object *effects)
+{
+    json_object *const item = json_put_object(effects, NULL);
+    effect_to_json(effect, item);
+    if (effect->text && !effect_types[effect->kind].is_notice)
+        json_put_string(item, "text", text_slice(arena, effect->text, strcspn(effect->text, "\n")));
+}
+
+static bool is_unsent(const struct stored_effect *stored)
+{
+    return effect_state_is_pending(stored->state) && stored->state != EFFECT_SENDING;
+}
+
+static void strike_out(struct replay *replay, int64_t first_event, json_object *left)
+{
+    struct engine *const engine = replay->engine;
+    const struct stored_effects effects =
+        effects_of_events(engine->db, replay->arena, replay->thread_key, first_event, INT64_MAX);
+    bool labels_are_right = true;
+    ARRAY_EACH (stored, &effects) {
+        if (stored->effect.kind == EFFECT_LABELS)
+            labels_are_right = !changes_labels(replay, &stored->effect);
+        if (stored->effect.kind == EFFECT_COMMENT) {
+            consequences_of(replay, stored->event_id)->comment_stands |= stored->comment_id != 0;
+            consequences_of(replay, stored->event_id)->comment_pending |= is_unsent(stored);
+        }
+    }
+    ARRAY_EACH (stored, &effects) {
+        const enum effect_kind kind = stored->effect.kind;
+        if (!is_unsent(stored))
+            continue;
+        if (kind == EFFECT_LABELS && labels_are_right)
+            enqueue_set_state(engine, stored, EFFECT_DONE, NULL);
+        else if (kind != EFFECT_LABELS && kind != EFFECT_DELETE_COMMENT &&
+                 is_overtaken(replay, stored, labels_are_right))
+            enqueue_set_state(engine, stored, EFFECT_DROPPED,
+                              "a backfill found it routed or answered already");
+        else
+            describe(replay->arena, &stored->effect, left);
+    }
+}
+
+static void replay_thread(struct engine *engine, const struct history *history, json_object *result)
+{
+    SCOPED_ARENA(arena);
+    const struct event *const thread = &history->thread;
+    const int64_t first_event = journal_extent(engine->db).last_event + 1;
+    struct replay replay = {engine, arena, history,
+                            .thread_key = threads_find(engine->db, thread->repository_id, thread->number)};
+    replay.before = load(&replay, arena, NULL).thread;
+    const struct events events = history_events(arena, history, engine->own_login);
+    ARRAY_EACH (event, &events)
+        if (!is_handed_already(&replay, event))
+            take(&replay, event);
+    if (replay.last_heard_at)
+        ARRAY_EACH (label, &thread->labels)
+            take_label(&replay, *label);
+    replay.after = load(&replay, arena, NULL).thread;
+    json_put_string(result, "thread", journal_thread_name(arena, thread->repository, thread->number));
+    strike_out(&replay, first_event, json_put_array(result, "effects"));
+}
+
+void backfill_decide(struct engine *engine, const struct histories *histories, bool applies,
+                     json_object *threads)
+{
+    /* An engine of its own keeps a preview's loads, lanes, counts and log lines out of the real one. */
+    struct engine preview = *engine;
+    preview.woken_lanes = preview.woken_inboxes = (struct texts){0};
+    preview.log = (struct decision_log){.lines.arena = engine->arena, .conversation.arena = engine->arena};
+    preview.loads = NULL;
+    if (!applies)
+        db_begin_preview(engine->db);
+    ARRAY_EACH (history, histories)
+        replay_thread(applies ? engine : &preview, history, json_put_object(threads, NULL));
+    if (!applies)
+        db_end_preview(engine->db);
+}

@@ -1,0 +1,17 @@
+/* Decides threads from their history on GitHub, and strikes out the effects that it has overtaken. */
+#pragma once
+
+#include "engine/engine.h"
+#include "github/read/history.h"
+
+struct histories {
+    struct history *items;
+    size_t count, capacity;
+};
+
+/*
+ * Adds {thread, effects} for each to the array: what is left to be sent. Unless it applies, the store and the
+ * engine stay as they were.
+ */
+void backfill_decide(struct engine *engine, const struct histories *histories, bool applies,
+                     json_object *threads);

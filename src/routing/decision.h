@@ -1,0 +1,67 @@
+/* What goes into a decision, and what comes out. */
+#pragma once
+
+#include "routing/effect.h"
+#include "routing/facts.h"
+#include "routing/reading.h"
+
+struct situation {
+    const struct policy *policy;
+    const struct event *event;
+    const struct thread *thread; /* zeroed if it is new */
+    const struct post_memory *post;
+    const struct reading *reading;
+    struct facts facts;
+    int64_t now;
+};
+
+enum ruling_outcome {
+    RULING_IGNORED,  /* there was nothing to do */
+    RULING_ROUTED,   /* something followed */
+    RULING_UNROUTED, /* findings that no rule took */
+    RULING_REFUSED,
+    RULING_ECHO, /* the router's own doing */
+};
+extern const char *const ruling_outcome_names[];
+
+/* A handoff came into being, changed state or was offered again. */
+struct change {
+    const char *handoff_id, *from, *agent;
+    enum handoff_state state;
+    int64_t attempt;
+    const char *reason;
+};
+extern const struct shape change_shape;
+
+/* The part of a decision that is kept with its event. It holds no unredacted text. */
+struct ruling {
+    enum ruling_outcome outcome;
+    const char *reason;
+    const char *from;
+    const char *type;
+    struct texts rules, shadow_rules;
+    ARRAY(struct change) handoffs;
+    int64_t unrouted;
+    struct texts notes;
+};
+extern const struct shape ruling_shape;
+
+/* For the handoffs that joined this one. */
+struct ending {
+    const char *handoff_id;
+    const char *state; /* a state's name, or LEADER_GONE */
+    json_object *news; /* what their senders are to hear */
+};
+#define LEADER_GONE "gone"
+
+struct decision {
+    struct ruling ruling;
+    struct thread thread; /* its id is 0 if there is nothing to save */
+    struct post_memory post;
+    ARRAY(struct effect) effects;
+    struct texts withdrawn; /* handoffs whose earlier offers are no longer current */
+    ARRAY(struct ending) endings;
+    struct load *loads;
+    struct texts offers; /* the agent of each offer made */
+    int64_t untrusted_replies;
+};

@@ -1,0 +1,13 @@
+/* Brings open handoffs in line with what has changed since they were opened. For the routing layer only. */
+#pragma once
+
+#include "routing/draft.h"
+
+/* Gives the edited post's pending handoffs these severities, which are by fingerprint. */
+void edits_regrade(struct draft *draft, const struct map *severities);
+/* Mends the handoffs that a label opened from this post before a webhook had said who wrote it. */
+void edits_vouch(struct draft *draft);
+/* Cancels the handoffs of a comment that was deleted. */
+void edits_delete(struct draft *draft);
+/* Opens a joined handoff's findings anew, now that its leader is gone. */
+void edits_take_over(struct draft *draft, struct handoff *follower);

@@ -1,0 +1,19 @@
+/* Lasting counters, and the recent uses of whatever has an hourly limit. */
+#pragma once
+
+#include "store/db.h"
+
+struct counter {
+    int64_t count, last_at;
+};
+
+void counts_add(struct db *db, const char *kind, const char *name, int64_t count);
+struct counter counts_get(struct db *db, const char *kind, const char *name);
+void counts_forget(struct db *db, const char *kind, int64_t before);
+
+struct usage {
+    int64_t count, oldest; /* of the newest `most` uses */
+};
+
+void usage_add(struct db *db, const char *name);
+struct usage usage_within(struct db *db, const char *name, int64_t period, int64_t most);

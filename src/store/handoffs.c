@@ -1,0 +1,189 @@
+#include "store/handoffs.h"
+
+#include "base/clock.h"
+#include "store/counts.h"
+#include "store/db/query.h"
+
+static enum handoff_state state_of(const struct row *row)
+{
+    return (enum handoff_state)MAX(names_find(handoff_state_names, row_text(row, "state")), 0);
+}
+
+static bool read_handoff(struct arena *arena, const struct row *row, struct handoff *handoff,
+                         struct error *error)
+{
+    struct handoff apart;
+    if (!record_parse(arena, &handoff_shape, row_text(row, "data"), handoff, error) ||
+        !record_parse(arena, &handoff_findings_shape, text_or(row_text(row, "findings"), "{}"), &apart,
+                      error))
+        return false;
+    handoff->findings = apart.findings;
+    handoff->due_at = row_number(row, "due_at") ? row_number(row, "due_at") : UNLIMITED;
+    return (handoff->id && (apart.findings.count || !row_text(row, "findings"))) ||
+           FAIL(error, "a handoff lacks its id or its findings");
+}
+
+bool handoffs_load(struct db *db, struct arena *arena, int64_t thread_key, const char *subject,
+                   struct handoffs *handoffs, struct error *error)
+{
+    const struct rows rows = db_query(db, arena, "handoffs_of_thread", VALUES(thread_key, subject));
+    ARRAY_EACH (row, &rows)
+        if (!read_handoff(arena, row, *ARRAY_ADD(arena, handoffs) = ARENA_NEW(arena, struct handoff), error))
+            return false;
+    return true;
+}
+
+void handoffs_save(struct db *db, const struct thread *thread, const struct handoff *handoff,
+                   const struct handoff *before)
+{
+    SCOPED_ARENA(arena);
+    const bool has_new_findings = !before || handoff->findings_changed;
+    db_change(db, "save_handoff",
+              VALUES(handoff->id, thread->key, handoff_state_names[handoff->state], handoff->agent,
+                     texts_join(arena, &handoff->agents, " "), handoff->message.from,
+                     severity_rank(handoff->priority), handoff->leader, handoff->overdue, handoff->created_at,
+                     handoff->acknowledged_at, handoff->ended_at,
+                     handoff->due_at == UNLIMITED ? 0 : handoff->due_at, handoff->message.post,
+                     record_print(arena, &handoff_shape, handoff),
+                     has_new_findings ? record_print(arena, &handoff_findings_shape, handoff) : NULL));
+    ARRAY_EACH (finding, &handoff->findings) {
+        if (!handoff->leader && (has_new_findings || before->leader))
+            db_change(db, "add_fingerprint",
+                      VALUES(thread->repository_id, finding->fingerprint, handoff->id, finding->severity));
+        db_outdate(db, value_of_text(finding->fingerprint));
+    }
+}
+
+static struct handoff_homes read_homes(struct db *db, struct arena *arena, const char *statement,
+                                       struct values values)
+{
+    const struct rows rows = db_query(db, arena, statement, values);
+    struct handoff_homes homes = {0};
+    ARRAY_EACH (row, &rows)
+        *ARRAY_ADD(arena, &homes) =
+            (struct handoff_home){row_text(row, "id"), row_text(row, "repository"),
+                                  row_number(row, "thread_id"), row_number(row, "number")};
+    return homes;
+}
+
+struct handoff_home handoffs_home(struct db *db, struct arena *arena, const char *id)
+{
+    const struct handoff_homes homes = read_homes(db, arena, "handoff_home", VALUES(id));
+    return homes.count ? homes.items[0] : (struct handoff_home){0};
+}
+
+struct handoff_homes handoffs_following(struct db *db, struct arena *arena, const char *leader)
+{
+    return read_homes(db, arena, "followers", VALUES(leader));
+}
+
+struct handoff_homes handoffs_unfinished(struct db *db, struct arena *arena, const char *agent)
+{
+    return read_homes(db, arena, "unfinished_handoffs", VALUES(agent));
+}
+
+struct handoff_homes handoffs_queued(struct db *db, struct arena *arena, const char *agent, int64_t limit)
+{
+    return read_homes(db, arena, "next_queued", VALUES(agent, limit));
+}
+
+struct handoff_homes handoffs_due(struct db *db, struct arena *arena, int64_t until, int64_t limit)
+{
+    return read_homes(db, arena, "due_handoffs", VALUES(until, limit));
+}
+
+struct handoff_schedule handoffs_schedule(struct db *db)
+{
+    SCOPED_ARENA(arena);
+    const struct row row = db_first(db, arena, "handoff_schedule", NO_VALUES);
+    return (struct handoff_schedule){row_number(&row, "next_deadline"), row_text(&row, "queued_for") != NULL};
+}
+
+void handoffs_postpone_deadlines(struct db *db, int64_t by)
+{
+    db_change(db, "postpone_deadlines", VALUES(by));
+}
+
+struct texts handoffs_busy_agents(struct db *db, struct arena *arena)
+{
+    return db_texts(db, arena, "busy_agents", NO_VALUES);
+}
+
+bool handoffs_know_agent(struct db *db, const char *agent)
+{
+    return db_number(db, "agent_has_handoffs", VALUES(agent)) != 0;
+}
+
+bool handoffs_is_offered_to(struct db *db, const char *id, const char *agent)
+{
+    return db_number(db, "offer_is_current", VALUES(id, agent)) != 0;
+}
+
+static const char *offers_to(struct arena *arena, const char *agent)
+{
+    return text_format(arena, "offers:%s", agent);
+}
+
+struct load *handoffs_loads(struct db *db, struct arena *arena, const struct policy *policy)
+{
+    struct load *const loads = arena_alloc(arena, policy->agents.count * sizeof *loads);
+    ARRAY_EACH (agent, &policy->agents) {
+        const struct usage offers =
+            usage_within(db, offers_to(arena, agent->name), HOUR, policy->limits.offers_per_hour);
+        const int64_t offered =
+            agent->capacity == UNLIMITED ? 0 : db_number(db, "count_offered", VALUES(agent->name));
+        loads[agent - policy->agents.items] =
+            (struct load){agent->name, offered, offers.count, .oldest_offer = offers.oldest};
+    }
+    const struct texts queues = db_texts(db, arena, "agents_with_queues", NO_VALUES);
+    ARRAY_EACH (name, &queues) {
+        const struct agent *const agent = policy_agent(policy, *name);
+        if (agent)
+            loads[agent - policy->agents.items].has_queue = true;
+    }
+    return loads;
+}
+
+void handoffs_count_offer(struct db *db, const char *agent)
+{
+    SCOPED_ARENA(arena);
+    usage_add(db, offers_to(arena, agent));
+}
+
+void handoffs_add_precedents(struct db *db, struct arena *arena, struct facts *facts, int64_t repository_id,
+                             int64_t thread_key, const char *fingerprint, int64_t since)
+{
+    const struct rows rows =
+        db_query(db, arena, "precedents", VALUES(repository_id, fingerprint, thread_key, since));
+    ARRAY_EACH (row, &rows) {
+        const struct handoff handoff = {
+            .id = row_text(row, "id"),
+            .message.from = row_text(row, "sender"),
+            .agent = row_text(row, "agent"),
+            .agents = texts_split(arena, row_text(row, "agents"), " "),
+            .state = state_of(row),
+            .ended_at = row_number(row, "ended_at"),
+        };
+        facts_add_precedents(
+            arena, facts, &handoff,
+            &(struct finding){.fingerprint = fingerprint, .severity = row_text(row, "severity")});
+    }
+}
+
+struct handoff_view handoffs_view(struct db *db, struct arena *arena, const char *id)
+{
+    const struct row row = db_first(db, arena, "handoff_by_id", VALUES(id));
+    struct handoff_view view = {.thread_key = row_number(&row, "thread_id")};
+    struct handoff *const handoff = &view.handoff;
+    struct error error;
+    if (row.found && !read_handoff(arena, &row, handoff, &error))
+        view.damage = text_copy(arena, error.message);
+    handoff->id = row_text(&row, "id");
+    handoff->state = state_of(&row);
+    handoff->agent = row_text(&row, "agent");
+    handoff->message.from = row_text(&row, "sender");
+    handoff->created_at = row_number(&row, "created_at");
+    handoff->acknowledged_at = row_number(&row, "acknowledged_at");
+    handoff->ended_at = row_number(&row, "ended_at");
+    return view;
+}

@@ -1,0 +1,125 @@
+#include "store/lists.h"
+
+#include "routing/handoff/handoff.h"
+#include "store/db/query.h"
+#include "store/effects.h"
+
+enum {
+    CHUNK = 250,
+    /* Where no index serves a filter, one page looks at this many rows, however few of them fit. */
+    WINDOW = 5000
+};
+
+struct scan {
+    const struct list_filter *filter;
+    /* It takes the id to stay below, a number of rows and the key, and gives rows with a falling "id". */
+    const char *statement;
+    struct value key;
+    struct {
+        const char *column, *wanted;
+    } tests[4];
+};
+
+static bool fits(struct arena *arena, const struct scan *scan, const struct row *row)
+{
+    static const char *const searched[] = {"thread", "title", "sender", "delivery"};
+    const struct list_filter *const filter = scan->filter;
+    for (size_t i = 0; i < COUNT_OF(scan->tests); i++)
+        if (scan->tests[i].wanted &&
+            !text_equal_nocase(scan->tests[i].wanted, row_text(row, scan->tests[i].column)))
+            return false;
+    if (filter->repository &&
+        !text_starts(text_or(row_text(row, "thread"), ""), text_format(arena, "%s#", filter->repository)))
+        return false;
+    for (size_t i = 0; filter->search && i < COUNT_OF(searched); i++)
+        if (text_contains(text_or(row_text(row, searched[i]), ""), filter->search))
+            return true;
+    return !filter->search;
+}
+
+static struct list_page run_scan(struct db *db, struct arena *arena, const struct scan *scan)
+{
+    struct list_page page = {.next = scan->filter->cursor ? scan->filter->cursor : INT64_MAX};
+    for (int seen = 0; seen < WINDOW && page.next; seen += CHUNK) {
+        SCOPED_ARENA(scratch);
+        const struct value values[] = {value_of_number(page.next), value_of_number(CHUNK), scan->key};
+        const struct rows rows =
+            db_query(db, scratch, scan->statement, (struct values){values, COUNT_OF(values)});
+        ARRAY_EACH (row, &rows) {
+            if (fits(scratch, scan, row)) {
+                if ((int64_t)page.ids.count == scan->filter->limit)
+                    return page;
+                *ARRAY_ADD(arena, &page.ids) = row_number(row, "id");
+            }
+            page.next = row_number(row, "id");
+        }
+        page.next = rows.count < CHUNK ? 0 : page.next;
+    }
+    return page;
+}
+
+struct list_page lists_events(struct db *db, struct arena *arena, const struct list_filter *filter)
+{
+    const struct scan scan = {
+        .filter = filter,
+        .statement = filter->thread_key                          ? "scan_events_of_thread"
+                     : text_equal(filter->state, LIST_UNDECIDED) ? "scan_undecided_events"
+                     : filter->state                             ? "scan_events_by_outcome"
+                                                                 : "scan_events",
+        .key = filter->thread_key ? value_of_number(filter->thread_key) : value_of_text(filter->state),
+        .tests = {{"outcome", filter->state},
+                  {"kind", filter->kind},
+                  {"source", filter->source},
+                  {"sender", filter->sender}},
+    };
+    return run_scan(db, arena, &scan);
+}
+
+struct list_page lists_effects(struct db *db, struct arena *arena, const struct list_filter *filter)
+{
+    const int state = names_find(effect_state_names, text_or(filter->state, LIST_UNFINISHED));
+    const bool ended_too =
+        state < 0 ? text_equal(filter->state, LIST_ALL) : effect_state_is_final((enum effect_state)state);
+    const struct scan scan = {
+        .filter = filter,
+        .statement = filter->thread_key
+                         ? (ended_too ? "scan_effects_of_thread" : "scan_unfinished_effects_of_thread")
+                     : state == EFFECT_PARKED ? "scan_parked_effects"
+                     : ended_too              ? "scan_effects"
+                                              : "scan_unfinished_effects",
+        .key = value_of_number(filter->thread_key),
+        .tests = {{"state", state < 0 ? NULL : filter->state},
+                  {"kind", filter->kind},
+                  {"agent", filter->agent},
+                  {"lane", filter->lane}},
+    };
+    return run_scan(db, arena, &scan);
+}
+
+struct list_page lists_handoffs(struct db *db, struct arena *arena, const struct list_filter *filter)
+{
+    const char *const state = text_or(filter->state, "");
+    const bool unfinished = text_equal(state, LIST_UNFINISHED);
+    /* These are the states that pile up for ever. */
+    const bool may_be_many = !*state || text_equal(state, handoff_state_names[HANDOFF_RESOLVED]) ||
+                             text_equal(state, handoff_state_names[HANDOFF_CANCELLED]);
+    const bool by_state = !filter->thread_key && !may_be_many && !filter->sender && !filter->repository;
+    const int64_t end = db_number(db, "last_handoff_serial", NO_VALUES) + 1;
+    const int64_t below = filter->cursor ? MIN(filter->cursor, end) : end;
+    const int64_t lowest = filter->thread_key || by_state ? 0 : below - WINDOW;
+    const struct rows rows =
+        db_query(db, arena,
+                 filter->thread_key ? "list_handoffs_of_thread"
+                 : by_state         ? "list_handoffs_by_state"
+                                    : "list_handoffs_down_to",
+                 VALUES(unfinished ? "queued" : state, unfinished ? "open" : state,
+                        unfinished ? "acknowledged" : state, text_or(filter->agent, ""), filter->overdue,
+                        text_or(filter->sender, ""), text_or(filter->repository, ""), below,
+                        filter->limit + 1, filter->thread_key ? filter->thread_key : lowest));
+    struct list_page page = {.next = lowest > 1 ? lowest : 0};
+    for (size_t i = 0; i < MIN(rows.count, (size_t)filter->limit); i++)
+        texts_add(arena, &page.handoff_ids, row_text(&rows.items[i], "id"));
+    if (rows.count > page.handoff_ids.count)
+        page.next = row_number(&rows.items[rows.count - 2], "serial");
+    return page;
+}

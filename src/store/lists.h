@@ -1,0 +1,28 @@
+/* One page of a long list, the newest first, at a cost that does not depend on the filters. */
+#pragma once
+
+#include "store/db.h"
+
+#define LIST_UNFINISHED "unfinished"
+#define LIST_UNDECIDED "undecided"
+#define LIST_ALL "all"
+
+/* What is NULL or 0 is not asked for. Texts ignore letter case. */
+struct list_filter {
+    int64_t cursor, limit;
+    int64_t thread_key;
+    const char *state; /* a state or an outcome in lower case, or one of the words above */
+    const char *repository, *kind, *source, *sender, *agent, *lane, *search;
+    bool overdue;
+};
+
+struct list_page {
+    ARRAY(int64_t) ids;
+    struct texts handoff_ids;
+    int64_t
+        next; /* the cursor of the next page; 0 after the last. A page before that may be short, or empty */
+};
+
+struct list_page lists_events(struct db *db, struct arena *arena, const struct list_filter *filter);
+struct list_page lists_effects(struct db *db, struct arena *arena, const struct list_filter *filter);
+struct list_page lists_handoffs(struct db *db, struct arena *arena, const struct list_filter *filter);

@@ -1,0 +1,89 @@
+-- Format 2 knows a thread by its repository's id and its number, and keeps each version of a post's text once.
+-- 2.c converts the rows afterwards. The columns marked "spare" are there so that new features need no migration.
+
+ALTER TABLE rj_router ADD COLUMN migrated_at BIGINT NOT NULL DEFAULT 0; -- from format 1; see journal.c
+
+-- A thread has its row from its first event on. Its id is the store's own, and is what thread_id means elsewhere.
+DROP INDEX threads_by_number;
+ALTER TABLE threads RENAME TO threads_1;
+CREATE TABLE threads (
+    id INTEGER PRIMARY KEY,
+    number BIGINT NOT NULL,
+    repository_id BIGINT, -- NULL only where format 1 did not say
+    repository TEXT NOT NULL, -- its name, as last seen
+    kind TEXT NOT NULL,
+    github_id BIGINT,
+    node_id TEXT,
+    installation BIGINT,
+    state TEXT, -- open, closed or gone
+    active_at BIGINT, -- spare
+    head_commit TEXT, -- spare
+    title TEXT, -- redacted
+    data TEXT -- NULL until an event of it has been routed
+);
+INSERT INTO threads (id, number, repository, kind, github_id, node_id, installation, state, title, data)
+SELECT id, number, repository, 'discussion', id, node_id, installation, 'open', title, data FROM threads_1;
+INSERT INTO threads (id, number, repository, kind)
+SELECT DISTINCT thread_id, 0, '', 'discussion' FROM events
+WHERE NOT EXISTS (SELECT 1 FROM threads_1 WHERE threads_1.id = thread_id);
+DROP TABLE threads_1;
+CREATE UNIQUE INDEX threads_by_number ON threads (number, repository_id);
+CREATE INDEX threads_by_commit ON threads (head_commit) WHERE head_commit IS NOT NULL;
+
+-- Each version of a post's body, not redacted. No other table holds such text.
+CREATE TABLE texts (
+    thread_id BIGINT NOT NULL,
+    post TEXT NOT NULL, -- "opening" or "comment:ID"
+    hash TEXT NOT NULL,
+    editor TEXT, -- who wrote this version: a login, '' for an agent's tool, or NULL if no event has said
+    last_event_id BIGINT NOT NULL, -- the newest event that showed it
+    body TEXT NOT NULL,
+    PRIMARY KEY (thread_id, post, hash)
+);
+
+ALTER TABLE posts RENAME TO posts_1;
+CREATE TABLE posts (
+    thread_id BIGINT NOT NULL,
+    post TEXT NOT NULL,
+    hash TEXT, -- of the newest version, which notices quote
+    hash_at BIGINT NOT NULL DEFAULT 0,
+    trusted BIGINT NOT NULL DEFAULT 0,
+    has_block BIGINT NOT NULL DEFAULT 0,
+    data TEXT NOT NULL,
+    PRIMARY KEY (thread_id, post)
+) WITHOUT ROWID;
+INSERT INTO posts (thread_id, post, data)
+SELECT thread_id, CASE comment_id WHEN 0 THEN 'opening' ELSE 'comment:' || comment_id END, data FROM posts_1;
+DROP TABLE posts_1;
+
+ALTER TABLE events ADD COLUMN post TEXT;
+ALTER TABLE events ADD COLUMN hash TEXT; -- of its text in texts; NULL if none was to be kept
+
+ALTER TABLE rulings ADD COLUMN turn BIGINT NOT NULL DEFAULT 0; -- the order in which events were decided
+ALTER TABLE rulings ADD COLUMN facts TEXT; -- what other threads contributed, so that it can be decided again
+UPDATE rulings SET turn = event_id;
+CREATE INDEX rulings_by_turn ON rulings (turn);
+
+-- A handoff or an effect that nothing may schedule, because deciding this event about it keeps failing.
+CREATE TABLE set_aside (
+    subject TEXT PRIMARY KEY,
+    event_id BIGINT NOT NULL
+) WITHOUT ROWID;
+
+ALTER TABLE handoffs ADD COLUMN post TEXT; -- whose text it keeps in the store; NULL once it is pruned
+ALTER TABLE handoffs ADD COLUMN chain TEXT; -- spare
+ALTER TABLE handoffs ADD COLUMN findings TEXT;
+CREATE INDEX handoffs_by_chain ON handoffs (chain) WHERE chain IS NOT NULL;
+
+-- The post whose newest text a notice gets when it is sent.
+ALTER TABLE outbox ADD COLUMN quoted_thread_id BIGINT;
+ALTER TABLE outbox ADD COLUMN quoted_post TEXT;
+
+-- Spare: what falls due in a thread, other than a handoff's deadline.
+CREATE TABLE timers (
+    thread_id BIGINT NOT NULL,
+    name TEXT NOT NULL,
+    due_at BIGINT NOT NULL,
+    PRIMARY KEY (thread_id, name)
+) WITHOUT ROWID;
+CREATE INDEX timers_by_time ON timers (due_at);

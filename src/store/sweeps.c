@@ -1,0 +1,60 @@
+#include "store/sweeps.h"
+
+#include "store/db/query.h"
+
+struct sweep_state sweeps_state(struct db *db, int64_t replica)
+{
+    SCOPED_ARENA(arena);
+    const struct row row = db_first(db, arena, "sweep_state", VALUES(replica));
+    return (struct sweep_state){row_number(&row, "created_at"), row_number(&row, "read_to"),
+                                row_number(&row, "due_at"), row_number(&row, "blocked_until"),
+                                row_number(&row, "taken")};
+}
+
+void sweeps_claim(struct db *db, int64_t replica)
+{
+    db_change(db, "claim_sweep", VALUES(replica));
+}
+
+void sweeps_release(struct db *db, int64_t due_at)
+{
+    db_change(db, "release_sweep", VALUES(due_at));
+}
+
+void sweeps_fail(struct db *db, const char *cause, int64_t blocked_until)
+{
+    db_change(db, "fail_sweep", VALUES(cause, blocked_until));
+}
+
+int64_t sweeps_finish(struct db *db, int64_t recovered)
+{
+    db_change(db, "finish_sweep", VALUES(db->now, recovered));
+    return db_number(db, "count_wanted", NO_VALUES);
+}
+
+void sweeps_add_missed(struct db *db, const struct missed *missed)
+{
+    db_change(db, "add_missed",
+              VALUES(missed->guid, missed->attempt_id, missed->event, missed->delivered_at));
+}
+
+void sweeps_end_listing(struct db *db, int64_t read_to, int64_t lead, int64_t forget_before)
+{
+    db_change(db, "drop_stored_missed", VALUES(lead));
+    db_change(db, "forget_missed", VALUES(forget_before));
+    db_change(db, "set_read_to", VALUES(read_to));
+}
+
+struct missed sweeps_next_missed(struct db *db, struct arena *arena, const struct missed *after)
+{
+    const struct row row = db_first(db, arena, "next_missed", VALUES(after->delivered_at, after->attempt_id));
+    return (struct missed){row_text(&row, "guid"), row_text(&row, "event"), row_number(&row, "attempt_id"),
+                           row_number(&row, "delivered_at"), row_number(&row, "asks")};
+}
+
+void sweeps_save_missed(struct db *db, const struct missed *missed, enum missed_state state)
+{
+    static const char *const names[] = {
+        [MISSED_WANTED] = "wanted", [MISSED_STORED] = "stored", [MISSED_LOST] = "lost"};
+    db_change(db, "set_missed", VALUES(missed->guid, names[state], missed->asks));
+}

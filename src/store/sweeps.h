@@ -1,0 +1,38 @@
+/* The search for missed deliveries: its one row, and the deliveries in GitHub's log that no event names. */
+#pragma once
+
+#include "store/db.h"
+
+struct sweep_state {
+    int64_t created_at; /* of the store */
+    int64_t read_to;    /* by GitHub's clock, when its log was last read whole */
+    int64_t due_at, blocked_until;
+    bool taken; /* by another replica */
+};
+
+struct sweep_state sweeps_state(struct db *db, int64_t replica);
+void sweeps_claim(struct db *db, int64_t replica);
+void sweeps_release(struct db *db, int64_t due_at);
+void sweeps_fail(struct db *db, const char *cause, int64_t blocked_until);
+/* Gives how many deliveries are still wanted. */
+int64_t sweeps_finish(struct db *db, int64_t recovered);
+
+struct missed {
+    const char *guid, *event;
+    int64_t attempt_id, delivered_at; /* by GitHub's clock */
+    int64_t asks;
+};
+
+enum missed_state {
+    MISSED_WANTED,
+    MISSED_STORED,
+    MISSED_LOST,
+};
+
+void sweeps_add_missed(struct db *db, const struct missed *missed);
+/* Strikes out what the journal has had since `lead` before its delivery, and forgets what is settled and old.
+ */
+void sweeps_end_listing(struct db *db, int64_t read_to, int64_t lead, int64_t forget_before);
+/* The next that is wanted, the oldest first. Its guid is NULL after the last. */
+struct missed sweeps_next_missed(struct db *db, struct arena *arena, const struct missed *after);
+void sweeps_save_missed(struct db *db, const struct missed *missed, enum missed_state state);
