@@ -28,11 +28,13 @@ AS_IF([test "$with_postgres" = yes],
 AM_CONDITIONAL([HAVE_POSTGRES], [test "$with_postgres" = yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [fail on any compiler warning])])
-AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AC_ARG_ENABLE([sanitizers],
+  [AS_HELP_STRING([--enable-sanitizers@<:@=LIST@:>@], [build with ASan and UBSan, or with others such as "thread"])],
+  [AS_CASE([$enableval], [yes], [sanitizers=address,undefined], [no], [], [sanitizers=$enableval])])
 
 dnl It takes the place of malloc by being linked first. The sanitizers bring their own.
 AC_ARG_WITH([mimalloc], [AS_HELP_STRING([--without-mimalloc], [keep the slower allocator of the C library])])
-AS_IF([test "$with_mimalloc" != no && test "$enable_sanitizers" != yes],
+AS_IF([test "$with_mimalloc" != no && test -z "$sanitizers"],
       [AC_CHECK_LIB([mimalloc], [mi_malloc], [ALLOCATOR_LIBS=-lmimalloc])])
 AC_SUBST([ALLOCATOR_LIBS])
 
@@ -51,8 +53,8 @@ RJ_FLAGS([RJ_CFLAGS], [-fPIE -fstack-protector-strong -fstack-clash-protection -
 RJ_FLAGS([RJ_LDFLAGS], [-Wl,-z,relro -Wl,-z,now -Wl,-z,noexecstack -Wl,--as-needed])
 RJ_LDFLAGS="$RJ_LDFLAGS -pie"
 AS_IF([test "$enable_werror" = yes], [RJ_CFLAGS="$RJ_CFLAGS -Werror"])
-AS_IF([test "$enable_sanitizers" = yes],
-      [RJ_CFLAGS="$RJ_CFLAGS -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"],
+AS_IF([test -n "$sanitizers"],
+      [RJ_CFLAGS="$RJ_CFLAGS -fsanitize=$sanitizers -fno-sanitize-recover=all -fno-omit-frame-pointer"],
       [AS_CASE(["$CPPFLAGS $CFLAGS"], [*_FORTIFY_SOURCE*], [], [RJ_CFLAGS="$RJ_CFLAGS -D_FORTIFY_SOURCE=2"])])
 AC_SUBST([RJ_CFLAGS])
 AC_SUBST([RJ_LDFLAGS])

@@ -25,15 +25,18 @@ async function converse({ agent, stranger, maintainer, plane, settled }, round) 
   await settled();
 }
 
-/** Each copy of a thread is a thread of its own, since backtest replays threads apart. */
+/** Each copy of the events is in a repository of its own, so that it repeats no finding, and comes five minutes later. */
 function grow(stage, originals, events) {
   const [{ stored }] = sql(stage, 'SELECT count(*) AS stored FROM events');
   const [from, to] = [stored / originals, Math.ceil(events / originals)];
-  sql(stage, `WITH RECURSIVE copies(n) AS (SELECT ${from} UNION ALL SELECT n + 1 FROM copies WHERE n + 1 < ${to})
-    INSERT INTO events (thread_id, digest, received_at, source, kind, thread, sender, data)
-    SELECT thread_id + n * 10000000000, digest, received_at, source, kind, thread, sender, data
+  sql(stage, `CREATE TEMP TABLE copies AS SELECT value AS n, value * 1000000 AS offset FROM generate_series(${from}, ${to - 1});
+    INSERT INTO events (thread_id, digest, received_at, source, kind, thread, sender, post, hash, data)
+    SELECT thread_id + offset, digest, received_at + n * 300000, source, kind, thread, sender, post, hash,
+           json_set(data, '$.repository_id', offset, '$.opening.id', (data ->> '$.opening.id') + offset * 1000)
     FROM copies CROSS JOIN events WHERE id <= ${originals} ORDER BY n, id;
-    INSERT INTO rulings SELECT id, decided_at, outcome, config_version, rulings.data
+    INSERT INTO texts SELECT thread_id + offset, post, hash, editor, last_event_id, body FROM copies CROSS JOIN texts WHERE thread_id < 1000000;
+    INSERT INTO rulings (event_id, turn, decided_at, outcome, config_version, data)
+    SELECT id, id, decided_at, outcome, config_version, rulings.data
     FROM events JOIN rulings ON event_id = (id - 1) % ${originals} + 1 WHERE id > ${stored}`);
 }
 
@@ -43,7 +46,8 @@ function dropEchoes(stage) {
     DELETE FROM events WHERE id NOT IN kept;
     DELETE FROM rulings WHERE event_id NOT IN kept;
     UPDATE events SET id = (SELECT rowid FROM kept WHERE old = id);
-    UPDATE rulings SET event_id = (SELECT rowid FROM kept WHERE old = event_id)`);
+    UPDATE rulings SET event_id = (SELECT rowid FROM kept WHERE old = event_id);
+    UPDATE rulings SET turn = event_id`);
 }
 
 const stage = await Stage.create({ conf: 'agents.conf' });

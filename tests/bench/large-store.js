@@ -29,10 +29,13 @@ export function enlarge(file, threads) {
     'PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF; PRAGMA cache_size = -500000; BEGIN;',
     copies(file, 'events', threads * EVENTS_PER_THREAD, {
       id: eventId, thread_id: threadOfEvent, digest: 'i', delivery: "'copy-' || i", thread: `'acme/plane#' || (${threadOfEvent})`,
-      data: `json_set(data, '$.number', ${threadOfEvent}, '$.discussion.id', ${threadOfEvent})`,
+      data: `json_set(data, '$.number', ${threadOfEvent}, '$.opening.id', ${threadOfEvent})`,
     }),
-    copies(file, 'rulings', threads * EVENTS_PER_THREAD, { event_id: eventId }),
-    copies(file, 'threads', threads, { id: thread, number: thread, data: `json_set(data, '$.id', ${thread}, '$.number', ${thread})` }),
+    copies(file, 'rulings', threads * EVENTS_PER_THREAD, { event_id: eventId, turn: eventId }),
+    copies(file, 'threads', threads, {
+      id: thread, number: thread, github_id: thread, data: `json_set(data, '$.id', ${thread}, '$.number', ${thread})`,
+    }),
+    copies(file, 'texts', threads, { thread_id: thread }),
     copies(file, 'posts', threads, { thread_id: thread }),
     copies(file, 'handoffs', threads, {
       serial: 'NULL', id: handoffId, thread_id: thread, due_at: `${FAR_FUTURE} + i`, data: `json_set(data, '$.id', ${handoffId})`,

@@ -1,6 +1,8 @@
 // tests/unit/store does the same on SQLite.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { assertRoutes } from '../support/expect.js';
 import { sql } from '../support/operator.js';
 import { finding } from '../support/posts.js';
@@ -23,7 +25,50 @@ function statements() {
 /** Those that control a transaction or a session cannot be prepared, so they are run. */
 const trial = ([name, text]) => `BEGIN; ${PREPARABLE.test(text) ? `PREPARE "${name}" AS` : 'SAVEPOINT trial; SAVEPOINT preview;'} ${text}; ROLLBACK;\n`;
 
+/** A proxy that holds the server's answers until the client is silent, and so counts how often the client waits for them. */
+async function countingProxy(url) {
+  const proxy = { waits: 0, url: new URL(url) };
+  proxy.server = createServer((client) => {
+    const server = connect(new URL(url).port, '127.0.0.1').pause();
+    const silence = setTimeout(() => (proxy.waits++, server.resume()), 10);
+    client.on('data', (chunk) => (server.pause().write(chunk), silence.refresh()));
+    server.on('data', (chunk) => client.write(chunk));
+    for (const [one, other] of [[client, server], [server, client]]) one.on('error', () => {}).on('close', () => other.destroy());
+  }).listen(0, '127.0.0.1');
+  await once(proxy.server, 'listening');
+  proxy.url.port = proxy.server.address().port;
+  return proxy;
+}
+
 scenarios('Named statements', () => {
+  scenario('round trips to PostgreSQL do not grow with a batch', { engine: 'postgres' }, async (stage) => {
+    const { agent, database, github, plane, router } = stage;
+    const BATCH = 100;
+    github.webhooks.drop(({ payload }) => payload.action !== 'created' || payload.comment);
+    for (let count = 0; count <= BATCH; count++) agent.createDiscussion(plane, finding({ finding_fingerprint: `key-${count}` }));
+    await stage.settled();
+    await router.stop();
+    github.faults.inject('hang-after', { times: Infinity, when: ({ kind }) => kind === 'mutation' });
+    const proxy = await countingProxy(database.url);
+    stage.write('store.url', proxy.url.href);
+    const waitsFor = async (events) => {
+      sql(stage, `TRUNCATE rulings, posts, handoffs, fingerprints, outbox; UPDATE threads SET data = NULL;
+        INSERT INTO undecided (event_id) SELECT id FROM events ORDER BY id LIMIT ${events}`);
+      const [waits, decisions] = [proxy.waits, router.decisions().length];
+      await router.start();
+      await router.waitFor(() => router.decisions().length >= decisions + events);
+      await router.kill();
+      return proxy.waits - waits;
+    };
+    try {
+      const [one, many] = [await waitsFor(1), await waitsFor(1 + BATCH)];
+      assert.equal(sql(stage, 'SELECT 1 FROM handoffs').length, 1 + BATCH);
+      assert.ok(many - one < BATCH / 2, `${one} waits for one event, ${many} for ${1 + BATCH}`);
+    } finally {
+      proxy.server.close();
+    }
+  });
+
   scenario('PostgreSQL takes every one', { engine: 'postgres' }, async (stage) => {
     await stage.router.stop();
     const [beginnings, others] = [true, false].map((begins) => [...statements()].filter(([, text]) => text.startsWith('BEGIN') === begins));

@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { PATIENCE } from './wait.js';
 
-const SANITIZER_REPORT = /ERROR: \w+Sanitizer|runtime error:/;
+const SANITIZER_REPORT = /(ERROR|WARNING): \w+Sanitizer|runtime error:/;
 
 const running = new Set();
 process.on('exit', () => running.forEach((child) => child.kill('SIGKILL')));
