@@ -10,15 +10,6 @@ enum status {
     STATUS_USAGE,
 };
 
-enum command_group {
-    GROUP_RUNNING,
-    GROUP_SETTING_UP,
-    GROUP_TUNING,
-    GROUP_OPERATING,
-    GROUP_AGENTS,
-    GROUP_COUNT,
-};
-
 struct command_option {
     const char *name;
     const char *value; /* what help calls it; NULL for a flag */
@@ -27,10 +18,12 @@ struct command_option {
 };
 
 /* clang-format off */
+#define OPTION(name, value, help) {name, value, help, 0}
+#define FLAG(name, help) OPTION(name, NULL, help)
 #define OPTION_CONFIG {.name = "config", .letter = 'c', .value = "FILE", .help = \
     "The configuration. By default $RJ_ROUTER_CONFIG, else ./rj-router.conf if it exists, else " \
     SYSTEM_CONFIG "."}
-#define OPTION_JSON {.name = "json", .help = "Print JSON."}
+#define OPTION_JSON FLAG("json", "Print JSON.")
 /* clang-format on */
 #define SYSTEM_CONFIG SYSCONFDIR "/rj-router/rj-router.conf"
 
@@ -41,15 +34,16 @@ struct example {
     const char *purpose;
 };
 
+#define OPTIONS(...) ((const struct command_option[]){__VA_ARGS__, {0}})
+#define EXAMPLES(...) ((const struct example[]){__VA_ARGS__, {0}})
+
 struct call;
 
 /* Both tables end in a zeroed row. Every command also takes --help. */
 struct command {
     const char *name;
-    enum command_group group;
     const char *summary;
-    const char *usage; /* the operands, as "FILE..." */
-    size_t least_operands, most_operands;
+    const char *usage; /* the operands, as "FILE..." or "[show ID | drop ID]"; it also sets their number */
     const char *description;
     const struct command_option *options;
     const struct example *examples;

@@ -1,33 +1,17 @@
-/* All commands. A new one is a file that defines NAME_command, and a row here. */
+/* All commands. A new one is a file that defines NAME_command, which is declared here and put in a group. */
 #pragma once
 
 #include "cli/command.h"
 
-/* In the order of the help. */
-#define COMMANDS(X)                                                                                          \
-    X(serve)                                                                                                 \
-    X(send)                                                                                                  \
-    X(setup)                                                                                                 \
-    X(doctor)                                                                                                \
-    X(labels)                                                                                                \
-    X(check)                                                                                                 \
-    X(explain)                                                                                               \
-    X(test)                                                                                                  \
-    X(backtest)                                                                                              \
-    X(status)                                                                                                \
-    X(handoffs)                                                                                              \
-    X(thread)                                                                                                \
-    X(backfill)                                                                                              \
-    X(events)                                                                                                \
-    X(outbox)                                                                                                \
-    X(backup)                                                                                                \
-    X(import_store)                                                                                          \
-    X(tool)                                                                                                  \
-    X(inbox)                                                                                                 \
-    X(recall)
+extern const struct command backfill_command, backtest_command, backup_command, check_command, doctor_command,
+    events_command, explain_command, handoffs_command, import_store_command, inbox_command, labels_command,
+    outbox_command, recall_command, send_command, serve_command, setup_command, status_command, test_command,
+    thread_command, tool_command;
 
-#define DECLARE_COMMAND(name) extern const struct command name##_command;
-COMMANDS(DECLARE_COMMAND)
+struct command_group {
+    const char *title;
+    const struct command *const *commands; /* ends in NULL */
+};
 
-/* Ends in NULL. */
-extern const struct command *const commands[];
+/* In the order of the help. It ends in a zeroed row. */
+extern const struct command_group command_groups[];

@@ -15,11 +15,6 @@ const char help_purpose[] = "Routes posts in GitHub Discussions by rules: labels
                             "findings from one agent to another.";
 const char help_exit_status[] = "0 on success, 1 on failure or a negative finding, 2 on wrong usage.";
 
-const char *const help_group_titles[GROUP_COUNT] = {
-    [GROUP_RUNNING] = "Running",     [GROUP_SETTING_UP] = "Setting up", [GROUP_TUNING] = "Tuning rules",
-    [GROUP_OPERATING] = "Operating", [GROUP_AGENTS] = "For agents",
-};
-
 /* The term, and beside it the text, wrapped so that each line starts at the column. */
 static void print_entry(FILE *out, const char *term, int column, const char *text)
 {
@@ -46,12 +41,11 @@ void help_print_overview(FILE *out)
     fputc('\n', out);
     print_entry(out, "", 0, help_purpose);
     SCOPED_ARENA(arena);
-    for (enum command_group group = 0; group < GROUP_COUNT; group++) {
-        fprintf(out, "\n%s:\n", help_group_titles[group]);
-        for (const struct command *const *command = commands; *command; command++)
-            if ((*command)->group == group)
-                print_entry(out, text_format(arena, "  %s", (*command)->name), SUMMARY_COLUMN,
-                            (*command)->summary);
+    for (const struct command_group *group = command_groups; group->title; group++) {
+        fprintf(out, "\n%s:\n", group->title);
+        for (const struct command *const *command = group->commands; *command; command++)
+            print_entry(out, text_format(arena, "  %s", (*command)->name), SUMMARY_COLUMN,
+                        (*command)->summary);
     }
     fprintf(out, "\nExit status: %s\n", help_exit_status);
 }

@@ -7,7 +7,6 @@
 extern const char *const help_forms[];
 extern const char help_purpose[];
 extern const char help_exit_status[];
-extern const char *const help_group_titles[GROUP_COUNT];
 
 void help_print_overview(FILE *out);
 void help_print_command(const struct command *command);

@@ -6,20 +6,20 @@
 /* The rows that a command needs for input_read. */
 /* clang-format off */
 #define INPUT_OPTIONS \
-    {.name = "event", .value = "NAME", .help = \
+    OPTION("event", "NAME", \
         "For a payload: its X-GitHub-Event. By default discussion, discussion_comment or ping, as its " \
-        "fields show."}, \
-    {.name = "author", .value = "LOGIN", .help = \
+        "fields show."), \
+    OPTION("author", "LOGIN", \
         "For Markdown: who posts. By default a login that may speak as the block's sender, else the " \
-        "first maintainer."}, \
-    {.name = "repository", .value = "OWNER/NAME", .help = \
+        "first maintainer."), \
+    OPTION("repository", "OWNER/NAME", \
         "For Markdown: where. By default the first of the configuration's repositories, with \"example\" " \
-        "for each *."}, \
-    {.name = "category", .value = "NAME", .help = "For Markdown: the category. By default General."}, \
-    {.name = "title", .value = "TEXT", .help = \
-        "For Markdown: the title. By default the first heading, else the first line."}, \
-    {.name = "number", .value = "N", .help = \
-        "For Markdown: the discussion's number. By default one that no real discussion has."}
+        "for each *."), \
+    OPTION("category", "NAME", "For Markdown: the category. By default General."), \
+    OPTION("title", "TEXT", \
+        "For Markdown: the title. By default the first heading, else the first line."), \
+    OPTION("number", "N", \
+        "For Markdown: the discussion's number. By default one that no real discussion has.")
 /* clang-format on */
 
 struct input {

@@ -84,17 +84,28 @@ static bool read_arguments(struct call *call, int count)
 static const struct command *find_command(const struct call *call, const char *name)
 {
     struct texts names = texts_split(call->arena, "help --help --version", " ");
-    for (const struct command *const *command = commands; *command; command++) {
-        if (text_equal((*command)->name, name))
-            return *command;
-        texts_add(call->arena, &names, (*command)->name);
-    }
+    for (const struct command_group *group = command_groups; group->title; group++)
+        for (const struct command *const *command = group->commands; *command; command++) {
+            if (text_equal((*command)->name, name))
+                return *command;
+            texts_add(call->arena, &names, (*command)->name);
+        }
     const char *const nearest = texts_nearest(&names, name);
     const bool is_option = *name == '-';
     if (nearest && !text_equal(nearest, name))
         call_misuse(call, "unknown %s \"%s\"; did you mean \"%s\"?", is_option ? "option" : "command", name,
                     nearest);
     call_misuse(call, is_option ? "a command must come before \"%s\"" : "unknown command \"%s\"", name);
+}
+
+/* The words in the longest of the usage's alternatives, unless one of them may be repeated. */
+static size_t most_operands(struct arena *arena, const char *usage)
+{
+    const struct texts forms = usage ? texts_split(arena, usage, " | ") : (struct texts){0};
+    size_t most = 0;
+    ARRAY_EACH (form, &forms)
+        most = MAX(most, strstr(*form, "...") ? SIZE_MAX : texts_split(arena, *form, " ").count);
+    return most;
 }
 
 static enum status run_command(struct call *call, int count)
@@ -104,10 +115,11 @@ static enum status run_command(struct call *call, int count)
         help_print_command(command);
         return STATUS_OK;
     }
-    if (call->operands.count < command->least_operands)
+    if (!call->operands.count && command->usage && *command->usage != '[')
         call_misuse(call, "%s needs %s", command->name, command->usage);
-    if (call->operands.count > command->most_operands)
-        call_misuse(call, "unexpected argument \"%s\"", call->operands.items[command->most_operands]);
+    const size_t most = most_operands(call->arena, command->usage);
+    if (call->operands.count > most)
+        call_misuse(call, "unexpected argument \"%s\"", call->operands.items[most]);
     return command->run(call);
 }
 

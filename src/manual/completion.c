@@ -47,10 +47,12 @@ static void print_case(struct arena *arena, const struct command *command)
 void completion_print(struct arena *arena)
 {
     printf("%s\n_rj_router_describe() {\n    commands='", script);
-    for (const struct command *const *command = commands; *command; command++)
-        printf(" %s", (*command)->name);
+    for (const struct command_group *group = command_groups; group->title; group++)
+        for (const struct command *const *command = group->commands; *command; command++)
+            printf(" %s", (*command)->name);
     puts("'\n    case $1 in");
-    for (const struct command *const *command = commands; *command; command++)
-        print_case(arena, *command);
+    for (const struct command_group *group = command_groups; group->title; group++)
+        for (const struct command *const *command = group->commands; *command; command++)
+            print_case(arena, *command);
     puts("    esac\n}");
 }

@@ -14,33 +14,16 @@ static const char meta_markdown[] = {
 #include "docs/rj-meta.md.inc"
 };
 
-struct page {
+static const struct page {
     const char *name;
     int section;
     const char *purpose;
+    const char *markdown, *more_markdown; /* NULL for the page that is made from the commands */
+} pages[] = {
+    {PACKAGE_NAME ".conf", 5, "settings and rules of " PACKAGE_NAME, configuration_markdown, rules_markdown},
+    {"rj-meta", 7, "the block that tells " PACKAGE_NAME " what a post means", meta_markdown, NULL},
+    {PACKAGE_NAME, 8, "route posts in GitHub Discussions by rules", NULL, NULL},
 };
-
-static const struct page program = {PACKAGE_NAME, 8, "route posts in GitHub Discussions by rules"};
-static const struct page configuration = {PACKAGE_NAME ".conf", 5, "settings and rules of " PACKAGE_NAME};
-static const struct page meta = {"rj-meta", 7, "the block that tells " PACKAGE_NAME " what a post means"};
-
-/* Names must not be hyphenated, and lines that hold long ones cannot be justified. */
-static void print_head(struct arena *arena, const struct page *page)
-{
-    const char *const name = roff_text(arena, page->name);
-    printf(".\\\" -*- coding: utf-8 -*-\n.TH %s %d \"\" \"" PACKAGE_STRING "\"\n", name, page->section);
-    printf(".nr HY 0\n.nh\n.ds AD l\n.ad l\n.SH NAME\n%s \\- %s\n", name, roff_text(arena, page->purpose));
-}
-
-static void print_foot(struct arena *arena, const struct page *page)
-{
-    const struct page *const pages[] = {&configuration, &meta, &program, NULL};
-    puts(".SH SEE ALSO");
-    for (const struct page *const *other = pages; *other; other++)
-        if (*other != page)
-            printf(".BR %s (%d),\n", roff_text(arena, (*other)->name), (*other)->section);
-    printf("and the whole manual, which starts at\n.IR %s .\n", roff_text(arena, DOCDIR "/README.md"));
-}
 
 static void print_option(struct arena *arena, const struct command_option *option)
 {
@@ -65,44 +48,50 @@ static void print_command(struct arena *arena, const struct command *command)
                roff_text(arena, example->arguments));
 }
 
-static void print_program_page(struct arena *arena)
+static void print_program(struct arena *arena)
 {
-    print_head(arena, &program);
     puts(".SH SYNOPSIS\n.nf");
     for (const char *const *form = help_forms; *form; form++)
         printf("\\fB%s\\fR %s\n", roff_text(arena, PACKAGE_NAME), roff_text(arena, *form));
     printf(".fi\n.SH DESCRIPTION\n%s\n.PP\nEvery command takes:\n", roff_text(arena, help_purpose));
     print_option(arena, &help_option);
-    for (enum command_group group = 0; group < GROUP_COUNT; group++) {
-        fputs(roff_page(arena, text_format(arena, "# Commands: %s", help_group_titles[group]), NULL), stdout);
-        for (const struct command *const *command = commands; *command; command++)
-            if ((*command)->group == group)
-                print_command(arena, *command);
+    for (const struct command_group *group = command_groups; group->title; group++) {
+        fputs(roff_page(arena, text_format(arena, "# Commands: %s", group->title), NULL), stdout);
+        for (const struct command *const *command = group->commands; *command; command++)
+            print_command(arena, *command);
     }
     printf(".SH EXIT STATUS\n%s\n", roff_text(arena, help_exit_status));
-    print_foot(arena, &program);
 }
 
-static void print_markdown_page(struct arena *arena, const struct page *page, const char *markdown,
-                                const char *more)
+static void print_page(struct arena *arena, const struct page *page)
 {
-    print_head(arena, page);
-    fputs(roff_page(arena, markdown, "Description"), stdout);
-    if (more)
-        fputs(roff_page(arena, more, NULL), stdout);
-    print_foot(arena, page);
+    const char *const name = roff_text(arena, page->name);
+    printf(".\\\" -*- coding: utf-8 -*-\n.TH %s %d \"\" \"" PACKAGE_STRING "\"\n", name, page->section);
+    /* Names must not be hyphenated, and lines that hold long ones cannot be justified. */
+    printf(".nr HY 0\n.nh\n.ds AD l\n.ad l\n.SH NAME\n%s \\- %s\n", name, roff_text(arena, page->purpose));
+    if (page->markdown)
+        fputs(roff_page(arena, page->markdown, "Description"), stdout);
+    else
+        print_program(arena);
+    if (page->more_markdown)
+        fputs(roff_page(arena, page->more_markdown, NULL), stdout);
+    puts(".SH SEE ALSO");
+    for (const struct page *other = pages; other < pages + COUNT_OF(pages); other++)
+        if (other != page)
+            printf(".BR %s (%d),\n", roff_text(arena, other->name), other->section);
+    printf("and the whole manual, which starts at\n.IR %s .\n", roff_text(arena, DOCDIR "/README.md"));
 }
 
 int main(int argc, char **argv)
 {
     SCOPED_ARENA(arena);
     const char *const name = argc == 2 ? argv[1] : NULL;
-    if (text_equal(name, "rj-router.8"))
-        print_program_page(arena);
-    else if (text_equal(name, "rj-router.conf.5"))
-        print_markdown_page(arena, &configuration, configuration_markdown, rules_markdown);
-    else if (text_equal(name, "rj-meta.7"))
-        print_markdown_page(arena, &meta, meta_markdown, NULL);
+    const struct page *page = NULL;
+    for (size_t i = 0; i < COUNT_OF(pages); i++)
+        if (text_equal(name, text_format(arena, "%s.%d", pages[i].name, pages[i].section)))
+            page = &pages[i];
+    if (page)
+        print_page(arena, page);
     else if (text_equal(name, "rj-router"))
         completion_print(arena);
     else

@@ -5,10 +5,10 @@
 
 /* clang-format off */
 #define BROWSE_OPTIONS \
-    {.name = "repository", .value = "OWNER/REPO", .help = "Only those in this repository."}, \
-    {.name = "thread", .value = "THREAD", .help = "Only those in this discussion: OWNER/REPO#N, or its URL."}, \
-    {.name = "limit", .value = "N", .help = "List this many, not 50."}, \
-    {.name = "cursor", .value = "CURSOR", .help = "Go on where an earlier list ended."}, \
+    OPTION("repository", "OWNER/REPO", "Only those in this repository."), \
+    OPTION("thread", "THREAD", "Only those in this discussion: OWNER/REPO#N, or its URL."), \
+    OPTION("limit", "N", "List this many, not 50."), \
+    OPTION("cursor", "CURSOR", "Go on where an earlier list ended."), \
     OPTION_JSON
 /* clang-format on */
 

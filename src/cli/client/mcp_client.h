@@ -5,9 +5,9 @@
 
 /* clang-format off */
 #define MCP_CLIENT_OPTIONS \
-    {.name = "url", .value = "URL", .help = \
-        "The router's admin listener, as http://HOST:PORT or unix:PATH. By default $RJ_ROUTER_URL."}, \
-    {.name = "token-file", .value = "FILE", .help = "Holds the agent's token. By default it is in $RJ_ROUTER_TOKEN."}
+    OPTION("url", "URL", \
+        "The router's admin listener, as http://HOST:PORT or unix:PATH. By default $RJ_ROUTER_URL."), \
+    OPTION("token-file", "FILE", "Holds the agent's token. By default it is in $RJ_ROUTER_TOKEN.")
 /* clang-format on */
 
 /* The command must have MCP_CLIENT_OPTIONS. No configuration is read, and nothing is sent yet. */

@@ -8,9 +8,9 @@
 #define TOKEN_VARIABLE "RJ_ROUTER_TOKEN"
 
 /* clang-format off */
-#define REMOTE_OPTIONS OPTION_CONFIG, {.name = "url", .value = "URL", .help = \
+#define REMOTE_OPTIONS OPTION_CONFIG, OPTION("url", "URL", \
     "The admin listener, as http://HOST:PORT or unix:PATH, instead of admin.listen. If $RJ_ROUTER_TOKEN holds " \
-    "the admin token, no configuration is read."}
+    "the admin token, no configuration is read.")
 /* clang-format on */
 
 #define API_ROOT "/api/v1/"

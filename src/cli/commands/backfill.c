@@ -117,34 +117,19 @@ static enum status run(const struct call *call)
     return json_length(skipped) ? STATUS_FAILED : STATUS_OK;
 }
 
-static const struct command_option options[] = {
-    REMOTE_OPTIONS,
-    {.name = "since",
-     .value = "DURATION",
-     .help = "Take the threads that changed within this time. Required."},
-    {.name = "apply", .help = "Act, rather than show what would be done."},
-    OPTION_JSON,
-    {0},
-};
-
-static const struct example examples[] = {
-    {"acme/plane --since 7d", "See what the last week left unrouted."},
-    {"acme/plane --since 7d --apply", "Route it."},
-    {0},
-};
-
 const struct command backfill_command = {
     .name = "backfill",
-    .group = GROUP_OPERATING,
     .summary = "Route discussions whose webhooks never came.",
     .usage = "OWNER/REPO",
-    .least_operands = 1,
-    .most_operands = 1,
     .description =
         "Has the running router read each thread from GitHub and decide all of it before it acts, so "
         "that what was routed or answered is not repeated. Progress goes to standard error. It "
         "fails if a thread could not be read.",
-    .options = options,
-    .examples = examples,
+    .options =
+        OPTIONS(REMOTE_OPTIONS,
+                OPTION("since", "DURATION", "Take the threads that changed within this time. Required."),
+                FLAG("apply", "Act, rather than show what would be done."), OPTION_JSON),
+    .examples = EXAMPLES({"acme/plane --since 7d", "See what the last week left unrouted."},
+                         {"acme/plane --since 7d --apply", "Route it."}),
     .run = run,
 };

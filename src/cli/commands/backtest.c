@@ -168,35 +168,21 @@ static enum status run(const struct call *call)
                    &request);
 }
 
-static const struct command_option options[] = {
-    OPTION_CONFIG,
-    {.name = "since",
-     .value = "WHEN",
-     .help = "How far back: a duration or a time. By default " USUAL_PERIOD "."},
-    {.name = "limit", .value = "N", .help = "List at most so many threads. By default " USUAL_LIMIT "."},
-    {.name = "dry-run", .help = "Read the store of 'serve --dry-run'."},
-    OPTION_JSON,
-    {0},
-};
-
-static const struct example examples[] = {
-    {"new.conf --since 7d", "See what new.conf would have done differently in the last week."},
-    {0},
-};
-
 const struct command backtest_command = {
     .name = "backtest",
-    .group = GROUP_TUNING,
     .summary = "Try a new configuration on stored events.",
     .usage = "NEW.conf",
-    .least_operands = 1,
-    .most_operands = 1,
     .description =
         "Replays the stored events under the current configuration and under NEW.conf, and prints what "
         "would change: counts by rule and agent, then the threads. It only reads the store, beside a running "
         "router or without one, and needs no secret. All threads are replayed together, so capacity, hourly "
         "limits and repeats across threads play their part.",
-    .options = options,
-    .examples = examples,
+    .options =
+        OPTIONS(OPTION_CONFIG,
+                OPTION("since", "WHEN", "How far back: a duration or a time. By default " USUAL_PERIOD "."),
+                OPTION("limit", "N", "List at most so many threads. By default " USUAL_LIMIT "."),
+                FLAG("dry-run", "Read the store of 'serve --dry-run'."), OPTION_JSON),
+    .examples =
+        EXAMPLES({"new.conf --since 7d", "See what new.conf would have done differently in the last week."}),
     .run = run,
 };

@@ -27,25 +27,16 @@ static enum status run(const struct call *call)
     return made ? STATUS_OK : print_failure("%s", error.message);
 }
 
-static const struct command_option options[] = {OPTION_CONFIG, {0}};
-
-static const struct example examples[] = {
-    {"/var/backups/rj-router-monday.db", "Copy the store, whether or not the router is running."},
-    {0},
-};
-
 const struct command backup_command = {
     .name = "backup",
-    .group = GROUP_OPERATING,
     .summary = "Make a consistent copy of the store.",
     .usage = "FILE",
-    .least_operands = 1,
-    .most_operands = 1,
     .description =
         "Copies the store as it is at one moment, without holding up a running router. FILE must not "
         "exist. It appears whole or not at all, and only you can read it. To restore it, stop the "
         "router and point store.path at the copy. For a store in PostgreSQL, use pg_dump.",
-    .options = options,
-    .examples = examples,
+    .options = OPTIONS(OPTION_CONFIG),
+    .examples = EXAMPLES(
+        {"/var/backups/rj-router-monday.db", "Copy the store, whether or not the router is running."}),
     .run = run,
 };

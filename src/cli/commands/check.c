@@ -51,26 +51,13 @@ static enum status run(const struct call *call)
     return is_valid ? STATUS_OK : STATUS_FAILED;
 }
 
-static const struct command_option options[] = {
-    OPTION_CONFIG,
-    {.name = "rules-only", .help = "Neither need nor read any secret."},
-    OPTION_JSON,
-    {0},
-};
-
-static const struct example examples[] = {
-    {"-c rj-router.conf", "Check a file before serving it."},
-    {"--rules-only --json", "Check the rules in CI, where the secrets are not."},
-    {0},
-};
-
 const struct command check_command = {
     .name = "check",
-    .group = GROUP_TUNING,
     .summary = "Find the errors in a configuration.",
     .description = "Loads the configuration as serve would, and prints each error and warning with its file "
                    "and line. It changes nothing and uses no network. Warnings alone do not fail it.",
-    .options = options,
-    .examples = examples,
+    .options = OPTIONS(OPTION_CONFIG, FLAG("rules-only", "Neither need nor read any secret."), OPTION_JSON),
+    .examples = EXAMPLES({"-c rj-router.conf", "Check a file before serving it."},
+                         {"--rules-only --json", "Check the rules in CI, where the secrets are not."}),
     .run = run,
 };

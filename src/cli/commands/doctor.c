@@ -102,22 +102,14 @@ static enum status run(const struct call *call)
     return json_true_at(summary, "ok") ? STATUS_OK : STATUS_FAILED;
 }
 
-static const struct command_option options[] = {OPTION_CONFIG, OPTION_JSON, {0}};
-
-static const struct example examples[] = {
-    {"-c rj-router.conf", "Find out why nothing is routed."},
-    {"--json", "Check a set-up from a script."},
-    {0},
-};
-
 const struct command doctor_command = {
     .name = "doctor",
-    .group = GROUP_SETTING_UP,
     .summary = "Check a live set-up, and say how to fix it.",
     .description = "Checks the credentials, the App and its webhook, the repositories, the agents' endpoints "
                    "and the store, and prints a fix for each failure. It changes nothing, wakes no agent, "
                    "and may run beside the router. Warnings alone do not fail it.",
-    .options = options,
-    .examples = examples,
+    .options = OPTIONS(OPTION_CONFIG, OPTION_JSON),
+    .examples = EXAMPLES({"-c rj-router.conf", "Find out why nothing is routed."},
+                         {"--json", "Check a set-up from a script."}),
     .run = run,
 };

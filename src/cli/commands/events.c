@@ -53,40 +53,25 @@ static enum status run(const struct call *call)
     return browse(call, &events);
 }
 
-static const struct command_option options[] = {
-    REMOTE_OPTIONS,
-    {.name = "outcome",
-     .value = "OUTCOME",
-     .help = "Only those that are routed, unrouted, ignored, refused, echo, parked or undecided."},
-    {.name = "kind", .value = "KIND", .help = "Only those of this kind, such as discussion.created."},
-    {.name = "source",
-     .value = "SOURCE",
-     .help = "Only those that came this way, such as webhook or operator."},
-    {.name = "sender", .value = "LOGIN", .help = "Only those from this login."},
-    {.name = "search",
-     .value = "TEXT",
-     .help = "Only those with this in their thread's name or title, sender or delivery id."},
-    BROWSE_OPTIONS,
-    {0},
-};
-
-static const struct example examples[] = {
-    {"--outcome unrouted", "List the findings that no rule took."},
-    {"--search 72d3162e", "Find a delivery by a part of its id."},
-    {"show 41", "See what came in, and why it was or was not routed."},
-    {0},
-};
-
 const struct command events_command = {
     .name = "events",
-    .group = GROUP_OPERATING,
     .summary = "List what came in; show why it was or was not routed.",
     .usage = "[show ID | retry ID | drop ID]",
-    .most_operands = 2,
     .description = "Lists the running router's events, the newest first. \"show\" prints one with its post, "
                    "redacted, its decision and its effects. \"retry\" has a parked event decided again, and "
                    "\"drop\" gives it up.",
-    .options = options,
-    .examples = examples,
+    .options =
+        OPTIONS(REMOTE_OPTIONS,
+                OPTION("outcome", "OUTCOME",
+                       "Only those that are routed, unrouted, ignored, refused, echo, parked or undecided."),
+                OPTION("kind", "KIND", "Only those of this kind, such as discussion.created."),
+                OPTION("source", "SOURCE", "Only those that came this way, such as webhook or operator."),
+                OPTION("sender", "LOGIN", "Only those from this login."),
+                OPTION("search", "TEXT",
+                       "Only those with this in their thread's name or title, sender or delivery id."),
+                BROWSE_OPTIONS),
+    .examples = EXAMPLES({"--outcome unrouted", "List the findings that no rule took."},
+                         {"--search 72d3162e", "Find a delivery by a part of its id."},
+                         {"show 41", "See what came in, and why it was or was not routed."}),
     .run = run,
 };

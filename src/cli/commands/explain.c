@@ -56,34 +56,20 @@ static enum status run(const struct call *call)
     return explanation ? call_print(call, explanation, print_as_text) : STATUS_FAILED;
 }
 
-static const struct command_option options[] = {
-    REMOTE_OPTIONS,
-    INPUT_OPTIONS,
-    OPTION_JSON,
-    {0},
-};
-
-static const struct example examples[] = {
-    {"finding.md", "See where a post would go."},
-    {"https://github.com/acme/plane/discussions/7", "Try the rules on a post that is on GitHub."},
-    {"1042", "See why a stored event went where it did."},
-    {0},
-};
-
 const struct command explain_command = {
     .name = "explain",
-    .group = GROUP_TUNING,
     .summary = "Show why a post goes where it does.",
     .usage = "FILE|URL|ID",
-    .least_operands = 1,
-    .most_operands = 1,
     .description =
         "Shows whether the post is trusted, its block and findings, how it fares at each rule, and what "
         "follows. It changes nothing. FILE is a webhook's JSON payload or Markdown, and needs no router or "
         "secret; - is standard input. URL is a discussion's or a comment's, and is read from GitHub. ID is "
         "a stored event's, and is explained by the running router. For Markdown without --author, it also "
         "shows what a stranger's post would get, if that differs.",
-    .options = options,
-    .examples = examples,
+    .options = OPTIONS(REMOTE_OPTIONS, INPUT_OPTIONS, OPTION_JSON),
+    .examples = EXAMPLES(
+        {"finding.md", "See where a post would go."},
+        {"https://github.com/acme/plane/discussions/7", "Try the rules on a post that is on GitHub."},
+        {"1042", "See why a stored event went where it did."}),
     .run = run,
 };

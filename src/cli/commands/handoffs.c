@@ -81,37 +81,23 @@ static enum status run(const struct call *call)
     return browse(call, &handoffs);
 }
 
-static const struct command_option options[] = {
-    REMOTE_OPTIONS,
-    {.name = "state",
-     .value = "STATE",
-     .help = "Only those that are queued, open, acknowledged, unfinished (any of "
-             "these three), joined, resolved, escalated or cancelled."},
-    {.name = "agent", .value = "NAME", .help = "Only those that this agent has now."},
-    {.name = "sender", .value = "NAME", .help = "Only those from this agent or login."},
-    {.name = "overdue", .help = "Only unfinished ones that have missed a deadline."},
-    BROWSE_OPTIONS,
-    {0},
-};
-
-static const struct example examples[] = {
-    {"--state escalated", "List what waits for a person."},
-    {"--agent ironclaw --overdue", "List what one agent is late with."},
-    {"reassign ID picoclaw", "Give a handoff to another agent."},
-    {0},
-};
-
 const struct command handoffs_command = {
     .name = "handoffs",
-    .group = GROUP_OPERATING,
     .summary = "List handoffs; show, offer again, reassign or cancel one.",
     .usage = "[show ID | offer ID | reassign ID AGENT | cancel ID]",
-    .most_operands = 3,
     .description =
         "Lists the running router's handoffs, the newest first. \"offer\" puts one to its agent again, "
         "even if it has ended, and \"reassign\" to another; it queues if that agent has no room. "
         "\"cancel\" ends it. Each of these prints the handoff as it then is.",
-    .options = options,
-    .examples = examples,
+    .options = OPTIONS(REMOTE_OPTIONS,
+                       OPTION("state", "STATE",
+                              "Only those that are queued, open, acknowledged, unfinished (any of these "
+                              "three), joined, resolved, escalated or cancelled."),
+                       OPTION("agent", "NAME", "Only those that this agent has now."),
+                       OPTION("sender", "NAME", "Only those from this agent or login."),
+                       FLAG("overdue", "Only unfinished ones that have missed a deadline."), BROWSE_OPTIONS),
+    .examples = EXAMPLES({"--state escalated", "List what waits for a person."},
+                         {"--agent ironclaw --overdue", "List what one agent is late with."},
+                         {"reassign ID picoclaw", "Give a handoff to another agent."}),
     .run = run,
 };

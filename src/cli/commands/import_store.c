@@ -76,26 +76,16 @@ static enum status run(const struct call *call)
     return import_into(call, &call_config(call, CONFIG_STORE_ONLY)->store);
 }
 
-static const struct command_option options[] = {OPTION_CONFIG, OPTION_JSON, {0}};
-
-static const struct example examples[] = {
-    {"/var/lib/rj-router/rj-router.db",
-     "Move a stopped router's store to the database in the configuration."},
-    {0},
-};
-
 const struct command import_store_command = {
     .name = "import-store",
-    .group = GROUP_OPERATING,
     .summary = "Move a SQLite store into PostgreSQL.",
     .usage = "FILE",
-    .least_operands = 1,
-    .most_operands = 1,
     .description =
         "Copies all of FILE, in one transaction, to the database that store.url_file or store.url_env "
         "names. No router may be using either, and the database must hold no data. FILE is only read. "
         "Progress goes to standard error.",
-    .options = options,
-    .examples = examples,
+    .options = OPTIONS(OPTION_CONFIG, OPTION_JSON),
+    .examples = EXAMPLES({"/var/lib/rj-router/rj-router.db",
+                          "Move a stopped router's store to the database in the configuration."}),
     .run = run,
 };

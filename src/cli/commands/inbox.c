@@ -112,33 +112,21 @@ static enum status run(const struct call *call)
     return STATUS_OK;
 }
 
-static const struct command_option options[] = {
-    MCP_CLIENT_OPTIONS,
-    {.name = "wait", .help = "Wait for a notice however long it takes, even while the router is down."},
-    {.name = "field",
-     .value = "NAMES",
-     .help =
-         "Print only these members of the notice or its data, on one line with spaces between. Put commas "
-         "between the names."},
-    {.name = "no-confirm", .help = "Let the notice come back unless it is confirmed within inbox.lease."},
-    {.name = "received", .value = "ID", .help = "First confirm the notice that has this id."},
-    {0},
-};
-
-static const struct example examples[] = {
-    {"--wait", "Wait for the next notice."},
-    {"--wait --field type,handoff_id", "Get two words for a shell loop."},
-    {0},
-};
-
 const struct command inbox_command = {
     .name = "inbox",
-    .group = GROUP_AGENTS,
     .summary = "Print an agent's next notice.",
     .description =
         "Takes the next notice from the inbox of the agent whose token it has, prints it as one line "
         "of JSON, and then confirms it. Exits with 1 if there is none. It reads no configuration.",
-    .options = options,
-    .examples = examples,
+    .options =
+        OPTIONS(MCP_CLIENT_OPTIONS,
+                FLAG("wait", "Wait for a notice however long it takes, even while the router is down."),
+                OPTION("field", "NAMES",
+                       "Print only these members of the notice or its data, on one line with spaces between. "
+                       "Put commas between the names."),
+                FLAG("no-confirm", "Let the notice come back unless it is confirmed within inbox.lease."),
+                OPTION("received", "ID", "First confirm the notice that has this id.")),
+    .examples = EXAMPLES({"--wait", "Wait for the next notice."},
+                         {"--wait --field type,handoff_id", "Get two words for a shell loop."}),
     .run = run,
 };

@@ -165,30 +165,15 @@ static enum status run(const struct call *call)
     return status == STATUS_OK ? report_all(call, config, &repositories) : status;
 }
 
-static const struct command_option options[] = {
-    OPTION_CONFIG,
-    {.name = "create", .help = "Create the labels that are missing."},
-    OPTION_JSON,
-    {0},
-};
-
-static const struct example examples[] = {
-    {"acme/plane", "See which labels a repository lacks."},
-    {"acme/plane --create", "Create them."},
-    {0},
-};
-
 const struct command labels_command = {
     .name = "labels",
-    .group = GROUP_SETTING_UP,
     .summary = "Show the router's labels, and create the missing ones.",
     .usage = "OWNER/NAME...",
-    .least_operands = 1,
-    .most_operands = SIZE_MAX,
     .description =
         "Lists each label that the configuration can set, with the colour and description that "
         "the router gives it, and whether the repository has it. A label that exists is never changed.",
-    .options = options,
-    .examples = examples,
+    .options = OPTIONS(OPTION_CONFIG, FLAG("create", "Create the labels that are missing."), OPTION_JSON),
+    .examples = EXAMPLES({"acme/plane", "See which labels a repository lacks."},
+                         {"acme/plane --create", "Create them."}),
     .run = run,
 };

@@ -104,41 +104,25 @@ static enum status run(const struct call *call)
                                        : browse(call, &outbox);
 }
 
-static const struct command_option options[] = {
-    REMOTE_OPTIONS,
-    {.name = "parked", .help = "Retry or drop all that are parked, in place of one."},
-    {.name = "state",
-     .value = "STATE",
-     .help =
-         "Only those that are ready, waiting, sending, held, paced, parked, unfinished (any of these, and "
-         "the default), done or dropped; or all."},
-    {.name = "kind",
-     .value = "KIND",
-     .help = "Only labels, move, edit, answer, close, comment, delete_comment, create, "
-             "dispatch, push, trigger or inbox."},
-    {.name = "agent", .value = "NAME", .help = "Only notices for this agent."},
-    {.name = "lane", .value = "LANE", .help = "Only those for this destination, such as github:acme."},
-    BROWSE_OPTIONS,
-    {0},
-};
-
-static const struct example examples[] = {
-    {"--state parked", "List what cannot succeed, with causes and fixes."},
-    {"retry --parked --kind labels", "Try all parked label changes again."},
-    {"drop 17", "Give one up."},
-    {0},
-};
-
 const struct command outbox_command = {
     .name = "outbox",
-    .group = GROUP_OPERATING,
     .summary = "List what is yet to be sent; retry or drop what is parked.",
     .usage = "[show ID | retry ID | drop ID]",
-    .most_operands = 2,
     .description = "Lists the running router's unfinished writes to GitHub and notices to agents, the newest "
                    "first. \"retry\" sends a parked one again, but never a comment that already stands or an "
                    "offer that is no longer current. \"drop\" gives up one that is unfinished.",
-    .options = options,
-    .examples = examples,
+    .options = OPTIONS(REMOTE_OPTIONS, FLAG("parked", "Retry or drop all that are parked, in place of one."),
+                       OPTION("state", "STATE",
+                              "Only those that are ready, waiting, sending, held, paced, parked, unfinished "
+                              "(any of these, and the default), done or dropped; or all."),
+                       OPTION("kind", "KIND",
+                              "Only labels, move, edit, answer, close, comment, delete_comment, create, "
+                              "dispatch, push, trigger or inbox."),
+                       OPTION("agent", "NAME", "Only notices for this agent."),
+                       OPTION("lane", "LANE", "Only those for this destination, such as github:acme."),
+                       BROWSE_OPTIONS),
+    .examples = EXAMPLES({"--state parked", "List what cannot succeed, with causes and fixes."},
+                         {"retry --parked --kind labels", "Try all parked label changes again."},
+                         {"drop 17", "Give one up."}),
     .run = run,
 };

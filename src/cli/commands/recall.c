@@ -169,39 +169,23 @@ static enum status on_failure(const struct call *call, enum status status)
     return for_hook ? STATUS_OK : status;
 }
 
-static const struct command_option options[] = {
-    {.name = "category", .value = "NAME", .help = "The category. By default decisions."},
-    {.name = "author",
-     .value = "LOGIN",
-     .help = "Trust this account too; an App is NAME[bot]. May be repeated."},
-    {.name = "repository", .value = "OWNER/NAME", .help = "By default that of the git remote."},
-    {.name = "api-url",
-     .value = "URL",
-     .help = "GitHub's API. By default that of $GH_HOST, else of github.com."},
-    {.name = "redact-host", .value = "SUFFIX", .help = "Hide host names that end so too. May be repeated."},
-    {.name = "hook", .help = "Print JSON for a SessionStart hook, and exit with 0 whatever fails."},
-    {0},
-};
-
-static const struct example examples[] = {
-    {"", "Show the latest decisions of this checkout's repository."},
-    {"--hook --category learnings --author 'my-agent[bot]'", "Start a coding agent with what was learned."},
-    {0},
-};
-
 const struct command recall_command = {
     .name = "recall",
-    .group = GROUP_AGENTS,
     .summary = "Print a category's newest discussions for an agent.",
-    .description =
-        "Prints the five newest discussions by the repository's owners, members and collaborators, "
-        "each with its Status, except those that were rejected, superseded or closed as outdated. It needs "
-        "no router "
-        "or configuration, only $GH_TOKEN, or $GH_ENTERPRISE_TOKEN for Enterprise Server, and keeps under "
-        "600 "
-        "tokens and 3 seconds.",
-    .options = options,
-    .examples = examples,
+    .description = "Prints the five newest discussions by the repository's owners, members and "
+                   "collaborators, each with its Status, except those that were rejected, superseded or "
+                   "closed as outdated. It needs no router or configuration, only $GH_TOKEN, or "
+                   "$GH_ENTERPRISE_TOKEN for Enterprise Server, and keeps under 600 tokens and 3 seconds.",
+    .options =
+        OPTIONS(OPTION("category", "NAME", "The category. By default decisions."),
+                OPTION("author", "LOGIN", "Trust this account too; an App is NAME[bot]. May be repeated."),
+                OPTION("repository", "OWNER/NAME", "By default that of the git remote."),
+                OPTION("api-url", "URL", "GitHub's API. By default that of $GH_HOST, else of github.com."),
+                OPTION("redact-host", "SUFFIX", "Hide host names that end so too. May be repeated."),
+                FLAG("hook", "Print JSON for a SessionStart hook, and exit with 0 whatever fails.")),
+    .examples = EXAMPLES({"", "Show the latest decisions of this checkout's repository."},
+                         {"--hook --category learnings --author 'my-agent[bot]'",
+                          "Start a coding agent with what was learned."}),
     .run = run,
     .on_failure = on_failure,
 };

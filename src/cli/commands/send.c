@@ -56,34 +56,21 @@ static enum status run(const struct call *call)
     return taken ? STATUS_OK : STATUS_FAILED;
 }
 
-static const struct command_option options[] = {
-    OPTION_CONFIG,
-    {.name = "url", .value = "URL", .help = "Post here, not to the configuration's webhook listener."},
-    INPUT_OPTIONS,
-    OPTION_JSON,
-    {0},
-};
-
-static const struct example examples[] = {
-    {"finding.md", "Try the rules on a post, beside 'serve --dry-run'."},
-    {"--author stranger --category Q\\&A question.md", "See what an untrusted post does."},
-    {"--url https://router.example/webhook payload.json", "Send a saved delivery through the proxy."},
-    {0},
-};
-
 const struct command send_command = {
     .name = "send",
-    .group = GROUP_SETTING_UP,
     .summary = "Sign a payload or a Markdown post, and deliver it as GitHub would.",
     .usage = "FILE",
-    .least_operands = 1,
-    .most_operands = 1,
     .description =
         "Signs FILE with the webhook secret and posts it to a running router, whose log shows the decision. "
         "FILE is a webhook's JSON payload, or Markdown, which becomes a new discussion; - is standard input. "
         "That discussion is not on GitHub, but outside a dry run the router still tries to label it and to "
         "wake agents.",
-    .options = options,
-    .examples = examples,
+    .options = OPTIONS(OPTION_CONFIG,
+                       OPTION("url", "URL", "Post here, not to the configuration's webhook listener."),
+                       INPUT_OPTIONS, OPTION_JSON),
+    .examples = EXAMPLES(
+        {"finding.md", "Try the rules on a post, beside 'serve --dry-run'."},
+        {"--author stranger --category Q\\&A question.md", "See what an untrusted post does."},
+        {"--url https://router.example/webhook payload.json", "Send a saved delivery through the proxy."}),
     .run = run,
 };

@@ -19,26 +19,16 @@ static enum status run(const struct call *call)
     return daemon_serve(config, dry_run, &error) ? STATUS_OK : print_failure("%s", error.message);
 }
 
-static const struct command_option options[] = {
-    OPTION_CONFIG,
-    {.name = "dry-run",
-     .help = "Route and record in a store of its own, and send nothing. Needs no GitHub credentials."},
-    {0},
-};
-
-static const struct example examples[] = {
-    {"-c rj-router.conf", "Run the router."},
-    {"--dry-run", "Only log what the rules would do."},
-    {0},
-};
-
 const struct command serve_command = {
     .name = "serve",
-    .group = GROUP_RUNNING,
     .summary = "Receive webhooks and route them.",
     .description = "Receives GitHub's webhooks, applies the rules, and labels and replies. It stays in the "
                    "foreground and logs to standard error. On SIGTERM it finishes running work and exits.",
-    .options = options,
-    .examples = examples,
+    .options = OPTIONS(
+        OPTION_CONFIG,
+        FLAG("dry-run",
+             "Route and record in a store of its own, and send nothing. Needs no GitHub credentials.")),
+    .examples = EXAMPLES({"-c rj-router.conf", "Run the router."},
+                         {"--dry-run", "Only log what the rules would do."}),
     .run = run,
 };

@@ -161,42 +161,27 @@ static enum status run(const struct call *call)
     return written ? STATUS_OK : STATUS_FAILED;
 }
 
-static const struct command_option options[] = {
-    {.name = "config",
-     .letter = 'c',
-     .value = "FILE",
-     .help = "The configuration to write. By default $RJ_ROUTER_CONFIG, else ./rj-router.conf."},
-    {.name = "org", .value = "LOGIN", .help = "The organisation that is to own the App. By default, you do."},
-    {.name = "name", .value = "NAME", .help = "The App's name. By default GitHub's page asks for one."},
-    {.name = "repository",
-     .value = "OWNER/NAME",
-     .help = "A repository to serve; may be repeated. By default all of the owner's."},
-    {.name = "maintainer",
-     .value = "LOGIN",
-     .help = "A person to trust, besides a user who owns the App; may be repeated."},
-    {.name = "dispatch", .help = "Also ask for Contents: write, to wake agents by repository_dispatch."},
-    {.name = "api-url", .value = "URL", .help = "GitHub's API; https://HOST/api/v3 for Enterprise Server."},
-    {0},
-};
-
-static const struct example examples[] = {
-    {"https://router.example.org/webhook", "Register an App for your own account."},
-    {"https://router.example.org/webhook --org acme --maintainer octocat",
-     "Register one for an organisation."},
-    {0},
-};
-
 const struct command setup_command = {
     .name = "setup",
-    .group = GROUP_SETTING_UP,
     .summary = "Register a GitHub App, and write a configuration for it.",
     .usage = "WEBHOOK-URL",
-    .least_operands = 1,
-    .most_operands = 1,
     .description = "Prints an address to open in a browser on any machine, and reads the address that the "
                    "browser ends at from standard input. It then writes the App's key, the webhook's secret "
                    "and a starter configuration, for your user alone to read. It replaces no file.",
-    .options = options,
-    .examples = examples,
+    .options = OPTIONS(
+        {.name = "config",
+         .letter = 'c',
+         .value = "FILE",
+         .help = "The configuration to write. By default $RJ_ROUTER_CONFIG, else ./rj-router.conf."},
+        OPTION("org", "LOGIN", "The organisation that is to own the App. By default, you do."),
+        OPTION("name", "NAME", "The App's name. By default GitHub's page asks for one."),
+        OPTION("repository", "OWNER/NAME",
+               "A repository to serve; may be repeated. By default all of the owner's."),
+        OPTION("maintainer", "LOGIN", "A person to trust, besides a user who owns the App; may be repeated."),
+        FLAG("dispatch", "Also ask for Contents: write, to wake agents by repository_dispatch."),
+        OPTION("api-url", "URL", "GitHub's API; https://HOST/api/v3 for Enterprise Server.")),
+    .examples = EXAMPLES({"https://router.example.org/webhook", "Register an App for your own account."},
+                         {"https://router.example.org/webhook --org acme --maintainer octocat",
+                          "Register one for an organisation."}),
     .run = run,
 };

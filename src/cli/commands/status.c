@@ -119,28 +119,16 @@ static enum status run(const struct call *call)
     return call_print(call, remote_get(&remote, "status", NULL), print_status);
 }
 
-static const struct command_option options[] = {
-    REMOTE_OPTIONS,
-    {.name = "rules", .help = "List the hits of every rule, however many there are."},
-    OPTION_JSON,
-    {0},
-};
-
-static const struct example examples[] = {
-    {"-c rj-router.conf", "See what is stuck."},
-    {"--url http://127.0.0.1:8081 --json", "Feed a script."},
-    {0},
-};
-
 const struct command status_command = {
     .name = "status",
-    .group = GROUP_OPERATING,
     .summary = "Show what needs a person, and what each agent has to do.",
     .description =
         "Asks the running router for each agent's handoffs, the destinations that wait or fail, the "
         "findings that no rule took, each rule's hits, and what is parked. What needs a person does "
         "not make it fail.",
-    .options = options,
-    .examples = examples,
+    .options = OPTIONS(REMOTE_OPTIONS, FLAG("rules", "List the hits of every rule, however many there are."),
+                       OPTION_JSON),
+    .examples = EXAMPLES({"-c rj-router.conf", "See what is stuck."},
+                         {"--url http://127.0.0.1:8081 --json", "Feed a script."}),
     .run = run,
 };

@@ -118,25 +118,15 @@ static enum status run(const struct call *call)
     return ok ? STATUS_OK : STATUS_FAILED;
 }
 
-static const struct command_option options[] = {OPTION_CONFIG, OPTION_JSON, {0}};
-
-static const struct example examples[] = {
-    {"conf/agents.test", "Run tests on the configuration that they name."},
-    {"-c new.conf rules.test", "Run them on another."},
-    {0},
-};
-
 const struct command test_command = {
     .name = "test",
-    .group = GROUP_TUNING,
     .summary = "Run rule tests.",
     .usage = "FILE...",
-    .least_operands = 1,
-    .most_operands = SIZE_MAX,
     .description = "Plays each test's posts on a simulated router and clock, and compares what follows with "
                    "what the test expects. The configuration is that of --config, else the one that FILE "
                    "names, else the usual one. It needs no secret, store or network.",
-    .options = options,
-    .examples = examples,
+    .options = OPTIONS(OPTION_CONFIG, OPTION_JSON),
+    .examples = EXAMPLES({"conf/agents.test", "Run tests on the configuration that they name."},
+                         {"-c new.conf rules.test", "Run them on another."}),
     .run = run,
 };

@@ -29,34 +29,20 @@ static enum status run(const struct call *call)
                       print_transcript);
 }
 
-static const struct command_option options[] = {
-    REMOTE_OPTIONS,
-    {.name = "limit", .value = "N", .help = "Print at most this many events, not 1000."},
-    {.name = "cursor", .value = "CURSOR", .help = "Go on where an earlier run ended."},
-    {.name = "markdown", .help = "Print Markdown."},
-    {.name = "echoes", .help = "Print each echo of the router's own writes, not only their number."},
-    OPTION_JSON,
-    {0},
-};
-
-static const struct example examples[] = {
-    {"acme/plane#4", "See why a finding went where it did."},
-    {"--markdown https://github.com/acme/plane/discussions/4", "Make a transcript to paste into a report."},
-    {0},
-};
-
 const struct command thread_command = {
     .name = "thread",
-    .group = GROUP_OPERATING,
     .summary = "Print a conversation: its posts, decisions and effects.",
     .usage = "OWNER/REPO#N",
-    .least_operands = 1,
-    .most_operands = 1,
     .description =
         "Prints what the running router has recorded of one discussion, which may also be named by its "
         "URL: who posted what and when, each block, each decision, and each write and push with its "
         "state. Posts are redacted, and those of strangers are marked untrusted.",
-    .options = options,
-    .examples = examples,
+    .options = OPTIONS(
+        REMOTE_OPTIONS, OPTION("limit", "N", "Print at most this many events, not 1000."),
+        OPTION("cursor", "CURSOR", "Go on where an earlier run ended."), FLAG("markdown", "Print Markdown."),
+        FLAG("echoes", "Print each echo of the router's own writes, not only their number."), OPTION_JSON),
+    .examples = EXAMPLES({"acme/plane#4", "See why a finding went where it did."},
+                         {"--markdown https://github.com/acme/plane/discussions/4",
+                          "Make a transcript to paste into a report."}),
     .run = run,
 };

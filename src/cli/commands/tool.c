@@ -121,30 +121,18 @@ static enum status run(const struct call *call)
     return STATUS_OK;
 }
 
-static const struct command_option options[] = {
-    MCP_CLIENT_OPTIONS,
-    {.name = "yes", .help = "Create a discussion without asking first."},
-    {.name = "json", .help = "List the tools as JSON, with their schemas."},
-    {0},
-};
-
-static const struct example examples[] = {
-    {"github_discussion_get owner=acme repo=plane number=7", "Read a thread."},
-    {"github_discussion_reply owner=acme repo=plane number=7 body=@a.md", "Answer it from a file."},
-    {0},
-};
-
 const struct command tool_command = {
     .name = "tool",
-    .group = GROUP_AGENTS,
     .summary = "Call one of the agents' tools, or list them.",
     .usage = "[NAME [KEY=VALUE...]]",
-    .most_operands = SIZE_MAX,
     .description =
         "Calls a tool of a running router as the agent whose token it has, and prints the result as "
         "JSON. Without NAME it lists the tools. KEY=@FILE takes the value from a file, and KEY=@- from "
         "standard input; @@ stands for a leading @. Repeat a key to give a list. No configuration is read.",
-    .options = options,
-    .examples = examples,
+    .options = OPTIONS(MCP_CLIENT_OPTIONS, FLAG("yes", "Create a discussion without asking first."),
+                       FLAG("json", "List the tools as JSON, with their schemas.")),
+    .examples = EXAMPLES(
+        {"github_discussion_get owner=acme repo=plane number=7", "Read a thread."},
+        {"github_discussion_reply owner=acme repo=plane number=7 body=@a.md", "Answer it from a file."}),
     .run = run,
 };
