@@ -11,3 +11,5 @@ PRINTF_LIKE(2) void error_set(struct error *error, const char *format, ...);
 
 /* Sets the message and is false: return FAIL(error, "..."). The old message may be among the arguments. */
 #define FAIL(error, ...) (error_set(error, __VA_ARGS__), false)
+/* Likewise, in a function that gives a pointer. */
+#define FAIL_NULL(error, ...) (error_set(error, __VA_ARGS__), NULL)

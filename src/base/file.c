@@ -28,12 +28,12 @@ char *file_read(struct arena *arena, const char *path, size_t limit, size_t *len
         fclose(file);
 
     if (failure)
-        error_set(error, "cannot read %s: %s", name_of(path), strerror(failure));
-    else if (content.length > limit)
-        error_set(error, "%s is larger than the limit of %zu bytes", name_of(path), limit);
+        return FAIL_NULL(error, "cannot read %s: %s", name_of(path), strerror(failure));
+    if (content.length > limit)
+        return FAIL_NULL(error, "%s is larger than the limit of %zu bytes", name_of(path), limit);
     if (length)
         *length = content.length;
-    return failure || content.length > limit ? NULL : buffer_text(&content);
+    return buffer_text(&content);
 }
 
 char *file_read_text(struct arena *arena, const char *path, size_t limit, struct error *error)
@@ -48,9 +48,8 @@ char *file_read_text(struct arena *arena, const char *path, size_t limit, struct
         size_t line = 1;
         for (size_t i = 0; i < valid; i++)
             line += text[i] == '\n';
-        error_set(error, "%s:%zu: this is not UTF-8 text%s; save the file as UTF-8", name_of(path), line,
-                  text[valid] ? "" : ": it has a NUL byte, as UTF-16 does");
-        return NULL;
+        return FAIL_NULL(error, "%s:%zu: this is not UTF-8 text%s; save the file as UTF-8", name_of(path),
+                         line, text[valid] ? "" : ": it has a NUL byte, as UTF-16 does");
     }
     return strncmp(text, byte_order_mark, 3) == 0 ? text + 3 : text;
 }

@@ -32,10 +32,8 @@ json_object *json_parse(struct arena *arena, const char *text, size_t length, st
 {
     /* json-c's own check is slower, and takes overlong forms. */
     const size_t valid = pattern_valid_utf8(text, length);
-    if (valid < length) {
-        error_set(error, "bad JSON at byte %zu: it is not UTF-8", valid + 1);
-        return NULL;
-    }
+    if (valid < length)
+        return FAIL_NULL(error, "bad JSON at byte %zu: it is not UTF-8", valid + 1);
     /* Not with JSON_TOKENER_STRICT: under it, json-c 0.18 refuses every character beyond ASCII. */
     json_tokener *const parser = memory_checked(json_tokener_new_ex(JSON_MAX_DEPTH));
     json_object *const value =
@@ -45,16 +43,14 @@ json_object *json_parse(struct arena *arena, const char *text, size_t length, st
     json_tokener_free(parser);
 
     if (cause == json_tokener_continue)
-        error_set(error, "the JSON ends too early");
-    else if (cause != json_tokener_success)
-        error_set(error, "bad JSON at byte %zu: %s", end + 1, json_tokener_error_desc(cause));
-    else if (end < length)
-        error_set(error, "bad JSON at byte %zu: more text follows the value", end + 1);
-    else if (!json_object_is_type(value, json_type_object) && !json_object_is_type(value, json_type_array))
-        error_set(error, "the JSON is not an object");
-    else
-        return value;
-    return NULL;
+        return FAIL_NULL(error, "the JSON ends too early");
+    if (cause != json_tokener_success)
+        return FAIL_NULL(error, "bad JSON at byte %zu: %s", end + 1, json_tokener_error_desc(cause));
+    if (end < length)
+        return FAIL_NULL(error, "bad JSON at byte %zu: more text follows the value", end + 1);
+    if (!json_object_is_type(value, json_type_object) && !json_object_is_type(value, json_type_array))
+        return FAIL_NULL(error, "the JSON is not an object");
+    return value;
 }
 
 json_object *json_parse_or_null(struct arena *arena, const char *text)

@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <pthread.h>
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,6 +71,25 @@ void arena_free(struct arena *arena)
 void arena_leave_scope(struct arena *const *arena)
 {
     arena_free(*arena);
+}
+
+static pthread_key_t thread_key;
+
+static void end_thread(void *arena)
+{
+    arena_free(arena);
+}
+
+__attribute__((constructor)) static void make_thread_key(void)
+{
+    pthread_key_create(&thread_key, end_thread);
+}
+
+struct arena *arena_of_thread(void)
+{
+    if (!pthread_getspecific(thread_key))
+        pthread_setspecific(thread_key, arena_new());
+    return pthread_getspecific(thread_key);
 }
 
 static char *add_chunk(struct arena *arena, size_t size)

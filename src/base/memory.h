@@ -18,6 +18,8 @@ struct arena;
 
 struct arena *arena_new(void);
 void arena_free(struct arena *arena);
+/* The calling thread's own, which is freed when the thread ends. */
+struct arena *arena_of_thread(void);
 /* Zeroed. */
 __attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t size);
 /* Calls release(object) when the arena is freed, the latest first. */

@@ -2,10 +2,10 @@
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
-#include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "base/text.h"
 
 enum {
     MOST_SPANS = 10,
@@ -15,44 +15,30 @@ enum {
 };
 
 /* What matching needs on each thread. */
-struct workspace {
+static _Thread_local struct {
     pcre2_match_data *match;
     pcre2_match_context *limits;
     pcre2_jit_stack *stack;
-};
+} workspace;
 
-static pthread_key_t workspace_key;
-
-static void free_workspace(void *object)
+static void free_workspace(UNUSED void *nothing)
 {
-    struct workspace *const workspace = object;
-    pcre2_match_data_free(workspace->match);
-    pcre2_match_context_free(workspace->limits);
-    pcre2_jit_stack_free(workspace->stack);
-    free(workspace);
+    pcre2_match_data_free(workspace.match);
+    pcre2_match_context_free(workspace.limits);
+    pcre2_jit_stack_free(workspace.stack);
 }
 
-static void make_workspace_key(void)
+static void prepare_workspace(void)
 {
-    pthread_key_create(&workspace_key, free_workspace);
-}
-
-static const struct workspace *thread_workspace(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_workspace_key);
-    struct workspace *workspace = pthread_getspecific(workspace_key);
-    if (!workspace) {
-        workspace = memory_checked(malloc(sizeof *workspace));
-        workspace->match = memory_checked(pcre2_match_data_create(MOST_SPANS, NULL));
-        workspace->limits = memory_checked(pcre2_match_context_create(NULL));
-        workspace->stack = pcre2_jit_stack_create(STACK_LIMIT / 256, STACK_LIMIT, NULL);
-        pcre2_jit_stack_assign(workspace->limits, NULL, workspace->stack);
-        pcre2_set_match_limit(workspace->limits, STEP_LIMIT);
-        pcre2_set_heap_limit(workspace->limits, STACK_LIMIT / 1024);
-        pthread_setspecific(workspace_key, workspace);
-    }
-    return workspace;
+    if (workspace.match)
+        return;
+    workspace.match = memory_checked(pcre2_match_data_create(MOST_SPANS, NULL));
+    workspace.limits = memory_checked(pcre2_match_context_create(NULL));
+    workspace.stack = pcre2_jit_stack_create(STACK_LIMIT / 256, STACK_LIMIT, NULL);
+    pcre2_jit_stack_assign(workspace.limits, NULL, workspace.stack);
+    pcre2_set_match_limit(workspace.limits, STEP_LIMIT);
+    pcre2_set_heap_limit(workspace.limits, STACK_LIMIT / 1024);
+    arena_defer(arena_of_thread(), free_workspace, NULL);
 }
 
 static void free_code(void *code)
@@ -71,13 +57,12 @@ static pcre2_code *compile(const char *source, uint32_t options, struct error *e
         (PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED,
         options | PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C | PCRE2_USE_OFFSET_LIMIT, &cause, &offset, context);
     pcre2_compile_context_free(context);
-    if (code) {
-        pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
-    } else {
+    if (!code) {
         PCRE2_UCHAR words[200];
         pcre2_get_error_message(cause, words, sizeof words);
-        error_set(error, "%s, at offset %zu", (const char *)words, offset);
+        return FAIL_NULL(error, "%s, at offset %zu", (const char *)words, offset);
     }
+    pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
     return code;
 }
 
@@ -112,13 +97,13 @@ const struct pattern *pattern_fixed(struct fixed_pattern *fixed)
 enum pattern_result pattern_find_starting(const struct pattern *pattern, const char *text, size_t length,
                                           struct span starts, struct span *spans, size_t span_count)
 {
-    const struct workspace *const workspace = thread_workspace();
-    pcre2_set_offset_limit(workspace->limits, starts.end);
+    prepare_workspace();
+    pcre2_set_offset_limit(workspace.limits, starts.end);
     const int found = pcre2_match((const pcre2_code *)pattern, (PCRE2_SPTR)text, length, starts.start,
-                                  PCRE2_NO_UTF_CHECK, workspace->match, workspace->limits);
+                                  PCRE2_NO_UTF_CHECK, workspace.match, workspace.limits);
     if (found < 0)
         return found == PCRE2_ERROR_NOMATCH ? PATTERN_ABSENT : PATTERN_TOO_COSTLY;
-    const PCRE2_SIZE *const offsets = pcre2_get_ovector_pointer(workspace->match);
+    const PCRE2_SIZE *const offsets = pcre2_get_ovector_pointer(workspace.match);
     const size_t set = found ? (size_t)found : MOST_SPANS;
     for (size_t i = 0; i < span_count; i++)
         spans[i] = i < set && offsets[2 * i] != PCRE2_UNSET
@@ -141,13 +126,21 @@ bool pattern_fixed_finds(struct fixed_pattern *fixed, const char *text, struct s
     return pattern_find(pattern_fixed(fixed), text, strlen(text), 0, spans, span_count) == PATTERN_FOUND;
 }
 
+char *pattern_group(struct arena *arena, struct fixed_pattern *fixed, const char *text, size_t group)
+{
+    struct span spans[MOST_SPANS];
+    if (!pattern_fixed_finds(fixed, text, spans, MOST_SPANS))
+        return NULL;
+    return text_slice(arena, text + spans[group].start, spans[group].end - spans[group].start);
+}
+
 static size_t validate_utf8(const char *bytes, size_t length)
 {
     static struct fixed_pattern anything = {.source = ""};
-    pcre2_match_data *const match = thread_workspace()->match;
+    prepare_workspace();
     const int found = pcre2_match((const pcre2_code *)pattern_fixed(&anything), (PCRE2_SPTR)bytes, length, 0,
-                                  0, match, NULL);
-    return found >= 0 ? length : found == PCRE2_ERROR_BADUTFOFFSET ? 0 : pcre2_get_startchar(match);
+                                  0, workspace.match, NULL);
+    return found >= 0 ? length : found == PCRE2_ERROR_BADUTFOFFSET ? 0 : pcre2_get_startchar(workspace.match);
 }
 
 static bool is_ascii(const char *bytes, size_t length)

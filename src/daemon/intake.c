@@ -154,7 +154,7 @@ static void take_verified(struct intake *intake, struct request *request)
         refuse(intake, request, REFUSED_PAYLOAD, "the header X-GitHub-Event is missing");
     else if (text_equal(name, "ping"))
         answer(request, 200, "pong", "the secret is right");
-    else if (!webhook_is_routed(name))
+    else if (!event_type_of_webhook(name))
         answer(request, 200, "ignored", "only discussion and discussion_comment are routed");
     else
         take_event(intake, request, name, is_form);

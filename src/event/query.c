@@ -1,24 +1,8 @@
 #include "event/query.h"
 
-#include <pthread.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/json.h"
-
-struct prepared {
-    const char *sql;
-    sqlite3_stmt *statement;
-};
-
-struct workspace {
-    struct arena *arena;
-    sqlite3 *database;
-    ARRAY(struct prepared) queries;
-};
-
-static pthread_key_t workspace_key;
 
 /* Turns off SQLite's count of its memory, which takes one lock for all threads at each allocation. */
 __attribute__((constructor)) static void configure_sqlite(void)
@@ -26,46 +10,28 @@ __attribute__((constructor)) static void configure_sqlite(void)
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
-static void free_workspace(void *object)
+static void close_database(void *database)
 {
-    const struct workspace *const workspace = object;
-    ARRAY_EACH (query, &workspace->queries)
-        sqlite3_finalize(query->statement);
-    sqlite3_close(workspace->database);
-    arena_free(workspace->arena);
+    sqlite3_close(database);
 }
 
-static void make_workspace_key(void)
+static void finalize(void *statement)
 {
-    pthread_key_create(&workspace_key, free_workspace);
+    sqlite3_finalize(statement);
 }
 
-static struct workspace *thread_workspace(void)
+sqlite3_stmt *query_prepare(const char *sql)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_workspace_key);
-    struct workspace *workspace = pthread_getspecific(workspace_key);
-    if (!workspace) {
-        struct arena *const arena = arena_new();
-        workspace = ARENA_NEW(arena, struct workspace);
-        workspace->arena = arena;
-        sqlite3_open_v2(":memory:", &workspace->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
-        sqlite3_exec(memory_checked(workspace->database), "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
-        pthread_setspecific(workspace_key, workspace);
+    static _Thread_local sqlite3 *database;
+    if (!database) {
+        sqlite3_open_v2(":memory:", &database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+        sqlite3_exec(memory_checked(database), "PRAGMA temp_store = MEMORY", NULL, NULL, NULL);
+        arena_defer(arena_of_thread(), close_database, database);
     }
-    return workspace;
-}
-
-static sqlite3_stmt *prepare(const char *sql)
-{
-    struct workspace *const workspace = thread_workspace();
-    ARRAY_EACH (query, &workspace->queries)
-        if (query->sql == sql)
-            return query->statement;
     sqlite3_stmt *statement;
-    if (sqlite3_prepare_v2(workspace->database, sql, -1, &statement, NULL) != SQLITE_OK)
+    if (sqlite3_prepare_v2(database, sql, -1, &statement, NULL) != SQLITE_OK)
         abort();
-    *ARRAY_ADD(workspace->arena, &workspace->queries) = (struct prepared){sql, statement};
+    arena_defer(arena_of_thread(), finalize, statement);
     return statement;
 }
 
@@ -141,13 +107,12 @@ static char *column_text(struct arena *arena, sqlite3_stmt *statement, int colum
     return buffer_text(&text);
 }
 
-json_object *query_json(struct arena *arena, const char *sql, const char *json, size_t length,
+json_object *query_json(struct arena *arena, sqlite3_stmt *statement, const char *json, size_t length,
                         struct texts *columns)
 {
     if (has_container_as_key(json, length))
         return NULL;
     SCOPED_ARENA(scratch);
-    sqlite3_stmt *const statement = prepare(sql);
     json_object *first = NULL;
     /* Bound with its closing NUL, or SQLite would copy it for each use of ?1. */
     sqlite3_bind_text(statement, 1, replace_escaped_nuls(text_slice(scratch, json, length)), -1,

@@ -3,10 +3,11 @@
 
 #include "base/json.h"
 
+/* A query of one row, with the JSON as ?1. It belongs to the calling thread, and lasts as long. */
+struct sqlite3_stmt *query_prepare(const char *sql);
 /*
- * Runs a query of one row, in this thread's own in-memory database, with the JSON as ?1. sql must never be
- * freed: it is prepared once a thread. The first column must be JSON, and is returned; NULL means that the
- * input is malformed. The others are added to columns. U+FFFD stands for each NUL and each lone surrogate.
+ * The first column must be JSON, and is returned; NULL means that the input is malformed. The others are
+ * added to columns. U+FFFD stands for each NUL and each lone surrogate.
  */
-json_object *query_json(struct arena *arena, const char *sql, const char *json, size_t length,
+json_object *query_json(struct arena *arena, struct sqlite3_stmt *statement, const char *json, size_t length,
                         struct texts *columns);

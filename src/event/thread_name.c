@@ -1,44 +1,29 @@
 #include "event/thread_name.h"
 
-#include <string.h>
-
+#include "base/pattern.h"
 #include "event/kinds.h"
-
-static size_t name_length(const char *text)
-{
-    return strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-");
-}
 
 bool thread_name_is_repository(const char *text)
 {
-    const char *const slash = text + name_length(text);
-    return slash > text && *slash == '/' && slash[1] && !slash[1 + name_length(slash + 1)];
+    static struct fixed_pattern repository = {.source = "^[\\w.-]+/[\\w.-]+\\z"};
+    return PATTERN_FITS(&repository, text);
 }
 
-/* Gives the repository and the number, or nothing. */
-static struct texts parts_of_url(struct arena *arena, const char *url)
+/* As OWNER/REPO#N, or "" if it is no thread's URL. */
+static const char *name_in_url(struct arena *arena, const char *url)
 {
-    enum {
-        OWNER = 3,
-        REPOSITORY,
-        SECTION,
-        NUMBER
-    };
-    const struct texts path = texts_split(arena, text_slice(arena, url, strcspn(url, "?#")), "/");
-    struct texts parts = {0};
-    for (const struct thread_kind *kind = thread_kinds; kind->name && path.count > NUMBER; kind++) {
-        if (!text_equal(path.items[SECTION], kind->url_section))
-            continue;
-        texts_add(arena, &parts, text_format(arena, "%s/%s", path.items[OWNER], path.items[REPOSITORY]));
-        texts_add(arena, &parts, path.items[NUMBER]);
-    }
-    return parts;
+    static struct fixed_pattern parts = {.source = "^\\w+://[^/?#]*/([^/?#]*/[^/?#]*)/([^/?#]*)/([^/?#]*)"};
+    for (const struct thread_kind *kind = thread_kinds; kind->name; kind++)
+        if (text_equal(pattern_group(arena, &parts, url, 2), kind->url_section))
+            return text_format(arena, "%s#%s", pattern_group(arena, &parts, url, 1),
+                               pattern_group(arena, &parts, url, 3));
+    return "";
 }
 
 bool thread_name_parse(struct arena *arena, const char *text, struct thread_name *name, struct error *error)
 {
     const bool is_url = text_starts(text, "https://") || text_starts(text, "http://");
-    const struct texts parts = is_url ? parts_of_url(arena, text) : texts_split(arena, text, "#");
+    const struct texts parts = texts_split(arena, is_url ? name_in_url(arena, text) : text, "#");
     if (parts.count != 2 || !thread_name_is_repository(parts.items[0]) ||
         !text_to_number(parts.items[1], &name->number) || name->number < 1)
         return FAIL(error, "\"%s\" is neither OWNER/REPO#N nor a %s's URL", text_shorten(arena, text, 100),

@@ -1,6 +1,5 @@
 #include "event/webhook.h"
 
-#include <pthread.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -34,11 +33,6 @@ bool webhook_verify(const struct texts *secrets, const char *signature, const ch
         matched |= digest_same_secret(webhook_sign(arena, *secret, body, length), signature);
     return matched || FAIL(error, "the signature does not match: GitHub has another webhook secret, or "
                                   "something on the way changed the body");
-}
-
-bool webhook_is_routed(const char *name)
-{
-    return event_type_of_webhook(name) != NULL;
 }
 
 /* The event, and the fields that only help to make it. */
@@ -138,8 +132,12 @@ static const char *path_of(struct arena *arena, const struct field *field, const
  * The query's first column is an array of the short values, in the table's order. What may hold a body stays
  * out of it, so that json-c need not decode that again: a column gives its type, and the next a body's text.
  */
-static const char *query_for(struct arena *arena, const struct event_type *type)
+static struct sqlite3_stmt *query_for(struct arena *arena, const struct event_type *type)
 {
+    static _Thread_local struct map prepared;
+    struct sqlite3_stmt *query = map_get(&prepared, type->name);
+    if (query)
+        return query;
     struct buffer array = {.arena = arena}, columns = {.arena = arena};
     for (const struct field *field = fields; field < fields + COUNT_OF(fields); field++) {
         if (!(field->about & 1 << type->post))
@@ -152,18 +150,10 @@ static const char *query_for(struct arena *arena, const struct event_type *type)
         if (field->type == FIELD_BODY)
             buffer_format(&columns, ", json_extract(?1, '$.%s')", path);
     }
-    return text_format(arena, "SELECT json_extract(?1%s)%s", buffer_text(&array), buffer_text(&columns));
-}
-
-static struct map queries; /* by webhook */
-
-static void write_queries(void)
-{
-    static struct arena *arena;
-    arena = arena_new();
-    for (const struct event_type *type = event_types; type->name; type++)
-        if (type->thread && !map_get(&queries, type->thread->webhooks[type->post]))
-            map_put(arena, &queries, type->thread->webhooks[type->post], query_for(arena, type));
+    query = query_prepare(
+        text_format(arena, "SELECT json_extract(?1%s)%s", buffer_text(&array), buffer_text(&columns)));
+    map_put(arena_of_thread(), &prepared, type->name, query);
+    return query;
 }
 
 /* SQLite gives no cause, so json-c is asked for one. It can tell too deep from malformed. */
@@ -227,9 +217,9 @@ static bool check(const struct payload *payload, const struct thread_kind *kind,
     if (payload->has_comment)
         return FAIL(error, "X-GitHub-Event says %s, but the payload is about a comment",
                     kind->webhooks[POST_OPENING]);
-    if (!pattern_fixed_finds(&word, payload->action, NULL, 0))
+    if (!PATTERN_FITS(&word, payload->action))
         return FAIL(error, "the payload's action is not a plain word");
-    if (!pattern_fixed_finds(&full_name, payload->event.repository, NULL, 0))
+    if (!PATTERN_FITS(&full_name, payload->event.repository))
         return FAIL(error, "the payload's repository.full_name is not of the form owner/name");
     if ((text_equal(payload->action, "labeled") || text_equal(payload->action, "unlabeled")) &&
         text_empty(payload->event.label))
@@ -293,10 +283,8 @@ bool webhook_read(struct arena *arena, const char *name, const char *json, size_
     if (valid < length)
         return FAIL(error, "the payload is not UTF-8 at byte %zu", valid + 1);
 
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, write_queries);
     struct texts columns = {0};
-    json_object *const values = query_json(arena, map_get(&queries, name), json, length, &columns);
+    json_object *const values = query_json(arena, query_for(arena, type), json, length, &columns);
     if (!values)
         return refuse_json(arena, json, length, error);
     struct payload payload = {0};

@@ -20,7 +20,7 @@ static json_object *explain_file(const struct call *call, const char *path)
     struct arena *const arena = call->arena;
     const struct policy *const policy = &call_config(call, CONFIG_RULES_ONLY)->policy;
     const struct input input = input_read(call, path, policy);
-    if (!webhook_is_routed(input.event))
+    if (!event_type_of_webhook(input.event))
         call_fail(call, "the router does not route a %s event", input.event);
     struct event event;
     struct error error;

@@ -26,11 +26,11 @@ EVP_PKEY *jwt_key_load(struct arena *arena, const char *pem, struct error *error
     arena_defer(arena, release_key, key);
     BIO_free(source);
     ERR_clear_error();
-    if (key && EVP_PKEY_is_a(key, "RSA"))
-        return key;
-    error_set(error,
-              "the App's private key is not an unencrypted RSA key in PEM; use the file that GitHub gave");
-    return NULL;
+    if (!key || !EVP_PKEY_is_a(key, "RSA"))
+        return FAIL_NULL(
+            error,
+            "the App's private key is not an unencrypted RSA key in PEM; use the file that GitHub gave");
+    return key;
 }
 
 static const char *base64url(struct arena *arena, const void *bytes, size_t length)
@@ -65,10 +65,9 @@ const char *jwt_sign(struct arena *arena, EVP_PKEY *key, const char *issuer, int
         EVP_DigestSign(signer, signature, &length, (const unsigned char *)text, strlen(text)) == 1;
     EVP_MD_CTX_free(signer);
     ERR_clear_error();
-    if (is_signed)
-        return text_format(arena, "%s.%s", text, base64url(arena, signature, length));
-    error_set(error, "OpenSSL cannot sign with the App's private key; make a new one at GitHub");
-    return NULL;
+    if (!is_signed)
+        return FAIL_NULL(error, "OpenSSL cannot sign with the App's private key; make a new one at GitHub");
+    return text_format(arena, "%s.%s", text, base64url(arena, signature, length));
 }
 
 bool jwt_is_current(int64_t signed_at, int64_t now)

@@ -4,7 +4,6 @@
 
 #include "base/pattern.h"
 #include "github/client/channel.h"
-#include "net/http.h"
 
 static const char public_host[] = "github.com";
 
@@ -14,14 +13,10 @@ bool site_parse(struct arena *arena, const char *text, struct site *site, struct
         .source = "(?x) ^ (?| [\\w+]+:// (?:[^/]*@)? ([^/@:]+) (?::\\d*)? /+" /* a URL */
                   "         | (?:[^/:]*@)? ([^/@:]+) :/? )?"                  /* as scp has it */
                   "(\\w[\\w-]*) / ([\\w.-]+?) (?:\\.git)? /* \\z"};
-    struct span spans[4];
-    if (!pattern_fixed_finds(&form, text, spans, COUNT_OF(spans)))
-        return FAIL(error, "it is neither OWNER/NAME nor the URL of a repository");
-    const char *parts[COUNT_OF(spans)];
-    for (size_t i = 0; i < COUNT_OF(spans); i++)
-        parts[i] = text_slice(arena, text + spans[i].start, spans[i].end - spans[i].start);
-    *site = (struct site){.host = text_or(parts[1], NULL), .owner = parts[2], .name = parts[3]};
-    return true;
+    *site = (struct site){.host = text_or(pattern_group(arena, &form, text, 1), NULL),
+                          .owner = pattern_group(arena, &form, text, 2),
+                          .name = pattern_group(arena, &form, text, 3)};
+    return site->name || FAIL(error, "it is neither OWNER/NAME nor the URL of a repository");
 }
 
 static bool is_public(const char *host)
@@ -48,17 +43,15 @@ const char *site_endpoint(struct arena *arena, const struct site *site, const ch
                           text_equal_nocase(site->host, text_slice(arena, host, strcspn(host, ":")));
     if (api_url && !text_starts(api_url, "https://") &&
         !(text_starts(api_url, "http://") && http_is_loopback(api_url)))
-        error_set(error, "--api-url must start with https://, or with http:// for loopback");
-    else if (!api_url && strpbrk(host, "/@?# "))
-        error_set(error, "GH_HOST must be a host name alone");
-    else if (!api_url && !is_there)
-        error_set(
+        return FAIL_NULL(error, "--api-url must start with https://, or with http:// for loopback");
+    if (!api_url && strpbrk(host, "/@?# "))
+        return FAIL_NULL(error, "GH_HOST must be a host name alone");
+    if (!api_url && !is_there)
+        return FAIL_NULL(
             error,
             "the repository is on %s, not %s; if the token is for that host, set GH_HOST or give --api-url",
             site->host, host);
-    else
-        return channel_url(arena, text_or(api_url, api_of(arena, host)), NULL);
-    return NULL;
+    return channel_url(arena, text_or(api_url, api_of(arena, host)), NULL);
 }
 
 const char *const *site_token_variables(struct arena *arena, const char *endpoint)
@@ -67,9 +60,8 @@ const char *const *site_token_variables(struct arena *arena, const char *endpoin
     static const char *const for_server[] = {"GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", NULL};
     static struct fixed_pattern cloud = {.source = "(?i)\\.(?:github|ghe)\\.com(?::\\d+)?$"};
     /* Enterprise Server has its API under /api, so loopback without that stands for github.com. */
-    const bool is_cloud =
-        http_is_loopback(endpoint)
-            ? text_equal(http_path(arena, endpoint), "/graphql")
-            : pattern_fixed_finds(&cloud, text_or(http_origin(arena, endpoint), ""), NULL, 0);
+    const bool is_cloud = http_is_loopback(endpoint)
+                              ? text_equal(http_path(arena, endpoint), "/graphql")
+                              : PATTERN_FITS(&cloud, text_or(http_origin(arena, endpoint), ""));
     return is_cloud ? for_cloud : for_server;
 }

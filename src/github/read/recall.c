@@ -41,10 +41,8 @@ struct chooser {
 json_object *recall_variables(struct arena *arena, const char *repository, const char *category,
                               struct error *error)
 {
-    if (strchr(category, '"')) {
-        error_set(error, "the category cannot hold a double quote");
-        return NULL;
-    }
+    if (strchr(category, '"'))
+        return FAIL_NULL(error, "the category cannot hold a double quote");
     json_object *const variables = github_variables(arena, repository);
     json_put_string(variables, "search",
                     text_format(arena, "repo:%s category:\"%s\" sort:created-desc", repository, category));

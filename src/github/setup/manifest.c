@@ -63,47 +63,23 @@ const char *manifest_page_url(struct arena *arena, const struct manifest *manife
     return text_format(arena, "data:text/html;base64,%s", base64_encode(arena, page, strlen(page)));
 }
 
-/* The pattern's one group, or NULL. */
-static const char *capture(struct arena *arena, struct fixed_pattern *pattern, const char *text)
-{
-    struct span spans[2];
-    if (!pattern_fixed_finds(pattern, text, spans, COUNT_OF(spans)))
-        return NULL;
-    return text_slice(arena, text + spans[1].start, spans[1].end - spans[1].start);
-}
-
 const char *manifest_read_code(struct arena *arena, const struct manifest *manifest, const char *pasted,
                                struct error *error)
 {
     static struct fixed_pattern lone_code = {.source = "^[\"'`<]?([\\w-]+)[\"'`>]?\\z"};
     static struct fixed_pattern code_in_url = {.source = "[?&]code=([\\w-]+)(?:[&#\"'`>]|\\z)"};
     static struct fixed_pattern state_in_url = {.source = "[?&]state=([^&#\"'`>]*)"};
-    const char *const alone = capture(arena, &lone_code, pasted);
+    const char *const alone = pattern_group(arena, &lone_code, pasted, 1);
     if (alone)
         return alone;
-    const char *const code = capture(arena, &code_in_url, pasted);
+    const char *const code = pattern_group(arena, &code_in_url, pasted, 1);
     if (!code)
-        error_set(error, "that has no code; the address starts with " MANIFEST_REDIRECT "?code=");
-    else if (!text_equal(capture(arena, &state_in_url, pasted), manifest->state))
-        error_set(error, "that address is not from this run: its state differs. If it is from an earlier "
+        return FAIL_NULL(error, "that has no code; the address starts with " MANIFEST_REDIRECT "?code=");
+    if (!text_equal(pattern_group(arena, &state_in_url, pasted, 1), manifest->state))
+        return FAIL_NULL(error,
+                         "that address is not from this run: its state differs. If it is from an earlier "
                          "run of yours, paste its code alone");
-    else
-        return code;
-    return NULL;
-}
-
-static bool read_registration(struct arena *arena, json_object *app, struct registration *registration)
-{
-    const int64_t id = json_number_at(app, "id");
-    *registration = (struct registration){
-        .app_id = text_number(arena, id),
-        .private_key = json_string_at(app, "pem"),
-        .webhook_secret = text_or(json_string_at(app, "webhook_secret"), NULL),
-        .url = json_string_at(app, "html_url"),
-        .owner = json_string_at(app, "owner.login"),
-        .owner_is_user = text_equal(json_string_at(app, "owner.type"), "User"),
-    };
-    return id > 0 && !text_empty(registration->private_key);
+    return code;
 }
 
 bool manifest_convert(struct arena *arena, const struct manifest *manifest, const char *code,
@@ -116,7 +92,6 @@ bool manifest_convert(struct arena *arena, const struct manifest *manifest, cons
         .body = "",
     };
     texts_add(arena, &request.headers, "Accept: application/vnd.github+json");
-    texts_add(arena, &request.headers, "User-Agent: " PACKAGE_NAME "/" PACKAGE_VERSION);
     struct http_response response;
     if (!http_fetch(arena, &request, &response))
         return FAIL(error, "no answer from %s: %s. %s", manifest->api_url, response.failure,
@@ -127,6 +102,15 @@ bool manifest_convert(struct arena *arena, const struct manifest *manifest, cons
     if (response.status / 100 != 2)
         return FAIL(error, "GitHub answered %d: %s", response.status,
                     text_or(json_string_at(answer, "message"), "no cause was given"));
-    return read_registration(arena, answer, registration) ||
+    const int64_t id = json_number_at(answer, "id");
+    *registration = (struct registration){
+        .app_id = text_number(arena, id),
+        .private_key = json_string_at(answer, "pem"),
+        .webhook_secret = text_or(json_string_at(answer, "webhook_secret"), NULL),
+        .url = json_string_at(answer, "html_url"),
+        .owner = json_string_at(answer, "owner.login"),
+        .owner_is_user = text_equal(json_string_at(answer, "owner.type"), "User"),
+    };
+    return (id > 0 && !text_empty(registration->private_key)) ||
            FAIL(error, "GitHub's answer lacks the App's id or key. %s", if_spent);
 }

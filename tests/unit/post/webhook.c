@@ -122,7 +122,7 @@ TEST(the_name_must_agree_with_the_body)
     EXPECT_CONTAINS(refusal("discussion", about_comment, strlen(about_comment)), "about a comment");
     EXPECT_CONTAINS(refusal("discussion_comment", created, strlen(created)), "no comment.id");
     EXPECT_CONTAINS(refusal("issues", created, strlen(created)), "only discussion");
-    EXPECT(!webhook_is_routed("ping") && !webhook_is_routed(NULL));
+    EXPECT(!event_type_of_webhook("ping") && !event_type_of_webhook(NULL));
 }
 
 TEST(takes_what_github_may_leave_out)
