@@ -2,10 +2,10 @@
 
 bool health_answer(const struct workers *workers, struct request *request)
 {
-    const char *const method = request_method(request);
-    const bool asks_readiness = text_equal(request_path(request), "/readyz");
+    const char *const method = request->method;
+    const bool asks_readiness = text_equal(request->path, "/readyz");
     if ((!text_equal(method, "GET") && !text_equal(method, "HEAD")) ||
-        (!asks_readiness && !text_equal(request_path(request), "/healthz")))
+        (!asks_readiness && !text_equal(request->path, "/healthz")))
         return false;
     const char *const trouble = workers->stopping   ? "the router is stopping"
                                 : !workers->storing ? "the store cannot be written"

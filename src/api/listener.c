@@ -66,13 +66,13 @@ static bool is_text(const char *bytes)
 
 static bool find_route(struct api_call *call)
 {
-    const char *const path = request_path(call->request);
+    const char *const path = call->request->path;
     struct texts methods = {0};
     for (const struct route *const *table = call->api->route_tables; *table && is_text(path); table++)
         for (call->route = *table; call->route->path; call->route++) {
             if (!fits(call, call->route->path, path))
                 continue;
-            if (text_equal(call->route->method, request_method(call->request)))
+            if (text_equal(call->route->method, call->request->method))
                 return true;
             texts_add(call->arena, &methods, call->route->method);
         }
@@ -84,10 +84,10 @@ static bool find_route(struct api_call *call)
 
 static bool read_input(struct api_call *call)
 {
-    size_t length;
-    const char *const body = request_body(call->request, &length);
+    const struct request *const request = call->request;
     struct error error = {"it is an array"};
-    call->input = length ? json_parse(call->arena, body, length, &error) : json_new_object(call->arena);
+    call->input = request->length ? json_parse(call->arena, request->body, request->length, &error)
+                                  : json_new_object(call->arena);
     if (!json_object_is_type(call->input, json_type_object))
         return api_refuse(call, 400, "the body is not a JSON object: %s", error.message);
     const struct texts names = texts_split(call->arena, text_or(call->route->parameters, ""), " ");
@@ -143,6 +143,13 @@ bool listener_provide_token(struct api *api, struct error *error)
 
 struct server *listener_start(struct api *api, struct error *error)
 {
-    const struct server_options options = {.name = "admin", .listen = api->live->config->admin.listen};
+    const struct server_options options = {.name = "admin",
+                                           .listen = api->live->config->admin.listen,
+                                           .max_body = 4 << 20,
+                                           .max_headers = 32 << 10,
+                                           .max_connections = 1024,
+                                           .max_buffered = 64 << 20,
+                                           .request_timeout = 10 * SECOND,
+                                           .idle_timeout = 75 * SECOND};
     return listener_provide_token(api, error) ? server_new(api->loop, &options, handle, api, error) : NULL;
 }

@@ -83,3 +83,12 @@ void log_texts(enum log_level level, const char *event, const char *const *field
         json_put_string(line, fields[0], fields[1]);
     log_write(line);
 }
+
+int64_t log_admit(struct log_quota *quota)
+{
+    const int64_t count = ++quota->count, now = clock_steady();
+    if (now < quota->quiet_until)
+        return 0;
+    *quota = (struct log_quota){.quiet_until = now + 10 * SECOND};
+    return count;
+}

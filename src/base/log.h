@@ -32,3 +32,10 @@ void log_write(json_object *line);
 /* A line whose fields are all text, given as key, value, key, value. A NULL value is left out. */
 #define LOG(level, event, ...) log_texts(LOG_LEVEL_##level, event, (const char *const[]){__VA_ARGS__, NULL})
 void log_texts(enum log_level level, const char *event, const char *const *fields);
+
+/* Strangers can cause some lines at will, so each kind is written only now and then, with a count. */
+struct log_quota {
+    int64_t count, quiet_until;
+};
+/* Counts one more. Gives 0 if it is too soon for a line, else how many there were since the last. */
+int64_t log_admit(struct log_quota *quota);

@@ -44,7 +44,7 @@ static void check_drain(void *context)
     const struct daemon *const daemon = context;
     bool drained = daemon->flushed && !daemon->sender.under_way;
     ARRAY_EACH (server, &daemon->servers)
-        drained &= !server_unanswered(*server);
+        drained &= server_is_drained(*server);
     if (drained || clock_steady() >= daemon->stop_by)
         alarm_end_loop(daemon->loop);
     else
@@ -65,7 +65,7 @@ static void begin_drain(void *context)
         return;
     }
     LOG(INFO, "stopping", NULL);
-    supervisor_stopping();
+    supervisor_notify("STOPPING=1");
     daemon->stop_by = clock_steady() + daemon->live.config->shutdown_within;
     ARRAY_EACH (server, &daemon->servers)
         server_stop_accepting(*server);
@@ -174,7 +174,7 @@ static void announce(UNUSED const struct error *failure, void *context)
     LOG(INFO, "ready", "version", PACKAGE_VERSION, "config", daemon->live.config->version, "mode",
         daemon->api.dry_run ? "dry run" : NULL);
     if (!daemon->workers.stopping)
-        supervisor_ready();
+        supervisor_notify("READY=1");
 }
 
 static bool start(struct daemon *daemon, struct error *error)

@@ -14,8 +14,6 @@
 enum {
     LONGEST_QUOTE = 100
 };
-/* Anyone can cause a refusal, so each kind is logged at most this often. */
-#define QUIET_FOR (10 * SECOND)
 
 enum refusal {
     REFUSED_PATH,
@@ -35,14 +33,11 @@ struct intake {
     struct workers *workers;
     const struct live_config *live;
     int64_t began; /* the request that is being handled, by the steady clock */
-    struct {
-        int64_t logged_at, unlogged;
-    } refusals[REFUSAL_COUNT];
+    struct log_quota refusals[REFUSAL_COUNT];
 };
 
 struct delivery {
     struct request *request;
-    struct arena *arena;
     struct entry entry;
     int64_t began; /* by the steady clock */
 };
@@ -50,9 +45,7 @@ struct delivery {
 /* Headers and paths are not signed, and may be any bytes. */
 static const char *quote(struct arena *arena, const char *text)
 {
-    if (!text)
-        return NULL;
-    return text_slice(arena, text, pattern_valid_utf8(text, strnlen(text, LONGEST_QUOTE)));
+    return text ? text_slice(arena, text, pattern_valid_utf8(text, strnlen(text, LONGEST_QUOTE))) : NULL;
 }
 
 static void answer(struct request *request, int status, const char *outcome, const char *reason)
@@ -61,18 +54,11 @@ static void answer(struct request *request, int status, const char *outcome, con
     request_reply_reason(request, status, outcome, reason);
 }
 
-static void count_turned_away(enum server_refusal refusal, void *context UNUSED)
-{
-    metric_add(METRIC_REFUSALS, METRIC_LABELS(server_refusal_names[refusal]), 1);
-}
-
 static void refuse(struct intake *intake, struct request *request, enum refusal refusal, const char *reason)
 {
-    struct arena *const arena = request_arena(request);
-    const int64_t now = clock_now();
-    if (now - intake->refusals[refusal].logged_at < QUIET_FOR) {
-        intake->refusals[refusal].unlogged++;
-    } else {
+    struct arena *const arena = request->arena;
+    const int64_t count = log_admit(&intake->refusals[refusal]);
+    if (count) {
         json_object *const line = log_begin(arena, LOG_LEVEL_WARNING, "delivery_refused");
         json_put_number(line, "status", refusal_statuses[refusal]);
         json_put_string(line, "reason", reason);
@@ -81,11 +67,9 @@ static void refuse(struct intake *intake, struct request *request, enum refusal 
         json_put_string(line, "delivery", quote(arena, request_header(request, "X-GitHub-Delivery")));
         if (refusal == REFUSED_PATH)
             json_put_string(line, "webhook_path", intake->live->config->webhook.path);
-        if (intake->refusals[refusal].unlogged)
-            json_put_number(line, "more_like_it", intake->refusals[refusal].unlogged);
+        if (count > 1)
+            json_put_number(line, "more_like_it", count - 1);
         log_write(line);
-        intake->refusals[refusal].logged_at = now;
-        intake->refusals[refusal].unlogged = 0;
     }
     metric_add(METRIC_DELIVERIES, METRIC_LABELS(refusal == REFUSED_PATH ? "wrong_path" : "refused"), 1);
     metric_add(METRIC_REFUSALS, METRIC_LABELS(refusal_names[refusal]), 1);
@@ -95,7 +79,7 @@ static void refuse(struct intake *intake, struct request *request, enum refusal 
 static void store(struct transaction *tx, void *context)
 {
     struct delivery *const delivery = context;
-    journal_add(tx->db, delivery->arena, &delivery->entry, tx->own_login);
+    journal_add(tx->db, delivery->request->arena, &delivery->entry, tx->own_login);
     journal_queue(tx->db, delivery->entry.id, 0);
     tx->deliveries++;
 }
@@ -107,7 +91,7 @@ static void stored(const struct error *failure, void *context)
     metric_observe(METRIC_INTAKE_TIME, clock_steady_microseconds() - delivery->began);
     if (failure)
         answer(request, 503, "unavailable",
-               text_format(request_arena(request), "it cannot be stored: %s", failure->message));
+               text_format(request->arena, "it cannot be stored: %s", failure->message));
     else if (delivery->entry.added)
         answer(request, 202, "accepted", "stored, to be routed");
     else
@@ -122,25 +106,18 @@ static bool has_type(const struct request *request, const char *type)
 
 static void take_event(struct intake *intake, struct request *request, const char *name, bool is_form)
 {
-    struct arena *const arena = request_arena(request);
-    size_t length;
-    const char *const json =
-        is_form ? request_form_field(request, "payload", &length) : request_body(request, &length);
-    struct event event;
+    size_t length = request->length;
+    const char *const json = is_form ? request_form_field(request, "payload", &length) : request->body;
+    struct delivery *const delivery = ARENA_NEW(request->arena, struct delivery);
+    *delivery = (struct delivery){request, {.source = SOURCE_WEBHOOK}, intake->began};
+    delivery->entry.delivery = quote(request->arena, request_header(request, "X-GitHub-Delivery"));
     struct error error;
-    if (!json) {
+    if (!json)
         refuse(intake, request, REFUSED_PAYLOAD, "the form has no field \"payload\"");
-    } else if (!webhook_read(arena, name, json, length, &event, &error)) {
+    else if (!webhook_read(request->arena, name, json, length, &delivery->entry.event, &error))
         refuse(intake, request, REFUSED_PAYLOAD, error.message);
-    } else {
-        struct delivery *const delivery = ARENA_NEW(arena, struct delivery);
-        delivery->request = request;
-        delivery->began = intake->began;
-        delivery->arena = arena;
-        delivery->entry = (struct entry){event, .source = SOURCE_WEBHOOK};
-        delivery->entry.delivery = quote(arena, request_header(request, "X-GitHub-Delivery"));
+    else
         workers_write(intake->workers, (struct task){.run = store, .done = stored, .context = delivery});
-    }
 }
 
 static void take_verified(struct intake *intake, struct request *request)
@@ -175,22 +152,19 @@ static void handle(struct request *request, void *context)
 {
     struct intake *const intake = context;
     const struct webhook_config *const webhook = &intake->live->config->webhook;
-    struct arena *const arena = request_arena(request);
-    size_t length;
-    const char *const body = request_body(request, &length);
+    struct arena *const arena = request->arena;
     struct error error;
     if (health_answer(intake->workers, request))
         return;
     intake->began = clock_steady_microseconds();
-    if (!is_same_path(request_path(request), webhook->path)) {
-        refuse(
-            intake, request, REFUSED_PATH,
-            text_format(arena, "%s is not the router's webhook.path", quote(arena, request_path(request))));
-    } else if (!text_equal(request_method(request), "POST")) {
+    if (!is_same_path(request->path, webhook->path)) {
+        refuse(intake, request, REFUSED_PATH,
+               text_format(arena, "%s is not the router's webhook.path", quote(arena, request->path)));
+    } else if (!text_equal(request->method, "POST")) {
         request_add_header(request, "Allow", "POST");
         refuse(intake, request, REFUSED_METHOD, "deliveries come by POST");
-    } else if (!webhook_verify(&webhook->secrets, request_header(request, "X-Hub-Signature-256"), body,
-                               length, &error)) {
+    } else if (!webhook_verify(&webhook->secrets, request_header(request, "X-Hub-Signature-256"),
+                               request->body, request->length, &error)) {
         refuse(intake, request, REFUSED_SIGNATURE, error.message);
     } else {
         take_verified(intake, request);
@@ -212,10 +186,9 @@ struct server *intake_listen(struct arena *arena, struct event_base *loop, struc
         .max_buffered = (size_t)webhook->max_buffered,
         .request_timeout = webhook->request_timeout,
         .idle_timeout = webhook->idle_timeout,
-        .refused = count_turned_away,
+        .counts_refusals = true,
     };
     metric_declare(METRIC_DELIVERIES, outcomes);
     metric_declare(METRIC_REFUSALS, refusal_names);
-    metric_declare(METRIC_REFUSALS, server_refusal_names);
     return server_new(loop, &options, handle, intake, error);
 }

@@ -36,13 +36,6 @@ static const char *describe(const struct attempt *attempt, const struct problem 
                        problem_format(attempt->arena, problem));
 }
 
-static void log_problems(const struct attempt *attempt)
-{
-    const struct problems *const problems = &attempt->reloading.problems;
-    for (size_t i = 0; i < MIN(problems->count, (size_t)MOST_LOGGED_PROBLEMS); i++)
-        LOG(WARNING, "config_problem", "problem", describe(attempt, &problems->items[i]));
-}
-
 static void refuse(const struct attempt *attempt)
 {
     struct live_config *const live = attempt->parts->live;
@@ -84,9 +77,11 @@ static void conclude(UNUSED const struct error *failure, void *context)
 {
     const struct attempt *const attempt = context;
     if (!attempt->parts->workers->stopping) {
-        log_problems(attempt);
+        const struct problems *const problems = &attempt->reloading.problems;
+        for (size_t i = 0; i < MIN(problems->count, (size_t)MOST_LOGGED_PROBLEMS); i++)
+            LOG(WARNING, "config_problem", "problem", describe(attempt, &problems->items[i]));
         (attempt->config ? apply : refuse)(attempt);
-        supervisor_ready();
+        supervisor_notify("READY=1");
     }
     discard(attempt);
 }
@@ -166,8 +161,7 @@ struct reloader *reloader_start(struct arena *arena, struct reload_parts parts, 
     if (pthread_create(&reloader->thread, NULL, run, reloader) == 0)
         return reloader;
     arena_free(reloader->arena);
-    error_set(error, "cannot start a thread");
-    return NULL;
+    return FAIL_NULL(error, "cannot start a thread");
 }
 
 void reloader_ask(struct reloader *reloader)

@@ -255,10 +255,8 @@ static void dispatch(struct api_call *call, json_object *id, const char *method,
 
 static void serve(struct api_call *call)
 {
-    size_t length;
-    const char *const body = request_body(call->request, &length);
     struct error error;
-    json_object *const message = json_parse(call->arena, body, length, &error);
+    json_object *const message = json_parse(call->arena, call->request->body, call->request->length, &error);
     const char *const method = json_string_at(message, "method");
     json_object *const id = json_at(message, "id");
     const bool has_id = json_object_is_type(id, json_type_string) || json_object_is_type(id, json_type_int);

@@ -2,7 +2,6 @@
 
 #include <curl/curl.h>
 #include <event2/event.h>
-#include <pthread.h>
 #include <string.h>
 #include <sys/queue.h>
 
@@ -19,7 +18,6 @@ enum {
 
 struct http_call {
     TAILQ_ENTRY(http_call) link;
-    struct calls *list; /* the one that it is in */
     struct http_client *client;
     struct arena *arena;
     CURL *handle;
@@ -33,14 +31,12 @@ struct http_call {
     void *context;
 };
 
-TAILQ_HEAD(calls, http_call);
-
 struct http_client {
     struct event_base *base;
     CURLM *multi;
     struct arena *arena;
-    struct alarm *timer, *report_unsent, *report_ended;
-    struct calls running, unsent;
+    struct alarm *timer, *report_ended;
+    TAILQ_HEAD(, http_call) running;
     CURL *spare[SPARE_HANDLES];
     size_t spare_count;
     bool closing;
@@ -154,17 +150,6 @@ static void set_headers(struct http_call *call, const struct texts *headers)
     curl_easy_setopt(call->handle, CURLOPT_USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
 }
 
-static void init_once(void)
-{
-    curl_global_init(CURL_GLOBAL_DEFAULT);
-}
-
-static void init_library(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, init_once);
-}
-
 /*
  * Sets up a clean handle, which must be reset or freed before the arena is. A request that cannot be sent
  * has its response.failure already.
@@ -204,7 +189,7 @@ static void complete_response(struct http_call *call, CURLcode result)
 static void finish(struct http_call *call, CURLcode result)
 {
     struct http_client *const client = call->client;
-    TAILQ_REMOVE(call->list, call, link);
+    TAILQ_REMOVE(&client->running, call, link);
     curl_multi_remove_handle(client->multi, call->handle);
     complete_response(call, result);
     if (client->spare_count == SPARE_HANDLES) {
@@ -246,18 +231,6 @@ static void on_timer(void *client)
     advance(client, CURL_SOCKET_TIMEOUT, 0);
 }
 
-/* Reports the calls that could not be sent. Those that their callbacks add wait for the loop's next turn. */
-static void on_unsent(void *context)
-{
-    struct http_client *const client = context;
-    struct calls due = TAILQ_HEAD_INITIALIZER(due);
-    TAILQ_CONCAT(&due, &client->unsent, link);
-    for (struct http_call *call = TAILQ_FIRST(&due); call; call = TAILQ_NEXT(call, link))
-        call->list = &due;
-    while (!TAILQ_EMPTY(&due))
-        finish(TAILQ_FIRST(&due), CURLE_OK);
-}
-
 static int watch_socket(UNUSED CURL *handle, curl_socket_t socket, int wanted, void *context, void *old_event)
 {
     struct http_client *const client = context;
@@ -282,17 +255,15 @@ static int set_timer(UNUSED CURLM *multi, long wait, void *timer)
 
 struct http_client *http_client_new(struct event_base *base)
 {
-    init_library();
+    curl_global_init(CURL_GLOBAL_DEFAULT);
     struct arena *const arena = arena_new();
     struct http_client *const client = ARENA_NEW(arena, struct http_client);
     client->arena = arena;
     client->base = base;
     client->multi = memory_checked(curl_multi_init());
     client->timer = alarm_new_timer(arena, base, on_timer, client);
-    client->report_unsent = alarm_new_timer(arena, base, on_unsent, client);
     client->report_ended = alarm_new_timer(arena, base, on_ended, client);
     TAILQ_INIT(&client->running);
-    TAILQ_INIT(&client->unsent);
     curl_multi_setopt(client->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
     curl_multi_setopt(client->multi, CURLMOPT_SOCKETDATA, client);
     curl_multi_setopt(client->multi, CURLMOPT_TIMERFUNCTION, set_timer);
@@ -314,8 +285,6 @@ void http_client_free(struct http_client *client)
     client->closing = true;
     while (!TAILQ_EMPTY(&client->running))
         http_abort(TAILQ_FIRST(&client->running), cancelled);
-    while (!TAILQ_EMPTY(&client->unsent))
-        http_abort(TAILQ_FIRST(&client->unsent), cancelled);
     while (client->spare_count)
         curl_easy_cleanup(client->spare[--client->spare_count]);
     curl_multi_cleanup(client->multi);
@@ -331,27 +300,23 @@ struct http_call *http_send(struct http_client *client, const struct http_reques
     call->client = client;
     call->callback = callback;
     call->context = context;
-    struct http_response *const response = &call->response;
-    if (!response->failure && client->closing)
-        response->failure = cancelled;
-    const CURLMcode result = response->failure ? CURLM_OK : curl_multi_add_handle(client->multi, handle);
-    if (result != CURLM_OK)
-        response->failure = curl_multi_strerror(result);
-    call->list = response->failure ? &client->unsent : &client->running;
-    TAILQ_INSERT_TAIL(call->list, call, link);
-    if (response->failure) {
-        alarm_set(client->report_unsent, 0);
-    } else {
-        /* Send now, ahead of the replies that the loop has to write. Callbacks wait for its next turn. */
-        curl_multi_socket_action(client->multi, CURL_SOCKET_TIMEOUT, 0, &(int){0});
-        alarm_fire(client->report_ended);
-    }
+    if (client->closing)
+        call->response.failure = cancelled;
+    /* Without a URL it ends before it connects, and is called back like any other. */
+    if (call->response.failure)
+        curl_easy_setopt(handle, CURLOPT_URL, NULL);
+    /* On a clean handle, and outside libcurl's callbacks, this fails only for lack of memory. */
+    if (curl_multi_add_handle(client->multi, handle) != CURLM_OK)
+        memory_checked(NULL);
+    TAILQ_INSERT_TAIL(&client->running, call, link);
+    /* Send now, ahead of the replies that the loop has to write. Callbacks wait for its next turn. */
+    curl_multi_socket_action(client->multi, CURL_SOCKET_TIMEOUT, 0, &(int){0});
+    alarm_fire(client->report_ended);
     return call;
 }
 
 bool http_fetch(struct arena *arena, const struct http_request *request, struct http_response *response)
 {
-    init_library();
     struct http_call *const call = call_new(arena, memory_checked(curl_easy_init()), request);
     complete_response(call, call->response.failure ? CURLE_OK : curl_easy_perform(call->handle));
     curl_easy_cleanup(call->handle);

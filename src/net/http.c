@@ -78,11 +78,6 @@ const char *http_origin(struct arena *arena, const char *url)
                        text_or(parts.port, ""));
 }
 
-const char *http_path(struct arena *arena, const char *url)
-{
-    return http_parse_url(arena, url).path;
-}
-
 char *http_escape(struct arena *arena, const char *text)
 {
     char *const escaped = memory_checked(curl_easy_escape(NULL, text, 0));

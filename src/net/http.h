@@ -40,9 +40,8 @@ struct http_url {
     const char *failure; /* why the text is no URL, or NULL */
 };
 struct http_url http_parse_url(struct arena *arena, const char *url);
-/* Scheme, host and any port: the part of a URL that holds no secret. Both give NULL for what is no URL. */
+/* Scheme, host and any port: the part of a URL that holds no secret. NULL for what is no URL. */
 const char *http_origin(struct arena *arena, const char *url);
-const char *http_path(struct arena *arena, const char *url);
 /* For a path segment or a query value. */
 char *http_escape(struct arena *arena, const char *text);
 /* Whether the URL's host is localhost, in 127.0.0.0/8 or ::1. */

@@ -6,18 +6,16 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/log.h"
 #include "net/supervisor.h"
 
 enum {
     BACKLOG = 4096,
-    LOG_PAUSE_MICROSECONDS = 10 * 1000 * 1000,
     STREAM = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
 };
 
@@ -57,16 +55,6 @@ static int open_unix(const char *path, struct error *error)
     return listen_at((const struct sockaddr *)&where, sizeof where, error);
 }
 
-static struct address numeric(struct arena *arena, const struct sockaddr_storage *where, socklen_t size)
-{
-    char host[NI_MAXHOST] = "unknown", service[NI_MAXSERV] = "0";
-    int64_t port = 0;
-    getnameinfo((const struct sockaddr *)where, size, host, sizeof host, service, sizeof service,
-                NI_NUMERICHOST | NI_NUMERICSERV);
-    text_to_number(service, &port);
-    return (struct address){.host = text_copy(arena, host), .port = (int)port};
-}
-
 static int open_tcp(struct arena *arena, const struct address *address, struct error *error)
 {
     const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
@@ -94,19 +82,24 @@ static int socket_option(int socket, int option)
     return value;
 }
 
-static struct address bound_address(struct arena *arena, int socket)
+/* Of the socket's own end, or its peer's. */
+static struct address address_of(struct arena *arena, int socket, bool of_peer)
 {
     union {
-        struct sockaddr_storage any;
+        struct sockaddr any;
+        struct sockaddr_storage room;
         struct sockaddr_un local;
-    } bound = {0};
-    socklen_t size = sizeof bound;
-    getsockname(socket, (struct sockaddr *)&bound, &size);
-    if (bound.any.ss_family != AF_UNIX)
-        return numeric(arena, &bound.any, size);
-    if (!bound.local.sun_path[0]) /* an abstract socket */
-        bound.local.sun_path[0] = '@';
-    return (struct address){.unix_socket = text_copy(arena, bound.local.sun_path)};
+    } end = {.room = {0}};
+    socklen_t size = sizeof end;
+    (of_peer ? getpeername : getsockname)(socket, &end.any, &size);
+    if (end.any.sa_family == AF_UNIX) {
+        if (!end.local.sun_path[0]) /* an abstract socket */
+            end.local.sun_path[0] = '@';
+        return (struct address){.unix_socket = text_copy(arena, end.local.sun_path)};
+    }
+    char host[NI_MAXHOST] = "unknown", service[NI_MAXSERV] = "0";
+    getnameinfo(&end.any, size, host, sizeof host, service, sizeof service, NI_NUMERICHOST | NI_NUMERICSERV);
+    return (struct address){.host = text_copy(arena, host), .port = (int)strtol(service, NULL, 10)};
 }
 
 bool listener_open(struct arena *arena, const char *name, const char *address, struct listener *listener,
@@ -123,7 +116,7 @@ bool listener_open(struct arena *arena, const char *name, const char *address, s
         return false;
     if (!socket_option(socket, SO_ACCEPTCONN) || socket_option(socket, SO_TYPE) != SOCK_STREAM)
         return FAIL(error, "what was passed for it is not a listening stream socket");
-    *listener = (struct listener){name, socket, bound_address(arena, socket), was_passed};
+    *listener = (struct listener){name, socket, address_of(arena, socket, false), was_passed};
     fcntl(socket, F_SETFL, fcntl(socket, F_GETFL) | O_NONBLOCK);
     fcntl(socket, F_SETFD, FD_CLOEXEC);
     /* Accepted sockets inherit it. */
@@ -137,27 +130,22 @@ bool listener_open(struct arena *arena, const char *name, const char *address, s
 
 const char *listener_peer(struct arena *arena, int socket)
 {
-    struct sockaddr_storage peer = {0};
-    socklen_t size = sizeof peer;
-    getpeername(socket, (struct sockaddr *)&peer, &size);
-    return peer.ss_family == AF_UNIX ? "unix" : numeric(arena, &peer, size).host;
+    return text_or(address_of(arena, socket, true).host, "unix");
 }
 
-void listener_warn(const struct listener *listener, struct tally *tally, const char *event,
+void listener_warn(const struct listener *listener, struct log_quota *quota, const char *event,
                    const char *client, const char *reason)
 {
-    const int64_t now = clock_steady_microseconds();
-    tally->count++;
-    if (now < tally->quiet_until)
+    const int64_t count = log_admit(quota);
+    if (!count)
         return;
     SCOPED_ARENA(arena);
     json_object *const line = log_begin(arena, LOG_LEVEL_WARNING, event);
     json_put_string(line, "listener", listener->name);
     json_put_string(line, "client", client);
     json_put_string(line, "reason", reason);
-    json_put_number(line, "count", tally->count);
+    json_put_number(line, "count", count);
     log_write(line);
-    *tally = (struct tally){.quiet_until = now + LOG_PAUSE_MICROSECONDS};
 }
 
 size_t listener_raise_file_limit(void)

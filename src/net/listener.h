@@ -1,6 +1,7 @@
 /* Listening sockets. Private to net. */
 #pragma once
 
+#include "base/log.h"
 #include "net/address.h"
 
 struct listener {
@@ -21,9 +22,6 @@ const char *listener_peer(struct arena *arena, int socket);
 /* Raises the soft limit on open files to the hard one, and gives the limit. */
 size_t listener_raise_file_limit(void);
 
-/* Strangers can cause warnings at will, so each kind is written only now and then, with a count. */
-struct tally {
-    int64_t count, quiet_until;
-};
-void listener_warn(const struct listener *listener, struct tally *tally, const char *event,
+/* Logs a warning, unless the quota says that it is too soon. */
+void listener_warn(const struct listener *listener, struct log_quota *quota, const char *event,
                    const char *client, const char *reason);

@@ -12,16 +12,6 @@
 
 #include "base/subnet.h"
 
-struct request {
-    struct arena *arena;
-    struct evhttp_request *http;
-    const char *path, *client, *body;
-    size_t length;
-    int socket;
-    void (*replying)(void *); /* NULL once its connection has closed */
-    void *context;
-};
-
 static const struct {
     enum evhttp_cmd_type type;
     const char *name;
@@ -63,6 +53,14 @@ const char *request_framing_fault(struct evhttp_request *http)
     return NULL;
 }
 
+static const char *method_of(const struct evhttp_request *http)
+{
+    for (size_t i = 0; i < COUNT_OF(methods); i++)
+        if (methods[i].type == evhttp_request_get_command(http))
+            return methods[i].name;
+    abort();
+}
+
 static const char *path_of(struct arena *arena, const struct evhttp_request *http)
 {
     /* evhttp would take the start of "//a/b" for a host. */
@@ -83,6 +81,7 @@ struct request *request_new(struct evhttp_request *http, const char *client, int
     *request = (struct request){
         .arena = arena,
         .http = http,
+        .method = method_of(http),
         .path = path_of(arena, http),
         .client = text_copy(arena, client),
         .body = memory_checked(evbuffer_pullup(body, (ev_ssize_t)length + 1)),
@@ -98,24 +97,6 @@ void request_orphan(struct request *request)
 {
     evhttp_request_own(request->http);
     request->replying = NULL;
-}
-
-struct arena *request_arena(struct request *request)
-{
-    return request->arena;
-}
-
-const char *request_method(const struct request *request)
-{
-    for (size_t i = 0; i < COUNT_OF(methods); i++)
-        if (methods[i].type == evhttp_request_get_command(request->http))
-            return methods[i].name;
-    abort();
-}
-
-const char *request_path(const struct request *request)
-{
-    return request->path;
 }
 
 /* evhttp's own parser cuts a value at a NUL, and gives up on all fields when one has no "=". */
@@ -148,12 +129,6 @@ const char *request_header(const struct request *request, const char *name)
 {
     const char *const value = evhttp_find_header(evhttp_request_get_input_headers(request->http), name);
     return value ? value + strspn(value, " \t") : NULL;
-}
-
-const char *request_body(const struct request *request, size_t *length)
-{
-    *length = request->length;
-    return request->body;
 }
 
 const char *request_form_field(struct request *request, const char *name, size_t *length)

@@ -6,22 +6,26 @@
 #pragma once
 
 #include "base/json.h"
-#include "base/texts.h"
 
-struct evhttp_request;
-struct request;
+struct request {
+    struct arena *arena;
+    const char *method; /* in capitals */
+    const char *path;   /* as sent, not decoded, without the query */
+    const char *body;   /* never NULL, and followed by a NUL */
+    size_t length;
 
-struct arena *request_arena(struct request *request);
-/* In capitals. */
-const char *request_method(const struct request *request);
-/* As sent, not decoded, without the query. */
-const char *request_path(const struct request *request);
+    /* The rest is private. */
+    struct evhttp_request *http;
+    const char *client;
+    int socket;
+    void (*replying)(void *); /* NULL once its connection has closed */
+    void *context;
+};
+
 /* The first value under that name, URL-decoded, or NULL. A value holding a NUL counts as absent. */
 const char *request_query(struct request *request, const char *name);
 /* The first value under that name, in any letter case, or NULL. */
 const char *request_header(const struct request *request, const char *name);
-/* Never NULL, and followed by a NUL. */
-const char *request_body(const struct request *request, size_t *length);
 /* A field of a form-encoded body, decoded and followed by a NUL, or NULL. length may be NULL. */
 const char *request_form_field(struct request *request, const char *name, size_t *length);
 /*

@@ -9,12 +9,12 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/metrics.h"
 #include "net/alarm.h"
 #include "net/listener.h"
 #include "net/wire.h"
 
 enum {
-    MEBIBYTE = 1024 * 1024,
     /* A third of the open files for each of two listeners, and a third for the store and outgoing calls. */
     SHARES_OF_FILES = 3,
     RETRY_TIME = 10,
@@ -27,7 +27,15 @@ enum {
     STATUS_TIMEOUT = 408,
 };
 
-const char *const server_refusal_names[] = {"malformed", "too_large", "too_slow", "crowded", NULL};
+/* What the server turned away without asking the handler. */
+enum server_refusal {
+    SERVER_MALFORMED, /* not HTTP that we can read, or headers past max_headers */
+    SERVER_TOO_LARGE, /* a body past max_body */
+    SERVER_TOO_SLOW,  /* past request_timeout */
+    SERVER_CROWDED,   /* dropped to make room for a connection or for bytes */
+    SERVER_REFUSAL_COUNT,
+};
+static const char *const refusal_names[] = {"malformed", "too_large", "too_slow", "crowded", NULL};
 
 enum state {
     STATE_NEW,    /* evhttp is still setting it up */
@@ -65,10 +73,10 @@ struct server {
     struct evhttp_bound_socket *bound;    /* NULL once it has stopped accepting, and so is draining */
     struct evhttp_request *parsed;        /* on its way out of evhttp */
     TAILQ_HEAD(, connection) connections; /* by when each entered its state */
-    size_t count, unanswered, buffered;
+    size_t count, buffered;
     struct alarm *make_room;
     bool paused, accept_failed;
-    struct tally refusals[SERVER_REFUSAL_COUNT], accept_failures;
+    struct log_quota refusals[SERVER_REFUSAL_COUNT], accept_failures;
 };
 
 /* libevent hands a listener's error callback evhttp's argument, not ours, so the server is looked up here. */
@@ -78,8 +86,8 @@ static void count_refusal(struct server *server, enum server_refusal refusal, co
                           const char *reason)
 {
     listener_warn(&server->listener, &server->refusals[refusal], "request_refused", client, reason);
-    if (server->options.refused)
-        server->options.refused(refusal, server->handler_context);
+    if (server->options.counts_refusals)
+        metric_add(METRIC_REFUSALS, METRIC_LABELS(refusal_names[refusal]), 1);
 }
 
 static bool is_crowded(const struct server *server)
@@ -98,11 +106,6 @@ static void pace_listener(struct server *server)
     alarm_set(server->make_room, server->paused ? 0 : UNLIMITED);
 }
 
-static bool is_unanswered(enum state state)
-{
-    return state != STATE_IDLE && state != STATE_LINGERING;
-}
-
 static void charge(struct connection *connection, size_t cost)
 {
     connection->server->buffered = connection->server->buffered - connection->charged + cost;
@@ -112,7 +115,6 @@ static void charge(struct connection *connection, size_t cost)
 static void enter(struct connection *connection, enum state state, int64_t wait)
 {
     struct server *const server = connection->server;
-    server->unanswered = server->unanswered - is_unanswered(connection->state) + is_unanswered(state);
     connection->state = state;
     connection->since = clock_steady_microseconds();
     TAILQ_REMOVE(&server->connections, connection, link);
@@ -129,7 +131,6 @@ static void close_connection(struct connection *connection)
     if (connection->request)
         request_orphan(connection->request);
     charge(connection, 0);
-    server->unanswered -= is_unanswered(connection->state);
     server->count--;
     TAILQ_REMOVE(&server->connections, connection, link);
     if (connection->readable) {
@@ -272,16 +273,15 @@ static void on_writable(UNUSED evutil_socket_t socket, UNUSED short what, void *
 
 static void attach(struct connection *connection)
 {
-    struct event_base *const base = connection->server->base;
+    struct server *const server = connection->server;
     const int socket = connection->wire.socket;
     connection->client = listener_peer(connection->arena, socket);
     connection->readable =
-        memory_checked(event_new(base, socket, EV_READ | EV_PERSIST, on_readable, connection));
-    connection->writable = memory_checked(event_new(base, socket, EV_WRITE, on_writable, connection));
+        memory_checked(event_new(server->base, socket, EV_READ | EV_PERSIST, on_readable, connection));
+    connection->writable = memory_checked(event_new(server->base, socket, EV_WRITE, on_writable, connection));
     event_priority_set(connection->writable, 0);
     event_add(connection->readable, NULL);
-    enter(connection, STATE_UNUSED,
-          connection->server->bound ? connection->server->options.idle_timeout : FIRST_REQUEST_TIME);
+    enter(connection, STATE_UNUSED, server->bound ? server->options.idle_timeout : FIRST_REQUEST_TIME);
 }
 
 static void on_timer(void *context)
@@ -316,7 +316,6 @@ static struct bufferevent *on_accepted(struct event_base *base, void *context)
     alarm_fire(connection->timer);
     TAILQ_INSERT_TAIL(&server->connections, connection, link);
     server->count++;
-    server->unanswered++;
     pace_listener(server);
     return wire_open(&connection->wire, base);
 }
@@ -362,37 +361,24 @@ static void on_accept_error(UNUSED struct evconnlistener *listener, void *http)
     alarm_set(server->make_room, RETRY_TIME);
 }
 
-#define OR_DEFAULT(value, fallback) ((value) ? (value) : (fallback))
-
-static struct server_options with_defaults(struct arena *arena, struct server_options options, size_t files)
-{
-    options.name = text_copy(arena, text_or(options.name, "http"));
-    options.max_body = OR_DEFAULT(options.max_body, (size_t)4 * MEBIBYTE);
-    options.max_headers = OR_DEFAULT(options.max_headers, (size_t)32 * 1024);
-    options.max_connections = MIN(OR_DEFAULT(options.max_connections, 1024), files / SHARES_OF_FILES);
-    options.max_buffered = MAX(OR_DEFAULT(options.max_buffered, (size_t)64 * MEBIBYTE),
-                               options.max_body + options.max_headers + WIRE_READ_SIZE);
-    options.request_timeout = OR_DEFAULT(options.request_timeout, 10 * SECOND);
-    options.idle_timeout = OR_DEFAULT(options.idle_timeout, 75 * SECOND);
-    return options;
-}
-
 struct server *server_new(struct event_base *base, const struct server_options *options,
                           server_handler *handler, void *context, struct error *error)
 {
     struct arena *const arena = arena_new();
     struct server *const server = ARENA_NEW(arena, struct server);
-    *server = (struct server){.arena = arena,
-                              .base = base,
-                              .options = with_defaults(arena, *options, listener_raise_file_limit()),
-                              .handler = handler,
-                              .handler_context = context};
-    if (!listener_open(arena, server->options.name, options->listen, &server->listener, error)) {
-        error_set(error, "the %s listener cannot use %s: %s", server->options.name, options->listen,
-                  error->message);
+    *server = (struct server){
+        .arena = arena, .base = base, .options = *options, .handler = handler, .handler_context = context};
+    const size_t files = listener_raise_file_limit();
+    server->options.max_connections = MIN(options->max_connections, files / SHARES_OF_FILES);
+    server->options.max_buffered =
+        MAX(options->max_buffered, options->max_body + options->max_headers + WIRE_READ_SIZE);
+    if (!listener_open(arena, options->name, options->listen, &server->listener, error)) {
+        error_set(error, "the %s listener cannot use %s: %s", options->name, options->listen, error->message);
         arena_free(arena);
         return NULL;
     }
+    if (options->counts_refusals)
+        metric_declare(METRIC_REFUSALS, refusal_names);
     signal(SIGPIPE, SIG_IGN);
     TAILQ_INIT(&server->connections);
     server->options.listen = address_format(arena, &server->listener.address);
@@ -434,15 +420,17 @@ void server_stop_accepting(struct server *server)
     }
 }
 
-size_t server_unanswered(const struct server *server)
+bool server_is_drained(const struct server *server)
 {
-    return server->unanswered;
+    const struct connection *connection;
+    TAILQ_FOREACH (connection, &server->connections, link)
+        if (connection->state != STATE_IDLE && connection->state != STATE_LINGERING)
+            return false;
+    return true;
 }
 
 void server_free(struct server *server)
 {
-    if (!server)
-        return;
     server_stop_accepting(server);
     for (struct connection *connection = TAILQ_FIRST(&server->connections), *next; connection;
          connection = next) {

@@ -19,10 +19,10 @@ enum {
 
 static const char *const listener_names[] = {"webhook", "admin", NULL};
 
-static void notify(const char *state)
+void supervisor_notify(const char *state)
 {
     const char *const path = getenv("NOTIFY_SOCKET");
-    if (!path || !*path)
+    if (text_empty(path))
         return;
     struct sockaddr_un where = {.sun_family = AF_UNIX};
     const size_t length = strnlen(path, sizeof where.sun_path);
@@ -37,26 +37,17 @@ static void notify(const char *state)
         close(fd);
 }
 
-void supervisor_ready(void)
-{
-    notify("READY=1");
-}
-
 void supervisor_reloading(void)
 {
     SCOPED_ARENA(arena);
-    notify(text_format(arena, "RELOADING=1\nMONOTONIC_USEC=%" PRId64, clock_steady_microseconds()));
-}
-
-void supervisor_stopping(void)
-{
-    notify("STOPPING=1");
+    supervisor_notify(
+        text_format(arena, "RELOADING=1\nMONOTONIC_USEC=%" PRId64, clock_steady_microseconds()));
 }
 
 static int64_t number_in(const char *variable)
 {
     int64_t number;
-    return text_to_number(text_or(getenv(variable), ""), &number) ? number : 0;
+    return text_to_number(getenv(variable), &number) ? number : 0;
 }
 
 bool supervisor_socket(const char *listener, int *socket, struct error *error)

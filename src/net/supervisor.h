@@ -3,10 +3,9 @@
 
 #include "base/error.h"
 
-/* Each tells $NOTIFY_SOCKET, if that is set. */
-void supervisor_ready(void);
+/* Tells $NOTIFY_SOCKET, if that is set, of a state such as "READY=1". */
+void supervisor_notify(const char *state);
 void supervisor_reloading(void);
-void supervisor_stopping(void);
 
 /*
  * Sets *socket to the one that $LISTEN_FDS and $LISTEN_FDNAMES pass for this listener, or to -1. Fails if any

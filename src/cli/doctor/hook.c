@@ -91,7 +91,8 @@ static size_t length_without_slash(const char *path)
 static void check_url(struct doctor *doctor, const char *url, bool works)
 {
     const char *const own = doctor->config->webhook.path;
-    const char *const origin = http_origin(doctor->arena, url), *const path = http_path(doctor->arena, url);
+    const char *const origin = http_origin(doctor->arena, url), *const path =
+                                                                    http_parse_url(doctor->arena, url).path;
     if (!origin || !path) {
         REPORT_FAILED(doctor, CHECK_WEBHOOK, ACTIVATE_FIX, "the App has no webhook URL");
         return;

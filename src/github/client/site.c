@@ -61,7 +61,7 @@ const char *const *site_token_variables(struct arena *arena, const char *endpoin
     static struct fixed_pattern cloud = {.source = "(?i)\\.(?:github|ghe)\\.com(?::\\d+)?$"};
     /* Enterprise Server has its API under /api, so loopback without that stands for github.com. */
     const bool is_cloud = http_is_loopback(endpoint)
-                              ? text_equal(http_path(arena, endpoint), "/graphql")
+                              ? text_equal(http_parse_url(arena, endpoint).path, "/graphql")
                               : PATTERN_FITS(&cloud, text_or(http_origin(arena, endpoint), ""));
     return is_cloud ? for_cloud : for_server;
 }
