@@ -66,9 +66,7 @@ __attribute__((format(printf, 3, 0))) static void print_to(FILE *out, const char
                                                            va_list arguments)
 {
     SCOPED_ARENA(arena);
-    struct buffer line = {.arena = arena};
-    buffer_format_list(&line, format, arguments);
-    fprintf(out, "%s%s\n", prefix, text_printable(arena, buffer_text(&line), false));
+    fprintf(out, "%s%s\n", prefix, text_printable(arena, text_format_list(arena, format, arguments), false));
 }
 
 /* For the body of a function whose last named parameter is the format. */
@@ -101,12 +99,6 @@ enum status print_failure(const char *format, ...)
     return STATUS_FAILED;
 }
 
-static enum status point_to_help(const struct command *command)
-{
-    fprintf(stderr, "See '" PACKAGE_NAME " help%s%s'.\n", command ? " " : "", command ? command->name : "");
-    return STATUS_USAGE;
-}
-
 enum status print_flush(enum status status)
 {
     if (fflush(stdout) != 0)
@@ -131,5 +123,7 @@ void call_fail(const struct call *call, const char *format, ...)
 void call_misuse(const struct call *call, const char *format, ...)
 {
     PRINT_ARGUMENTS(stderr, PACKAGE_NAME ": ", format);
-    call_exit(call, point_to_help(call->command));
+    fprintf(stderr, "See '" PACKAGE_NAME " help%s%s'.\n", call->command ? " " : "",
+            call->command ? call->command->name : "");
+    call_exit(call, STATUS_USAGE);
 }

@@ -74,9 +74,9 @@ static void check_whole(struct loader *loader, const struct node *root)
         loader_warn(loader, repositories->place, "repositories is empty, so nothing is routed");
 }
 
-/* Gives a config even if there were errors, which *is_valid then tells. */
+/* Gives a config even if there were errors, but then without a version. */
 static struct config *load(struct arena *arena, const char *path, enum config_needs needs,
-                           struct problems *problems, bool *is_valid)
+                           struct problems *problems)
 {
     static atomic_int_fast64_t loads;
     struct arena *const own = arena_new();
@@ -92,8 +92,7 @@ static struct config *load(struct arena *arena, const char *path, enum config_ne
         values_read_group(&loader, settings, root, config);
         check_whole(&loader, root);
     }
-    *is_valid = loader_report(&loader, arena, problems);
-    if (!*is_valid)
+    if (!loader_report(&loader, arena, problems))
         return config;
     rules_sort(&loader);
     struct redactor *const redactor = redactor_new(own, &config->redact_hosts, &loader.secrets);
@@ -114,15 +113,14 @@ static const struct config *keep_if(bool is_usable, const struct config *config)
 const struct config *config_load(struct arena *arena, const char *path, enum config_needs needs,
                                  struct problems *problems)
 {
-    bool is_valid;
-    const struct config *const config = load(arena, path, needs, problems, &is_valid);
-    return keep_if(is_valid, config);
+    const struct config *const config = load(arena, path, needs, problems);
+    return keep_if(config->version != NULL, config);
 }
 
 const struct config *config_load_contact(struct arena *arena, const char *path, enum config_needs needs,
                                          struct problems *problems)
 {
-    const struct config *const config = load(arena, path, needs, problems, &(bool){false});
+    const struct config *const config = load(arena, path, needs, problems);
     return keep_if(config->admin.listen && config->store.path, config);
 }
 
@@ -153,10 +151,9 @@ static void keep_running(struct arena *arena, struct arena *own, const struct se
 const struct config *config_reload(struct arena *arena, const struct config *running, enum config_needs needs,
                                    struct reloading *reloading)
 {
-    bool is_valid;
-    struct config *const config = load(arena, running->path, needs, &reloading->problems, &is_valid);
-    const struct origin origin = config_origin(config);
-    reloading->origin = origin_copy(arena, &origin);
+    struct config *const config = load(arena, running->path, needs, &reloading->problems);
+    const bool is_valid = config->version != NULL;
+    reloading->origin = origin_copy(arena, &config->origin);
     reloading->kept = (struct texts){0};
     if (is_valid)
         keep_running(arena, ((struct counted_config *)config)->arena, settings, "", (const char *)running,

@@ -39,25 +39,22 @@ const char *loader_suggest(struct loader *loader, const struct texts *valid, con
 
 struct ranked_problem {
     const struct problem *problem;
-    const char *const *file; /* its entry in config->files */
+    const char *const *file; /* its entry among the origin's files */
 };
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int by_place(const void *left, const void *right)
 {
     const struct ranked_problem *const a = left, *const b = right;
     if (a->file != b->file)
-        return COMPARE(a->file, b->file);
-    if (a->problem->line != b->problem->line)
-        return COMPARE(a->problem->line, b->problem->line);
-    return COMPARE(a->problem, b->problem);
+        return a->file < b->file ? -1 : 1;
+    const int lines = a->problem->line - b->problem->line;
+    return lines ? lines : (int)(a->problem - b->problem);
 }
 
 bool loader_report(const struct loader *loader, struct arena *arena, struct problems *problems)
 {
     struct map entries = {0};
-    ARRAY_EACH (file, &loader->config->files)
+    ARRAY_EACH (file, &loader->config->origin.files)
         map_put(loader->scratch, &entries, *file, file);
     ARRAY(struct ranked_problem) ranked = {0};
     ARRAY_EACH (problem, &loader->problems)
@@ -87,8 +84,8 @@ void loader_note_file(struct loader *loader, const char *path)
 {
     if (!map_add(loader->scratch, &loader->files, path))
         return;
-    texts_add(loader->arena, &loader->config->files, path);
-    loader->config->stamp += origin_file_stamp(path);
+    texts_add(loader->arena, &loader->config->origin.files, path);
+    loader->config->origin.stamp += origin_file_stamp(path);
 }
 
 const struct node *node_member(const struct node *group, const char *name)

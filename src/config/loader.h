@@ -42,7 +42,7 @@ struct loader {
     const struct setting *top_level; /* the rows of a config file; NULL for a file of rule tests */
     const char *given_text;          /* if set, it stands for the first file, and no file is read */
     struct problems problems;        /* in the order found */
-    struct map files;                /* config->files, as a set */
+    struct map files;                /* config->origin.files, as a set */
     struct buffer text;              /* of all files but secrets */
     size_t files_parsed;
     struct texts secrets;
@@ -61,7 +61,7 @@ enum setting_type {
     SETTING_SECRET,   /* const char *, written as NAME_file or NAME_env */
     SETTING_SECRETS,  /* struct texts, likewise */
     SETTING_GROUP,    /* a struct of members */
-    SETTING_GROUPS,   /* a list of those */
+    SETTING_GROUPS,   /* a list of those; without a reader, a pointer to its node */
 };
 
 /* A pattern that a text must fit, and how an error describes it. */

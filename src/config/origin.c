@@ -15,10 +15,7 @@ uint64_t origin_file_stamp(const char *path)
     const int64_t facts[] = {(int64_t)status.st_dev, (int64_t)status.st_ino, status.st_size,
                              status.st_mtim.tv_sec,  status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
                              status.st_ctim.tv_nsec};
-    const struct digest digest = digest_hmac(path, strlen(path), facts, sizeof facts);
-    uint64_t stamp;
-    memcpy(&stamp, digest.bytes, sizeof stamp);
-    return stamp;
+    return (uint64_t)digest_number(digest_hmac(path, strlen(path), facts, sizeof facts));
 }
 
 uint64_t origin_present_stamp(const struct origin *origin)

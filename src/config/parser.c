@@ -35,7 +35,6 @@ struct scope {
 struct open_file {
     struct stat identity;
     const struct open_file *includer;
-    size_t depth;
     size_t outer_scopes; /* open at its start, and not its own to close */
 };
 
@@ -285,11 +284,12 @@ static bool may_open(const struct loader *loader, const char *path, struct open_
     /* Only the main file may be a pipe: on any other, a reload would wait for ever. */
     if (loader->files_parsed && !S_ISREG(file->identity.st_mode))
         return FAIL(error, "%s is not a regular file", path);
-    for (const struct open_file *outer = file->includer; outer; outer = outer->includer)
+    size_t depth = 0;
+    for (const struct open_file *outer = file->includer; outer; outer = outer->includer, depth++)
         if (outer->identity.st_dev == file->identity.st_dev &&
             outer->identity.st_ino == file->identity.st_ino)
             return FAIL(error, "%s would include itself", path);
-    if (file->depth > MOST_DEPTH)
+    if (depth > MOST_DEPTH)
         return FAIL(error, "includes are nested more than %d deep", MOST_DEPTH);
     if (loader->files_parsed == MOST_FILES)
         return FAIL(error, "a configuration is made of at most %d files", MOST_FILES);
@@ -314,7 +314,6 @@ static bool read_text(struct loader *loader, const char *path, char **text, stru
 static bool take_file(struct parser *parser, const char *path, struct place named_at)
 {
     struct open_file file = {.includer = parser->file, .outer_scopes = parser->depth};
-    file.depth = file.includer ? file.includer->depth + 1 : 0;
     struct error error;
     char *text;
     loader_note_file(parser->loader, path);

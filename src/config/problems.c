@@ -4,12 +4,10 @@
 
 const char *problem_format(struct arena *arena, const struct problem *problem)
 {
-    struct buffer text = {.arena = arena};
-    buffer_add(&text, problem->file);
-    if (problem->line)
-        buffer_format(&text, ":%d", problem->line);
-    buffer_format(&text, ": %s%s", problem->is_warning ? "warning: " : "", problem->message);
-    return text_printable(arena, buffer_text(&text), false);
+    const char *const line = problem->line ? text_format(arena, ":%d", problem->line) : "";
+    const char *const text = text_format(arena, "%s%s: %s%s", problem->file, line,
+                                         problem->is_warning ? "warning: " : "", problem->message);
+    return text_printable(arena, text, false);
 }
 
 void problems_print(FILE *out, const struct problems *problems)

@@ -19,8 +19,8 @@ struct written {
     struct texts post, comment, edit;
     const char *post_file, *comment_file, *edit_file, *label, *unlabel;
     bool close, reopen;
-    const char *author, *title, *category, *repository;
-    int64_t after, thread;
+    int64_t thread;
+    struct test_step step; /* the members that are kept as written */
 };
 
 struct written_file {
@@ -29,19 +29,15 @@ struct written_file {
     const struct node *tests;
 };
 
-static void keep_node(UNUSED struct loader *loader, UNUSED const struct setting *setting,
-                      const struct node *node, void *value)
-{
-    *(const struct node **)value = node;
-}
-
 static void read_expectation(struct loader *loader, const struct setting *setting, const struct node *node,
                              void *step);
 
-#define ROW(record, member, kind, ...)                                                                       \
+#define KEY(key, record, member, kind, ...)                                                                  \
     {                                                                                                        \
-        .name = #member, .offset = offsetof(struct record, member), .type = SETTING_##kind, __VA_ARGS__      \
+        .name = key, .offset = offsetof(struct record, member), .type = SETTING_##kind, __VA_ARGS__          \
     }
+#define ROW(record, member, kind, ...) KEY(#member, record, member, kind, __VA_ARGS__)
+#define STEP(member, kind, ...) KEY(#member, written, step.member, kind, __VA_ARGS__)
 #define LINES(member) ROW(written, member, TEXTS, .may_be_blank = true), ROW(written, member##_file, TEXT, )
 #define EXPECT(key, kind, ...)                                                                               \
     {                                                                                                        \
@@ -64,17 +60,17 @@ static const struct setting expect_table[ASPECT_COUNT + 1] = {
 
 static const struct setting test_table[] = {
     ROW(written, name, TEXT, .required = true),
-    ROW(written, steps, GROUPS, .read = keep_node),
+    ROW(written, steps, GROUPS, ),
     /* From here on, the rows are those of a step. */
     LINES(post), LINES(comment), LINES(edit),
-    ROW(written, meta, GROUPS, .read = keep_node),
+    ROW(written, meta, GROUPS, ),
     ROW(written, label, TEXT, ), ROW(written, unlabel, TEXT, ),
     ROW(written, close, FLAG, ), ROW(written, reopen, FLAG, ),
-    ROW(written, author, TEXT, ), ROW(written, title, TEXT, ),
-    ROW(written, category, TEXT, ), ROW(written, repository, TEXT, ),
-    ROW(written, after, DURATION, .most = 365 * DAY),
+    STEP(author, TEXT, ), STEP(title, TEXT, ),
+    STEP(category, TEXT, ), STEP(repository, TEXT, ),
+    STEP(after, DURATION, .most = 365 * DAY),
     ROW(written, thread, NUMBER, .least = 1, .most = MOST_THREADS),
-    ROW(written, expect, GROUPS, .read = keep_node, .members = expect_table),
+    ROW(written, expect, GROUPS, .members = expect_table),
     {0},
 };
 static const struct setting *const step_table = test_table + 2;
@@ -82,7 +78,7 @@ static const struct setting *const step_table = test_table + 2;
 static const struct setting file_table[] = {
     ROW(written_file, config, TEXT, ),
     ROW(written_file, maintainers, TEXTS, ),
-    ROW(written_file, tests, GROUPS, .read = keep_node, .required = true),
+    ROW(written_file, tests, GROUPS, .required = true),
     {0},
 };
 /* clang-format on */
@@ -192,12 +188,8 @@ static void add_step(struct loader *loader, const struct node *node, const struc
                      struct rule_test *test, size_t *posts)
 {
     struct test_step *const step = ARRAY_ADD(loader->arena, &test->steps);
-    *step = (struct test_step){.action = STEP_WAIT,
-                               .after = written->after,
-                               .author = written->author,
-                               .title = written->title,
-                               .category = written->category,
-                               .repository = written->repository};
+    *step = written->step;
+    step->action = STEP_WAIT;
     read_action(loader, node, written, step);
     refuse_unused_keys(loader, node, step->action);
     *posts += step->action == STEP_POST;

@@ -1,5 +1,4 @@
-/* Fetches secrets from the files and variables that the config names, and checks them. No message repeats
- * one. */
+/* Fetches and checks the secrets in the files and variables that the config names. No message repeats one. */
 #pragma once
 
 #include "config/loader.h"

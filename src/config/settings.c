@@ -4,11 +4,6 @@
 
 #include "base/digest.h"
 
-struct origin config_origin(const struct config *config)
-{
-    return (struct origin){config->files, config->rules_files, config->stamp};
-}
-
 const char *config_store_place(struct arena *arena, const struct config *config, bool dry_run)
 {
     return dry_run ? text_format(arena, "%s.dry-run", config->store.path)

@@ -66,9 +66,7 @@ struct config {
     const char *path;
     const char *version;       /* a short hash of the files' text, secrets aside */
     int64_t serial;            /* differs for each load */
-    struct texts files;        /* every file that was read, secrets too */
-    struct texts rules_files;  /* wildcards: a file that comes to fit one changes the config too */
-    uint64_t stamp;            /* of the files, as in struct origin */
+    struct origin origin;      /* every file that was read, secrets too, and the wildcards of rules_files */
     struct texts agent_places; /* "FILE:LINE" for each agent */
     struct policy policy;      /* push secrets are as written; push_secret_key gives their bytes */
 
@@ -93,11 +91,8 @@ enum config_needs {
     CONFIG_STORE_ONLY, /* likewise, except for store.url */
 };
 
-/* It lives as long as the config. */
-struct origin config_origin(const struct config *config);
 /* What to give db_open. A dry run has a SQLite store of its own. */
 const char *config_store_place(struct arena *arena, const struct config *config, bool dry_run);
 
-/* The key that signs a push: what follows "whsec_", decoded, or else the text itself. NULL if it won't
- * decode. */
+/* The key that signs a push: what follows "whsec_", decoded, or else the text. NULL if it won't decode. */
 const unsigned char *push_secret_key(struct arena *arena, const char *secret, size_t *length);

@@ -308,8 +308,8 @@ const struct setting settings[] = {
     POLICY(campaigns, GROUPS, "Labels for the findings of scheduled jobs.",
            .members = campaign, .read = agents_read_campaigns),
     POLICY(rules, GROUPS, "What to do with each post and finding.", .members = rule, .read = rules_read),
-    ROW(config, rules_files, TEXTS, "Files, by name or wildcard, that each hold more rules, in order of name.",
-        .read = rules_read_files),
+    KEY("rules_files", config, origin.wildcards, TEXTS,
+        "Files, by name or wildcard, that each hold more rules, in order of name.", .read = rules_read_files),
     {0},
 };
 /* clang-format on */

@@ -23,8 +23,7 @@ static bool opens_line_comment(const char *text)
     return *text == '#' || starts(text, "//");
 }
 
-/* Another opener after a space shows that this comment was left open. One in a word, as in a wildcard, does
- * not. */
+/* Another opener after a space shows that this comment was left open. One inside a wildcard does not. */
 static const char *block_comment_end(const char *text)
 {
     for (const char *at = text + 2; *at; at++) {

@@ -22,14 +22,9 @@ static bool is_secret(const struct setting *setting)
 
 struct texts setting_keys(struct arena *arena, const struct setting *setting)
 {
-    struct texts keys = {0};
-    if (is_secret(setting)) {
-        texts_add(arena, &keys, text_format(arena, "%s_file", setting->name));
-        texts_add(arena, &keys, text_format(arena, "%s_env", setting->name));
-    } else {
-        texts_add(arena, &keys, setting->name);
-    }
-    return keys;
+    const char *const name = setting->name;
+    return texts_split(arena, is_secret(setting) ? text_format(arena, "%s_file %s_env", name, name) : name,
+                       " ");
 }
 
 const char *setting_format_amount(struct arena *arena, const struct setting *setting, int64_t amount)
@@ -162,6 +157,9 @@ static void read_value(struct loader *loader, const struct setting *setting, con
         break;
     case SETTING_GROUP:
         values_read_group(loader, setting->members, node, value);
+        break;
+    case SETTING_GROUPS:
+        *(const struct node **)value = node;
         break;
     default:
         read_amount(loader, setting, node, value);

@@ -156,8 +156,7 @@ struct reloader *reloader_start(struct arena *arena, struct reload_parts parts, 
     struct reloader *const reloader = ARENA_NEW(arena, struct reloader);
     *reloader = (struct reloader){.parts = parts, .arena = arena_new()};
     task_queue_init(&reloader->requests);
-    const struct origin origin = config_origin(parts.live->config);
-    watch(reloader, &origin);
+    watch(reloader, &parts.live->config->origin);
     if (pthread_create(&reloader->thread, NULL, run, reloader) == 0)
         return reloader;
     arena_free(reloader->arena);

@@ -17,7 +17,7 @@ static enum status list(const struct call *call, const struct collection *collec
         call_misuse(call, "unexpected argument \"%s\"", call->operands.items[1]);
     const int64_t limit = remote_limit(call, PAGE_USUAL);
     const struct remote remote = remote_open(call);
-    json_object *const page = remote_list(&remote, collection->path, query, collection->list, limit);
+    json_object *const page = remote_list(&remote, call->command->name, query, collection->list, limit);
     call_print(call, page, collection->print_list);
     if (json_string_at(page, "next") && !call_option(call, "json"))
         print_line("For older ones, add --cursor %s", json_string_at(page, "next"));
@@ -39,7 +39,7 @@ enum status browse(const struct call *call, const struct collection *collection)
         call_misuse(call, "%s with an id takes no filters", verb);
     const struct remote remote = remote_open(call);
     const char *const path =
-        text_format(arena, "%s/%s", collection->path, http_escape(arena, call->operands.items[1]));
+        text_format(arena, "%s/%s", call->command->name, http_escape(arena, call->operands.items[1]));
     if (text_equal(verb, "show"))
         return call_print(call, remote_get(&remote, path, NULL), collection->print_one);
     json_object *const body = json_new_object(arena);

@@ -12,8 +12,8 @@
     OPTION_JSON
 /* clang-format on */
 
+/* Its path in the API is the command's name. */
 struct collection {
-    const char *path;    /* in the API */
     const char *list;    /* the member of a page that holds the items */
     const char *one;     /* as "an event" */
     const char *filters; /* options, joined by spaces */

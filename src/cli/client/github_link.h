@@ -1,5 +1,4 @@
-/* A client of GitHub for a command, with a loop of its own: start calls, then run the loop until a callback
- * ends it. */
+/* A command's client of GitHub: start calls, then run its loop until a callback ends it. */
 #pragma once
 
 #include "config/config.h"

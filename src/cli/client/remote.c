@@ -53,8 +53,7 @@ static void take_admin_token(struct remote *remote, const struct config *config)
                                    : text_format(arena, "the token in %s", token_path(arena, config)));
 }
 
-/* Errors in other settings are only printed: a router runs on after a bad edit, and people then ask about it.
- */
+/* Errors in other settings are only printed, since a router runs on after a bad edit. */
 static const struct config *load_admin_settings(const struct call *call, enum config_needs needs)
 {
     struct problems problems = {0};

@@ -1,5 +1,4 @@
-/* A running router's listeners, for commands. Unless a function says otherwise, a failure ends the process.
- */
+/* A running router's listeners, for commands. A failure ends the process, unless a function says not. */
 #pragma once
 
 #include "cli/command.h"

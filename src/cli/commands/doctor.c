@@ -28,17 +28,6 @@ static const struct config *check_config(struct doctor *doctor, const char *path
     return config;
 }
 
-static void check_the_rest(struct doctor *doctor)
-{
-    doctor->is_app = !doctor->config->github.token;
-    doctor->link = github_link_open(doctor->arena, &doctor->config->github);
-    storage_check(doctor);
-    identity_check(doctor);
-    endpoints_check(doctor);
-    alarm_run_loop(doctor->link.loop);
-    repositories_conclude(doctor);
-}
-
 static int compare(const void *first, const void *second)
 {
     const struct result *const a = first, *const b = second;
@@ -94,8 +83,15 @@ static enum status run(const struct call *call)
 {
     struct doctor doctor = {.arena = call->arena};
     doctor.config = check_config(&doctor, call_config_path(call));
-    if (doctor.config)
-        check_the_rest(&doctor);
+    if (doctor.config) {
+        doctor.is_app = !doctor.config->github.token;
+        doctor.link = github_link_open(call->arena, &doctor.config->github);
+        storage_check(&doctor);
+        identity_check(&doctor);
+        endpoints_check(&doctor);
+        alarm_run_loop(doctor.link.loop);
+        repositories_conclude(&doctor);
+    }
     json_object *const summary = summarise(&doctor);
     call_print(call, summary, print_as_text);
     config_release(doctor.config);

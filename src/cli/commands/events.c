@@ -22,19 +22,10 @@ static void print_list(const struct call *call, json_object *page)
 
 static void print_one(const struct call *call, json_object *event)
 {
-    static const struct table_field fields[] = {
-        {"Event", "id"},
-        {"Thread", "thread"},
-        {"Source", "source"},
-        {"Delivery", "delivery"},
-        {"Post", "post.url"},
-        {"Received", "received_at"},
-        {"Decided", "decision.decided_at"},
-        {"Configuration", "decision.config_version"},
-        {0},
-    };
     struct table table = {.arena = call->arena};
-    table_add_fields(&table, event, fields);
+    table_add_fields(&table, event,
+                     "Event=id, thread, source, delivery, Post=post.url, received_at, decision.decided_at, "
+                     "Configuration=decision.config_version");
     table_print(&table);
     transcript_print_event(event, false);
 }
@@ -42,7 +33,6 @@ static void print_one(const struct call *call, json_object *event)
 static enum status run(const struct call *call)
 {
     static const struct collection events = {
-        .path = "events",
         .list = "events",
         .one = "an event",
         .filters = "outcome kind source sender search",

@@ -35,30 +35,14 @@ static void print_list(const struct call *call, json_object *page)
 
 static void print_one(const struct call *call, json_object *handoff)
 {
-    static const struct table_field fields[] = {
-        {"Reason", "reason"},
-        {"Agent", "agent"},
-        {"Attempt", "attempt"},
-        {"Put to", "agents"},
-        {"Joined", "leader"},
-        {"Sender", "sender"},
-        {"Priority", "priority"},
-        {"Action", "action"},
-        {"Thread", "thread"},
-        {"Post", "url"},
-        {"Created", "created_at"},
-        {"Offered", "offered_at"},
-        {"Acknowledged", "acknowledged_at"},
-        {"Ended", "ended_at"},
-        {"Due", "due_at"},
-        {0},
-    };
     struct table table = {.arena = call->arena};
     TABLE_ROW(&table, "Handoff", json_string_at(handoff, "id"));
     if (json_string_at(handoff, "title"))
         TABLE_ROW(&table, "Title", title_of(call->arena, handoff));
     TABLE_ROW(&table, "State", state_of(call->arena, handoff));
-    table_add_fields(&table, handoff, fields);
+    table_add_fields(&table, handoff,
+                     "reason, agent, attempt, Put to=agents, Joined=leader, sender, priority, action, "
+                     "thread, Post=url, created_at, offered_at, acknowledged_at, ended_at, due_at");
     JSON_EACH (finding, json_at(handoff, "findings"))
         TABLE_ROW(&table, "Finding",
                   text_format(call->arena, "%s%s", json_true_at(handoff, "trusted") ? "" : "(untrusted) ",
@@ -70,7 +54,6 @@ static void print_one(const struct call *call, json_object *handoff)
 static enum status run(const struct call *call)
 {
     static const struct collection handoffs = {
-        .path = "handoffs",
         .list = "handoffs",
         .one = "a handoff",
         .filters = "state agent sender overdue",

@@ -5,24 +5,20 @@
 #include "cli/print/table.h"
 #include "store/import.h"
 
-struct meter {
-    bool is_terminal;
-    int64_t step_shown;
-};
-
 /* A log gets a line for each tenth. */
 static void show_progress(void *context, int64_t rows_done, int64_t rows)
 {
-    struct meter *const meter = context;
+    int64_t *const step_shown = context;
+    const bool is_terminal = isatty(STDERR_FILENO);
     const int64_t percent = rows_done * 100 / MAX(rows, 1);
-    const int64_t step = meter->is_terminal ? percent : percent / 10;
-    if (step == meter->step_shown)
+    const int64_t step = is_terminal ? percent : percent / 10;
+    if (step == *step_shown)
         return;
-    meter->step_shown = step;
+    *step_shown = step;
     SCOPED_ARENA(arena);
     const char *const line =
         text_format(arena, "Importing: %" PRId64 "%% of %" PRId64 " rows", percent, rows);
-    if (meter->is_terminal)
+    if (is_terminal)
         print_progress(line);
     else
         fprintf(stderr, "%s\n", line);
@@ -51,14 +47,17 @@ static void print_as_text(const struct call *call, const struct import *import)
                import->rows, call->operands.items[0]);
 }
 
-static enum status import_into(const struct call *call, const struct store_config *store)
+static enum status run(const struct call *call)
 {
+    const char *const path = call->operands.items[0];
+    if (text_empty(path) || text_equal(path, "-"))
+        call_misuse(call, "FILE must be the name of a SQLite store");
+    const struct store_config *const store = &call_config(call, CONFIG_STORE_ONLY)->store;
     if (!store->url)
         return print_failure(
             "the configuration names no PostgreSQL database; set store.url_file or store.url_env");
-    struct meter meter = {isatty(STDERR_FILENO), -1};
-    const struct import_request request = {call->operands.items[0], store->url, store->lease, show_progress,
-                                           &meter};
+    int64_t step_shown = -1;
+    const struct import_request request = {path, store->url, store->lease, show_progress, &step_shown};
     struct import import;
     struct error error;
     const bool imported = import_store(call->arena, &request, &import, &error);
@@ -67,13 +66,6 @@ static enum status import_into(const struct call *call, const struct store_confi
         return print_failure("%s", error.message);
     (call_option(call, "json") ? print_as_json : print_as_text)(call, &import);
     return STATUS_OK;
-}
-
-static enum status run(const struct call *call)
-{
-    if (text_empty(call->operands.items[0]) || text_equal(call->operands.items[0], "-"))
-        call_misuse(call, "FILE must be the name of a SQLite store");
-    return import_into(call, &call_config(call, CONFIG_STORE_ONLY)->store);
 }
 
 const struct command import_store_command = {

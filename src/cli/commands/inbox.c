@@ -59,19 +59,14 @@ static const char *field_of(struct arena *arena, json_object *notice, const char
                                                         : json_print(arena, value);
 }
 
-static bool print_notice(const struct call *call, json_object *notice)
+static const char *notice_line(struct arena *arena, json_object *notice, const char *fields)
 {
-    const char *const fields = call_option(call, "field");
-    if (fields) {
-        const struct texts paths = texts_split(call->arena, fields, ",");
-        struct texts values = {0};
-        ARRAY_EACH (path, &paths)
-            texts_add(call->arena, &values, field_of(call->arena, notice, *path));
-        print_line("%s", texts_join(call->arena, &values, " "));
-    } else {
-        print_line("%s", json_print(call->arena, notice));
-    }
-    return fflush(stdout) == 0 && !ferror(stdout);
+    if (!fields)
+        return json_print(arena, notice);
+    struct texts values = texts_split(arena, fields, ",");
+    ARRAY_EACH (value, &values)
+        *value = field_of(arena, notice, *value);
+    return texts_join(arena, &values, " ");
 }
 
 /* A misspelt name would print null, and the notice would be confirmed all the same. */
@@ -104,7 +99,8 @@ static enum status run(const struct call *call)
             : json_at(ask(&remote, call->arena, call_option(call, "received"), 1, 0), "notice");
     if (!notice)
         return STATUS_FAILED;
-    if (!print_notice(call, notice))
+    print_line("%s", notice_line(call->arena, notice, call_option(call, "field")));
+    if (fflush(stdout) != 0 || ferror(stdout))
         call_fail(call, "the notice could not be printed, so it will come back");
     /* The notice was printed, so a failure to confirm it must not end the caller's shell loop. */
     if (!call_option(call, "no-confirm") && !ask(&remote, call->arena, json_string_at(notice, "id"), 0, 0))

@@ -1,5 +1,7 @@
 #include "routing/handoff/labels.h"
 
+#include <poll.h>
+
 #include "cli/client/github_link.h"
 #include "cli/commands.h"
 #include "cli/print/table.h"
@@ -12,7 +14,6 @@ struct labelling {
     struct arena *arena;
     const struct config *config;
     struct github_link link;
-    struct alarm *pause;
     struct github_verdict verdict; /* of the last request */
     bool create, mutated;
     bool limited; /* GitHub has asked for a pause */
@@ -38,11 +39,6 @@ static void on_creation(const struct github_reply *reply, void *context)
     on_verdict(verdict, context);
 }
 
-static void end_pause(void *loop)
-{
-    alarm_end_loop(loop);
-}
-
 static const char *last_cause(const struct labelling *job)
 {
     return redact_text(job->arena, job->config->policy.redactor,
@@ -53,10 +49,9 @@ static const char *last_cause(const struct labelling *job)
 static const char *create_label(struct labelling *job, const char *repository, const char *name,
                                 struct label_style style)
 {
-    if (job->mutated && job->config->github.pacing) {
-        alarm_set(job->pause, job->config->github.mutation_gap);
-        alarm_run_loop(job->link.loop);
-    }
+    /* No request is pending, so the loop need not run during the pause. */
+    if (job->mutated && job->config->github.pacing)
+        poll(NULL, 0, (int)job->config->github.mutation_gap);
     job->mutated = true;
     struct batch batch = {.arena = job->arena};
     batch_add_label(&batch, catalog_repository_id(catalog_of(job->link.github, repository)), name,
@@ -129,7 +124,6 @@ static enum status report_all(const struct call *call, const struct config *conf
                             .config = config,
                             .link = github_link_open(call->arena, &config->github),
                             .create = call_option(call, "create") != NULL};
-    job.pause = alarm_new_timer(call->arena, job.link.loop, end_pause, job.link.loop);
 
     enum status status = STATUS_OK;
     json_object *const output = json_new_object(call->arena);

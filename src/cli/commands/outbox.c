@@ -32,31 +32,12 @@ static void print_list(const struct call *call, json_object *page)
 
 static void print_one(const struct call *call, json_object *effect)
 {
-    static const struct table_field fields[] = {
-        {"Effect", "id"},
-        {"Kind", "kind"},
-        {"State", "state"},
-        {"Cause", "cause"},
-        {"Fix", "fix"},
-        {"Thread", "thread"},
-        {"Event", "event_id"},
-        {"Lane", "lane"},
-        {"Agent", "agent"},
-        {"Notice", "notice"},
-        {"Offer", "offer"},
-        {"Add", "add"},
-        {"Remove", "remove"},
-        {"Attempts", "attempts"},
-        {"Created", "created_at"},
-        {"First tried", "first_tried_at"},
-        {"Due", "due_at"},
-        {"Ended", "ended_at"},
-        {0},
-    };
     struct table table = {.arena = call->arena};
-    table_add_fields(&table, effect, fields);
+    table_add_fields(&table, effect,
+                     "Effect=id, kind, state, cause, fix, thread, Event=event_id, lane, agent, notice, "
+                     "offer, add, remove, attempts, created_at, first_tried_at, due_at, ended_at");
     table_print(&table);
-    transcript_print_quoted(text_or(json_string_at(effect, "text"), ""));
+    transcript_print_quoted(text_or(json_string_at(effect, "text"), ""), false);
 }
 
 static void print_counts(const struct call *call, json_object *counts)
@@ -92,7 +73,6 @@ static enum status act_on_parked(const struct call *call, const char *verb)
 static enum status run(const struct call *call)
 {
     static const struct collection outbox = {
-        .path = "outbox",
         .list = "effects",
         .one = "an effect",
         .filters = "state kind agent lane",

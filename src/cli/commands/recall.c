@@ -22,13 +22,11 @@ enum {
 static const char *volatile late_output;
 static volatile sig_atomic_t late_status;
 
-static void on_time_up(int number)
+static void on_time_up(int number UNUSED)
 {
     static const char reason[] = PACKAGE_NAME ": no answer from GitHub in time\n";
-    (void)number;
-    const bool told = write(STDOUT_FILENO, late_output, strlen(late_output)) >= 0 &&
-                      write(STDERR_FILENO, reason, sizeof reason - 1) >= 0;
-    (void)told;
+    UNUSED const bool told = write(STDOUT_FILENO, late_output, strlen(late_output)) >= 0 &&
+                             write(STDERR_FILENO, reason, sizeof reason - 1) >= 0;
     _exit(late_status);
 }
 
@@ -79,8 +77,7 @@ static struct remote find_endpoint(const struct call *call, const struct site *s
     struct remote github = {.url = url, .token = "", .token_source = names[0]};
     for (const char *const *name = names; *name && !*github.token; name++) {
         github.token = text_trim(call->arena, text_or(getenv(*name), ""));
-        if (*github.token)
-            github.token_source = *name;
+        github.token_source = *github.token ? *name : names[0];
     }
     if (!*github.token || strpbrk(github.token, " \r\n"))
         call_fail(call, "set %s to a token that may read the repository's discussions at %s",

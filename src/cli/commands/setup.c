@@ -53,8 +53,7 @@ static void read_arguments(const struct call *call, struct setup *setup)
         .repositories = call_options(call, "repository"),
         .maintainers = call_options(call, "maintainer"),
     };
-    struct span span;
-    if (org && !pattern_fixed_finds(&login, org, &span, 1))
+    if (org && !PATTERN_FITS(&login, org))
         call_misuse(call, "--org takes an organisation's login, such as acme");
     if (name && text_characters(name) > LONGEST_APP_NAME)
         call_misuse(call, "--name takes at most %d characters", LONGEST_APP_NAME);
@@ -79,10 +78,15 @@ static void print_invitation(const struct setup *setup)
     print_line("4. The browser ends at " MANIFEST_REDIRECT "?code=..., which does not load.");
 }
 
-/* Asks until a code works, so that a mistake in pasting does not lose the App. False at the end of the input.
- */
-static bool obtain_app(struct setup *setup, const sigset_t *interruptions)
+/* Asks until a code works, so that a bad paste does not lose the App. False at the end of the input. */
+static bool obtain_app(struct setup *setup)
 {
+    /* From the request for the key to the end, neither Ctrl-C nor a lost terminal stops the command. */
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ};
+    sigset_t interruptions;
+    sigemptyset(&interruptions);
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        sigaddset(&interruptions, signals[i]);
     for (;;) {
         print_line("Paste that address here:");
         fflush(stdout);
@@ -94,11 +98,11 @@ static bool obtain_app(struct setup *setup, const sigset_t *interruptions)
             continue;
         struct error error;
         const char *const code = manifest_read_code(setup->arena, &setup->manifest, pasted, &error);
-        sigprocmask(SIG_BLOCK, interruptions, NULL);
+        sigprocmask(SIG_BLOCK, &interruptions, NULL);
         if (code && manifest_convert(setup->arena, &setup->manifest, code, &setup->app, &error))
             return true;
         print_failure("%s", error.message);
-        sigprocmask(SIG_UNBLOCK, interruptions, NULL);
+        sigprocmask(SIG_UNBLOCK, &interruptions, NULL);
     }
 }
 
@@ -119,7 +123,7 @@ static void print_next_steps(const struct setup *setup, bool secret_is_ours)
     print_line("Next:");
     if (secret_is_ours)
         print_line("- GitHub made no webhook secret. On the App's settings page, set it to the line in %s.",
-                   starter_secret_path(setup->arena, &setup->starter));
+                   setup->starter.secret_path);
     if (!setup->starter.maintainers.count)
         print_line("- Put your login in maintainers, in %s. Until then no post counts.", path);
     print_line("- Install the App on repositories that have Discussions switched on:");
@@ -139,13 +143,7 @@ static enum status run(const struct call *call)
     starter_prepare(call, &setup.starter);
     print_invitation(&setup);
 
-    /* From the request for the key to the end, neither Ctrl-C nor a lost terminal stops the command. */
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXFSZ};
-    sigset_t interruptions;
-    sigemptyset(&interruptions);
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        sigaddset(&interruptions, signals[i]);
-    if (!obtain_app(&setup, &interruptions))
+    if (!obtain_app(&setup))
         call_fail(call, "the input ended, and nothing was written. If you created the App, run setup "
                         "again within the hour and paste the code alone");
 
@@ -169,10 +167,8 @@ const struct command setup_command = {
                    "browser ends at from standard input. It then writes the App's key, the webhook's secret "
                    "and a starter configuration, for your user alone to read. It replaces no file.",
     .options = OPTIONS(
-        {.name = "config",
-         .letter = 'c',
-         .value = "FILE",
-         .help = "The configuration to write. By default $RJ_ROUTER_CONFIG, else ./rj-router.conf."},
+        {"config", "FILE", "The configuration to write. By default $RJ_ROUTER_CONFIG, else ./rj-router.conf.",
+         .letter = 'c'},
         OPTION("org", "LOGIN", "The organisation that is to own the App. By default, you do."),
         OPTION("name", "NAME", "The App's name. By default GitHub's page asks for one."),
         OPTION("repository", "OWNER/NAME",

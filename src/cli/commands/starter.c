@@ -14,21 +14,6 @@ static const char sample[] = {
 #include "conf/starter.conf.inc"
 };
 
-static const char *folder_of(struct arena *arena, const struct starter *starter)
-{
-    return dirname(text_copy(arena, starter->path));
-}
-
-static const char *key_path(struct arena *arena, const struct starter *starter)
-{
-    return text_format(arena, "%s/app.pem", folder_of(arena, starter));
-}
-
-const char *starter_secret_path(struct arena *arena, const struct starter *starter)
-{
-    return text_format(arena, "%s/webhook.secret", folder_of(arena, starter));
-}
-
 static const char *replace(struct arena *arena, const char *text, const char *old, const char *new)
 {
     const char *const at = strstr(text, old);
@@ -77,7 +62,7 @@ static void try_draft(const struct call *call, const struct starter *starter)
     const char *const draft =
         text_format(arena, "%s.%s", starter->path, digest_hex(arena, digest_random(), 8));
     if (!file_create_private(draft, compose(arena, starter, "1"), &error))
-        call_fail(call, "cannot write in %s (%s)", folder_of(arena, starter), error.message);
+        call_fail(call, "cannot write in %s (%s)", starter->folder, error.message);
     struct problems problems = {0};
     config_release(config_load(arena, draft, CONFIG_RULES_ONLY, &problems));
     unlink(draft);
@@ -86,12 +71,13 @@ static void try_draft(const struct call *call, const struct starter *starter)
             call_fail(call, "%s", problem->message);
 }
 
-void starter_prepare(const struct call *call, const struct starter *starter)
+void starter_prepare(const struct call *call, struct starter *starter)
 {
     struct arena *const arena = call->arena;
-    const char *const paths[] = {starter->path, key_path(arena, starter),
-                                 starter_secret_path(arena, starter)};
-    const char *const folder = folder_of(arena, starter);
+    const char *const folder = starter->folder = dirname(text_copy(arena, starter->path));
+    starter->key_path = text_format(arena, "%s/app.pem", folder);
+    starter->secret_path = text_format(arena, "%s/webhook.secret", folder);
+    const char *const paths[] = {starter->path, starter->key_path, starter->secret_path};
     const char *const name = basename(text_copy(arena, starter->path));
     if (starter->path[strlen(starter->path) - 1] == '/' || text_equal(name, "app.pem") ||
         text_equal(name, "webhook.secret"))
@@ -121,8 +107,7 @@ static bool save(struct arena *arena, const char *path, const char *text)
 
 bool starter_write(struct arena *arena, const struct starter *starter, const struct registration *app)
 {
-    const bool key = save(arena, key_path(arena, starter), app->private_key);
-    const bool secret =
-        save(arena, starter_secret_path(arena, starter), text_format(arena, "%s\n", app->webhook_secret));
+    const bool key = save(arena, starter->key_path, app->private_key);
+    const bool secret = save(arena, starter->secret_path, text_format(arena, "%s\n", app->webhook_secret));
     return save(arena, starter->path, compose(arena, starter, app->app_id)) && key && secret;
 }

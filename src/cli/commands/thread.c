@@ -9,11 +9,6 @@ enum {
     USUAL_EVENTS = 1000
 };
 
-static void print_transcript(const struct call *call, json_object *conversation)
-{
-    transcript_print(conversation, call_option(call, "markdown"), call_option(call, "echoes"));
-}
-
 static enum status run(const struct call *call)
 {
     struct thread_name name;
@@ -26,7 +21,7 @@ static enum status run(const struct call *call)
     const struct remote remote = remote_open(call);
     const char *const path = text_format(call->arena, "threads/%s/%" PRId64, name.repository, name.number);
     return call_print(call, remote_list(&remote, path, remote_query(call, "cursor"), "events", limit),
-                      print_transcript);
+                      transcript_print);
 }
 
 const struct command thread_command = {

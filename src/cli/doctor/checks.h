@@ -17,8 +17,7 @@ void hook_check(struct doctor *doctor);
 bool repositories_want(const struct doctor *doctor, const char *account, bool by_wildcard);
 /* Checks the repositories that are named without a wildcard. */
 void repositories_check_named(struct doctor *doctor);
-/* Lists the installation's repositories, or with 0 the personal token's, and checks those that wildcards fit.
- */
+/* Checks what wildcards fit among the installation's repositories, or with 0 the personal token's. */
 void repositories_check_listed(struct doctor *doctor, int64_t installation, const char *account);
 /* After the loop has ended: what each wildcard reached. */
 void repositories_conclude(struct doctor *doctor);

@@ -10,12 +10,11 @@ enum {
 void report(struct doctor *doctor, enum check check, enum grade grade, const char *fix, const char *format,
             ...)
 {
-    struct buffer message = {.arena = doctor->arena};
     va_list arguments;
     va_start(arguments, format);
-    buffer_format_list(&message, format, arguments);
+    const char *const message = text_format_list(doctor->arena, format, arguments);
     va_end(arguments);
-    *ARRAY_ADD(doctor->arena, &doctor->results) = (struct result){check, grade, buffer_text(&message), fix};
+    *ARRAY_ADD(doctor->arena, &doctor->results) = (struct result){check, grade, message, fix};
 }
 
 static void start_tasks(struct doctor *doctor)
@@ -75,8 +74,10 @@ static void on_page(const struct github_reply *reply, void *context)
             REPORT_WARNING(doctor, query->check,
                            "name repositories in full in \"repositories\": those need no list", "%s",
                            query->overflow);
+        const bool whole = readable && !query->path;
+        doctor->list_incomplete |= query->overflow && !whole;
         if (query->end)
-            query->end(doctor, readable && !query->path, query->context);
+            query->end(doctor, whole, query->context);
     }
     doctor_end_task(doctor);
 }

@@ -92,7 +92,7 @@ struct rest_query {
     void (*read)(struct doctor *doctor, const struct github_reply *reply, void *context);
     /* Optional; comes last. whole is false if a page failed, which is reported, or there were too many. */
     void (*end)(struct doctor *doctor, bool whole, void *context);
-    const char *overflow; /* the warning for too many pages; may be NULL */
+    const char *overflow; /* for a list that leads to repositories: the warning if it has too many pages */
     void *context;
     struct doctor *doctor; /* set by doctor_get */
 };

@@ -35,24 +35,24 @@ static void start(struct doctor *doctor, void *context)
     http_send(doctor->link.http, &request, on_connected, context);
 }
 
-static bool probe(struct doctor *doctor, const char *owner, const char *setting, const char *url)
+static void probe(struct doctor *doctor, const char *owner, const char *setting, const char *url)
 {
     if (!url)
-        return false;
+        return;
     struct endpoint *const endpoint = ARENA_NEW(doctor->arena, struct endpoint);
     *endpoint = (struct endpoint){doctor, text_format(doctor->arena, "%s's %s", owner, setting), url};
     doctor_queue(doctor, start, endpoint);
-    return true;
 }
 
 void endpoints_check(struct doctor *doctor)
 {
     const struct policy *const policy = &doctor->config->policy;
-    bool any = probe(doctor, "the escalation", "push", policy->escalation_push.url);
+    const size_t queued = doctor->tasks.count;
+    probe(doctor, "the escalation", "push", policy->escalation_push.url);
     ARRAY_EACH (agent, &policy->agents) {
-        any |= probe(doctor, agent->name, "push", agent->push.url);
-        any |= probe(doctor, agent->name, "trigger", agent->trigger);
+        probe(doctor, agent->name, "push", agent->push.url);
+        probe(doctor, agent->name, "trigger", agent->trigger);
     }
-    if (!any)
+    if (doctor->tasks.count == queued)
         REPORT_SKIPPED(doctor, CHECK_ENDPOINTS, "no agent has a push or trigger URL");
 }

@@ -20,7 +20,7 @@ struct cause {
 struct delivery_log {
     struct map guids;
     ARRAY(struct cause) causes;
-    bool any_accepted, latest_accepted;
+    bool any_accepted;
 };
 
 #define ACTIVATE_FIX "in the App's settings, make the webhook active and enter the router's public URL"
@@ -73,12 +73,10 @@ static void read_deliveries(struct doctor *doctor, const struct github_reply *re
         const char *const guid = text_copy(doctor->arena, json_string_at(row.value, "guid"));
         if (!guid || !map_add(doctor->arena, &log->guids, guid))
             continue;
-        if (json_number_at(row.value, "status_code") / 100 != 2) {
+        if (json_number_at(row.value, "status_code") / 100 == 2)
+            log->any_accepted = true;
+        else
             count_failure(doctor, log, row.value);
-            continue;
-        }
-        log->any_accepted = true;
-        log->latest_accepted = !log->causes.count || log->latest_accepted;
     }
 }
 
@@ -116,7 +114,8 @@ static void check_url(struct doctor *doctor, const char *url, bool works)
 static void read_hook(struct doctor *doctor, const struct github_reply *reply, void *context)
 {
     const struct delivery_log *const log = context;
-    check_url(doctor, text_or(json_string_at(reply->json, "url"), ""), log->latest_accepted);
+    const bool latest_accepted = log->any_accepted && !(log->causes.count && log->causes.items[0].lasts);
+    check_url(doctor, text_or(json_string_at(reply->json, "url"), ""), latest_accepted);
     if (text_empty(json_string_at(reply->json, "secret")))
         REPORT_FAILED(doctor, CHECK_WEBHOOK,
                       "enter the content of webhook.secret_file as the webhook secret in the App's settings",
@@ -128,20 +127,16 @@ static void read_hook(struct doctor *doctor, const struct github_reply *reply, v
                       "GitHub does not verify the webhook's TLS certificate");
 }
 
-static void report_cause(struct doctor *doctor, const struct delivery_log *log, const struct cause *cause)
-{
-    const char *const words = redact_text(doctor->arena, doctor->config->policy.redactor, cause->words);
-    report(doctor, CHECK_DELIVERIES, cause->lasts ? GRADE_FAILED : GRADE_WARNING, fix_for(cause),
-           "%zu of the last %zu failed with \"%s\" (status %" PRId64 "), the latest at %s; %s", cause->count,
-           log->guids.count, text_shorten(doctor->arena, words, CAUSE_CHARACTERS), cause->status,
-           cause->latest, cause->lasts ? "none has arrived since" : "later ones arrived");
-}
-
 static void end_deliveries(struct doctor *doctor, bool whole, void *context)
 {
     const struct delivery_log *const log = context;
-    ARRAY_EACH (cause, &log->causes)
-        report_cause(doctor, log, cause);
+    ARRAY_EACH (cause, &log->causes) {
+        const char *const words = redact_text(doctor->arena, doctor->config->policy.redactor, cause->words);
+        report(doctor, CHECK_DELIVERIES, cause->lasts ? GRADE_FAILED : GRADE_WARNING, fix_for(cause),
+               "%zu of the last %zu failed with \"%s\" (status %" PRId64 "), the latest at %s; %s",
+               cause->count, log->guids.count, text_shorten(doctor->arena, words, CAUSE_CHARACTERS),
+               cause->status, cause->latest, cause->lasts ? "none has arrived since" : "later ones arrived");
+    }
     if (log->any_accepted && !log->causes.count)
         REPORT_OK(doctor, CHECK_DELIVERIES, "none of the last %zu failed", log->guids.count);
     else if (whole && !log->guids.count)

@@ -70,30 +70,24 @@ static void check_events(struct doctor *doctor, json_object *app, json_object *i
         REPORT_OK(doctor, CHECK_EVENTS, "%s sends discussion and discussion_comment", account);
 }
 
-static void check_installation(struct doctor *doctor, json_object *app, json_object *installation,
-                               const char *account)
-{
-    check_permissions(doctor, app, installation, account);
-    check_events(doctor, app, installation, account);
-    if (json_string_at(installation, "suspended_at")) {
-        REPORT_FAILED(doctor, CHECK_INSTALLATIONS,
-                      "whoever suspended it can unsuspend it, on the installation's page at GitHub",
-                      "the installation on %s is suspended", account);
-        return;
-    }
-    REPORT_OK(doctor, CHECK_INSTALLATIONS, "the App is installed on %s", account);
-    repositories_check_listed(doctor, json_number_at(installation, "id"), account);
-}
-
 static void read_page(struct doctor *doctor, const struct github_reply *reply, void *context)
 {
     struct installations *const list = context;
     JSON_EACH (row, reply->json) {
-        const char *const account = json_string_at(row.value, "account.login");
+        const char *const account = text_copy(doctor->arena, json_string_at(row.value, "account.login"));
         list->total++;
-        if (account && repositories_want(doctor, account, false)) {
-            list->wanted++;
-            check_installation(doctor, list->app, row.value, text_copy(doctor->arena, account));
+        if (!account || !repositories_want(doctor, account, false))
+            continue;
+        list->wanted++;
+        check_permissions(doctor, list->app, row.value, account);
+        check_events(doctor, list->app, row.value, account);
+        if (json_string_at(row.value, "suspended_at")) {
+            REPORT_FAILED(doctor, CHECK_INSTALLATIONS,
+                          "whoever suspended it can unsuspend it, on the installation's page at GitHub",
+                          "the installation on %s is suspended", account);
+        } else {
+            REPORT_OK(doctor, CHECK_INSTALLATIONS, "the App is installed on %s", account);
+            repositories_check_listed(doctor, json_number_at(row.value, "id"), account);
         }
     }
 }
@@ -101,7 +95,6 @@ static void read_page(struct doctor *doctor, const struct github_reply *reply, v
 static void end_list(struct doctor *doctor, bool whole, void *context)
 {
     const struct installations *const list = context;
-    doctor->list_incomplete |= !whole;
     if (whole && !list->wanted)
         REPORT_FAILED(doctor, CHECK_INSTALLATIONS,
                       "in the App's settings, choose Install App, and the account that owns the repositories",

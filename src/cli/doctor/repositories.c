@@ -100,11 +100,6 @@ static void read_listed(struct doctor *doctor, const struct github_reply *reply,
         take_listed(doctor, row.value, installation);
 }
 
-static void end_listed(struct doctor *doctor, bool whole, void *context UNUSED)
-{
-    doctor->list_incomplete |= !whole;
-}
-
 void repositories_check_listed(struct doctor *doctor, int64_t installation, const char *account)
 {
     if (!repositories_want(doctor, account, true))
@@ -123,7 +118,6 @@ void repositories_check_listed(struct doctor *doctor, int64_t installation, cons
             .more_pages = MAX_PAGES - 1,
             .overflow = text_format(doctor->arena, "only the first %d %s were read", MAX_PAGES * 100, what),
             .read = read_listed,
-            .end = end_listed,
             .context = context,
         });
 }

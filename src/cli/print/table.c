@@ -1,5 +1,7 @@
 #include "cli/print/table.h"
 
+#include <ctype.h>
+
 #include "cli/command.h"
 
 void table_add_cell(struct table *table, const char *cell)
@@ -51,11 +53,23 @@ void table_print_or(const struct table *table, const char *line)
         print_line("%s", line);
 }
 
-void table_add_fields(struct table *table, json_object *object, const struct table_field *fields)
+static const char *name_from_path(struct arena *arena, const char *path)
 {
-    for (; fields->name; fields++) {
-        const char *const value = format_value(table->arena, object, fields->path);
+    const struct texts keys = texts_split(arena, path, ".");
+    struct texts words = texts_split(arena, keys.items[keys.count - 1], "_");
+    words.count -= text_equal(words.items[words.count - 1], "at");
+    char *const name = texts_join(arena, &words, " ");
+    *name = (char)toupper((unsigned char)*name);
+    return name;
+}
+
+void table_add_fields(struct table *table, json_object *object, const char *fields)
+{
+    const struct texts list = texts_split(table->arena, fields, ", ");
+    ARRAY_EACH (field, &list) {
+        const struct texts parts = texts_split(table->arena, *field, "=");
+        const char *const value = format_value(table->arena, object, parts.items[parts.count - 1]);
         if (value)
-            TABLE_ROW(table, fields->name, value);
+            TABLE_ROW(table, parts.count > 1 ? parts.items[0] : name_from_path(table->arena, *field), value);
     }
 }

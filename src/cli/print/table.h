@@ -18,12 +18,11 @@ void table_add_json(struct table *table, json_object *object, const char *paths)
 /* Adds a cell to the last row. */
 void table_add_cell(struct table *table, const char *cell);
 
-struct table_field {
-    const char *name, *path;
-};
-
-/* A row for each field that the object has. The fields end in a zeroed one. */
-void table_add_fields(struct table *table, json_object *object, const struct table_field *fields);
+/*
+ * A row for each field that the object has. The fields have commas between them. Each is NAME=PATH, or a path
+ * whose last key gives the name: decision.first_tried_at is "First tried".
+ */
+void table_add_fields(struct table *table, json_object *object, const char *fields);
 void table_print(const struct table *table);
 /* Prints the line instead if there are only the headings. */
 void table_print_or(const struct table *table, const char *line);

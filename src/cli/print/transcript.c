@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "cli/command.h"
 #include "cli/print/format.h"
 #include "post/markdown.h"
 
@@ -25,26 +24,19 @@ static void say(const struct page *page, const char *const *prefixes, json_objec
 }
 
 /* In Markdown the text is indented code, so it cannot break out, and a block in it has no effect. */
-static void print_quoted(const struct page *page, const char *text)
+void transcript_print_quoted(const char *text, bool markdown)
 {
-    const char *const margin = page->markdown ? "    " : "  | ";
     for (const char *at = text; *at;) {
         const size_t length = strcspn(at, "\r\n");
-        print_line("%s%s", margin, text_slice(page->arena, at, length));
+        print_line("%s%.*s", markdown ? "    " : "  | ", (int)length, at);
         at += length + (at[length] == '\r' && at[length + 1] == '\n' ? 2 : at[length] != '\0');
     }
 }
 
-void transcript_print_quoted(const char *text)
-{
-    SCOPED_ARENA(arena);
-    print_quoted(&(struct page){.arena = arena}, text);
-}
-
 static void print_post(const struct page *page, json_object *post)
 {
-    print_quoted(page, format_json(page->arena, post, "<{title}\n\n>"));
-    print_quoted(page, format_json(page->arena, post, "{body}"));
+    transcript_print_quoted(format_json(page->arena, post, "<{title}\n\n>"), page->markdown);
+    transcript_print_quoted(format_json(page->arena, post, "{body}"), page->markdown);
     if (page->markdown)
         putchar('\n');
     if (json_at(post, "block"))
@@ -98,23 +90,23 @@ static void print_folded(const struct page *page, size_t echoes)
                echoes == 1 ? "echo" : "echoes", page->markdown ? "*" : ")");
 }
 
-void transcript_print(json_object *conversation, bool as_markdown, bool with_echoes)
+void transcript_print(const struct call *call, json_object *conversation)
 {
-    SCOPED_ARENA(arena);
-    const struct page page = {arena, as_markdown};
+    const struct page page = {call->arena, call_option(call, "markdown")};
     say(&page, title, conversation,
         "{thread}<{?title_trusted}: {title}><{!title_trusted} (untrusted title): {title}>");
     say(&page, plain, conversation, "{state}<, {url}>");
     size_t folded = 0;
     JSON_EACH (event, json_at(conversation, "events")) {
-        if (!with_echoes && text_equal(json_string_at(event.value, "decision.outcome"), "echo") &&
+        if (!call_option(call, "echoes") &&
+            text_equal(json_string_at(event.value, "decision.outcome"), "echo") &&
             !json_length(json_at(event.value, "effects"))) {
             folded++;
             continue;
         }
         print_folded(&page, folded);
         folded = 0;
-        transcript_print_event(event.value, as_markdown);
+        transcript_print_event(event.value, page.markdown);
     }
     print_folded(&page, folded);
     if (json_string_at(conversation, "next")) {

@@ -19,7 +19,7 @@ TEST(rules_go_by_priority_and_then_by_file)
         LEAST "rules_files = [\"rules.d/*.conf\", \"rules.d/10.conf\", \"*.conf\"];\n"
               "rules = ({ name = \"last\"; priority = 101; }, { name = \"a\"; }, { name = \"b\"; });");
     EXPECT_TEXT(rule_names(config), "first|a|b|c|d|last");
-    EXPECT_TEXT(replaced(joined(&config->files), in_folder(""), ""),
+    EXPECT_TEXT(replaced(joined(&config->origin.files), in_folder(""), ""),
                 "main.conf|rules.d/10.conf|rules.d/20.conf|rules.d/30.conf");
 }
 

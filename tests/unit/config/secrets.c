@@ -37,7 +37,7 @@ TEST(secrets_come_in_lists_and_from_variables_and_are_redacted)
         LEAST "webhook = { secret_file = [\"new\", \"old\"]; }; admin = { token_env = \"RJ_TEST_TOKEN\"; };");
     EXPECT_TEXT(joined(&config->webhook.secrets), "new-secret|old-secret");
     EXPECT_TEXT(joined(&config->admin.tokens), "admin-token");
-    EXPECT(texts_has(&config->files, in_folder("old")));
+    EXPECT(texts_has(&config->origin.files, in_folder("old")));
     EXPECT_TEXT(redact_text(test_arena, config->policy.redactor, "old-secret or admin-token"),
                 "[REDACTED] or [REDACTED]");
 }
