@@ -5,8 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-const struct command_option help_option = {.name = "help", .letter = 'h', .help = "Print this help."};
-
 struct texts call_options(const struct call *call, const char *name)
 {
     for (size_t i = 0; call->command->options[i].name; i++)

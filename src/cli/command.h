@@ -23,23 +23,22 @@ struct command_option {
 #define OPTION_CONFIG {.name = "config", .letter = 'c', .value = "FILE", .help = \
     "The configuration. By default $RJ_ROUTER_CONFIG, else ./rj-router.conf if it exists, else " \
     SYSTEM_CONFIG "."}
+#define OPTION_HELP {.name = "help", .letter = 'h', .help = "Print this help."}
 #define OPTION_JSON FLAG("json", "Print JSON.")
 /* clang-format on */
 #define SYSTEM_CONFIG SYSCONFDIR "/rj-router/rj-router.conf"
-
-extern const struct command_option help_option;
 
 struct example {
     const char *arguments; /* what follows the command's name */
     const char *purpose;
 };
 
-#define OPTIONS(...) ((const struct command_option[]){__VA_ARGS__, {0}})
+#define OPTIONS(...) ((const struct command_option[]){__VA_ARGS__, OPTION_HELP, {0}})
 #define EXAMPLES(...) ((const struct example[]){__VA_ARGS__, {0}})
 
 struct call;
 
-/* Both tables end in a zeroed row. Every command also takes --help. */
+/* OPTIONS and EXAMPLES make the two tables, which end in a zeroed row. */
 struct command {
     const char *name;
     const char *summary;

@@ -50,23 +50,19 @@ void help_print_overview(FILE *out)
     fprintf(out, "\nExit status: %s\n", help_exit_status);
 }
 
-static void print_option(const struct command_option *option)
-{
-    SCOPED_ARENA(arena);
-    const char *const letter = option->letter ? text_format(arena, "-%c,", option->letter) : "";
-    print_entry(stdout, text_format(arena, "  %3s --%s %s", letter, option->name, text_or(option->value, "")),
-                OPTION_HELP_COLUMN, option->help);
-}
-
 void help_print_command(const struct command *command)
 {
     printf("Usage: " PACKAGE_NAME " %s [OPTION...]%s%s\n\n", command->name, command->usage ? " " : "",
            text_or(command->usage, ""));
     print_entry(stdout, "", 0, command->description);
     puts("\nOptions:");
-    for (const struct command_option *option = command->options; option->name; option++)
-        print_option(option);
-    print_option(&help_option);
+    SCOPED_ARENA(arena);
+    for (const struct command_option *option = command->options; option->name; option++) {
+        const char *const letter = option->letter ? text_format(arena, "-%c,", option->letter) : "";
+        const char *const term =
+            text_format(arena, "  %3s --%s %s", letter, option->name, text_or(option->value, ""));
+        print_entry(stdout, term, OPTION_HELP_COLUMN, option->help);
+    }
     puts("\nExamples:");
     for (const struct example *example = command->examples; example->arguments; example++)
         printf("  # %s\n  " PACKAGE_NAME " %s %s\n", example->purpose, command->name, example->arguments);

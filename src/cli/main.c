@@ -12,21 +12,28 @@ enum {
     CODE_FIRST_UNLETTERED = UCHAR_MAX + 1
 };
 
-/* The command's options and then --help, as getopt_long takes them. */
+/* The command's options, as getopt_long takes them. */
 struct grammar {
     ARRAY(struct option) options;
     struct buffer letters;
     struct texts names;
 };
 
-static void add_option(struct arena *arena, struct grammar *grammar, const struct command_option *option)
+static struct grammar grammar_of(struct arena *arena, const struct command_option *options)
 {
-    const int code = option->letter ? option->letter : CODE_FIRST_UNLETTERED + (int)grammar->options.count;
-    *ARRAY_ADD(arena, &grammar->options) =
-        (struct option){option->name, option->value ? required_argument : no_argument, NULL, code};
-    texts_add(arena, &grammar->names, option->name);
-    if (option->letter)
-        buffer_format(&grammar->letters, "%c%s", option->letter, option->value ? ":" : "");
+    struct grammar grammar = {.letters.arena = arena};
+    /* Options may follow operands even under POSIXLY_CORRECT, and getopt_long prints nothing. */
+    buffer_add(&grammar.letters, "-:");
+    for (const struct command_option *option = options; option->name; option++) {
+        const int code = option->letter ? option->letter : CODE_FIRST_UNLETTERED + (int)(option - options);
+        *ARRAY_ADD(arena, &grammar.options) =
+            (struct option){option->name, option->value ? required_argument : no_argument, NULL, code};
+        texts_add(arena, &grammar.names, option->name);
+        if (option->letter)
+            buffer_format(&grammar.letters, "%c%s", option->letter, option->value ? ":" : "");
+    }
+    *ARRAY_ADD(arena, &grammar.options) = (struct option){0};
+    return grammar;
 }
 
 static const struct option *option_with(const struct grammar *grammar, int code)
@@ -52,20 +59,13 @@ static _Noreturn void refuse_option(const struct call *call, const struct gramma
 /* Fills in the call's options and operands. False if they ask for help. */
 static bool read_arguments(struct call *call, int count)
 {
-    struct grammar grammar = {.letters.arena = call->arena};
-    /* Options may follow operands even under POSIXLY_CORRECT, and getopt_long prints nothing. */
-    buffer_add(&grammar.letters, "-:");
-    for (const struct command_option *option = call->command->options; option->name; option++)
-        add_option(call->arena, &grammar, option);
-    add_option(call->arena, &grammar, &help_option);
-    *ARRAY_ADD(call->arena, &grammar.options) = (struct option){0};
-
+    struct grammar grammar = grammar_of(call->arena, call->command->options);
     const char *const letters = buffer_text(&grammar.letters);
     call->values = arena_alloc(call->arena, grammar.options.count * sizeof *call->values);
     for (int code, at = 1;
          (code = getopt_long(count, call->words, letters, grammar.options.items, NULL)) != -1; at = optind) {
         const struct option *const option = option_with(&grammar, code);
-        if (code == help_option.letter)
+        if (code == 'h')
             return false;
         if (code == CODE_OPERAND)
             texts_add(call->arena, &call->operands, optarg);

@@ -1,7 +1,5 @@
 #include "config/agents.h"
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "config/checks.h"
 #include "config/secrets.h"
@@ -15,10 +13,10 @@ const char *agents_check_alias(struct loader *loader, const struct node *node)
     const struct policy *const policy = &loader->config->policy;
     const struct agent *const holder = policy_agent(policy, node->text);
     if (holder)
-        loader_error(loader, node->place, "\"%s\" already names the agent %s", node->text,
+        LOADER_ERROR(loader, node->place, "\"%s\" already names the agent %s", node->text,
                      text_or(holder->name, "above"));
     else if (texts_has(&policy->maintainers, node->text))
-        loader_error(loader, node->place, "\"%s\" is a maintainer's login, so it can't name an agent too",
+        LOADER_ERROR(loader, node->place, "\"%s\" is a maintainer's login, so it can't name an agent too",
                      node->text);
     node_in_form(loader, node, &form);
     return node->text;
@@ -29,7 +27,7 @@ const char *agents_check_name(struct loader *loader, const struct node *node)
     const char *const label = text_format(loader->scratch, "%shandoff:%s",
                                           text_or(loader->config->policy.label_prefix, ""), node->text);
     if (text_characters(label) > LONGEST_LABEL)
-        loader_error(loader, node->place,
+        LOADER_ERROR(loader, node->place,
                      "the name is too long: its label \"%s\" has more than %d characters", label,
                      LONGEST_LABEL);
     return agents_check_alias(loader, node);
@@ -44,7 +42,7 @@ static const char *refuse_reference(struct loader *loader, const struct node *no
         ARRAY_EACH (alias, &agent->aliases)
             texts_add(loader->scratch, &known, *alias);
     }
-    loader_error(loader, node->place, "%s: \"%s\" is no %s%s", node->name, node->text, kind,
+    LOADER_ERROR(loader, node->place, "%s: \"%s\" is no %s%s", node->name, node->text, kind,
                  loader_suggest(loader, &known, node->text));
     return NULL;
 }
@@ -72,7 +70,7 @@ static void claim_tokens(struct loader *loader, const struct agent *agent, const
     ARRAY_EACH (token, &agent->tokens) {
         const char *const holder = map_get(holders, *token);
         if (holder && holder != claimant)
-            loader_error(loader, secrets_source(loader, group, "token")->place,
+            LOADER_ERROR(loader, secrets_source(loader, group, "token")->place,
                          "%s has the same token; each needs its own", holder);
         else
             map_put(loader->scratch, holders, *token, claimant);
@@ -88,7 +86,7 @@ static void resolve_fallback(struct loader *loader, struct agent *agent, const s
             continue;
         const char *const name = agents_check_agent(loader, item);
         if (name && name == agent->name)
-            loader_error(loader, item->place,
+            LOADER_ERROR(loader, item->place,
                          "%s can't be its own fallback; attempts says how often it is asked", name);
         texts_include(loader->arena, &agent->fallback, name);
     }

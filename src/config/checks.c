@@ -53,7 +53,7 @@ const char *check_listen(struct loader *loader, const struct node *node)
         const char *const path = loader_path(loader, loader->config->path, text + strlen("unix:"));
         if (strlen(path) <= LONGEST_SOCKET_PATH)
             return text_format(loader->arena, "unix:%s", path);
-        loader_error(loader, node->place, "the socket's path %s is longer than %zu bytes", path,
+        LOADER_ERROR(loader, node->place, "the socket's path %s is longer than %zu bytes", path,
                      LONGEST_SOCKET_PATH);
         return NULL;
     }

@@ -14,12 +14,6 @@ enum {
     VERSION_DIGITS = 12
 };
 
-struct counted_config {
-    struct config config;
-    struct arena *arena;
-    atomic_size_t references;
-};
-
 static void check_github(struct loader *loader, const struct node *root)
 {
     const struct node *const group = node_member(root, "github");
@@ -27,18 +21,18 @@ static void check_github(struct loader *loader, const struct node *root)
     const struct node *const key = secrets_source(loader, group, "private_key");
     const struct node *const token = secrets_source(loader, group, "token");
     if (token && (app || key))
-        loader_error(loader, token->place,
+        LOADER_ERROR(loader, token->place,
                      "github takes either an App (app_id and its key) or a token, not both");
     else if (loader->needs != CONFIG_ALL || token || node_member(group, "token") ||
              node_member(group, "private_key"))
         return;
     else if (app && !key)
-        loader_error(loader, app->place,
+        LOADER_ERROR(loader, app->place,
                      "app_id needs the App's key, in private_key_file or private_key_env");
     else if (key && !app)
-        loader_error(loader, key->place, "%s needs the App's id, in app_id", key->name);
+        LOADER_ERROR(loader, key->place, "%s needs the App's id, in app_id", key->name);
     else if (!app)
-        loader_error(loader, node_place_of(root, "github"),
+        LOADER_ERROR(loader, node_place_of(root, "github"),
                      "github needs app_id and private_key_file, or else token_file");
 }
 
@@ -48,7 +42,7 @@ static void check_order(struct loader *loader, const struct node *root, const ch
 {
     const struct node *const group = node_member(root, group_name);
     if (group && upper && lower > upper)
-        loader_error(loader, node_place_of(group, node_member(group, upper_name) ? upper_name : lower_name),
+        LOADER_ERROR(loader, node_place_of(group, node_member(group, upper_name) ? upper_name : lower_name),
                      "%s is more than %s; raise that too", lower_name, upper_name);
 }
 
@@ -67,11 +61,11 @@ static void check_whole(struct loader *loader, const struct node *root)
                 config->outbox.retry_max);
     const char *const listen = config->webhook.listen;
     if (listen && text_equal(listen, config->admin.listen) && !text_equal(strrchr(listen, ':'), ":0"))
-        loader_error(loader, node_place_of(root, node_member(root, "admin") ? "admin" : "webhook"),
+        LOADER_ERROR(loader, node_place_of(root, node_member(root, "admin") ? "admin" : "webhook"),
                      "webhook and admin both listen on %s; each needs its own address", listen);
     const struct node *const repositories = node_member(root, "repositories");
     if (repositories && !node_items(repositories).count)
-        loader_warn(loader, repositories->place, "repositories is empty, so nothing is routed");
+        LOADER_WARN(loader, repositories->place, "repositories is empty, so nothing is routed");
 }
 
 /* Gives a config even if there were errors, but then without a version. */
@@ -80,9 +74,8 @@ static struct config *load(struct arena *arena, const char *path, enum config_ne
 {
     static atomic_int_fast64_t loads;
     struct arena *const own = arena_new();
-    struct counted_config *const counted = ARENA_NEW(own, struct counted_config);
-    *counted = (struct counted_config){{.path = text_copy(own, path), .serial = ++loads}, own, 1};
-    struct config *const config = &counted->config;
+    struct config *const config = ARENA_NEW(own, struct config);
+    *config = (struct config){.path = text_copy(own, path), .serial = ++loads, .arena = own, .references = 1};
 
     SCOPED_ARENA(scratch);
     struct loader loader = {
@@ -156,21 +149,20 @@ const struct config *config_reload(struct arena *arena, const struct config *run
     reloading->origin = origin_copy(arena, &config->origin);
     reloading->kept = (struct texts){0};
     if (is_valid)
-        keep_running(arena, ((struct counted_config *)config)->arena, settings, "", (const char *)running,
-                     (char *)config, &reloading->kept);
+        keep_running(arena, config->arena, settings, "", (const char *)running, (char *)config,
+                     &reloading->kept);
     return keep_if(is_valid, config);
 }
 
 const struct config *config_retain(const struct config *config)
 {
     if (config)
-        atomic_fetch_add(&((struct counted_config *)config)->references, 1);
+        atomic_fetch_add(&((struct config *)config)->references, 1);
     return config;
 }
 
 void config_release(const struct config *config)
 {
-    struct counted_config *const counted = (struct counted_config *)config;
-    if (counted && atomic_fetch_sub(&counted->references, 1) == 1)
-        arena_free(counted->arena);
+    if (config && atomic_fetch_sub(&((struct config *)config)->references, 1) == 1)
+        arena_free(config->arena);
 }

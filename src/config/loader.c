@@ -7,22 +7,14 @@ enum {
     MOST_LISTED = 24
 };
 
-void loader_error(struct loader *loader, struct place place, const char *format, ...)
+void loader_add_problem(struct loader *loader, bool is_warning, struct place place, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    *ARRAY_ADD(loader->scratch, &loader->problems) =
-        (struct problem){place.file, place.line, text_format_list(loader->scratch, format, arguments), false};
+    const char *const message = text_format_list(loader->scratch, format, arguments);
     va_end(arguments);
-}
-
-void loader_warn(struct loader *loader, struct place place, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
     *ARRAY_ADD(loader->scratch, &loader->problems) =
-        (struct problem){place.file, place.line, text_format_list(loader->scratch, format, arguments), true};
-    va_end(arguments);
+        (struct problem){place.file, place.line, message, is_warning};
 }
 
 const char *loader_suggest(struct loader *loader, const struct texts *valid, const char *word)
@@ -112,7 +104,7 @@ const char *node_error(struct loader *loader, const struct node *node, const cha
 {
     va_list arguments;
     va_start(arguments, format);
-    loader_error(loader, node->place, "%s %s", node->name,
+    LOADER_ERROR(loader, node->place, "%s %s", node->name,
                  text_format_list(loader->scratch, format, arguments));
     va_end(arguments);
     return NULL;

@@ -102,8 +102,10 @@ struct setting {
     setting_reader *read;   /* where the type alone doesn't say how the value is kept */
 };
 
-PRINTF_LIKE(3) void loader_error(struct loader *loader, struct place place, const char *format, ...);
-PRINTF_LIKE(3) void loader_warn(struct loader *loader, struct place place, const char *format, ...);
+PRINTF_LIKE(4)
+void loader_add_problem(struct loader *loader, bool is_warning, struct place place, const char *format, ...);
+#define LOADER_ERROR(loader, ...) loader_add_problem(loader, false, __VA_ARGS__)
+#define LOADER_WARN(loader, ...) loader_add_problem(loader, true, __VA_ARGS__)
 /* The end of a message about a wrong word: the nearest valid one, or else all of them. */
 const char *loader_suggest(struct loader *loader, const struct texts *valid, const char *word);
 /* Copies the problems out, in file order. False if any is an error. */

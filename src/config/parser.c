@@ -50,7 +50,7 @@ struct parser {
     bool has_duplicates;
 };
 
-#define REFUSE(parser, place, ...) (loader_error((parser)->loader, place, __VA_ARGS__), false)
+#define REFUSE(parser, place, ...) (LOADER_ERROR((parser)->loader, place, __VA_ARGS__), false)
 
 static bool is_mark(const struct token *token, const char *marks)
 {
@@ -84,7 +84,7 @@ static bool take_name(struct parser *parser, struct scope *scope, const struct t
         return REFUSE(parser, token->place, "a group holds at most %d settings", MOST_MEMBERS);
     const struct place *const first = map_get(&scope->names, token->text);
     if (first) {
-        loader_error(parser->loader, token->place, "%s is set twice; the first is at %s:%d", token->text,
+        LOADER_ERROR(parser->loader, token->place, "%s is set twice; the first is at %s:%d", token->text,
                      first->file, first->line);
         parser->has_duplicates = true;
     } else {
@@ -117,7 +117,7 @@ static bool take_word(struct parser *parser, const struct token *token)
         return true;
     }
     /* The word is not repeated: it may be a secret. */
-    loader_error(parser->loader, token->place,
+    LOADER_ERROR(parser->loader, token->place,
                  "the value of %s needs double quotes; only numbers, true and false go without",
                  parser->name);
     buffer_format(&parser->text, "\"%s\"", token->text);
@@ -178,7 +178,7 @@ static bool follow_list_item(struct parser *parser, struct scope *scope, const s
     if (token->kind != TOKEN_STRING && !is_mark(token, "{(["))
         return REFUSE(parser, token->place, "expected a comma or the end of the %s of line %d, found %s",
                       scope->opener.text, scope->opener.place.line, describe(parser, token));
-    loader_error(parser->loader, parser->previous.place, "a comma is missing between two items of a list");
+    LOADER_ERROR(parser->loader, parser->previous.place, "a comma is missing between two items of a list");
     return take_value(parser, scope, token);
 }
 
@@ -380,7 +380,7 @@ const struct node *parser_read_file(struct loader *loader, const char *path, str
         root = ARENA_NEW(loader->scratch, struct node);
         *root = convert(&parser, config_root_setting(&parsed), "the file");
     } else {
-        loader_error(loader, place_of_line(&parser, (size_t)config_error_line(&parsed)), "%s",
+        LOADER_ERROR(loader, place_of_line(&parser, (size_t)config_error_line(&parsed)), "%s",
                      config_error_text(&parsed));
     }
     config_destroy(&parsed);

@@ -230,23 +230,19 @@ static const char *socket_path(const char *listen)
     return text_starts(listen, "unix:") ? strchr(listen, ':') + 1 : NULL;
 }
 
+static void review_path(struct arena *arena, const struct config *config, const char *setting,
+                        const char *path, bool needs_folder, struct problems *problems)
+{
+    const char *const cause = path ? what_stops_writing(arena, path, needs_folder) : NULL;
+    if (cause)
+        *ARRAY_ADD(arena, problems) = (struct problem){
+            .file = text_copy(arena, config->path), .message = text_format(arena, "%s: %s", setting, cause)};
+}
+
 void review_paths(struct arena *arena, const struct config *config, struct problems *problems)
 {
-    const struct {
-        const char *setting, *path;
-        bool needs_folder;
-    } files[] = {
-        {"store.path", config->store.url ? NULL : config->store.path, true},
-        {"conversation_log", config->conversation_log, false},
-        {"webhook.listen", socket_path(config->webhook.listen), true},
-        {"admin.listen", socket_path(config->admin.listen), true},
-    };
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        const char *const cause =
-            files[i].path ? what_stops_writing(arena, files[i].path, files[i].needs_folder) : NULL;
-        if (cause)
-            *ARRAY_ADD(arena, problems) =
-                (struct problem){.file = text_copy(arena, config->path),
-                                 .message = text_format(arena, "%s: %s", files[i].setting, cause)};
-    }
+    review_path(arena, config, "store.path", config->store.url ? NULL : config->store.path, true, problems);
+    review_path(arena, config, "conversation_log", config->conversation_log, false, problems);
+    review_path(arena, config, "webhook.listen", socket_path(config->webhook.listen), true, problems);
+    review_path(arena, config, "admin.listen", socket_path(config->admin.listen), true, problems);
 }

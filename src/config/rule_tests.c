@@ -129,7 +129,7 @@ static const char *read_markdown(struct loader *loader, const struct node *node)
     const char *const path = loader_path(loader, node->place.file, text_or(node->text, ""));
     const char *const markdown = file_read_text(loader->arena, path, LARGEST_POST, &error);
     if (!markdown)
-        loader_error(loader, node->place, "%s", error.message);
+        LOADER_ERROR(loader, node->place, "%s", error.message);
     return text_or(markdown, "");
 }
 
@@ -159,7 +159,7 @@ static void read_action(struct loader *loader, const struct node *node, const st
             continue;
         const struct node *const member = node_member(node, actions[i].key);
         if (step->action != STEP_WAIT)
-            loader_error(loader, member->place, "a step does one thing; give %s a step of its own",
+            LOADER_ERROR(loader, member->place, "a step does one thing; give %s a step of its own",
                          member->name);
         step->action = actions[i].action;
         step->text = actions[i].text ? actions[i].text : read_markdown(loader, member);
@@ -195,13 +195,13 @@ static void add_step(struct loader *loader, const struct node *node, const struc
     *posts += step->action == STEP_POST;
     step->thread = (written->thread ? (size_t)written->thread : *posts) - 1;
     if (test->steps.count == 1 && !*posts)
-        loader_error(loader, node->place, "a test starts with post or post_file");
+        LOADER_ERROR(loader, node->place, "a test starts with post or post_file");
     else if (step->action == STEP_WAIT && !node_member(node, "after"))
-        loader_error(
+        LOADER_ERROR(
             loader, node->place,
             "this step does nothing; give it post, comment, edit, label, unlabel, close, reopen or after");
     else if ((size_t)written->thread > *posts)
-        loader_error(loader, node_place_of(node, "thread"), "the test has made only %zu so far", *posts);
+        LOADER_ERROR(loader, node_place_of(node, "thread"), "the test has made only %zu so far", *posts);
     if (written->expect)
         values_read_group(loader, expect_table, written->expect, step);
 }
@@ -238,7 +238,7 @@ static void add_test(struct loader *loader, const struct node *node, struct rule
     ARRAY_EACH (step, &test->steps)
         expectations += step->expectations.count;
     if (!expectations && loader->problems.count == problems)
-        loader_error(loader, node->place,
+        LOADER_ERROR(loader, node->place,
                      "the test \"%s\" expects nothing, so it can't fail; for no reaction, write "
                      "expect = { nothing = true; }",
                      test->name);

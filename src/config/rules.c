@@ -26,7 +26,7 @@ const char *rules_check_severity(struct loader *loader, const struct node *node)
     const char *const word = text_lower(loader->arena, text_trim(loader->scratch, node->text));
     const struct texts usual = texts_of_names(severity_names);
     if (!texts_has(&usual, word) && texts_nearest(&usual, word))
-        loader_warn(loader, node->place, "\"%s\" is not one of the four severities%s", word,
+        LOADER_WARN(loader, node->place, "\"%s\" is not one of the four severities%s", word,
                     loader_suggest(loader, &usual, word));
     return word;
 }
@@ -54,7 +54,7 @@ static void read_field_test(struct loader *loader, const struct setting *setting
         return;
     const struct node *const matches = node_member(group, "matches");
     if (!matches == !node_member(group, "is"))
-        loader_error(loader, group->place, "each test in %s takes either \"is\" or \"matches\"", group->name);
+        LOADER_ERROR(loader, group->place, "each test in %s takes either \"is\" or \"matches\"", group->name);
     criterion->path = text_trim(loader->arena, test.path);
     criterion->words = matches ? test.matches : test.is;
     compile_patterns(loader, matches, criterion);
@@ -92,7 +92,7 @@ const char *rules_check_template(struct loader *loader, const struct node *node)
                                    : texts_has(&fields, *name)
                                        ? text_format(loader->scratch, "; write {{%s.NAME}}", *name)
                                        : loader_suggest(loader, &fields, *name);
-        loader_error(loader, node->place, "%s: {{%s}} is no field%s", node->name, *name, advice);
+        LOADER_ERROR(loader, node->place, "%s: {{%s}} is no field%s", node->name, *name, advice);
     }
     return node->text;
 }
@@ -114,7 +114,7 @@ static void claim_name(struct loader *loader, const struct rule *rule, const str
     const char *const key = text_lower(loader->scratch, rule->name);
     const char *const first = map_get(&loader->rule_places, key);
     if (first)
-        loader_error(loader, node_place_of(group, "name"), "a rule named \"%s\" is already at %s", rule->name,
+        LOADER_ERROR(loader, node_place_of(group, "name"), "a rule named \"%s\" is already at %s", rule->name,
                      first);
     else
         map_put(loader->scratch, &loader->rule_places, key, rule->place);
@@ -130,28 +130,28 @@ static void refuse_gap(struct loader *loader, struct place place, const struct t
                   gap->path)
             : text_format(loader->scratch, "%s = \"PATTERN\"", field_names[gap->field]);
     if (gap->of_block)
-        loader_error(
+        LOADER_ERROR(
             loader, place,
             "reply: {{%s}} would be empty for a stranger, whose block is never read; take it out, or "
             "add type = [\"report\", \"handoff\"] to match, which leaves strangers out",
             gap->name);
     else
-        loader_error(loader, place,
+        LOADER_ERROR(loader, place,
                      "reply: {{%s}} would be empty for a stranger, whose text is repeated only as far as the "
                      "rule tests it; add to match: %s",
                      gap->name, test);
 }
 
-static void read_rule(struct loader *loader, const struct setting *table, const struct node *group,
-                      struct rule *rule)
+static void read_rule(struct loader *loader, const struct setting *table, const struct node *group)
 {
+    struct rule *const rule = ARRAY_ADD(loader->arena, &loader->config->policy.rules);
     rule->place = text_format(loader->arena, "%s:%d", group->place.file, group->place.line);
     values_read_group(loader, table, group, rule);
     if (rule->name)
         claim_name(loader, rule, group);
     ARRAY_EACH (label, &rule->remove_labels)
         if (texts_has(&rule->labels, *label))
-            loader_error(loader, node_place_of(group, "remove_labels"),
+            LOADER_ERROR(loader, node_place_of(group, "remove_labels"),
                          "the rule both adds and removes \"%s\"", *label);
     rule_complete(loader->arena, rule);
     const struct template_gaps gaps = template_gaps(loader->scratch, rule);
@@ -164,7 +164,7 @@ void rules_read(struct loader *loader, const struct setting *setting, const stru
 {
     const struct nodes groups = node_items(node);
     ARRAY_EACH (group, &groups)
-        read_rule(loader, setting->members, group, ARRAY_ADD(loader->arena, &loader->config->policy.rules));
+        read_rule(loader, setting->members, group);
 }
 
 void rules_read_alone(struct loader *loader, const struct node *member, const char *file_kind)
@@ -172,7 +172,7 @@ void rules_read_alone(struct loader *loader, const struct node *member, const ch
     if (text_equal(member->name, "rules"))
         rules_read(loader, settings_find(loader->top_level, "rules"), member, NULL);
     else
-        loader_error(loader, member->place, "%s holds only rules = ( ... ), not \"%s\"", file_kind,
+        LOADER_ERROR(loader, member->place, "%s holds only rules = ( ... ), not \"%s\"", file_kind,
                      member->name);
 }
 
@@ -200,9 +200,9 @@ static void read_matching_files(struct loader *loader, const struct node *item, 
     if (failure == GLOB_NOMATCH && !strpbrk(item->text, "*?["))
         read_file(loader, loader_path(loader, loader->config->path, item->text), item->place);
     else if (failure == GLOB_NOMATCH)
-        loader_warn(loader, item->place, "no file fits \"%s\"", item->text);
+        LOADER_WARN(loader, item->place, "no file fits \"%s\"", item->text);
     else if (failure)
-        loader_error(loader, item->place, "cannot read the folder of \"%s\"", item->text);
+        LOADER_ERROR(loader, item->place, "cannot read the folder of \"%s\"", item->text);
     /* Wildcards may overlap, or take in the main file. */
     for (size_t i = 0; !failure && i < found.gl_pathc; i++)
         if (!map_get(&loader->files, found.gl_pathv[i]))

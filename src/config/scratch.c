@@ -143,13 +143,13 @@ const struct policy *scratch_read(struct arena *arena, const struct config *conf
     if (root) {
         ARRAY_EACH (member, &root->children)
             if (member->children.count > config->policy.rules.count + MOST_ADDED_RULES)
-                loader_error(&loader, member->place,
+                LOADER_ERROR(&loader, member->place,
                              "a scratch copy holds at most %d rules more than the configuration",
                              MOST_ADDED_RULES);
             else
                 rules_read_alone(&loader, member, "a scratch copy");
         if (!root->children.count)
-            loader_error(&loader, root->place, "there is no rules = ( ... )");
+            LOADER_ERROR(&loader, root->place, "there is no rules = ( ... )");
     }
     if (!loader_report(&loader, arena, problems))
         return NULL;

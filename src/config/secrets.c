@@ -17,7 +17,7 @@ enum {
 
 void secrets_refuse_inline(struct loader *loader, const struct setting *setting, const struct node *node)
 {
-    loader_error(loader, node->place,
+    LOADER_ERROR(loader, node->place,
                  "a secret must not stand in the config; name a file that holds it in %s_file, or a variable "
                  "in %s_env",
                  setting->name, setting->name);
@@ -84,7 +84,7 @@ static const char *fetch(struct loader *loader, const struct setting *setting, c
     if (!secret && !is_file)
         error_set(&error, "the variable %s is not set", item->text);
     if (!secret) {
-        loader_error(loader, item->place, "%s: %s", item->name, error.message);
+        LOADER_ERROR(loader, item->place, "%s: %s", item->name, error.message);
         return NULL;
     }
     for (size_t length = strlen(secret); length && strchr("\r\n", secret[length - 1]);)
@@ -115,7 +115,7 @@ void secrets_read(struct loader *loader, const struct setting *setting, const st
     const struct nodes items = node_items(source);
     struct texts secrets = {0};
     if (file && variable) {
-        loader_error(loader, variable->place, "%s and %s are both set; keep one", file->name, variable->name);
+        LOADER_ERROR(loader, variable->place, "%s and %s are both set; keep one", file->name, variable->name);
     } else if (source && (!items.count || (setting->type == SETTING_SECRET && items.count > 1))) {
         node_error(loader, source, "must name %s", items.count ? "only one source" : "a source");
     } else if (source) {
@@ -130,7 +130,7 @@ void secrets_read(struct loader *loader, const struct setting *setting, const st
     } else if (setting->required && !is_needed) {
         texts_add(loader->arena, &secrets, random_secret(loader));
     } else if (setting->required && !node_member(group, setting->name)) {
-        loader_error(loader, group->place, "%s_file or %s_env is required in %s", setting->name,
+        LOADER_ERROR(loader, group->place, "%s_file or %s_env is required in %s", setting->name,
                      setting->name, group->name);
     }
 
@@ -146,7 +146,7 @@ const char *secrets_check_plain(struct loader *loader, const struct node *node)
     if (strpbrk(node->text, "\r\n"))
         return node_error(loader, node, "holds more than one line; give each secret a file of its own");
     if (PATTERN_FITS(&wrapped, node->text))
-        loader_warn(loader, node->place,
+        LOADER_WARN(loader, node->place,
                     "%s has spaces or quotes around it, which count as part of the secret", node->name);
     return node->text;
 }

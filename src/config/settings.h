@@ -64,8 +64,10 @@ struct log_config {
 
 struct config {
     const char *path;
-    const char *version;       /* a short hash of the files' text, secrets aside */
-    int64_t serial;            /* differs for each load */
+    const char *version; /* a short hash of the files' text, secrets aside */
+    int64_t serial;      /* differs for each load */
+    struct arena *arena; /* holds all of it, and is freed with the last reference */
+    _Atomic size_t references;
     struct origin origin;      /* every file that was read, secrets too, and the wildcards of rules_files */
     struct texts agent_places; /* "FILE:LINE" for each agent */
     struct policy policy;      /* push secrets are as written; push_secret_key gives their bytes */

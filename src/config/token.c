@@ -54,7 +54,7 @@ static bool skip_space(struct token_reader *reader)
 
 static struct token broken(struct token_reader *reader, const char *cause)
 {
-    loader_error(reader->loader, reader->place, "%s", cause);
+    LOADER_ERROR(reader->loader, reader->place, "%s", cause);
     return (struct token){TOKEN_BROKEN, "", reader->place};
 }
 
@@ -66,7 +66,7 @@ static struct token take_string(struct token_reader *reader, const char *at, con
     buffer_add(&out, "\"");
     for (; at < end; at++) {
         if (*at == '\\' && at[1] == 'x' && isxdigit((unsigned char)at[2]))
-            loader_error(
+            LOADER_ERROR(
                 reader->loader, reader->place,
                 "\\x with digits is ambiguous; type the character itself, or write \\\\x in a pattern");
         if (*at == '\\' && at + 1 < end && strchr("\"\\nrtf", at[1]))

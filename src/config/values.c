@@ -172,7 +172,7 @@ static void read_default(struct loader *loader, const struct setting *setting, c
     struct node implied = {
         .type = NODE_STRING, .name = setting->name, .place = group->place, .text = setting->fallback};
     if (setting->required) {
-        loader_error(loader, group->place, "%s is required in %s", setting->name, group->name);
+        LOADER_ERROR(loader, group->place, "%s is required in %s", setting->name, group->name);
     } else if (setting->type == SETTING_GROUP && !setting->all_or_nothing) {
         implied.type = NODE_GROUP;
         read_value(loader, setting, &implied, value);
@@ -234,7 +234,7 @@ static void refuse_key(struct loader *loader, const struct setting *table, const
             secrets_refuse_inline(loader, row, member);
             return;
         }
-    loader_error(loader, member->place, "unknown setting \"%s\" in %s%s", member->name, group->name,
+    LOADER_ERROR(loader, member->place, "unknown setting \"%s\" in %s%s", member->name, group->name,
                  advise(loader, table, member->name));
 }
 

@@ -19,21 +19,16 @@ static const char *kind_of(const char *placeholder)
     return text_contains(placeholder, "DIR") || text_contains(placeholder, "FOLDER") ? "directory" : "none";
 }
 
-static void print_option(const struct command_option *option)
-{
-    const char *const kind = option->value ? kind_of(option->value) : "flag";
-    printf(" [--%s]=%s", option->name, kind);
-    if (option->letter)
-        printf(" [-%c]=%s", option->letter, kind);
-}
-
 static void print_case(struct arena *arena, const struct command *command)
 {
     const char *const usage = text_or(command->usage, "");
     printf("    %s)\n        options=(", command->name);
-    for (const struct command_option *option = command->options; option->name; option++)
-        print_option(option);
-    print_option(&help_option);
+    for (const struct command_option *option = command->options; option->name; option++) {
+        const char *const kind = option->value ? kind_of(option->value) : "flag";
+        printf(" [--%s]=%s", option->name, kind);
+        if (option->letter)
+            printf(" [-%c]=%s", option->letter, kind);
+    }
     printf(" )\n        operands=%s verbs='", kind_of(usage));
     const struct texts words = texts_split(arena, usage, " ");
     ARRAY_EACH (word, &words) {

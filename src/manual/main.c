@@ -42,7 +42,8 @@ static void print_command(struct arena *arena, const struct command *command)
     printf(".SS %s [OPTION...] %s\n", name, roff_text(arena, text_or(command->usage, "")));
     printf("%s\n.PP\n%s\n", roff_text(arena, command->summary), roff_text(arena, command->description));
     for (const struct command_option *option = command->options; option->name; option++)
-        print_option(arena, option);
+        if (!text_equal(option->name, "help"))
+            print_option(arena, option);
     for (const struct example *example = command->examples; example->arguments; example++)
         printf(".PP\n.nf\n# %s\n\\fB%s %s\\fR\n.fi\n", roff_text(arena, example->purpose), name,
                roff_text(arena, example->arguments));
@@ -54,7 +55,7 @@ static void print_program(struct arena *arena)
     for (const char *const *form = help_forms; *form; form++)
         printf("\\fB%s\\fR %s\n", roff_text(arena, PACKAGE_NAME), roff_text(arena, *form));
     printf(".fi\n.SH DESCRIPTION\n%s\n.PP\nEvery command takes:\n", roff_text(arena, help_purpose));
-    print_option(arena, &help_option);
+    print_option(arena, &(const struct command_option)OPTION_HELP);
     for (const struct command_group *group = command_groups; group->title; group++) {
         fputs(roff_page(arena, text_format(arena, "# Commands: %s", group->title), NULL), stdout);
         for (const struct command *const *command = group->commands; *command; command++)

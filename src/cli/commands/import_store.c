@@ -24,27 +24,16 @@ static void show_progress(void *context, int64_t rows_done, int64_t rows)
         fprintf(stderr, "%s\n", line);
 }
 
-static void print_as_json(const struct call *call, const struct import *import)
-{
-    json_object *const report = json_new_object(call->arena);
-    json_put_string(report, "file", call->operands.items[0]);
-    json_put_number(report, "rows", import->rows);
-    json_object *const tables = json_put_object(report, "tables");
-    ARRAY_EACH (table, &import->tables)
-        json_put_number(tables, table->name, table->rows);
-    print_json(report);
-}
-
-static void print_as_text(const struct call *call, const struct import *import)
+static void print_report(const struct call *call, json_object *report)
 {
     struct table table = {.arena = call->arena};
     TABLE_ROW(&table, "TABLE", "ROWS");
-    ARRAY_EACH (imported, &import->tables)
-        TABLE_ROW(&table, imported->name, text_number(call->arena, imported->rows));
+    json_object_object_foreach (json_at(report, "tables"), name, rows)
+        TABLE_ROW(&table, name, json_object_get_string(rows));
     table_print(&table);
     putchar('\n');
-    print_line("Imported %" PRId64 " rows from %s. Start the replicas, and serve that file no more.",
-               import->rows, call->operands.items[0]);
+    print_template(report,
+                   "Imported {rows} rows from {file}. Start the replicas, and serve that file no more.");
 }
 
 static enum status run(const struct call *call)
@@ -64,8 +53,13 @@ static enum status run(const struct call *call)
     print_progress("");
     if (!imported)
         return print_failure("%s", error.message);
-    (call_option(call, "json") ? print_as_json : print_as_text)(call, &import);
-    return STATUS_OK;
+    json_object *const report = json_new_object(call->arena);
+    json_put_string(report, "file", path);
+    json_put_number(report, "rows", import.rows);
+    json_object *const tables = json_put_object(report, "tables");
+    ARRAY_EACH (table, &import.tables)
+        json_put_number(tables, table->name, table->rows);
+    return call_print(call, report, print_report);
 }
 
 const struct command import_store_command = {

@@ -25,8 +25,8 @@ static void print_list(const struct call *call, json_object *page)
             continue;
         texts_add(call->arena, &advice, both);
         putchar('\n');
-        print_line("Cause: %s", text_or(json_string_at(item.value, "cause"), "unknown"));
-        print_line("Fix:   %s", json_string_at(item.value, "fix"));
+        print_template(item.value, "Cause: {cause|unknown}");
+        print_template(item.value, "Fix:   {fix}");
     }
 }
 
@@ -40,9 +40,9 @@ static void print_one(const struct call *call, json_object *effect)
     transcript_print_quoted(text_or(json_string_at(effect, "text"), ""), false);
 }
 
-static void print_counts(const struct call *call, json_object *counts)
+static void print_counts(const struct call *call UNUSED, json_object *counts)
 {
-    print_line("%s", format_json(call->arena, counts, "{retried} retried, {dropped} dropped."));
+    print_template(counts, "{retried} retried, {dropped} dropped.");
 }
 
 static enum status act_on_parked(const struct call *call, const char *verb)

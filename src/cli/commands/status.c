@@ -78,24 +78,20 @@ static void print_rules(struct arena *arena, json_object *rules, bool all)
                    count);
 }
 
-static void say(struct arena *arena, json_object *object, const char *template)
-{
-    print_line("%s", format_json(arena, object, template));
-}
-
 static void print_router(struct arena *arena, json_object *status)
 {
     putchar('\n');
-    say(arena, json_at(status, "journal"),
+    print_template(
+        json_at(status, "journal"),
         "Events:  {undecided|?} undecided, {parked|?} parked; last received: {@last_event_at|never}");
-    say(arena, json_at(status, "outbox"), "Effects: {pending|?} pending, {parked|?} parked");
+    print_template(json_at(status, "outbox"), "Effects: {pending|?} pending, {parked|?} parked");
     if (json_at(status, "recovery"))
-        say(arena, json_at(status, "recovery"),
-            "Missed:  {wanted|?} wanted, {lost|?} lost; last sweep: {@last_sweep_at|never}<; failed since: "
-            "{cause}>");
+        print_template(json_at(status, "recovery"),
+                       "Missed:  {wanted|?} wanted, {lost|?} lost; last sweep: {@last_sweep_at|never}"
+                       "<; failed since: {cause}>");
     const bool is_shared = text_equal(json_string_at(status, "store.engine"), "postgresql");
-    say(arena, status,
-        is_shared ? "Store:   PostgreSQL; live replicas: {store.replicas|?}" : "Store:   SQLite");
+    print_template(status,
+                   is_shared ? "Store:   PostgreSQL; live replicas: {store.replicas|?}" : "Store:   SQLite");
     print_line("Router:  %s, up %s%s",
                format_json(arena, status, "version {version|?}, configuration {config.version|?}"),
                duration_format(arena, json_number_at(status, "uptime_seconds") * SECOND),

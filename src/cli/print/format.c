@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "cli/command.h"
 
 static const char *relative_time(struct arena *arena, const char *text)
 {
@@ -51,4 +52,10 @@ const char *format_json(struct arena *arena, json_object *value, const char *tem
         }
     }
     return text_slice(arena, buffer_text(&text), text.length);
+}
+
+void print_template(json_object *value, const char *template)
+{
+    SCOPED_ARENA(arena);
+    print_line("%s", format_json(arena, value, template));
 }

@@ -13,5 +13,7 @@
  * The template must be our own text, never a user's.
  */
 const char *format_json(struct arena *arena, json_object *value, const char *template);
+/* Prints that as one line. */
+void print_template(json_object *value, const char *template);
 /* What {path} stands for, or NULL if it is missing. */
 const char *format_value(struct arena *arena, json_object *object, const char *path);
