@@ -2,7 +2,7 @@
 
 #include "outbox/send_notice.h"
 
-static void written(UNUSED struct thread_write *write, void *batch)
+static void written(void *batch)
 {
     send_batch_return(batch);
 }

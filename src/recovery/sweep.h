@@ -11,14 +11,12 @@
 
 struct sweeper;
 
-/* Call it on the loop's thread, before the writer starts. github may be NULL, and is not used once the
- * workers stop. */
+/* On the loop's thread, before the writer starts. github may be NULL, and is unused after a stop. */
 struct sweeper *sweep_start(struct arena *arena, struct event_base *loop, struct workers *workers,
                             const struct live_config *live, struct github *github);
 /* After a reload: starts or stops sweeping as the credentials allow, and heeds a new recovery.every. */
 void sweep_follow_config(struct sweeper *sweeper);
 /* The callback of the transaction that finds the store back: what got 503 meanwhile is fetched at once. */
 task_done sweep_follow_outage;
-/* On the writer's thread: whether an answer that was missed before this start may still be on its way to a
- * decision. */
+/* On the writer's thread: whether an answer that was missed before this start may still be undecided. */
 bool sweep_holds_deadlines(struct sweeper *sweeper, struct db *db);

@@ -1,14 +1,12 @@
 #include "github/client/budgets.h"
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "github/client/state.h"
 
 static bool read_header(const struct http_response *response, const char *name, int64_t *number)
 {
-    const char *const text = http_response_header(response, name);
-    return text && text_to_number(text, number) && *number >= 0 && *number < UNLIMITED / SECOND / 2;
+    return text_to_number(http_response_header(response, name), number) && *number >= 0 &&
+           *number < UNLIMITED / SECOND / 2;
 }
 
 static struct budget *budget_of(struct github *github, const char *owner, bool is_graphql)
@@ -32,11 +30,8 @@ void budgets_note(struct github *github, const struct github_place *place, bool 
         !read_header(response, "x-ratelimit-limit", &limit) ||
         !read_header(response, "x-ratelimit-reset", &reset))
         return;
-    const char *const owner =
-        is_personal
-            ? NULL
-            : text_lower(arena, text_slice(arena, place->repository, strcspn(place->repository, "/")));
-    struct budget *const budget = budget_of(github, owner, is_graphql);
+    const char *const owner = is_personal ? NULL : texts_split(arena, place->repository, "/").items[0];
+    struct budget *const budget = budget_of(github, text_lower(arena, owner), is_graphql);
     budget->remaining = remaining;
     budget->limit = limit;
     budget->resets_at = reset * SECOND - github->channel.skew;

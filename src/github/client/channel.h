@@ -1,11 +1,9 @@
-/*
- * Single requests to GitHub, and timers. It knows all that is pending, so closing can end it. No callback
- * comes from inside the call that asked for it. Internal to this layer.
- */
+/* Single requests to GitHub, and timers. Closing ends all that is pending. Internal to this layer. */
 #pragma once
 
 #include "github/client/stall_probe.h"
 #include "github/client/types.h"
+#include "net/alarm.h"
 
 struct channel {
     struct event_base *base;
@@ -23,18 +21,29 @@ struct channel {
     } jwt;
 };
 
-/* Its strings must last until the callback. */
+/* It, and all that it points to, must last until the callback, which may free it or send it again. */
 struct channel_request {
+    struct arena *arena;
     const char *method;
     const char *path; /* as github_rest takes it; NULL for GraphQL */
     const char *body; /* JSON, or NULL */
     bool changes;     /* repeating it could do harm */
+    github_callback *callback;
+    void *context;
+
+    /* The rest is private. */
+    struct channel *channel;
+    struct watched_request watched;
+    int64_t signed_at; /* of its JWT, on the first attempt only */
+    int64_t began;     /* by the steady clock */
 };
 
-/* With a NULL token it is sent as the App itself, with a JWT that follows GitHub's clock. */
-void channel_send(struct channel *channel, const struct channel_request *request, const char *token,
-                  github_callback *callback, void *context);
-void channel_later(struct channel *channel, int64_t delay, void (*callback)(void *context), void *context);
+/*
+ * With a NULL token it is sent as the App itself, with a JWT that follows GitHub's clock. A request that
+ * cannot be sent is called back at once.
+ */
+void channel_send(struct channel *channel, struct channel_request *request, const char *token);
+void channel_later(struct channel *channel, int64_t delay, alarm_callback *callback, void *context);
 /* Calls back all that is pending, and whatever those callbacks ask for. */
 void channel_close(struct channel *channel);
 

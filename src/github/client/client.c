@@ -21,7 +21,6 @@ enum {
 };
 
 struct call {
-    struct arena *arena;
     struct github *github;
     const struct github_place *place;
     struct channel_request request;
@@ -49,6 +48,7 @@ static void on_identified(const struct github_reply *reply, void *context)
 {
     struct github *const github = context;
     const bool outdated = github->identity.asked_in != github->channel.generation;
+    github->identity.asked_in = 0;
     const char *const slug = json_string_at(reply->json, "slug");
     if (!outdated && !text_empty(slug))
         learn_login(github, slug);
@@ -64,10 +64,9 @@ static void on_identified(const struct github_reply *reply, void *context)
     waiters_wake(&github->identity.waiters, verdict);
 }
 
-static void await_identity(struct arena *arena, struct github *github, verdict_callback *callback,
-                           void *context)
+void github_identify(struct github *github)
 {
-    if (!waiters_join(arena, &github->identity.waiters, callback, context))
+    if (github->identity.login || github->identity.asked_in)
         return;
     github->identity.asked_in = github->channel.generation;
     if (github->channel.settings.token)
@@ -75,19 +74,6 @@ static void await_identity(struct arena *arena, struct github *github, verdict_c
                        on_identified, github);
     else
         github_rest(github, NULL, "GET", "/app", NULL, on_identified, github);
-}
-
-static void free_waiter(struct github_verdict verdict UNUSED, void *arena)
-{
-    arena_free(arena);
-}
-
-void github_identify(struct github *github)
-{
-    if (!github->identity.login) {
-        struct arena *const arena = arena_new();
-        await_identity(arena, github, free_waiter, arena);
-    }
 }
 
 void github_on_identity(struct github *github, github_identity_callback *callback, void *context)
@@ -103,11 +89,10 @@ const char *github_login(const struct github *github)
 
 static void advance(void *context);
 
-static void finish(const struct github_reply *reply, void *context)
+static void finish(const struct github_reply *reply, struct call *call)
 {
-    struct call *const call = context;
     call->callback(reply, call->context);
-    arena_free(call->arena);
+    arena_free(call->request.arena);
 }
 
 static void fail(struct call *call, enum github_kind kind, const char *cause)
@@ -134,12 +119,11 @@ static void on_reply(const struct github_reply *reply, void *context)
 {
     struct call *const call = context;
     const bool is_current = call->generation == call->github->channel.generation;
-    if (reply->response && is_current)
+    if (call->place && reply->response && is_current)
         budgets_note(call->github, call->place, !call->request.path, reply->response);
     if (call->minted_at && reply->response && reply->response->status == 401 && try_again(call))
         return;
-    /* A token keeps the permissions and repositories that it was minted with, even after an operator's fix.
-     */
+    /* A token keeps the permissions and repositories it was minted with, even after an operator's fix. */
     if (call->minted_at && clock_now() - call->minted_at > MINUTE &&
         (reply->verdict.kind == GITHUB_MISSING || text_contains(reply->verdict.cause, "not accessible by")))
         tokens_forget(&call->github->tokens, call->place, call->minted_at);
@@ -160,18 +144,6 @@ static void on_fetched(struct github_verdict verdict, void *context)
         advance(call);
 }
 
-static void send_as_installation(struct call *call)
-{
-    struct github *const github = call->github;
-    const struct token *const token = tokens_get(&github->tokens, call->place);
-    if (token) {
-        call->minted_at = token->minted_at;
-        channel_send(&github->channel, &call->request, token->text, on_reply, call);
-    } else if (!tokens_fetch(call->arena, &github->tokens, call->place, on_fetched, call)) {
-        fail(call, GITHUB_REFUSED, "no installation is known, and no repository as owner/name");
-    }
-}
-
 /* Sends the request, or fetches the next thing that it lacks and comes back. */
 static void advance(void *context)
 {
@@ -179,26 +151,35 @@ static void advance(void *context)
     struct github *const github = call->github;
     call->generation = github->channel.generation;
     call->minted_at = 0;
-    if (!call->place)
-        channel_send(&github->channel, &call->request, NULL, finish, call);
-    else if (call->request.changes && !github->identity.login)
-        await_identity(call->arena, github, on_fetched, call);
-    else if (github->channel.settings.token)
-        channel_send(&github->channel, &call->request, github->channel.settings.token, on_reply, call);
-    else
-        send_as_installation(call);
+    const struct token *token;
+    if (!call->place) {
+        channel_send(&github->channel, &call->request, NULL);
+    } else if (call->request.changes && !github->identity.login) {
+        waiters_join(call->request.arena, &github->identity.waiters, on_fetched, call);
+        github_identify(github);
+    } else if (github->channel.settings.token) {
+        channel_send(&github->channel, &call->request, github->channel.settings.token);
+    } else if ((token = tokens_get(&github->tokens, call->place))) {
+        call->minted_at = token->minted_at;
+        channel_send(&github->channel, &call->request, token->text);
+    } else if (!tokens_fetch(call->request.arena, &github->tokens, call->place, on_fetched, call)) {
+        fail(call, GITHUB_REFUSED, "no installation is known, and no repository as owner/name");
+    }
 }
 
-static void start(struct github *github, const struct github_place *place, struct channel_request request,
-                  json_object *body, github_callback *callback, void *context)
+static void start(struct github *github, const struct github_place *place, const char *method,
+                  const char *path, bool changes, json_object *body, github_callback *callback, void *context)
 {
     struct arena *const arena = arena_new();
     struct call *const call = ARENA_NEW(arena, struct call);
-    request.method = text_copy(arena, request.method);
-    request.path = text_copy(arena, request.path);
-    request.body = body ? json_print(arena, body) : NULL;
-    *call = (struct call){
-        .arena = arena, .github = github, .request = request, .callback = callback, .context = context};
+    *call = (struct call){.github = github, .callback = callback, .context = context};
+    call->request = (struct channel_request){arena,
+                                             text_copy(arena, method),
+                                             text_copy(arena, path),
+                                             body ? json_print(arena, body) : NULL,
+                                             changes,
+                                             on_reply,
+                                             .context = call};
     if (place) {
         struct github_place *const copy = ARENA_NEW(arena, struct github_place);
         *copy = (struct github_place){place->installation, text_copy(arena, place->repository)};
@@ -210,8 +191,7 @@ static void start(struct github *github, const struct github_place *place, struc
 static bool is_mutation(const char *query)
 {
     static struct fixed_pattern keyword = {.source = "(?m)^\\h*mutation\\b"};
-    struct span span;
-    return pattern_find(pattern_fixed(&keyword), query, strlen(query), 0, &span, 1) != PATTERN_ABSENT;
+    return pattern_find(pattern_fixed(&keyword), query, strlen(query), 0, NULL, 0) != PATTERN_ABSENT;
 }
 
 json_object *github_variables(struct arena *arena, const char *repository)
@@ -230,16 +210,13 @@ void github_graphql(struct github *github, const struct github_place *place, con
     json_object *const body = json_new_object(arena);
     json_put_string(body, "query", query);
     json_put(body, "variables", variables);
-    start(github, place, (struct channel_request){.method = "POST", .changes = is_mutation(query)}, body,
-          callback, context);
+    start(github, place, "POST", NULL, is_mutation(query), body, callback, context);
 }
 
 void github_rest(struct github *github, const struct github_place *place, const char *method,
                  const char *path, json_object *body, github_callback *callback, void *context)
 {
-    const struct channel_request request = {
-        .method = method, .path = path, .changes = !text_equal(method, "GET")};
-    start(github, place, request, body, callback, context);
+    start(github, place, method, path, !text_equal(method, "GET"), body, callback, context);
 }
 
 static bool same_credentials(const struct github_config *a, const struct github_config *b)
@@ -271,8 +248,8 @@ struct github *github_new(struct event_base *base, struct http_client *http,
 {
     struct arena *const arena = arena_new();
     struct github *const github = ARENA_NEW(arena, struct github);
-    *github = (struct github){
-        .arena = arena, .channel = {.base = base}, .tokens = {.arena = arena, .channel = &github->channel}};
+    *github = (struct github){.arena = arena, .channel = {.base = base, .generation = 1}};
+    github->tokens = (struct tokens){.arena = arena, .channel = &github->channel};
     stall_probe_open(&github->channel.stall_probe, arena, base, http);
     github_configure(github, settings);
     for (enum github_kind kind = 0; github_kind_names[kind]; kind++)

@@ -12,25 +12,19 @@
 #define BACKDATING MINUTE
 #define LIFETIME (9 * MINUTE)
 
-static void release_key(void *rsa)
-{
-    EVP_PKEY_free(rsa);
-}
-
-EVP_PKEY *jwt_key_load(struct arena *arena, const char *pem, struct error *error)
+/* NULL unless it is an RSA key. */
+static EVP_PKEY *read_key(const char *pem)
 {
     /* With no passphrase at all, OpenSSL would ask for one on the terminal. */
     char passphrase[] = "";
     BIO *const source = memory_checked(BIO_new_mem_buf(text_or(pem, ""), -1));
     EVP_PKEY *const key = PEM_read_bio_PrivateKey(source, NULL, NULL, passphrase);
-    arena_defer(arena, release_key, key);
     BIO_free(source);
     ERR_clear_error();
-    if (!key || !EVP_PKEY_is_a(key, "RSA"))
-        return FAIL_NULL(
-            error,
-            "the App's private key is not an unencrypted RSA key in PEM; use the file that GitHub gave");
-    return key;
+    if (key && EVP_PKEY_is_a(key, "RSA"))
+        return key;
+    EVP_PKEY_free(key);
+    return NULL;
 }
 
 static const char *base64url(struct arena *arena, const void *bytes, size_t length)
@@ -54,8 +48,14 @@ static const char *unsigned_token(struct arena *arena, const char *issuer, int64
                        base64url(arena, printed, strlen(printed)));
 }
 
-const char *jwt_sign(struct arena *arena, EVP_PKEY *key, const char *issuer, int64_t now, struct error *error)
+const char *jwt_sign(struct arena *arena, const char *pem, const char *issuer, int64_t now,
+                     struct error *error)
 {
+    EVP_PKEY *const key = read_key(pem);
+    if (!key)
+        return FAIL_NULL(
+            error,
+            "the App's private key is not an unencrypted RSA key in PEM; use the file that GitHub gave");
     const char *const text = unsigned_token(arena, issuer, now);
     size_t length = (size_t)EVP_PKEY_get_size(key);
     unsigned char *const signature = arena_alloc(arena, length);
@@ -64,6 +64,7 @@ const char *jwt_sign(struct arena *arena, EVP_PKEY *key, const char *issuer, int
         EVP_DigestSignInit(signer, NULL, EVP_sha256(), NULL, key) == 1 &&
         EVP_DigestSign(signer, signature, &length, (const unsigned char *)text, strlen(text)) == 1;
     EVP_MD_CTX_free(signer);
+    EVP_PKEY_free(key);
     ERR_clear_error();
     if (!is_signed)
         return FAIL_NULL(error, "OpenSSL cannot sign with the App's private key; make a new one at GitHub");

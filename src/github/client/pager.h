@@ -2,7 +2,6 @@
 #pragma once
 
 #include "github/client/client.h"
-#include "github/client/waiters.h"
 
 enum page_result {
     PAGE_WANTS_MORE,

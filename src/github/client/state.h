@@ -13,7 +13,7 @@ struct github {
     struct identity {
         const char *login;
         struct waiters waiters;
-        int64_t asked_in; /* a generation */
+        int64_t asked_in; /* a generation; 0 unless a request for it is under way */
         github_identity_callback *callback;
         void *context;
     } identity;

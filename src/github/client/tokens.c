@@ -149,13 +149,16 @@ bool tokens_fetch(struct arena *arena, struct tokens *tokens, const struct githu
     clear(entry);
     entry->arena = arena_new();
     entry->generation = tokens->channel->generation;
-    struct channel_request request = {.method = installation ? "POST" : "GET",
-                                      .body = installation ? "{}" : NULL};
     const struct texts parts = texts_split(arena, entry->key, "/");
-    request.path = installation
-                       ? text_format(entry->arena, "/app/installations/%s/access_tokens", entry->key)
-                       : text_format(entry->arena, "/repos/%s/%s/installation",
-                                     http_escape(arena, parts.items[0]), http_escape(arena, parts.items[1]));
-    channel_send(tokens->channel, &request, NULL, installation ? on_minted : on_looked_up, entry);
+    struct channel_request *const request = ARENA_NEW(entry->arena, struct channel_request);
+    const char *const path =
+        installation ? text_format(entry->arena, "/app/installations/%s/access_tokens", entry->key)
+                     : text_format(entry->arena, "/repos/%s/%s/installation",
+                                   http_escape(arena, parts.items[0]), http_escape(arena, parts.items[1]));
+    *request = installation
+                   ? (struct channel_request){entry->arena, "POST", path, "{}", .callback = on_minted}
+                   : (struct channel_request){entry->arena, "GET", path, .callback = on_looked_up};
+    request->context = entry;
+    channel_send(tokens->channel, request, NULL);
     return true;
 }

@@ -20,7 +20,8 @@ struct token {
 const struct token *tokens_get(struct tokens *tokens, const struct github_place *place);
 /*
  * Takes one step towards the place's token, shared with all who need the same; after GITHUB_DONE, try
- * tokens_get again. The arena is the caller's. False if the place names nothing that could be asked for.
+ * tokens_get again. The arena is the caller's. The callback may come at once. False if the place names
+ * nothing that could be asked for.
  */
 bool tokens_fetch(struct arena *arena, struct tokens *tokens, const struct github_place *place,
                   verdict_callback *callback, void *context);

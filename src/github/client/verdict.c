@@ -123,18 +123,13 @@ static struct github_verdict verdict_of_error(struct arena *arena, const struct 
     return judged(answer, GITHUB_UNKNOWN, said);
 }
 
-static struct github_verdict verdict_of_endpoint(struct arena *arena, const struct github_answer *answer)
+struct github_verdict verdict_of_graphql(struct arena *arena, const struct github_answer *answer)
 {
     /* These mean that our URL is wrong, so the work waits rather than being given up. */
     if (answer->status / 100 == 3 || answer->status == 404 || answer->status == 405)
         return judged(answer, GITHUB_WAIT,
                       text_format(arena, "%s; check github.api_url", status_in_words(arena, answer)));
-    return verdict_of_rest(arena, answer);
-}
-
-struct github_verdict verdict_of_graphql(struct arena *arena, const struct github_answer *answer)
-{
-    struct github_verdict verdict = verdict_of_endpoint(arena, answer);
+    struct github_verdict verdict = verdict_of_rest(arena, answer);
     if (verdict.kind != GITHUB_DONE)
         return verdict;
     JSON_EACH (error, json_at(answer->json, "errors"))

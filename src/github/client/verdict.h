@@ -22,6 +22,9 @@ struct github_verdict {
     int64_t wait;
 };
 
+/* The verdict's cause lives until the callback returns. */
+typedef void verdict_callback(struct github_verdict verdict, void *context);
+
 /* All that a verdict depends on. What the answer lacks is NULL. */
 struct github_answer {
     int status;

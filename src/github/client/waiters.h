@@ -3,9 +3,6 @@
 
 #include "github/client/verdict.h"
 
-/* The verdict's cause lives until the callback returns. */
-typedef void verdict_callback(struct github_verdict verdict, void *context);
-
 struct waiters {
     struct waiter *first, *last;
 };

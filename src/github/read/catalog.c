@@ -29,10 +29,8 @@ struct listing {
     int64_t generation, time, serial;
     const char *repository_id;
     json_object *categories;
-    struct section {
-        ARRAY(struct entry) entries;
-        bool is_valid;
-    } sections[2];
+    ARRAY(struct entry) entries[2]; /* by section */
+    bool is_valid[2];
     ARRAY(struct absence) absences;
 };
 
@@ -74,7 +72,7 @@ const char *catalog_repository_id(const struct catalog *catalog)
 
 const char *catalog_id(const struct catalog *catalog, enum catalog_section section, const char *name)
 {
-    ARRAY_EACH (entry, &catalog->current.sections[section].entries)
+    ARRAY_EACH (entry, &catalog->current.entries[section])
         if (text_equal_nocase(entry->name, name))
             return entry->id;
     return NULL;
@@ -108,8 +106,7 @@ static struct absence *record_absence(struct catalog *catalog, const char *name)
 static bool is_fresh(const struct catalog *catalog, enum catalog_section section)
 {
     const struct listing *const listing = &catalog->current;
-    return listing->sections[section].is_valid &&
-           listing->generation == catalog->github->channel.generation &&
+    return listing->is_valid[section] && listing->generation == catalog->github->channel.generation &&
            clock_now() - listing->time < MAX_AGE;
 }
 
@@ -124,17 +121,18 @@ bool catalog_covers(const struct catalog *catalog, enum catalog_section section,
            (catalog_id(catalog, section, name) || (section == CATALOG_LABELS && find_absence(catalog, name)));
 }
 
-void catalog_note_absence(struct catalog *catalog, enum catalog_section section, const char *name)
+/* Not for categories: a missing one parks the move, and a retry must see the one that was then created. */
+void catalog_note_absences(struct catalog *catalog, const struct texts *labels)
 {
-    /* A missing category parks the move, and a retry must see the one that was then created. */
-    if (section == CATALOG_LABELS && !catalog_id(catalog, section, name))
-        record_absence(catalog, name);
+    ARRAY_EACH (name, labels)
+        if (!catalog_id(catalog, CATALOG_LABELS, *name))
+            record_absence(catalog, *name);
 }
 
 void catalog_doubt(struct catalog *catalog)
 {
-    catalog->current.sections[CATALOG_LABELS].is_valid = false;
-    catalog->current.sections[CATALOG_CATEGORIES].is_valid = false;
+    catalog->current.is_valid[CATALOG_LABELS] = false;
+    catalog->current.is_valid[CATALOG_CATEGORIES] = false;
 }
 
 bool catalog_note_taken(struct catalog *catalog, const char *name)
@@ -152,7 +150,7 @@ bool catalog_note_taken(struct catalog *catalog, const char *name)
 static void add_entry(struct listing *listing, enum catalog_section section, const char *name, const char *id)
 {
     if (name && id)
-        *ARRAY_ADD(listing->arena, &listing->sections[section].entries) =
+        *ARRAY_ADD(listing->arena, &listing->entries[section]) =
             (struct entry){text_copy(listing->arena, name), text_copy(listing->arena, id)};
 }
 
@@ -181,7 +179,7 @@ static enum page_result read_page(json_object *data, json_object *labels, void *
         /* Names come first, since one category's name can be another's slug. */
         add_nodes(listing, CATALOG_CATEGORIES, categories, "name");
         add_nodes(listing, CATALOG_CATEGORIES, categories, "slug");
-        listing->sections[CATALOG_CATEGORIES].is_valid = true;
+        listing->is_valid[CATALOG_CATEGORIES] = true;
     }
     add_nodes(listing, CATALOG_LABELS, json_at(labels, "nodes"), "name");
     return listing->repository_id ? PAGE_WANTS_MORE : PAGE_INCOMPLETE;
@@ -191,7 +189,7 @@ static void end_lookup(struct github_verdict verdict, void *context)
 {
     struct catalog *const catalog = context;
     struct listing *const next = &catalog->next;
-    next->sections[CATALOG_LABELS].is_valid = verdict.kind == GITHUB_DONE;
+    next->is_valid[CATALOG_LABELS] = verdict.kind == GITHUB_DONE;
     ARRAY_EACH (absence, &catalog->current.absences)
         if (is_recent(absence) && catalog->current.generation == next->generation)
             *ARRAY_ADD(next->arena, &next->absences) =

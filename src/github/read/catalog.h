@@ -5,7 +5,6 @@
 #pragma once
 
 #include "github/client/client.h"
-#include "github/client/waiters.h"
 
 enum catalog_section {
     CATALOG_LABELS,
@@ -25,8 +24,8 @@ bool catalog_covers(const struct catalog *catalog, enum catalog_section section,
  */
 void catalog_refresh(struct arena *arena, struct catalog *catalog, int64_t installation,
                      verdict_callback *callback, void *context);
-/* After a refresh: remembers for a minute that a label was not there, if it wasn't. */
-void catalog_note_absence(struct catalog *catalog, enum catalog_section section, const char *name);
+/* After a refresh: remembers for a minute which of these labels were not there. */
+void catalog_note_absences(struct catalog *catalog, const struct texts *labels);
 /* An id proved stale, so the next use needs a refresh. */
 void catalog_doubt(struct catalog *catalog);
 

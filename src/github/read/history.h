@@ -3,7 +3,6 @@
 
 #include "event/event.h"
 #include "github/client/client.h"
-#include "github/client/waiters.h"
 
 struct history_list {
     const struct thread_kind *kind; /* NULL for the first of thread_kinds */

@@ -1,5 +1,4 @@
-/* The newest trusted discussions of a category that still stand: the one query, and what its answer means.
- * Pure. */
+/* The newest trusted discussions of a category that still stand: one query, and what its answer means. */
 #pragma once
 
 #include "base/json.h"

@@ -27,8 +27,7 @@ static bool is_consonant(char letter)
     return !strchr("aeiouy", tolower((unsigned char)letter));
 }
 
-/* A high estimate. No tokenizer spends more than a token on a byte, and only what looks like a word gets
- * less. */
+/* A high estimate: no tokenizer spends more than a token on a byte, and only words are given less. */
 static size_t cost_of(const char *text)
 {
     size_t cost = 0, run = 0;

@@ -83,9 +83,10 @@ static enum page_result read_page(json_object *data UNUSED, json_object *connect
     return result;
 }
 
-void finder_start(struct arena *arena, struct github *github, struct thread_write *write,
-                  verdict_callback *callback, void *context)
+void finder_start(struct github *github, struct thread_write *write, verdict_callback *callback,
+                  void *context)
 {
+    struct arena *const arena = write->arena;
     const struct thread_queries *const queries = &write->kind->queries;
     const bool seeks_thread = write->parts.items->effect->kind == EFFECT_CREATE;
     int64_t not_before = UNLIMITED;
@@ -93,8 +94,7 @@ void finder_start(struct arena *arena, struct github *github, struct thread_writ
         if (finder_seeks(part))
             not_before = MIN(not_before, part->effect->not_before);
     struct finder *const finder = ARENA_NEW(arena, struct finder);
-    /* GitHub cuts its times to whole seconds, and a new thread's not_before is only an estimate of its clock.
-     */
+    /* GitHub cuts times to whole seconds, and a new thread's not_before only estimates its clock. */
     *finder = (struct finder){.write = write,
                               .seeks_thread = seeks_thread,
                               .too_old = not_before - (seeks_thread ? MINUTE : SECOND)};

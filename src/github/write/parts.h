@@ -26,7 +26,7 @@ struct write_part {
 
 /* An EFFECT_CREATE must be the only part. It needs no place, ids or number, and sets the place and number. */
 struct thread_write {
-    struct arena *arena; /* the caller's, for the results */
+    struct arena *arena; /* the caller's, for the work and its results */
     const struct thread_kind *kind;
     const struct policy *policy; /* for the look of labels that have to be created */
     struct github_place place;
@@ -35,7 +35,7 @@ struct thread_write {
     ARRAY(struct write_part) parts;
     bool only_searches; /* for uncertain comments; what is not found gets GITHUB_AGAIN */
 
-    /* The results. */
+    /* The results, which start zeroed. */
     bool mutated;          /* a mutating request may have reached GitHub */
     int64_t comments_sent; /* how many posts it held */
     /*

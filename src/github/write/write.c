@@ -28,23 +28,17 @@ struct job {
     ARRAY(struct step) steps;
 };
 
-static void finish(struct job *job)
-{
-    job->callback(job->write, job->context);
-    arena_free(job->arena);
-}
-
 /* Parts start as GITHUB_DONE, and keep the worst verdict that they get. */
 static void judge(const struct job *job, struct write_part *part, struct github_verdict verdict)
 {
-    part->verdict = verdict_worse(part->verdict, verdict_copy(job->write->arena, verdict));
+    part->verdict = verdict_worse(part->verdict, verdict_copy(job->arena, verdict));
 }
 
 static void note_limit(const struct job *job, struct github_verdict verdict)
 {
     if (verdict.kind != GITHUB_WAIT)
         verdict = (struct github_verdict){GITHUB_DONE, NULL, verdict.wait};
-    job->write->limit = verdict_worse(job->write->limit, verdict_copy(job->write->arena, verdict));
+    job->write->limit = verdict_worse(job->write->limit, verdict_copy(job->arena, verdict));
 }
 
 static bool is_unsent(const struct write_part *part)
@@ -58,7 +52,7 @@ static void finish_unsent(struct job *job, struct github_verdict verdict)
         if (is_unsent(part))
             judge(job, part, verdict);
     note_limit(job, verdict);
-    finish(job);
+    job->callback(job->context);
 }
 
 /* Ends the write if a query was told to wait. */
@@ -156,7 +150,7 @@ static void on_written(const struct github_reply *reply, void *context)
                               : settle(job, step->part, result, verdict));
         job->write->comments_sent += reply->sent && effect_types[step->part->effect->kind].is_post;
     }
-    finish(job);
+    job->callback(job->context);
 }
 
 /* Making the batch */
@@ -298,7 +292,7 @@ static void send_parts(struct job *job)
             if (part->effect->kind == order[i] && is_unsent(part))
                 plan(job, part);
     if (!job->steps.count) {
-        finish(job);
+        job->callback(job->context);
         return;
     }
     const char *document = batch_document(&job->batch);
@@ -334,10 +328,8 @@ static void on_looked_up(struct github_verdict verdict, void *context)
     note_limit(job, verdict);
     ARRAY_EACH (part, &job->write->parts) {
         if (verdict.kind == GITHUB_DONE) {
-            ARRAY_EACH (name, &part->effect->add)
-                catalog_note_absence(job->catalog, CATALOG_LABELS, *name);
-            ARRAY_EACH (name, &part->effect->remove)
-                catalog_note_absence(job->catalog, CATALOG_LABELS, *name);
+            catalog_note_absences(job->catalog, &part->effect->add);
+            catalog_note_absences(job->catalog, &part->effect->remove);
         } else if (needs_lookup(job, part)) {
             judge(job, part, verdict);
         }
@@ -385,7 +377,7 @@ static void search(void *context)
     struct job *const job = context;
     ARRAY_EACH (part, &job->write->parts) {
         if (finder_seeks(part)) {
-            finder_start(job->arena, job->github, job->write, on_searched, job);
+            finder_start(job->github, job->write, on_searched, job);
             return;
         }
     }
@@ -394,19 +386,12 @@ static void search(void *context)
 
 void github_write(struct github *github, struct thread_write *write, write_callback *callback, void *context)
 {
-    struct arena *const arena = arena_new();
-    struct job *const job = ARENA_NEW(arena, struct job);
-    *job = (struct job){arena, github, write, callback, context, .batch.arena = arena};
-    write->mutated = false;
-    write->comments_sent = 0;
-    write->limit = (struct github_verdict){GITHUB_DONE, NULL, 0};
-    ARRAY_EACH (part, &write->parts) {
-        *part = (struct write_part){.effect = part->effect, .uncertain = part->uncertain};
-        if (part->effect->kind == EFFECT_CREATE) {
-            job->creation = json_parse_or_null(write->arena, part->effect->text);
-            write->place =
-                (struct github_place){0, text_or(json_string_at(job->creation, "repository"), "/")};
-        }
+    struct job *const job = ARENA_NEW(write->arena, struct job);
+    *job = (struct job){write->arena, github, write, callback, context, .batch.arena = write->arena};
+    const struct effect *const first = write->parts.items->effect;
+    if (first->kind == EFFECT_CREATE) {
+        job->creation = json_parse_or_null(write->arena, first->text);
+        write->place = (struct github_place){0, text_or(json_string_at(job->creation, "repository"), "/")};
     }
     job->catalog = catalog_of(github, write->place.repository);
     channel_later(&github->channel, 0, search, job);

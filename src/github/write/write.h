@@ -7,7 +7,7 @@
 
 #include "github/write/parts.h"
 
-typedef void write_callback(struct thread_write *write, void *context);
+typedef void write_callback(void *context);
 
-/* The write, and all that it points to, must last until the callback, which may free it or write it again. */
+/* Once for each write. It, and all that it points to, must last until the callback, which may free it. */
 void github_write(struct github *github, struct thread_write *write, write_callback *callback, void *context);

@@ -19,9 +19,8 @@ static const unsigned char *decoded(const char *part, size_t *length)
 static void expect_good_token(EVP_PKEY *rsa, const char *pem)
 {
     struct error error;
-    EVP_PKEY *const key = jwt_key_load(test_arena, pem, &error);
-    REQUIRE(key);
-    const char *const jwt = jwt_sign(test_arena, key, "Iv23x", 1000 * SECOND, &error);
+    const char *const jwt = jwt_sign(test_arena, pem, "Iv23x", 1000 * SECOND, &error);
+    REQUIRE(jwt);
     const struct texts parts = texts_split(test_arena, jwt, ".");
     REQUIRE(parts.count == 3);
     size_t length;
@@ -53,7 +52,7 @@ TEST(other_keys_are_refused_without_a_prompt)
                                 as_pem(owned_key(EVP_PKEY_Q_keygen(NULL, NULL, "ED25519")), false, NULL)};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         struct error error = {""};
-        EXPECT(!jwt_key_load(test_arena, keys[i], &error));
+        EXPECT(!jwt_sign(test_arena, keys[i], "Iv23x", 0, &error));
         EXPECT_CONTAINS(error.message, "unencrypted RSA key");
     }
 }
