@@ -32,8 +32,10 @@ void arena_defer(struct arena *arena, void (*release)(void *), void *object);
 void arena_leave_scope(struct arena *const *arena);
 
 /* A growing array in an arena. Zeroed, it is empty. Growing moves the items. */
-#define ARRAY(type)                                                                                          \
-    struct {                                                                                                 \
+#define ARRAY(type) NAMED_ARRAY(, type)
+/* Likewise, as a struct with that tag, for an array that is passed around. */
+#define NAMED_ARRAY(tag, type)                                                                               \
+    struct tag {                                                                                             \
         __typeof__(type) *items;                                                                             \
         size_t count, capacity;                                                                              \
     }

@@ -9,10 +9,7 @@ struct block {
     const char *fault;       /* what is wrong with the comment around it, or NULL */
 };
 
-struct blocks {
-    struct block *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(blocks, struct block);
 
 /* Those outside code and quotations, in order. */
 struct blocks block_find_all(struct arena *arena, struct outline *outline);

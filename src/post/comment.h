@@ -10,17 +10,15 @@ enum {
 };
 
 /*
- * effect is letters, digits, "-" and "_". block may be NULL, and is never cut. Text is cut between characters
- * to fit, saying so, and a code fence that it leaves open is closed, so that marker and block stay hidden and
- * count.
+ * effect is letters, digits, "-" and "_". block may be NULL, and is never cut. Text that does not fit is cut,
+ * saying so. A code fence that it leaves open is closed, so that marker and block stay hidden and count.
  */
 const char *comment_compose(struct arena *arena, int64_t thread_id, const char *effect, const char *text,
                             const char *block);
 
 /*
  * The effect that a comment's marker names, if the marker's hash fits this thread and all the rest of the
- * body, whatever its line ends and outer spaces; else NULL. Anyone can compute the hash: check the author
- * too.
+ * body, whatever its line ends and outer spaces; else NULL. Anyone can compute it: check the author too.
  */
 const char *comment_effect(struct arena *arena, int64_t thread_id, const char *body);
 /* The body without its last marker, whether or not that fits. */

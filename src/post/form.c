@@ -182,10 +182,7 @@ struct mark {
     bool is_closed;     /* if it opens, a later mark closes it */
 };
 
-struct marks {
-    struct mark *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(marks, struct mark);
 
 static struct marks find_marks(struct arena *arena, const char *text)
 {

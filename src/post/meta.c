@@ -95,14 +95,14 @@ const char *meta_write(struct arena *arena, json_object *fields)
     return text_format(arena, "<!-- rj-meta\n%s\n-->", search_replace_literal(arena, ">", json, "\\u003e"));
 }
 
-/* Gives -1 if the field is absent or wrong. unsaid is our name for an absent one; no block may use it. */
+/* Gives 0 if the field is absent or wrong. unsaid is our name for an absent one; no block may use it. */
 static int read_name(struct fields *fields, const char *key, const char *const *names, const char *unsaid)
 {
     struct arena *const arena = fields->arena;
     const char *const word = text_shorten(arena, field_text(fields, key), ECHOED_CHARACTERS);
     const int value = text_equal_nocase(word, unsaid) ? -1 : names_find(names, word);
     if (!word || value >= 0)
-        return value;
+        return MAX(value, 0);
     const struct texts all = texts_of_names(names);
     const struct texts choices = texts_without(arena, &all, &(struct texts){.items = &unsaid, .count = 1});
     const char *const nearest = texts_nearest(&choices, word);
@@ -110,7 +110,7 @@ static int read_name(struct fields *fields, const char *key, const char *const *
         FIELD_FAULT(fields, "unknown %s \"%s\"; did you mean \"%s\"?", key, word, nearest);
     else
         FIELD_FAULT(fields, "unknown %s \"%s\"; use one of %s", key, word, texts_join(arena, &choices, ", "));
-    return -1;
+    return 0;
 }
 
 const char *meta_outcome_of_synonym(const char *word)
@@ -128,14 +128,11 @@ static void read_names(struct fields *fields, struct meta *meta)
     /* The synonym is replaced in the block, where rules on meta.outcome see it too. */
     json_put_string(meta->json, "outcome",
                     meta_outcome_of_synonym(text_trim(fields->arena, json_string_at(meta->json, "outcome"))));
-    const int type = read_name(fields, "message_type", message_type_names, "plain");
-    const int action = read_name(fields, "action_requested", action_names, "");
-    const int outcome = read_name(fields, "outcome", outcome_names, NULL);
-    if (type < 0)
+    meta->type = (enum message_type)read_name(fields, "message_type", message_type_names, "plain");
+    meta->action = (enum action)read_name(fields, "action_requested", action_names, "");
+    meta->outcome = (enum outcome)read_name(fields, "outcome", outcome_names, NULL);
+    if (meta->type == MESSAGE_PLAIN)
         FIELD_FAULT(fields, "the block has no \"message_type\"");
-    meta->type = type < 0 ? MESSAGE_PLAIN : (enum message_type)type;
-    meta->action = action < 0 ? ACTION_UNSAID : (enum action)action;
-    meta->outcome = outcome < 0 ? OUTCOME_DONE : (enum outcome)outcome;
 }
 
 static void read_finding(struct fields *fields, struct meta *meta)

@@ -244,17 +244,15 @@ static void add_part(struct walk *walk, cmark_node *node, enum part_kind kind)
 
 static void enter(struct walk *walk, cmark_node *node, cmark_node_type type)
 {
-    if (type == CMARK_NODE_PARAGRAPH)
-        add_part(walk, node, PART_PARAGRAPH);
-    else if (type == CMARK_NODE_HEADING)
-        add_part(walk, node, PART_HEADING);
-    else if (type == CMARK_NODE_CODE_BLOCK)
-        add_part(walk, node, PART_CODE);
-    else if (type == CMARK_NODE_HTML_BLOCK)
-        add_part(walk, node, PART_HTML);
-    else if (type == CMARK_NODE_THEMATIC_BREAK)
-        add_part(walk, node, PART_RULE);
-    else if (type == CMARK_NODE_ITEM || type == CMARK_NODE_BLOCK_QUOTE)
+    static const cmark_node_type types[] = {[PART_PARAGRAPH] = CMARK_NODE_PARAGRAPH,
+                                            [PART_HEADING] = CMARK_NODE_HEADING,
+                                            [PART_CODE] = CMARK_NODE_CODE_BLOCK,
+                                            [PART_HTML] = CMARK_NODE_HTML_BLOCK,
+                                            [PART_RULE] = CMARK_NODE_THEMATIC_BREAK};
+    for (size_t kind = 0; kind < COUNT_OF(types); kind++)
+        if (type == types[kind])
+            add_part(walk, node, (enum part_kind)kind);
+    if (type == CMARK_NODE_ITEM || type == CMARK_NODE_BLOCK_QUOTE)
         reach_block(walk, node);
     place_openers(walk, node, cmark_node_get_literal(node));
     place_openers(walk, node, cmark_node_get_fence_info(node));

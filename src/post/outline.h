@@ -34,10 +34,7 @@ struct part {
     bool open_fence; /* it is fenced code without a closer of its own; unreliable in a quotation */
 };
 
-struct parts {
-    struct part *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(parts, struct part);
 
 /* Where an HTML comment opens, or nearly does. */
 struct opener {
@@ -48,10 +45,7 @@ struct opener {
     bool displayed; /* in a code block, or in a code span on a line of its own */
 };
 
-struct openers {
-    struct opener *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(openers, struct opener);
 
 /* All places point into this: the body without a byte-order mark, and with LF for each line end. */
 const char *outline_text(const struct outline *outline);

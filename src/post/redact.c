@@ -45,10 +45,7 @@ struct cut {
     const char *replacement;
 };
 
-struct cuts {
-    struct cut *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(cuts, struct cut);
 
 static void add_host(struct buffer *source, const char *host)
 {

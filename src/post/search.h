@@ -6,8 +6,7 @@
 
 #define SEARCH_GROUPS 6
 
-/* Start with {.text = text}. from and limit may narrow the search; a lookbehind still sees what precedes
- * from. */
+/* Start with {.text = text}. from and limit may narrow the search, but not what a lookbehind sees. */
 struct search {
     const char *text, *from, *limit;
     const char *start[SEARCH_GROUPS], *end[SEARCH_GROUPS]; /* of the match, then its groups; text if unset */

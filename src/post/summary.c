@@ -139,16 +139,10 @@ struct summary summary_read(struct arena *arena, struct outline *outline)
     }
     reader.summary.prose =
         text_trim(arena, text_or(buffer_text(&reader.decision), buffer_text(&reader.prose)));
-    return reader.summary;
-}
-
-enum standing summary_standing(const struct summary *summary)
-{
-    static const enum standing by_group[] = {STANDING_IN_FORCE, STANDING_PROPOSED, STANDING_REJECTED,
-                                             STANDING_RETIRED};
-    struct search found = {.text = summary->status};
+    struct search found = {.text = reader.summary.status};
     search_next(&found, &standing);
-    return by_group[search_first_group(&found)];
+    reader.summary.standing = (enum standing)search_first_group(&found);
+    return reader.summary;
 }
 
 struct texts summary_replaced(struct arena *arena, const struct summary *summary, const char *repository)

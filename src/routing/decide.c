@@ -36,8 +36,10 @@ static void learn_thread(struct thread *thread, const struct event *event)
         thread->creator = event->caller;
 }
 
-static void cancel_handoffs(struct draft *draft, struct moment until, const char *reason)
+static void cancel_handoffs(struct draft *draft, struct moment until, const char *fate)
 {
+    const char *const reason =
+        text_format(draft->arena, "the %s was %s", draft->event->type->thread->name, fate);
     ARRAY_EACH (each, &draft->thread->handoffs) {
         struct handoff *const handoff = *each;
         const bool pending = handoff_is_unfinished(handoff) || handoff->state == HANDOFF_JOINED;
@@ -56,20 +58,16 @@ static void follow_thread_state(struct draft *draft)
     const struct moment moment = reading_moment(event);
     if (event->comment.id)
         return;
-    if (event_is(event, EVENT_CLOSED)) {
-        if (!(thread->closing && draft->reading->own_action)) {
-            thread->closed_at = MAX(thread->closed_at, moment.at);
-            cancel_handoffs(draft, moment, "the discussion was closed");
-        }
+    if (event_is(event, EVENT_CLOSED) && !(thread->closing && draft->reading->own_action)) {
+        thread->closed_at = MAX(thread->closed_at, moment.at);
+        cancel_handoffs(draft, moment, "closed");
     } else if (event_is(event, EVENT_REOPENED)) {
         thread->reopened_at = MAX(thread->reopened_at, moment.at);
         thread->closing = false;
     } else if (event_is(event, EVENT_DELETED) || event_is(event, EVENT_TRANSFERRED)) {
         thread->gone = true;
         thread->deleted = event_is(event, EVENT_DELETED);
-        cancel_handoffs(draft, (struct moment){INT64_MAX, 0},
-                        event_is(event, EVENT_DELETED) ? "the discussion was deleted"
-                                                       : "the discussion was transferred");
+        cancel_handoffs(draft, (struct moment){INT64_MAX, 0}, thread->deleted ? "deleted" : "transferred");
     }
 }
 
@@ -86,8 +84,7 @@ static bool is_outdated(struct draft *draft)
     /* A renaming that routes nothing must not stand in the way of the body's own webhook. */
     if (!event->body_edited && !draft->reading->trusted)
         return false;
-    /* GitHub's clock counts whole seconds. Within one, an edit is older than the one that replaced its text.
-     */
+    /* GitHub's clock counts seconds. Within one, an edit is older than the one that replaced its text. */
     post->replaced =
         edited_at == post->edited_at ? texts_copy(draft->arena, &post->replaced) : (struct texts){0};
     post->edited_at = edited_at;
@@ -101,15 +98,14 @@ static bool is_outdated(struct draft *draft)
 static void note_version(struct draft *draft, bool outdated)
 {
     const struct event *const event = draft->event;
-    const struct reading *const reading = draft->reading;
     struct post_version *const newest = &draft->decision.post.newest;
-    const struct post_version shown = {event_post(event)->hash, reading_moment(event).at,
-                                       reading->text_trusted, reading->meta.json != NULL};
+    struct post_version shown = {event_post(event)->hash, reading_moment(event).at,
+                                 draft->reading->text_trusted, draft->reading->meta.json != NULL};
     const bool names_writer = event->body_edited || event_is(event, EVENT_CREATED);
     if (text_equal(shown.hash, newest->hash)) {
+        shown.at = MAX(shown.at, newest->at);
         if (names_writer && !outdated)
-            *newest =
-                (struct post_version){shown.hash, MAX(shown.at, newest->at), shown.trusted, shown.has_block};
+            *newest = shown;
     } else if (shown.hash && (!newest->hash || (!outdated && shown.at + event->body_edited > newest->at))) {
         *newest = shown;
     }
@@ -121,7 +117,7 @@ static void refuse_block(struct draft *draft, const char *raw_fault)
     const char *const key =
         draft_id(draft, "fx", "fault %" PRId64 " %s", event_post(draft->event)->id, fault);
     set_outcome(draft, RULING_REFUSED, fault);
-    if (!draft_once(draft, "%s", key))
+    if (!draft_once(draft, key))
         return;
     if (thread_count(draft->arena, draft->thread, "fault reply", FAULT_REPLIES_PER_THREAD))
         comments_fault(draft, key, fault);
@@ -137,7 +133,7 @@ static void take_answer(struct draft *draft)
     const char *const mark =
         text_format(draft->arena, "%s %s %s %s", message_type_names[meta->type], outcome_names[meta->outcome],
                     action_names[meta->action], text_or(handoff_id, "-"));
-    if (!draft_once(draft, "%s", mark)) {
+    if (!draft_once(draft, mark)) {
         draft_note(draft, "this answer has been heard before");
         return;
     }
@@ -151,7 +147,7 @@ static void take_answer(struct draft *draft)
         .action = meta->action,
         .via_router = meta->via_router,
         .to = reading->to,
-        .severity = severity_rank(meta->severity) < SEVERITY_UNRANKED ? meta->severity : NULL,
+        .severity = severity_rank(meta->severity) != SEVERITY_UNRANKED ? meta->severity : NULL,
     };
     if (!answers_take(draft, &answer)) {
         draft_forget(draft, mark);
@@ -167,17 +163,15 @@ static void take_post(struct draft *draft, struct trace *trace)
     const bool outdated = is_outdated(draft);
     note_version(draft, outdated);
     edits_vouch(draft);
-    if (draft->decision.post.deleted || (outdated && event_is(draft->event, EVENT_EDITED))) {
-        draft_note(draft, "a newer version of the post is known");
-        return;
-    }
-    if (outdated)
+    const bool deleted = draft->decision.post.deleted;
+    if (outdated || deleted)
         draft_note(draft, "a newer version of the post is known");
     else if (reading->fault)
         refuse_block(draft, reading->fault);
     else if (meta_is_answer(reading->meta.type))
         take_answer(draft);
-    actions_apply(draft, outdated, trace);
+    if (!deleted && !(outdated && event_is(draft->event, EVENT_EDITED)))
+        actions_apply(draft, outdated, trace);
 }
 
 /* To a store that is new, or restored, the router's own comment may be all that tells of an escalation. */
@@ -195,7 +189,7 @@ static void take_webhook(struct draft *draft, struct trace *trace)
     const struct event *const event = draft->event;
     const struct reading *const reading = draft->reading;
     if (draft->thread->gone) {
-        draft_note(draft, "the discussion is gone");
+        draft_note(draft, "the %s is gone", event->type->thread->name);
         return;
     }
     follow_thread_state(draft);
@@ -231,25 +225,17 @@ static void take_webhook(struct draft *draft, struct trace *trace)
     actions_apply(draft, false, trace);
 }
 
-/* Those of the labels, whoever set them, that can't stand beside the wanted ones. */
-static struct texts rival_labels(const struct draft *draft, const struct texts *labels,
-                                 const struct texts *wanted)
+/* Whether a label that is not wanted, whoever set it, can't stand beside those that are. */
+static bool is_rival(const struct draft *draft, const char *label, const struct texts *wanted)
 {
-    struct texts seen = {0};
-    bool exclusive[LABEL_FOREIGN + 1] = {0};
     const char *value;
-    ARRAY_EACH (label, wanted) {
-        const enum label_group group = labels_parse(draft->policy, *label, &value);
-        exclusive[group] = group == LABEL_SEVERITY || group == LABEL_STATE;
-    }
-    ARRAY_EACH (label, labels) {
-        const enum label_group group = labels_parse(draft->policy, *label, &value);
-        /* One that is set and opens nothing would call an agent that polls for ever. */
-        if (exclusive[group] ||
-            (group == LABEL_HANDOFF && text_equal_nocase(*label, draft->commanding_label)))
-            texts_add(draft->arena, &seen, *label);
-    }
-    return texts_without(draft->arena, &seen, wanted);
+    const enum label_group group = labels_parse(draft->policy, label, &value);
+    ARRAY_EACH (other, wanted)
+        if ((group == LABEL_SEVERITY || group == LABEL_STATE) &&
+            labels_parse(draft->policy, *other, &value) == group)
+            return true;
+    /* One that is set and opens nothing would call an agent that polls for ever. */
+    return group == LABEL_HANDOFF && text_equal_nocase(label, draft->commanding_label);
 }
 
 static void settle_labels(struct draft *draft)
@@ -265,8 +251,9 @@ static void settle_labels(struct draft *draft)
         if (labels.add.count || labels.remove.count)
             present = texts_copy(arena, &draft->event->labels);
         texts_include(arena, &present, draft->commanding_label);
-        const struct texts rivals = rival_labels(draft, &present, &wanted);
-        texts_include_all(arena, &labels.remove, &rivals);
+        ARRAY_EACH (label, &present)
+            if (!texts_has(&wanted, *label) && is_rival(draft, *label, &wanted))
+                texts_include(arena, &labels.remove, *label);
         thread->labels = wanted;
     }
     effect_fold(arena, &labels, &draft->labels);

@@ -1,5 +1,4 @@
-/* The one pure function behind all routing: an event and its thread in; the new thread and its effects out.
- */
+/* The one pure function behind all routing: from an event and its thread to a new thread and effects. */
 #pragma once
 
 #include "routing/decision.h"

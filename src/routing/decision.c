@@ -1,5 +1,33 @@
 #include "routing/decision.h"
 
+static const struct member load_members[] = {
+    MEMBER("agent", load, agent, MEMBER_TEXT),
+    MEMBER("offered", load, offered, MEMBER_NUMBER),
+    MEMBER("offers_this_hour", load, offers_this_hour, MEMBER_NUMBER),
+    MEMBER("has_queue", load, has_queue, MEMBER_FLAG),
+};
+static const struct shape load_shape = SHAPE(load, load_members);
+
+static const struct member precedent_members[] = {
+    MEMBER("fingerprint", precedent, fingerprint, MEMBER_TEXT),
+    MEMBER("severity", precedent, severity, MEMBER_TEXT),
+    MEMBER("handoff_id", precedent, handoff_id, MEMBER_TEXT),
+    MEMBER("from", precedent, from, MEMBER_TEXT),
+    MEMBER("agent", precedent, agent, MEMBER_TEXT),
+    MEMBER("state", precedent, state, MEMBER_NAME, .names = handoff_state_names),
+    MEMBER("ended_at", precedent, ended_at, MEMBER_NUMBER),
+};
+static const struct shape precedent_shape = SHAPE(precedent, precedent_members);
+
+static const struct member facts_members[] = {
+    MEMBER("loads", facts, loads, MEMBER_RECORDS, .shape = &load_shape),
+    MEMBER("precedents", facts, precedents, MEMBER_RECORDS, .shape = &precedent_shape),
+    MEMBER("untrusted_replies_this_hour", facts, untrusted_replies_this_hour, MEMBER_NUMBER),
+    MEMBER("close_failed", facts, close_failed, MEMBER_FLAG),
+    MEMBER("told_at", facts, told_at, MEMBER_NUMBER),
+};
+const struct shape facts_shape = SHAPE(facts, facts_members);
+
 const char *const ruling_outcome_names[] = {"ignored", "routed", "unrouted", "refused", "echo", NULL};
 
 static const struct member change_members[] = {
@@ -24,3 +52,25 @@ static const struct member ruling_members[] = {
     MEMBER("notes", ruling, notes, MEMBER_TEXTS),
 };
 const struct shape ruling_shape = SHAPE(ruling, ruling_members);
+
+int64_t load_room(const struct load *load, const struct agent *agent, const struct limits *limits)
+{
+    return MIN(agent->capacity - MAX(load->offered, 0), limits->offers_per_hour - load->offers_this_hour);
+}
+
+void facts_add_precedents(struct arena *arena, struct facts *facts, const struct handoff *handoff,
+                          const struct finding *finding)
+{
+    if (handoff->leader)
+        return;
+    for (size_t i = 0; i < (handoff->agent ? handoff->agents.count : 1); i++)
+        *ARRAY_ADD(arena, &facts->precedents) = (struct precedent){
+            .fingerprint = finding->fingerprint,
+            .severity = finding->severity,
+            .handoff_id = handoff->id,
+            .from = handoff->message.from,
+            .agent = handoff->agent ? handoff->agents.items[i] : NULL,
+            .state = handoff->state,
+            .ended_at = handoff->ended_at,
+        };
+}

@@ -5,15 +5,6 @@
 #include "base/digest.h"
 #include "post/comment.h"
 
-/* Formats the function's own trailing arguments into a buffer. */
-#define ADD_ARGUMENTS(buffer, format)                                                                        \
-    do {                                                                                                     \
-        va_list arguments;                                                                                   \
-        va_start(arguments, format);                                                                         \
-        buffer_format_list(buffer, format, arguments);                                                       \
-        va_end(arguments);                                                                                   \
-    } while (0)
-
 enum {
     ID_DIGITS = 20,
     MOST_NOTES = 20
@@ -22,19 +13,19 @@ enum {
 void draft_note(struct draft *draft, const char *format, ...)
 {
     struct texts *const notes = &draft->decision.ruling.notes;
-    struct buffer note = {.arena = draft->arena};
-    ADD_ARGUMENTS(&note, format);
+    va_list arguments;
+    va_start(arguments, format);
+    const char *const note = text_format_list(draft->arena, format, arguments);
+    va_end(arguments);
     if (notes->count <= MOST_NOTES)
-        texts_include(draft->arena, notes, notes->count < MOST_NOTES ? buffer_text(&note) : "and more");
+        texts_include(draft->arena, notes, notes->count < MOST_NOTES ? note : "and more");
 }
 
-bool draft_once(struct draft *draft, const char *format, ...)
+bool draft_once(struct draft *draft, const char *mark)
 {
-    struct buffer mark = {.arena = draft->arena};
-    ADD_ARGUMENTS(&mark, format);
-    if (!map_add(draft->arena, &draft->done, buffer_text(&mark)))
+    if (!map_add(draft->arena, &draft->done, mark))
         return false;
-    texts_add(draft->arena, &draft->decision.post.done, buffer_text(&mark));
+    texts_add(draft->arena, &draft->decision.post.done, mark);
     return true;
 }
 
@@ -51,7 +42,10 @@ const char *draft_id(const struct draft *draft, const char *prefix, const char *
 {
     struct buffer words = {.arena = draft->arena};
     buffer_format(&words, "%" PRId64 " ", draft->thread->id);
-    ADD_ARGUMENTS(&words, format);
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_format_list(&words, format, arguments);
+    va_end(arguments);
     return text_format(draft->arena, "%s_%s", prefix,
                        digest_of_text(draft->arena, buffer_text(&words), ID_DIGITS));
 }
@@ -64,24 +58,20 @@ void draft_effect(struct draft *draft, struct effect effect)
     draft->acted = true;
 }
 
-bool draft_comment(struct draft *draft, const char *key, const char *text, const char *block)
+void draft_comment(struct draft *draft, const char *key, const char *text, const char *block)
 {
     if (!draft->reading->trusted && !event_is_internal(draft->event)) {
         const int64_t sent =
             draft->situation->facts.untrusted_replies_this_hour + draft->decision.untrusted_replies;
         if (sent >= draft->policy->limits.untrusted_replies_per_hour) {
             draft_note(draft, "no reply: limits.untrusted_replies_per_hour is reached");
-            return false;
+            return;
         }
         draft->decision.untrusted_replies++;
     }
-    draft_effect(draft, (struct effect){
-                            .kind = EFFECT_COMMENT,
-                            .key = key,
-                            .text = comment_compose(draft->arena, draft->thread->id, key, text, block),
-                            .not_before = event_post(draft->event)->created_at,
-                        });
-    return true;
+    const char *const body = comment_compose(draft->arena, draft->thread->id, key, text, block);
+    draft_effect(draft, (struct effect){EFFECT_COMMENT, key, .text = body,
+                                        .not_before = event_post(draft->event)->created_at});
 }
 
 const char *draft_redact(const struct draft *draft, const char *text)

@@ -23,8 +23,8 @@ struct draft {
 /* Adds a line to the ruling's notes. */
 PRINTF_LIKE(2) void draft_note(struct draft *draft, const char *format, ...);
 
-/* True the first time that the event's post causes the thing named. */
-PRINTF_LIKE(2) bool draft_once(struct draft *draft, const char *format, ...);
+/* True the first time that the event's post causes what the mark names. */
+bool draft_once(struct draft *draft, const char *mark);
 /* Lets the post cause it again. */
 void draft_forget(struct draft *draft, const char *mark);
 
@@ -32,8 +32,8 @@ void draft_forget(struct draft *draft, const char *mark);
 PRINTF_LIKE(3) const char *draft_id(const struct draft *draft, const char *prefix, const char *format, ...);
 
 void draft_effect(struct draft *draft, struct effect effect);
-/* block may be NULL. False if a stranger caused it and strangers have had their share of replies. */
-bool draft_comment(struct draft *draft, const char *key, const char *text, const char *block);
+/* block may be NULL. It is withheld if a stranger caused it and strangers have had their replies. */
+void draft_comment(struct draft *draft, const char *key, const char *text, const char *block);
 
 const char *draft_redact(const struct draft *draft, const char *text);
 /* The event's post, fit to be passed on. */

@@ -11,8 +11,7 @@ enum effect_kind {
     EFFECT_CLOSE,
     EFFECT_COMMENT,
     EFFECT_DELETE_COMMENT,
-    EFFECT_CREATE, /* a new discussion, so of no thread; its text is JSON: repository, category, title, body
-                    */
+    EFFECT_CREATE, /* of no thread yet; its text is JSON: repository, category, title, body */
     EFFECT_DISPATCH,
     EFFECT_PUSH,
     EFFECT_TRIGGER,

@@ -72,15 +72,6 @@ void reading_learn_versions(struct arena *arena, const struct event *event, stru
         versions_add(arena, &thread->bodies, (struct version){event->opening.hash, editor});
 }
 
-static bool title_is_trusted(const struct reader *reader, const struct thread *thread)
-{
-    const struct event *const event = reader->event;
-    struct thread informed = *thread;
-    reading_learn_versions(reader->arena, event, &informed);
-    return (event->caller && opens_thread(event)) ||
-           reading_trusts_title(reader->policy, &informed, event->opening.author, informed.title_hash);
-}
-
 static void judge_trust(struct reader *reader, const struct thread *thread)
 {
     const struct event *const event = reader->event;
@@ -91,7 +82,11 @@ static void judge_trust(struct reader *reader, const struct thread *thread)
 
     reading->editor_unknown &= !stranger && !callers_words;
     reading->text_trusted = !stranger && !reading->editor_unknown;
-    reading->title_trusted = title_is_trusted(reader, thread);
+    struct thread informed = *thread;
+    reading_learn_versions(reader->arena, event, &informed);
+    reading->title_trusted =
+        (event->caller && opens_thread(event)) ||
+        reading_trusts_title(reader->policy, &informed, event->opening.author, informed.title_hash);
     reading->trusted =
         brings_text ? reading->text_trusted : event->caller || policy_trusts(reader->policy, event->sender);
     if (brings_text && reading->editor_unknown)
@@ -104,16 +99,13 @@ static void judge_trust(struct reader *reader, const struct thread *thread)
 /* A login stands for an agent when no other agent, and no maintainer, has it. */
 static const char *party_of_login(const struct policy *policy, const char *login)
 {
-    const char *sole = NULL;
     if (texts_has(&policy->maintainers, login))
         return policy_party(policy, login);
+    const char *party = NULL;
     ARRAY_EACH (agent, &policy->agents)
-        if (texts_has(&agent->logins, login)) {
-            if (sole)
-                return login;
-            sole = agent->name;
-        }
-    return sole ? sole : login;
+        if (texts_has(&agent->logins, login))
+            party = party ? login : agent->name;
+    return party ? party : login;
 }
 
 static const char *who_may_not_speak_as(const struct reader *reader, const char *party)
@@ -166,13 +158,12 @@ static void read_block(struct reader *reader, const struct thread *thread)
         error_set(&error,
                   "it stands in a code block, so it is only shown; take away the fence or the indent");
     }
-    if (result != META_FOUND && result != META_BROKEN) {
-        reading->remark = result == META_QUOTED || result == META_IN_CODE
-                              ? "its block is inside code or a quotation"
-                          : result == META_COPIED ? "its block is an unchanged copy of the router's"
-                                                  : NULL;
+    if (result == META_QUOTED || result == META_IN_CODE)
+        reading->remark = "its block is inside code or a quotation";
+    if (result == META_COPIED)
+        reading->remark = "its block is an unchanged copy of the router's";
+    if (result != META_FOUND && result != META_BROKEN)
         return;
-    }
 
     const char *const from = policy_party(reader->policy, meta.from);
     const char *const to = policy_party(reader->policy, meta.to);
@@ -237,9 +228,9 @@ static void read_findings(struct reader *reader, const struct thread *thread)
     struct reading *const reading = &reader->reading;
     struct error error;
     if (reading->meta.type != MESSAGE_REPORT) {
-        const char *const identity =
-            text_format(arena, "%s:%" PRId64, reader->event->comment.id ? "comment" : "discussion",
-                        event_post(reader->event)->id);
+        const char *const identity = text_format(
+            arena, "%s:%" PRId64, reader->event->comment.id ? "comment" : reader->event->type->thread->name,
+            event_post(reader->event)->id);
         *ARRAY_ADD(arena, &reading->findings) = finding_of_post(arena, &reading->meta, finding_title(reader),
                                                                 digest_of_text(arena, identity, 64));
         if (meta_is_answer(reading->meta.type) && !reading->meta.severity)
@@ -247,7 +238,6 @@ static void read_findings(struct reader *reader, const struct thread *thread)
     } else if (!findings_of_report(arena, &reading->meta, reading->outline,
                                    reader->policy->limits.findings_per_post, &reading->findings, &error)) {
         reading->fault = text_copy(arena, error.message);
-        reading->findings = (struct findings){0};
     }
 
     const struct texts labels = policy_campaign_labels(arena, reader->policy, reading->meta.campaign_id);
@@ -258,13 +248,6 @@ static void read_findings(struct reader *reader, const struct thread *thread)
     }
     ARRAY_EACH (fingerprint, &reading->meta.fingerprints)
         *fingerprint = safe_fingerprint(reader, *fingerprint);
-}
-
-/* A discussion that an agent makes or edits through a tool is routed as the agent's, not by its webhook. */
-static bool echoes_tool(const struct event *event, const struct thread *thread)
-{
-    return !event->comment.id &&
-           (event->opening.marker || (thread->creator && event->title_edited && !event->body_edited));
 }
 
 const char *reading_own_effect(const struct event *event, const char *own_login)
@@ -293,8 +276,12 @@ struct reading reading_of(struct arena *arena, const struct policy *policy, cons
 
     reading->own_effect = reading_own_effect(event, own_login);
     reading->own_for_certain = reading->own_effect && own_login && event_brings_text(event);
+    /* A thread that an agent makes or edits through a tool is routed as the agent's, not by its webhook. */
+    const bool echoes_tool =
+        !event->comment.id &&
+        (event->opening.marker || (thread->creator && event->title_edited && !event->body_edited));
     reading->own_action =
-        reading_is_by_router(event, own_login) && (!event_brings_text(event) || echoes_tool(event, thread));
+        reading_is_by_router(event, own_login) && (!event_brings_text(event) || echoes_tool);
     if (reading->own_effect || reading->own_action)
         return *reading;
 

@@ -1,5 +1,15 @@
 #include "routing/thread.h"
 
+enum {
+    MOST_VERSIONS = 8
+};
+
+static const struct member version_members[] = {
+    MEMBER("hash", version, hash, MEMBER_TEXT),
+    MEMBER("editor", version, editor, MEMBER_TEXT),
+};
+static const struct shape version_shape = SHAPE(version, version_members);
+
 static const struct member answer_members[] = {
     MEMBER("type", answer, type, MEMBER_NAME, .names = message_type_names),
     MEMBER("message", answer, message, MEMBER_RECORD, .shape = &message_shape),
@@ -99,4 +109,27 @@ bool thread_count(struct arena *arena, struct thread *thread, const char *name, 
         return false;
     found->count++;
     return true;
+}
+
+void versions_add(struct arena *arena, struct versions *versions, struct version version)
+{
+    ARRAY_EACH (known, versions)
+        if (text_equal(known->hash, version.hash) && text_equal_nocase(known->editor, version.editor))
+            return;
+    if (versions->count >= MOST_VERSIONS)
+        *versions = (struct versions){.items = versions->items + 1, .count = versions->count - 1};
+    versions->capacity = 0;
+    *ARRAY_ADD(arena, versions) = version;
+}
+
+bool versions_find_editors(struct arena *arena, const struct versions *versions, const char *hash,
+                           struct texts *editors)
+{
+    bool found = false;
+    ARRAY_EACH (known, versions)
+        if (text_equal(known->hash, hash)) {
+            found = true;
+            texts_include(arena, editors, known->editor);
+        }
+    return found;
 }

@@ -1,8 +1,7 @@
-/* What the router remembers of one discussion, and of each post in it. */
+/* What the router remembers of one thread, and of each post in it. */
 #pragma once
 
 #include "routing/handoff/handoff.h"
-#include "routing/versions.h"
 
 /* An acknowledgement, a response or an escalation, by block or by label. */
 struct answer {
@@ -18,6 +17,18 @@ struct answer {
     const char *to;
     const char *severity;
 };
+
+/*
+ * Who wrote a version of the title or the opening post. Every webhook holds both texts, but names an editor
+ * only of what it changed, and webhooks come in any order. So a text is known by its hash.
+ */
+struct version {
+    const char *hash;
+    const char *editor; /* NULL for the author, and for an agent's tool */
+};
+
+/* The last few that were heard of. */
+NAMED_ARRAY(versions, struct version);
 
 /* How often something has happened in a thread. */
 struct tally {
@@ -56,7 +67,7 @@ struct thread {
 
     struct texts labels; /* those that follow from its handoffs, as last asked of GitHub */
     ARRAY(struct tally) tallies;
-    ARRAY(struct answer) early_answers; /* they may have outrun their handoff */
+    NAMED_ARRAY(answers, struct answer) early_answers; /* they may have outrun their handoff */
 
     struct handoffs handoffs; /* oldest first; stored apart */
 };
@@ -84,3 +95,9 @@ bool thread_is_closed(const struct thread *thread);
 struct thread thread_copy(struct arena *arena, const struct thread *thread);
 /* Counts one more, unless that would pass the limit. */
 bool thread_count(struct arena *arena, struct thread *thread, const char *name, int64_t limit);
+
+/* Leaves the items that were there as they are, so that a copy of the list can be changed. */
+void versions_add(struct arena *arena, struct versions *versions, struct version version);
+/* Adds all who are known to have written that version. False if it is not known. */
+bool versions_find_editors(struct arena *arena, const struct versions *versions, const char *hash,
+                           struct texts *editors);

@@ -1,8 +1,7 @@
 /* Handoffs, and what a decision needs to know of those in other threads. */
 #pragma once
 
-#include "routing/facts.h"
-#include "routing/thread.h"
+#include "routing/decision.h"
 #include "store/db.h"
 
 /* The oldest first. With a subject other than "", the others come without their findings. */

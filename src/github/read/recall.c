@@ -148,7 +148,7 @@ static void consider(struct chooser *chooser, const struct candidate *one)
     const struct summary summary =
         summary_read(arena, markdown_outline(arena, json_string_at(one->node, "body")));
     const enum standing standing =
-        is_closed_as(one->node, "DUPLICATE") ? STANDING_REJECTED : summary_standing(&summary);
+        is_closed_as(one->node, "DUPLICATE") ? STANDING_REJECTED : summary.standing;
     const bool is_replaced = map_get(&chooser->replaced, text_number(arena, one->number));
     note_replaced(chooser, &summary, standing);
     if ((standing == STANDING_IN_FORCE || standing == STANDING_PROPOSED) && !is_replaced &&

@@ -8,12 +8,6 @@ enum {
     MOST_EARLY_ANSWERS = 20
 };
 
-static enum action action_asked(const struct answer *answer, const struct handoff *handoff)
-{
-    const bool copied = answer->via_router && answer->action == handoff->action;
-    return answer->action == ACTION_UNSAID || copied ? ACTION_NONE : answer->action;
-}
-
 static void open_next_hop(struct draft *draft, const struct answer *answer, const struct handoff *parent)
 {
     const char *const target = answer->to ? answer->to : policy_originator(draft->policy, &parent->message);
@@ -35,22 +29,17 @@ static void open_next_hop(struct draft *draft, const struct answer *answer, cons
     answers_open(draft, &proposal);
 }
 
-static void take_failure(struct draft *draft, const struct answer *answer, struct handoff *handoff)
-{
-    /* A failure by an agent that has since lost the handoff is not held against the one that has it. */
-    if (handoff_is_offered(handoff) && text_equal_nocase(answer->message.from, handoff->agent))
-        lifecycle_miss(draft, handoff, text_format(draft->arena, "%s could not do the work", handoff->agent));
-}
-
 static void take_response(struct draft *draft, const struct answer *answer, struct handoff *handoff)
 {
     const char *const by = answer->message.from;
-    const bool hops = action_asked(answer, handoff) != ACTION_NONE;
-    const bool settles =
-        answer->outcome == OUTCOME_FAILED
-            ? handoff_is_offered(handoff) && text_equal_nocase(by, handoff->agent)
-            : subjects_liveness(handoff) == LIVE ||
-                  (subjects_liveness(handoff) == AWAITS_PERSON && (hops || answer->outcome == OUTCOME_DONE));
+    /* An action that was only copied from the router's block asks for nothing. */
+    const bool copied = answer->via_router && answer->action == handoff->action;
+    const bool hops = answer->action != ACTION_UNSAID && answer->action != ACTION_NONE && !copied;
+    /* A failure by an agent that has since lost the handoff is not held against the one that has it. */
+    const bool settles = answer->outcome == OUTCOME_FAILED
+                             ? handoff_is_offered(handoff) && text_equal_nocase(by, handoff->agent)
+                             : handoff_is_unfinished(handoff) || (handoff->state == HANDOFF_ESCALATED &&
+                                                                  (hops || answer->outcome == OUTCOME_DONE));
     /* Two agents that answer each other's answers would otherwise be woken for ever. */
     if (!settles && handoff->late_responses++ >= draft->policy->limits.rounds_per_thread) {
         draft_note(draft, "%s has had too many responses (limits.rounds_per_thread)", handoff->id);
@@ -61,20 +50,18 @@ static void take_response(struct draft *draft, const struct answer *answer, stru
         notice_originator(draft, handoff, news);
     draft->urgency = MIN(draft->urgency, severity_rank(handoff->priority));
 
-    if (answer->outcome == OUTCOME_FAILED) {
-        take_failure(draft, answer, handoff);
-        return;
-    }
-    if (settles && answer->outcome == OUTCOME_CONFIRMED && !hops) {
+    if (settles && answer->outcome == OUTCOME_FAILED) {
+        lifecycle_miss(draft, handoff, text_format(draft->arena, "%s could not do the work", handoff->agent));
+    } else if (settles && answer->outcome == OUTCOME_CONFIRMED && !hops) {
         const char *const reason =
             text_format(draft->arena, "%s confirmed that the problem is real and stays", by);
         if (!text_equal_nocase(by, handoff->agent))
-            lifecycle_recall(draft, handoff, reason);
+            notice_cancelled(draft, handoff, reason);
         lifecycle_escalate(draft, handoff, reason);
     } else if (settles) {
         lifecycle_resolve(draft, handoff, by, news);
     }
-    if (hops && handoff->state != HANDOFF_CANCELLED)
+    if (hops && answer->outcome != OUTCOME_FAILED && handoff->state != HANDOFF_CANCELLED)
         open_next_hop(draft, answer, handoff);
 }
 
@@ -95,36 +82,26 @@ static void apply(struct draft *draft, const struct answer *answer, struct hando
         lifecycle_escalate(draft, handoff, plea(draft, answer));
 }
 
-static void keep(struct draft *draft, const struct answer *answer, bool used)
+static void keep(struct arena *arena, struct answers *early, struct answer answer, bool used)
 {
-    struct thread *const thread = draft->thread;
-    if (thread->early_answers.count == MOST_EARLY_ANSWERS) {
-        thread->early_answers.items++;
-        thread->early_answers.count--;
-        thread->early_answers.capacity = 0;
-    }
-    struct answer *const kept = ARRAY_ADD(draft->arena, &thread->early_answers);
-    *kept = *answer;
+    if (early->count == MOST_EARLY_ANSWERS)
+        *early = (struct answers){.items = early->items + 1, .count = early->count - 1};
     /* What has found a subject already is not also meant for a post of the same second that arrives later. */
-    if (used && !kept->message.moment.comment_id)
-        kept->message.moment.at--;
-}
-
-static void escalate_alone(struct draft *draft, const struct answer *answer)
-{
-    struct proposal proposal = {
-        .message = answer->message, .escalation = plea(draft, answer), .hop = 1, .requested = true};
-    *ARRAY_ADD(draft->arena, &proposal.findings) = opening_redact(draft, &draft->reading->findings.items[0]);
-    answers_open(draft, &proposal);
+    if (used && !answer.message.moment.comment_id)
+        answer.message.moment.at--;
+    *ARRAY_ADD(arena, early) = answer;
 }
 
 bool answers_take(struct draft *draft, const struct answer *answer)
 {
     bool ambiguous = false;
     const struct handoffs subjects = subjects_find(draft->arena, draft->thread, answer, &ambiguous);
-    const enum liveness found = subjects.count ? subjects_liveness(subjects.items[0]) : ENDED;
-    if (answer->type == MESSAGE_ESCALATE && (ambiguous || found == ENDED)) {
-        escalate_alone(draft, answer);
+    const bool awaited = subjects.count && handoff_awaits_answer(subjects.items[0]);
+    if (answer->type == MESSAGE_ESCALATE && (ambiguous || !awaited)) {
+        struct proposal alone = {answer->message, .escalation = plea(draft, answer), .hop = 1,
+                                 .requested = true};
+        *ARRAY_ADD(draft->arena, &alone.findings) = opening_redact(draft, &draft->reading->findings.items[0]);
+        answers_open(draft, &alone);
         return true;
     }
     if (ambiguous)
@@ -132,9 +109,9 @@ bool answers_take(struct draft *draft, const struct answer *answer)
 
     ARRAY_EACH (handoff, &subjects)
         apply(draft, answer, *handoff);
-    const bool may_be_early = answer->by_label || (found == ENDED && !(answer->handoff_id && subjects.count));
+    const bool may_be_early = answer->by_label || (!awaited && !(answer->handoff_id && subjects.count));
     if (may_be_early && answer->message.moment.comment_id >= 0)
-        keep(draft, answer, subjects.count > 0);
+        keep(draft->arena, &draft->thread->early_answers, *answer, subjects.count > 0);
     if (!subjects.count)
         draft_note(draft, "no handoff to %s is known here yet, so its answer is kept", answer->message.from);
     return true;
@@ -143,23 +120,22 @@ bool answers_take(struct draft *draft, const struct answer *answer)
 /* Applies the answers that arrived before this new handoff did. */
 static void catch_up(struct draft *draft, struct handoff *handoff)
 {
-    struct thread *const thread = draft->thread;
-    struct thread rest = {0}, due = {0};
+    struct answers rest = {0}, due = {0};
     /* Nobody can have seen a post that a tool has only just made. */
     if (handoff->message.moment.comment_id < 0)
         return;
-    ARRAY_EACH (answer, &thread->early_answers) {
+    ARRAY_EACH (answer, &draft->thread->early_answers) {
         const bool fits = subjects_include(answer, handoff) &&
                           (answer->by_label || answer->message.post_id != handoff->message.post_id) &&
                           (!answer->handoff_id || text_equal_nocase(answer->handoff_id, handoff->id));
         if (fits)
-            *ARRAY_ADD(draft->arena, &due.early_answers) = *answer;
+            *ARRAY_ADD(draft->arena, &due) = *answer;
         /* A label speaks for every handoff before it. */
         if (!fits || answer->by_label)
-            *ARRAY_ADD(draft->arena, &rest.early_answers) = *answer;
+            *ARRAY_ADD(draft->arena, &rest) = *answer;
     }
-    thread->early_answers = rest.early_answers;
-    ARRAY_EACH (answer, &due.early_answers)
+    draft->thread->early_answers = rest;
+    ARRAY_EACH (answer, &due)
         apply(draft, answer, handoff);
 }
 

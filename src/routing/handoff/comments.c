@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
 #include "post/comment.h"
 #include "routing/rules/template.h"
 
@@ -34,14 +33,6 @@ static void list_findings(const struct draft *draft, struct buffer *text, const 
         buffer_format(text, "\n- and %zu more", handoff->findings.count - MOST_FINDINGS_LISTED);
 }
 
-static void put_own(const struct draft *draft, json_object *fields, const struct handoff *handoff,
-                    const char *key)
-{
-    json_object *const value = json_at(handoff->message.meta, key);
-    json_put_string(fields, key,
-                    text_shorten(draft->arena, text_or(json_object_get_string(value), ""), LONGEST_ID));
-}
-
 static json_object *begin_block(const struct draft *draft, const char *from, const char *to,
                                 enum message_type type)
 {
@@ -53,27 +44,23 @@ static json_object *begin_block(const struct draft *draft, const char *from, con
     return fields;
 }
 
-/* How much a block must leave out to fit in a comment. */
-enum brevity {
-    BLOCK_WHOLE,
-    BLOCK_WITHOUT_CONTEXT,
-    BLOCK_SHORTEST
-};
-
-static const char *routing_block(const struct draft *draft, const struct handoff *handoff,
-                                 enum brevity brevity)
+/* An abridged block has an empty context. */
+static const char *routing_block(const struct draft *draft, const struct handoff *handoff, bool abridged,
+                                 size_t most_fingerprints)
 {
+    static const char *const repeated[] = {"campaign_id", "run_id"};
     const struct message *const message = &handoff->message;
     json_object *const fields = begin_block(draft, message->from, handoff->agent, MESSAGE_HANDOFF);
     json_put_string(fields, "priority",
-                    severity_rank(handoff->priority) < SEVERITY_UNRANKED ? handoff->priority : "low");
+                    severity_rank(handoff->priority) != SEVERITY_UNRANKED ? handoff->priority : "low");
     json_put_string(fields, "finding_fingerprint", handoff->findings.items[0].fingerprint);
     json_object *const fingerprints = json_put_array(fields, "finding_fingerprints");
-    ARRAY_EACH (finding, &handoff->findings)
-        if (brevity < BLOCK_SHORTEST || json_length(fingerprints) < FINGERPRINTS_THAT_ALWAYS_FIT)
-            json_put_string(fingerprints, NULL, finding->fingerprint);
-    put_own(draft, fields, handoff, "campaign_id");
-    put_own(draft, fields, handoff, "run_id");
+    for (size_t i = 0; i < MIN(handoff->findings.count, most_fingerprints); i++)
+        json_put_string(fingerprints, NULL, handoff->findings.items[i].fingerprint);
+    for (size_t i = 0; i < COUNT_OF(repeated); i++) {
+        const char *const id = json_object_get_string(json_at(message->meta, repeated[i]));
+        json_put_string(fields, repeated[i], text_shorten(draft->arena, text_or(id, ""), LONGEST_ID));
+    }
     json_put_string(fields, "thread_id",
                     text_format(draft->arena, "discussion-%" PRId64, draft->thread->number));
     if (message->post_id != draft->thread->id || message->moment.comment_id)
@@ -81,18 +68,15 @@ static const char *routing_block(const struct draft *draft, const struct handoff
     json_put_time(fields, "timestamp", message->moment.at);
     json_put_string(fields, "action_requested", action_names[handoff->action]);
     json_object *const context = json_at(message->meta, "context");
-    if (brevity == BLOCK_WHOLE && json_object_is_type(context, json_type_object))
+    if (!abridged && json_object_is_type(context, json_type_object))
         json_put(fields, "context", context);
     else
         json_put_object(fields, "context");
-    if (brevity != BLOCK_WHOLE)
+    if (abridged)
         json_put_bool(fields, "abridged", true);
     json_put_string(fields, "handoff_id", handoff->id);
     meta_seal(fields);
-
-    const char *const block = meta_write(draft->arena, fields);
-    const bool fits = brevity == BLOCK_SHORTEST || text_characters(block) <= COMMENT_MAX_BLOCK_CHARACTERS;
-    return fits ? block : routing_block(draft, handoff, brevity + 1);
+    return meta_write(draft->arena, fields);
 }
 
 static const char *usual_routing_text(const struct draft *draft, const struct handoff *handoff)
@@ -105,16 +89,20 @@ static const char *usual_routing_text(const struct draft *draft, const struct ha
         buffer_format(&text, ", to %s", action_names[handoff->action]);
     buffer_add(&text, ".");
     list_findings(draft, &text, handoff);
-    if (draft->reading && draft->reading->findings.shortfall)
+    if (draft->reading->findings.shortfall)
         buffer_format(&text, "\n\n**Some may be missing:** %s.", draft->reading->findings.shortfall);
     return buffer_text(&text);
 }
 
-const char *comments_routing(struct draft *draft, const struct handoff *handoff, const char *text)
+void comments_routing(struct draft *draft, const struct handoff *handoff, const char *text)
 {
+    const char *block = routing_block(draft, handoff, false, SIZE_MAX);
+    if (text_characters(block) > COMMENT_MAX_BLOCK_CHARACTERS)
+        block = routing_block(draft, handoff, true, SIZE_MAX);
+    if (text_characters(block) > COMMENT_MAX_BLOCK_CHARACTERS)
+        block = routing_block(draft, handoff, true, FINGERPRINTS_THAT_ALWAYS_FIT);
     const char *const key = draft_id(draft, "fx", "routing %s", handoff->id);
-    const char *const block = routing_block(draft, handoff, BLOCK_WHOLE);
-    return draft_comment(draft, key, text ? text : usual_routing_text(draft, handoff), block) ? key : NULL;
+    draft_comment(draft, key, text ? text : usual_routing_text(draft, handoff), block);
 }
 
 const char *comments_escalation_key(struct draft *draft, const struct handoff *handoff, int64_t ordinal)

@@ -3,9 +3,8 @@
 
 #include "routing/draft.h"
 
-/* The routing comment, with the given text or the usual one. Gives its effect's key, or NULL if it is
- * withheld. */
-const char *comments_routing(struct draft *draft, const struct handoff *handoff, const char *text);
+/* The routing comment, with the given text or, for NULL, the usual one. */
+void comments_routing(struct draft *draft, const struct handoff *handoff, const char *text);
 void comments_escalation(struct draft *draft, const struct handoff *handoff);
 /* The key of the comment for the handoff's first, second or later escalation. */
 const char *comments_escalation_key(struct draft *draft, const struct handoff *handoff, int64_t ordinal);

@@ -3,7 +3,7 @@
 #include "routing/handoff/answers.h"
 #include "routing/handoff/lifecycle.h"
 
-static void open_anew(struct draft *draft, struct handoff *follower, struct moment moment, const char *reason)
+void edits_reopen(struct draft *draft, struct handoff *follower, struct moment moment, const char *reason)
 {
     struct proposal proposal = {
         .message = follower->message,
@@ -17,12 +17,6 @@ static void open_anew(struct draft *draft, struct handoff *follower, struct mome
     proposal.message.moment = moment;
     lifecycle_enter(draft, follower, HANDOFF_CANCELLED, reason);
     answers_open(draft, &proposal);
-}
-
-void edits_take_over(struct draft *draft, struct handoff *follower)
-{
-    open_anew(draft, follower, follower->message.moment,
-              text_format(draft->arena, "%s, which it joined, was cancelled", follower->leader));
 }
 
 /* The findings and, unless a label has set it since that time, the priority. */
@@ -55,7 +49,7 @@ static void regrade(struct draft *draft, struct handoff *handoff, const struct m
     draft_note(draft, "the priority of %s is now %s", handoff->id, handoff->priority);
     /* It may now be more severe than the handoff that it joined. */
     if (handoff->leader && is_worse)
-        open_anew(draft, handoff, edited.moment, "an edit made it more severe");
+        edits_reopen(draft, handoff, edited.moment, "an edit made it more severe");
 }
 
 static bool is_of_post(const struct draft *draft, const struct handoff *handoff)

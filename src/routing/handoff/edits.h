@@ -9,5 +9,5 @@ void edits_regrade(struct draft *draft, const struct map *severities);
 void edits_vouch(struct draft *draft);
 /* Cancels the handoffs of a comment that was deleted. */
 void edits_delete(struct draft *draft);
-/* Opens a joined handoff's findings anew, now that its leader is gone. */
-void edits_take_over(struct draft *draft, struct handoff *follower);
+/* Cancels a joined handoff for that reason, and opens its findings anew as of that moment. */
+void edits_reopen(struct draft *draft, struct handoff *follower, struct moment moment, const char *reason);

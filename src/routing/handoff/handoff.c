@@ -85,6 +85,11 @@ bool handoff_is_unfinished(const struct handoff *handoff)
     return handoff_state_is_unfinished(handoff->state);
 }
 
+bool handoff_awaits_answer(const struct handoff *handoff)
+{
+    return handoff_is_unfinished(handoff) || handoff->state == HANDOFF_ESCALATED;
+}
+
 bool handoff_awaits_leader(const struct handoff *handoff)
 {
     return handoff->leader && (handoff->state == HANDOFF_JOINED || handoff->state == HANDOFF_ESCALATED);

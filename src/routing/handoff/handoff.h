@@ -33,9 +33,8 @@ struct message {
     struct moment moment;
     const char *from; /* an agent, or a login */
     const char *title;
-    const char *post,
-        *hash;         /* the post's key and its body's hash; NULL for a label. The store has the text */
-    json_object *meta; /* what the router's own block repeats of the post's; NULL if none was read */
+    const char *post, *hash; /* its key and its body's hash, NULL for a label; the store has the text */
+    json_object *meta;       /* what the router's block repeats of the post's; NULL if none was read */
     bool trusted;
 };
 extern const struct shape message_shape;
@@ -71,10 +70,7 @@ struct handoff {
 extern const struct shape handoff_shape;
 extern const struct shape handoff_findings_shape;
 
-struct handoffs {
-    struct handoff **items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(handoffs, struct handoff *);
 
 bool handoff_state_is_unfinished(enum handoff_state state);
 
@@ -82,6 +78,8 @@ bool handoff_state_is_unfinished(enum handoff_state state);
 bool handoff_is_offered(const struct handoff *handoff);
 /* Offered or queued. */
 bool handoff_is_unfinished(const struct handoff *handoff);
+/* Unfinished, or it waits for a person. */
+bool handoff_awaits_answer(const struct handoff *handoff);
 /* It has joined another, and is to hear when that one ends. */
 bool handoff_awaits_leader(const struct handoff *handoff);
 const struct finding *handoff_finding(const struct handoff *handoff, const char *fingerprint);

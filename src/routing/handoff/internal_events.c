@@ -16,18 +16,20 @@ static void take_room(struct draft *draft, struct handoff *handoff)
 
 static void follow_leader(struct draft *draft, struct handoff *follower)
 {
-    const struct handoff_event *const order = &draft->event->handoff;
-    const int state = names_find(handoff_state_names, order->state);
+    const struct handoff_event *const ending = &draft->event->handoff;
+    const int state = names_find(handoff_state_names, ending->state);
     if (!handoff_awaits_leader(follower))
         return;
     if (state < 0) {
-        edits_take_over(draft, follower);
+        edits_reopen(draft, follower, follower->message.moment,
+                     text_format(draft->arena, "%s, which it joined, was cancelled", follower->leader));
         return;
     }
-    lifecycle_enter(draft, follower, (enum handoff_state)state,
-                    text_format(draft->arena, "%s, which it joined, was %s", follower->leader, order->state));
-    if (order->news && !follower->silent)
-        notice_originator(draft, follower, order->news);
+    lifecycle_enter(
+        draft, follower, (enum handoff_state)state,
+        text_format(draft->arena, "%s, which it joined, was %s", follower->leader, ending->state));
+    if (ending->news && !follower->silent)
+        notice_originator(draft, follower, ending->news);
 }
 
 static void follow_config(struct draft *draft, struct handoff *handoff)
@@ -60,19 +62,11 @@ static const char *assign(struct draft *draft, struct handoff *handoff, const ch
     const bool moves = !text_equal_nocase(agent, handoff->agent);
     const char *const reason = moves ? "an operator reassigned it" : "an operator offered it again";
     if (moves)
-        lifecycle_recall(draft, handoff, reason);
+        notice_cancelled(draft, handoff, reason);
     draft->thread->stopped = false;
     lifecycle_assign(draft, handoff, agent, reason);
     if (first)
         comments_routing(draft, handoff, NULL);
-    return NULL;
-}
-
-static const char *cancel(struct draft *draft, struct handoff *handoff)
-{
-    if (handoff->state == HANDOFF_RESOLVED || handoff->state == HANDOFF_CANCELLED)
-        return text_format(draft->arena, "it is %s already", handoff_state_names[handoff->state]);
-    lifecycle_cancel(draft, handoff, "an operator cancelled it", false);
     return NULL;
 }
 
@@ -87,7 +81,10 @@ const char *internal_events_take(struct draft *draft)
     case EVENT_REASSIGN:
         return assign(draft, handoff, draft->event->handoff.agent);
     case EVENT_CANCEL:
-        return cancel(draft, handoff);
+        if (handoff->state == HANDOFF_RESOLVED || handoff->state == HANDOFF_CANCELLED)
+            return text_format(draft->arena, "it is %s already", handoff_state_names[handoff->state]);
+        lifecycle_cancel(draft, handoff, "an operator cancelled it", false);
+        break;
     case EVENT_DEADLINE:
         lifecycle_deadline(draft, handoff);
         break;

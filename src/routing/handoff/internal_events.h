@@ -1,8 +1,7 @@
-/* Events that the router journals itself: deadlines, room at an agent, an operator's word. For the routing
- * layer only. */
+/* The router's own events: deadlines, room at an agent, an operator's commands. For routing only. */
 #pragma once
 
 #include "routing/draft.h"
 
-/* Gives the reason if the order can't be followed. */
+/* Gives the reason if the event is refused. */
 const char *internal_events_take(struct draft *draft);

@@ -67,16 +67,12 @@ static void set_severity(struct draft *draft, const char *severity)
 
 static void answer_as(struct draft *draft, enum message_type type, const char *party, bool is_maintainer)
 {
-    answers_take(draft, &(struct answer){
-                            .type = type,
-                            .message = {.post_id = draft->thread->id,
-                                        .url = draft->thread->url,
-                                        .moment = reading_moment(draft->event),
-                                        .from = party,
-                                        .trusted = true},
-                            .by_label = true,
-                            .by_maintainer = is_maintainer,
-                        });
+    const struct message message = {.post_id = draft->thread->id,
+                                    .url = draft->thread->url,
+                                    .moment = reading_moment(draft->event),
+                                    .from = party,
+                                    .trusted = true};
+    answers_take(draft, &(struct answer){type, message, .by_label = true, .by_maintainer = is_maintainer});
 }
 
 static void answer(struct draft *draft, enum message_type type)
@@ -99,8 +95,8 @@ void label_commands_take(struct draft *draft)
     const enum label_group group = labels_parse(draft->policy, event->label, &value);
     if (group == LABEL_FOREIGN)
         return;
-    if (!draft_once(draft, "label %s %s %" PRId64, event->label, text_or(event->caller, event->sender),
-                    reading_moment(event).at)) {
+    if (!draft_once(draft, text_format(draft->arena, "label %s %s %" PRId64, event->label,
+                                       text_or(event->caller, event->sender), reading_moment(event).at))) {
         draft_note(draft, "this label has been heard of before");
         return;
     }

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-static const char *const group_prefixes[] = {"agent:", "handoff:", "severity:", "state:"};
+static const char *const group_prefixes[] = {[LABEL_AGENT] = "agent:",
+                                             [LABEL_HANDOFF] = "handoff:",
+                                             [LABEL_SEVERITY] = "severity:",
+                                             [LABEL_STATE] = "state:"};
 
 /* A thread shows the first that any of its handoffs is in. */
 static const struct shown_state {
@@ -25,16 +28,16 @@ static const struct shown_state *shown_state_named(const char *name)
 
 enum label_group labels_parse(const struct policy *policy, const char *label, const char **value)
 {
-    const size_t prefix_length = strlen(policy->label_prefix);
-    for (enum label_group group = LABEL_AGENT;
-         group < LABEL_FOREIGN && text_starts(label, policy->label_prefix); group++)
-        if (strnlen(label, prefix_length) == prefix_length &&
-            text_starts(label + prefix_length, group_prefixes[group])) {
-            *value = label + prefix_length + strlen(group_prefixes[group]);
+    const size_t length = strlen(policy->label_prefix);
+    if (!text_starts(label, policy->label_prefix) || strnlen(label, length) < length)
+        return LABEL_FOREIGN;
+    for (size_t group = 0; group < COUNT_OF(group_prefixes); group++)
+        if (text_starts(label + length, group_prefixes[group])) {
+            *value = label + length + strlen(group_prefixes[group]);
             const bool known = group == LABEL_SEVERITY ? names_find(severity_names, *value) >= 0
                                : group == LABEL_STATE  ? shown_state_named(*value) != NULL
                                                        : policy_party(policy, *value) != NULL;
-            return known ? group : LABEL_FOREIGN;
+            return known ? (enum label_group)group : LABEL_FOREIGN;
         }
     return LABEL_FOREIGN;
 }

@@ -209,17 +209,11 @@ static void tell_followers(struct draft *draft, const struct handoff *handoff, c
         *ARRAY_ADD(draft->arena, &draft->decision.endings) = (struct ending){handoff->id, state, news};
 }
 
-void lifecycle_recall(struct draft *draft, const struct handoff *handoff, const char *reason)
-{
-    if (handoff_is_offered(handoff))
-        notice_cancelled(draft, handoff, handoff->agent, reason);
-}
-
 void lifecycle_resolve(struct draft *draft, struct handoff *handoff, const char *by, json_object *news)
 {
     const char *const reason = text_format(draft->arena, "resolved by %s", by);
     if (!text_equal_nocase(by, handoff->agent))
-        lifecycle_recall(draft, handoff, reason);
+        notice_cancelled(draft, handoff, reason);
     lifecycle_enter(draft, handoff, HANDOFF_RESOLVED, reason);
     tell_followers(draft, handoff, handoff_state_names[HANDOFF_RESOLVED], news);
 }
@@ -237,7 +231,7 @@ void lifecycle_escalate(struct draft *draft, struct handoff *handoff, const char
 
 void lifecycle_cancel(struct draft *draft, struct handoff *handoff, const char *reason, bool still_wanted)
 {
-    lifecycle_recall(draft, handoff, reason);
+    notice_cancelled(draft, handoff, reason);
     lifecycle_enter(draft, handoff, HANDOFF_CANCELLED, reason);
     tell_followers(draft, handoff, still_wanted ? LEADER_GONE : handoff_state_names[HANDOFF_CANCELLED], NULL);
 }

@@ -20,5 +20,3 @@ void lifecycle_resolve(struct draft *draft, struct handoff *handoff, const char 
 void lifecycle_escalate(struct draft *draft, struct handoff *handoff, const char *reason);
 /* With still_wanted, a handoff that joined this one takes over. */
 void lifecycle_cancel(struct draft *draft, struct handoff *handoff, const char *reason, bool still_wanted);
-/* Tells the agent to stop, if it has the handoff in hand. */
-void lifecycle_recall(struct draft *draft, const struct handoff *handoff, const char *reason);

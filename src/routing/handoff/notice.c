@@ -5,20 +5,15 @@
 #include "base/clock.h"
 #include "routing/handoff/comments.h"
 
-static json_object *begin(struct draft *draft, const char *id, const char *type, json_object **data)
+/* The effect that carries a notice. It goes to escalation.push, unless it is passed to send_to. */
+static struct effect envelope(const struct draft *draft, const char *type, const char *id, json_object *data)
 {
     json_object *const notice = json_new_object(draft->arena);
     json_put_string(notice, "id", id);
     json_put_string(notice, "type", type);
     json_put_string(notice, "timestamp", clock_format(draft->arena, draft->situation->now));
-    *data = json_put_object(notice, "data");
-    return notice;
-}
-
-static void put_thread(json_object *data, const struct thread *thread)
-{
-    json_put_string(data, "repository", thread->repository);
-    json_put_number(data, "number", thread->number);
+    json_put(notice, "data", data);
+    return (struct effect){.kind = EFFECT_PUSH, .key = id, .text = json_print(draft->arena, notice)};
 }
 
 /* The empty members keep their places for notice_complete. */
@@ -53,15 +48,17 @@ json_object *notice_quoted_block(struct arena *arena, const struct policy *polic
     return redact_json(arena, policy->redactor, meta.json);
 }
 
-static void put_handoff(json_object *data, const struct thread *thread, const struct handoff *handoff)
+static json_object *describe(const struct draft *draft, const struct handoff *handoff)
 {
+    json_object *const data = json_new_object(draft->arena);
     json_put_string(data, "handoff_id", handoff->id);
     json_put_number(data, "attempt", handoff->attempt);
     json_put_string(data, "from", handoff->message.from);
     json_put_string(data, "to", handoff->agent);
     json_put_string(data, "priority", handoff->priority);
     json_put_string(data, "action_requested", action_names[handoff->action]);
-    put_thread(data, thread);
+    json_put_string(data, "repository", draft->thread->repository);
+    json_put_number(data, "number", draft->thread->number);
     json_put_string(data, "url", handoff->message.url);
     json_put_string(data, "title", handoff->message.title);
     json_put_bool(data, "trusted", handoff->message.trusted);
@@ -73,15 +70,18 @@ static void put_handoff(json_object *data, const struct thread *thread, const st
         json_put_string(item, "severity", finding->severity);
         json_put_texts(item, "labels", &finding->labels);
     }
+    return data;
 }
 
-static bool can_be_told(const struct agent *agent)
+/* NULL unless the name is that of an agent with a way to be told. */
+static const struct agent *recipient(const struct draft *draft, const char *name)
 {
-    return agent && (agent->push.url || agent->dispatch || agent->tokens.count || agent->trigger);
+    const struct agent *const agent = policy_agent(draft->policy, name);
+    return agent && (agent->push.url || agent->dispatch || agent->tokens.count || agent->trigger) ? agent
+                                                                                                  : NULL;
 }
 
-/* The effect says what the notice offers or quotes, if anything. */
-static void send_to(struct draft *draft, const struct agent *agent, json_object *notice, struct effect effect)
+static void send_to(struct draft *draft, const struct agent *agent, struct effect effect)
 {
     const bool ways[EFFECT_KIND_COUNT] = {
         [EFFECT_DISPATCH] = agent->dispatch != NULL,
@@ -89,9 +89,7 @@ static void send_to(struct draft *draft, const struct agent *agent, json_object 
         [EFFECT_TRIGGER] = agent->trigger && effect.offer,
         [EFFECT_INBOX] = agent->tokens.count > 0,
     };
-    effect.key = json_string_at(notice, "id");
     effect.agent = agent->name;
-    effect.text = json_print(draft->arena, notice);
     for (effect.kind = 0; effect.kind < EFFECT_KIND_COUNT; effect.kind++) {
         const struct effect bare = {effect.kind, effect.key, effect.agent, .offer = effect.offer};
         if (ways[effect.kind])
@@ -101,70 +99,58 @@ static void send_to(struct draft *draft, const struct agent *agent, json_object 
 
 const char *notice_offered(struct draft *draft, const struct handoff *handoff)
 {
-    const struct agent *const agent = policy_agent(draft->policy, handoff->agent);
-    if (!can_be_told(agent))
+    const struct agent *const agent = recipient(draft, handoff->agent);
+    if (!agent)
         return NULL;
     const char *const id = draft_id(draft, "msg", "offer %s %" PRId64, handoff->id, handoff->offers);
-    json_object *data;
-    json_object *const notice = begin(draft, id, "handoff.offered", &data);
-    put_handoff(data, draft->thread, handoff);
+    json_object *const data = describe(draft, handoff);
     leave_room_for_text(data, &handoff->message);
     json_put_string(data, "respond_with", comments_response_block(draft, handoff));
-    send_to(draft, agent, notice,
-            (struct effect){.offer = handoff->id,
-                            .quoted_thread = draft->thread->key,
-                            .quoted_post = handoff->message.post});
+    struct effect effect = envelope(draft, "handoff.offered", id, data);
+    effect.offer = handoff->id;
+    effect.quoted_thread = draft->thread->key;
+    effect.quoted_post = handoff->message.post;
+    send_to(draft, agent, effect);
     return id;
 }
 
-void notice_cancelled(struct draft *draft, const struct handoff *handoff, const char *name,
-                      const char *reason)
+void notice_cancelled(struct draft *draft, const struct handoff *handoff, const char *reason)
 {
-    const struct agent *const agent = policy_agent(draft->policy, name);
-    if (!can_be_told(agent))
+    const struct agent *const agent = recipient(draft, handoff->agent);
+    if (!agent || !handoff_is_offered(handoff))
         return;
     const char *const id =
-        draft_id(draft, "msg", "cancel %s %s %" PRId64, handoff->id, name, handoff->offers);
-    json_object *data;
-    json_object *const notice = begin(draft, id, "handoff.cancelled", &data);
-    put_handoff(data, draft->thread, handoff);
+        draft_id(draft, "msg", "cancel %s %s %" PRId64, handoff->id, handoff->agent, handoff->offers);
+    json_object *const data = describe(draft, handoff);
     json_put_string(data, "reason", reason);
-    send_to(draft, agent, notice, (struct effect){0});
+    send_to(draft, agent, envelope(draft, "handoff.cancelled", id, data));
 }
 
 void notice_refused(struct draft *draft, const char *key, const char *fault)
 {
-    const struct agent *const agent = policy_agent(draft->policy, draft->reading->from);
-    if (!can_be_told(agent))
+    const struct agent *const agent = recipient(draft, draft->reading->from);
+    if (!agent)
         return;
-    json_object *data;
-    json_object *const notice =
-        begin(draft, draft_id(draft, "msg", "refusal %s", key), "message.refused", &data);
+    json_object *const data = json_new_object(draft->arena);
     json_put_string(data, "from", agent->name);
-    put_thread(data, draft->thread);
+    json_put_string(data, "repository", draft->thread->repository);
+    json_put_number(data, "number", draft->thread->number);
     json_put_string(data, "url", event_post(draft->event)->url);
     json_put_string(data, "reason", fault);
     json_put_bool(data, "trusted", true);
-    send_to(draft, agent, notice, (struct effect){0});
-}
-
-static json_object *begin_news(struct draft *draft, const char *type, const char *occasion,
-                               json_object **data)
-{
-    json_object *const news = json_new_object(draft->arena);
-    json_put_string(news, "type", type);
-    json_put_string(news, "occasion", occasion);
-    *data = json_put_object(news, "data");
-    return news;
+    send_to(draft, agent,
+            envelope(draft, "message.refused", draft_id(draft, "msg", "refusal %s", key), data));
 }
 
 json_object *notice_news_of_answer(struct draft *draft, const struct answer *answer)
 {
     const struct message *const message = &answer->message;
-    const char *const occasion = text_format(draft->arena, "response %" PRId64 " %" PRId64 " %d",
-                                             message->post_id, message->moment.at, answer->outcome);
-    json_object *data;
-    json_object *const news = begin_news(draft, "handoff.responded", occasion, &data);
+    json_object *const news = json_new_object(draft->arena);
+    json_put_string(news, "type", "handoff.responded");
+    json_put_string(news, "occasion",
+                    text_format(draft->arena, "response %" PRId64 " %" PRId64 " %d", message->post_id,
+                                message->moment.at, answer->outcome));
+    json_object *const data = json_put_object(news, "data");
     json_put_string(data, "responder", message->from);
     json_put_string(data, "outcome", outcome_names[answer->outcome]);
     leave_room_for_text(data, message);
@@ -175,44 +161,38 @@ json_object *notice_news_of_answer(struct draft *draft, const struct answer *ans
 
 json_object *notice_news_of_escalation(struct draft *draft, const struct handoff *handoff)
 {
-    const char *const occasion =
-        text_format(draft->arena, "escalation %s %" PRId64, handoff->id, handoff->escalations);
-    json_object *data;
-    json_object *const news = begin_news(draft, "handoff.escalated", occasion, &data);
-    json_put_string(data, "reason", handoff->reason);
+    json_object *const news = json_new_object(draft->arena);
+    json_put_string(news, "type", "handoff.escalated");
+    json_put_string(news, "occasion",
+                    text_format(draft->arena, "escalation %s %" PRId64, handoff->id, handoff->escalations));
+    json_put_string(json_put_object(news, "data"), "reason", handoff->reason);
     return news;
 }
 
-static json_object *notice_of_news(struct draft *draft, const struct handoff *handoff, json_object *news,
-                                   const char *audience)
+static struct effect notice_of_news(struct draft *draft, const struct handoff *handoff, json_object *news,
+                                    const char *audience)
 {
     const char *const id =
         draft_id(draft, "msg", "%s %s %s", audience, handoff->id, json_string_at(news, "occasion"));
-    json_object *data;
-    json_object *const notice = begin(draft, id, json_string_at(news, "type"), &data);
-    put_handoff(data, draft->thread, handoff);
+    json_object *const data = describe(draft, handoff);
     json_put_string(data, "joined", handoff->leader);
     json_object_object_foreach (json_at(news, "data"), key, value)
         json_put(data, key, value);
-    return notice;
+    struct effect effect = envelope(draft, json_string_at(news, "type"), id, data);
+    effect.quoted_thread = json_number_at(news, "quoted_thread");
+    effect.quoted_post = json_string_at(news, "quoted_post");
+    return effect;
 }
 
 void notice_originator(struct draft *draft, const struct handoff *handoff, json_object *news)
 {
-    const struct agent *const agent =
-        policy_agent(draft->policy, policy_originator(draft->policy, &handoff->message));
-    if (can_be_told(agent))
-        send_to(draft, agent, notice_of_news(draft, handoff, news, "originator"),
-                (struct effect){.quoted_thread = json_number_at(news, "quoted_thread"),
-                                .quoted_post = json_string_at(news, "quoted_post")});
+    const struct agent *const agent = recipient(draft, policy_originator(draft->policy, &handoff->message));
+    if (agent)
+        send_to(draft, agent, notice_of_news(draft, handoff, news, "originator"));
 }
 
 void notice_maintainers(struct draft *draft, const struct handoff *handoff, json_object *news)
 {
-    if (!draft->policy->escalation_push.url)
-        return;
-    json_object *const notice = notice_of_news(draft, handoff, news, "maintainers");
-    draft_effect(draft, (struct effect){.kind = EFFECT_PUSH,
-                                        .key = json_string_at(notice, "id"),
-                                        .text = json_print(draft->arena, notice)});
+    if (draft->policy->escalation_push.url)
+        draft_effect(draft, notice_of_news(draft, handoff, news, "maintainers"));
 }

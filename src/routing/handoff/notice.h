@@ -5,8 +5,7 @@
 
 #define TEXT_PRUNED "(text pruned)"
 
-/* The notice as it is sent: with the body and the block of the post that it quotes, and no more trust than
- * that. */
+/* The notice as it is sent: with the quoted post's body and block, and no more trust than that post has. */
 const char *notice_complete(struct arena *arena, const struct policy *policy, const struct effect *effect,
                             const struct quote *quote);
 /* Redacted; NULL if the post has none that was read. */
@@ -14,8 +13,8 @@ json_object *notice_quoted_block(struct arena *arena, const struct policy *polic
 
 /* Gives the notice's id, or NULL if the agent has no way to be told. */
 const char *notice_offered(struct draft *draft, const struct handoff *handoff);
-void notice_cancelled(struct draft *draft, const struct handoff *handoff, const char *name,
-                      const char *reason);
+/* Tells the agent to stop, if it has the handoff in hand. */
+void notice_cancelled(struct draft *draft, const struct handoff *handoff, const char *reason);
 /* Tells the sender of a post what is wrong with its block. */
 void notice_refused(struct draft *draft, const char *key, const char *fault);
 

@@ -26,7 +26,8 @@ struct finding opening_redact(const struct draft *draft, const struct finding *f
 
 bool opening_is_news(struct draft *draft, const char *agent, const struct finding *finding)
 {
-    return draft_once(draft, HANDED_TO "%s %s", text_or(agent, "-"), finding->fingerprint);
+    return draft_once(
+        draft, text_format(draft->arena, HANDED_TO "%s %s", text_or(agent, "-"), finding->fingerprint));
 }
 
 bool opening_has_handed(const struct post_memory *post)
@@ -52,12 +53,9 @@ static bool covers(const struct draft *draft, const struct proposal *proposal,
 {
     const bool recent =
         draft->situation->now < clock_after(precedent->ended_at, draft->policy->limits.repeat_after);
-    if (handoff_state_is_unfinished(precedent->state))
-        return true;
-    if (!recent || proposal->requested)
-        return false;
-    return precedent->state == HANDOFF_ESCALATED ||
-           (precedent->state == HANDOFF_RESOLVED && proposal->from_report);
+    const bool stands = precedent->state == HANDOFF_ESCALATED ||
+                        (precedent->state == HANDOFF_RESOLVED && proposal->from_report);
+    return handoff_state_is_unfinished(precedent->state) || (stands && recent && !proposal->requested);
 }
 
 /* A repeat would rather join work under way, else be dropped as resolved, than wait for a person. */
@@ -66,18 +64,13 @@ static int preference(const struct precedent *precedent)
     return handoff_state_is_unfinished(precedent->state) ? 2 : precedent->state == HANDOFF_RESOLVED;
 }
 
-static void consider(const struct draft *draft, const struct proposal *proposal, struct map *best,
-                     const struct precedent *precedent)
+static bool is_better(const struct precedent *precedent, const struct precedent *rival)
 {
-    if (!covers(draft, proposal, precedent))
-        return;
-    const struct precedent *const rival = map_get(best, precedent->fingerprint);
-    const int worse = rival ? severity_rank(precedent->severity) - severity_rank(rival->severity) : -1;
-    if (worse < 0 || (!worse && preference(precedent) > preference(rival)))
-        map_put(draft->arena, best, precedent->fingerprint, precedent);
+    const int rank = severity_rank(precedent->severity), rival_rank = severity_rank(rival->severity);
+    return rank == rival_rank ? preference(precedent) > preference(rival) : rank < rival_rank;
 }
 
-/* By fingerprint, the most severe and then the liveliest precedent with the proposal's agent. */
+/* By fingerprint, the most severe and then the preferred precedent with the proposal's agent. */
 static struct map find_precedents(const struct draft *draft, const struct proposal *proposal)
 {
     struct facts facts = draft->situation->facts;
@@ -86,9 +79,12 @@ static struct map find_precedents(const struct draft *draft, const struct propos
         ARRAY_EACH (finding, &(*handoff)->findings)
             facts_add_precedents(draft->arena, &facts, *handoff, finding);
     struct map best = {0};
-    ARRAY_EACH (precedent, &facts.precedents)
-        if (text_equal_nocase(precedent->agent, proposal->agent))
-            consider(draft, proposal, &best, precedent);
+    ARRAY_EACH (precedent, &facts.precedents) {
+        const struct precedent *const rival = map_get(&best, precedent->fingerprint);
+        if (text_equal_nocase(precedent->agent, proposal->agent) && covers(draft, proposal, precedent) &&
+            (!rival || is_better(precedent, rival)))
+            map_put(draft->arena, &best, precedent->fingerprint, precedent);
+    }
     return best;
 }
 
@@ -102,17 +98,6 @@ struct findings opening_most_severe_first(struct arena *arena, const struct find
     return sorted;
 }
 
-static const char *unused_id(const struct draft *draft, const struct proposal *proposal,
-                             const struct findings *findings)
-{
-    for (int twin = 0;; twin++) {
-        const char *const id = draft_id(draft, "ho", "%" PRId64 " %s %s %d", proposal->message.post_id,
-                                        text_or(proposal->agent, ""), findings->items[0].fingerprint, twin);
-        if (!thread_handoff(draft->thread, id))
-            return id;
-    }
-}
-
 static struct handoff *add_handoff(struct draft *draft, const struct proposal *proposal,
                                    const struct findings *findings)
 {
@@ -122,7 +107,6 @@ static struct handoff *add_handoff(struct draft *draft, const struct proposal *p
         thread->severity && (proposal->requested || proposal->message.moment.at <= thread->severity_at);
     struct handoff *const handoff = ARENA_NEW(draft->arena, struct handoff);
     *handoff = (struct handoff){
-        .id = unused_id(draft, proposal, &sorted),
         .message = proposal->message,
         .from_report = proposal->from_report,
         .findings = sorted,
@@ -133,6 +117,9 @@ static struct handoff *add_handoff(struct draft *draft, const struct proposal *p
         .created_at = draft->situation->now,
         .is_new = true,
     };
+    for (int twin = 0; !handoff->id || thread_handoff(thread, handoff->id); twin++)
+        handoff->id = draft_id(draft, "ho", "%" PRId64 " %s %s %d", proposal->message.post_id,
+                               text_or(proposal->agent, ""), sorted.items[0].fingerprint, twin);
     *ARRAY_ADD(draft->arena, &draft->thread->handoffs) = handoff;
     return handoff;
 }
@@ -241,15 +228,22 @@ static bool closed_since(const struct draft *draft, struct moment posted)
     return !draft->event->closed && thread_is_closed(thread);
 }
 
-static struct handoff *open_handoff(struct draft *draft, const struct proposal *proposal,
-                                    const struct findings *findings)
+struct handoff *opening_propose(struct draft *draft, const struct proposal *proposal)
 {
+    if (closed_since(draft, proposal->message.moment)) {
+        lifecycle_enter(draft, add_handoff(draft, proposal, &proposal->findings), HANDOFF_CANCELLED,
+                        "the discussion was closed");
+        return NULL;
+    }
+    const struct findings news = join_repeats(draft, proposal);
+    if (!news.count)
+        return NULL;
     const char *const limit = limit_passed(draft, proposal);
     if (limit && draft->thread->stopped) {
         draft_note(draft, "nothing is handed off: %s, and it waits for a person", limit);
         return NULL;
     }
-    struct handoff *const handoff = add_handoff(draft, proposal, findings);
+    struct handoff *const handoff = add_handoff(draft, proposal, &news);
     if (limit || !proposal->agent) {
         draft->thread->stopped |= limit != NULL;
         lifecycle_escalate(draft, handoff, limit ? limit : proposal->escalation);
@@ -259,15 +253,4 @@ static struct handoff *open_handoff(struct draft *draft, const struct proposal *
     if (!proposal->no_reply)
         comments_routing(draft, handoff, proposal->reply);
     return handoff;
-}
-
-struct handoff *opening_propose(struct draft *draft, const struct proposal *proposal)
-{
-    if (closed_since(draft, proposal->message.moment)) {
-        lifecycle_enter(draft, add_handoff(draft, proposal, &proposal->findings), HANDOFF_CANCELLED,
-                        "the discussion was closed");
-        return NULL;
-    }
-    const struct findings news = join_repeats(draft, proposal);
-    return news.count ? open_handoff(draft, proposal, &news) : NULL;
 }

@@ -1,5 +1,4 @@
-/* Opens a handoff, unless its findings are in hand already or the thread is at a limit. For the routing layer
- * only. */
+/* Opens a handoff, unless its findings are in hand or the thread is at a limit. For routing only. */
 #pragma once
 
 #include "routing/draft.h"
@@ -17,8 +16,7 @@ struct proposal {
     bool no_reply;
 };
 
-/* Gives the new handoff if it is for an agent, and so has yet to be offered. Call it by way of answers_open.
- */
+/* Gives the new handoff if it has yet to be offered to an agent. Call it by way of answers_open. */
 struct handoff *opening_propose(struct draft *draft, const struct proposal *proposal);
 
 struct findings opening_most_severe_first(struct arena *arena, const struct findings *findings);

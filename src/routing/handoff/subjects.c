@@ -12,38 +12,30 @@ bool subjects_include(const struct answer *answer, const struct handoff *handoff
            (answer->by_maintainer || texts_has(&handoff->agents, answer->message.from));
 }
 
-static bool shares_fingerprint(struct arena *arena, const struct answer *answer,
-                               const struct handoff *handoff)
+static bool has_any(const struct handoff *handoff, const struct map *fingerprints)
 {
-    struct map named = {0};
-    ARRAY_EACH (fingerprint, &answer->fingerprints)
-        map_add(arena, &named, *fingerprint);
     ARRAY_EACH (finding, &handoff->findings)
-        if (map_get(&named, finding->fingerprint))
+        if (map_get(fingerprints, finding->fingerprint))
             return true;
     return false;
 }
 
-enum liveness subjects_liveness(const struct handoff *handoff)
+/* The unfinished, else the escalated, else the last that has ended. fingerprints may be NULL, for any. */
+static struct handoffs likeliest(struct arena *arena, const struct thread *thread,
+                                 const struct answer *answer, const struct map *fingerprints)
 {
-    return handoff_is_unfinished(handoff)        ? LIVE
-           : handoff->state == HANDOFF_ESCALATED ? AWAITS_PERSON
-                                                 : ENDED;
-}
-
-static struct handoffs liveliest(struct arena *arena, const struct thread *thread,
-                                 const struct answer *answer, bool by_fingerprint)
-{
-    struct handoffs found = {0};
-    for (enum liveness wanted = LIVE; wanted <= ENDED && !found.count; wanted++)
-        ARRAY_EACH (handoff, &thread->handoffs)
-            if (subjects_liveness(*handoff) == wanted && subjects_include(answer, *handoff) &&
-                (!by_fingerprint || shares_fingerprint(arena, answer, *handoff)))
-                *ARRAY_ADD(arena, &found) = *handoff;
-    /* Of those that have ended, only the last can be meant. */
-    if (found.count && subjects_liveness(found.items[0]) == ENDED)
-        return (struct handoffs){.items = &found.items[found.count - 1], .count = 1};
-    return found;
+    struct handoffs unfinished = {0}, escalated = {0}, ended = {0};
+    ARRAY_EACH (handoff, &thread->handoffs) {
+        if (!subjects_include(answer, *handoff) || (fingerprints && !has_any(*handoff, fingerprints)))
+            continue;
+        if (handoff_is_unfinished(*handoff))
+            *ARRAY_ADD(arena, &unfinished) = *handoff;
+        else if ((*handoff)->state == HANDOFF_ESCALATED)
+            *ARRAY_ADD(arena, &escalated) = *handoff;
+        else
+            ended = (struct handoffs){.items = handoff, .count = 1};
+    }
+    return unfinished.count ? unfinished : escalated.count ? escalated : ended;
 }
 
 struct handoffs subjects_find(struct arena *arena, const struct thread *thread, const struct answer *answer,
@@ -53,19 +45,22 @@ struct handoffs subjects_find(struct arena *arena, const struct thread *thread, 
     if (answer->by_label || answer->handoff_id) {
         ARRAY_EACH (handoff, &thread->handoffs)
             if (subjects_include(answer, *handoff) &&
-                (answer->by_label ? subjects_liveness(*handoff) != ENDED
+                (answer->by_label ? handoff_awaits_answer(*handoff)
                                   : text_equal_nocase((*handoff)->id, answer->handoff_id)))
                 *ARRAY_ADD(arena, &found) = *handoff;
         /* An id that is not this thread's was most likely mistyped, if the agent has work here. */
         if (!found.count && answer->handoff_id && !thread_handoff(thread, answer->handoff_id)) {
-            const struct handoffs others = liveliest(arena, thread, answer, false);
-            *ambiguous = others.count && subjects_liveness(others.items[0]) == LIVE;
+            const struct handoffs others = likeliest(arena, thread, answer, NULL);
+            *ambiguous = others.count && handoff_is_unfinished(others.items[0]);
         }
         return found;
     }
-    found = liveliest(arena, thread, answer, true);
+    struct map named = {0};
+    ARRAY_EACH (fingerprint, &answer->fingerprints)
+        map_add(arena, &named, *fingerprint);
+    found = likeliest(arena, thread, answer, &named);
     if (!found.count) {
-        found = liveliest(arena, thread, answer, false);
+        found = likeliest(arena, thread, answer, NULL);
         *ambiguous = found.count > 1;
     }
     return found;

@@ -3,14 +3,6 @@
 
 #include "routing/thread.h"
 
-/* The earlier is the likelier subject of an answer. */
-enum liveness {
-    LIVE,
-    AWAITS_PERSON,
-    ENDED
-};
-
-enum liveness subjects_liveness(const struct handoff *handoff);
 /* Whether the answer's sender may answer the handoff, and could have seen it. */
 bool subjects_include(const struct answer *answer, const struct handoff *handoff);
 /* Sets ambiguous if several could be meant and the answer does not say which. */

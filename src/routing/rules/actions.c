@@ -11,19 +11,20 @@ struct bundle {
     int lead_rank;
 };
 
+NAMED_ARRAY(rules, const struct rule *);
+
 struct plan {
     struct draft *draft;
     struct subject subject;
     bool outdated;
     ARRAY(struct bundle) bundles;
-    const struct finding **firing; /* by rule: the first finding that it matched */
-    bool *matched;                 /* by rule */
-    struct map severities;         /* by fingerprint, as the rules leave them */
+    struct match *first_matches; /* by rule; zeroed if it matched nothing */
+    struct map severities;       /* by fingerprint, as the rules leave them */
 };
 
-static size_t position(const struct plan *plan, const struct rule *rule)
+static struct match *first_match(const struct plan *plan, const struct rule *rule)
 {
-    return (size_t)(rule - plan->draft->policy->rules.items);
+    return &plan->first_matches[rule - plan->draft->policy->rules.items];
 }
 
 static bool is_inert(const struct plan *plan, const struct rule *rule)
@@ -42,93 +43,93 @@ static struct bundle *bundle_for(struct plan *plan, const char *agent)
     return bundle;
 }
 
-/* What the rules that matched one finding say of it. */
-struct overrides {
-    const char *severity;
+/* A finding, redacted, with the severity and the action that its rules give it. */
+struct work {
+    struct finding finding;
     enum action action;
 };
 
 /* A NULL agent is a person. A NULL rule is the message's own "to", or the lack of any target. */
-static void hand(struct plan *plan, struct match match, const char *agent, struct overrides overrides)
+static void hand(struct plan *plan, struct match match, const char *agent, const struct work *work)
 {
     struct draft *const draft = plan->draft;
-    struct finding finding = opening_redact(draft, match.finding);
-    finding.severity = text_or(overrides.severity, finding.severity);
-    const int rank = severity_rank(finding.severity);
-    if (!opening_is_news(draft, agent, &finding)) {
+    const int rank = severity_rank(work->finding.severity);
+    if (!opening_is_news(draft, agent, &work->finding)) {
         draft_note(draft, "this post has been handed to %s before", text_or(agent, "a person"));
         return;
     }
 
     struct bundle *const bundle = bundle_for(plan, agent);
-    *ARRAY_ADD(draft->arena, &bundle->proposal.findings) = finding;
-    if (overrides.action && (!bundle->proposal.action || rank < bundle->lead_rank))
-        bundle->proposal.action = overrides.action;
+    *ARRAY_ADD(draft->arena, &bundle->proposal.findings) = work->finding;
+    if (work->action && (!bundle->proposal.action || rank < bundle->lead_rank))
+        bundle->proposal.action = work->action;
     if (rank < bundle->lead_rank) {
         bundle->lead = match;
         bundle->lead_rank = rank;
     }
 }
 
-static void route_finding(struct plan *plan, const struct finding *finding, const struct match *matches,
-                          size_t count)
+/* rules are those that matched the finding and may act, in their order. */
+static void route_finding(struct plan *plan, const struct finding *finding, const struct rules *rules)
 {
-    const struct reading *const reading = plan->draft->reading;
-    struct overrides overrides = {0};
-    for (size_t i = count; i-- > 0;)
-        if (!is_inert(plan, matches[i].rule)) {
-            overrides.severity = text_or(matches[i].rule->severity, overrides.severity);
-            overrides.action =
-                matches[i].rule->action_requested ? matches[i].rule->action_requested : overrides.action;
-        }
-
-    map_put(plan->draft->arena, &plan->severities, finding->fingerprint,
-            text_or(overrides.severity, opening_redact(plan->draft, finding).severity));
+    struct draft *const draft = plan->draft;
+    const struct reading *const reading = draft->reading;
+    struct work work = {opening_redact(draft, finding), ACTION_UNSAID};
+    /* The earlier rule has the last word. */
+    for (size_t i = rules->count; i-- > 0;) {
+        work.finding.severity = text_or(rules->items[i]->severity, work.finding.severity);
+        work.action = rules->items[i]->action_requested ? rules->items[i]->action_requested : work.action;
+    }
+    map_put(draft->arena, &plan->severities, finding->fingerprint, work.finding.severity);
 
     struct texts takers = {0};
     bool escalated = false;
-    for (const struct match *match = matches; match < matches + count; match++) {
-        if (is_inert(plan, match->rule))
-            continue;
-        if (match->rule->handoff && !texts_has(&takers, match->rule->handoff)) {
-            texts_add(plan->draft->arena, &takers, match->rule->handoff);
-            hand(plan, *match, match->rule->handoff, overrides);
+    ARRAY_EACH (each, rules) {
+        const struct rule *const rule = *each;
+        if (rule->handoff && !texts_has(&takers, rule->handoff)) {
+            texts_add(draft->arena, &takers, rule->handoff);
+            hand(plan, (struct match){rule, finding}, rule->handoff, &work);
         }
-        if (match->rule->escalate && !escalated)
-            hand(plan, *match, NULL, overrides);
-        escalated |= match->rule->escalate;
+        if (rule->escalate && !escalated)
+            hand(plan, (struct match){rule, finding}, NULL, &work);
+        escalated |= rule->escalate;
     }
 
     const bool is_work = reading->meta.type == MESSAGE_REPORT || reading->meta.type == MESSAGE_HANDOFF;
-    if (takers.count || !is_work || plan->outdated || !event_brings_text(plan->draft->event))
+    if (takers.count || !is_work || plan->outdated || !event_brings_text(draft->event))
         return;
     if (reading->to || (!escalated && reading->meta.type == MESSAGE_HANDOFF))
-        hand(plan, (struct match){NULL, finding}, reading->to, overrides);
-    else if (!escalated)
-        plan->draft->decision.ruling.unrouted += draft_once(plan->draft, "unrouted %s", finding->fingerprint);
+        hand(plan, (struct match){NULL, finding}, reading->to, &work);
+    else if (!escalated && draft_once(draft, text_format(draft->arena, "unrouted %s", finding->fingerprint)))
+        draft->decision.ruling.unrouted++;
 }
 
 static void route_findings(struct plan *plan, const struct matches *matches)
 {
-    size_t start = 0;
+    size_t next = 0;
     ARRAY_EACH (finding, &plan->draft->reading->findings) {
-        size_t end = start;
-        while (end < matches->list.count && matches->list.items[end].finding == finding)
-            end++;
-        static const struct match none[1];
-        route_finding(plan, finding, end > start ? &matches->list.items[start] : none, end - start);
-        start = end;
+        struct rules rules = {0};
+        for (; next < matches->list.count && matches->list.items[next].finding == finding; next++)
+            if (!is_inert(plan, matches->list.items[next].rule))
+                *ARRAY_ADD(plan->draft->arena, &rules) = matches->list.items[next].rule;
+        route_finding(plan, finding, &rules);
     }
 }
 
-static const char *render(struct plan *plan, struct match match, const char *severity)
+static const char *render(struct plan *plan, struct match match)
 {
     struct finding shown = match.finding ? *match.finding : (struct finding){0};
-    shown.severity = text_or(severity, shown.severity);
+    shown.severity = text_or(match.rule->severity, shown.severity);
     plan->subject.finding = &shown;
     const char *const text = template_render(&plan->subject, plan->draft->policy, match.rule);
     plan->subject.finding = NULL;
     return text;
+}
+
+/* What a post's memory and a thread's tallies know the rule by. */
+static const char *mark_of(const struct draft *draft, const struct rule *rule)
+{
+    return text_format(draft->arena, "rule %s", rule->name);
 }
 
 static void propose(struct plan *plan, struct bundle *bundle, const struct message *message)
@@ -144,18 +145,17 @@ static void propose(struct plan *plan, struct bundle *bundle, const struct messa
                                 : "the handoff names no other agent, and no rule takes it";
     if (rule && proposal->agent) {
         proposal->no_reply = rule->no_reply;
-        proposal->reply = rule->reply ? render(plan, bundle->lead, rule->severity) : NULL;
+        proposal->reply = rule->reply ? render(plan, bundle->lead) : NULL;
     }
     answers_open(draft, proposal);
 }
 
 /* A post sets a rule off once for as long as it matches. Other events do a bounded number of times. */
-static bool fires(struct plan *plan, const struct rule *rule)
+static bool fires(struct draft *draft, const struct rule *rule)
 {
-    struct draft *const draft = plan->draft;
     if (event_brings_text(draft->event))
-        return draft_once(draft, "rule %s", rule->name);
-    if (thread_count(draft->arena, draft->thread, text_format(draft->arena, "rule %s", rule->name),
+        return draft_once(draft, mark_of(draft, rule));
+    if (thread_count(draft->arena, draft->thread, mark_of(draft, rule),
                      draft->policy->limits.rounds_per_thread))
         return true;
     draft_note(draft, "the rule \"%s\" has been set off too often here (limits.rounds_per_thread)",
@@ -167,9 +167,8 @@ static void change_thread(struct draft *draft, const struct rule *rule, bool *ca
 {
     const struct event *const event = draft->event;
     /* The earlier rule has the last word. */
-    struct effect labels = draft->labels;
-    effect_fold(draft->arena, &labels, &(struct effect){.add = rule->labels, .remove = rule->remove_labels});
-    draft->labels = labels;
+    effect_fold(draft->arena, &draft->labels,
+                &(struct effect){.add = rule->labels, .remove = rule->remove_labels});
 
     if (rule->category && event->type->thread->has_categories && !event->comment.id && !*category_chosen) {
         *category_chosen = true;
@@ -195,21 +194,19 @@ static void fire_rules(struct plan *plan)
     bool category_chosen = false;
     const bool edited = event_is(draft->event, EVENT_EDITED);
     ARRAY_EACH (rule, &draft->policy->rules) {
-        const bool matched = plan->matched[position(plan, rule)];
-        if (!matched && edited && match_runs_on_edits(rule, draft->event))
-            draft_forget(draft, text_format(draft->arena, "rule %s", rule->name));
-        if (!matched || is_inert(plan, rule))
+        const struct match match = *first_match(plan, rule);
+        if (!match.rule && edited && match_runs_on_edits(rule, draft->event))
+            draft_forget(draft, mark_of(draft, rule));
+        if (!match.rule || is_inert(plan, rule))
             continue;
-        if (!fires(plan, rule)) {
+        if (!fires(draft, rule)) {
             category_chosen |= rule->category != NULL;
             continue;
         }
         change_thread(draft, rule, &category_chosen);
         if (rule->reply && !rule->handoff &&
             thread_count(draft->arena, draft->thread, text_format(draft->arena, "reply %s", rule->name), 1)) {
-            const struct match match = {rule, plan->firing[position(plan, rule)]};
-            texts_include(draft->arena, &replies,
-                          text_trim(draft->arena, render(plan, match, rule->severity)));
+            texts_include(draft->arena, &replies, text_trim(draft->arena, render(plan, match)));
             texts_add(draft->arena, &repliers, rule->name);
         }
     }
@@ -226,7 +223,7 @@ static bool edit_may_regrade(const struct plan *plan)
         return false;
     ARRAY_EACH (rule, &draft->policy->rules)
         if (rule->severity && !match_runs_on_edits(rule, draft->event) &&
-            map_get(&draft->done, text_format(draft->arena, "rule %s", rule->name)))
+            map_get(&draft->done, mark_of(draft, rule)))
             return false;
     return true;
 }
@@ -238,16 +235,14 @@ void actions_apply(struct draft *draft, bool outdated, struct trace *trace)
         .draft = draft,
         .subject = {.arena = draft->arena, .event = draft->event, .reading = draft->reading},
         .outdated = outdated,
-        .firing = arena_alloc(draft->arena, draft->policy->rules.count * sizeof *plan.firing),
-        .matched = arena_alloc(draft->arena, draft->policy->rules.count * sizeof *plan.matched),
+        .first_matches = arena_alloc(draft->arena, draft->policy->rules.count * sizeof(struct match)),
     };
     const struct matches matches = match_rules(&plan.subject, draft->policy, trace);
     ARRAY_EACH (name, &matches.too_costly)
         draft_note(draft, "the rule \"%s\" was skipped: a pattern took too many steps", *name);
     ARRAY_EACH (match, &matches.list)
-        if (!plan.matched[position(&plan, match->rule)]) {
-            plan.matched[position(&plan, match->rule)] = true;
-            plan.firing[position(&plan, match->rule)] = match->finding;
+        if (!first_match(&plan, match->rule)->rule) {
+            *first_match(&plan, match->rule) = *match;
             texts_add(draft->arena, match->rule->shadow ? &ruling->shadow_rules : &ruling->rules,
                       match->rule->name);
         }

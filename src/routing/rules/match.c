@@ -1,6 +1,5 @@
 #include "routing/rules/match.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 const char *const trace_result_names[] = {"matched", "shadow",      "failed", "vetoed",
@@ -27,22 +26,16 @@ struct matcher {
     struct trace *trace;
     struct matches matches;
     bool gave_up;
-    const char *doubt;
     struct last_default *defaults; /* by field */
 };
 
 static bool word_fits(enum field field, const char *value, const char *word)
 {
-    switch (field) {
-    case FIELD_REPOSITORY:
-        return fnmatch(word, value, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
-    case FIELD_CAMPAIGN_PREFIX:
+    if (field == FIELD_REPOSITORY)
+        return policy_fits(word, value);
+    if (field == FIELD_CAMPAIGN_PREFIX)
         return text_starts(value, word);
-    case FIELD_LABEL_CONTAINS:
-        return text_contains(value, word);
-    default:
-        return text_equal_nocase(value, word);
-    }
+    return field == FIELD_LABEL_CONTAINS ? text_contains(value, word) : text_equal_nocase(value, word);
 }
 
 static bool value_fits(struct matcher *matcher, const struct criterion *criterion, const char *value)
@@ -59,18 +52,18 @@ static bool value_fits(struct matcher *matcher, const struct criterion *criterio
     return false;
 }
 
-static bool holds(struct matcher *matcher, const struct criterion *criterion)
+/* Sets an unset doubt if the answer rests on a guess about a form. */
+static bool holds(struct matcher *matcher, const struct criterion *criterion, const char **doubt)
 {
     const struct texts values = subject_values(matcher->subject, criterion);
     ARRAY_EACH (value, &values) {
         if (!value_fits(matcher, criterion, *value))
             continue;
-        const char *const doubt = matcher->trace && criterion->field == FIELD_FORM
+        const char *const guess = matcher->trace && criterion->field == FIELD_FORM
                                       ? form_doubt(subject_form(matcher->subject), criterion->path, *value)
                                       : NULL;
-        if (doubt && !matcher->doubt)
-            matcher->doubt =
-                text_format(matcher->subject->arena, "the answer to \"%s\" %s", criterion->path, doubt);
+        if (guess && !*doubt)
+            *doubt = text_format(matcher->subject->arena, "the answer to \"%s\" %s", criterion->path, guess);
         return true;
     }
     /* A field without a value is as good as empty, so that a rule can ask for an unanswered question. */
@@ -78,7 +71,7 @@ static bool holds(struct matcher *matcher, const struct criterion *criterion)
 }
 
 static const struct criterion *first_failing(struct matcher *matcher, const struct criteria *criteria,
-                                             bool of_finding)
+                                             bool of_finding, const char **doubt)
 {
     ARRAY_EACH (criterion, criteria) {
         const enum field field = criterion->field;
@@ -89,8 +82,8 @@ static const struct criterion *first_failing(struct matcher *matcher, const stru
         struct last_default *const last =
             criterion->is_default && !of_finding ? &matcher->defaults[field] : NULL;
         if (last && last->words != criterion->words.items)
-            *last = (struct last_default){criterion->words.items, holds(matcher, criterion)};
-        if (!(last ? last->held : holds(matcher, criterion)))
+            *last = (struct last_default){criterion->words.items, holds(matcher, criterion, doubt)};
+        if (!(last ? last->held : holds(matcher, criterion, doubt)))
             return criterion;
     }
     return NULL;
@@ -156,17 +149,14 @@ static bool try_rule(struct matcher *matcher, const struct rule *rule, struct po
     matcher->gave_up = false;
     if (!result->known) {
         result->known = true;
-        matcher->doubt = NULL;
-        result->failed = first_failing(matcher, &rule->match, false);
-        result->doubt = matcher->doubt;
-        matcher->doubt = NULL;
-        result->may_veto =
-            !result->failed && rule->unless.count && !first_failing(matcher, &rule->unless, false);
-        result->veto_doubt = matcher->doubt;
+        result->failed = first_failing(matcher, &rule->match, false, &result->doubt);
+        result->may_veto = !result->failed && rule->unless.count &&
+                           !first_failing(matcher, &rule->unless, false, &result->veto_doubt);
     }
     const struct criterion *const failed =
-        result->failed ? result->failed : first_failing(matcher, &rule->match, true);
-    const bool vetoed = !failed && result->may_veto && !first_failing(matcher, &rule->unless, true);
+        result->failed ? result->failed : first_failing(matcher, &rule->match, true, &result->doubt);
+    const bool vetoed =
+        !failed && result->may_veto && !first_failing(matcher, &rule->unless, true, &result->veto_doubt);
     if (matcher->gave_up)
         texts_include(matcher->subject->arena, &matcher->matches.too_costly, rule->name);
 

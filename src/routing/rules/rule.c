@@ -29,21 +29,13 @@ static bool takes_empty(const struct criterion *criterion)
 /* A stranger's block is never read, so the post is plain and has none of a block's fields. */
 static bool excludes_strangers(const struct criterion *criterion)
 {
-    switch (criterion->field) {
-    case FIELD_SENDERS:
-        return !texts_has(&criterion->words, "anyone");
-    case FIELD_TYPE:
-        return !texts_has(&criterion->words, "plain");
-    case FIELD_META:
+    const enum field field = criterion->field;
+    if (field == FIELD_SENDERS || field == FIELD_TYPE)
+        return !texts_has(&criterion->words, field == FIELD_SENDERS ? "anyone" : "plain");
+    if (field == FIELD_META)
         return !takes_empty(criterion);
-    case FIELD_FROM:
-    case FIELD_TO:
-    case FIELD_CAMPAIGN_PREFIX:
-    case FIELD_LABEL_CONTAINS:
-        return true;
-    default:
-        return false;
-    }
+    return field == FIELD_FROM || field == FIELD_TO || field == FIELD_CAMPAIGN_PREFIX ||
+           field == FIELD_LABEL_CONTAINS;
 }
 
 bool rule_takes_strangers(const struct rule *rule)

@@ -38,10 +38,7 @@ struct criterion {
 };
 
 /* Sorted by field. */
-struct criteria {
-    struct criterion *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(criteria, struct criterion);
 
 enum close_reason {
     CLOSE_NEVER, /* its name is "" */

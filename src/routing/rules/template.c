@@ -49,8 +49,7 @@ static bool tests(const struct criterion *criterion, const struct placeholder *p
            text_equal_nocase(criterion->path, placeholder->path);
 }
 
-/* What the patterns match in the values. Those are redacted first, since a part of a secret would no longer
- * be recognised. */
+/* What the patterns match in the values, redacted first: a part of a secret would not be recognised. */
 static const char *matched_text(struct arena *arena, const struct redactor *redactor,
                                 const struct criterion *criterion, struct texts values)
 {

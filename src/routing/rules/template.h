@@ -17,10 +17,7 @@ struct template_gap {
     bool of_block; /* no test can admit it, since a stranger's block is never read */
 };
 
-struct template_gaps {
-    struct template_gap *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(template_gaps, struct template_gap);
 
 /* None if the rule takes no stranger's post. */
 struct template_gaps template_gaps(struct arena *arena, const struct rule *rule);
