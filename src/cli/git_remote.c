@@ -74,7 +74,5 @@ const char *git_remote_url(struct arena *arena, struct error *error)
         if (end && (!url || strncmp(*line, "origin\t", strlen("origin\t")) == 0))
             url = text_slice(arena, tab + 1, (size_t)(end - tab - 1));
     }
-    if (!url)
-        error_set(error, "this checkout has no remote");
-    return url;
+    return url ? url : FAIL_NULL(error, "this checkout has no remote");
 }

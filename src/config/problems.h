@@ -13,10 +13,7 @@ struct problem {
 };
 
 /* Zeroed, it is empty. */
-struct problems {
-    struct problem *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(problems, struct problem);
 
 /* "FILE:LINE: text" or "FILE:LINE: warning: text", on one line that is safe for a terminal. */
 const char *problem_format(struct arena *arena, const struct problem *problem);

@@ -62,16 +62,17 @@ static const char *locate(struct loader *loader, const char *name)
     return loader_path(loader, loader->config->path, name);
 }
 
-static char *from_file(struct loader *loader, const char *name, struct error *error)
+static char *read_source(struct loader *loader, const char *name, bool is_file, struct error *error)
 {
+    if (!is_file)
+        return getenv(name) ? text_copy(loader->arena, getenv(name))
+                            : FAIL_NULL(error, "the variable %s is not set", name);
     const char *const path = locate(loader, name);
     loader_note_file(loader, path);
     struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        error_set(error, "%s is %s", path,
-                  S_ISDIR(status.st_mode) ? "a directory, not a file" : "not a regular file");
-        return NULL;
-    }
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return FAIL_NULL(error, "%s is %s", path,
+                         S_ISDIR(status.st_mode) ? "a directory, not a file" : "not a regular file");
     return file_read_text(loader->arena, path, LARGEST_SECRET, error);
 }
 
@@ -79,10 +80,7 @@ static const char *fetch(struct loader *loader, const struct setting *setting, c
                          bool is_file)
 {
     struct error error;
-    char *const secret =
-        is_file ? from_file(loader, item->text, &error) : text_copy(loader->arena, getenv(item->text));
-    if (!secret && !is_file)
-        error_set(&error, "the variable %s is not set", item->text);
+    char *const secret = read_source(loader, item->text, is_file, &error);
     if (!secret) {
         LOADER_ERROR(loader, item->place, "%s: %s", item->name, error.message);
         return NULL;
@@ -179,10 +177,9 @@ const char *secrets_check_token(struct loader *loader, const struct node *node)
 /* A post may quote a password without its URL, in either spelling. */
 static void note_password(struct loader *loader, const char *url, struct fixed_pattern *place)
 {
-    struct span at[2];
-    if (!pattern_fixed_finds(place, url, at, COUNT_OF(at)))
+    const char *const written = pattern_group(loader->arena, place, url, 1);
+    if (!written)
         return;
-    const char *const written = text_slice(loader->arena, url + at[1].start, at[1].end - at[1].start);
     char *const decoded = memory_checked(evhttp_uridecode(written, false, NULL));
     texts_include(loader->scratch, &loader->secrets, written);
     texts_include(loader->scratch, &loader->secrets, text_copy(loader->arena, decoded));
