@@ -75,7 +75,7 @@ bool file_create_private_by(const char *path, file_filler *fill, void *context, 
     if (file < 0)
         return FAIL(error, "cannot create %s: %s", path, strerror(errno));
     struct error cause;
-    const bool made = fill(draft, context, &cause) &&
+    const bool made = fill(draft, file, context, &cause) &&
                       ((fsync(file) == 0 && link(draft, path) == 0) || FAIL(&cause, "%s", strerror(errno)));
     close(file);
     unlink(draft);
@@ -83,17 +83,12 @@ bool file_create_private_by(const char *path, file_filler *fill, void *context, 
     return made || FAIL(error, "cannot create %s: %s", path, cause.message);
 }
 
-static bool write_text(const char *draft, void *context, struct error *error)
+static bool write_text(UNUSED const char *draft, int file, void *text, struct error *error)
 {
-    const char *const *const text = context;
-    const int file = open(draft, O_WRONLY | O_CLOEXEC);
-    const bool written = (file >= 0 && dprintf(file, "%s", *text) >= 0) || FAIL(error, "%s", strerror(errno));
-    if (file >= 0)
-        close(file);
-    return written;
+    return dprintf(file, "%s", (const char *)text) >= 0 || FAIL(error, "%s", strerror(errno));
 }
 
 bool file_create_private(const char *path, const char *text, struct error *error)
 {
-    return file_create_private_by(path, write_text, (void *)&text, error);
+    return file_create_private_by(path, write_text, (void *)text, error);
 }

@@ -9,6 +9,6 @@ char *file_read(struct arena *arena, const char *path, size_t limit, size_t *len
 char *file_read_text(struct arena *arena, const char *path, size_t limit, struct error *error);
 /* Makes a file that only this user can read, whole or not at all. Never replaces one. */
 bool file_create_private(const char *path, const char *text, struct error *error);
-/* Likewise, with content that a function writes into the empty file whose name it is given. */
-typedef bool file_filler(const char *draft, void *context, struct error *error);
+/* Likewise, with content that a function writes into an empty file, by its name or descriptor. */
+typedef bool file_filler(const char *draft, int file, void *context, struct error *error);
 bool file_create_private_by(const char *path, file_filler *fill, void *context, struct error *error);

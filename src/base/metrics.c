@@ -1,7 +1,6 @@
 #include "base/metrics.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define PREFIX "rj_router_"
@@ -12,53 +11,29 @@ static const char *const type_names[] = {"counter", "gauge", "histogram"};
 static const int64_t bounds[] = {500,    1000,   2500,    5000,    10000,   25000,    50000,    100000,
                                  250000, 500000, 1000000, 2500000, 5000000, 10000000, 30000000, 60000000};
 
-/* A counter's series are a list that only grows, and lasts as long as the process. */
 struct series {
-    _Atomic(struct series *) next;
     struct metric_labels values;
-    _Atomic int64_t count;
+    int64_t count;
 };
 
 struct histogram {
     _Atomic int64_t buckets[COUNT_OF(bounds) + 1], sum;
 };
 
-static _Atomic(struct series *) counters[METRIC_COUNT];
+static ARRAY(struct series) counters[METRIC_COUNT];
 static struct histogram histograms[METRIC_COUNT];
-
-/* One allocation, which holds the values too. */
-static struct series *series_new(struct metric_labels values)
-{
-    const size_t first = strlen(values.first) + 1, second = strlen(values.second) + 1;
-    struct series *const series = memory_checked(calloc(1, sizeof *series + first + second));
-    char *const texts = (char *)(series + 1);
-    series->values.first = memcpy(texts, values.first, first);
-    series->values.second = memcpy(texts + first, values.second, second);
-    return series;
-}
-
-static struct series *series_of(enum metric counter, struct metric_labels values)
-{
-    for (_Atomic(struct series *) *link = &counters[counter];;) {
-        struct series *series = atomic_load(link);
-        if (!series) {
-            struct series *const fresh = series_new(values);
-            if (atomic_compare_exchange_strong(link, &series, fresh))
-                return fresh;
-            free(fresh);
-        }
-        if (text_equal(series->values.first, values.first) &&
-            text_equal(series->values.second, values.second))
-            return series;
-        link = &series->next;
-    }
-}
 
 void metric_add(enum metric counter, struct metric_labels values, int64_t amount)
 {
-    struct series *const series =
-        series_of(counter, METRIC_LABELS(text_or(values.first, ""), text_or(values.second, "")));
-    atomic_fetch_add_explicit(&series->count, amount, memory_order_relaxed);
+    const char *const first = text_or(values.first, ""), *const second = text_or(values.second, "");
+    ARRAY_EACH (series, &counters[counter])
+        if (text_equal(series->values.first, first) && text_equal(series->values.second, second)) {
+            series->count += amount;
+            return;
+        }
+    struct arena *const arena = arena_of_thread();
+    *ARRAY_ADD(arena, &counters[counter]) =
+        (struct series){{text_copy(arena, first), text_copy(arena, second)}, amount};
 }
 
 void metric_declare(enum metric counter, const char *const *words)
@@ -128,7 +103,7 @@ void exposition_put_counted(struct exposition *exposition)
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         if (metric_table[metric].type == METRIC_HISTOGRAM)
             put_histogram(exposition, metric);
-        for (const struct series *series = counters[metric]; series; series = series->next)
+        ARRAY_EACH (series, &counters[metric])
             exposition_put(exposition, metric, series->values, (double)series->count);
     }
 }

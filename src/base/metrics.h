@@ -1,7 +1,7 @@
 /*
- * Every metric of the router, and the counts that the process keeps. Counting takes no lock, and is for any
- * thread. A label's value must be a fixed word or come from the configuration, never from a post or a
- * request.
+ * Every metric of the router, and the counts that the process keeps. Counters belong to the loop's thread;
+ * histograms are for any. A label's value must be a fixed word or come from the configuration, never from a
+ * post or a request.
  */
 #pragma once
 

@@ -47,7 +47,8 @@ static void free_code(void *code)
 }
 
 /* Not with PCRE2_MATCH_INVALID_UTF: under it, the JIT of 10.42 fails \S, \W and \D beyond ASCII. */
-static pcre2_code *compile(const char *source, uint32_t options, struct error *error)
+static const struct pattern *compile(struct arena *arena, const char *source, uint32_t options,
+                                     struct error *error)
 {
     pcre2_compile_context *const context = memory_checked(pcre2_compile_context_create(NULL));
     pcre2_set_newline(context, PCRE2_NEWLINE_ANYCRLF);
@@ -63,23 +64,19 @@ static pcre2_code *compile(const char *source, uint32_t options, struct error *e
         return FAIL_NULL(error, "%s, at offset %zu", (const char *)words, offset);
     }
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
-    return code;
-}
-
-static const struct pattern *owned(struct arena *arena, pcre2_code *code)
-{
-    arena_defer(arena, free_code, code);
+    if (arena) /* a fixed pattern has none */
+        arena_defer(arena, free_code, code);
     return (const struct pattern *)code;
 }
 
 const struct pattern *pattern_compile(struct arena *arena, const char *source, struct error *error)
 {
-    return owned(arena, compile(source, 0, error));
+    return compile(arena, source, 0, error);
 }
 
 const struct pattern *pattern_compile_unicode(struct arena *arena, const char *source, struct error *error)
 {
-    return owned(arena, compile(source, PCRE2_UCP, error));
+    return compile(arena, source, PCRE2_UCP, error);
 }
 
 const struct pattern *pattern_fixed(struct fixed_pattern *fixed)
@@ -87,9 +84,8 @@ const struct pattern *pattern_fixed(struct fixed_pattern *fixed)
     const struct pattern *compiled = atomic_load(&fixed->compiled);
     if (compiled)
         return compiled;
-    struct error error;
-    pcre2_code *const code = memory_checked(compile(fixed->source, 0, &error));
-    if (!atomic_compare_exchange_strong(&fixed->compiled, &compiled, (const struct pattern *)code))
+    void *const code = memory_checked((void *)compile(NULL, fixed->source, 0, &(struct error){""}));
+    if (!atomic_compare_exchange_strong(&fixed->compiled, &compiled, code))
         pcre2_code_free(code);
     return atomic_load(&fixed->compiled);
 }

@@ -62,8 +62,8 @@ static bool start(struct db_readers *readers, const char *place, enum db_role ro
     *reader = (struct reader){.all = readers, .db = db_open(place, role, error)};
     if (!reader->db)
         return false;
-    if (pthread_create(&reader->thread, NULL, role == DB_LISTENER ? listen_for_notices : answer, reader) !=
-        0) {
+    void *(*const work)(void *) = role == DB_LISTENER ? listen_for_notices : answer;
+    if (pthread_create(&reader->thread, NULL, work, reader) != 0) {
         db_close(reader->db);
         return FAIL(error, "cannot start a thread");
     }

@@ -201,14 +201,12 @@ static bool pace(struct visit *visit)
 {
     const struct github_config *const github = &visit->engine->config->github;
     const int64_t now = visit->engine->now;
-    const struct pacing_settings settings = {github->mutation_gap, github->comments_per_minute,
-                                             github->comments_per_hour};
     const struct pacing_history history = {
         .last_mutation = MIN(visit->lane->last_mutation_at, now),
-        .minute = window(visit, MINUTE, settings.comments_per_minute),
-        .hour = window(visit, HOUR, settings.comments_per_hour),
+        .minute = window(visit, MINUTE, github->comments_per_minute),
+        .hour = window(visit, HOUR, github->comments_per_hour),
     };
-    const struct pacing_allowance allowance = pacing_allow(&settings, &history, now);
+    const struct pacing_allowance allowance = pacing_allow(github, &history, now);
     visit->comments = allowance.comments;
     visit->comment_at = allowance.comment_at;
     if (allowance.mutation_at > now)

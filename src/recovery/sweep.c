@@ -20,11 +20,9 @@
 #define REDELIVERY_WAIT (30 * SECOND)
 #define CLAIM_AGAIN SECOND
 
-struct sweeper;
 typedef void sweep_step(struct sweeper *sweeper);
 
-/* One step runs at a time, on the loop or in a transaction, and has the members that are not atomic to
- * itself. */
+/* One step runs at a time, on the loop or in a transaction. Only atomic members are shared beyond it. */
 struct sweeper {
     struct workers *workers;
     const struct live_config *live;
@@ -193,9 +191,10 @@ static void rest(struct sweeper *sweeper)
 
 static void save_missed(struct transaction *tx, void *context)
 {
-    struct sweep *const sweep = &((struct sweeper *)context)->sweep;
+    struct sweeper *const sweeper = context;
+    struct sweep *const sweep = &sweeper->sweep;
     if (sweep->outcome == MISSED_STORED) {
-        journal_add(tx->db, ((struct sweeper *)context)->scratch, &sweep->entry, tx->own_login);
+        journal_add(tx->db, sweeper->scratch, &sweep->entry, tx->own_login);
         journal_queue(tx->db, sweep->entry.id, 0);
     }
     sweeps_save_missed(tx->db, &sweep->missed, sweep->outcome);
@@ -415,12 +414,8 @@ struct sweeper *sweep_start(struct arena *arena, struct event_base *loop, struct
                             const struct live_config *live, struct github *github)
 {
     struct sweeper *const sweeper = ARENA_NEW(arena, struct sweeper);
-    *sweeper = (struct sweeper){workers,
-                                live,
-                                github,
-                                alarm_new_timer(arena, loop, take_step, sweeper),
-                                .deadlines_follow = UNLIMITED,
-                                .scratch = arena_new()};
+    *sweeper = (struct sweeper){workers, live, github, .deadlines_follow = UNLIMITED, .scratch = arena_new()};
+    sweeper->timer = alarm_new_timer(arena, loop, take_step, sweeper);
     arena_defer(arena, free_scratch, sweeper);
     claim(sweeper);
     return sweeper;

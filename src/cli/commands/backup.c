@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "store/db.h"
 
-static bool copy_store(const char *draft, void *db, struct error *error)
+static bool copy_store(const char *draft, UNUSED int file, void *db, struct error *error)
 {
     print_progress("Copying the store...");
     const bool copied = db_copy(db, draft, error);

@@ -12,7 +12,7 @@ static int64_t room_at(const struct pacing_window *window, int64_t limit, int64_
     return room(window, limit) ? 0 : window->oldest + length;
 }
 
-struct pacing_allowance pacing_allow(const struct pacing_settings *settings,
+struct pacing_allowance pacing_allow(const struct github_config *settings,
                                      const struct pacing_history *history, int64_t now)
 {
     const int64_t after_gap =

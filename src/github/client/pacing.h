@@ -2,11 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
-
-struct pacing_settings {
-    int64_t mutation_gap;
-    int64_t comments_per_minute, comments_per_hour; /* each may be UNLIMITED */
-};
+#include "config/settings.h"
 
 /* The comments sent later than now minus the window's length. */
 struct pacing_window {
@@ -27,7 +23,7 @@ struct pacing_allowance {
     int64_t comment_at;  /* when the next comment may go, the gap included */
 };
 
-struct pacing_allowance pacing_allow(const struct pacing_settings *settings,
+struct pacing_allowance pacing_allow(const struct github_config *settings,
                                      const struct pacing_history *history, int64_t now);
 
 /* The wait after so many GITHUB_WAITs in a row that named no time: limit_wait, doubling up to an hour. */

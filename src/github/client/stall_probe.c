@@ -71,8 +71,8 @@ static void on_probed(const struct http_response *response, void *context)
         end_stalled(probe);
     } else {
         probe->silent_until = clock_steady() + OUTAGE_LASTS;
-        for (struct watched_request *watched = TAILQ_FIRST(&probe->pending); watched;
-             watched = TAILQ_NEXT(watched, link))
+        struct watched_request *watched;
+        TAILQ_FOREACH (watched, &probe->pending, link)
             watched->met_outage = true;
     }
     alarm_set(probe->alarm, until_probe(probe));

@@ -4,9 +4,14 @@
 
 #define NOW (10 * HOUR)
 
-static const struct pacing_settings usual = {SECOND, 80, 500};
+#define SETTINGS(gap, per_minute, per_hour)                                                                  \
+    {                                                                                                        \
+        .mutation_gap = (gap), .comments_per_minute = (per_minute), .comments_per_hour = (per_hour)          \
+    }
 
-static void expect_allowed(struct pacing_settings settings, struct pacing_history history,
+static const struct github_config usual = SETTINGS(SECOND, 80, 500);
+
+static void expect_allowed(struct github_config settings, struct pacing_history history,
                            struct pacing_allowance wanted)
 {
     const struct pacing_allowance allowed = pacing_allow(&settings, &history, NOW);
@@ -44,9 +49,9 @@ TEST(a_full_window_holds_comments_but_no_other_mutation)
 TEST(limits_can_be_lifted_or_zero)
 {
     const struct pacing_history busy = {NOW, {900, NOW}, {900, NOW}};
-    expect_allowed((struct pacing_settings){0, UNLIMITED, UNLIMITED}, busy,
+    expect_allowed((struct github_config)SETTINGS(0, UNLIMITED, UNLIMITED), busy,
                    (struct pacing_allowance){NOW, UNLIMITED, NOW});
-    expect_allowed((struct pacing_settings){0, 0, 500}, (struct pacing_history){0},
+    expect_allowed((struct github_config)SETTINGS(0, 0, 500), (struct pacing_history){0},
                    (struct pacing_allowance){NOW, 0, UNLIMITED});
 }
 
