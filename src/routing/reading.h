@@ -26,8 +26,8 @@ struct reading {
     struct findings findings; /* not redacted, but for their fingerprints */
 };
 
-/* own_login may be NULL while it is not known. */
-struct reading reading_of(struct arena *arena, const struct policy *policy, const struct event *event,
+/* The event need not be sealed. own_login may be NULL while it is not known. */
+struct reading reading_of(struct arena *arena, const struct policy *policy, const struct event *unsealed,
                           const struct thread *thread, const char *own_login);
 
 /* Of a sealed event: the effect that its comment was sent as, if the router may have written it. */

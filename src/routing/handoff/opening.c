@@ -179,13 +179,13 @@ static void join(struct draft *draft, const struct proposal *proposal, const str
 static struct findings join_repeats(struct draft *draft, const struct proposal *proposal)
 {
     const struct map precedents = find_precedents(draft, proposal);
-    struct findings news = {0};
+    struct findings fresh = {0};
     struct map by_leader = {0};
     ARRAY(struct repeat *) repeats = {0};
     ARRAY_EACH (finding, &proposal->findings) {
         const struct precedent *const leader = map_get(&precedents, finding->fingerprint);
         if (!leader || severity_rank(finding->severity) < severity_rank(leader->severity)) {
-            *ARRAY_ADD(draft->arena, &news) = *finding;
+            *ARRAY_ADD(draft->arena, &fresh) = *finding;
             continue;
         }
         struct repeat *repeat = map_get(&by_leader, leader->handoff_id);
@@ -198,7 +198,7 @@ static struct findings join_repeats(struct draft *draft, const struct proposal *
     }
     ARRAY_EACH (repeat, &repeats)
         join(draft, proposal, *repeat);
-    return news;
+    return fresh;
 }
 
 static const char *limit_passed(const struct draft *draft, const struct proposal *proposal)
@@ -235,15 +235,15 @@ struct handoff *opening_propose(struct draft *draft, const struct proposal *prop
                         "the discussion was closed");
         return NULL;
     }
-    const struct findings news = join_repeats(draft, proposal);
-    if (!news.count)
+    const struct findings fresh = join_repeats(draft, proposal);
+    if (!fresh.count)
         return NULL;
     const char *const limit = limit_passed(draft, proposal);
     if (limit && draft->thread->stopped) {
         draft_note(draft, "nothing is handed off: %s, and it waits for a person", limit);
         return NULL;
     }
-    struct handoff *const handoff = add_handoff(draft, proposal, &news);
+    struct handoff *const handoff = add_handoff(draft, proposal, &fresh);
     if (limit || !proposal->agent) {
         draft->thread->stopped |= limit != NULL;
         lifecycle_escalate(draft, handoff, limit ? limit : proposal->escalation);
