@@ -42,8 +42,7 @@ const struct pattern *pattern_fixed(struct fixed_pattern *fixed);
 bool pattern_fixed_finds(struct fixed_pattern *fixed, const char *text, struct span *spans,
                          size_t span_count);
 #define PATTERN_FITS(fixed, text) pattern_fixed_finds(fixed, text, NULL, 0)
-/* A copy of what a group, from 1 to 9, matched. It is empty if the group is unset, and NULL without a match.
- */
+/* A copy of what a group, from 1 to 9, matched: empty if the group is unset, and NULL without a match. */
 char *pattern_group(struct arena *arena, struct fixed_pattern *fixed, const char *text, size_t group);
 
 /* How many of the first bytes are valid UTF-8. */

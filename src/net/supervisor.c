@@ -22,7 +22,7 @@ static const char *const listener_names[] = {"webhook", "admin", NULL};
 void supervisor_notify(const char *state)
 {
     const char *const path = getenv("NOTIFY_SOCKET");
-    if (text_empty(path))
+    if (!path || !*path)
         return;
     struct sockaddr_un where = {.sun_family = AF_UNIX};
     const size_t length = strnlen(path, sizeof where.sun_path);
