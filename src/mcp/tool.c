@@ -12,7 +12,7 @@ static void end(struct tool_call *call, const char *failure)
     json_put_string(item, "type", "text");
     json_put_string(item, "text", json_print(call->arena, call->result));
     json_put_bool(result, "isError", failure != NULL);
-    call->reply(call->http, call->id, result);
+    call->reply(call->http, result);
 }
 
 void tool_succeed(struct tool_call *call)
@@ -22,12 +22,11 @@ void tool_succeed(struct tool_call *call)
 
 void tool_fail(struct tool_call *call, const char *format, ...)
 {
-    struct buffer words = {.arena = call->arena};
     va_list arguments;
     va_start(arguments, format);
-    buffer_format_list(&words, format, arguments);
+    const char *const words = text_format_list(call->arena, format, arguments);
     va_end(arguments);
-    const char *const cause = redact_text(call->arena, call->config->policy.redactor, buffer_text(&words));
+    const char *const cause = redact_text(call->arena, call->config->policy.redactor, words);
     call->result = json_new_object(call->arena);
     json_put_string(call->result, "error", cause);
     end(call, cause);
@@ -49,54 +48,49 @@ static bool find_repository(struct tool_call *call, struct error *error)
         return FAIL(error, "owner and repo must each be one name, as in github.com/OWNER/REPO");
     if (!policy_covers(&call->config->policy, repository))
         return FAIL(error, "%s is not among the router's repositories", repository);
-    call->repository = repository;
+    call->repository = call->history.thread.repository = repository;
     return true;
 }
 
-struct tool_task {
-    struct tool_call *call;
-    tool_step *step;
-    tool_next *next;
-    bool refused;
-    struct error refusal;
-};
-
 static void run_step(struct transaction *tx, void *context)
 {
-    struct tool_task *const task = context;
-    task->refused = !task->step(tx, task->call, &task->refusal);
+    struct tool_call *const call = context;
+    call->refused = !call->step(tx, call, &call->refusal);
 }
 
 static void go_on(const struct error *failure, void *context)
 {
-    const struct tool_task *const task = context;
+    struct tool_call *const call = context;
     if (failure)
-        tool_fail(task->call, "the store failed%s: %s",
-                  task->call->tool->nature == TOOL_READS ? "" : ", and nothing was sent", failure->message);
-    else if (task->refused)
-        tool_fail(task->call, "%s", task->refusal.message);
+        tool_fail(call, "the store failed%s: %s",
+                  call->tool->nature == TOOL_READS ? "" : ", and nothing was sent", failure->message);
+    else if (call->refused)
+        tool_fail(call, "%s", call->refusal.message);
     else
-        task->next(task->call);
+        call->next(call);
 }
 
 void tool_transact(struct tool_call *call, bool writes, tool_step *step, tool_next *next)
 {
-    struct tool_task *const task = ARENA_NEW(call->arena, struct tool_task);
-    *task = (struct tool_task){call, step, .next = next};
+    call->step = step;
+    call->next = next;
     (writes ? workers_write : workers_read)(call->api->workers,
-                                            (struct task){.run = run_step, .done = go_on, .context = task});
+                                            (struct task){.run = run_step, .done = go_on, .context = call});
 }
 
-void tool_start(struct tool_call *call)
+void tool_start(struct api_call *http, const struct tool *tool, json_object *arguments, tool_reply *reply)
 {
-    const struct tool *const tool = call->tool;
-    struct error error;
-    call->arguments = tool_check_arguments(call->arena, tool, call->arguments, &error);
+    struct tool_call *const call = ARENA_NEW(http->arena, struct tool_call);
+    *call = (struct tool_call){http->arena, http->api,    http->config,  http->agent,
+                               tool,        .http = http, .reply = reply};
+    call->result = json_new_object(call->arena);
+    call->arguments = tool_check_arguments(call->arena, tool, arguments, &call->refusal);
+    call->history.thread.number = json_number_at(call->arguments, "number");
     if (!tool_is_open_to(tool, call->agent))
         tool_fail(call, "%s is off until the operator sets may_publish = true for %s", tool->name,
                   call->agent->name);
-    else if (!call->arguments || !find_repository(call, &error))
-        tool_fail(call, "%s", error.message);
+    else if (!call->arguments || !find_repository(call, &call->refusal))
+        tool_fail(call, "%s", call->refusal.message);
     else
         tool->start(call);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/route.h"
+#include "github/read/history.h"
 #include "mcp/tool_schema.h"
 
 /* Ends in NULL. */
@@ -10,6 +11,9 @@ extern const struct tool *const tools[];
 /* In a transaction. It refuses only before it has changed anything. */
 typedef bool tool_step(struct transaction *tx, struct tool_call *call, struct error *refusal);
 typedef void tool_next(struct tool_call *call);
+/* Says why the call cannot go on; or NULL. */
+typedef const char *tool_check(struct tool_call *call);
+typedef void tool_reply(struct api_call *http, json_object *result);
 
 struct tool_call {
     struct arena *arena; /* lasts until the call ends */
@@ -21,15 +25,21 @@ struct tool_call {
     const char *repository; /* "owner/repo", checked to be served; NULL unless both were given */
     json_object *result;    /* starts as an empty object */
     void *context;          /* the tool's own */
-
-    /* The transport's own. */
+    json_object *data;      /* GitHub's answer to the last query */
+    struct history history; /* of the thread that the arguments name. It has posts only if GitHub was asked */
     struct api_call *http;
-    json_object *id;
-    void (*reply)(struct api_call *http, json_object *id, json_object *result);
+    tool_reply *reply;
+
+    /* Of the transaction, or the read from GitHub, that is under way. */
+    tool_step *step;
+    tool_check *check;
+    tool_next *next;
+    bool refused;
+    struct error refusal;
 };
 
 /* For the transport: checks the caller's right and the arguments, which may be NULL, and starts the tool. */
-void tool_start(struct tool_call *call);
+void tool_start(struct api_call *http, const struct tool *tool, json_object *arguments, tool_reply *reply);
 /* Runs the step, and then on the loop goes on with next, unless a failure or a refusal has ended the call. */
 void tool_transact(struct tool_call *call, bool writes, tool_step *step, tool_next *next);
 bool tool_is_open_to(const struct tool *tool, const struct agent *agent);

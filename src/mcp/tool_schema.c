@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "post/meta.h"
-
 enum {
     LONGEST_NAME = 80
 };
@@ -90,19 +88,14 @@ static bool is_text(json_object *value)
 static bool take_texts(const struct tool_argument *argument, json_object *value, json_object *checked,
                        struct error *error)
 {
-    json_object *const list = json_put_array(checked, argument->name);
-    if (json_object_is_type(value, json_type_array)) {
-        JSON_EACH (item, value) {
-            if (!is_text(item.value))
-                return FAIL(error, "%s must hold only strings", argument->name);
-            json_put(list, NULL, item.value);
-        }
-    } else if (is_text(value)) {
-        json_put(list, NULL, value);
-    } else {
+    if (!is_text(value) && !json_object_is_type(value, json_type_array))
         return FAIL(error, "%s must be an array of strings, or one string", argument->name);
-    }
-    return json_length(list) || !argument->required || FAIL(error, "%s is empty", argument->name);
+    JSON_EACH (item, value)
+        if (!is_text(item.value))
+            return FAIL(error, "%s must hold only strings", argument->name);
+    json_put(checked, argument->name, value);
+    return is_text(value) || json_length(value) || !argument->required ||
+           FAIL(error, "%s is empty", argument->name);
 }
 
 static bool take_text(struct arena *arena, const struct tool_argument *argument, json_object *value,

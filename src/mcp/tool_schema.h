@@ -1,7 +1,7 @@
 /* A tool describes itself once. Its input schema, and the checks on its arguments, follow from that. */
 #pragma once
 
-#include "base/json.h"
+#include "post/meta.h"
 
 enum argument_type {
     ARGUMENT_TEXT,
@@ -37,18 +37,19 @@ struct tool_call;
 
 struct tool {
     const char *name, *description;
-    const struct tool_argument *arguments; /* ends in a zeroed row */
+    struct tool_argument arguments[16]; /* a zeroed row must be left at the end */
     enum tool_nature nature;
-    bool idempotent; /* a write that changes nothing more when it is repeated, however much later */
-    bool local;      /* it reaches only the router's store, and not GitHub */
-    bool publishes;  /* only for an agent with may_publish */
+    bool idempotent;         /* a write that changes nothing more when it is repeated, however much later */
+    bool local;              /* it reaches only the router's store, and not GitHub */
+    bool publishes;          /* only for an agent with may_publish */
+    enum message_type posts; /* for a tool that posts a comment */
     /* On the loop's thread, with checked arguments. It must end the call, now or later. */
     void (*start)(struct tool_call *call);
 };
 
 /* Fills in the tool's entry in tools/list. */
 void tool_describe(const struct tool *tool, json_object *entry);
-/* The arguments, with numbers as numbers and lists as arrays; or NULL. A null counts as left out. */
+/* The arguments, with numbers as numbers; or NULL. A null counts as left out. */
 json_object *tool_check_arguments(struct arena *arena, const struct tool *tool, json_object *given,
                                   struct error *error);
 /* Says that the name is unknown, with the nearest of the names, or else all of them. */

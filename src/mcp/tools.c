@@ -1,9 +1,9 @@
 /* All the tools that agents are offered. */
 #include "mcp/tool.h"
-#include "mcp/tools/reads.h"
-#include "mcp/tools/tool_write.h"
 
-extern const struct tool handoff_next_tool;
+extern const struct tool list_tool, get_tool, search_tool, categories_tool, recall_tool, reply_tool,
+    label_tool, create_tool, update_tool, mark_answer_tool, handoff_next_tool, handoff_send_tool,
+    handoff_acknowledge_tool, handoff_respond_tool, handoff_escalate_tool;
 
 /* clang-format off */
 const struct tool *const tools[] = {

@@ -203,6 +203,13 @@ scenarios('Agents write through their tools', () => {
     assert.deepEqual((await handoffs(stage)).map(({ sender }) => sender), [IRON]);
   });
 
+  toolScenario('a discussion is created at the first try, though not all labels can be read', tokensOnly(), async (stage) => {
+    for (let i = 0; i < 100; i++) stage.github.world.addLabel(stage.plane, { name: `label-${i}` });
+    const outage = stage.github.faults.inject('error-before', { when: ({ operation, body }) => operation === 'Catalog' && body.variables.cursor });
+    const created = await (await stage.connect(IRON)).call(CREATE, { ...PLANE, category: 'General', title: 'Keys', body: 'Rotate them?' });
+    assert.deepEqual([created.status, outage.hits], ['done', 1]);
+  });
+
   toolScenario('only its creator edits a discussion, or marks its answer', tokensOnly(), async (stage) => {
     const other = await plainThread(stage);
     const [iron, hex, pico] = await Promise.all([IRON, HEX, PICO].map(stage.connect));

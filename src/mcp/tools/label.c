@@ -1,7 +1,6 @@
 /* Adds labels, each routed as the caller's discussion.labeled. */
 #include "config/checks.h"
-#include "github/read/catalog.h"
-#include "mcp/tools/reads.h"
+#include "mcp/tools/fetch.h"
 #include "mcp/tools/tool_write.h"
 #include "routing/handoff/labels.h"
 #include "store/effects.h"
@@ -37,7 +36,7 @@ static bool add_labels(struct transaction *tx, struct tool_write *job, UNUSED st
         tx, job,
         (struct effect){.kind = EFFECT_LABELS, .key = effect_types[EFFECT_LABELS].name, .add = fresh});
     event_retype(&event, POST_OPENING, EVENT_LABELED);
-    event.opening.body = job->history.posts.count ? job->history.posts.items->post.body : NULL;
+    event.opening.body = tool_write_present_body(job);
     event.labels = texts_copy(arena, &event.labels);
     ARRAY_EACH (label, &fresh) {
         event.label = *label;
@@ -47,39 +46,24 @@ static bool add_labels(struct transaction *tx, struct tool_write *job, UNUSED st
     return true;
 }
 
-/* Those that the cache lacks, and that are not the router's to create. */
-static struct texts unknown_labels(const struct tool_write *job)
+/* The router creates its own labels. Any other must exist. */
+static const char *check_labels(struct tool_call *call)
 {
-    const struct tool_call *const call = job->call;
+    const struct tool_write *const job = call->context;
     const struct texts own = labels_of_policy(call->arena, &call->config->policy);
     const struct texts foreign = texts_without(call->arena, job->context, &own);
     struct texts unknown = {0};
     ARRAY_EACH (label, &foreign)
-        if (!catalog_id(tool_write_catalog(job), CATALOG_LABELS, *label))
+        if (!catalog_id(fetch_cached(call), CATALOG_LABELS, *label))
             texts_add(call->arena, &unknown, *label);
-    return unknown;
+    return unknown.count ? text_format(call->arena, "%s has no label \"%s\", so none was added",
+                                       call->repository, texts_join(call->arena, &unknown, "\" or \""))
+                         : NULL;
 }
 
-static void refreshed(struct github_verdict verdict, void *context)
+static void found(struct tool_call *call)
 {
-    struct tool_write *const job = context;
-    struct tool_call *const call = job->call;
-    if (!reads_went_well(call, verdict) || !reads_can_ask(call))
-        return;
-    const struct texts unknown = unknown_labels(job);
-    if (unknown.count)
-        tool_fail(call, "%s has no label \"%s\", so none was added", call->repository,
-                  texts_join(call->arena, &unknown, "\" or \""));
-    else
-        tool_write_commit(job, add_labels);
-}
-
-static void check_labels(struct tool_write *job)
-{
-    if (job->call->api->sender->github && unknown_labels(job).count)
-        catalog_refresh(job->call->arena, tool_write_catalog(job), 0, refreshed, job);
-    else
-        tool_write_commit(job, add_labels);
+    tool_write_commit_checked(call, check_labels);
 }
 
 static void start(struct tool_call *call)
@@ -89,23 +73,20 @@ static void start(struct tool_call *call)
     for (size_t i = 0; i < MIN(given.count, (size_t)MOST_LABELS); i++)
         texts_include(call->arena, labels,
                       text_shorten(call->arena, text_trim(call->arena, given.items[i]), LONGEST_LABEL + 1));
-    if (!labels->count || given.count > MOST_LABELS) {
-        tool_fail(call, "labels must name from 1 to %d labels", MOST_LABELS);
-        return;
-    }
     json_put_texts(call->result, "labels", labels);
-    tool_write_find_thread(tool_write_new(call, labels), true, check_labels);
+    if (labels->count && given.count <= MOST_LABELS)
+        tool_write_find_thread(tool_write_new(call, add_labels, labels), true, found);
+    else
+        tool_fail(call, "labels must name from 1 to %d labels", MOST_LABELS);
 }
 
 const struct tool label_tool = {
     .name = "github_discussion_label",
     .description = "Add labels that the repository has to a discussion. Rules see them as yours, and "
                    "handoff:AGENT hands the discussion to that agent. " QUEUED_ADVICE,
-    .arguments =
-        (const struct tool_argument[]){REPOSITORY_ARGUMENTS,
-                                       NUMBER_ARGUMENT,
-                                       {"labels", ARGUMENT_TEXTS, "The labels' names.", .required = true},
-                                       {0}},
+    .arguments = {REPOSITORY_ARGUMENTS,
+                  NUMBER_ARGUMENT,
+                  {"labels", ARGUMENT_TEXTS, "The labels' names.", .required = true}},
     .nature = TOOL_ADDS,
     .start = start,
 };

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
 #include "store/threads.h"
 
 #define PATIENCE (5 * SECOND)
@@ -13,7 +12,7 @@ struct progress {
     struct tool_call *call;
     int64_t effect_id, deadline;
     struct alarm *timer;
-    bool reading, rung;
+    bool reading, is_stale; /* a read is under way; the timer rang during it */
 
     /* As last read. */
     struct stored_effect stored;
@@ -60,20 +59,15 @@ static void succeed(const struct progress *progress, const char *status)
 {
     struct tool_call *const call = progress->call;
     json_put_string(call->result, "status", status);
+    if (text_equal(status, "queued"))
+        json_put_string(call->result, "reason",
+                        redact_text(call->arena, call->config->policy.redactor,
+                                    text_or(progress->cause, "it is waiting for its turn")));
     if (progress->stored.comment_id)
         put_post(progress);
     if (progress->ruling)
         json_put(call->result, "routing", json_parse_or_null(call->arena, progress->ruling));
     tool_succeed(call);
-}
-
-static void report_queued(const struct progress *progress)
-{
-    const struct tool_call *const call = progress->call;
-    json_put_string(call->result, "reason",
-                    redact_text(call->arena, call->config->policy.redactor,
-                                text_or(progress->cause, "it is waiting for its turn")));
-    succeed(progress, "queued");
 }
 
 static void on_read(const struct error *failure, void *context)
@@ -94,15 +88,15 @@ static void on_read(const struct error *failure, void *context)
         tool_fail(call, "it was not sent: %s", text_or(progress->cause, "it was dropped"));
     else if (failure || call->api->workers->stopping ||
              MAX(progress->next_at, clock_now()) >= progress->deadline)
-        report_queued(progress);
+        succeed(progress, "queued");
     else
-        alarm_set(progress->timer, progress->rung ? 0 : REREAD_AFTER);
+        alarm_set(progress->timer, progress->is_stale ? 0 : REREAD_AFTER);
 }
 
 static void look(void *context)
 {
     struct progress *const progress = context;
-    progress->rung = progress->reading;
+    progress->is_stale = progress->reading;
     if (progress->reading)
         return;
     progress->reading = true;

@@ -1,6 +1,5 @@
 /* The tools by which an agent starts discussions of its own, and edits them. */
-#include "github/read/catalog.h"
-#include "mcp/tools/reads.h"
+#include "mcp/tools/fetch.h"
 #include "mcp/tools/submission.h"
 #include "mcp/tools/tool_write.h"
 #include "post/comment.h"
@@ -69,45 +68,28 @@ static bool create(struct transaction *tx, struct tool_write *job, struct error 
     return true;
 }
 
-/* Spells the category by its name, if the cache has it by name, slug or id. */
-static bool find_category(const struct tool_write *job)
+/* Also spells the category by its name, as it may have been given by slug or id. */
+static const char *check_category(struct tool_call *call)
 {
+    const struct tool_write *const job = call->context;
     struct publication *const publication = job->context;
-    const struct catalog *const catalog = tool_write_catalog(job);
-    const char *const id =
-        text_or(catalog_id(catalog, CATALOG_CATEGORIES, publication->category), publication->category);
-    JSON_EACH (category, catalog_categories(catalog)) {
-        if (text_equal(json_string_at(category.value, "id"), id)) {
-            publication->category = text_copy(job->call->arena, json_string_at(category.value, "name"));
-            return true;
-        }
-    }
-    return false;
-}
-
-static void refreshed(struct github_verdict verdict, void *context)
-{
-    struct tool_write *const job = context;
-    struct tool_call *const call = job->call;
-    if (!reads_went_well(call, verdict) || !reads_can_ask(call))
-        return;
-    if (find_category(job))
-        tool_write_commit(job, create);
-    else
-        tool_fail(call, "%s has no discussion category \"%s\"; github_discussion_categories lists them",
-                  call->repository, json_string_at(call->arguments, "category"));
+    const char *const name = json_string_at(fetch_category(call), "name");
+    if (!name)
+        return text_format(call->arena,
+                           "%s has no discussion category \"%s\"; github_discussion_categories lists them",
+                           call->repository, publication->category);
+    publication->category = text_copy(call->arena, name);
+    return NULL;
 }
 
 static void start_create(struct tool_call *call)
 {
-    struct tool_write *const job = tool_write_new(call, ARENA_NEW(call->arena, struct publication));
+    struct tool_write *const job = tool_write_new(call, create, ARENA_NEW(call->arena, struct publication));
     struct error error;
-    if (!read_publication(call, json_string_at(call->arguments, "body"), job->context, &error))
-        tool_fail(call, "%s", error.message);
-    else if (!call->api->sender->github || find_category(job))
-        tool_write_commit(job, create);
+    if (read_publication(call, json_string_at(call->arguments, "body"), job->context, &error))
+        tool_write_commit_checked(call, check_category);
     else
-        catalog_refresh(call->arena, tool_write_catalog(job), 0, refreshed, job);
+        tool_fail(call, "%s", error.message);
 }
 
 /* Editing */
@@ -136,7 +118,8 @@ static bool edit(struct transaction *tx, struct tool_write *job, struct error *r
     event.title = text_or(title, event.title);
     event.title_edited = publication->title != NULL;
     event.body_edited = publication->body.text != NULL;
-    event.opening.body = comment_without_marker(arena, text_or(body, tool_write_present_body(job)));
+    event.opening.body =
+        comment_without_marker(arena, text_or(body, text_or(tool_write_present_body(job), "")));
     if (event.body_edited)
         body = compose(tx, job, key, &event, refusal);
     if (event.body_edited && !body)
@@ -150,15 +133,15 @@ static bool edit(struct transaction *tx, struct tool_write *job, struct error *r
     return true;
 }
 
-static void check_edit(struct tool_write *job)
+static void check_edit(struct tool_call *call)
 {
-    struct tool_call *const call = job->call;
+    const struct tool_write *const job = call->context;
     struct error error;
     /* An agent that edits what it has read sends the old marker back. */
     const char *const body = comment_without_marker(call->arena, json_string_at(call->arguments, "body"));
-    tool_write_put_discussion(job);
+    tool_write_put_discussion(call);
     if (read_publication(call, body, job->context, &error))
-        tool_write_commit(job, edit);
+        tool_write_commit(call);
     else
         tool_fail(call, "%s", error.message);
 }
@@ -166,7 +149,7 @@ static void check_edit(struct tool_write *job)
 static void start_update(struct tool_call *call)
 {
     if (json_at(call->arguments, "title") || json_at(call->arguments, "body"))
-        tool_write_find_thread(tool_write_new(call, ARENA_NEW(call->arena, struct publication)), true,
+        tool_write_find_thread(tool_write_new(call, edit, ARENA_NEW(call->arena, struct publication)), true,
                                check_edit);
     else
         tool_fail(call, "give title, body or both");
@@ -176,14 +159,12 @@ const struct tool create_tool = {
     .name = "github_discussion_create",
     .description = "Start a discussion, which all who can read the repository will see. Search first, to "
                    "avoid a duplicate. " QUEUED_ADVICE,
-    .arguments =
-        (const struct tool_argument[]){
-            REPOSITORY_ARGUMENTS,
-            {"category", ARGUMENT_TEXT, "The category's name, slug or id.", .required = true},
-            {"title", ARGUMENT_TEXT, "The title.", .required = true},
-            {"body", ARGUMENT_TEXT, "The opening post, in Markdown. An rj-meta block in it must be from you.",
-             .required = true},
-            {0}},
+    .arguments = {REPOSITORY_ARGUMENTS,
+                  {"category", ARGUMENT_TEXT, "The category's name, slug or id.", .required = true},
+                  {"title", ARGUMENT_TEXT, "The title.", .required = true},
+                  {"body", ARGUMENT_TEXT,
+                   "The opening post, in Markdown. An rj-meta block in it must be from you.",
+                   .required = true}},
     .nature = TOOL_ADDS,
     .publishes = true,
     .start = start_create,
@@ -193,13 +174,10 @@ const struct tool update_tool = {
     .name = "github_discussion_update",
     .description =
         "Replace the title, the opening post or both of a discussion that you created. " QUEUED_ADVICE,
-    .arguments =
-        (const struct tool_argument[]){
-            REPOSITORY_ARGUMENTS,
-            NUMBER_ARGUMENT,
-            {"title", ARGUMENT_TEXT, "The new title.", .required = false},
-            {"body", ARGUMENT_TEXT, "The whole new opening post, in Markdown.", .required = false},
-            {0}},
+    .arguments = {REPOSITORY_ARGUMENTS,
+                  NUMBER_ARGUMENT,
+                  {"title", ARGUMENT_TEXT, .help = "The new title."},
+                  {"body", ARGUMENT_TEXT, .help = "The whole new opening post, in Markdown."}},
     .nature = TOOL_REPLACES,
     .idempotent = true,
     .publishes = true,

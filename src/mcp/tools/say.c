@@ -8,8 +8,7 @@ enum {
     IDS_PER_MILLISECOND = 1000
 };
 
-/* Negative, so that it is none of GitHub's, and from the time, so that a restored store does not repeat it.
- */
+/* Negative, to be none of GitHub's, and from the time, so that a restored store does not repeat it. */
 static int64_t made_up_id(struct transaction *tx)
 {
     return -(tx->now * IDS_PER_MILLISECOND + journal_count_received_now(tx->db));
@@ -91,11 +90,6 @@ static bool post(struct transaction *tx, struct tool_write *job, struct error *r
     return true;
 }
 
-static void commit(struct tool_write *job)
-{
-    tool_write_commit(job, post);
-}
-
 static json_object *fields_of(const struct tool_call *call, enum message_type type)
 {
     json_object *const arguments = call->arguments;
@@ -116,8 +110,9 @@ static json_object *fields_of(const struct tool_call *call, enum message_type ty
     return redact_json(call->arena, call->config->policy.redactor, fields);
 }
 
-static void say(struct tool_call *call, enum message_type type)
+static void say(struct tool_call *call)
 {
+    const enum message_type type = call->tool->posts;
     struct submission *const submission = ARENA_NEW(call->arena, struct submission);
     /* Only an acknowledgement may lack one. */
     const char *const body = json_string_at(call->arguments, "body");
@@ -132,40 +127,15 @@ static void say(struct tool_call *call, enum message_type type)
     } else {
         if (type != MESSAGE_PLAIN)
             submission->fields = fields_of(call, type);
-        tool_write_find_thread(tool_write_new(call, submission), false, commit);
+        tool_write_find_thread(tool_write_new(call, post, submission), false, tool_write_commit);
     }
-}
-
-static void start_reply(struct tool_call *call)
-{
-    say(call, MESSAGE_PLAIN);
-}
-
-static void start_send(struct tool_call *call)
-{
-    say(call, MESSAGE_HANDOFF);
-}
-
-static void start_acknowledge(struct tool_call *call)
-{
-    say(call, MESSAGE_ACKNOWLEDGE);
-}
-
-static void start_respond(struct tool_call *call)
-{
-    say(call, MESSAGE_RESPONSE);
-}
-
-static void start_escalate(struct tool_call *call)
-{
-    say(call, MESSAGE_ESCALATE);
 }
 
 /* clang-format off */
 #define THREAD_ARGUMENTS \
-    {"handoff_id", ARGUMENT_TEXT, "A handoff's id, as in its notice. It also names the thread.", .required = false}, \
-    {"owner", ARGUMENT_TEXT, "The repository's owner, if there is no handoff_id.", .required = false}, \
-    {"repo", ARGUMENT_TEXT, "The repository's name, if there is no handoff_id.", .required = false}, \
+    {"handoff_id", ARGUMENT_TEXT, .help = "A handoff's id, as in its notice. It also names the thread."}, \
+    {"owner", ARGUMENT_TEXT, .help = "The repository's owner, if there is no handoff_id."}, \
+    {"repo", ARGUMENT_TEXT, .help = "The repository's name, if there is no handoff_id."}, \
     {"number", ARGUMENT_NUMBER, "The discussion's number, if there is no handoff_id.", .least = 1, .most = INT32_MAX}
 #define BODY_ARGUMENT(help) {"body", ARGUMENT_TEXT, help ", in Markdown and without an rj-meta block.", .required = true}
 #define PRIORITY_ARGUMENT {"priority", ARGUMENT_TEXT, "How severe the finding is.", .choices = severity_names}
@@ -175,80 +145,69 @@ const struct tool reply_tool = {
     .name = "github_discussion_reply",
     .description = "Post a comment in a discussion, as yourself. To hand off or answer work, prefer the "
                    "handoff_ tools. " QUEUED_ADVICE,
-    .arguments =
-        (const struct tool_argument[]){REPOSITORY_ARGUMENTS,
-                                       NUMBER_ARGUMENT,
-                                       {"body", ARGUMENT_TEXT,
-                                        "The comment, in Markdown. An rj-meta block in it must be from you.",
-                                        .required = true},
-                                       {0}},
+    .arguments = {REPOSITORY_ARGUMENTS,
+                  NUMBER_ARGUMENT,
+                  {"body", ARGUMENT_TEXT,
+                   "The comment, in Markdown. An rj-meta block in it must be from you.", .required = true}},
     .nature = TOOL_ADDS,
-    .start = start_reply,
+    .posts = MESSAGE_PLAIN,
+    .start = say,
 };
 
 const struct tool handoff_send_tool = {
     .name = "handoff_send",
-    .description =
-        "Hand a finding to another agent, in an existing discussion. routing.handoffs says who got it; if it "
-        "is absent, nobody did. The outcome reaches you as a notice. " QUEUED_ADVICE,
+    .description = "Hand a finding to another agent, in an existing discussion. routing.handoffs says who "
+                   "got it; if it is absent, nobody did. The outcome reaches you as a notice. " QUEUED_ADVICE,
     .arguments =
-        (const struct tool_argument[]){
-            THREAD_ARGUMENTS,
-            BODY_ARGUMENT("What you found and what you need"),
-            {"to", ARGUMENT_TEXT, "The agent to give it to. Without it, the router's rules choose.",
-             .required = false},
-            PRIORITY_ARGUMENT,
-            {"action", ARGUMENT_TEXT, "What the other agent is to do.",
-             .choices = action_names + ACTION_SCAN},
-            {"finding_type", ARGUMENT_TEXT, "A label for rules to match, such as credential-exposure.",
-             .required = false},
-            {"fingerprint", ARGUMENT_TEXT,
-             "A stable name for the finding, so that it is not worked on twice.", .required = false},
-            {0}},
+        {THREAD_ARGUMENTS,
+         BODY_ARGUMENT("What you found and what you need"),
+         {"to", ARGUMENT_TEXT, .help = "The agent to give it to. Without it, the router's rules choose."},
+         PRIORITY_ARGUMENT,
+         {"action", ARGUMENT_TEXT, "What the other agent is to do.", .choices = action_names + ACTION_SCAN},
+         {"finding_type", ARGUMENT_TEXT, .help = "A label for rules to match, such as credential-exposure."},
+         {"fingerprint", ARGUMENT_TEXT,
+          .help = "A stable name for the finding, so that it is not worked on twice."}},
     .nature = TOOL_ADDS,
-    .start = start_send,
+    .posts = MESSAGE_HANDOFF,
+    .start = say,
 };
 
 const struct tool handoff_acknowledge_tool = {
     .name = "handoff_acknowledge",
     .description = "Say that you have taken a handoff, before you start the work, or it will be offered "
                    "again or to another agent. End it with handoff_respond. " QUEUED_ADVICE,
-    .arguments = (const struct tool_argument[]){THREAD_ARGUMENTS,
-                                                {"body", ARGUMENT_TEXT,
-                                                 "What you are going to do, in Markdown.", .required = false},
-                                                {0}},
+    .arguments = {THREAD_ARGUMENTS,
+                  {"body", ARGUMENT_TEXT, .help = "What you are going to do, in Markdown."}},
     .nature = TOOL_ADDS,
-    .start = start_acknowledge,
+    .posts = MESSAGE_ACKNOWLEDGE,
+    .start = say,
 };
 
 const struct tool handoff_respond_tool = {
     .name = "handoff_respond",
     .description = "End a handoff that you were given, and tell its sender the result. " QUEUED_ADVICE,
     .arguments =
-        (const struct tool_argument[]){
-            THREAD_ARGUMENTS,
-            BODY_ARGUMENT("What you did and found"),
-            {"outcome", ARGUMENT_TEXT,
-             "done (the default): it is settled. confirmed: the problem is real and stays, so a person is "
-             "called. failed: you could not do the work.",
-             .choices = outcome_names},
-            {"action", ARGUMENT_TEXT,
-             "Further work, which opens a new handoff. Leave it out if there is none.",
-             .choices = action_names + ACTION_SCAN},
-            {"to", ARGUMENT_TEXT, "The agent for that further work. By default, the handoff's sender.",
-             .required = false},
-            PRIORITY_ARGUMENT,
-            {0}},
+        {THREAD_ARGUMENTS,
+         BODY_ARGUMENT("What you did and found"),
+         {"outcome", ARGUMENT_TEXT,
+          "done (the default): it is settled. confirmed: the problem is real and stays, so a person is "
+          "called. failed: you could not do the work.",
+          .choices = outcome_names},
+         {"action", ARGUMENT_TEXT, "Further work, which opens a new handoff. Leave it out if there is none.",
+          .choices = action_names + ACTION_SCAN},
+         {"to", ARGUMENT_TEXT, .help = "The agent for that further work. By default, the handoff's sender."},
+         PRIORITY_ARGUMENT},
     .nature = TOOL_ADDS,
-    .start = start_respond,
+    .posts = MESSAGE_RESPONSE,
+    .start = say,
 };
 
 const struct tool handoff_escalate_tool = {
     .name = "handoff_escalate",
     .description =
         "Call a person to a handoff or a discussion, when no agent can or should decide. " QUEUED_ADVICE,
-    .arguments =
-        (const struct tool_argument[]){THREAD_ARGUMENTS, BODY_ARGUMENT("Why a person is needed"), {0}},
+    .arguments = {THREAD_ARGUMENTS, BODY_ARGUMENT("Why a person is needed")},
     .nature = TOOL_ADDS,
-    .start = start_escalate,
+    .posts = MESSAGE_ESCALATE,
+    .start = say,
 };

@@ -30,8 +30,7 @@ static bool lacks_marker(struct outline *outline, struct error *error)
     return true;
 }
 
-/* Judges one block as if it stood alone. An unchanged copy of the router's says nothing, so it has no fields.
- */
+/* Judges one block as if it stood alone. An unchanged copy of the router's gives no fields. */
 static bool read_block(const struct tool_call *call, const struct block *block, json_object **fields,
                        struct error *error)
 {

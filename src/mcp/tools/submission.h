@@ -1,5 +1,4 @@
-/* A body that an agent wants posted: checked, redacted, and split so that the marker can go before its block.
- */
+/* A body that an agent wants posted: checked, redacted, and split so that a marker fits before its block. */
 #pragma once
 
 #include "mcp/tool.h"

@@ -2,15 +2,13 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
 #include "base/digest.h"
 #include "engine/batch.h"
 #include "engine/enqueue.h"
 #include "engine/queue.h"
-#include "github/read/catalog.h"
 #include "github/read/deliveries.h"
+#include "mcp/tools/fetch.h"
 #include "mcp/tools/progress.h"
-#include "mcp/tools/reads.h"
 
 enum {
     CONTENT_DIGITS = 24,
@@ -18,25 +16,22 @@ enum {
 };
 #define SAME_WRITE_WITHIN (10 * MINUTE)
 
-struct tool_write *tool_write_new(struct tool_call *call, void *context)
+struct tool_write *tool_write_new(struct tool_call *call, tool_write_act *act, void *context)
 {
     const struct github *const github = call->api->sender->github;
     struct tool_write *const job = call->context = ARENA_NEW(call->arena, struct tool_write);
-    *job = (struct tool_write){.call = call, .context = context, .asked_at = clock_now()};
+    *job = (struct tool_write){call, context, act, .asked_at = clock_now()};
     job->github_now = (job->asked_at + (github ? deliveries_skew(github) : 0)) / SECOND * SECOND;
-    job->history.thread.type = event_type_of(DISCUSSION, POST_OPENING, EVENT_CREATED);
-    job->history.thread.repository = call->repository;
-    job->history.thread.number = json_number_at(call->arguments, "number");
+    call->history.thread.type = event_type_of(DISCUSSION, POST_OPENING, EVENT_CREATED);
     return job;
 }
 
 /* Finding the thread */
 
-static bool locate_handoff(struct transaction *tx, struct tool_write *job, const char *id,
+static bool locate_handoff(struct transaction *tx, struct tool_call *call, const char *id,
                            struct error *refusal)
 {
-    struct tool_call *const call = job->call;
-    struct event *const facts = &job->history.thread;
+    struct event *const facts = &call->history.thread;
     const struct handoff_home home = handoffs_home(tx->db, call->arena, id);
     if (!home.id || !policy_covers(&call->config->policy, home.repository))
         return FAIL(refusal, "no handoff has that handoff_id");
@@ -51,10 +46,9 @@ static bool locate_handoff(struct transaction *tx, struct tool_write *job, const
 
 static bool look_in_store(struct transaction *tx, struct tool_call *call, struct error *refusal)
 {
-    struct tool_write *const job = call->context;
-    struct event *const facts = &job->history.thread;
+    struct event *const facts = &call->history.thread;
     const char *const handoff_id = json_string_at(call->arguments, "handoff_id");
-    if (handoff_id && !locate_handoff(tx, job, handoff_id, refusal))
+    if (handoff_id && !locate_handoff(tx, call, handoff_id, refusal))
         return false;
     const int64_t key = threads_find_by_name(tx->db, facts->repository, facts->number);
     const struct entry last = journal_last_of_thread(tx->db, call->arena, key);
@@ -68,36 +62,25 @@ static bool look_in_store(struct transaction *tx, struct tool_call *call, struct
     return true;
 }
 
-static void fetched(struct github_verdict verdict, void *context)
-{
-    struct tool_write *const job = context;
-    if (reads_went_well(job->call, verdict) && reads_stayed_home(job->call, job->history.thread.repository))
-        job->next(job);
-}
-
 static void looked(struct tool_call *call)
 {
-    struct tool_write *const job = call->context;
-    struct event *const facts = &job->history.thread;
-    if (facts->opening.id && (!job->wants_fresh || call->api->dry_run)) {
-        job->next(job);
-    } else if (reads_can_ask(call)) {
-        *facts = (struct event){.repository = facts->repository, .number = facts->number};
-        job->history.opening_only = true;
-        history_read(call->arena, call->api->sender->github, &job->history, fetched, job);
-    }
+    const struct tool_write *const job = call->context;
+    call->history.opening_only = true;
+    if (call->history.thread.opening.id && (!job->wants_fresh || call->api->dry_run))
+        job->next(call);
+    else
+        fetch_history(call, job->next);
 }
 
-void tool_write_find_thread(struct tool_write *job, bool fresh, void (*next)(struct tool_write *job))
+void tool_write_find_thread(struct tool_write *job, bool fresh, tool_next *next)
 {
     struct tool_call *const call = job->call;
-    if (!json_at(call->arguments, "handoff_id") && !(call->repository && job->history.thread.number)) {
-        tool_fail(call, "give handoff_id, or all of owner, repo and number");
-        return;
-    }
     job->next = next;
     job->wants_fresh = fresh;
-    tool_transact(call, false, look_in_store, looked);
+    if (json_at(call->arguments, "handoff_id") || (call->repository && call->history.thread.number))
+        tool_transact(call, false, look_in_store, looked);
+    else
+        tool_fail(call, "give handoff_id, or all of owner, repo and number");
 }
 
 /* The transaction */
@@ -105,7 +88,7 @@ void tool_write_find_thread(struct tool_write *job, bool fresh, void (*next)(str
 static int64_t latest_time(const struct tool_write *job)
 {
     const struct thread *const thread = &job->stored.thread;
-    int64_t time = MAX(job->github_now, job->history.thread.opening.created_at);
+    int64_t time = MAX(job->github_now, job->event.opening.created_at);
     time = MAX(time, MAX(thread->closed_at, thread->reopened_at));
     time = MAX(time, MAX(thread->severity_at, job->stored.post.edited_at));
     ARRAY_EACH (handoff, &thread->handoffs)
@@ -116,32 +99,29 @@ static int64_t latest_time(const struct tool_write *job)
 /* Of the opening post, if GitHub was asked. What the router's login wrote there is its creator's. */
 static const char *last_writer(const struct transaction *tx, const struct tool_write *job)
 {
-    const struct past_post *const opening = job->history.posts.items;
-    if (!job->history.posts.count)
+    const struct past_post *const opening = job->call->history.posts.items;
+    if (!opening)
         return NULL;
     const char *const login = text_or(opening->edited_at ? opening->editor : opening->post.author, "ghost");
     return job->stored.thread.creator && text_equal_nocase(login, tx->own_login) ? "" : login;
 }
 
-static bool prepare(struct transaction *tx, struct tool_write *job, struct error *refusal)
-{
-    job->effect_id = 0;
-    job->repeated = false;
-    job->event = job->history.thread;
-    job->event.caller = job->call->agent->name;
-    const struct thread_request request = {threads_find(tx->db, job->event.repository_id, job->event.number),
-                                           POST_KEY_OPENING, DETAIL_ALL, NULL};
-    if (!threads_load(tx->db, job->call->arena, request, &job->stored, refusal))
-        return false;
-    job->event.editor = last_writer(tx, job);
-    job->event.opening.updated_at = latest_time(job);
-    return !job->stored.thread.gone || FAIL(refusal, "the discussion was deleted or transferred");
-}
-
 static bool transact(struct transaction *tx, struct tool_call *call, struct error *refusal)
 {
     struct tool_write *const job = call->context;
-    if (!prepare(tx, job, refusal) || !job->act(tx, job, refusal))
+    job->effect_id = 0;
+    job->repeated = false;
+    job->event = call->history.thread;
+    job->event.caller = call->agent->name;
+    const struct thread_request request = {threads_find(tx->db, job->event.repository_id, job->event.number),
+                                           POST_KEY_OPENING, DETAIL_ALL, NULL};
+    if (!threads_load(tx->db, call->arena, request, &job->stored, refusal))
+        return false;
+    if (job->stored.thread.gone)
+        return FAIL(refusal, "the discussion was deleted or transferred");
+    job->event.editor = last_writer(tx, job);
+    job->event.opening.updated_at = latest_time(job);
+    if (!job->act(tx, job, refusal))
         return false;
     queue_decide_due(tx->engine, true);
     return true;
@@ -151,14 +131,21 @@ static void committed(struct tool_call *call)
 {
     const struct tool_write *const job = call->context;
     if (job->repeated)
-        json_put_bool(job->call->result, "repeated", true);
+        json_put_bool(call->result, "repeated", true);
     progress_report(call, job->stored.thread.key, job->effect_id);
 }
 
-void tool_write_commit(struct tool_write *job, tool_write_act *act)
+void tool_write_commit(struct tool_call *call)
 {
-    job->act = act;
-    tool_transact(job->call, true, transact, committed);
+    tool_transact(call, true, transact, committed);
+}
+
+void tool_write_commit_checked(struct tool_call *call, tool_check *check)
+{
+    if (!call->api->sender->github)
+        tool_write_commit(call);
+    else
+        fetch_catalog(call, check, tool_write_commit);
 }
 
 const char *tool_write_claim(struct transaction *tx, struct tool_write *job, enum effect_kind kind,
@@ -218,19 +205,14 @@ bool tool_write_is_own(const struct tool_write *job, struct error *refusal)
 
 const char *tool_write_present_body(const struct tool_write *job)
 {
-    return job->history.posts.count ? job->history.posts.items->post.body : "";
+    return job->call->history.posts.count ? job->call->history.posts.items->post.body : NULL;
 }
 
-void tool_write_put_discussion(const struct tool_write *job)
+void tool_write_put_discussion(const struct tool_call *call)
 {
-    const struct event *const thread = &job->history.thread;
-    json_object *const discussion = json_put_object(job->call->result, "discussion");
+    const struct event *const thread = &call->history.thread;
+    json_object *const discussion = json_put_object(call->result, "discussion");
     json_put_string(discussion, "id", thread->opening.node_id);
     json_put_string(discussion, "url", thread->opening.url);
     json_put_number(discussion, "number", thread->number);
-}
-
-struct catalog *tool_write_catalog(const struct tool_write *job)
-{
-    return catalog_of(job->call->api->sender->github, job->history.thread.repository);
 }
