@@ -1,5 +1,5 @@
-#include "api/conversation.h"
-
+/* One thread's events in their order, each with its post, its decision and its effects. */
+#include "api/handlers.h"
 #include "api/input.h"
 #include "api/views.h"
 

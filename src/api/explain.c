@@ -1,15 +1,14 @@
-#include "api/explain.h"
-
+/* Explanations of stored events and made-up posts. None changes anything. */
 #include <inttypes.h>
 #include <string.h>
 
+#include "api/handlers.h"
 #include "api/input.h"
-#include "api/status.h"
 #include "api/views.h"
 #include "config/scratch.h"
 #include "event/thread_name.h"
 #include "event/webhook.h"
-#include "simulate/explainer.h"
+#include "simulate/explanation.h"
 #include "simulate/sample.h"
 
 enum {
@@ -18,27 +17,18 @@ enum {
 
 /* Gives how many could not be read. */
 static size_t replay_events(struct transaction *tx, const struct entries *earlier,
-                            struct explainer *explainer)
+                            struct simulation *simulation)
 {
     size_t unreadable = 0;
     ARRAY_EACH (each, earlier) {
         SCOPED_ARENA(arena);
         struct entry entry = *each;
         if (!entry.damage && journal_load_text(tx->db, arena, &entry))
-            explainer_recall(explainer, &entry);
+            simulation_replay(simulation, &entry);
         else
             unreadable++;
     }
     return unreadable;
-}
-
-static bool rulings_agree(json_object *a, json_object *b)
-{
-    static const char *const keys[] = {"outcome", "rules", "handoffs", "unrouted"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (!json_object_equal(json_at(a, keys[i]), json_at(b, keys[i])))
-            return false;
-    return true;
 }
 
 static void add_caveat(const struct api_call *call, const char *text)
@@ -48,6 +38,7 @@ static void add_caveat(const struct api_call *call, const char *text)
 
 static void put_recorded(struct transaction *tx, struct api_call *call, const struct entry *entry)
 {
+    static const char *const compared[] = {"outcome", "rules", "handoffs", "unrouted"};
     struct arena *const arena = call->arena;
     const char *const version = entry->config_version;
     json_object *const recorded =
@@ -59,7 +50,10 @@ static void put_recorded(struct transaction *tx, struct api_call *call, const st
     json_put(call->result, "recorded", recorded);
 
     const bool changed = !text_equal(version, tx->config->version);
-    const bool agrees = rulings_agree(recorded, json_at(call->result, "decision"));
+    bool agrees = true;
+    for (size_t i = 0; i < COUNT_OF(compared); i++)
+        agrees &= json_object_equal(json_at(recorded, compared[i]),
+                                    json_at(json_at(call->result, "decision"), compared[i])) != 0;
     json_put_bool(call->result, "config_changed", changed);
     json_put_bool(call->result, "as_recorded", agrees);
     if (changed)
@@ -88,10 +82,10 @@ static void explain_stored(struct transaction *tx, struct api_call *call, const 
         api_refuse(call, 409, "more than %d events of its thread came before event %" PRId64,
                    MOST_EARLIER_EVENTS, id);
     } else {
-        struct explainer *const explainer = explainer_new(arena, policy, tx->own_login);
-        const size_t unreadable = replay_events(tx, &earlier, explainer);
+        struct simulation *const simulation = simulation_new(arena, policy, tx->own_login);
+        const size_t unreadable = replay_events(tx, &earlier, simulation);
         entry.decided_at = entry.turn ? entry.decided_at : tx->now;
-        call->result = explainer_finish(explainer, &entry);
+        call->result = explanation_of_next(arena, simulation, &entry);
         json_put_number(json_at(call->result, "event"), "id", id);
         if (unreadable)
             add_caveat(call,
@@ -126,10 +120,10 @@ static void try_post(struct transaction *tx, struct api_call *call, const struct
         api_refuse(call, 400, "no discussion can be made of this: %s",
                    redact_text(arena, policy->redactor, error.message));
     else
-        call->result = explainer_alone(arena, policy, tx->own_login, &event, author_assumed, tx->now);
+        call->result = explanation_alone(arena, policy, tx->own_login, &event, author_assumed, tx->now);
 }
 
-/* What is wrong with one member of a trial, or NULL. */
+/* What is wrong with one member of the input, or NULL. */
 static const char *fault_of(const char *key, json_object *value, bool has_event)
 {
     if (text_equal(key, "event"))
@@ -144,7 +138,7 @@ static const char *fault_of(const char *key, json_object *value, bool has_event)
     return has_event && is_of_post ? "does not go with \"event\"" : NULL;
 }
 
-static bool check_trial(struct api_call *call)
+static bool check_input(struct api_call *call)
 {
     const bool has_event = json_at(call->input, "event") != NULL;
     json_object_object_foreach (call->input, key, value) {
@@ -152,26 +146,12 @@ static bool check_trial(struct api_call *call)
         if (fault)
             return api_refuse(call, 400, "\"%s\" %s", text_shorten(call->arena, key, 60), fault);
     }
-    if (has_event || json_at(call->input, "post"))
-        return true;
-    return api_refuse(call, 400, "give \"event\" or \"post\"");
+    return has_event || json_at(call->input, "post") || api_refuse(call, 400, "give \"event\" or \"post\"");
 }
 
-static void put_problems(struct api_call *call, const struct redactor *redactor,
-                         const struct problems *problems)
+void explain_playground(struct transaction *tx, struct api_call *call)
 {
-    json_object *const list = json_put_array(call->result, "problems");
-    ARRAY_EACH (problem, problems) {
-        json_object *const object = json_put_object(list, NULL);
-        json_put_number(object, "line", problem->line);
-        json_put_string(object, "message", redact_text(call->arena, redactor, problem->message));
-        json_put_bool(object, "warning", problem->is_warning);
-    }
-}
-
-void explain_trial(struct transaction *tx, struct api_call *call)
-{
-    if (!check_trial(call))
+    if (!check_input(call))
         return;
     const char *const rules = json_string_at(call->input, "rules");
     struct problems problems = {0};
@@ -183,19 +163,12 @@ void explain_trial(struct transaction *tx, struct api_call *call)
         explain_stored(tx, call, policy, json_number_at(call->input, "event"));
     else
         try_post(tx, call, policy);
-    if (rules)
-        put_problems(call, tx->config->policy.redactor, &problems);
-}
-
-void explain_list_rules(struct transaction *tx, struct api_call *call)
-{
-    const struct policy *const policy = &tx->config->policy;
-    json_object *const rules = status_rules(tx, call->arena);
-    JSON_EACH (rule, rules) {
-        json_put_string(rule.value, "place", policy->rules.items[rule.index].place);
-        json_put_number(rule.value, "priority", policy->rules.items[rule.index].priority);
+    json_object *const list = rules ? json_put_array(call->result, "problems") : NULL;
+    ARRAY_EACH (problem, &problems) {
+        json_object *const object = json_put_object(list, NULL);
+        json_put_number(object, "line", problem->line);
+        json_put_string(object, "message",
+                        redact_text(call->arena, tx->config->policy.redactor, problem->message));
+        json_put_bool(object, "warning", problem->is_warning);
     }
-    json_put(call->result, "rules", rules);
-    json_put_string(call->result, "text", scratch_write(call->arena, policy));
-    json_put_string(call->result, "config_version", tx->config->version);
 }

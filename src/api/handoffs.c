@@ -1,5 +1,5 @@
-#include "api/handoffs.h"
-
+/* Lists handoffs, shows one, and takes an operator's orders about it. */
+#include "api/handlers.h"
 #include "api/input.h"
 #include "api/views.h"
 #include "engine/batch.h"
@@ -29,46 +29,25 @@ void api_handoffs_list(struct transaction *tx, struct api_call *call)
     api_put_next(call, page.next);
 }
 
-static bool exists(struct transaction *tx, struct api_call *call)
+static bool carry_out(struct transaction *tx, struct api_call *call, const char *id, const char *agent)
 {
-    return api_found(call, handoffs_home(tx->db, call->arena, call->operands.items[0]).id != NULL, "handoff");
+    static const enum event_action actions[] = {
+        [ORDER_RETRY] = EVENT_OFFER_AGAIN, [ORDER_DROP] = EVENT_CANCEL, [ORDER_REASSIGN] = EVENT_REASSIGN};
+    struct entry entry = {{INTERNAL_EVENT(actions[call->route->order]), .handoff = {id, agent}},
+                          .source = SOURCE_OPERATOR};
+    const struct ruling ruling = batch_take(tx->engine, call->arena, &entry);
+    queue_decide_due(tx->engine, true);
+    return ruling.outcome != RULING_REFUSED || api_refuse(call, 409, "%s", ruling.reason);
 }
 
 void api_handoffs_show(struct transaction *tx, struct api_call *call)
 {
-    if (exists(tx, call))
-        view_handoff(tx, call->arena, call->operands.items[0], true, call->result);
-}
-
-static void order(struct transaction *tx, struct api_call *call, enum event_action action, const char *agent)
-{
-    if (!exists(tx, call))
-        return;
-    struct entry entry = {{INTERNAL_EVENT(action), .handoff = {call->operands.items[0], agent}},
-                          .source = SOURCE_OPERATOR};
-    const struct ruling ruling = batch_take(tx->engine, call->arena, &entry);
-    queue_decide_due(tx->engine, true);
-    if (ruling.outcome == RULING_REFUSED)
-        api_refuse(call, 409, "%s", ruling.reason);
-    else
-        api_handoffs_show(tx, call);
-}
-
-void api_handoffs_offer(struct transaction *tx, struct api_call *call)
-{
-    order(tx, call, EVENT_OFFER_AGAIN, NULL);
-}
-
-void api_handoffs_reassign(struct transaction *tx, struct api_call *call)
-{
-    const char *const agent = json_string_at(call->input, "agent");
-    if (text_empty(agent) || text_characters(agent) > LONGEST_NAME)
+    const enum order order = call->route->order;
+    const char *const id = call->operands.items[0];
+    const char *const agent = order == ORDER_REASSIGN ? json_string_at(call->input, "agent") : NULL;
+    if (order == ORDER_REASSIGN && (text_empty(agent) || text_characters(agent) > LONGEST_NAME))
         api_refuse(call, 400, "\"agent\" must be the name of an agent or a maintainer");
-    else
-        order(tx, call, EVENT_REASSIGN, agent);
-}
-
-void api_handoffs_cancel(struct transaction *tx, struct api_call *call)
-{
-    order(tx, call, EVENT_CANCEL, NULL);
+    else if (api_found(call, handoffs_home(tx->db, call->arena, id).id != NULL, "handoff") &&
+             (!order || carry_out(tx, call, id, agent)))
+        view_handoff(tx, call->arena, id, true, call->result);
 }

@@ -70,8 +70,8 @@ bool api_filter(struct transaction *tx, struct api_call *call, const char *state
                 struct list_filter *filter)
 {
     json_object *const input = call->input;
-    const char *const agent = text_or(json_string_at(input, "agent"), NULL), *const thread = json_string_at(
-                                                                                 input, "thread");
+    const char *const agent = text_or(json_string_at(input, "agent"), NULL);
+    const char *const thread = json_string_at(input, "thread");
     const char *const overdue = text_or(json_string_at(input, "overdue"), "false");
     *filter = (struct list_filter){
         .limit = PAGE_USUAL,

@@ -6,7 +6,8 @@
 
 enum {
     PAGE_USUAL = 50,
-    PAGE_LARGEST = 200
+    PAGE_LARGEST = 200,
+    BACKFILL_THREADS_PER_CALL = 5
 };
 
 /* Reads the parameters of a list. The state is given by its parameter's name, and its choices. */

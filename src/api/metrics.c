@@ -1,9 +1,12 @@
-#include "api/metrics.h"
-
-#include "api/store_metrics.h"
-#include "base/clock.h"
+/* Figures in Prometheus's text format. */
+#include "base/metrics.h"
+#include "api/handlers.h"
+#include "api/input.h"
 #include "github/client/budgets.h"
 #include "outbox/send_notice.h"
+#include "store/counts.h"
+#include "store/handoffs.h"
+#include "store/reports.h"
 
 /* Well within Prometheus's ten seconds, so that a store that hangs does not take all metrics with it. */
 #define STORE_PATIENCE (2 * SECOND)
@@ -67,6 +70,82 @@ static void put_process(struct exposition *exposition, const struct api *api)
     exposition_put_counted(exposition);
 }
 
+/* One series for each configured agent, and one for all the rest. The member is the second label, if any. */
+static void put_by_agent(struct transaction *tx, struct exposition *exposition, json_object *agents,
+                         enum metric metric, const char *member)
+{
+    int64_t rest = 0;
+    JSON_EACH (agent, agents) {
+        const char *const name = json_string_at(agent.value, "name");
+        const struct agent *const known = policy_agent(&tx->config->policy, name);
+        const int64_t count = json_number_at(agent.value, member);
+        if (known && text_equal(known->name, name))
+            exposition_put(exposition, metric, METRIC_LABELS(name, member), (double)count);
+        else
+            rest += count;
+    }
+    exposition_put(exposition, metric, METRIC_LABELS("", member), (double)rest);
+}
+
+static void put_agents(struct transaction *tx, struct exposition *exposition, json_object *agents)
+{
+    static const char *const states[] = {"queued", "open", "acknowledged", "escalated"};
+    for (size_t i = 0; i < COUNT_OF(states); i++)
+        put_by_agent(tx, exposition, agents, METRIC_HANDOFFS, states[i]);
+    put_by_agent(tx, exposition, agents, METRIC_OVERDUE, "overdue");
+    put_by_agent(tx, exposition, agents, METRIC_INBOX, "inbox");
+
+    const struct policy *const policy = &tx->config->policy;
+    const struct load *const loads = handoffs_loads(tx->db, tx->arena, policy);
+    for (size_t i = 0; i < policy->agents.count; i++)
+        exposition_put(exposition, METRIC_HELD, METRIC_LABELS(policy->agents.items[i].name),
+                       loads[i].has_queue && loads[i].offers_this_hour >= policy->limits.offers_per_hour);
+}
+
+static void put_state(struct exposition *exposition, enum metric metric, json_object *counts,
+                      const char *state)
+{
+    exposition_put(exposition, metric, METRIC_LABELS(state), (double)json_number_at(counts, state));
+}
+
+static void put_status(struct exposition *exposition, json_object *status)
+{
+    JSON_EACH (rule, json_at(status, "rules"))
+        exposition_put(exposition, METRIC_RULE_HITS, METRIC_LABELS(json_string_at(rule.value, "name")),
+                       (double)json_number_at(rule.value, "hits"));
+    put_state(exposition, METRIC_EVENTS, json_at(status, "journal"), "undecided");
+    put_state(exposition, METRIC_EVENTS, json_at(status, "journal"), "parked");
+    put_state(exposition, METRIC_OUTBOX, json_at(status, "outbox"), "pending");
+    put_state(exposition, METRIC_OUTBOX, json_at(status, "outbox"), "parked");
+    json_object *const recovery = json_at(status, "recovery");
+    if (!recovery)
+        return;
+    int64_t swept_at;
+    const bool swept = clock_parse(json_string_at(recovery, "last_sweep_at"), &swept_at);
+    put_state(exposition, METRIC_MISSED, recovery, "wanted");
+    put_state(exposition, METRIC_MISSED, recovery, "lost");
+    exposition_put(exposition, METRIC_SWEEP_FAILING, METRIC_UNLABELLED, json_at(recovery, "cause") != NULL);
+    exposition_put(exposition, METRIC_LAST_SWEEP, METRIC_UNLABELLED, swept ? (double)swept_at / SECOND : 0);
+}
+
+/* Most of the store's metrics are the status, in another form. */
+static void read_store(struct transaction *tx, void *context)
+{
+    struct store_read *const read = context;
+    struct exposition *const exposition = &read->exposition;
+    *exposition = (struct exposition){.arena = exposition->arena};
+    json_object *const status = json_new_object(tx->arena);
+    status_read(tx, &(struct api_call){.arena = tx->arena, .api = read->api, .result = status});
+    put_status(exposition, status);
+    put_agents(tx, exposition, json_at(status, "agents"));
+    const struct texts outcomes = api_choices(tx->arena, ruling_outcome_names, OUTCOME_PARKED);
+    ARRAY_EACH (outcome, &outcomes)
+        exposition_put(exposition, METRIC_DECISIONS, METRIC_LABELS(*outcome),
+                       (double)counts_get(tx->db, "outcome", *outcome).count);
+    const int64_t age = json_number_at(reports_read(tx->db, tx->arena, REPORT_OUTBOX_AGE), "0.age");
+    exposition_put(exposition, METRIC_OUTBOX_AGE, METRIC_UNLABELLED, (double)MAX(age, 0) / SECOND);
+}
+
 /* stored is NULL if the store did not answer. */
 static void reply(struct api_call *call, const struct exposition *stored)
 {
@@ -97,13 +176,6 @@ static void give_up(void *context)
     reply_to_all(read, NULL);
 }
 
-static void read_store(struct transaction *tx, void *context)
-{
-    struct store_read *const read = context;
-    read->exposition = (struct exposition){.arena = read->exposition.arena};
-    store_metrics_read(tx, read->api, &read->exposition);
-}
-
 static void finish(const struct error *failure, void *context)
 {
     struct store_read *const read = context;
@@ -112,24 +184,18 @@ static void finish(const struct error *failure, void *context)
     arena_free(read->exposition.arena);
 }
 
-static struct store_read *start_read(const struct api *api)
-{
-    struct arena *const arena = arena_new();
-    struct store_read *const read = ARENA_NEW(arena, struct store_read);
-    *read = (struct store_read){api, .exposition.arena = arena};
-    alarm_set(alarm_new_timer(arena, api->loop, give_up, read), STORE_PATIENCE);
-    workers_read(api->workers, (struct task){.run = read_store, .done = finish, .context = read});
-    return read;
-}
-
 void metrics_serve(struct api_call *call)
 {
-    if (!under_way)
-        under_way = start_read(call->api);
-    if (under_way->is_late) {
-        reply(call, NULL);
-        return;
+    if (!under_way) {
+        struct arena *const arena = arena_new();
+        under_way = ARENA_NEW(arena, struct store_read);
+        *under_way = (struct store_read){call->api, .exposition.arena = arena};
+        alarm_set(alarm_new_timer(arena, call->api->loop, give_up, under_way), STORE_PATIENCE);
+        workers_read(call->api->workers,
+                     (struct task){.run = read_store, .done = finish, .context = under_way});
     }
     call->context = under_way->waiting;
     under_way->waiting = call;
+    if (under_way->is_late)
+        reply_to_all(under_way, NULL);
 }

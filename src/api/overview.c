@@ -1,8 +1,7 @@
-#include "api/overview.h"
-
+/* What the dashboard shows beyond the status: response times, the last day, and GitHub's budgets. */
 #include <stdlib.h>
 
-#include "base/clock.h"
+#include "api/handlers.h"
 #include "engine/decision_log.h"
 #include "engine/enqueue.h"
 #include "github/client/budgets.h"

@@ -8,15 +8,14 @@ static void reset(struct api_call *call)
 
 bool api_refuse(struct api_call *call, int status, const char *format, ...)
 {
-    struct buffer reason = {.arena = call->arena};
     va_list arguments;
     va_start(arguments, format);
-    buffer_format_list(&reason, format, arguments);
+    const char *const reason = text_format_list(call->arena, format, arguments);
     va_end(arguments);
     reset(call);
     call->status = status;
     json_put_string(call->result, "status", status < 500 ? "refused" : "unavailable");
-    json_put_string(call->result, "reason", buffer_text(&reason));
+    json_put_string(call->result, "reason", reason);
     return false;
 }
 

@@ -26,6 +26,14 @@ enum access {
     ACCESS_AGENT, /* such a route reads the body itself, and has no input */
 };
 
+/* What an operator asks for an event, a handoff or an effect. */
+enum order {
+    ORDER_NONE,
+    ORDER_RETRY, /* a handoff is offered again */
+    ORDER_DROP,  /* a handoff is cancelled */
+    ORDER_REASSIGN,
+};
+
 struct api_call;
 /* In a transaction, on a store's thread. It fills in the result or calls api_refuse. */
 typedef void api_step(struct transaction *tx, struct api_call *call);
@@ -38,6 +46,7 @@ struct route {
     const char *parameters; /* the names that it takes from the query, joined by spaces; or NULL */
     api_step *read, *write;
     void (*start)(struct api_call *call); /* on the loop's thread. It must end the call, now or later */
+    enum order order;
 };
 
 struct api_call {

@@ -1,8 +1,8 @@
-#include "api/status.h"
-
+/* How the router is doing, at a glance. */
 #include <inttypes.h>
 
-#include "base/clock.h"
+#include "api/handlers.h"
+#include "config/scratch.h"
 #include "store/replicas.h"
 #include "store/reports.h"
 
@@ -56,31 +56,31 @@ static struct workloads put_agents(struct transaction *tx, struct api_call *call
     return workloads;
 }
 
-/* Gives how many of them are in trouble, rather than asked to wait. */
-static int64_t put_lanes(struct transaction *tx, struct api_call *call)
-{
-    json_object *const lanes = reports_read(tx->db, call->arena, REPORT_TROUBLED_LANES);
-    json_put(call->result, "lanes", redact_json(call->arena, tx->config->policy.redactor, lanes));
-    int64_t failing = 0;
-    JSON_EACH (lane, lanes)
-        failing += !json_true_at(lane.value, "throttled");
-    return failing;
-}
-
-json_object *status_rules(struct transaction *tx, struct arena *arena)
+/* Each rule with its hits, in the order that they are tried. */
+static void put_rules(struct transaction *tx, struct api_call *call, bool with_places)
 {
     struct map by_name = {0};
-    JSON_EACH (row, reports_read(tx->db, arena, REPORT_RULE_HITS))
-        map_put(arena, &by_name, json_string_at(row.value, "name"), row.value);
-    json_object *const list = json_new_array(arena);
+    JSON_EACH (row, reports_read(tx->db, call->arena, REPORT_RULE_HITS))
+        map_put(call->arena, &by_name, json_string_at(row.value, "name"), row.value);
+    json_object *const list = json_put_array(call->result, "rules");
     ARRAY_EACH (rule, &tx->config->policy.rules) {
         json_object *const row = map_get(&by_name, rule->name), *const item = json_put_object(list, NULL);
-        json_put_string(item, "name", redact_text(arena, tx->config->policy.redactor, rule->name));
+        json_put_string(item, "name", redact_text(call->arena, tx->config->policy.redactor, rule->name));
         json_put_bool(item, "shadow", rule->shadow);
         json_put_number(item, "hits", json_number_at(row, "hits"));
         json_put(item, "last_hit_at", json_at(row, "last_hit_at"));
+        if (with_places) {
+            json_put_string(item, "place", rule->place);
+            json_put_number(item, "priority", rule->priority);
+        }
     }
-    return list;
+}
+
+void status_list_rules(struct transaction *tx, struct api_call *call)
+{
+    put_rules(tx, call, true);
+    json_put_string(call->result, "text", scratch_write(call->arena, &tx->config->policy));
+    json_put_string(call->result, "config_version", tx->config->version);
 }
 
 static void add_attention(struct api_call *call, const char *kind, int64_t count, const char *message)
@@ -110,15 +110,6 @@ static void put_reloads(struct api_call *call)
             text_format(call->arena, "a change to %s is not in force", status.needs_restart.message));
 }
 
-static void put_store(struct transaction *tx, struct api_call *call)
-{
-    json_object *const store = json_put_object(call->result, "store");
-    const bool is_shared = db_is_shared(tx->db);
-    json_put_string(store, "engine", is_shared ? "postgresql" : "sqlite");
-    json_put_number(store, "replicas",
-                    is_shared ? replicas_count(tx->db, tx->now - tx->config->store.lease) : 1);
-}
-
 static void call_attention(struct api_call *call, const char *kind, int64_t count, const char *noun,
                            const char *condition)
 {
@@ -139,14 +130,21 @@ void status_read(struct transaction *tx, struct api_call *call)
     json_put_bool(result, "dry_run", call->api->dry_run);
     json_put_array(result, "attention");
     put_reloads(call);
-    put_store(tx, call);
-    json_put(result, "rules", status_rules(tx, call->arena));
+    json_object *const store = json_put_object(result, "store");
+    json_put_string(store, "engine", db_is_shared(tx->db) ? "postgresql" : "sqlite");
+    json_put_number(store, "replicas",
+                    db_is_shared(tx->db) ? replicas_count(tx->db, tx->now - tx->config->store.lease) : 1);
+    put_rules(tx, call, false);
     put_row(tx, call, "journal", REPORT_JOURNAL);
     put_row(tx, call, "outbox", REPORT_OUTBOX);
     if (tx->config->github.app_id && !call->api->dry_run)
         put_row(tx, call, "recovery", REPORT_RECOVERY);
     const struct workloads workloads = put_agents(tx, call);
-    const int64_t failing = put_lanes(tx, call);
+    json_object *const lanes = reports_read(tx->db, call->arena, REPORT_TROUBLED_LANES);
+    json_put(result, "lanes", redact_json(call->arena, tx->config->policy.redactor, lanes));
+    int64_t failing = 0; /* the other lanes were only asked to wait */
+    JSON_EACH (lane, lanes)
+        failing += !json_true_at(lane.value, "throttled");
     json_put(result, "unrouted", reports_read(tx->db, call->arena, REPORT_UNROUTED));
 
     if (call->api->workers->stalled)

@@ -24,8 +24,6 @@ static const struct asset assets[] = {
     {0},
 };
 
-static const char page[] = "index.html";
-
 static const char *type_of(const struct asset *asset)
 {
     static const struct {
@@ -42,21 +40,18 @@ static const char *type_of(const struct asset *asset)
     return "application/octet-stream";
 }
 
-static const struct asset *find(const struct texts *operands)
+static const struct asset *find(const char *name)
 {
-    const char *const name = operands->count ? operands->items[0] : page;
-    /* The page's links are relative, so it works at one path only. */
-    if (operands->count && text_equal(name, page))
-        return NULL;
     for (const struct asset *asset = assets; asset->name; asset++)
-        if (text_equal(asset->name, name))
+        /* The page's links are relative, so it is served only at "/", which has no name. */
+        if (text_equal(asset->name, "index.html") ? !name : text_equal(asset->name, name))
             return asset;
     return NULL;
 }
 
 static void serve(struct api_call *call)
 {
-    const struct asset *const asset = find(&call->operands);
+    const struct asset *const asset = find(call->operands.count ? call->operands.items[0] : NULL);
     if (!asset) {
         api_refuse(call, 404, "the dashboard has no such file");
         api_reply(call);

@@ -17,12 +17,10 @@ void consequences_add(struct arena *arena, struct consequences *consequences,
                       const struct consequence *consequence)
 {
     SCOPED_ARENA(scratch);
-    struct buffer key = {.arena = scratch};
-    buffer_add_bytes(&key, &(char){(char)('A' + consequence->kind)}, 1);
-    buffer_add(&key, consequence->name);
-    struct consequence *sum = map_get(&consequences->index, buffer_text(&key));
+    const char *const key = text_format(scratch, "%c%s", 'A' + consequence->kind, consequence->name);
+    struct consequence *sum = map_get(&consequences->index, key);
     if (!sum) {
-        const char *const kept_key = text_copy(arena, buffer_text(&key));
+        const char *const kept_key = text_copy(arena, key);
         sum = *ARRAY_ADD(arena, consequences) = ARENA_NEW(arena, struct consequence);
         *sum = (struct consequence){.kind = consequence->kind, .name = kept_key + 1};
         map_put(arena, &consequences->index, kept_key, sum);
@@ -35,9 +33,8 @@ void consequences_add(struct arena *arena, struct consequences *consequences,
 
 static int by_kind_and_name(const void *left, const void *right)
 {
-    const struct consequence *const a = *(struct consequence *const *)left, *const b =
-                                                                                *(struct consequence *const *)
-                                                                                    right;
+    const struct consequence *const a = *(struct consequence *const *)left;
+    const struct consequence *const b = *(struct consequence *const *)right;
     return a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->name, b->name);
 }
 

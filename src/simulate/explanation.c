@@ -1,5 +1,6 @@
 #include "simulate/explanation.h"
 
+#include "post/comment.h"
 #include "routing/handoff/notice.h"
 
 /* The first few different texts of many. */
@@ -16,10 +17,7 @@ struct group {
     size_t run_start, run_end, count;
 };
 
-struct groups {
-    struct group *items;
-    size_t count, capacity;
-};
+typedef ARRAY(struct group) group_list;
 
 static void add_example(struct arena *arena, struct examples *examples, const char *text)
 {
@@ -51,8 +49,7 @@ static void end_run(struct group *group)
         buffer_format(&group->findings, "-%zu", group->run_end);
 }
 
-static void add_step(struct arena *arena, struct groups *groups, const struct trace_step *step,
-                     size_t finding)
+static void add_step(struct arena *arena, group_list *groups, const struct trace_step *step, size_t finding)
 {
     struct group *group = NULL;
     ARRAY_EACH (known, groups)
@@ -106,7 +103,7 @@ static void put_trace(struct arena *arena, const struct step *step, json_object 
 {
     const struct policy *const policy = step->situation->policy;
     const struct findings *const findings = &step->situation->reading->findings;
-    struct groups *const by_rule = arena_alloc(arena, policy->rules.count * sizeof *by_rule);
+    group_list *const by_rule = arena_alloc(arena, policy->rules.count * sizeof *by_rule);
     struct examples *const matched_rules = arena_alloc(arena, findings->count * sizeof *matched_rules);
     ARRAY_EACH (each, step->trace) {
         const size_t finding = each->finding ? (size_t)(each->finding - findings->items) + 1 : 0;
@@ -212,4 +209,88 @@ json_object *explanation_of(struct arena *arena, const struct simulation *simula
         json_put_string(object, "text", notice ? NULL : effect->text);
     }
     return redact_json(arena, situation->policy->redactor, result);
+}
+
+struct explainer {
+    struct arena *arena;
+    struct simulation *simulation;
+    json_object *explanation;
+};
+
+static void observe(void *context, const struct step *step)
+{
+    struct explainer *const explainer = context;
+    explainer->explanation = explanation_of(explainer->arena, explainer->simulation, step);
+}
+
+json_object *explanation_of_next(struct arena *arena, struct simulation *simulation,
+                                 const struct entry *entry)
+{
+    struct explainer *const explainer = ARENA_NEW(arena, struct explainer);
+    *explainer = (struct explainer){arena, simulation, json_new_object(arena)};
+    struct error error;
+    simulation_advance(simulation, entry->decided_at);
+    simulation->engine.observe = observe;
+    simulation->engine.context = explainer;
+    simulation->engine.traced = true;
+    simulation_replay(simulation, entry);
+    json_object *const caveats = json_put_array(explainer->explanation, "caveats");
+    if (!simulation_end(simulation, &error))
+        json_put_string(caveats, NULL, error.message);
+    const int64_t untraced = json_number_at(explainer->explanation, "untraced_findings");
+    if (untraced)
+        json_put_string(caveats, NULL,
+                        text_format(arena,
+                                    "the trace ends after %d trials of a rule: the last %zu findings are "
+                                    "decided, but their rules are not shown",
+                                    TRACE_MOST_STEPS, (size_t)untraced));
+    return explainer->explanation;
+}
+
+/* What an explanation comes to, with the stranger's login replaced by the author's. */
+static const char *result_of(struct arena *arena, json_object *explanation, const char *stranger,
+                             const char *author)
+{
+    struct buffer result = {.arena = arena};
+    buffer_format(&result, "%s %s", json_string_at(explanation, "decision.outcome"),
+                  json_print(arena, json_at(explanation, "decision.rules")));
+    JSON_EACH (effect, json_at(explanation, "effects")) {
+        static const char *const keys[] = {"kind", "agent", "add", "remove"};
+        for (size_t i = 0; i < COUNT_OF(keys); i++)
+            buffer_add(&result, json_print(arena, json_at(effect.value, keys[i])));
+        /* The marker holds a hash of the text, and so of the login. */
+        buffer_add(&result, comment_without_marker(arena, text_or(json_string_at(effect.value, "text"), "")));
+    }
+    const struct texts pieces = texts_split(arena, buffer_text(&result), stranger);
+    return texts_join(arena, &pieces, author);
+}
+
+static void put_public(struct arena *arena, const struct policy *policy, const char *own_login,
+                       const struct event *event, int64_t time, json_object *explanation)
+{
+    const char *stranger = "a-stranger";
+    while (policy_trusts(policy, stranger))
+        stranger = text_format(arena, "%s-2", stranger);
+    struct entry theirs = {*event, .decided_at = time};
+    theirs.event.sender = theirs.event.opening.author = stranger;
+    json_object *const public = explanation_of_next(arena, simulation_new(arena, policy, own_login), &theirs);
+    const char *const author = event->opening.author;
+    if (!text_equal(result_of(arena, explanation, stranger, author),
+                    result_of(arena, public, stranger, author)))
+        json_put(explanation, "public", public);
+}
+
+json_object *explanation_alone(struct arena *arena, const struct policy *policy, const char *own_login,
+                               const struct event *event, bool author_assumed, int64_t time)
+{
+    json_object *const explanation = explanation_of_next(arena, simulation_new(arena, policy, own_login),
+                                                         &(struct entry){*event, .decided_at = time});
+    if (!author_assumed)
+        return explanation;
+    json_put_bool(json_at(explanation, "event"), "author_assumed", true);
+    /* A block that names an agent leaves no doubt who is meant. */
+    if (text_equal(json_string_at(explanation, "block.type"), "plain") ||
+        text_equal(json_string_at(explanation, "event.author_role"), "maintainer"))
+        put_public(arena, policy, own_login, event, time, explanation);
+    return explanation;
 }

@@ -9,3 +9,12 @@
  */
 json_object *explanation_of(struct arena *arena, const struct simulation *simulation,
                             const struct step *step);
+/* Decides the entry in the simulation, and ends that. The caller may add to the result's array "caveats". */
+json_object *explanation_of_next(struct arena *arena, struct simulation *simulation,
+                                 const struct entry *entry);
+/*
+ * Explains an event of whose thread nothing is known. If its author was only assumed, the explanation says
+ * so, and has as "public" the one for a stranger's post, where that comes out differently.
+ */
+json_object *explanation_alone(struct arena *arena, const struct policy *policy, const char *own_login,
+                               const struct event *event, bool author_assumed, int64_t time);

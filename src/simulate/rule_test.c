@@ -13,8 +13,7 @@
 /* No post of a test is taken for the router's own, as no account can have this login. */
 #define OWN_LOGIN "(router)"
 
-struct trial {
-    const char *fault; /* in the block of the step's post */
+struct test_run {
     struct arena *arena;
     const struct policy *policy;
     struct simulation *simulation;
@@ -24,13 +23,14 @@ struct trial {
 
     /* Of the present step. */
     int64_t subject;
+    const char *fault;               /* in the block of the step's post */
     struct texts seen[ASPECT_COUNT]; /* under ASPECT_NOTHING, all that happened */
     json_object *explanations;
 };
 
-static void see(struct trial *trial, enum aspect aspect, const char *text)
+static void see(struct test_run *run, enum aspect aspect, const char *text)
 {
-    texts_include(trial->arena, &trial->seen[aspect], text_copy(trial->arena, text));
+    texts_include(run->arena, &run->seen[aspect], text_copy(run->arena, text));
 }
 
 static void set_label(struct arena *arena, struct event *thread, const char *label, bool present)
@@ -58,45 +58,44 @@ static void apply(struct arena *arena, struct event *thread, const struct effect
     thread->closed |= effect->kind == EFFECT_CLOSE;
 }
 
-static void see_decision(struct trial *trial, const struct step *step)
+static void see_decision(struct test_run *run, const struct step *step)
 {
     const struct decision *const decision = step->decision;
     ARRAY_EACH (rule, &decision->ruling.rules)
-        see(trial, ASPECT_RULE, *rule);
+        see(run, ASPECT_RULE, *rule);
     ARRAY_EACH (rule, &decision->ruling.shadow_rules)
-        see(trial, ASPECT_SHADOW_RULE, *rule);
+        see(run, ASPECT_SHADOW_RULE, *rule);
     ARRAY_EACH (change, &decision->ruling.handoffs) {
         if (change->state == HANDOFF_OPEN || change->state == HANDOFF_QUEUED)
-            see(trial, ASPECT_TARGET, change->agent);
-        see(trial, ASPECT_NOTHING,
-            text_format(step->arena, "handoff %s", handoff_state_names[change->state]));
+            see(run, ASPECT_TARGET, change->agent);
+        see(run, ASPECT_NOTHING, text_format(step->arena, "handoff %s", handoff_state_names[change->state]));
     }
     ARRAY_EACH (effect, &decision->effects) {
-        see(trial, ASPECT_NOTHING, effect_types[effect->kind].name);
+        see(run, ASPECT_NOTHING, effect_types[effect->kind].name);
         if (effect->kind == EFFECT_COMMENT)
-            see(trial, ASPECT_REPLY, effect->text);
+            see(run, ASPECT_REPLY, effect->text);
     }
 }
 
 static void observe(void *context, const struct step *step)
 {
-    struct trial *const trial = context;
+    struct test_run *const run = context;
     const struct decision *const decision = step->decision;
-    json_put(trial->explanations, NULL, explanation_of(trial->arena, trial->simulation, step));
+    json_put(run->explanations, NULL, explanation_of(run->arena, run->simulation, step));
     ARRAY_EACH (effect, &decision->effects)
-        apply(trial->arena, &trial->threads.items[decision->thread.id - 1], effect);
-    trial->fault = text_or(trial->fault, text_copy(trial->arena, step->situation->reading->fault));
-    if (decision->thread.id == trial->subject)
-        see_decision(trial, step);
+        apply(run->arena, &run->threads.items[decision->thread.id - 1], effect);
+    run->fault = text_or(run->fault, text_copy(run->arena, step->situation->reading->fault));
+    if (decision->thread.id == run->subject)
+        see_decision(run, step);
 }
 
-static void add_thread(struct trial *trial, const struct test_step *step, int64_t now)
+static void add_thread(struct test_run *run, const struct test_step *step, int64_t now)
 {
-    struct arena *const arena = trial->arena;
-    const int64_t number = (int64_t)trial->threads.count + 1;
+    struct arena *const arena = run->arena;
+    const int64_t number = (int64_t)run->threads.count + 1;
     struct sample sample = {step->text, step->author, step->repository, step->category, step->title, number};
-    sample_complete(arena, &sample, trial->policy);
-    struct event *const thread = ARRAY_ADD(arena, &trial->threads);
+    sample_complete(arena, &sample, run->policy);
+    struct event *const thread = ARRAY_ADD(arena, &run->threads);
     *thread = (struct event){
         .repository = sample.repository,
         .repository_id = (int64_t)(map_hash(text_lower(arena, sample.repository)) >> 1),
@@ -113,25 +112,25 @@ static void add_thread(struct trial *trial, const struct test_step *step, int64_
     set_category(arena, thread, sample.category);
 }
 
-static const char *actor_of(const struct trial *trial, const struct test_step *step,
+static const char *actor_of(const struct test_run *run, const struct test_step *step,
                             const struct event *thread)
 {
     if (step->action == STEP_POST || (step->action == STEP_EDIT && !step->author))
         return thread->opening.author;
     struct sample sample = {.body = step->action == STEP_COMMENT ? step->text : "", .author = step->author};
-    sample_complete(trial->arena, &sample, trial->policy);
+    sample_complete(run->arena, &sample, run->policy);
     return sample.author;
 }
 
-static struct post new_comment(struct trial *trial, const struct event *event, const char *body, int64_t now)
+static struct post new_comment(struct test_run *run, const struct event *event, const char *body, int64_t now)
 {
     /* Posts are told apart by their ids alone. */
-    const int64_t id = INT32_MAX + ++trial->comments;
+    const int64_t id = INT32_MAX + ++run->comments;
     return (struct post){
         .id = id,
-        .node_id = text_format(trial->arena, "comment_%" PRId64, id),
+        .node_id = text_format(run->arena, "comment_%" PRId64, id),
         .author = event->sender,
-        .url = text_format(trial->arena, "%s#discussioncomment-%" PRId64, event->opening.url, id),
+        .url = text_format(run->arena, "%s#discussioncomment-%" PRId64, event->opening.url, id),
         .body = body,
         .created_at = now,
         .updated_at = now,
@@ -139,7 +138,7 @@ static struct post new_comment(struct trial *trial, const struct event *event, c
 }
 
 /* Does the step on GitHub, and gives the event that tells of it. */
-static struct event act(struct trial *trial, const struct test_step *step, int64_t now)
+static struct event act(struct test_run *run, const struct test_step *step, int64_t now)
 {
     static const enum event_action actions[] = {
         [STEP_POST] = EVENT_CREATED,    [STEP_COMMENT] = EVENT_CREATED,   [STEP_EDIT] = EVENT_EDITED,
@@ -147,12 +146,12 @@ static struct event act(struct trial *trial, const struct test_step *step, int64
         [STEP_REOPEN] = EVENT_REOPENED,
     };
     if (step->action == STEP_POST)
-        add_thread(trial, step, now);
-    struct event *const thread = &trial->threads.items[step->thread];
+        add_thread(run, step, now);
+    struct event *const thread = &run->threads.items[step->thread];
     const bool labels = step->action == STEP_LABEL || step->action == STEP_UNLABEL;
     thread->opening.updated_at = now;
     if (labels)
-        set_label(trial->arena, thread, step->text, step->action == STEP_LABEL);
+        set_label(run->arena, thread, step->text, step->action == STEP_LABEL);
     else if (step->action == STEP_EDIT)
         thread->opening.body = step->text;
     else if (step->action == STEP_CLOSE || step->action == STEP_REOPEN)
@@ -161,43 +160,43 @@ static struct event act(struct trial *trial, const struct test_step *step, int64
     struct event event = *thread;
     event.type = event_type_of(DISCUSSION, step->action == STEP_COMMENT ? POST_COMMENT : POST_OPENING,
                                actions[step->action]);
-    event.sender = actor_of(trial, step, thread);
+    event.sender = actor_of(run, step, thread);
     event.label = labels ? step->text : NULL;
     event.body_edited = step->action == STEP_EDIT;
     if (step->action == STEP_COMMENT) {
-        event.comment = new_comment(trial, &event, step->text, now);
+        event.comment = new_comment(run, &event, step->text, now);
         event.opening.body = NULL;
     }
     return event;
 }
 
-static void see_thread(struct trial *trial, const struct event *thread)
+static void see_thread(struct test_run *run, const struct event *thread)
 {
-    struct db *const db = trial->simulation->engine.db;
+    struct db *const db = run->simulation->engine.db;
     struct handoffs handoffs = {0};
-    handoffs_load(db, trial->arena, threads_find(db, thread->repository_id, thread->number), "", &handoffs,
+    handoffs_load(db, run->arena, threads_find(db, thread->repository_id, thread->number), "", &handoffs,
                   &(struct error){0});
     ARRAY_EACH (handoff, &handoffs)
-        see(trial, ASPECT_STATE, handoff_state_names[(*handoff)->state]);
-    trial->seen[ASPECT_LABELS] = trial->seen[ASPECT_WITHOUT_LABELS] = thread->labels;
-    see(trial, ASPECT_CATEGORY, thread->category);
-    see(trial, ASPECT_CLOSED, thread->closed ? "true" : "false");
+        see(run, ASPECT_STATE, handoff_state_names[(*handoff)->state]);
+    run->seen[ASPECT_LABELS] = run->seen[ASPECT_WITHOUT_LABELS] = thread->labels;
+    see(run, ASPECT_CATEGORY, thread->category);
+    see(run, ASPECT_CLOSED, thread->closed ? "true" : "false");
 }
 
-static void play(struct trial *trial, const struct test_step *step)
+static void play(struct test_run *run, const struct test_step *step)
 {
-    memset(trial->seen, 0, sizeof trial->seen);
-    trial->fault = NULL;
-    trial->explanations = json_new_array(trial->arena);
-    trial->subject = (int64_t)step->thread + 1;
+    memset(run->seen, 0, sizeof run->seen);
+    run->fault = NULL;
+    run->explanations = json_new_array(run->arena);
+    run->subject = (int64_t)step->thread + 1;
     /* GitHub's clock counts seconds, and steps have an order. */
-    const int64_t now = trial->simulation->engine.now + (step->after ? step->after : SECOND);
-    simulation_advance(trial->simulation, now);
+    const int64_t now = run->simulation->engine.now + (step->after ? step->after : SECOND);
+    simulation_advance(run->simulation, now);
     if (step->action != STEP_WAIT) {
-        const struct event event = act(trial, step, now);
-        simulation_feed(trial->simulation, &event, now);
+        const struct event event = act(run, step, now);
+        simulation_feed(run->simulation, &event, now);
     }
-    see_thread(trial, &trial->threads.items[step->thread]);
+    see_thread(run, &run->threads.items[step->thread]);
 }
 
 static bool replies_hold(const struct texts *wanted, const struct texts *replies)
@@ -230,42 +229,41 @@ static bool holds(const struct expectation *expectation, const struct texts *act
 }
 
 /* A slip in a test's own block would let "goes nowhere" pass for the wrong reason. */
-static void check_block(const struct trial *trial, const struct test_step *step, struct trial_result *result)
+static void check_block(const struct test_run *run, const struct test_step *step, struct test_result *result)
 {
-    if (!trial->fault || !step->expectations.count)
+    if (!run->fault || !step->expectations.count)
         return;
     ARRAY_EACH (expectation, &step->expectations)
         if (expectation->aspect == ASPECT_REPLY)
             return;
-    struct expectation *const implied = ARENA_NEW(trial->arena, struct expectation);
+    struct expectation *const implied = ARENA_NEW(run->arena, struct expectation);
     *implied = (struct expectation){.key = "block", .place = step->expectations.items->place};
-    texts_add(trial->arena, &implied->wanted, "a readable block, or an expected reply");
-    struct mismatch *const mismatch = ARRAY_ADD(trial->arena, &result->mismatches);
+    texts_add(run->arena, &implied->wanted, "a readable block, or an expected reply");
+    struct mismatch *const mismatch = ARRAY_ADD(run->arena, &result->mismatches);
     mismatch->expectation = implied;
-    texts_add(trial->arena, &mismatch->actual, trial->fault);
+    texts_add(run->arena, &mismatch->actual, run->fault);
 }
 
-struct trial_result trial_run(struct arena *arena, const struct policy *policy, const struct rule_test *test)
+struct test_result rule_test_run(struct arena *arena, const struct policy *policy,
+                                 const struct rule_test *test)
 {
-    struct trial *const trial = ARENA_NEW(arena, struct trial);
-    trial->arena = arena;
-    trial->policy = policy;
-    trial->simulation = simulation_new(arena, policy, OWN_LOGIN);
-    trial->simulation->engine.observe = observe;
-    trial->simulation->engine.context = trial;
-    trial->simulation->engine.traced = true;
-    simulation_advance(trial->simulation, START);
+    struct test_run *const run = ARENA_NEW(arena, struct test_run);
+    *run = (struct test_run){arena, policy, .simulation = simulation_new(arena, policy, OWN_LOGIN)};
+    run->simulation->engine.observe = observe;
+    run->simulation->engine.context = run;
+    run->simulation->engine.traced = true;
+    simulation_advance(run->simulation, START);
 
-    struct trial_result result = {0};
+    struct test_result result = {0};
     while (result.step < test->steps.count && !result.mismatches.count) {
         const struct test_step *const step = &test->steps.items[result.step++];
-        play(trial, step);
-        check_block(trial, step, &result);
+        play(run, step);
+        check_block(run, step, &result);
         ARRAY_EACH (expectation, &step->expectations)
-            if (!holds(expectation, &trial->seen[expectation->aspect]))
+            if (!holds(expectation, &run->seen[expectation->aspect]))
                 *ARRAY_ADD(arena, &result.mismatches) =
-                    (struct mismatch){expectation, trial->seen[expectation->aspect]};
+                    (struct mismatch){expectation, run->seen[expectation->aspect]};
     }
-    result.explanations = trial->explanations;
+    result.explanations = run->explanations;
     return result;
 }

@@ -9,10 +9,11 @@ struct mismatch {
 };
 
 /* A test ends at its first step with a mismatch. Without any, it has passed. */
-struct trial_result {
+struct test_result {
     size_t step; /* from 1 */
     ARRAY(struct mismatch) mismatches;
     json_object *explanations; /* of each decision in that step */
 };
 
-struct trial_result trial_run(struct arena *arena, const struct policy *policy, const struct rule_test *test);
+struct test_result rule_test_run(struct arena *arena, const struct policy *policy,
+                                 const struct rule_test *test);

@@ -1,4 +1,4 @@
-#include "api/backfill.h"
+#include "api/input.h"
 #include "base/clock.h"
 #include "cli/client/remote.h"
 #include "cli/commands.h"

@@ -128,44 +128,36 @@ static void print_as_json(struct arena *arena, const struct backtest *result, in
     print_json(report);
 }
 
-static enum status compare(const struct call *call, const struct config *current,
-                           struct backtest_request *request)
+static enum status run(const struct call *call)
 {
+    const char *const period = call_option(call, "since"), *const limit = call_option(call, "limit");
+    int64_t since, most;
+    if (!clock_parse_since(period ? period : USUAL_PERIOD, clock_now(), &since))
+        call_misuse(call, "--since must be a duration such as 7d, or a time such as 2026-03-10T14:30:00Z");
+    if (!text_to_number(limit ? limit : USUAL_LIMIT, &most) || most < 0)
+        call_misuse(call, "--limit must be a whole number, 0 or more");
+
+    const bool dry_run = call_option(call, "dry-run") != NULL;
+    const struct config *const current = call_config(call, dry_run ? CONFIG_RULES_ONLY : CONFIG_STORE_ONLY);
     struct problems problems = {0};
     const struct config *const proposed =
         config_load(call->arena, call->operands.items[0], CONFIG_RULES_ONLY, &problems);
     problems_print(stderr, &problems);
     if (!proposed)
         return STATUS_FAILED;
-    request->store = config_store_place(call->arena, current, call_option(call, "dry-run") != NULL);
-    request->policies[SIDE_CURRENT] = &current->policy;
-    request->policies[SIDE_NEW] = &proposed->policy;
-    request->progress = isatty(STDERR_FILENO) ? show_progress : NULL;
-
+    const struct backtest_request request = {config_store_place(call->arena, current, dry_run),
+                                             {&current->policy, &proposed->policy},
+                                             since,
+                                             (size_t)most,
+                                             isatty(STDERR_FILENO) ? show_progress : NULL};
     struct backtest result;
     struct error error;
-    const bool replayed = backtest_run(call->arena, request, &result, &error);
+    const bool replayed = backtest_run(call->arena, &request, &result, &error);
     print_progress("");
     if (replayed)
-        (call_option(call, "json") ? print_as_json : print_as_text)(call->arena, &result, request->since);
+        (call_option(call, "json") ? print_as_json : print_as_text)(call->arena, &result, since);
     config_release(proposed);
     return replayed ? STATUS_OK : print_failure("%s", error.message);
-}
-
-static enum status run(const struct call *call)
-{
-    const char *const since = call_option(call, "since"), *const limit = call_option(call, "limit");
-    struct backtest_request request = {0};
-    int64_t most;
-    if (!clock_parse_since(since ? since : USUAL_PERIOD, clock_now(), &request.since))
-        call_misuse(call, "--since must be a duration such as 7d, or a time such as 2026-03-10T14:30:00Z");
-    if (!text_to_number(limit ? limit : USUAL_LIMIT, &most) || most < 0)
-        call_misuse(call, "--limit must be a whole number, 0 or more");
-    request.most_listed = (size_t)most;
-
-    return compare(call,
-                   call_config(call, call_option(call, "dry-run") ? CONFIG_RULES_ONLY : CONFIG_STORE_ONLY),
-                   &request);
 }
 
 const struct command backtest_command = {

@@ -7,7 +7,7 @@
 #include "cli/input.h"
 #include "cli/print/explanation.h"
 #include "event/webhook.h"
-#include "simulate/explainer.h"
+#include "simulate/explanation.h"
 #include "simulate/sample.h"
 
 static void print_as_text(const struct call *call UNUSED, json_object *explanation)
@@ -28,7 +28,7 @@ static json_object *explain_file(const struct call *call, const char *path)
         call_fail(call, "%s: %s", path, redact_text(arena, policy->redactor, error.message));
     const bool author_assumed = sample_made(&event) && text_empty(call_option(call, "author"));
     json_object *const explanation =
-        explainer_alone(arena, policy, NULL, &event, author_assumed, clock_now());
+        explanation_alone(arena, policy, NULL, &event, author_assumed, clock_now());
     if (event.comment.id || !event_is(&event, EVENT_CREATED))
         json_put_string(json_at(explanation, "caveats"), NULL,
                         "a file tells nothing of the thread's earlier posts; its URL or the event's id does");
@@ -51,9 +51,9 @@ static enum status run(const struct call *call)
     }
     if (call_option(call, "url"))
         call_misuse(call, "--url names the router that has a stored event; give the event's id");
-    json_object *const explanation = is_url ? explain_url(call->arena, call_config(call, CONFIG_ALL), operand)
+    json_object *const explanation = is_url ? explain_url(call, operand)
                                             : explain_file(call, operand);
-    return explanation ? call_print(call, explanation, print_as_text) : STATUS_FAILED;
+    return call_print(call, explanation, print_as_text);
 }
 
 const struct command explain_command = {

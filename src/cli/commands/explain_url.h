@@ -3,5 +3,5 @@
 
 #include "cli/command.h"
 
-/* The opening post, or the comment that "#discussioncomment-N" names. On NULL the reason has been printed. */
-json_object *explain_url(struct arena *arena, const struct config *config, const char *url);
+/* The opening post, or the comment that "#discussioncomment-N" names. It exits on a failure. */
+json_object *explain_url(const struct call *call, const char *url);

@@ -16,7 +16,7 @@ static const char *quoted(struct arena *arena, const struct texts *values)
     return text_printable(arena, text_format(arena, "\"%s\"", texts_join(arena, values, "\", \"")), false);
 }
 
-static void print_result(struct arena *arena, const struct rule_test *test, const struct trial_result *result)
+static void print_result(struct arena *arena, const struct rule_test *test, const struct test_result *result)
 {
     print_line("%s %s", result->mismatches.count ? "FAIL" : "ok  ", test->name);
     if (!result->mismatches.count)
@@ -35,7 +35,7 @@ static void print_result(struct arena *arena, const struct rule_test *test, cons
     print_line("%s", "");
 }
 
-static void put_result(json_object *item, const struct rule_test *test, const struct trial_result *result)
+static void put_result(json_object *item, const struct rule_test *test, const struct test_result *result)
 {
     json_put_string(item, "name", test->name);
     json_put_string(item, "file", test->place.file);
@@ -63,7 +63,7 @@ static void run_tests(struct arena *arena, const struct config *config, const st
     texts_include_all(arena, &policy.maintainers, &tests->maintainers);
     ARRAY_EACH (test, &tests->tests) {
         SCOPED_ARENA(scratch);
-        const struct trial_result result = trial_run(scratch, &policy, test);
+        const struct test_result result = rule_test_run(scratch, &policy, test);
         *(result.mismatches.count ? &score->failed : &score->passed) += 1;
         if (score->tests)
             put_result(json_put_object(score->tests, NULL), test, &result);
