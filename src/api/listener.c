@@ -8,13 +8,6 @@
 #include "base/pattern.h"
 #include "net/http.h"
 
-static const char *bearer_of(const struct request *request)
-{
-    static const char scheme[] = "Bearer ";
-    const char *const header = request_header(request, "Authorization");
-    return text_starts(header, scheme) ? header + strlen(scheme) : NULL;
-}
-
 static bool has_secret(const struct texts *tokens, const char *bearer)
 {
     bool known = false;
@@ -25,7 +18,9 @@ static bool has_secret(const struct texts *tokens, const char *bearer)
 
 static bool admit(struct api_call *call)
 {
-    const char *const bearer = bearer_of(call->request), *made_token = call->api->made_token;
+    const char *const header = request_header(call->request, "Authorization");
+    const char *const bearer = text_starts(header, "Bearer ") ? header + strlen("Bearer ") : NULL;
+    const char *made_token = call->api->made_token;
     const char *const origin = request_header(call->request, "Origin");
     const struct texts *const tokens = &call->config->admin.tokens;
     const bool for_agents = call->route->access == ACCESS_AGENT;

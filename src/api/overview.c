@@ -28,17 +28,6 @@ static void put_median(json_object *agent, const char *key, json_object *handoff
     json_put_number(agent, key, (median + SECOND / 2) / SECOND);
 }
 
-static void put_agents(struct transaction *tx, json_object *list)
-{
-    json_object *const handoffs = reports_read(tx->db, tx->arena, REPORT_RESPONSE_TIMES);
-    ARRAY_EACH (agent, &tx->config->policy.agents) {
-        json_object *const item = json_put_object(list, NULL);
-        json_put_string(item, "name", agent->name);
-        put_median(item, "acknowledge_seconds", handoffs, "acknowledging");
-        put_median(item, "resolve_seconds", handoffs, "resolving");
-    }
-}
-
 static void put_budget(struct transaction *tx, const struct budget *budget, json_object *item)
 {
     const char *const lane = enqueue_github_lane(tx->arena, budget->owner);
@@ -54,7 +43,14 @@ static void put_budget(struct transaction *tx, const struct budget *budget, json
 void overview_read(struct transaction *tx, struct api_call *call)
 {
     const struct budgets *const budgets = call->context;
-    put_agents(tx, json_put_array(call->result, "agents"));
+    json_object *const handoffs = reports_read(tx->db, tx->arena, REPORT_RESPONSE_TIMES);
+    json_object *const agents = json_put_array(call->result, "agents");
+    ARRAY_EACH (agent, &tx->config->policy.agents) {
+        json_object *const item = json_put_object(agents, NULL);
+        json_put_string(item, "name", agent->name);
+        put_median(item, "acknowledge_seconds", handoffs, "acknowledging");
+        put_median(item, "resolve_seconds", handoffs, "resolving");
+    }
     decision_log_put_hours(tx->db, tx->now, json_put_array(call->result, "hours"));
     json_object *const list = json_put_array(call->result, "budgets");
     ARRAY_EACH (budget, budgets)

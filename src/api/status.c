@@ -6,54 +6,45 @@
 #include "store/replicas.h"
 #include "store/reports.h"
 
-static const char *const counts[] = {"queued", "open", "acknowledged", "overdue", "escalated", "inbox", NULL};
-
-struct workloads {
-    struct arena *arena;
-    json_object *list;
-    struct map by_agent;
-    int64_t overdue, escalated;
-};
-
 static void put_row(struct transaction *tx, struct api_call *call, const char *key, enum report report)
 {
     json_put(call->result, key, json_at(reports_read(tx->db, call->arena, report), "0"));
 }
 
 /* The name is NULL for what was escalated for want of an agent. */
-static json_object *workload_of(struct workloads *workloads, const char *name)
+static json_object *workload_of(struct api_call *call, struct map *by_agent, const char *name)
 {
-    json_object *workload = map_get(&workloads->by_agent, text_or(name, ""));
+    static const char *const counts[] = {"queued", "open", "acknowledged", "overdue", "escalated", "inbox"};
+    json_object *workload = map_get(by_agent, text_or(name, ""));
     if (workload)
         return workload;
-    workload = json_put_object(workloads->list, NULL);
-    map_put(workloads->arena, &workloads->by_agent, text_or(name, ""), workload);
+    workload = json_put_object(json_at(call->result, "agents"), NULL);
+    map_put(call->arena, by_agent, text_or(name, ""), workload);
     json_put_string(workload, "name", name);
-    for (const char *const *count = counts; *count; count++)
-        json_put_number(workload, *count, 0);
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        json_put_number(workload, counts[i], 0);
     return workload;
 }
 
-static struct workloads put_agents(struct transaction *tx, struct api_call *call)
+static void put_agents(struct transaction *tx, struct api_call *call)
 {
-    struct workloads workloads = {call->arena, .list = json_put_array(call->result, "agents")};
+    struct map by_agent = {0};
+    json_put_array(call->result, "agents");
     ARRAY_EACH (agent, &tx->config->policy.agents) {
-        json_object *const workload = workload_of(&workloads, agent->name);
+        json_object *const workload = workload_of(call, &by_agent, agent->name);
         if (agent->capacity != UNLIMITED)
             json_put_number(workload, "capacity", agent->capacity);
     }
     JSON_EACH (row, reports_read(tx->db, call->arena, REPORT_WORKLOADS)) {
-        json_object *const workload = workload_of(&workloads, json_string_at(row.value, "agent"));
+        json_object *const workload = workload_of(call, &by_agent, json_string_at(row.value, "agent"));
         const char *const state = json_string_at(row.value, "state");
         json_object_int_inc(json_at(workload, state), json_number_at(row.value, "handoffs"));
         json_object_int_inc(json_at(workload, "overdue"), json_number_at(row.value, "overdue"));
-        workloads.overdue += json_number_at(row.value, "overdue");
-        workloads.escalated += text_equal(state, "escalated") ? json_number_at(row.value, "handoffs") : 0;
     }
     JSON_EACH (row, reports_read(tx->db, call->arena, REPORT_INBOXES))
-        json_object_int_inc(json_at(workload_of(&workloads, json_string_at(row.value, "agent")), "inbox"),
-                            json_number_at(row.value, "notices"));
-    return workloads;
+        json_object_int_inc(
+            json_at(workload_of(call, &by_agent, json_string_at(row.value, "agent")), "inbox"),
+            json_number_at(row.value, "notices"));
 }
 
 /* Each rule with its hits, in the order that they are tried. */
@@ -119,6 +110,27 @@ static void call_attention(struct api_call *call, const char *kind, int64_t coun
                                   count == 1 ? " is" : "s are", condition));
 }
 
+static void put_attention(struct api_call *call)
+{
+    json_object *const result = call->result;
+    int64_t failing = 0, escalated = 0, overdue = 0;
+    /* A throttled lane was only asked to wait. */
+    JSON_EACH (lane, json_at(result, "lanes"))
+        failing += !json_true_at(lane.value, "throttled");
+    JSON_EACH (agent, json_at(result, "agents")) {
+        escalated += json_number_at(agent.value, "escalated");
+        overdue += json_number_at(agent.value, "overdue");
+    }
+    if (call->api->workers->stalled)
+        add_attention(call, "stalled", 1,
+                      "routing keeps failing, and no event is to blame; see round_failed in the log");
+    call_attention(call, "escalated", escalated, "handoff", "escalated");
+    call_attention(call, "parked_events", json_number_at(result, "journal.parked"), "event", "parked");
+    call_attention(call, "parked_effects", json_number_at(result, "outbox.parked"), "effect", "parked");
+    call_attention(call, "failing_lanes", failing, "lane", "failing");
+    call_attention(call, "overdue", overdue, "handoff", "overdue");
+}
+
 void status_read(struct transaction *tx, struct api_call *call)
 {
     json_object *const result = call->result;
@@ -139,20 +151,9 @@ void status_read(struct transaction *tx, struct api_call *call)
     put_row(tx, call, "outbox", REPORT_OUTBOX);
     if (tx->config->github.app_id && !call->api->dry_run)
         put_row(tx, call, "recovery", REPORT_RECOVERY);
-    const struct workloads workloads = put_agents(tx, call);
+    put_agents(tx, call);
     json_object *const lanes = reports_read(tx->db, call->arena, REPORT_TROUBLED_LANES);
     json_put(result, "lanes", redact_json(call->arena, tx->config->policy.redactor, lanes));
-    int64_t failing = 0; /* the other lanes were only asked to wait */
-    JSON_EACH (lane, lanes)
-        failing += !json_true_at(lane.value, "throttled");
     json_put(result, "unrouted", reports_read(tx->db, call->arena, REPORT_UNROUTED));
-
-    if (call->api->workers->stalled)
-        add_attention(call, "stalled", 1,
-                      "routing keeps failing, and no event is to blame; see round_failed in the log");
-    call_attention(call, "escalated", workloads.escalated, "handoff", "escalated");
-    call_attention(call, "parked_events", json_number_at(result, "journal.parked"), "event", "parked");
-    call_attention(call, "parked_effects", json_number_at(result, "outbox.parked"), "effect", "parked");
-    call_attention(call, "failing_lanes", failing, "lane", "failing");
-    call_attention(call, "overdue", workloads.overdue, "handoff", "overdue");
+    put_attention(call);
 }

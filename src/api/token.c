@@ -27,8 +27,7 @@ const char *token_read(struct arena *arena, const struct config *config, bool cr
     }
     const char *const text = file_read_text(arena, path, LONGEST_FILE, error);
     const char *const token = text ? text_trim(arena, text) : NULL;
-    if (!token || *token)
-        return token;
-    error_set(error, "%s is empty; remove it, and \"serve\" makes a new token", path);
-    return NULL;
+    if (token && !*token)
+        return FAIL_NULL(error, "%s is empty; remove it, and \"serve\" makes a new token", path);
+    return token;
 }

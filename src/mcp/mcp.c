@@ -136,12 +136,11 @@ static const char *name_header(const struct api_call *call)
 {
     static struct fixed_pattern encoded = {.source = "^=\\?base64\\?(.*)\\?=$"};
     const char *const value = request_header(call->request, "Mcp-Name");
-    struct span spans[2];
-    if (!value || !pattern_fixed_finds(&encoded, value, spans, COUNT_OF(spans)))
+    const char *const base64 = value ? pattern_group(call->arena, &encoded, value, 1) : NULL;
+    if (!base64)
         return value;
     size_t length;
-    const unsigned char *const name = base64_decode(
-        call->arena, text_slice(call->arena, value + spans[1].start, spans[1].end - spans[1].start), &length);
+    const unsigned char *const name = base64_decode(call->arena, base64, &length);
     return name && !memchr(name, 0, length) ? text_slice(call->arena, (const char *)name, length) : NULL;
 }
 

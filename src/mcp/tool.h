@@ -26,6 +26,7 @@ struct tool_call {
     json_object *result;    /* starts as an empty object */
     void *context;          /* the tool's own */
     json_object *data;      /* GitHub's answer to the last query */
+    const char *own_login;  /* the router's, once GitHub has answered; it may be NULL */
     struct history history; /* of the thread that the arguments name. It has posts only if GitHub was asked */
     struct api_call *http;
     tool_reply *reply;

@@ -265,32 +265,26 @@ static const char *result_of(struct arena *arena, json_object *explanation, cons
     return texts_join(arena, &pieces, author);
 }
 
-static void put_public(struct arena *arena, const struct policy *policy, const char *own_login,
-                       const struct event *event, int64_t time, json_object *explanation)
-{
-    const char *stranger = "a-stranger";
-    while (policy_trusts(policy, stranger))
-        stranger = text_format(arena, "%s-2", stranger);
-    struct entry theirs = {*event, .decided_at = time};
-    theirs.event.sender = theirs.event.opening.author = stranger;
-    json_object *const public = explanation_of_next(arena, simulation_new(arena, policy, own_login), &theirs);
-    const char *const author = event->opening.author;
-    if (!text_equal(result_of(arena, explanation, stranger, author),
-                    result_of(arena, public, stranger, author)))
-        json_put(explanation, "public", public);
-}
-
 json_object *explanation_alone(struct arena *arena, const struct policy *policy, const char *own_login,
                                const struct event *event, bool author_assumed, int64_t time)
 {
-    json_object *const explanation = explanation_of_next(arena, simulation_new(arena, policy, own_login),
-                                                         &(struct entry){*event, .decided_at = time});
+    struct entry entry = {*event, .decided_at = time};
+    json_object *const explanation =
+        explanation_of_next(arena, simulation_new(arena, policy, own_login), &entry);
     if (!author_assumed)
         return explanation;
     json_put_bool(json_at(explanation, "event"), "author_assumed", true);
     /* A block that names an agent leaves no doubt who is meant. */
-    if (text_equal(json_string_at(explanation, "block.type"), "plain") ||
-        text_equal(json_string_at(explanation, "event.author_role"), "maintainer"))
-        put_public(arena, policy, own_login, event, time, explanation);
+    if (!text_equal(json_string_at(explanation, "block.type"), "plain") &&
+        !text_equal(json_string_at(explanation, "event.author_role"), "maintainer"))
+        return explanation;
+    const char *stranger = "a-stranger", *const author = event->opening.author;
+    while (policy_trusts(policy, stranger))
+        stranger = text_format(arena, "%s-2", stranger);
+    entry.event.sender = entry.event.opening.author = stranger;
+    json_object *const public = explanation_of_next(arena, simulation_new(arena, policy, own_login), &entry);
+    if (!text_equal(result_of(arena, explanation, stranger, author),
+                    result_of(arena, public, stranger, author)))
+        json_put(explanation, "public", public);
     return explanation;
 }

@@ -58,9 +58,16 @@ static void apply(struct arena *arena, struct event *thread, const struct effect
     thread->closed |= effect->kind == EFFECT_CLOSE;
 }
 
-static void see_decision(struct test_run *run, const struct step *step)
+static void observe(void *context, const struct step *step)
 {
+    struct test_run *const run = context;
     const struct decision *const decision = step->decision;
+    json_put(run->explanations, NULL, explanation_of(run->arena, run->simulation, step));
+    ARRAY_EACH (effect, &decision->effects)
+        apply(run->arena, &run->threads.items[decision->thread.id - 1], effect);
+    run->fault = text_or(run->fault, text_copy(run->arena, step->situation->reading->fault));
+    if (decision->thread.id != run->subject)
+        return;
     ARRAY_EACH (rule, &decision->ruling.rules)
         see(run, ASPECT_RULE, *rule);
     ARRAY_EACH (rule, &decision->ruling.shadow_rules)
@@ -77,23 +84,12 @@ static void see_decision(struct test_run *run, const struct step *step)
     }
 }
 
-static void observe(void *context, const struct step *step)
-{
-    struct test_run *const run = context;
-    const struct decision *const decision = step->decision;
-    json_put(run->explanations, NULL, explanation_of(run->arena, run->simulation, step));
-    ARRAY_EACH (effect, &decision->effects)
-        apply(run->arena, &run->threads.items[decision->thread.id - 1], effect);
-    run->fault = text_or(run->fault, text_copy(run->arena, step->situation->reading->fault));
-    if (decision->thread.id == run->subject)
-        see_decision(run, step);
-}
-
 static void add_thread(struct test_run *run, const struct test_step *step, int64_t now)
 {
     struct arena *const arena = run->arena;
     const int64_t number = (int64_t)run->threads.count + 1;
-    struct sample sample = {step->text, step->author, step->repository, step->category, step->title, number};
+    struct sample sample = {step->text,     step->author, step->repository,
+                            step->category, step->title,  .number = number};
     sample_complete(arena, &sample, run->policy);
     struct event *const thread = ARRAY_ADD(arena, &run->threads);
     *thread = (struct event){
@@ -104,8 +100,7 @@ static void add_thread(struct test_run *run, const struct test_step *step, int64
         .opening = {.id = number,
                     .node_id = text_format(arena, "discussion_%" PRId64, number),
                     .author = sample.author,
-                    .url = text_format(arena, "https://github.com/%s/discussions/%" PRId64, sample.repository,
-                                       number),
+                    .url = sample.url,
                     .body = step->text,
                     .created_at = now},
     };
@@ -120,21 +115,6 @@ static const char *actor_of(const struct test_run *run, const struct test_step *
     struct sample sample = {.body = step->action == STEP_COMMENT ? step->text : "", .author = step->author};
     sample_complete(run->arena, &sample, run->policy);
     return sample.author;
-}
-
-static struct post new_comment(struct test_run *run, const struct event *event, const char *body, int64_t now)
-{
-    /* Posts are told apart by their ids alone. */
-    const int64_t id = INT32_MAX + ++run->comments;
-    return (struct post){
-        .id = id,
-        .node_id = text_format(run->arena, "comment_%" PRId64, id),
-        .author = event->sender,
-        .url = text_format(run->arena, "%s#discussioncomment-%" PRId64, event->opening.url, id),
-        .body = body,
-        .created_at = now,
-        .updated_at = now,
-    };
 }
 
 /* Does the step on GitHub, and gives the event that tells of it. */
@@ -164,7 +144,17 @@ static struct event act(struct test_run *run, const struct test_step *step, int6
     event.label = labels ? step->text : NULL;
     event.body_edited = step->action == STEP_EDIT;
     if (step->action == STEP_COMMENT) {
-        event.comment = new_comment(run, &event, step->text, now);
+        /* Posts are told apart by their ids alone. */
+        const int64_t id = INT32_MAX + ++run->comments;
+        event.comment = (struct post){
+            .id = id,
+            .node_id = text_format(run->arena, "comment_%" PRId64, id),
+            .author = event.sender,
+            .url = text_format(run->arena, "%s#discussioncomment-%" PRId64, event.opening.url, id),
+            .body = step->text,
+            .created_at = now,
+            .updated_at = now,
+        };
         event.opening.body = NULL;
     }
     return event;
@@ -236,11 +226,9 @@ static void check_block(const struct test_run *run, const struct test_step *step
     ARRAY_EACH (expectation, &step->expectations)
         if (expectation->aspect == ASPECT_REPLY)
             return;
-    struct expectation *const implied = ARENA_NEW(run->arena, struct expectation);
-    *implied = (struct expectation){.key = "block", .place = step->expectations.items->place};
-    texts_add(run->arena, &implied->wanted, "a readable block, or an expected reply");
     struct mismatch *const mismatch = ARRAY_ADD(run->arena, &result->mismatches);
-    mismatch->expectation = implied;
+    mismatch->expectation = (struct expectation){.key = "block", .place = step->expectations.items->place};
+    texts_add(run->arena, &mismatch->expectation.wanted, "a readable block, or an expected reply");
     texts_add(run->arena, &mismatch->actual, run->fault);
 }
 
@@ -262,7 +250,7 @@ struct test_result rule_test_run(struct arena *arena, const struct policy *polic
         ARRAY_EACH (expectation, &step->expectations)
             if (!holds(expectation, &run->seen[expectation->aspect]))
                 *ARRAY_ADD(arena, &result.mismatches) =
-                    (struct mismatch){expectation, run->seen[expectation->aspect]};
+                    (struct mismatch){*expectation, run->seen[expectation->aspect]};
     }
     result.explanations = run->explanations;
     return result;

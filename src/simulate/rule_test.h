@@ -4,7 +4,7 @@
 #include "config/rule_tests.h"
 
 struct mismatch {
-    const struct expectation *expectation;
+    struct expectation expectation;
     struct texts actual;
 };
 

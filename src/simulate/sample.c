@@ -61,6 +61,8 @@ void sample_complete(struct arena *arena, struct sample *sample, const struct po
     sample->title = text_or(sample->title, text_shorten(arena, text_or(title, "Untitled"), LONGEST_TITLE));
     if (!sample->number)
         sample->number = LEAST_NUMBER + post_id(arena, sample) % (INT32_MAX - LEAST_NUMBER);
+    sample->url =
+        text_format(arena, "https://github.com/%s/discussions/%" PRId64, sample->repository, sample->number);
 }
 
 const char *sample_slug(struct arena *arena, const char *name)
@@ -89,16 +91,16 @@ static void put_account(json_object *parent, const char *key, const char *login)
     json_put_string(account, "type", text_equal_nocase(strrchr(login, '['), "[bot]") ? "Bot" : "User");
 }
 
-static void put_discussion(struct arena *arena, json_object *discussion, const struct sample *sample,
-                           int64_t now)
+json_object *sample_payload(struct arena *arena, const struct sample *sample, int64_t now)
 {
+    json_object *const payload = json_new_object(arena);
+    json_put_string(payload, "action", "created");
+    json_object *const discussion = json_put_object(payload, "discussion");
     put_ids(arena, discussion, post_id(arena, sample));
     json_put_number(discussion, "number", sample->number);
     json_put_string(discussion, "title", sample->title);
     json_put_string(discussion, "body", sample->body);
-    json_put_string(
-        discussion, "html_url",
-        text_format(arena, "https://github.com/%s/discussions/%" PRId64, sample->repository, sample->number));
+    json_put_string(discussion, "html_url", sample->url);
     json_put_string(discussion, "state", "open");
     json_put_time(discussion, "created_at", now);
     json_put_time(discussion, "updated_at", now);
@@ -107,13 +109,6 @@ static void put_discussion(struct arena *arena, json_object *discussion, const s
     json_object *const category = json_put_object(discussion, "category");
     json_put_string(category, "name", sample->category);
     json_put_string(category, "slug", sample_slug(arena, sample->category));
-}
-
-json_object *sample_payload(struct arena *arena, const struct sample *sample, int64_t now)
-{
-    json_object *const payload = json_new_object(arena);
-    json_put_string(payload, "action", "created");
-    put_discussion(arena, json_put_object(payload, "discussion"), sample, now);
     json_object *const repository = json_put_object(payload, "repository");
     put_ids(arena, repository, id_of(arena, text_lower(arena, sample->repository)));
     json_put_string(repository, "full_name", sample->repository);

@@ -9,6 +9,7 @@ struct sample {
     /* sample_complete chooses any of these that is NULL or 0. */
     const char *author, *repository, *category, *title;
     int64_t number;
+    const char *url; /* follows from the others */
 };
 
 /* Chooses so that the policy takes the post, if it trusts anyone. */

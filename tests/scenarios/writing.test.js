@@ -203,9 +203,10 @@ scenarios('Agents write through their tools', () => {
     assert.deepEqual((await handoffs(stage)).map(({ sender }) => sender), [IRON]);
   });
 
-  toolScenario('a discussion is created at the first try, though not all labels can be read', tokensOnly(), async (stage) => {
-    for (let i = 0; i < 100; i++) stage.github.world.addLabel(stage.plane, { name: `label-${i}` });
-    const outage = stage.github.faults.inject('error-before', { when: ({ operation, body }) => operation === 'Catalog' && body.variables.cursor });
+  toolScenario('a discussion is created though the lookup of its category fails at the labels', tokensOnly(), async (stage) => {
+    for (let i = 0; i <= 100; i++) stage.github.world.addLabel(stage.plane, { name: `label-${i}` });
+    const laterPage = ({ operation, body }) => operation === 'Catalog' && body.variables.cursor;
+    const outage = stage.github.faults.inject('error-before', { when: laterPage });
     const created = await (await stage.connect(IRON)).call(CREATE, { ...PLANE, category: 'General', title: 'Keys', body: 'Rotate them?' });
     assert.deepEqual([created.status, outage.hits], ['done', 1]);
   });

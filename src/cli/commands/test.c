@@ -22,7 +22,7 @@ static void print_result(struct arena *arena, const struct rule_test *test, cons
     if (!result->mismatches.count)
         return;
     ARRAY_EACH (mismatch, &result->mismatches) {
-        const struct expectation *const expectation = mismatch->expectation;
+        const struct expectation *const expectation = &mismatch->expectation;
         print_line("  %s:%d: step %zu: %s", expectation->place.file, expectation->place.line, result->step,
                    expectation->key);
         print_line("    expected: %s", quoted(arena, &expectation->wanted));
@@ -47,9 +47,9 @@ static void put_result(json_object *item, const struct rule_test *test, const st
     json_object *const list = json_put_array(item, "mismatches");
     ARRAY_EACH (mismatch, &result->mismatches) {
         json_object *const entry = json_put_object(list, NULL);
-        json_put_string(entry, "key", mismatch->expectation->key);
-        json_put_number(entry, "line", mismatch->expectation->place.line);
-        json_put_texts(entry, "expected", &mismatch->expectation->wanted);
+        json_put_string(entry, "key", mismatch->expectation.key);
+        json_put_number(entry, "line", mismatch->expectation.place.line);
+        json_put_texts(entry, "expected", &mismatch->expectation.wanted);
         json_put_texts(entry, "actual", &mismatch->actual);
     }
     json_put(item, "trace", result->explanations);

@@ -12,6 +12,8 @@ static bool can_ask(struct tool_call *call)
 /* If not, it has ended the call. GitHub follows a repository that moved, so its present name counts. */
 static bool succeeded(struct tool_call *call, struct github_verdict verdict, const char *present_name)
 {
+    const struct github *const github = call->api->sender->github;
+    call->own_login = github ? text_copy(call->arena, github_login(github)) : NULL;
     if (verdict.kind != GITHUB_DONE)
         tool_fail(call, "%s cannot be read: %s%s%s", call->repository, verdict.cause,
                   verdict.wait ? "; GitHub asks to wait " : "",

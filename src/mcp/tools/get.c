@@ -8,32 +8,20 @@
 #include "store/threads.h"
 
 struct job {
-    struct tool_call *call;
     struct page page;
-    const char *own_login;
     struct stored_thread stored; /* remembers who edited the title, which GraphQL does not say */
 };
 
 /* As an edit, so that every known writer of the post counts. */
-static struct event event_of(const struct job *job, const struct past_post *past)
+static struct event event_of(const struct tool_call *call, const struct past_post *past)
 {
-    const bool is_comment = past != job->call->history.posts.items;
-    struct event event = job->call->history.thread;
+    const bool is_comment = past != call->history.posts.items;
+    struct event event = call->history.thread;
     event_retype(&event, is_comment ? POST_COMMENT : POST_OPENING, EVENT_EDITED);
     event.sender = past->edited_at ? past->editor : past->post.author;
     event.body_edited = true;
     *(is_comment ? &event.comment : &event.opening) = past->post;
     return event;
-}
-
-/* The outbox's key for a post that the router wrote and no one else touched; or NULL. */
-static const char *own_effect(struct arena *arena, const struct job *job, const struct event *event)
-{
-    const struct post *const post = event_post(event);
-    return job->own_login && text_equal_nocase(post->author, job->own_login) &&
-                   text_equal_nocase(event->sender, job->own_login)
-               ? comment_effect(arena, event->comment.id ? event->opening.id : COMMENT_NO_THREAD, post->body)
-               : NULL;
 }
 
 static void put_text(const struct tool_call *call, json_object *object, const char *key, const char *text)
@@ -59,13 +47,17 @@ static void put_block(const struct tool_call *call, const char *body, bool trust
     put_text(call, block, "problem", fields ? problem : error.message);
 }
 
-static void put_post(struct transaction *tx, const struct job *job, const struct past_post *past,
+static void put_post(struct transaction *tx, const struct tool_call *call, const struct past_post *past,
                      json_object *object)
 {
     SCOPED_ARENA(arena);
-    const struct tool_call *const call = job->call;
-    struct event event = event_of(job, past);
-    const char *const key = own_effect(arena, job, &event);
+    const struct job *const job = call->context;
+    struct event event = event_of(call, past);
+    /* A post that the router wrote and no one else touched has a key in the outbox. */
+    const bool is_own = call->own_login && text_equal_nocase(past->post.author, call->own_login) &&
+                        text_equal_nocase(event.sender, call->own_login);
+    const int64_t thread_id = event.comment.id ? event.opening.id : COMMENT_NO_THREAD;
+    const char *const key = is_own ? comment_effect(arena, thread_id, past->post.body) : NULL;
     if (key && event.comment.id)
         event.caller =
             effects_by_key(tx->db, arena, job->stored.thread.key, EFFECT_COMMENT, key).effect.agent;
@@ -95,15 +87,16 @@ static void put_post(struct transaction *tx, const struct job *job, const struct
               believed ? NULL : text_or(reading.refusal, text_or(reading.fault, reading.remark)), object);
 }
 
-static void put_comments(struct transaction *tx, const struct job *job, json_object *comments)
+static void put_comments(struct transaction *tx, const struct tool_call *call, json_object *comments)
 {
+    const struct job *const job = call->context;
     struct map replies = {0};
     for (size_t i = job->page.start; i < job->page.end; i++) {
-        const struct past_post *const past = &job->call->history.posts.items[i];
+        const struct past_post *const past = &call->history.posts.items[i];
         /* A reply stands among the comments if its own comment is deleted, or on another page. */
         json_object *const siblings = past->reply_to ? map_get(&replies, past->reply_to) : NULL;
         json_object *const comment = json_put_object(siblings ? siblings : comments, NULL);
-        put_post(tx, job, past, comment);
+        put_post(tx, call, past, comment);
         if (siblings)
             continue;
         json_put_string(comment, "replyTo", past->reply_to);
@@ -127,8 +120,8 @@ static bool describe(struct transaction *tx, struct tool_call *call, struct erro
         put_text(call, labels, NULL, *label);
     json_put_bool(discussion, "closed", thread->closed);
     json_put_time(discussion, "updatedAt", call->history.updated_at);
-    put_post(tx, job, call->history.posts.items, discussion);
-    put_comments(tx, job, json_put_array(discussion, "comments"));
+    put_post(tx, call, call->history.posts.items, discussion);
+    put_comments(tx, call, json_put_array(discussion, "comments"));
     page_describe(call->arena, &job->page, &call->history, json_put_object(call->result, "pageInfo"));
     return true;
 }
@@ -136,7 +129,6 @@ static bool describe(struct transaction *tx, struct tool_call *call, struct erro
 static void fetched(struct tool_call *call)
 {
     struct job *const job = call->context;
-    job->own_login = text_copy(call->arena, github_login(call->api->sender->github));
     page_select(&job->page, &call->history);
     tool_transact(call, false, describe, tool_succeed);
 }
@@ -145,7 +137,6 @@ static void start(struct tool_call *call)
 {
     struct job *const job = call->context = ARENA_NEW(call->arena, struct job);
     struct error error;
-    job->call = call;
     if (page_read_arguments(call->arena, call->arguments, &job->page, &error))
         fetch_history(call, fetched);
     else

@@ -9,17 +9,6 @@ enum {
     MOST_LABELS = 100
 };
 
-/* Those that the outbox is adding, or has added since about when the thread was read. */
-static struct texts on_their_way(struct transaction *tx, struct tool_write *job)
-{
-    const struct stored_effect stored =
-        effects_by_key(tx->db, job->call->arena, job->stored.thread.key, EFFECT_LABELS, NULL);
-    if (!stored.id || (effect_state_is_final(stored.state) && stored.ended_at < job->asked_at))
-        return (struct texts){0};
-    job->effect_id = stored.id;
-    return stored.effect.add;
-}
-
 static bool add_labels(struct transaction *tx, struct tool_write *job, UNUSED struct error *refusal)
 {
     struct arena *const arena = job->call->arena;
@@ -27,8 +16,12 @@ static bool add_labels(struct transaction *tx, struct tool_write *job, UNUSED st
     const struct texts absent = texts_without(arena, job->context, &event.labels);
     if (!absent.count)
         return true;
-    const struct texts pending = on_their_way(tx, job);
-    const struct texts fresh = texts_without(arena, &absent, &pending);
+    /* Leave out those that the outbox is adding, or has added since about when the thread was read. */
+    const struct stored_effect earlier =
+        effects_by_key(tx->db, arena, job->stored.thread.key, EFFECT_LABELS, NULL);
+    const bool is_recent = !effect_state_is_final(earlier.state) || earlier.ended_at >= job->asked_at;
+    const struct texts fresh = is_recent ? texts_without(arena, &absent, &earlier.effect.add) : absent;
+    job->effect_id = earlier.id;
     job->repeated = !fresh.count;
     if (job->repeated)
         return true;

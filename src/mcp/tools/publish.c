@@ -94,15 +94,6 @@ static void start_create(struct tool_call *call)
 
 /* Editing */
 
-/* A later edit takes the place of an unsent one, so it must do that one's work too. */
-static json_object *unsent_edit(struct transaction *tx, const struct tool_write *job)
-{
-    struct arena *const arena = job->call->arena;
-    const struct stored_effect earlier =
-        effects_by_key(tx->db, arena, job->stored.thread.key, EFFECT_EDIT, NULL);
-    return effect_state_is_final(earlier.state) ? NULL : json_parse_or_null(arena, earlier.effect.text);
-}
-
 static bool edit(struct transaction *tx, struct tool_write *job, struct error *refusal)
 {
     struct arena *const arena = job->call->arena;
@@ -110,7 +101,11 @@ static bool edit(struct transaction *tx, struct tool_write *job, struct error *r
     const char *const key = effect_types[EFFECT_EDIT].name;
     if (!tool_write_is_own(job, refusal))
         return false;
-    json_object *const unsent = unsent_edit(tx, job);
+    /* A later edit takes the place of an unsent one, so it must do that one's work too. */
+    const struct stored_effect earlier =
+        effects_by_key(tx->db, arena, job->stored.thread.key, EFFECT_EDIT, NULL);
+    json_object *const unsent =
+        effect_state_is_final(earlier.state) ? NULL : json_parse_or_null(arena, earlier.effect.text);
     const char *const title = text_or(publication->title, json_string_at(unsent, "title"));
     const char *body = json_string_at(unsent, "body");
     struct event event = job->event;
@@ -120,9 +115,7 @@ static bool edit(struct transaction *tx, struct tool_write *job, struct error *r
     event.body_edited = publication->body.text != NULL;
     event.opening.body =
         comment_without_marker(arena, text_or(body, text_or(tool_write_present_body(job), "")));
-    if (event.body_edited)
-        body = compose(tx, job, key, &event, refusal);
-    if (event.body_edited && !body)
+    if (event.body_edited && !(body = compose(tx, job, key, &event, refusal)))
         return false;
     json_object *const fields = json_new_object(arena);
     json_put_string(fields, "title", title);

@@ -3,20 +3,22 @@
 #include "mcp/tools/fetch.h"
 #include "store/threads.h"
 
-struct job {
-    const char *category;
-    struct texts trusted;
-    json_object *data;
+struct lookup {
     struct transaction *tx;
+    const char *repository;
 };
+
+static const char *category_of(const struct tool_call *call)
+{
+    return text_or(json_string_at(call->arguments, "category"), RECALL_DEFAULT_CATEGORY);
+}
 
 /* Many decisions are older than the store, which then has no title to compare with. */
 static bool find_title_editors(int64_t number, const char *title, struct texts *editors, void *context)
 {
-    const struct job *const job = context;
-    struct transaction *const tx = job->tx;
-    const int64_t key =
-        threads_find_by_name(tx->db, json_string_at(job->data, "repository.nameWithOwner"), number);
+    const struct lookup *const lookup = context;
+    struct transaction *const tx = lookup->tx;
+    const int64_t key = threads_find_by_name(tx->db, lookup->repository, number);
     struct stored_thread stored;
     struct error error;
     if (!threads_load(tx->db, tx->arena, (struct thread_request){.key = key}, &stored, &error))
@@ -28,39 +30,31 @@ static bool find_title_editors(int64_t number, const char *title, struct texts *
 
 static bool choose(struct transaction *tx, struct tool_call *call, struct error *refusal)
 {
-    struct job *const job = call->context;
-    const struct recall_trust trust = {
-        .logins = job->trusted, .find_title_editors = find_title_editors, .context = job};
+    const struct policy *const policy = &call->config->policy;
+    struct lookup lookup = {tx, json_string_at(call->data, "repository.nameWithOwner")};
+    struct recall_trust trust = {texts_copy(tx->arena, &policy->maintainers),
+                                 .find_title_editors = find_title_editors, .context = &lookup};
+    ARRAY_EACH (agent, &policy->agents)
+        texts_include_all(tx->arena, &trust.logins, &agent->logins);
+    /* The router starts and edits discussions only for agents, so its own login counts as theirs. */
+    texts_include(tx->arena, &trust.logins, call->own_login);
     struct recollection found;
-    job->tx = tx;
-    if (!recall_choose(tx->arena, job->data, job->category, &trust, &found, refusal))
+    if (!recall_choose(tx->arena, call->data, category_of(call), &trust, &found, refusal))
         return false;
-    recall_put_posts(tx->arena, &found, call->config->policy.redactor,
-                     json_put_array(call->result, "discussions"));
+    recall_put_posts(tx->arena, &found, policy->redactor, json_put_array(call->result, "discussions"));
     json_put_texts(call->result, "remarks", &found.remarks);
     return true;
 }
 
 static void fetched(struct tool_call *call)
 {
-    const struct policy *const policy = &call->config->policy;
-    struct job *const job = call->context;
-    job->data = call->data;
-    job->trusted = texts_copy(call->arena, &policy->maintainers);
-    ARRAY_EACH (agent, &policy->agents)
-        texts_include_all(call->arena, &job->trusted, &agent->logins);
-    /* The router starts and edits discussions only for agents, so its own login counts as theirs. */
-    texts_include(call->arena, &job->trusted,
-                  text_copy(call->arena, github_login(call->api->sender->github)));
     tool_transact(call, false, choose, tool_succeed);
 }
 
 static void start(struct tool_call *call)
 {
-    struct job *const job = call->context = ARENA_NEW(call->arena, struct job);
     struct error error;
-    job->category = text_or(json_string_at(call->arguments, "category"), RECALL_DEFAULT_CATEGORY);
-    json_object *const variables = recall_variables(call->arena, call->repository, job->category, &error);
+    json_object *const variables = recall_variables(call->arena, call->repository, category_of(call), &error);
     if (variables)
         fetch_query(call, recall_query, variables, fetched);
     else

@@ -8,23 +8,6 @@ enum {
     IDS_PER_MILLISECOND = 1000
 };
 
-/* Negative, to be none of GitHub's, and from the time, so that a restored store does not repeat it. */
-static int64_t made_up_id(struct transaction *tx)
-{
-    return -(tx->now * IDS_PER_MILLISECOND + journal_count_received_now(tx->db));
-}
-
-static struct handoffs subjects_of(struct arena *arena, const struct tool_write *job, const struct meta *meta)
-{
-    const struct event *const event = &job->event;
-    const struct answer answer = {
-        .message = {.from = event->caller, .moment = {event->opening.updated_at, 0}},
-        .handoff_id = meta->handoff_id,
-        .fingerprints = meta->fingerprints,
-    };
-    return subjects_find(arena, &job->stored.thread, &answer, &(bool){false});
-}
-
 /* Names the handoff in the block, so that the same words about another handoff are another write. */
 static bool address_answer(struct tool_write *job, struct submission *submission, struct error *refusal)
 {
@@ -37,7 +20,12 @@ static bool address_answer(struct tool_write *job, struct submission *submission
         return false;
     if (!meta_is_answer(meta.type))
         return true;
-    const struct handoffs subjects = subjects_of(arena, job, &meta);
+    const struct answer answer = {
+        .message = {.from = job->event.caller, .moment = {job->event.opening.updated_at, 0}},
+        .handoff_id = meta.handoff_id,
+        .fingerprints = meta.fingerprints,
+    };
+    const struct handoffs subjects = subjects_find(arena, &job->stored.thread, &answer, &(bool){false});
     struct texts ids = {0};
     job->offers = 0;
     ARRAY_EACH (handoff, &subjects) {
@@ -76,7 +64,8 @@ static bool post(struct transaction *tx, struct tool_write *job, struct error *r
         return false;
     event_retype(&event, POST_COMMENT, EVENT_CREATED);
     event.comment = (struct post){
-        .id = made_up_id(tx),
+        /* Negative, to be none of GitHub's, and from the time, so a restored store does not repeat it. */
+        .id = -(tx->now * IDS_PER_MILLISECOND + journal_count_received_now(tx->db)),
         .author = tx->own_login,
         .url = event.opening.url,
         .body = comment_without_marker(arena, body),

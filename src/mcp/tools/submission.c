@@ -94,14 +94,12 @@ const char *submission_compose(struct arena *arena, const struct submission *sub
     /* Composing closes an open fence, and would hide that it swallowed the block. */
     struct meta meta;
     if (!submission->fields &&
-        meta_read(arena, markdown_outline(arena, submission->text), &meta, error) == META_BROKEN) {
-        error_set(error, "the rj-meta block is broken: %s", error->message);
-        return NULL;
-    }
+        meta_read(arena, markdown_outline(arena, submission->text), &meta, error) == META_BROKEN)
+        return FAIL_NULL(error, "the rj-meta block is broken: %s", error->message);
     const char *const content = submission_content(arena, submission);
     if (!*content)
-        error_set(error, "the body is empty");
-    if (!*content || !fits(content, error))
-        return NULL;
-    return comment_compose(arena, thread_id, effect, submission->text, block_of(arena, submission));
+        return FAIL_NULL(error, "the body is empty");
+    return fits(content, error)
+               ? comment_compose(arena, thread_id, effect, submission->text, block_of(arena, submission))
+               : NULL;
 }
