@@ -16,7 +16,9 @@ const MUTATIONS = {
     const comment = app.comment(discussion, body);
     // Nothing looks it up, and it would keep its discussion's text in memory.
     world.nodes.delete(comment.nodeId);
-    return { comment: { id: comment.nodeId, databaseId: comment.id, url: urlOfComment(comment) } };
+    const answer = { id: comment.nodeId, databaseId: comment.id, url: urlOfComment(comment) };
+    // The router asks for it under an alias.
+    return { comment: answer, post: answer };
   },
 };
 
