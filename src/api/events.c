@@ -28,10 +28,8 @@ static void drop(struct transaction *tx, struct entry entry)
     entry.ruling = record_print(tx->arena, &ruling_shape, &ruling);
     journal_add_ruling(tx->db, &entry);
     journal_release(tx->db, entry.id);
-    if (entry.event.effect_id) {
+    if (entry.event.effect_id)
         effects_disown(tx->db, entry.event.effect_id);
-        lanes_wake_all(tx->db);
-    }
 }
 
 /* Takes away the ruling that parked it, and reads it again after the order. */

@@ -107,11 +107,6 @@ static void add_browser_policy(struct request *request)
     request_add_header(request, "Cross-Origin-Resource-Policy", "same-origin");
 }
 
-static void release_config(void *call)
-{
-    config_release(((struct api_call *)call)->config);
-}
-
 static void handle(struct request *request, void *context)
 {
     const struct api *const api = context;
@@ -119,10 +114,9 @@ static void handle(struct request *request, void *context)
     if (health_answer(api->workers, request))
         return;
     struct arena *const arena = arena_new();
-    struct api_call *const call = ARENA_NEW(arena, struct api_call);
-    *call = (struct api_call){arena,   api,           live_config_retain(api->live),
-                              request, .status = 200, .result = json_new_object(arena)};
-    arena_defer(arena, release_config, call);
+    struct api_call *const call =
+        ARENA_MAKE(arena, struct api_call, arena, api, live_config_hold(arena, api->live), request,
+                   .status = 200, .result = json_new_object(arena));
     if (!find_route(call) || !admit(call) || (!call->agent && !read_input(call)))
         api_reply(call);
     else

@@ -1,5 +1,4 @@
 /* What the dashboard shows beyond the status: response times, the last day, and GitHub's budgets. */
-#include <stdlib.h>
 
 #include "api/handlers.h"
 #include "engine/decision_log.h"
@@ -9,8 +8,7 @@
 
 static int compare_durations(const void *a, const void *b)
 {
-    const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
-    return (first > second) - (first < second);
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 static void put_median(json_object *agent, const char *key, json_object *handoffs, const char *member)
@@ -23,7 +21,7 @@ static void put_median(json_object *agent, const char *key, json_object *handoff
             *ARRAY_ADD(arena, &waits) = MAX(json_number_at(row.value, member), 0);
     if (!waits.count)
         return;
-    qsort(waits.items, waits.count, sizeof *waits.items, compare_durations);
+    ARRAY_SORT(&waits, compare_durations);
     const int64_t median = (waits.items[(waits.count - 1) / 2] + waits.items[waits.count / 2]) / 2;
     json_put_number(agent, key, (median + SECOND / 2) / SECOND);
 }

@@ -18,7 +18,7 @@ void log_configure(enum log_level least, enum log_format format)
     line_format = (int)format;
 }
 
-json_object *log_begin(struct arena *arena, enum log_level level, const char *event)
+json_object *log_line(struct arena *arena, enum log_level level, const char *event, struct values fields)
 {
     const int64_t now = clock_now();
     json_object *const line = json_new_object(arena);
@@ -26,6 +26,11 @@ json_object *log_begin(struct arena *arena, enum log_level level, const char *ev
                     text_format(arena, "%.19s.%03dZ", clock_format(arena, now), (int)(now % SECOND)));
     json_put_string(line, "level", log_level_names[level]);
     json_put_string(line, "event", event);
+    for (const struct value *key = fields.items; key && key < fields.items + fields.count; key += 2)
+        if (key[1].is_number)
+            json_put_number(line, key->text, key[1].number);
+        else
+            json_put_string(line, key->text, key[1].text);
     return line;
 }
 
@@ -65,23 +70,14 @@ void log_flush(struct buffer *held)
     held->length = 0;
 }
 
-void log_write(json_object *line)
-{
-    SCOPED_ARENA(arena);
-    struct buffer held = {.arena = arena};
-    log_hold(&held, line);
-    log_flush(&held);
-}
-
-void log_texts(enum log_level level, const char *event, const char *const *fields)
+void log_write(enum log_level level, const char *event, struct values fields)
 {
     if ((int)level < least_level)
         return;
     SCOPED_ARENA(arena);
-    json_object *const line = log_begin(arena, level, event);
-    for (; *fields; fields += 2)
-        json_put_string(line, fields[0], fields[1]);
-    log_write(line);
+    struct buffer held = {.arena = arena};
+    log_hold(&held, log_line(arena, level, event, fields));
+    log_flush(&held);
 }
 
 int64_t log_admit(struct log_quota *quota)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/values.h"
 
 enum log_level {
     LOG_LEVEL_DEBUG,
@@ -22,16 +23,14 @@ extern const char *const log_format_names[];
 
 void log_configure(enum log_level least, enum log_format format);
 
-/* Starts a line, to be filled with the json_put functions. */
-json_object *log_begin(struct arena *arena, enum log_level level, const char *event);
+/* The fields are key, value, key, value. A NULL value is left out. The json_put functions can add more. */
+json_object *log_line(struct arena *arena, enum log_level level, const char *event, struct values fields);
 /* Adds the line to lines that log_flush writes at once, such as those of one transaction. */
 void log_hold(struct buffer *held, json_object *line);
 void log_flush(struct buffer *held);
-void log_write(json_object *line);
-
-/* A line whose fields are all text, given as key, value, key, value. A NULL value is left out. */
-#define LOG(level, event, ...) log_texts(LOG_LEVEL_##level, event, (const char *const[]){__VA_ARGS__, NULL})
-void log_texts(enum log_level level, const char *event, const char *const *fields);
+/* Writes a line at once. */
+void log_write(enum log_level level, const char *event, struct values fields);
+#define LOG(level, event, ...) log_write(LOG_LEVEL_##level, event, VALUES(__VA_ARGS__))
 
 /* Strangers can cause some lines at will, so each kind is written only now and then, with a count. */
 struct log_quota {

@@ -118,9 +118,7 @@ void *arena_alloc(struct arena *arena, size_t size)
 
 void arena_defer(struct arena *arena, void (*release)(void *), void *object)
 {
-    struct deferred *const deferred = ARENA_NEW(arena, struct deferred);
-    *deferred = (struct deferred){arena->deferred, release, object};
-    arena->deferred = deferred;
+    arena->deferred = ARENA_MAKE(arena, struct deferred, arena->deferred, release, object);
 }
 
 void *array_room(struct arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
@@ -132,4 +130,9 @@ void *array_room(struct arena *arena, void *items, size_t count, size_t *capacit
     *capacity = MAX(count * 2, item_size > 64 ? 1U : 4U);
     void *const grown = arena_alloc(arena, *capacity * item_size);
     return count ? memcpy(grown, items, count * item_size) : grown;
+}
+
+void *arena_copy(struct arena *arena, const void *bytes, size_t size)
+{
+    return memcpy(arena_alloc(arena, size), bytes, size);
 }

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -26,6 +27,9 @@ __attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t s
 void arena_defer(struct arena *arena, void (*release)(void *), void *object);
 
 #define ARENA_NEW(arena, type) ((type *)arena_alloc(arena, sizeof(type)))
+/* Likewise, with these members. */
+#define ARENA_MAKE(arena, type, ...) ((type *)arena_copy(arena, &(type){__VA_ARGS__}, sizeof(type)))
+__attribute__((returns_nonnull)) void *arena_copy(struct arena *arena, const void *bytes, size_t size);
 
 /* Declares an arena that is freed at the end of the scope. */
 #define SCOPED_ARENA(name) __attribute__((cleanup(arena_leave_scope))) struct arena *const name = arena_new()
@@ -51,6 +55,12 @@ void arena_leave_scope(struct arena *const *arena);
     for (__typeof__(*(array)->items) *item = (array)->items; item && item < (array)->items + (array)->count; \
          item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* qsort may not be given the NULL of an empty array. */
+#define ARRAY_SORT(array, compare)                                                                           \
+    ((array)->count ? qsort((void *)(array)->items, (array)->count, sizeof *(array)->items, compare)         \
+                    : (void)0)
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 __attribute__((returns_nonnull)) void *array_room(struct arena *arena, void *items, size_t count,
                                                   size_t *capacity, size_t item_size);

@@ -3,10 +3,7 @@
 #include <string.h>
 
 /* Any ARRAY, seen as bytes. */
-struct any_array {
-    char *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(any_array, char);
 
 static void write_records(json_object *json, const struct member *member, const void *at)
 {

@@ -3,10 +3,7 @@
 
 #include "base/text.h"
 
-struct texts {
-    const char **items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(texts, const char *);
 
 void texts_add(struct arena *arena, struct texts *list, const char *text);
 /* Adds a text that is neither empty nor there already. */

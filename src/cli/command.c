@@ -26,7 +26,7 @@ const char *call_config_path(const struct call *call)
     return text_or(named, access(here, F_OK) == 0 ? here : SYSTEM_CONFIG);
 }
 
-const struct config *call_load_config(const struct call *call, enum config_needs needs)
+const struct config *call_config(const struct call *call, enum config_needs needs)
 {
     const char *const path = call_config_path(call);
     struct problems problems = {0};
@@ -34,20 +34,8 @@ const struct config *call_load_config(const struct call *call, enum config_needs
     problems_print(stderr, &problems);
     if (!config && text_equal(path, SYSTEM_CONFIG) && access(path, F_OK) != 0)
         print_failure("name the configuration with -c FILE or in $RJ_ROUTER_CONFIG");
-    return config;
-}
-
-static void release_config(void *config)
-{
-    config_release(config);
-}
-
-const struct config *call_config(const struct call *call, enum config_needs needs)
-{
-    const struct config *const config = call_load_config(call, needs);
     if (!config)
         call_exit(call, STATUS_FAILED);
-    arena_defer(call->arena, release_config, (void *)config);
     return config;
 }
 

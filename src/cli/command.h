@@ -66,9 +66,7 @@ const char *call_option(const struct call *call, const char *name);
 struct texts call_options(const struct call *call, const char *name);
 
 const char *call_config_path(const struct call *call);
-/* Prints the configuration's problems. The caller releases what is not NULL. */
-const struct config *call_load_config(const struct call *call, enum config_needs needs);
-/* Likewise, but exits if there is none, and the call's arena releases it. */
+/* Prints the configuration's problems, and exits if there was an error. */
 const struct config *call_config(const struct call *call, enum config_needs needs);
 
 /* Prints the value as JSON if --json was given, and else with the printer. */

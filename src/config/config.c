@@ -68,14 +68,29 @@ static void check_whole(struct loader *loader, const struct node *root)
         LOADER_WARN(loader, repositories->place, "repositories is empty, so nothing is routed");
 }
 
+static void release(void *object)
+{
+    struct config *const config = object;
+    if (atomic_fetch_sub(&config->references, 1) == 1)
+        arena_free(config->arena);
+}
+
+const struct config *config_hold(struct arena *arena, const struct config *config)
+{
+    atomic_fetch_add(&((struct config *)config)->references, 1);
+    arena_defer(arena, release, (void *)config);
+    return config;
+}
+
 /* Gives a config even if there were errors, but then without a version. */
 static struct config *load(struct arena *arena, const char *path, enum config_needs needs,
                            struct problems *problems)
 {
     static atomic_int_fast64_t loads;
     struct arena *const own = arena_new();
-    struct config *const config = ARENA_NEW(own, struct config);
-    *config = (struct config){.path = text_copy(own, path), .serial = ++loads, .arena = own, .references = 1};
+    struct config *const config =
+        ARENA_MAKE(own, struct config, .path = text_copy(own, path), .serial = ++loads, .arena = own);
+    config_hold(arena, config);
 
     SCOPED_ARENA(scratch);
     struct loader loader = {
@@ -96,25 +111,18 @@ static struct config *load(struct arena *arena, const char *path, enum config_ne
     return config;
 }
 
-static const struct config *keep_if(bool is_usable, const struct config *config)
-{
-    if (!is_usable)
-        config_release(config);
-    return is_usable ? config : NULL;
-}
-
 const struct config *config_load(struct arena *arena, const char *path, enum config_needs needs,
                                  struct problems *problems)
 {
     const struct config *const config = load(arena, path, needs, problems);
-    return keep_if(config->version != NULL, config);
+    return config->version ? config : NULL;
 }
 
 const struct config *config_load_contact(struct arena *arena, const char *path, enum config_needs needs,
                                          struct problems *problems)
 {
     const struct config *const config = load(arena, path, needs, problems);
-    return keep_if(config->admin.listen && config->store.path, config);
+    return config->admin.listen && config->store.path ? config : NULL;
 }
 
 /* Gives each setting that needs a restart its running value, and names those that had changed. */
@@ -151,18 +159,5 @@ const struct config *config_reload(struct arena *arena, const struct config *run
     if (is_valid)
         keep_running(arena, config->arena, settings, "", (const char *)running, (char *)config,
                      &reloading->kept);
-    return keep_if(is_valid, config);
-}
-
-const struct config *config_retain(const struct config *config)
-{
-    if (config)
-        atomic_fetch_add(&((struct config *)config)->references, 1);
-    return config;
-}
-
-void config_release(const struct config *config)
-{
-    if (config && atomic_fetch_sub(&((struct config *)config)->references, 1) == 1)
-        arena_free(config->arena);
+    return is_valid ? config : NULL;
 }

@@ -1,6 +1,6 @@
 /*
- * Loads a configuration from files, and checks it. It never changes afterwards. It owns its memory and counts
- * its references, so running work can keep an old one. All of this is safe on any thread.
+ * Loads a configuration from files, and checks it. It never changes afterwards. It lasts while any arena
+ * holds it, so running work can keep an old one. All of this is safe on any thread.
  */
 #pragma once
 
@@ -9,7 +9,7 @@
 
 /*
  * Adds every error and warning to problems, in file order and in the given arena. Gives NULL if there was an
- * error, and else a config with one reference, which the caller releases.
+ * error, and else a config that this arena holds.
  */
 const struct config *config_load(struct arena *arena, const char *path, enum config_needs needs,
                                  struct problems *problems);
@@ -27,6 +27,5 @@ const struct config *config_reload(struct arena *arena, const struct config *run
 /* Loads only what a command needs to reach the router: admin and store. Errors elsewhere do not fail it. */
 const struct config *config_load_contact(struct arena *arena, const char *path, enum config_needs needs,
                                          struct problems *problems);
-/* Both take NULL. */
-const struct config *config_retain(const struct config *config);
-void config_release(const struct config *config);
+/* Keeps the config for as long as that arena lives, too. */
+const struct config *config_hold(struct arena *arena, const struct config *config);

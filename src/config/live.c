@@ -1,20 +1,21 @@
 #include "config/live.h"
 
-const struct config *live_config_set(struct live_config *live, const struct config *config,
-                                     const struct reload_status *status)
+void live_config_set(struct live_config *live, const struct config *config,
+                     const struct reload_status *status)
 {
+    struct arena *const earlier = live->holder;
     pthread_mutex_lock(&live->lock);
-    const struct config *const earlier = live->config;
-    live->config = config;
+    live->holder = arena_new();
+    live->config = config_hold(live->holder, config);
     live->status = *status;
     pthread_mutex_unlock(&live->lock);
-    return earlier;
+    arena_free(earlier);
 }
 
-const struct config *live_config_retain(struct live_config *live)
+const struct config *live_config_hold(struct arena *arena, struct live_config *live)
 {
     pthread_mutex_lock(&live->lock);
-    const struct config *const config = config_retain(live->config);
+    const struct config *const config = config_hold(arena, live->config);
     pthread_mutex_unlock(&live->lock);
     return config;
 }

@@ -13,16 +13,16 @@ struct reload_status {
     struct error needs_restart; /* the settings that keep an older value; empty if there is none */
 };
 
-/* The thread that changes it may read the members directly, and must retain the config to keep it. */
+/* The thread that changes it may read the members directly, and must hold the config to keep it. */
 struct live_config {
     pthread_mutex_t lock;
+    struct arena *holder;
     const struct config *config;
     struct reload_status status;
 };
 
-/* Takes over the reference, and gives the earlier one. */
-const struct config *live_config_set(struct live_config *live, const struct config *config,
-                                     const struct reload_status *status);
-/* These two are for any thread. The caller releases the config. */
-const struct config *live_config_retain(struct live_config *live);
+void live_config_set(struct live_config *live, const struct config *config,
+                     const struct reload_status *status);
+/* These two are for any thread. */
+const struct config *live_config_hold(struct arena *arena, struct live_config *live);
 struct reload_status live_config_status(struct live_config *live);

@@ -1,6 +1,5 @@
 #include "config/loader.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -52,8 +51,7 @@ bool loader_report(const struct loader *loader, struct arena *arena, struct prob
     ARRAY_EACH (problem, &loader->problems)
         *ARRAY_ADD(loader->scratch, &ranked) =
             (struct ranked_problem){problem, map_get(&entries, problem->file)};
-    if (ranked.count)
-        qsort(ranked.items, ranked.count, sizeof *ranked.items, by_place);
+    ARRAY_SORT(&ranked, by_place);
     ARRAY_EACH (entry, &ranked) {
         struct problem *const copy = ARRAY_ADD(arena, problems);
         *copy = *entry->problem;

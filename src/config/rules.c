@@ -7,7 +7,6 @@
 #include "config/parser.h"
 #include "config/values.h"
 #include "event/event.h"
-#include "post/findings.h"
 #include "routing/rules/template.h"
 
 const char *rules_check_event(struct loader *loader, const struct node *node)

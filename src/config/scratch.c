@@ -134,8 +134,8 @@ const struct policy *scratch_read(struct arena *arena, const struct config *conf
                                   struct problems *problems)
 {
     SCOPED_ARENA(scratch);
-    struct config *const copy = ARENA_NEW(arena, struct config);
-    *copy = (struct config){.path = SCRATCH_NAME, .policy = config->policy};
+    struct config *const copy =
+        ARENA_MAKE(arena, struct config, .path = SCRATCH_NAME, .policy = config->policy);
     copy->policy.rules = (__typeof__(copy->policy.rules)){0};
     struct loader loader = {
         .arena = arena, .scratch = scratch, .config = copy, .top_level = settings, .given_text = text};

@@ -64,7 +64,7 @@ static void begin_drain(void *context)
         alarm_end_loop(daemon->loop);
         return;
     }
-    LOG(INFO, "stopping", NULL);
+    log_write(LOG_LEVEL_INFO, "stopping", NO_VALUES);
     supervisor_notify("STOPPING=1");
     daemon->stop_by = clock_steady() + daemon->live.config->shutdown_within;
     ARRAY_EACH (server, &daemon->servers)
@@ -134,8 +134,8 @@ static void build(struct daemon *daemon, const struct config *config, bool dry_r
     struct workers *const workers = &daemon->workers;
     struct event_base *const loop = daemon->loop = alarm_new_loop(arena);
     const int64_t now = clock_now();
-    daemon->live =
-        (struct live_config){PTHREAD_MUTEX_INITIALIZER, config, {.loaded_at = now, .in_force = true}};
+    daemon->live = (struct live_config){
+        PTHREAD_MUTEX_INITIALIZER, arena_new(), config, {.loaded_at = now, .in_force = true}};
     *workers = (struct workers){
         .ring = ring, .bell = alarm_new_bell(arena, loop, finish_tasks, workers), .storing = true};
     task_queue_init(&workers->writes);
@@ -222,7 +222,7 @@ static void stop(struct daemon *daemon)
         continue;
     ARRAY_EACH (server, &daemon->servers)
         server_free(*server);
-    config_release(daemon->live.config);
+    arena_free(daemon->live.holder);
 }
 
 bool daemon_serve(const struct config *config, bool dry_run, struct error *error)

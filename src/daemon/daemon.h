@@ -1,8 +1,7 @@
-/* The running router: it builds the parts, joins them, and reloads and stops them. One thread, the loop, does
- * all HTTP. */
+/* The running router: it builds the parts, joins them, and reloads and stops them. */
 #pragma once
 
 #include "config/config.h"
 
-/* Until SIGTERM or SIGINT, and the drain that follows. Takes over the reference to the config. */
+/* Until SIGTERM or SIGINT, and the drain that follows. */
 bool daemon_serve(const struct config *config, bool dry_run, struct error *error);

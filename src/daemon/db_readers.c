@@ -31,13 +31,12 @@ static void *answer(void *argument)
         if (!tasks.first)
             continue;
         SCOPED_ARENA(arena);
-        struct transaction tx = {reader->db, arena, live_config_retain(reader->all->live),
+        struct transaction tx = {reader->db, arena, live_config_hold(arena, reader->all->live),
                                  .now = db_begin(reader->db)};
         struct error error;
         tx.own_login = store_state(tx.db, arena).own_login;
         tasks.first->run(&tx, tasks.first->context);
         workers_hand_back(workers, &tasks, db_commit(tx.db, &error) ? NULL : &error);
-        config_release(tx.config);
     }
     return NULL;
 }
@@ -48,10 +47,8 @@ static void *listen_for_notices(void *argument)
     while (!reader->all->workers->stopping) {
         SCOPED_ARENA(arena);
         const struct texts agents = db_listen(reader->db, arena, LISTEN_FOR);
-        if (agents.count) {
-            const struct task waking = inbox_waking(reader->all->inboxes, &agents);
-            workers_call_back(reader->all->workers, waking.done, waking.context);
-        }
+        if (agents.count)
+            workers_call_back(reader->all->workers, inbox_waking(reader->all->inboxes, &agents), NULL);
     }
     return NULL;
 }
@@ -74,8 +71,8 @@ static bool start(struct db_readers *readers, const char *place, enum db_role ro
 struct db_readers *db_readers_start(struct arena *arena, const char *place, struct workers *workers,
                                     struct live_config *live, struct inboxes *inboxes, struct error *error)
 {
-    struct db_readers *const readers = ARENA_NEW(arena, struct db_readers);
-    *readers = (struct db_readers){workers, live, .inboxes = inboxes};
+    struct db_readers *const readers =
+        ARENA_MAKE(arena, struct db_readers, workers, live, .inboxes = inboxes);
     bool started = true;
     while (started && readers->count < READER_COUNT)
         started = start(readers, place, DB_READER, error);

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/digest.h"
-#include "base/log.h"
 #include "engine/decision_log.h"
 #include "engine/queue.h"
 #include "outbox/send.h"
@@ -104,7 +103,6 @@ static void prune(struct db_writer *writer, struct engine *engine)
     const int64_t interval = MIN(PRUNE_EVERY, MAX(retention, SECOND / 4));
     /* A time further off than that comes from a clock that was set back, or from another configuration. */
     if (writer->prune_at <= engine->now || writer->prune_at > engine->now + interval) {
-        decision_log_prune_hours(engine->db, engine->now);
         const bool more = retention_prune(engine->db, retention);
         db_wait(engine->db);
         writer->prune_at =
@@ -152,7 +150,7 @@ static bool transact(struct db_writer *writer, struct tasks *tasks, unsigned sta
     const struct db_writer_parts *const parts = &writer->parts;
     struct workers *const workers = parts->workers;
     struct db *const db = writer->db;
-    const struct config *const config = live_config_retain(parts->live);
+    const struct config *const config = live_config_hold(arena, parts->live);
     const int64_t now = db_begin(db);
     const struct store_state state = store_state(db, arena);
     struct engine engine = {db,
@@ -188,16 +186,14 @@ static bool transact(struct db_writer *writer, struct tasks *tasks, unsigned sta
         writer->memory = memory;
         decision_log_flush(&engine);
         if (!atomic_exchange(&workers->storing, true))
-            LOG(INFO, "store_back", NULL);
+            log_write(LOG_LEVEL_INFO, "store_back", NO_VALUES);
         tasks_move(tasks, &tx.afterwards);
     } else if (db_is_shared(db) && db_health(db) == DB_UNAVAILABLE) {
-        /* A commit whose answer was lost may have claimed effects. As another replica, we let those claims
-         * run out. */
+        /* A commit whose answer was lost may have claimed effects. Under a new id, those claims run out. */
         writer->replica = digest_number(digest_random());
         writer->memory.renewed_at = MIN(writer->memory.renewed_at, 1);
     }
     workers_hand_back(workers, committed ? tasks : &tx.afterwards, committed ? NULL : &writer->failure);
-    config_release(config);
     return committed;
 }
 
@@ -230,8 +226,7 @@ static void save_tasks(struct db_writer *writer, struct tasks *tasks)
     }
 }
 
-/* Runs each stage alone, so that a faulty one stops no other. Says whether each succeeded or found what to
- * blame. */
+/* Runs each stage alone, so that a faulty one stops no other. False if one failed, with none to blame. */
 static bool save_stages(struct db_writer *writer)
 {
     static const unsigned stages[][2] = {

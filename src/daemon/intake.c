@@ -56,21 +56,16 @@ static void answer(struct request *request, int status, const char *outcome, con
 
 static void refuse(struct intake *intake, struct request *request, enum refusal refusal, const char *reason)
 {
-    struct arena *const arena = request->arena;
+    const struct webhook_config *const webhook = &intake->live->config->webhook;
     const int64_t count = log_admit(&intake->refusals[refusal]);
-    if (count) {
-        json_object *const line = log_begin(arena, LOG_LEVEL_WARNING, "delivery_refused");
-        json_put_number(line, "status", refusal_statuses[refusal]);
-        json_put_string(line, "reason", reason);
-        json_put_string(line, "client",
-                        request_client(request, &intake->live->config->webhook.trusted_proxies));
-        json_put_string(line, "delivery", quote(arena, request_header(request, "X-GitHub-Delivery")));
-        if (refusal == REFUSED_PATH)
-            json_put_string(line, "webhook_path", intake->live->config->webhook.path);
-        if (count > 1)
-            json_put_number(line, "more_like_it", count - 1);
-        log_write(line);
-    }
+    struct values fields =
+        VALUES("status", refusal_statuses[refusal], "reason", reason, "client",
+               count ? request_client(request, &webhook->trusted_proxies) : NULL, "delivery",
+               quote(request->arena, request_header(request, "X-GitHub-Delivery")), "webhook_path",
+               refusal == REFUSED_PATH ? webhook->path : NULL, "more_like_it", count - 1);
+    fields.count -= count > 1 ? 0 : 2; /* the first of its kind has no more like it */
+    if (count)
+        log_write(LOG_LEVEL_WARNING, "delivery_refused", fields);
     metric_add(METRIC_DELIVERIES, METRIC_LABELS(refusal == REFUSED_PATH ? "wrong_path" : "refused"), 1);
     metric_add(METRIC_REFUSALS, METRIC_LABELS(refusal_names[refusal]), 1);
     request_reply_reason(request, refusal_statuses[refusal], "refused", reason);
@@ -108,8 +103,8 @@ static void take_event(struct intake *intake, struct request *request, const cha
 {
     size_t length = request->length;
     const char *const json = is_form ? request_form_field(request, "payload", &length) : request->body;
-    struct delivery *const delivery = ARENA_NEW(request->arena, struct delivery);
-    *delivery = (struct delivery){request, {.source = SOURCE_WEBHOOK}, intake->began};
+    struct delivery *const delivery =
+        ARENA_MAKE(request->arena, struct delivery, request, {.source = SOURCE_WEBHOOK}, intake->began);
     delivery->entry.delivery = quote(request->arena, request_header(request, "X-GitHub-Delivery"));
     struct error error;
     if (!json)
@@ -175,8 +170,7 @@ struct server *intake_listen(struct arena *arena, struct event_base *loop, struc
                              const struct live_config *live, struct error *error)
 {
     const struct webhook_config *const webhook = &live->config->webhook;
-    struct intake *const intake = ARENA_NEW(arena, struct intake);
-    *intake = (struct intake){.workers = workers, .live = live};
+    struct intake *const intake = ARENA_MAKE(arena, struct intake, .workers = workers, .live = live);
     const struct server_options options = {
         .name = "webhook",
         .listen = webhook->listen,

@@ -59,18 +59,11 @@ static void apply(const struct attempt *attempt)
                                    .loaded_at = clock_now(),
                                    .in_force = !kept->count};
     error_set(&status.needs_restart, "%s", texts_join(attempt->arena, kept, ", "));
-    const struct config *const earlier = live_config_set(live, config_retain(attempt->config), &status);
+    live_config_set(live, attempt->config, &status);
     attempt->parts->follow(attempt->parts->context);
-    config_release(earlier);
     if (kept->count)
         LOG(WARNING, "restart_needed", "settings", status.needs_restart.message);
     LOG(INFO, "reloaded", "config", live->config->version);
-}
-
-static void discard(const struct attempt *attempt)
-{
-    config_release(attempt->config);
-    arena_free(attempt->arena);
 }
 
 static void conclude(UNUSED const struct error *failure, void *context)
@@ -83,25 +76,22 @@ static void conclude(UNUSED const struct error *failure, void *context)
         (attempt->config ? apply : refuse)(attempt);
         supervisor_notify("READY=1");
     }
-    discard(attempt);
+    arena_free(attempt->arena);
 }
 
 static struct attempt *load(const struct reload_parts *parts)
 {
     struct arena *const arena = arena_new();
-    struct attempt *const attempt = ARENA_NEW(arena, struct attempt);
-    *attempt = (struct attempt){.arena = arena, .parts = parts};
-    const struct config *const running = live_config_retain(parts->live);
+    struct attempt *const attempt = ARENA_MAKE(arena, struct attempt, .arena = arena, .parts = parts);
+    const struct config *const running = live_config_hold(arena, parts->live);
     attempt->config =
         config_reload(arena, running, parts->dry_run ? CONFIG_NO_GITHUB : CONFIG_ALL, &attempt->reloading);
     struct error error;
     if (attempt->config && !decision_log_check(attempt->config, &error)) {
         *ARRAY_ADD(arena, &attempt->reloading.problems) = (struct problem){
             .file = text_copy(arena, running->path), .message = text_copy(arena, error.message)};
-        config_release(attempt->config);
         attempt->config = NULL;
     }
-    config_release(running);
     return attempt;
 }
 
@@ -122,11 +112,11 @@ static void reload(struct reloader *reloader, bool was_asked)
     const uint64_t read = reloader->origin.stamp;
     if (origin_present_stamp(&reloader->origin) != read || (!was_asked && read != calm)) {
         reloader->polls_left = CALM_POLLS;
-        discard(attempt);
+        arena_free(attempt->arena);
         return;
     }
     reloader->polls_left = 0;
-    workers_call_back(reloader->parts.workers, conclude, attempt);
+    workers_call_back(reloader->parts.workers, (struct task){.done = conclude, .context = attempt}, NULL);
 }
 
 static bool change_has_settled(struct reloader *reloader)
@@ -153,8 +143,8 @@ static void *run(void *argument)
 
 struct reloader *reloader_start(struct arena *arena, struct reload_parts parts, struct error *error)
 {
-    struct reloader *const reloader = ARENA_NEW(arena, struct reloader);
-    *reloader = (struct reloader){.parts = parts, .arena = arena_new()};
+    struct reloader *const reloader =
+        ARENA_MAKE(arena, struct reloader, .parts = parts, .arena = arena_new());
     task_queue_init(&reloader->requests);
     watch(reloader, &parts.live->config->origin);
     if (pthread_create(&reloader->thread, NULL, run, reloader) == 0)

@@ -108,8 +108,7 @@ static void add_loads(struct engine *engine, struct arena *arena, struct facts *
     facts->loads = (__typeof__(facts->loads)){loads, policy->agents.count, 0};
 }
 
-/* The facts that could have changed the decision, as JSON; or NULL. An agent with room to spare is as good as
- * idle. */
+/* The facts that could have changed the decision, as JSON; or NULL. Loads with room to spare cannot. */
 static const char *telling_facts(struct arena *arena, const struct situation *situation,
                                  const struct decision *decision)
 {
@@ -224,8 +223,8 @@ struct entry batch_journal_internal(struct engine *engine, const struct handoff_
     event.handoff.id = home->id;
     event.repository = home->repository;
     event.number = home->number;
-    struct entry *const entry = ARENA_NEW(engine->arena, struct entry);
-    *entry = (struct entry){event, SOURCE_ROUTER, .thread_key = home->thread_key};
+    struct entry *const entry =
+        ARENA_MAKE(engine->arena, struct entry, event, SOURCE_ROUTER, .thread_key = home->thread_key);
     journal_add(engine->db, engine->arena, entry, engine->own_login);
     return *entry;
 }

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/metrics.h"
 #include "store/counts.h"
 
@@ -50,12 +49,9 @@ static void keep_ruling(struct engine *engine, struct arena *arena, struct entry
     count_hourly(engine, "events");
     if (level < engine->config->log.level)
         return;
-    json_object *const line = log_begin(arena, level, "decision");
-    json_put_number(line, "id", entry->id);
-    json_put_string(line, "delivery", entry->delivery);
-    json_put_string(line, "kind", entry->kind);
-    json_put_string(line, "thread", entry->thread);
-    json_put_string(line, "sender", entry->sender);
+    json_object *const line = log_line(arena, level, "decision",
+                                       VALUES("id", entry->id, "delivery", entry->delivery, "kind",
+                                              entry->kind, "thread", entry->thread, "sender", entry->sender));
     json_object_object_foreach (ruling, key, value)
         json_put(line, key, value);
     log_hold(&engine->log.lines, line);
@@ -181,10 +177,4 @@ void decision_log_put_hours(struct db *db, int64_t now, json_object *list)
             json_put_number(hour, hourly_kinds[i],
                             counts_get(db, hourly_kinds[i], text_number(arena, start)).count);
     }
-}
-
-void decision_log_prune_hours(struct db *db, int64_t now)
-{
-    for (size_t i = 0; i < COUNT_OF(hourly_kinds); i++)
-        counts_forget(db, hourly_kinds[i], now - DAY);
 }

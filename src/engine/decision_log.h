@@ -15,4 +15,3 @@ bool decision_log_check(const struct config *config, struct error *error);
 
 /* Adds an object to the array with the counts of each of the last 24 hours, ending with the present one. */
 void decision_log_put_hours(struct db *db, int64_t now, json_object *list);
-void decision_log_prune_hours(struct db *db, int64_t now);

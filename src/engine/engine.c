@@ -18,3 +18,9 @@ void engine_wake_inbox(struct engine *engine, const char *agent)
     texts_add(engine->arena, &engine->woken_inboxes, text_copy(engine->arena, agent));
     db_announce(engine->db, agent);
 }
+
+void engine_log(struct engine *engine, enum log_level level, const char *event, struct values fields)
+{
+    if (level >= engine->config->log.level)
+        log_hold(&engine->log.lines, log_line(engine->arena, level, event, fields));
+}

@@ -1,7 +1,7 @@
-/* The engine for the length of one writing transaction. It is given a store and the time, and opens no
- * socket. */
+/* The engine during one writing transaction. It is given a store and the time, and opens no socket. */
 #pragma once
 
+#include "base/log.h"
 #include "base/map.h"
 #include "config/config.h"
 #include "routing/decide.h"
@@ -52,6 +52,8 @@ struct engine {
     struct load *loads; /* NULL until they are needed */
 };
 
+/* Adds a line to those that are logged if the transaction is committed. */
+void engine_log(struct engine *engine, enum log_level level, const char *event, struct values fields);
 /* Asks for another transaction, no later than that. */
 void engine_wake_at(struct engine *engine, int64_t time);
 /* The lane, or the agent's inbox, may have something new to hand out once the transaction is committed. */

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "routing/handoff/labels.h"
 
 #define GITHUB_LANE "github"
@@ -61,10 +60,9 @@ static bool may_be_replay(const struct engine *engine, const struct entry *entry
 static void log_unsent(struct engine *engine, const char *thread, const struct effect *effect)
 {
     SCOPED_ARENA(arena);
-    json_object *const line = log_begin(arena, LOG_LEVEL_INFO, "would_send");
-    json_put_string(line, "kind", effect_types[effect->kind].name);
-    json_put_string(line, "thread", thread);
-    json_put_string(line, "agent", effect->agent);
+    json_object *const line =
+        log_line(arena, LOG_LEVEL_INFO, "would_send",
+                 VALUES("kind", effect_types[effect->kind].name, "thread", thread, "agent", effect->agent));
     if (effect->add.count)
         json_put_texts(line, "add", &effect->add);
     if (effect->remove.count)
@@ -163,9 +161,9 @@ void enqueue_decision(struct engine *engine, const struct step *step, const stru
             add_effect(engine, step, effect);
 
     if (engine->mode == ENGINE_DRY_RUN)
-        effects_end(engine->db, thread->key, false, EFFECT_DROPPED, "it was a dry run");
+        effects_drop(engine->db, thread->key, false, "it was a dry run");
     else if (thread->gone)
-        effects_end(engine->db, thread->key, true, EFFECT_DROPPED, "the discussion is gone");
+        effects_drop(engine->db, thread->key, true, "the discussion is gone");
 }
 
 int64_t enqueue_write(struct engine *engine, int64_t thread_key, const char *repository,

@@ -11,11 +11,9 @@ const char *enqueue_lane(struct arena *arena, const struct config *config, const
 const char *enqueue_github_lane(struct arena *arena, const char *owner);
 bool enqueue_is_github_lane(const char *lane);
 
-/* Adds a decision's effects, and drops those that it has made pointless. echoed is the effect behind an echo.
- */
+/* Adds a decision's effects, and drops those that it makes pointless. echoed is what an echo is of. */
 void enqueue_decision(struct engine *engine, const struct step *step, const struct stored_effect *echoed);
-/* Adds what an agent asks for through a tool, ahead of all that routing it will add. Gives the effect's id.
- */
+/* Adds an agent's own write, ahead of all that routing it will add. Gives the effect's id. */
 int64_t enqueue_write(struct engine *engine, int64_t thread_key, const char *repository,
                       const struct effect *effect);
 

@@ -120,28 +120,23 @@ void workers_hand_back(struct workers *workers, struct tasks *tasks, const struc
         workers->ring(workers->bell);
 }
 
-static void hand_back_one(struct workers *workers, struct task task, const struct error *failure)
+void workers_call_back(struct workers *workers, struct task task, const struct error *failure)
 {
     struct tasks one = {0};
     tasks_add(&one, task);
     workers_hand_back(workers, &one, failure);
 }
 
-void workers_call_back(struct workers *workers, task_done *done, void *context)
-{
-    hand_back_one(workers, (struct task){.done = done, .context = context}, NULL);
-}
-
 void workers_write(struct workers *workers, struct task task)
 {
     if (!task_queue_add(&workers->writes, task))
-        hand_back_one(workers, task, &(struct error){"the router is stopping"});
+        workers_call_back(workers, task, &(struct error){"the router is stopping"});
 }
 
 void workers_read(struct workers *workers, struct task task)
 {
     if (!task_queue_add(&workers->reads, task))
-        hand_back_one(workers, task, &(struct error){"the router is stopping"});
+        workers_call_back(workers, task, &(struct error){"the router is stopping"});
 }
 
 bool workers_finish(struct workers *workers)

@@ -86,6 +86,6 @@ void workers_write(struct workers *workers, struct task task);
 void workers_read(struct workers *workers, struct task task);
 /* Has the loop call them back, with the failure unless that is NULL. */
 void workers_hand_back(struct workers *workers, struct tasks *tasks, const struct error *failure);
-void workers_call_back(struct workers *workers, task_done *done, void *context);
+void workers_call_back(struct workers *workers, struct task task, const struct error *failure);
 /* On the loop's thread. Says whether there was any. */
 bool workers_finish(struct workers *workers);

@@ -116,7 +116,6 @@ const struct event_type *event_type_named(struct arena *arena, const char *name)
         dot ? event_type_of_webhook(text_slice(arena, name, (size_t)(dot - name))) : NULL;
     if (!sibling)
         return NULL;
-    struct event_type *const type = ARENA_NEW(arena, struct event_type);
-    *type = (struct event_type){text_copy(arena, name), sibling->thread, sibling->post, EVENT_OTHER};
-    return type;
+    return ARENA_MAKE(arena, struct event_type, text_copy(arena, name), sibling->thread, sibling->post,
+                      EVENT_OTHER);
 }

@@ -80,9 +80,8 @@ void tool_transact(struct tool_call *call, bool writes, tool_step *step, tool_ne
 
 void tool_start(struct api_call *http, const struct tool *tool, json_object *arguments, tool_reply *reply)
 {
-    struct tool_call *const call = ARENA_NEW(http->arena, struct tool_call);
-    *call = (struct tool_call){http->arena, http->api,    http->config,  http->agent,
-                               tool,        .http = http, .reply = reply};
+    struct tool_call *const call = ARENA_MAKE(http->arena, struct tool_call, http->arena, http->api,
+                                              http->config, http->agent, tool, .http = http, .reply = reply);
     call->result = json_new_object(call->arena);
     call->arguments = tool_check_arguments(call->arena, tool, arguments, &call->refusal);
     call->history.thread.number = json_number_at(call->arguments, "number");

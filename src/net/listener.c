@@ -137,15 +137,8 @@ void listener_warn(const struct listener *listener, struct log_quota *quota, con
                    const char *client, const char *reason)
 {
     const int64_t count = log_admit(quota);
-    if (!count)
-        return;
-    SCOPED_ARENA(arena);
-    json_object *const line = log_begin(arena, LOG_LEVEL_WARNING, event);
-    json_put_string(line, "listener", listener->name);
-    json_put_string(line, "client", client);
-    json_put_string(line, "reason", reason);
-    json_put_number(line, "count", count);
-    log_write(line);
+    if (count)
+        LOG(WARNING, event, "listener", listener->name, "client", client, "reason", reason, "count", count);
 }
 
 size_t listener_raise_file_limit(void)

@@ -77,20 +77,10 @@ struct request *request_new(struct evhttp_request *http, const char *client, int
     const size_t length = evbuffer_get_length(body);
     evbuffer_add(body, "", 1);
     struct arena *const arena = arena_new();
-    struct request *const request = ARENA_NEW(arena, struct request);
-    *request = (struct request){
-        .arena = arena,
-        .http = http,
-        .method = method_of(http),
-        .path = path_of(arena, http),
-        .client = text_copy(arena, client),
-        .body = memory_checked(evbuffer_pullup(body, (ev_ssize_t)length + 1)),
-        .length = length,
-        .socket = socket,
-        .replying = replying,
-        .context = context,
-    };
-    return request;
+    return ARENA_MAKE(arena, struct request, .arena = arena, .http = http, .method = method_of(http),
+                      .path = path_of(arena, http), .client = text_copy(arena, client),
+                      .body = memory_checked(evbuffer_pullup(body, (ev_ssize_t)length + 1)), .length = length,
+                      .socket = socket, .replying = replying, .context = context);
 }
 
 void request_orphan(struct request *request)

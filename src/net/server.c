@@ -365,9 +365,9 @@ struct server *server_new(struct event_base *base, const struct server_options *
                           server_handler *handler, void *context, struct error *error)
 {
     struct arena *const arena = arena_new();
-    struct server *const server = ARENA_NEW(arena, struct server);
-    *server = (struct server){
-        .arena = arena, .base = base, .options = *options, .handler = handler, .handler_context = context};
+    struct server *const server =
+        ARENA_MAKE(arena, struct server, .arena = arena, .base = base, .options = *options,
+                   .handler = handler, .handler_context = context);
     const size_t files = listener_raise_file_limit();
     server->options.max_connections = MIN(options->max_connections, files / SHARES_OF_FILES);
     server->options.max_buffered =

@@ -4,7 +4,6 @@
 #include <sys/queue.h>
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "engine/enqueue.h"
 #include "routing/handoff/notice.h"
 #include "store/threads.h"
@@ -45,13 +44,11 @@ static void take(struct transaction *tx, struct waiter *waiter)
     const char *const agent = waiter->visit.agent->name;
     const char *const lane =
         enqueue_lane(tx->arena, tx->config, NULL, &(struct effect){.kind = EFFECT_INBOX, .agent = agent});
-    const struct candidates parked = effects_end_leases(tx->db, tx->arena, lane, tx->config->inbox.attempts);
-    ARRAY_EACH (notice, &parked) {
-        json_object *const line = log_begin(tx->arena, LOG_LEVEL_ERROR, "notice_unconfirmed");
-        json_put_string(line, "agent", agent);
-        json_put_number(line, "effect", notice->id);
-        log_hold(&tx->engine->log.lines, line);
-    }
+    const struct stored_effects parked =
+        effects_end_leases(tx->db, tx->arena, lane, tx->config->inbox.attempts);
+    ARRAY_EACH (notice, &parked)
+        engine_log(tx->engine, LOG_LEVEL_ERROR, "notice_unconfirmed",
+                   VALUES("agent", agent, "effect", notice->id));
     const struct effect next =
         effects_lease_next(tx->db, waiter->visit.arena, lane, tx->now + tx->config->inbox.lease).effect;
     const struct quote quote = threads_quote(tx->db, tx->arena, next.quoted_thread, next.quoted_post);
@@ -170,13 +167,6 @@ static void wake(void *context)
     }
 }
 
-static void inbox_wake(const struct inboxes *inboxes, const char *agent)
-{
-    ARRAY_EACH (inbox, &inboxes->each)
-        if (!*agent || text_equal((*inbox)->agent, agent))
-            wake(*inbox);
-}
-
 void inbox_dismiss_leavers(const struct inboxes *inboxes)
 {
     ARRAY_EACH (inbox, &inboxes->each)
@@ -192,16 +182,16 @@ struct waking {
 static void wake_each(const struct error *failure, void *context)
 {
     const struct waking *const waking = context;
-    for (size_t i = 0; !failure && i < waking->agents.count; i++)
-        inbox_wake(waking->inboxes, waking->agents.items[i]);
+    ARRAY_EACH (inbox, &waking->inboxes->each)
+        if (!failure && (texts_has(&waking->agents, "") || texts_has(&waking->agents, (*inbox)->agent)))
+            wake(*inbox);
     arena_free(waking->arena);
 }
 
 struct task inbox_waking(struct inboxes *inboxes, const struct texts *agents)
 {
     struct arena *const arena = arena_new();
-    struct waking *const waking = ARENA_NEW(arena, struct waking);
-    *waking = (struct waking){arena, inboxes, texts_copy(arena, agents)};
+    struct waking *const waking = ARENA_MAKE(arena, struct waking, arena, inboxes, texts_copy(arena, agents));
     return (struct task){.done = wake_each, .context = waking};
 }
 

@@ -3,7 +3,6 @@
 #include <limits.h>
 
 #include "base/digest.h"
-#include "base/log.h"
 #include "engine/batch.h"
 #include "engine/enqueue.h"
 #include "github/client/pacing.h"
@@ -23,20 +22,14 @@ enum {
 static void log_effect(struct engine *engine, const struct send_batch *batch, enum log_level level,
                        const struct stored_effect *stored)
 {
-    if (level < engine->config->log.level)
-        return;
-    SCOPED_ARENA(arena);
-    json_object *const line = log_begin(arena, level, "effect");
-    json_put_number(line, "id", stored->id);
-    json_put_string(line, "kind", effect_types[stored->effect.kind].name);
-    json_put_string(line, "thread",
-                    journal_thread_name(arena, batch->write.place.repository, batch->write.number));
-    json_put_string(line, "agent", stored->effect.agent);
-    json_put_string(line, "state", effect_state_names[stored->state]);
-    json_put_string(line, "cause", stored->cause);
-    if (stored->state == EFFECT_WAITING)
-        json_put_string(line, "retry_in", duration_format(arena, stored->due_at - engine->now));
-    log_hold(&engine->log.lines, line);
+    const char *const thread =
+        journal_thread_name(engine->arena, batch->write.place.repository, batch->write.number);
+    const char *const retry_in =
+        stored->state == EFFECT_WAITING ? duration_format(engine->arena, stored->due_at - engine->now) : NULL;
+    engine_log(engine, level, "effect",
+               VALUES("id", stored->id, "kind", effect_types[stored->effect.kind].name, "thread", thread,
+                      "agent", stored->effect.agent, "state", effect_state_names[stored->state], "cause",
+                      stored->cause, "retry_in", retry_in));
 }
 
 static int64_t backoff(const struct engine *engine, const struct send_batch *batch,
@@ -140,13 +133,10 @@ static void block(struct engine *engine, struct lane *lane, const struct github_
                                      : MIN(own_wait, config->outbox.retry_max);
     lane->blocked_until = MAX(lane->blocked_until, engine->now + wait);
     lane->cause = text_copy(engine->arena, text_or(limit->cause, "GitHub's rate limit is used up"));
-    if (!is_new)
-        return;
-    json_object *const line = log_begin(engine->arena, LOG_LEVEL_WARNING, "lane_waits");
-    json_put_string(line, "lane", lane->name);
-    json_put_string(line, "wait", duration_format(engine->arena, wait));
-    json_put_string(line, "cause", lane->cause);
-    log_hold(&engine->log.lines, line);
+    if (is_new)
+        engine_log(
+            engine, LOG_LEVEL_WARNING, "lane_waits",
+            VALUES("lane", lane->name, "wait", duration_format(engine->arena, wait), "cause", lane->cause));
 }
 
 static void update_lane(struct scheduler *scheduler, const struct send_batch *batch)

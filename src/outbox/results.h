@@ -3,6 +3,5 @@
 
 #include "outbox/scheduler.h"
 
-/* The two steps of a task whose context is the batch. The first does the usual case without waiting for the
- * store. */
+/* The two steps of a task whose context is the batch. The first does not wait for the store. */
 task_step results_record, results_settle;

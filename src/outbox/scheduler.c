@@ -26,12 +26,6 @@ struct visit {
     ARRAY(int64_t) busy; /* the threads that have a batch under way */
 };
 
-void send_batch_free(struct send_batch *batch)
-{
-    config_release(batch->config);
-    arena_free(batch->arena);
-}
-
 struct lane *scheduler_lane(struct scheduler *scheduler, const char *name)
 {
     struct arena *const arena = scheduler->engine->arena;
@@ -98,15 +92,14 @@ static void reclaim(const struct visit *visit, int64_t id)
 }
 
 /* All that could leave for a candidate: the thread's ready changes, or itself alone. It only reads. */
-static struct send_batch *read_batch(const struct visit *visit, const struct candidate *candidate, bool alone)
+static struct send_batch *read_batch(const struct visit *visit, const struct stored_effect *candidate,
+                                     bool alone)
 {
     struct db *const db = visit->engine->db;
     struct arena *const arena = arena_new();
     const struct thread_address thread = threads_address(db, arena, candidate->thread_key);
-    struct send_batch *const batch = ARENA_NEW(arena, struct send_batch);
-    *batch = (struct send_batch){
-        .arena = arena,
-        .config = config_retain(visit->engine->config),
+    struct send_batch *const batch = ARENA_MAKE(
+        arena, struct send_batch, .arena = arena, .config = config_hold(arena, visit->engine->config),
         .lane = text_copy(arena, visit->lane->name),
         .write = {arena,
                   thread.kind,
@@ -114,10 +107,9 @@ static struct send_batch *read_batch(const struct visit *visit, const struct can
                   {thread.installation, text_or(thread.repository, "")},
                   text_or(thread.node_id, ""),
                   thread.id,
-                  thread.number},
-    };
+                  thread.number});
     struct stored_effects effects = {0};
-    if (alone)
+    if (alone || !effect_types[candidate->effect.kind].changes_thread)
         *ARRAY_ADD(arena, &effects) = effects_by_id(db, arena, candidate->id);
     else
         effects = effects_ready_in_thread(db, arena, candidate->thread_key);
@@ -154,7 +146,7 @@ static bool claim(const struct visit *visit, struct send_batch *batch)
     if (kept)
         *ARRAY_ADD(engine->arena, &visit->scheduler->claimed) = batch;
     else
-        send_batch_free(batch);
+        arena_free(batch->arena);
     return kept > 0;
 }
 
@@ -165,7 +157,7 @@ static bool search_ahead(struct visit *visit)
     const int64_t id = visit->paced ? effects_next_uncertain(db, visit->lane->name, PROMOTIONS_PER_VISIT) : 0;
     if (!id)
         return false;
-    const struct candidate comment = {.id = id, .thread_key = effects_by_id(db, visit->arena, id).thread_key};
+    const struct stored_effect comment = effects_by_id(db, visit->arena, id);
     struct send_batch *const batch = read_batch(visit, &comment, true);
     batch->write.only_searches = true;
     occupy(visit, comment.thread_key);
@@ -215,11 +207,11 @@ static bool pace(struct visit *visit)
 }
 
 /* Effects of busy threads may stand in the way, so it looks further until it has seen all. */
-static struct candidates choose(struct visit *visit)
+static struct stored_effects choose(struct visit *visit)
 {
-    struct candidates chosen = {0};
+    struct stored_effects chosen = {0};
     for (int64_t limit = 4 * visit->slots; visit->slots > 0; limit *= 4) {
-        const struct candidates ready =
+        const struct stored_effects ready =
             effects_ready(visit->engine->db, visit->arena, visit->lane->name, limit);
         ARRAY_EACH (candidate, &ready)
             if (visit->slots > 0 && occupy(visit, candidate->thread_key))
@@ -236,13 +228,13 @@ static struct candidates choose(struct visit *visit)
 
 static void fill_slots(struct visit *visit)
 {
-    const struct candidates chosen = choose(visit);
+    const struct stored_effects chosen = choose(visit);
     /* The first pass brings the effects, and the second the posts that they quote. */
     for (int passes = 2; chosen.count && db_prefetch(visit->engine->db, &passes);)
         ARRAY_EACH (candidate, &chosen)
-            send_batch_free(read_batch(visit, candidate, !effect_types[candidate->kind].changes_thread));
+            arena_free(read_batch(visit, candidate, false)->arena);
     ARRAY_EACH (candidate, &chosen)
-        if (!claim(visit, read_batch(visit, candidate, !effect_types[candidate->kind].changes_thread)))
+        if (!claim(visit, read_batch(visit, candidate, false)))
             wake_at(visit, visit->engine->now);
     db_end_prefetch(visit->engine->db);
 }
@@ -258,9 +250,9 @@ static void serve(struct scheduler *scheduler, struct lane *lane)
                                       : uses_github ? config->github.concurrency
                                                     : config->outbox.push_concurrency;
     lane->wake_at = UNLIMITED;
-    const struct candidates sending = effects_sending(engine->db, arena, lane->name);
+    const struct stored_effects sending = effects_sending(engine->db, arena, lane->name);
     ARRAY_EACH (candidate, &sending)
-        if (candidate->is_orphan)
+        if (!candidate->owner)
             reclaim(&visit, candidate->id);
         else
             occupy(&visit, candidate->thread_key);

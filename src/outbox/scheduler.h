@@ -1,5 +1,4 @@
-/* Picks what each lane sends next: by priority, one request a thread, within its limits. On the writer's
- * thread. */
+/* Picks what each lane sends next, on the writer's thread: by priority, and within the lane's limits. */
 #pragma once
 
 #include "base/map.h"
@@ -18,7 +17,7 @@ struct send_item {
 /* Effects that leave together: a thread's changes on GitHub, a new discussion, or one notice. */
 struct send_batch {
     struct arena *arena;
-    const struct config *config; /* retained */
+    const struct config *config;
     const char *lane;
     ARRAY(struct send_item) items;
     /* The thread's address, and for each item a part with its result. A notice's result stands there too. */
@@ -26,8 +25,6 @@ struct send_batch {
     struct sender *sender; /* set when it leaves */
     int64_t began;         /* when a notice left, by the steady clock */
 };
-
-void send_batch_free(struct send_batch *batch);
 
 /* For the length of one transaction. Start with {.engine = engine}. */
 struct scheduler {

@@ -13,7 +13,7 @@ static void depart(const struct error *failure, void *context)
     struct sender *const sender = batch->sender;
     /* What a router that has stopped still claims is taken up again at the next start. */
     if (failure || !sender->github) {
-        send_batch_free(batch);
+        arena_free(batch->arena);
         return;
     }
     sender->under_way++;

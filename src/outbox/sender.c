@@ -17,8 +17,7 @@ static void unlink_watch(void *object)
 
 void sender_watch(struct sender *sender, struct arena *arena, int64_t thread_key, struct alarm *timer)
 {
-    struct watch *const watch = ARENA_NEW(arena, struct watch);
-    *watch = (struct watch){.thread_key = thread_key, .timer = timer};
+    struct watch *const watch = ARENA_MAKE(arena, struct watch, .thread_key = thread_key, .timer = timer);
     LIST_INSERT_HEAD(&sender->watches, watch, link);
     arena_defer(arena, unlink_watch, watch);
 }
@@ -31,7 +30,7 @@ static void let_go(UNUSED const struct error *failure, void *context)
          watch = LIST_NEXT(watch, link))
         if (watch->thread_key == batch->items.items->stored.thread_key)
             alarm_set(watch->timer, 0);
-    send_batch_free(batch);
+    arena_free(batch->arena);
 }
 
 static void blame(struct transaction *tx, void *context)

@@ -1,5 +1,4 @@
-/* The batches that are under way, on the loop's thread. The writer claims them before, and records their
- * results after. */
+/* The batches that are under way on the loop's thread, from their claim until their results are saved. */
 #pragma once
 
 #include <sys/queue.h>

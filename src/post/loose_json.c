@@ -1,6 +1,5 @@
 #include "post/loose_json.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/map.h"

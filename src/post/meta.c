@@ -1,6 +1,5 @@
 #include "post/meta.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/digest.h"
@@ -48,8 +47,7 @@ static void add_canonical(struct buffer *out, json_object *value, const char *le
         json_object_object_foreach (value, key, member)
             if (member && !text_equal(key, left_out))
                 texts_add(out->arena, &keys, key);
-        if (keys.count)
-            qsort(keys.items, keys.count, sizeof *keys.items, compare_keys);
+        ARRAY_SORT(&keys, compare_keys);
         buffer_add(out, "{");
         ARRAY_EACH (name, &keys) {
             buffer_format(out, "%zu:%s", strlen(*name), *name);

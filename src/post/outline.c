@@ -71,8 +71,7 @@ struct outline *markdown_outline(struct arena *arena, const char *body)
         body += strlen(byte_order_mark);
     if (strchr(body, '\r'))
         body = search_replace_literal(arena, "\r", search_replace_literal(arena, "\r\n", body, "\n"), "\n");
-    struct outline *const outline = ARENA_NEW(arena, struct outline);
-    *outline = (struct outline){.arena = arena, .text = body};
+    struct outline *const outline = ARENA_MAKE(arena, struct outline, .arena = arena, .text = body);
     find_openers(outline);
     return outline;
 }

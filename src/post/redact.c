@@ -1,7 +1,6 @@
 #include "post/redact.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/pattern.h"
@@ -208,7 +207,7 @@ const char *redact_text(struct arena *arena, const struct redactor *redactor, co
     if (!cuts.count)
         return text;
 
-    qsort(cuts.items, cuts.count, sizeof *cuts.items, compare_cuts);
+    ARRAY_SORT(&cuts, compare_cuts);
     struct buffer clean = {.arena = arena};
     size_t done = 0;
     ARRAY_EACH (cut, &cuts) {

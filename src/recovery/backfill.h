@@ -4,10 +4,7 @@
 #include "engine/engine.h"
 #include "github/read/history.h"
 
-struct histories {
-    struct history *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(histories, struct history);
 
 /*
  * Adds {thread, effects} for each to the array: what is left to be sent. Unless it applies, the store and the

@@ -3,10 +3,7 @@
 
 #include "github/read/history.h"
 
-struct events {
-    struct event *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(events, struct event);
 
 /* In their order. */
 struct events history_events(struct arena *arena, const struct history *history, const char *own_login);

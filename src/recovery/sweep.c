@@ -8,7 +8,6 @@
 #include "github/client/pacing.h"
 #include "github/read/deliveries.h"
 #include "net/alarm.h"
-#include "net/http.h"
 #include "store/sweeps.h"
 
 /* How late a row may appear in GitHub's log. */
@@ -178,11 +177,8 @@ static void save_finish(struct transaction *tx, void *context)
 static void rest(struct sweeper *sweeper)
 {
     const struct sweep *const sweep = &sweeper->sweep;
-    json_object *const line =
-        log_begin(sweeper->scratch, sweep->recovered ? LOG_LEVEL_INFO : LOG_LEVEL_DEBUG, "swept");
-    json_put_number(line, "recovered", sweep->recovered);
-    json_put_number(line, "wanted", sweep->wanted);
-    log_write(line);
+    log_write(sweep->recovered ? LOG_LEVEL_INFO : LOG_LEVEL_DEBUG, "swept",
+              VALUES("recovered", sweep->recovered, "wanted", sweep->wanted));
     sweeper->has_swept = true;
     if (!sweep->wanted)
         release_deadlines(sweeper, sweep->newest_event);
@@ -413,8 +409,8 @@ static void free_scratch(void *context)
 struct sweeper *sweep_start(struct arena *arena, struct event_base *loop, struct workers *workers,
                             const struct live_config *live, struct github *github)
 {
-    struct sweeper *const sweeper = ARENA_NEW(arena, struct sweeper);
-    *sweeper = (struct sweeper){workers, live, github, .deadlines_follow = UNLIMITED, .scratch = arena_new()};
+    struct sweeper *const sweeper = ARENA_MAKE(arena, struct sweeper, workers, live, github,
+                                               .deadlines_follow = UNLIMITED, .scratch = arena_new());
     sweeper->timer = alarm_new_timer(arena, loop, take_step, sweeper);
     arena_defer(arena, free_scratch, sweeper);
     claim(sweeper);

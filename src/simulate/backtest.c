@@ -1,7 +1,6 @@
 #include "simulate/backtest.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 
 #include "store/replicas.h"
 
@@ -172,8 +171,7 @@ bool backtest_run(struct arena *arena, const struct backtest_request *request, s
     *result = (struct backtest){0};
     const bool replayed = job.db && replay_all(&job, error);
     db_close(job.db);
-    if (job.threads.count)
-        qsort((void *)job.threads.items, job.threads.count, sizeof *job.threads.items, newest_first);
+    ARRAY_SORT(&job.threads, newest_first);
     ARRAY_EACH (thread, &job.threads)
         if ((*thread)->key)
             compare_thread(&job, *thread);

@@ -1,5 +1,4 @@
-/* Replays all of a store's events, in the order in which they were decided, under two policies side by side.
- */
+/* Replays a store's events, in the order in which they were decided, under two policies side by side. */
 #pragma once
 
 #include "simulate/comparison.h"

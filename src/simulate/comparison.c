@@ -1,6 +1,5 @@
 #include "simulate/comparison.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 const char *const consequence_kind_names[] = {"rule",    "shadow_rule", "handoff", "escalation", "unrouted",
@@ -40,9 +39,7 @@ static int by_kind_and_name(const void *left, const void *right)
 
 void consequences_sort(struct consequences *consequences)
 {
-    if (consequences->count)
-        qsort((void *)consequences->items, consequences->count, sizeof *consequences->items,
-              by_kind_and_name);
+    ARRAY_SORT(consequences, by_kind_and_name);
 }
 
 bool consequence_differs(const struct consequence *consequence)

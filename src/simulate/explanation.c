@@ -226,8 +226,8 @@ static void observe(void *context, const struct step *step)
 json_object *explanation_of_next(struct arena *arena, struct simulation *simulation,
                                  const struct entry *entry)
 {
-    struct explainer *const explainer = ARENA_NEW(arena, struct explainer);
-    *explainer = (struct explainer){arena, simulation, json_new_object(arena)};
+    struct explainer *const explainer =
+        ARENA_MAKE(arena, struct explainer, arena, simulation, json_new_object(arena));
     struct error error;
     simulation_advance(simulation, entry->decided_at);
     simulation->engine.observe = observe;

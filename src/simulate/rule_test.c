@@ -235,8 +235,8 @@ static void check_block(const struct test_run *run, const struct test_step *step
 struct test_result rule_test_run(struct arena *arena, const struct policy *policy,
                                  const struct rule_test *test)
 {
-    struct test_run *const run = ARENA_NEW(arena, struct test_run);
-    *run = (struct test_run){arena, policy, .simulation = simulation_new(arena, policy, OWN_LOGIN)};
+    struct test_run *const run = ARENA_MAKE(arena, struct test_run, arena, policy,
+                                            .simulation = simulation_new(arena, policy, OWN_LOGIN));
     run->simulation->engine.observe = observe;
     run->simulation->engine.context = run;
     run->simulation->engine.traced = true;

@@ -1,5 +1,4 @@
-/* The real engine on a scratch store, with a clock of its own. Nothing is sent, and each agent is told at
- * once. */
+/* The real engine on a scratch store and its own clock. It sends nothing; agents count as told at once. */
 #pragma once
 
 #include "base/clock.h"
@@ -18,8 +17,7 @@ bool simulation_end(struct simulation *simulation, struct error *error);
 
 /* Decides all that falls due up to a time. */
 void simulation_advance(struct simulation *simulation, int64_t until);
-/* Advances to the time, unless it has passed, and decides the event and all that follows at once. Gives its
- * thread's key. */
+/* Advances to the time, then decides the event and all that follows at once. Gives its thread's key. */
 int64_t simulation_feed(struct simulation *simulation, const struct event *event, int64_t time);
 /* Decides only a recorded event, at its time and with the facts that it had. */
 void simulation_replay(struct simulation *simulation, const struct entry *entry);

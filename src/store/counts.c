@@ -15,11 +15,6 @@ struct counter counts_get(struct db *db, const char *kind, const char *name)
     return (struct counter){row_number(&row, "count"), row_number(&row, "last_at")};
 }
 
-void counts_forget(struct db *db, const char *kind, int64_t before)
-{
-    db_change(db, "prune_tallies", VALUES(kind, before));
-}
-
 void usage_add(struct db *db, const char *name)
 {
     db_change(db, "add_usage", VALUES(name, db->now));

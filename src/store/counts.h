@@ -9,7 +9,6 @@ struct counter {
 
 void counts_add(struct db *db, const char *kind, const char *name, int64_t count);
 struct counter counts_get(struct db *db, const char *kind, const char *name);
-void counts_forget(struct db *db, const char *kind, int64_t before);
 
 struct usage {
     int64_t count, oldest; /* of the newest `most` uses */

@@ -1,7 +1,5 @@
 #include "store/effects.h"
 
-#include <stdlib.h>
-
 #include "base/clock.h"
 #include "store/db/query.h"
 
@@ -170,47 +168,45 @@ void effects_release_triggers(struct db *db, int64_t thread_key)
     db_change(db, "release_triggers", VALUES(thread_key));
 }
 
-void effects_end(struct db *db, int64_t thread_key, bool only_changes, enum effect_state state,
-                 const char *cause)
+void effects_drop(struct db *db, int64_t thread_key, bool only_changes, const char *cause)
 {
-    db_change(db, "end_effects", VALUES(thread_key, only_changes, effect_state_names[state], cause, db->now));
+    db_change(db, "drop_effects", VALUES(thread_key, only_changes, cause, db->now));
     db_outdate(db, value_of_number(thread_key));
 }
 
-static struct candidates read_candidates(struct db *db, struct arena *arena, const char *statement,
-                                         struct values values)
+static struct stored_effects read_candidates(struct db *db, struct arena *arena, const char *statement,
+                                             struct values values)
 {
     const struct rows rows = db_query(db, arena, statement, values);
-    struct candidates candidates = {0};
+    struct stored_effects candidates = {0};
     ARRAY_EACH (row, &rows)
         *ARRAY_ADD(arena, &candidates) =
-            (struct candidate){row_number(row, "id"), row_number(row, "thread_id"),
-                               effect_kind_named(row_text(row, "kind")), row_number(row, "orphan")};
+            (struct stored_effect){.effect.kind = effect_kind_named(row_text(row, "kind")),
+                                   .id = row_number(row, "id"),
+                                   .thread_key = row_number(row, "thread_id"),
+                                   .owner = row_number(row, "owner")};
     return candidates;
 }
 
-struct candidates effects_sending(struct db *db, struct arena *arena, const char *lane)
+struct stored_effects effects_sending(struct db *db, struct arena *arena, const char *lane)
 {
     return read_candidates(db, arena, "sending_effects", VALUES(lane));
 }
 
-struct candidates effects_ready(struct db *db, struct arena *arena, const char *lane, int64_t limit)
+struct stored_effects effects_ready(struct db *db, struct arena *arena, const char *lane, int64_t limit)
 {
     return read_candidates(db, arena, "ready_effects", VALUES(lane, limit));
 }
 
 static int by_id(const void *a, const void *b)
 {
-    const int64_t first = ((const struct stored_effect *)a)->id,
-                  second = ((const struct stored_effect *)b)->id;
-    return (first > second) - (first < second);
+    return COMPARE(((const struct stored_effect *)a)->id, ((const struct stored_effect *)b)->id);
 }
 
 struct stored_effects effects_ready_in_thread(struct db *db, struct arena *arena, int64_t thread_key)
 {
     const struct stored_effects effects = read_all(db, arena, "ready_of_thread", VALUES(thread_key));
-    if (effects.count)
-        qsort(effects.items, effects.count, sizeof *effects.items, by_id);
+    ARRAY_SORT(&effects, by_id);
     return effects;
 }
 
@@ -255,9 +251,10 @@ struct stored_effect effects_inbox_notice(struct db *db, struct arena *arena, co
     return read_one(db, arena, "inbox_notice", VALUES(agent, key));
 }
 
-struct candidates effects_end_leases(struct db *db, struct arena *arena, const char *lane, int64_t attempts)
+struct stored_effects effects_end_leases(struct db *db, struct arena *arena, const char *lane,
+                                         int64_t attempts)
 {
-    const struct candidates spent =
+    const struct stored_effects spent =
         read_candidates(db, arena, "spent_leases", VALUES(lane, db->now, attempts));
     db_change(db, "end_leases", VALUES(lane, db->now, attempts));
     return spent;

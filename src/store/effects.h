@@ -35,10 +35,7 @@ struct stored_effect {
     const char *comment_node_id;
 };
 
-struct stored_effects {
-    struct stored_effect *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(stored_effects, struct stored_effect);
 
 /* Its id is 0 if there is none. A NULL key is that of a kind that folds. */
 struct stored_effect effects_by_id(struct db *db, struct arena *arena, int64_t id);
@@ -64,25 +61,13 @@ void effects_set_comment(struct db *db, const struct stored_effect *stored, int6
 void effects_set_event(struct db *db, int64_t id, int64_t event_id);
 void effects_withdraw_offers(struct db *db, int64_t thread_key, const char *handoff_id);
 void effects_release_triggers(struct db *db, int64_t thread_key);
-/* Ends all that is unfinished in a thread, or only what would change the thread. */
-void effects_end(struct db *db, int64_t thread_key, bool only_changes, enum effect_state state,
-                 const char *cause);
+/* Drops all that is unfinished in a thread, or only what would change the thread. */
+void effects_drop(struct db *db, int64_t thread_key, bool only_changes, const char *cause);
 
-/* What a lane looks at to choose. */
-struct candidate {
-    int64_t id, thread_key;
-    enum effect_kind kind;
-    bool is_orphan; /* it is being sent by a replica that has gone */
-};
-
-struct candidates {
-    struct candidate *items;
-    size_t count, capacity;
-};
-
-struct candidates effects_sending(struct db *db, struct arena *arena, const char *lane);
+/* These two give only id, thread, kind and owner. The owner is 0 if that replica has gone. */
+struct stored_effects effects_sending(struct db *db, struct arena *arena, const char *lane);
 /* The most urgent first. */
-struct candidates effects_ready(struct db *db, struct arena *arena, const char *lane, int64_t limit);
+struct stored_effects effects_ready(struct db *db, struct arena *arena, const char *lane, int64_t limit);
 /* The oldest first. */
 struct stored_effects effects_ready_in_thread(struct db *db, struct arena *arena, int64_t thread_key);
 /* Among the first so many that are due, a comment that may stand on GitHub already; or 0. */
@@ -101,7 +86,7 @@ void effects_finish(struct db *db, const struct stored_effect *stored, int64_t c
 /* The inbox. A notice that has been handed out is waiting, and its lease ends when it is due. */
 struct stored_effect effects_inbox_notice(struct db *db, struct arena *arena, const char *agent,
                                           const char *key);
-/* Takes back those whose lease has ended, and gives the ones that have had their attempts and are now parked.
- */
-struct candidates effects_end_leases(struct db *db, struct arena *arena, const char *lane, int64_t attempts);
+/* Takes back those whose lease has ended. Gives the ids of those that it has parked. */
+struct stored_effects effects_end_leases(struct db *db, struct arena *arena, const char *lane,
+                                         int64_t attempts);
 struct stored_effect effects_lease_next(struct db *db, struct arena *arena, const char *lane, int64_t until);

@@ -17,10 +17,7 @@ struct handoff_home {
     int64_t thread_key, number;
 };
 
-struct handoff_homes {
-    struct handoff_home *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(handoff_homes, struct handoff_home);
 
 struct handoff_home handoffs_home(struct db *db, struct arena *arena, const char *id);
 /* Those that wait for this one to end. */
@@ -45,8 +42,7 @@ bool handoffs_is_offered_to(struct db *db, const char *id, const char *agent);
 /* In the order of the policy's agents. */
 struct load *handoffs_loads(struct db *db, struct arena *arena, const struct policy *policy);
 void handoffs_count_offer(struct db *db, const char *agent);
-/* Adds the handoffs of the repository's other threads that have this finding, unless they ended before a
- * time. */
+/* Adds the handoffs with this finding in the repository's other threads, but none that ended before then. */
 void handoffs_add_precedents(struct db *db, struct arena *arena, struct facts *facts, int64_t repository_id,
                              int64_t thread_key, const char *fingerprint, int64_t since);
 

@@ -115,47 +115,43 @@ void journal_release(struct db *db, int64_t id)
     db_change(db, "release_subject", VALUES(id));
 }
 
-static struct entry read_entry(struct arena *arena, const struct row *row)
-{
-    struct entry entry = {
-        .id = row_number(row, "id"),
-        .thread_key = row_number(row, "thread_id"),
-        .received_at = row_number(row, "received_at"),
-        .source = row_text(row, "source"),
-        .delivery = row_text(row, "delivery"),
-        .kind = row_text(row, "kind"),
-        .thread = row_text(row, "thread"),
-        .sender = row_text(row, "sender"),
-        .pruned = !row_text(row, "data"),
-        .has_text = row_text(row, "hash") != NULL,
-    };
-    struct error error;
-    if (!event_parse(arena, text_or(row_text(row, "data"), ""), &entry.event, &error))
-        entry.damage = text_copy(arena, error.message);
-    return entry;
-}
-
-static struct entries read_ruled(struct db *db, struct arena *arena, const char *statement,
-                                 struct values values)
+static struct entries read_entries(struct db *db, struct arena *arena, const char *statement,
+                                   struct values values)
 {
     const struct rows rows = db_query(db, arena, statement, values);
     struct entries entries = {0};
     ARRAY_EACH (row, &rows) {
         struct entry *const entry = ARRAY_ADD(arena, &entries);
-        *entry = read_entry(arena, row);
-        entry->turn = row_number(row, "turn");
-        entry->decided_at = row_number(row, "decided_at");
-        entry->outcome = row_text(row, "outcome");
-        entry->config_version = row_text(row, "config_version");
-        entry->ruling = row_text(row, "ruling");
-        entry->facts = row_text(row, "facts");
+        *entry = (struct entry){
+            .id = row_number(row, "id"),
+            .thread_key = row_number(row, "thread_id"),
+            .received_at = row_number(row, "received_at"),
+            .source = row_text(row, "source"),
+            .delivery = row_text(row, "delivery"),
+            .kind = row_text(row, "kind"),
+            .thread = row_text(row, "thread"),
+            .sender = row_text(row, "sender"),
+            .pruned = !row_text(row, "data"),
+            .has_text = row_text(row, "hash") != NULL,
+            .attempts = row_number(row, "attempts"),
+            .tried_by = row_number(row, "tried_by"),
+            .turn = row_number(row, "turn"),
+            .decided_at = row_number(row, "decided_at"),
+            .outcome = row_text(row, "outcome"),
+            .config_version = row_text(row, "config_version"),
+            .ruling = row_text(row, "ruling"),
+            .facts = row_text(row, "facts"),
+        };
+        struct error error;
+        if (!event_parse(arena, text_or(row_text(row, "data"), ""), &entry->event, &error))
+            entry->damage = text_copy(arena, error.message);
     }
     return entries;
 }
 
 struct entry journal_entry(struct db *db, struct arena *arena, int64_t id)
 {
-    const struct entries entries = read_ruled(db, arena, "event_by_id", VALUES(id));
+    const struct entries entries = read_entries(db, arena, "event_by_id", VALUES(id));
     return entries.count ? entries.items[0]
                          : (struct entry){.pruned = true, .damage = "there is no such event"};
 }
@@ -174,32 +170,24 @@ bool journal_load_text(struct db *db, struct arena *arena, struct entry *entry)
 
 struct entries journal_undecided(struct db *db, struct arena *arena, int64_t limit)
 {
-    struct entries entries = {0};
-    const struct rows rows = db_query(db, arena, "undecided_events", VALUES(limit));
-    ARRAY_EACH (row, &rows) {
-        struct entry *const entry = ARRAY_ADD(arena, &entries);
-        *entry = read_entry(arena, row);
-        entry->attempts = row_number(row, "attempts");
-        entry->tried_by = row_number(row, "tried_by");
-    }
-    return entries;
+    return read_entries(db, arena, "undecided_events", VALUES(limit));
 }
 
 struct entries journal_decided(struct db *db, struct arena *arena, int64_t after_turn, int64_t limit)
 {
-    return read_ruled(db, arena, "events_by_turn", VALUES(after_turn, limit));
+    return read_entries(db, arena, "events_by_turn", VALUES(after_turn, limit));
 }
 
 struct entries journal_of_thread(struct db *db, struct arena *arena, int64_t thread_key, int64_t after,
                                  int64_t limit)
 {
-    return read_ruled(db, arena, "events_of_thread", VALUES(thread_key, after, limit));
+    return read_entries(db, arena, "events_of_thread", VALUES(thread_key, after, limit));
 }
 
 struct entries journal_history(struct db *db, struct arena *arena, int64_t thread_key, int64_t before_turn,
                                int64_t limit)
 {
-    return read_ruled(db, arena, "history_of_thread", VALUES(thread_key, before_turn, limit));
+    return read_entries(db, arena, "history_of_thread", VALUES(thread_key, before_turn, limit));
 }
 
 struct entry journal_last_of_thread(struct db *db, struct arena *arena, int64_t thread_key)
@@ -214,11 +202,6 @@ struct journal_extent journal_extent(struct db *db)
     return (struct journal_extent){row_number(&row, "last_event"), row_number(&row, "last_turn"),
                                    row_number(&row, "first_undecided"), row_number(&row, "last_undecided"),
                                    row_number(&row, "undecided_since")};
-}
-
-int64_t journal_count_received_now(struct db *db)
-{
-    return db_number(db, "events_received_at", VALUES(db->now));
 }
 
 void journal_count_attempt(struct db *db, int64_t id, int64_t replica)

@@ -36,10 +36,7 @@ struct entry {
     const char *outcome, *config_version, *ruling, *facts;
 };
 
-struct entries {
-    struct entry *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(entries, struct entry);
 
 const char *journal_thread_name(struct arena *arena, const char *repository, int64_t number);
 
@@ -52,8 +49,7 @@ void journal_queue(struct db *db, int64_t id, int64_t attempts);
 void journal_dequeue(struct db *db, const struct entry *entry);
 void journal_add_ruling(struct db *db, const struct entry *entry);
 void journal_remove_ruling(struct db *db, int64_t id);
-/* Keeps the handoff or effect of an internal event off every schedule, until the event is dequeued or
- * released. */
+/* Nothing schedules an internal event's handoff or effect until the event is dequeued or released. */
 void journal_set_aside(struct db *db, const struct entry *entry);
 void journal_release(struct db *db, int64_t id);
 
@@ -79,11 +75,9 @@ struct journal_extent {
     int64_t first_undecided, last_undecided, undecided_since;
 };
 struct journal_extent journal_extent(struct db *db);
-int64_t journal_count_received_now(struct db *db);
 
 /* Counts an attempt that this replica is about to make. */
 void journal_count_attempt(struct db *db, int64_t id, int64_t replica);
-/* After a failure or a crash: raises the attempts of the next events to at least so many, or by one up to
- * that. */
+/* A failure raises the next events' attempts to that number; a crash raises them by one, up to it. */
 void journal_blame_next(struct db *db, int64_t events, int64_t attempts, int64_t replica);
 void journal_suspect_next(struct db *db, int64_t events, int64_t attempts);

@@ -105,6 +105,7 @@ static size_t prune_handoffs(struct db *db, struct arena *arena, int64_t before)
 bool retention_prune(struct db *db, int64_t retention)
 {
     SCOPED_ARENA(arena);
+    db_change(db, "prune_tallies", VALUES(db->now - DAY));
     bool more = db_count_changes(db, "prune_usage", VALUES(db->now - USAGE_KEPT, BATCH)) >= BATCH;
     if (retention < db->now) {
         more |= prune_events(db, arena, db->now - retention) == BATCH;

@@ -128,10 +128,15 @@ scenarios('Explain', () => {
     assert.doesNotMatch(text, /senders|secret/);
     const findings = [['critical', 'Hole'], ['low', 'Dent']];
     for (const { body } of [finding(), report({ from: 'picoclaw', campaign: 'c', findings }), report({ from: 'ironclaw', campaign: 'c', findings })]) {
-      const [running, copied] = await Promise.all([undefined, text].map(async (scratch) => {
-        const { json } = await trial(stage, { post: body, rules: scratch });
-        return [json.rules.map(({ results }) => results), json.decision, json.effects.filter(({ notice }) => !notice)];
-      }));
+      // A reply holds the time, so only two that were made in the same second can be equal.
+      const [running, copied] = await stage.router.waitFor(async () => {
+        const second = new Date().getSeconds();
+        const both = await Promise.all([undefined, text].map(async (scratch) => {
+          const { json } = await trial(stage, { post: body, rules: scratch });
+          return [json.rules.map(({ results }) => results), json.decision, json.effects.filter(({ notice }) => !notice)];
+        }));
+        return second === new Date().getSeconds() && both;
+      });
       assert.deepEqual(copied, running);
     }
   });

@@ -79,7 +79,6 @@ struct remote remote_open(const struct call *call)
             remote = remote_at_listener(call, "admin.listen", config->admin.listen);
         if (!*token)
             take_admin_token(&remote, config);
-        config_release(config);
     }
     if (*token)
         remote_set_token(&remote, token, "$" TOKEN_VARIABLE);

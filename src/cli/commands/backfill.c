@@ -6,9 +6,8 @@
 
 static int by_number(const void *a, const void *b)
 {
-    const int64_t left = json_number_at(*(json_object *const *)a, NULL);
-    const int64_t right = json_number_at(*(json_object *const *)b, NULL);
-    return (left > right) - (left < right);
+    return COMPARE(json_number_at(*(json_object *const *)a, NULL),
+                   json_number_at(*(json_object *const *)b, NULL));
 }
 
 /* The oldest go first, so that a finding that was posted twice joins the thread that had it first. */

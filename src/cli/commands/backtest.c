@@ -156,7 +156,6 @@ static enum status run(const struct call *call)
     print_progress("");
     if (replayed)
         (call_option(call, "json") ? print_as_json : print_as_text)(call->arena, &result, since);
-    config_release(proposed);
     return replayed ? STATUS_OK : print_failure("%s", error.message);
 }
 

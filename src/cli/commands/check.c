@@ -32,7 +32,7 @@ static enum status run(const struct call *call)
     struct problems problems = {0};
     const struct config *const config =
         as_json ? config_load(call->arena, call_config_path(call), needs, &problems)
-                : call_load_config(call, needs);
+                : call_config(call, needs);
     if (config)
         review_routing(call->arena, config, &problems);
     if (config && needs == CONFIG_ALL)
@@ -47,7 +47,6 @@ static enum status run(const struct call *call)
         print_line("%s is valid: %zu agent%s, %zu rule%s%s", config->path, agents, agents == 1 ? "" : "s",
                    rules, rules == 1 ? "" : "s", needs == CONFIG_RULES_ONLY ? "; secrets were not read" : "");
     }
-    config_release(config);
     return is_valid ? STATUS_OK : STATUS_FAILED;
 }
 

@@ -1,5 +1,4 @@
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/commands.h"
@@ -48,7 +47,7 @@ static json_object *summarise(struct doctor *doctor)
     for (enum check check = CHECK_CONFIG; check < CHECK_COUNT; check++)
         if (!made[check])
             REPORT_SKIPPED(doctor, check, "an earlier check left nothing to look at");
-    qsort(doctor->results.items, doctor->results.count, sizeof *doctor->results.items, compare);
+    ARRAY_SORT(&doctor->results, compare);
 
     json_object *const summary = json_new_object(doctor->arena);
     json_put_bool(summary, "ok", !counts[GRADE_FAILED]);
@@ -94,7 +93,6 @@ static enum status run(const struct call *call)
     }
     json_object *const summary = summarise(&doctor);
     call_print(call, summary, print_as_text);
-    config_release(doctor.config);
     return json_true_at(summary, "ok") ? STATUS_OK : STATUS_FAILED;
 }
 

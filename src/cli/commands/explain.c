@@ -51,8 +51,7 @@ static enum status run(const struct call *call)
     }
     if (call_option(call, "url"))
         call_misuse(call, "--url names the router that has a stored event; give the event's id");
-    json_object *const explanation = is_url ? explain_url(call, operand)
-                                            : explain_file(call, operand);
+    json_object *const explanation = is_url ? explain_url(call, operand) : explain_file(call, operand);
     return call_print(call, explanation, print_as_text);
 }
 

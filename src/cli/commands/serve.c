@@ -10,9 +10,7 @@ enum {
 static enum status run(const struct call *call)
 {
     const bool dry_run = call_option(call, "dry-run") != NULL;
-    const struct config *const config = call_load_config(call, dry_run ? CONFIG_NO_GITHUB : CONFIG_ALL);
-    if (!config)
-        return STATUS_FAILED;
+    const struct config *const config = call_config(call, dry_run ? CONFIG_NO_GITHUB : CONFIG_ALL);
     /* Else glibc returns the memory of each batch of requests to the kernel, and faults it in again. */
     mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
     struct error error;

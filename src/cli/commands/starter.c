@@ -64,7 +64,7 @@ static void try_draft(const struct call *call, const struct starter *starter)
     if (!file_create_private(draft, compose(arena, starter, "1"), &error))
         call_fail(call, "cannot write in %s (%s)", starter->folder, error.message);
     struct problems problems = {0};
-    config_release(config_load(arena, draft, CONFIG_RULES_ONLY, &problems));
+    config_load(arena, draft, CONFIG_RULES_ONLY, &problems);
     unlink(draft);
     ARRAY_EACH (problem, &problems)
         if (!problem->is_warning)

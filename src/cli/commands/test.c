@@ -91,7 +91,6 @@ static void run_file(const struct call *call, const char *path, struct score *sc
     if (config)
         run_tests(arena, config, &tests, score);
     score->unusable_files += !config;
-    config_release(config);
 }
 
 static enum status run(const struct call *call)

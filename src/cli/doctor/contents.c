@@ -129,7 +129,7 @@ static void start(struct doctor *doctor, void *context)
 
 void contents_check(struct doctor *doctor, const char *name, int64_t installation)
 {
-    struct repository *const repository = ARENA_NEW(doctor->arena, struct repository);
-    *repository = (struct repository){.doctor = doctor, .name = name, .installation = installation};
+    struct repository *const repository = ARENA_MAKE(doctor->arena, struct repository, .doctor = doctor,
+                                                     .name = name, .installation = installation);
     doctor_queue(doctor, start, repository);
 }

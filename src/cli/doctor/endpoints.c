@@ -39,8 +39,8 @@ static void probe(struct doctor *doctor, const char *owner, const char *setting,
 {
     if (!url)
         return;
-    struct endpoint *const endpoint = ARENA_NEW(doctor->arena, struct endpoint);
-    *endpoint = (struct endpoint){doctor, text_format(doctor->arena, "%s's %s", owner, setting), url};
+    struct endpoint *const endpoint = ARENA_MAKE(doctor->arena, struct endpoint, doctor,
+                                                 text_format(doctor->arena, "%s's %s", owner, setting), url);
     doctor_queue(doctor, start, endpoint);
 }
 

@@ -27,8 +27,8 @@ static void on_timer(void *context)
 void channel_later(struct channel *channel, int64_t delay, alarm_callback *callback, void *context)
 {
     struct arena *const arena = arena_new();
-    struct timer *const timer = ARENA_NEW(arena, struct timer);
-    *timer = (struct timer){.arena = arena, .callback = callback, .context = context};
+    struct timer *const timer =
+        ARENA_MAKE(arena, struct timer, .arena = arena, .callback = callback, .context = context);
     struct alarm *const alarm = alarm_new_timer(arena, channel->base, on_timer, timer);
     LIST_INSERT_HEAD(&channel->timers, timer, link);
     if (delay)

@@ -171,8 +171,8 @@ static void start(struct github *github, const struct github_place *place, const
                   const char *path, bool changes, json_object *body, github_callback *callback, void *context)
 {
     struct arena *const arena = arena_new();
-    struct call *const call = ARENA_NEW(arena, struct call);
-    *call = (struct call){.github = github, .callback = callback, .context = context};
+    struct call *const call =
+        ARENA_MAKE(arena, struct call, .github = github, .callback = callback, .context = context);
     call->request = (struct channel_request){arena,
                                              text_copy(arena, method),
                                              text_copy(arena, path),
@@ -181,9 +181,8 @@ static void start(struct github *github, const struct github_place *place, const
                                              on_reply,
                                              .context = call};
     if (place) {
-        struct github_place *const copy = ARENA_NEW(arena, struct github_place);
-        *copy = (struct github_place){place->installation, text_copy(arena, place->repository)};
-        call->place = copy;
+        call->place =
+            ARENA_MAKE(arena, struct github_place, place->installation, text_copy(arena, place->repository));
     }
     channel_later(&github->channel, 0, advance, call);
 }
@@ -247,8 +246,8 @@ struct github *github_new(struct event_base *base, struct http_client *http,
                           const struct github_config *settings)
 {
     struct arena *const arena = arena_new();
-    struct github *const github = ARENA_NEW(arena, struct github);
-    *github = (struct github){.arena = arena, .channel = {.base = base, .generation = 1}};
+    struct github *const github =
+        ARENA_MAKE(arena, struct github, .arena = arena, .channel = {.base = base, .generation = 1});
     github->tokens = (struct tokens){.arena = arena, .channel = &github->channel};
     stall_probe_open(&github->channel.stall_probe, arena, base, http);
     github_configure(github, settings);

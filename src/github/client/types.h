@@ -33,7 +33,4 @@ struct budget {
     int64_t resets_at; /* by our clock; 0 once that has passed, and the budget is whole again */
 };
 
-struct budgets {
-    struct budget *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(budgets, struct budget);

@@ -8,8 +8,7 @@ struct waiter {
 
 bool waiters_join(struct arena *arena, struct waiters *waiters, verdict_callback *callback, void *context)
 {
-    struct waiter *const waiter = ARENA_NEW(arena, struct waiter);
-    *waiter = (struct waiter){.callback = callback, .context = context};
+    struct waiter *const waiter = ARENA_MAKE(arena, struct waiter, .callback = callback, .context = context);
     *(waiters->last ? &waiters->last->next : &waiters->first) = waiter;
     waiters->last = waiter;
     return waiters->first == waiter;

@@ -1,7 +1,6 @@
 #include "github/read/recall.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -23,10 +22,7 @@ struct candidate {
     int64_t number, created;
 };
 
-struct candidates {
-    struct candidate *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(candidates, struct candidate);
 
 struct chooser {
     struct arena *arena;
@@ -81,8 +77,7 @@ static struct candidates candidates_in(struct arena *arena, json_object *data, c
                 clock_parse(json_string_at(one.node, "createdAt"), &one.created))
                 *ARRAY_ADD(arena, &all) = one;
         }
-    if (all.count)
-        qsort(all.items, all.count, sizeof *all.items, newest_first);
+    ARRAY_SORT(&all, newest_first);
     return all;
 }
 

@@ -386,8 +386,8 @@ static void search(void *context)
 
 void github_write(struct github *github, struct thread_write *write, write_callback *callback, void *context)
 {
-    struct job *const job = ARENA_NEW(write->arena, struct job);
-    *job = (struct job){write->arena, github, write, callback, context, .batch.arena = write->arena};
+    struct job *const job = ARENA_MAKE(write->arena, struct job, write->arena, github, write, callback,
+                                       context, .batch.arena = write->arena);
     const struct effect *const first = write->parts.items->effect;
     if (first->kind == EFFECT_CREATE) {
         job->creation = json_parse_or_null(write->arena, first->text);

@@ -16,9 +16,7 @@ static struct page_cursor cursor_of(const struct past_post *past)
 
 static int compare(struct page_cursor a, struct page_cursor b)
 {
-    if (a.created_at != b.created_at)
-        return a.created_at < b.created_at ? -1 : 1;
-    return (a.id > b.id) - (a.id < b.id);
+    return a.created_at != b.created_at ? COMPARE(a.created_at, b.created_at) : COMPARE(a.id, b.id);
 }
 
 static int oldest_first(const void *left, const void *right)

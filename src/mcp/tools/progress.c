@@ -106,8 +106,8 @@ static void look(void *context)
 
 void progress_report(struct tool_call *call, int64_t thread_key, int64_t effect_id)
 {
-    struct progress *const progress = ARENA_NEW(call->arena, struct progress);
-    *progress = (struct progress){call, effect_id, .deadline = clock_now() + PATIENCE};
+    struct progress *const progress =
+        ARENA_MAKE(call->arena, struct progress, call, effect_id, .deadline = clock_now() + PATIENCE);
     if (!effect_id) {
         succeed(progress, "done");
         return;

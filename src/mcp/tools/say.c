@@ -65,7 +65,7 @@ static bool post(struct transaction *tx, struct tool_write *job, struct error *r
     event_retype(&event, POST_COMMENT, EVENT_CREATED);
     event.comment = (struct post){
         /* Negative, to be none of GitHub's, and from the time, so a restored store does not repeat it. */
-        .id = -(tx->now * IDS_PER_MILLISECOND + journal_count_received_now(tx->db)),
+        .id = -(tx->now * IDS_PER_MILLISECOND + journal_extent(tx->db).last_event % IDS_PER_MILLISECOND),
         .author = tx->own_login,
         .url = event.opening.url,
         .body = comment_without_marker(arena, body),

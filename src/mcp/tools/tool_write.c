@@ -19,8 +19,8 @@ enum {
 struct tool_write *tool_write_new(struct tool_call *call, tool_write_act *act, void *context)
 {
     const struct github *const github = call->api->sender->github;
-    struct tool_write *const job = call->context = ARENA_NEW(call->arena, struct tool_write);
-    *job = (struct tool_write){call, context, act, .asked_at = clock_now()};
+    struct tool_write *const job = call->context =
+        ARENA_MAKE(call->arena, struct tool_write, call, context, act, .asked_at = clock_now());
     job->github_now = (job->asked_at + (github ? deliveries_skew(github) : 0)) / SECOND * SECOND;
     call->history.thread.type = event_type_of(DISCUSSION, POST_OPENING, EVENT_CREATED);
     return job;

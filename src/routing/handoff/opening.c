@@ -105,18 +105,11 @@ static struct handoff *add_handoff(struct draft *draft, const struct proposal *p
     const struct findings sorted = opening_most_severe_first(draft->arena, findings);
     const bool relabelled =
         thread->severity && (proposal->requested || proposal->message.moment.at <= thread->severity_at);
-    struct handoff *const handoff = ARENA_NEW(draft->arena, struct handoff);
-    *handoff = (struct handoff){
-        .message = proposal->message,
-        .from_report = proposal->from_report,
-        .findings = sorted,
-        .priority = relabelled ? thread->severity : sorted.items[0].severity,
-        .action = proposal->action ? proposal->action : ACTION_REVIEW,
-        .hop = proposal->hop,
-        .agent = proposal->agent,
-        .created_at = draft->situation->now,
-        .is_new = true,
-    };
+    struct handoff *const handoff = ARENA_MAKE(
+        draft->arena, struct handoff, .message = proposal->message, .from_report = proposal->from_report,
+        .findings = sorted, .priority = relabelled ? thread->severity : sorted.items[0].severity,
+        .action = proposal->action ? proposal->action : ACTION_REVIEW, .hop = proposal->hop,
+        .agent = proposal->agent, .created_at = draft->situation->now, .is_new = true);
     for (int twin = 0; !handoff->id || thread_handoff(thread, handoff->id); twin++)
         handoff->id = draft_id(draft, "ho", "%" PRId64 " %s %s %d", proposal->message.post_id,
                                text_or(proposal->agent, ""), sorted.items[0].fingerprint, twin);

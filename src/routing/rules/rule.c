@@ -1,7 +1,5 @@
 #include "routing/rules/rule.h"
 
-#include <stdlib.h>
-
 const char *const field_names[] = {
     "on",          "senders", "type",     "repository",      "category",      "thread_label",
     "label_added", "from",    "to",       "campaign_prefix", "title",         "body",
@@ -66,8 +64,7 @@ static int by_field(const void *a, const void *b)
 
 static void sort(struct criteria *criteria)
 {
-    if (criteria->count)
-        qsort(criteria->items, criteria->count, sizeof *criteria->items, by_field);
+    ARRAY_SORT(criteria, by_field);
 }
 
 void rule_complete(struct arena *arena, struct rule *rule)

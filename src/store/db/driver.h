@@ -50,8 +50,7 @@ struct db {
     struct error failure;
     int64_t now;
 
-    /* As of store_state. The one writer numbers events and rulings itself, so it need not wait to learn an
-     * id. */
+    /* As of store_state. The one writer numbers events and rulings, so it need not wait for an id. */
     int64_t last_event, last_turn, migrated_at;
 
     struct {

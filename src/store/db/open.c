@@ -1,5 +1,76 @@
-#include "store/db/schema.h"
+/* Opens a store, and brings it to the present format. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "store/db/query.h"
 #include "store/db/statements.h"
+#include "store/migrations/2.h"
+
+static const char version_1[] = {
+#include "store/migrations/1.sql.inc"
+};
+static const char version_2[] = {
+#include "store/migrations/2.sql.inc"
+};
+
+/* Each leads from the version that is its index to the next. One that has been released never changes. */
+static const struct migration {
+    const char *script;
+    void (*convert)(struct db *db); /* what SQL can't do; or NULL */
+} migrations[] = {{version_1, NULL}, {version_2, migration_2_convert}};
+#define LATEST ((int64_t)COUNT_OF(migrations))
+#define LONGEST_SILENCE MINUTE
+
+static int64_t read_version(struct db *db)
+{
+    SCOPED_ARENA(arena);
+    const struct row tables = db_first(db, arena, "count_tables", NO_VALUES);
+    if (row_number(&tables, "total") && !row_number(&tables, "ours"))
+        db_fail(db, DB_FAULTY, "it holds another program's tables");
+    const int64_t version = row_number(&tables, "ours") ? db_number(db, "format_version", NO_VALUES) : 0;
+    if (row_number(&tables, "ours") && version < 1)
+        db_fail(db, DB_FAULTY, "its format version is missing or damaged. Restore a backup");
+    if (version > LATEST)
+        db_fail(db, DB_FAULTY,
+                "a newer rj-router wrote it (format %" PRId64 "; this one reads up to %" PRId64
+                "). Upgrade, or restore a backup",
+                version, LATEST);
+    return version;
+}
+
+static void migrate(struct db *db)
+{
+    struct error error;
+    const int64_t now = db_begin(db);
+    /* Another replica may have done it while this one waited. */
+    const int64_t found = read_version(db);
+    /* A router of the older version would go on writing what this one can't read. */
+    if (found && found < LATEST && db_is_shared(db) &&
+        db_number(db, "live_replicas", VALUES(now - LONGEST_SILENCE)))
+        db_fail(db, DB_FAULTY,
+                "its format must be upgraded, and an older rj-router is using it. "
+                "Stop every replica, and wait a minute if one was killed");
+    for (int64_t version = found; version < LATEST && db->health == DB_SOUND; version++) {
+        db->driver->script(db, migrations[version].script);
+        if (found && migrations[version].convert)
+            migrations[version].convert(db);
+    }
+    db_change(db, "set_format_version", VALUES(LATEST, now));
+    db_commit(db, &error);
+}
+
+/* Each role fails on a store that it cannot use, and leaves that as it is. */
+static void ensure_format(struct db *db)
+{
+    const int64_t version = read_version(db);
+    const bool writes = db->role == DB_WRITER || db->role == DB_SCRATCH;
+    if (!writes && version < (db->role == DB_COPIER ? 1 : LATEST))
+        db_fail(db, DB_FAULTY, "it is empty or in an older format; \"rj-router serve\" brings it up to date");
+    if (db->role == DB_WRITER && db->health == DB_SOUND)
+        db->driver->adopt(db);
+    if (writes && version < LATEST && db->health == DB_SOUND)
+        migrate(db);
+}
 
 bool db_place_is_shared(const char *place)
 {
@@ -11,33 +82,24 @@ const char *db_place_name(const char *place)
     return db_place_is_shared(place) ? "in PostgreSQL" : place;
 }
 
-static const struct driver *driver_for(const char *place)
-{
-    if (!db_place_is_shared(place))
-        return &sqlite_driver;
-#ifdef HAVE_POSTGRES
-    return &postgres_driver;
-#else
-    return NULL;
-#endif
-}
-
 struct db *db_open(const char *place, enum db_role role, struct error *error)
 {
-    if (!driver_for(place)) {
-        error_set(error, "this rj-router was built without PostgreSQL");
-        return NULL;
-    }
+#ifdef HAVE_POSTGRES
+    const struct driver *const driver = db_place_is_shared(place) ? &postgres_driver : &sqlite_driver;
+#else
+    const struct driver *const driver = &sqlite_driver;
+    if (db_place_is_shared(place))
+        return FAIL_NULL(error, "this rj-router was built without PostgreSQL");
+#endif
     struct arena *const arena = arena_new();
-    struct db *const db = ARENA_NEW(arena, struct db);
-    *db = (struct db){.arena = arena, .driver = driver_for(place), .role = role};
+    struct db *const db = ARENA_MAKE(arena, struct db, .arena = arena, .driver = driver, .role = role);
     const struct statements *const statements = statements_for(arena, db->driver->name);
     ARRAY_EACH (statement, statements)
         map_put(arena, &db->statements, statement->name, statement);
 
     db->driver->connect(db, place);
     if (db->health == DB_SOUND && role != DB_LISTENER)
-        schema_ensure(db);
+        ensure_format(db);
     if (db->health == DB_SOUND)
         return db;
     error_set(error, "cannot open the store %s: %s", db_place_name(place), db->failure.message);

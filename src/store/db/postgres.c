@@ -120,8 +120,7 @@ static void expect(struct db *db, bool sent, struct awaited awaited)
         lose(db, PQerrorMessage(handle_of(db)));
 }
 
-/* The server's limit on an idle transaction runs only after a sync. Without one, a frozen router keeps the
- * lock. */
+/* The limit on an idle transaction runs only after a sync. Without one, a frozen router keeps the lock. */
 static void send_sync(struct db *db)
 {
     struct connection *const connection = db->connection;
@@ -378,8 +377,7 @@ static void clear_result(void *kept)
     PQclear(*(PGresult **)kept);
 }
 
-/* Where the prefetch keeps the answer, having sent the query if this is a pass; NULL if it has none to give.
- */
+/* Where the prefetch keeps the answer; NULL if it has none to give. In a pass, this sends the query. */
 static PGresult **prefetched(struct db *db, struct statement *statement, struct values values)
 {
     struct arena *const arena = db->prefetch.arena;

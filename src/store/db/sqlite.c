@@ -23,8 +23,7 @@ struct connection {
 struct prepared {
     sqlite3_stmt *handle;
     struct texts columns;
-    /* SQLite numbers $1, $2 and so on by where each first stands; these are the values' indexes in that
-     * order. */
+    /* The index of each value, in the order in which $1, $2 and so on first stand in the statement. */
     ARRAY(size_t) parameters;
 };
 

@@ -3,9 +3,6 @@
 
 #include "store/db/driver.h"
 
-struct statements {
-    struct statement *items;
-    size_t count, capacity;
-};
+NAMED_ARRAY(statements, struct statement);
 
 const struct statements *statements_for(struct arena *arena, const char *engine);

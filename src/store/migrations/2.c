@@ -156,8 +156,7 @@ static void convert_thread(const struct item *item)
     json_put_string(data, "title_hash", title_hash);
     put_version(json_put_array(data, "titles"), title_hash, json_string_at(data, "title_editor"));
 
-    /* Each line is a hash, a space and a login. What the router's login wrote in a tool's thread is its
-     * creator's. */
+    /* Each line is a hash and a login. The router's login writes for the thread's creator. */
     json_object *const bodies = json_put_array(data, "bodies");
     const struct texts lines = texts_split(item->arena, text_or(row_text(item->row, "versions"), ""), "\n");
     ARRAY_EACH (line, &lines) {
@@ -189,11 +188,7 @@ struct progress {
 
 static void log_progress(const struct progress *progress)
 {
-    SCOPED_ARENA(arena);
-    json_object *const line = log_begin(arena, LOG_LEVEL_INFO, "migrating");
-    json_put_number(line, "done", progress->done);
-    json_put_number(line, "total", progress->total);
-    log_write(line);
+    LOG(INFO, "migrating", "done", progress->done, "total", progress->total);
 }
 
 /* A damaged record stays as it is, and is reported when it is used. */

@@ -1,5 +1,4 @@
-/* From format 1 to 2. It works on the stored JSON as such, so that later changes to the structs leave it
- * right. */
+/* From format 1 to 2. It works on the stored JSON, so that later changes to the structs leave it right. */
 #pragma once
 
 #include "event/event.h"

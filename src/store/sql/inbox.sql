@@ -34,5 +34,5 @@ SELECT substr(lane, 7) AS agent, count(*) AS notices FROM outbox INDEXED BY outb
 WHERE ended_at IS NULL AND lane >= 'inbox:' AND lane < 'inbox;' AND state <> 'parked' GROUP BY lane;
 
 -- name: spent_leases
-SELECT id, thread_id, kind, 0 AS orphan FROM outbox
+SELECT id, thread_id, kind, 0 AS owner FROM outbox
 WHERE lane = $1 AND state = 'waiting' AND due_at <= $2 AND ended_at IS NULL AND attempts >= $3;

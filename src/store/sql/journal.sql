@@ -9,7 +9,8 @@ INSERT INTO undecided (event_id, attempts) SELECT id, $2 FROM events WHERE id = 
 
 -- name: undecided_events
 SELECT id, attempts, (SELECT replicas.id FROM replicas WHERE replicas.id = tried_by) AS tried_by,
-       thread_id, received_at, source, delivery, kind, thread, sender, hash, data
+       thread_id, received_at, source, delivery, kind, thread, sender, hash, data,
+       0 AS turn, 0 AS decided_at, NULL AS outcome, NULL AS config_version, NULL AS ruling, NULL AS facts
 FROM undecided CROSS JOIN events
 WHERE id = event_id
 ORDER BY event_id LIMIT $1;
@@ -17,7 +18,8 @@ ORDER BY event_id LIMIT $1;
 -- LIMIT 1 keeps it from walking through all events to find the few undecided.
 -- name: undecided_events.postgres
 SELECT id, attempts, (SELECT replicas.id FROM replicas WHERE replicas.id = tried_by) AS tried_by,
-       thread_id, received_at, source, delivery, kind, thread, sender, hash, data
+       thread_id, received_at, source, delivery, kind, thread, sender, hash, data,
+       0 AS turn, 0 AS decided_at, NULL AS outcome, NULL AS config_version, NULL AS ruling, NULL AS facts
 FROM undecided CROSS JOIN LATERAL (SELECT * FROM events WHERE id = event_id LIMIT 1) AS event
 ORDER BY event_id LIMIT $1;
 
@@ -66,33 +68,30 @@ SELECT body FROM texts WHERE thread_id = $1 AND post = $2 AND hash = $3;
 
 -- name: event_by_id
 SELECT id, thread_id, received_at, source, delivery, kind, thread, sender, hash, events.data,
-       turn, decided_at, outcome, config_version, rulings.data AS ruling, facts
+       turn, decided_at, outcome, config_version, rulings.data AS ruling, facts, 0 AS attempts, 0 AS tried_by
 FROM events LEFT JOIN rulings ON event_id = id WHERE id = $1;
 
 -- name: events_by_turn
 SELECT id, thread_id, received_at, source, delivery, kind, thread, sender, hash, events.data,
-       turn, decided_at, outcome, config_version, rulings.data AS ruling, facts
+       turn, decided_at, outcome, config_version, rulings.data AS ruling, facts, 0 AS attempts, 0 AS tried_by
 FROM (SELECT * FROM rulings WHERE turn > $1 ORDER BY turn LIMIT $2) AS rulings LEFT JOIN events ON id = event_id
 ORDER BY turn;
 
 -- "+ 0" keeps a search on its index, where the order of ids would tempt the planner into a scan.
 -- name: events_of_thread
 SELECT id, thread_id, received_at, source, delivery, kind, thread, sender, hash, events.data,
-       turn, decided_at, outcome, config_version, rulings.data AS ruling, facts
+       turn, decided_at, outcome, config_version, rulings.data AS ruling, facts, 0 AS attempts, 0 AS tried_by
 FROM events LEFT JOIN rulings ON event_id = id
 WHERE id IN (SELECT id FROM events WHERE thread_id = $1 AND id + 0 > $2 ORDER BY id + 0 LIMIT $3) ORDER BY id + 0;
 
 -- name: history_of_thread
 SELECT id, thread_id, received_at, source, delivery, kind, thread, sender, hash, events.data,
-       turn, decided_at, outcome, config_version, rulings.data AS ruling, facts
+       turn, decided_at, outcome, config_version, rulings.data AS ruling, facts, 0 AS attempts, 0 AS tried_by
 FROM events LEFT JOIN rulings ON event_id = id
 WHERE thread_id = $1 AND outcome || '' <> 'parked' AND turn + 0 < $2 ORDER BY turn + 0 LIMIT $3;
 
 -- name: last_event_of_thread
 SELECT max(id + 0) FROM events WHERE thread_id = $1 AND digest IS NOT NULL;
-
--- name: events_received_at
-SELECT count(*) FROM events WHERE received_at = $1;
 
 -- name: journal_extent
 SELECT (SELECT max(id) FROM events) AS last_event, (SELECT max(turn) FROM rulings) AS last_turn,

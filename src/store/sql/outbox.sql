@@ -45,12 +45,12 @@ FROM outbox WHERE thread_id = $1 AND key = $2
 ORDER BY kind = 'inbox', told_at NULLS LAST LIMIT 1;
 
 -- name: sending_effects
-SELECT id, thread_id, kind, 1 - (SELECT count(*) FROM replicas WHERE replicas.id = owner) AS orphan
+SELECT id, thread_id, kind, (SELECT replicas.id FROM replicas WHERE replicas.id = outbox.owner) AS owner
 FROM outbox WHERE lane = $1 AND state = 'sending' AND ended_at IS NULL
   AND NOT EXISTS (SELECT 1 FROM set_aside WHERE subject = CAST(outbox.id AS TEXT));
 
 -- name: ready_effects
-SELECT id, thread_id, kind, 0 AS orphan FROM outbox WHERE lane = $1 AND state = 'ready' AND due_at = 0 AND ended_at IS NULL
+SELECT id, thread_id, kind, 0 AS owner FROM outbox WHERE lane = $1 AND state = 'ready' AND due_at = 0 AND ended_at IS NULL
 ORDER BY priority, id LIMIT $2;
 
 -- In no order: SQLite's sorting would cost more than the rest.
@@ -121,8 +121,8 @@ ORDER BY id DESC LIMIT 1;
 -- name: set_event_of_effect
 UPDATE outbox SET event_id = $2 WHERE id = $1;
 
--- name: end_effects
-UPDATE outbox SET state = $3, due_at = 0, cause = $4, ended_at = $5
+-- name: drop_effects
+UPDATE outbox SET state = 'dropped', due_at = 0, cause = $3, ended_at = $4
 WHERE thread_id = $1 AND state NOT IN ('done', 'dropped')
   AND ($2 = 0 OR kind NOT IN ('dispatch', 'push', 'trigger', 'inbox'));
 

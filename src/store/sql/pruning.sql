@@ -73,8 +73,9 @@ UPDATE handoffs SET kept_since = $2 WHERE serial = $1;
 -- name: prune_usage
 DELETE FROM usage WHERE (name, at) IN (SELECT name, at FROM usage WHERE at < $1 LIMIT $2);
 
+-- These are the hourly counters.
 -- name: prune_tallies
-DELETE FROM tallies WHERE kind = $1 AND last_at < $2;
+DELETE FROM tallies WHERE kind IN ('events', 'offered', 'resolved', 'escalated') AND last_at < $1;
 
 -- name: prune_facts
 UPDATE rulings SET facts = NULL WHERE event_id > $1 AND event_id <= $2 AND facts IS NOT NULL;

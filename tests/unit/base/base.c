@@ -116,7 +116,7 @@ TEST(records_come_back_whole_with_exact_ids)
 TEST(a_value_cannot_forge_a_log_line)
 {
     struct buffer held = {.arena = test_arena};
-    json_object *const line = log_begin(test_arena, LOG_LEVEL_ERROR, "test");
+    json_object *const line = log_line(test_arena, LOG_LEVEL_ERROR, "test", NO_VALUES);
     json_put_string(line, "title", "one\ntwo level=info");
     log_hold(&held, line);
     EXPECT_CONTAINS(buffer_text(&held), " error test title=\"one\\ntwo level=info\"\n");

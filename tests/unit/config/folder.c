@@ -42,16 +42,10 @@ void write_file(const char *name, const char *text)
     write_bytes(name, text, strlen(text));
 }
 
-static void release(void *config)
-{
-    config_release(config);
-}
-
 struct loaded load_path(const char *path, enum config_needs needs)
 {
     struct problems problems = {0};
     const struct config *const config = config_load(test_arena, path, needs, &problems);
-    arena_defer(test_arena, release, (void *)config);
     EXPECT(!config == (problems_count_errors(&problems) > 0));
     struct texts lines = {0};
     ARRAY_EACH (problem, &problems)

@@ -203,5 +203,4 @@ TEST(changes_that_need_a_restart_are_named)
     EXPECT_TEXT(loaded->store.path, running->store.path);
     EXPECT(!text_equal(running->version, loaded->version));
     EXPECT_TEXT(load_clean(LEAST)->version, running->version);
-    config_release(loaded);
 }

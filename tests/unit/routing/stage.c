@@ -27,11 +27,6 @@ const char *quoted(const char *text)
     return replaced(text, "'", "\"");
 }
 
-static void release(void *config)
-{
-    config_release(config);
-}
-
 const struct policy *load_policy(const char *settings)
 {
     char *const path = text_format(test_arena, "%s/rj-routing-XXXXXX", text_or(getenv("TMPDIR"), "/tmp"));
@@ -45,7 +40,6 @@ const struct policy *load_policy(const char *settings)
     if (!config)
         problems_print(stderr, &problems);
     REQUIRE(config != NULL);
-    arena_defer(test_arena, release, (void *)config);
     return &config->policy;
 }
 
