@@ -13,7 +13,7 @@ enum {
     TASKS_PER_TRANSACTION = 1024,
     /* GitHub waits only ten seconds for its answer, so in a burst deliveries come before decisions. */
     BURST_DELIVERIES = 8,
-    BURST_PAUSE = 50, /* milliseconds without so many in a transaction, which end the burst */
+    BURST_PAUSE = 4, /* milliseconds without so many in a transaction, which end the burst */
     BURST_MICROSECONDS = 500,
     BURST_BATCHES = 8,
     ANSWERS_MICROSECONDS = 4000, /* how long the answers to so many may wait for each other */
