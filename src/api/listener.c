@@ -115,7 +115,7 @@ static void handle(struct request *request, void *context)
         return;
     struct arena *const arena = arena_new();
     struct api_call *const call =
-        ARENA_MAKE(arena, struct api_call, arena, api, live_config_hold(arena, api->live), request,
+        ARENA_MAKE(arena, struct api_call, arena, api, live_config_hold(arena, api->workers->live), request,
                    .status = 200, .result = json_new_object(arena));
     if (!find_route(call) || !admit(call) || (!call->agent && !read_input(call)))
         api_reply(call);
@@ -125,7 +125,7 @@ static void handle(struct request *request, void *context)
 
 bool listener_provide_token(struct api *api, struct error *error)
 {
-    const struct config *const config = api->live->config;
+    const struct config *const config = api->workers->live->config;
     return config->admin.tokens.count || api->made_token ||
            (api->made_token = token_read(api->arena, config, true, error));
 }
@@ -133,7 +133,7 @@ bool listener_provide_token(struct api *api, struct error *error)
 struct server *listener_start(struct api *api, struct error *error)
 {
     const struct server_options options = {.name = "admin",
-                                           .listen = api->live->config->admin.listen,
+                                           .listen = api->workers->live->config->admin.listen,
                                            .max_body = 4 << 20,
                                            .max_headers = 32 << 10,
                                            .max_connections = 1024,

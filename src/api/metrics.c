@@ -43,7 +43,8 @@ static void put_budgets(struct exposition *exposition, const struct api *api)
     const struct budgets budgets = budgets_copy(exposition->arena, api->sender->github);
     const struct budget *lowest_unnamed[2] = {0}; /* for each API */
     ARRAY_EACH (budget, &budgets) {
-        const char *const owner = owner_label(exposition->arena, &api->live->config->policy, budget->owner);
+        const char *const owner =
+            owner_label(exposition->arena, &api->workers->live->config->policy, budget->owner);
         const struct budget **const lowest = &lowest_unnamed[budget->is_graphql];
         if (*owner)
             put_budget(exposition, owner, budget);
@@ -57,7 +58,7 @@ static void put_budgets(struct exposition *exposition, const struct api *api)
 
 static void put_process(struct exposition *exposition, const struct api *api)
 {
-    const struct reload_status reload = api->live->status;
+    const struct reload_status reload = api->workers->live->status;
     exposition_put(exposition, METRIC_CONFIG_IN_FORCE, METRIC_UNLABELLED, reload.in_force);
     exposition_put(exposition, METRIC_RELOADS, METRIC_LABELS("applied"), (double)reload.applied);
     exposition_put(exposition, METRIC_RELOADS, METRIC_LABELS("refused"), (double)reload.refused);
@@ -65,7 +66,7 @@ static void put_process(struct exposition *exposition, const struct api *api)
     exposition_put(exposition, METRIC_BUILD, METRIC_LABELS(PACKAGE_VERSION), 1);
     exposition_put(exposition, METRIC_STARTED, METRIC_UNLABELLED, (double)api->started_at / SECOND);
     put_budgets(exposition, api);
-    send_notice_declare_metrics(&api->live->config->policy);
+    send_notice_declare_metrics(&api->workers->live->config->policy);
     metric_add(METRIC_RECOVERED, METRIC_UNLABELLED, 0);
     exposition_put_counted(exposition);
 }

@@ -11,7 +11,6 @@ struct api {
     struct arena *arena;
     struct event_base *loop;
     struct workers *workers;
-    struct live_config *live;
     struct sender *sender;
     struct inboxes *inboxes;
     const struct route *const *route_tables; /* ends in NULL, and each table in a zeroed row */

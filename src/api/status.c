@@ -84,7 +84,7 @@ static void add_attention(struct api_call *call, const char *kind, int64_t count
 
 static void put_reloads(struct api_call *call)
 {
-    const struct reload_status status = live_config_status(call->api->live);
+    const struct reload_status status = live_config_status(call->api->workers->live);
     json_object *const config = json_at(call->result, "config");
     json_put_time(config, "loaded_at", status.loaded_at);
     json_put_bool(config, "in_force", status.in_force);

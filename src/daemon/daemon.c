@@ -136,8 +136,10 @@ static void build(struct daemon *daemon, const struct config *config, bool dry_r
     const int64_t now = clock_now();
     daemon->live = (struct live_config){
         PTHREAD_MUTEX_INITIALIZER, arena_new(), config, {.loaded_at = now, .in_force = true}};
-    *workers = (struct workers){
-        .ring = ring, .bell = alarm_new_bell(arena, loop, finish_tasks, workers), .storing = true};
+    *workers = (struct workers){.live = &daemon->live,
+                                .ring = ring,
+                                .bell = alarm_new_bell(arena, loop, finish_tasks, workers),
+                                .storing = true};
     task_queue_init(&workers->writes);
     task_queue_init(&workers->reads);
     task_queue_init(&workers->finished);
@@ -146,11 +148,9 @@ static void build(struct daemon *daemon, const struct config *config, bool dry_r
         daemon->sender.github = github_new(loop, daemon->sender.http, &config->github);
         github_on_identity(daemon->sender.github, learn_login, daemon);
     }
-    daemon->inboxes =
-        (struct inboxes){.arena = arena, .loop = loop, .workers = workers, .live = &daemon->live};
-    daemon->api = (struct api){
-        arena,        loop,    workers,          &daemon->live, &daemon->sender, &daemon->inboxes,
-        route_tables, dry_run, .started_at = now};
+    daemon->inboxes = (struct inboxes){.arena = arena, .loop = loop, .workers = workers};
+    daemon->api = (struct api){arena,        loop,    workers,          &daemon->sender, &daemon->inboxes,
+                               route_tables, dry_run, .started_at = now};
     daemon->drain_timer = alarm_new_timer(arena, loop, check_drain, daemon);
     alarm_on_signal(arena, loop, SIGTERM, begin_drain, daemon);
     alarm_on_signal(arena, loop, SIGINT, begin_drain, daemon);
@@ -187,23 +187,21 @@ static bool start(struct daemon *daemon, struct error *error)
         return FAIL(error, "too many files are open");
     if (!decision_log_check(daemon->live.config, error) ||
         !(daemon->writer = db_writer_open(arena, place, error)) ||
-        !(daemon->readers =
-              db_readers_start(arena, place, workers, &daemon->live, &daemon->inboxes, error)) ||
-        !add_server(daemon, "webhook", intake_listen(arena, daemon->loop, workers, &daemon->live, error)) ||
+        !(daemon->readers = db_readers_start(arena, place, workers, &daemon->inboxes, error)) ||
+        !add_server(daemon, "webhook", intake_listen(arena, daemon->loop, workers, error)) ||
         !add_server(daemon, "admin", listener_start(&daemon->api, error)))
         return false;
     workers_write(workers, (struct task){.done = announce, .context = daemon, .insists = true});
-    daemon->sweeper = sweep_start(arena, daemon->loop, workers, &daemon->live, daemon->sender.github);
+    daemon->sweeper = sweep_start(arena, daemon->loop, workers, daemon->sender.github);
     const struct db_writer_parts parts = {workers,
-                                          &daemon->live,
                                           &daemon->sender,
                                           &daemon->inboxes,
                                           daemon->sweeper,
                                           dry_run ? ENGINE_DRY_RUN : ENGINE_LIVE,
                                           daemon->api.started_at};
     return db_writer_start(daemon->writer, &parts, error) &&
-           (daemon->reloader = reloader_start(
-                arena, (struct reload_parts){workers, &daemon->live, dry_run, follow_config, daemon}, error));
+           (daemon->reloader =
+                reloader_start(arena, (struct reload_parts){workers, dry_run, follow_config, daemon}, error));
 }
 
 static void stop(struct daemon *daemon)

@@ -17,7 +17,6 @@ struct reader {
 
 struct db_readers {
     struct workers *workers;
-    struct live_config *live;
     struct inboxes *inboxes;
     struct reader each[READER_COUNT + 1];
     size_t count;
@@ -31,7 +30,7 @@ static void *answer(void *argument)
         if (!tasks.first)
             continue;
         SCOPED_ARENA(arena);
-        struct transaction tx = {reader->db, arena, live_config_hold(arena, reader->all->live),
+        struct transaction tx = {reader->db, arena, live_config_hold(arena, reader->all->workers->live),
                                  .now = db_begin(reader->db)};
         struct error error;
         tx.own_login = store_state(tx.db, arena).own_login;
@@ -69,10 +68,9 @@ static bool start(struct db_readers *readers, const char *place, enum db_role ro
 }
 
 struct db_readers *db_readers_start(struct arena *arena, const char *place, struct workers *workers,
-                                    struct live_config *live, struct inboxes *inboxes, struct error *error)
+                                    struct inboxes *inboxes, struct error *error)
 {
-    struct db_readers *const readers =
-        ARENA_MAKE(arena, struct db_readers, workers, live, .inboxes = inboxes);
+    struct db_readers *const readers = ARENA_MAKE(arena, struct db_readers, workers, .inboxes = inboxes);
     bool started = true;
     while (started && readers->count < READER_COUNT)
         started = start(readers, place, DB_READER, error);

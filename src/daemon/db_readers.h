@@ -7,6 +7,6 @@
 #include "outbox/inbox.h"
 
 struct db_readers *db_readers_start(struct arena *arena, const char *place, struct workers *workers,
-                                    struct live_config *live, struct inboxes *inboxes, struct error *error);
+                                    struct inboxes *inboxes, struct error *error);
 /* Once the workers are stopping. It finishes the tasks that they have. Takes NULL. */
 void db_readers_stop(struct db_readers *readers);

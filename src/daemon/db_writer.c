@@ -150,7 +150,7 @@ static bool transact(struct db_writer *writer, struct tasks *tasks, unsigned sta
     const struct db_writer_parts *const parts = &writer->parts;
     struct workers *const workers = parts->workers;
     struct db *const db = writer->db;
-    const struct config *const config = live_config_hold(arena, parts->live);
+    const struct config *const config = live_config_hold(arena, parts->workers->live);
     const int64_t now = db_begin(db);
     const struct store_state state = store_state(db, arena);
     struct engine engine = {db,

@@ -10,7 +10,6 @@
 
 struct db_writer_parts {
     struct workers *workers;
-    struct live_config *live;
     struct sender *sender;
     struct inboxes *inboxes;
     struct sweeper *sweeper;

@@ -31,7 +31,6 @@ static const char *const outcomes[] = {"accepted", "duplicate",  "ignored",     
 
 struct intake {
     struct workers *workers;
-    const struct live_config *live;
     int64_t began; /* the request that is being handled, by the steady clock */
     struct log_quota refusals[REFUSAL_COUNT];
 };
@@ -56,7 +55,7 @@ static void answer(struct request *request, int status, const char *outcome, con
 
 static void refuse(struct intake *intake, struct request *request, enum refusal refusal, const char *reason)
 {
-    const struct webhook_config *const webhook = &intake->live->config->webhook;
+    const struct webhook_config *const webhook = &intake->workers->live->config->webhook;
     const int64_t count = log_admit(&intake->refusals[refusal]);
     struct values fields =
         VALUES("status", refusal_statuses[refusal], "reason", reason, "client",
@@ -146,7 +145,7 @@ static bool is_same_path(const char *a, const char *b)
 static void handle(struct request *request, void *context)
 {
     struct intake *const intake = context;
-    const struct webhook_config *const webhook = &intake->live->config->webhook;
+    const struct webhook_config *const webhook = &intake->workers->live->config->webhook;
     struct arena *const arena = request->arena;
     struct error error;
     if (health_answer(intake->workers, request))
@@ -167,10 +166,10 @@ static void handle(struct request *request, void *context)
 }
 
 struct server *intake_listen(struct arena *arena, struct event_base *loop, struct workers *workers,
-                             const struct live_config *live, struct error *error)
+                             struct error *error)
 {
-    const struct webhook_config *const webhook = &live->config->webhook;
-    struct intake *const intake = ARENA_MAKE(arena, struct intake, .workers = workers, .live = live);
+    const struct webhook_config *const webhook = &workers->live->config->webhook;
+    struct intake *const intake = ARENA_MAKE(arena, struct intake, .workers = workers);
     const struct server_options options = {
         .name = "webhook",
         .listen = webhook->listen,

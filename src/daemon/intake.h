@@ -1,9 +1,8 @@
 /* The webhook's listener: verifies each delivery, and answers once it is on disk. */
 #pragma once
 
-#include "config/live.h"
 #include "engine/tasks.h"
 #include "net/server.h"
 
 struct server *intake_listen(struct arena *arena, struct event_base *loop, struct workers *workers,
-                             const struct live_config *live, struct error *error);
+                             struct error *error);

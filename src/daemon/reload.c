@@ -32,13 +32,13 @@ struct attempt {
 
 static const char *describe(const struct attempt *attempt, const struct problem *problem)
 {
-    return redact_text(attempt->arena, attempt->parts->live->config->policy.redactor,
+    return redact_text(attempt->arena, attempt->parts->workers->live->config->policy.redactor,
                        problem_format(attempt->arena, problem));
 }
 
 static void refuse(const struct attempt *attempt)
 {
-    struct live_config *const live = attempt->parts->live;
+    struct live_config *const live = attempt->parts->workers->live;
     const struct problem *first = attempt->reloading.problems.items;
     while (first->is_warning)
         first++;
@@ -52,7 +52,7 @@ static void refuse(const struct attempt *attempt)
 
 static void apply(const struct attempt *attempt)
 {
-    struct live_config *const live = attempt->parts->live;
+    struct live_config *const live = attempt->parts->workers->live;
     const struct texts *const kept = &attempt->reloading.kept;
     struct reload_status status = {.applied = live->status.applied + 1,
                                    .refused = live->status.refused,
@@ -83,7 +83,7 @@ static struct attempt *load(const struct reload_parts *parts)
 {
     struct arena *const arena = arena_new();
     struct attempt *const attempt = ARENA_MAKE(arena, struct attempt, .arena = arena, .parts = parts);
-    const struct config *const running = live_config_hold(arena, parts->live);
+    const struct config *const running = live_config_hold(arena, parts->workers->live);
     attempt->config =
         config_reload(arena, running, parts->dry_run ? CONFIG_NO_GITHUB : CONFIG_ALL, &attempt->reloading);
     struct error error;
@@ -146,7 +146,7 @@ struct reloader *reloader_start(struct arena *arena, struct reload_parts parts, 
     struct reloader *const reloader =
         ARENA_MAKE(arena, struct reloader, .parts = parts, .arena = arena_new());
     task_queue_init(&reloader->requests);
-    watch(reloader, &parts.live->config->origin);
+    watch(reloader, &parts.workers->live->config->origin);
     if (pthread_create(&reloader->thread, NULL, run, reloader) == 0)
         return reloader;
     arena_free(reloader->arena);

@@ -1,12 +1,10 @@
 /* A thread that watches the configuration's files and loads them anew. The loop puts the result in force. */
 #pragma once
 
-#include "config/live.h"
 #include "engine/tasks.h"
 
 struct reload_parts {
     struct workers *workers;
-    struct live_config *live;
     bool dry_run;
     void (*follow)(void *context); /* on the loop, when a new config has come into force */
     void *context;

@@ -185,7 +185,7 @@ void enqueue_release_triggers(struct engine *engine, int64_t thread_key)
     effects_release_triggers(engine->db, thread_key);
     ARRAY_EACH (agent, &engine->config->policy.agents)
         if (agent->trigger)
-            engine_wake_lane(engine, enqueue_lane(arena, engine->config, NULL,
+            engine_wake_lane(engine, enqueue_lane(arena, engine->config, "",
                                                   &(struct effect){EFFECT_TRIGGER, .agent = agent->name}));
 }
 
@@ -202,7 +202,7 @@ void enqueue_set_state(struct engine *engine, struct stored_effect *stored, enum
 
 void enqueue_deletion(struct engine *engine, const struct stored_effect *comment, const char *node_id)
 {
-    add(engine, NULL,
+    add(engine, "",
         (struct stored_effect){.effect = {.kind = EFFECT_DELETE_COMMENT, .key = node_id, .text = node_id},
                                .thread_key = comment->thread_key,
                                .event_id = comment->event_id,

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "config/live.h"
 #include "engine/engine.h"
 
 struct transaction;
@@ -72,6 +73,7 @@ void task_queue_close(struct task_queue *queue);
 
 /* How the loop reaches the store's threads, and what it may know of them. All of it is for any thread. */
 struct workers {
+    struct live_config *live;
     struct task_queue writes, reads, finished;
     void (*ring)(void *bell); /* has the loop call workers_finish */
     void *bell;

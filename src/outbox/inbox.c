@@ -82,7 +82,8 @@ static void dismiss(struct waiter *waiter, const char *failure)
 static bool has_lost_a_token(const struct waiter *waiter)
 {
     const struct agent *const then = waiter->visit.agent;
-    const struct agent *const now = policy_agent(&waiter->inbox->all->live->config->policy, then->name);
+    const struct agent *const now =
+        policy_agent(&waiter->inbox->all->workers->live->config->policy, then->name);
     ARRAY_EACH (token, &then->tokens)
         if (!now || !texts_has(&now->tokens, *token))
             return true;
@@ -107,7 +108,7 @@ static void dismiss_leavers(const struct inbox *inbox)
 /* The oldest give way, so that clients that vanished without a word can't keep live ones out. */
 static void keep_within_limit(struct inbox *inbox)
 {
-    const int64_t most = inbox->all->live->config->inbox.max_waiters;
+    const int64_t most = inbox->all->workers->live->config->inbox.max_waiters;
     if (inbox->count <= most)
         return;
     dismiss_leavers(inbox);

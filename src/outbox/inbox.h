@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "config/live.h"
 #include "engine/tasks.h"
 #include "net/alarm.h"
 #include "net/server.h"
@@ -32,7 +31,6 @@ struct inboxes {
     struct arena *arena;
     struct event_base *loop;
     struct workers *workers;
-    const struct live_config *live;
     ARRAY(struct inbox *) each; /* of the agents that have asked */
 };
 

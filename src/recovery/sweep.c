@@ -24,7 +24,6 @@ typedef void sweep_step(struct sweeper *sweeper);
 /* One step runs at a time, on the loop or in a transaction. Only atomic members are shared beyond it. */
 struct sweeper {
     struct workers *workers;
-    const struct live_config *live;
     struct github *github;
     struct alarm *timer;
     bool is_waiting; /* for the timer; only the loop uses it */
@@ -99,7 +98,7 @@ static void transacted(const struct error *failure, void *context)
     } else if (!sweeper->workers->stopping) {
         LOG(ERROR, "recovery_failed", "cause", failure->message);
         release_deadlines(sweeper, 0);
-        step_later(sweeper, sweeper->live->config->outbox.retry_max, claim);
+        step_later(sweeper, sweeper->workers->live->config->outbox.retry_max, claim);
     }
 }
 
@@ -142,7 +141,7 @@ static void fail(struct sweeper *sweeper, const struct github_reply *reply, swee
 {
     if (sweeper->workers->stopping)
         return;
-    const struct config *const config = sweeper->live->config;
+    const struct config *const config = sweeper->workers->live->config;
     const struct github_verdict verdict = reply->verdict;
     const bool lacks_credentials =
         verdict.kind == GITHUB_WAIT && (!reply->response || reply->response->status == 401);
@@ -278,7 +277,7 @@ static void take_delivery(const struct github_reply *reply, void *context)
 
 static void ask(struct sweeper *sweeper)
 {
-    if (sweeper->sweep.missed.asks >= sweeper->live->config->recovery.attempts)
+    if (sweeper->sweep.missed.asks >= sweeper->workers->live->config->recovery.attempts)
         give_up(sweeper, "it was asked for as often as recovery.attempts allows");
     else
         deliveries_get(sweeper->github, sweeper->sweep.missed.attempt_id, take_delivery, sweeper);
@@ -390,7 +389,7 @@ static void begin(struct sweeper *sweeper)
 
 static void claim(struct sweeper *sweeper)
 {
-    if (!sweeper->github || sweeper->live->config->github.token) {
+    if (!sweeper->github || sweeper->workers->live->config->github.token) {
         release_deadlines(sweeper, 0);
         step_later(sweeper, UNLIMITED, claim);
         return;
@@ -407,9 +406,9 @@ static void free_scratch(void *context)
 }
 
 struct sweeper *sweep_start(struct arena *arena, struct event_base *loop, struct workers *workers,
-                            const struct live_config *live, struct github *github)
+                            struct github *github)
 {
-    struct sweeper *const sweeper = ARENA_MAKE(arena, struct sweeper, workers, live, github,
+    struct sweeper *const sweeper = ARENA_MAKE(arena, struct sweeper, workers, github,
                                                .deadlines_follow = UNLIMITED, .scratch = arena_new());
     sweeper->timer = alarm_new_timer(arena, loop, take_step, sweeper);
     arena_defer(arena, free_scratch, sweeper);

@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "config/live.h"
 #include "engine/tasks.h"
 #include "github/client/client.h"
 
@@ -13,7 +12,7 @@ struct sweeper;
 
 /* On the loop's thread, before the writer starts. github may be NULL, and is unused after a stop. */
 struct sweeper *sweep_start(struct arena *arena, struct event_base *loop, struct workers *workers,
-                            const struct live_config *live, struct github *github);
+                            struct github *github);
 /* After a reload: starts or stops sweeping as the credentials allow, and heeds a new recovery.every. */
 void sweep_follow_config(struct sweeper *sweeper);
 /* The callback of the transaction that finds the store back: what got 503 meanwhile is fetched at once. */

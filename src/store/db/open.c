@@ -93,10 +93,7 @@ struct db *db_open(const char *place, enum db_role role, struct error *error)
 #endif
     struct arena *const arena = arena_new();
     struct db *const db = ARENA_MAKE(arena, struct db, .arena = arena, .driver = driver, .role = role);
-    const struct statements *const statements = statements_for(arena, db->driver->name);
-    ARRAY_EACH (statement, statements)
-        map_put(arena, &db->statements, statement->name, statement);
-
+    statements_read(arena, driver->name, &db->statements);
     db->driver->connect(db, place);
     if (db->health == DB_SOUND && role != DB_LISTENER)
         ensure_format(db);

@@ -7,24 +7,10 @@ static const char source[] = {
 #include "store/statements.sql.inc"
 };
 
-static void add(struct arena *arena, struct statements *list, struct statement statement, bool is_variant)
-{
-    ARRAY_EACH (earlier, list) {
-        if (text_equal(earlier->name, statement.name)) {
-            /* Two files have chosen one name, or a variant stands before its statement. */
-            if (!is_variant)
-                abort();
-            *earlier = statement;
-            return;
-        }
-    }
-    *ARRAY_ADD(arena, list) = statement;
-}
-
-const struct statements *statements_for(struct arena *arena, const char *engine)
+struct texts statements_read(struct arena *arena, const char *engine, struct map *by_name)
 {
     static const char heading[] = "-- name: ";
-    struct statements *const list = ARENA_NEW(arena, struct statements);
+    struct texts names = {0};
     for (const char *at = strstr(source, heading); at; at = strstr(at, heading)) {
         at += strlen(heading);
         const char *const sql = strchr(at, '\n') + 1;
@@ -33,9 +19,14 @@ const struct statements *statements_for(struct arena *arena, const char *engine)
         char *const dot = strchr(name, '.');
         if (dot)
             *dot = '\0';
-        if (!dot || text_equal(dot + 1, engine))
-            add(arena, list, (struct statement){name, text_slice(arena, sql, (size_t)(end - sql)), NULL},
-                dot != NULL);
+        /* Two files have chosen one name, or a variant stands before its statement. */
+        if (!dot && map_get(by_name, name))
+            abort();
+        if (dot && !text_equal(dot + 1, engine))
+            continue;
+        texts_add(arena, &names, name);
+        map_put(arena, by_name, name,
+                ARENA_MAKE(arena, struct statement, name, text_slice(arena, sql, (size_t)(end - sql)), NULL));
     }
-    return list;
+    return names;
 }

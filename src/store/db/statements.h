@@ -3,6 +3,5 @@
 
 #include "store/db/driver.h"
 
-NAMED_ARRAY(statements, struct statement);
-
-const struct statements *statements_for(struct arena *arena, const char *engine);
+/* Puts each in the map, in the form for that engine, and gives their names. */
+struct texts statements_read(struct arena *arena, const char *engine, struct map *by_name);

@@ -125,9 +125,11 @@ TEST(every_statement_prepares_against_a_fresh_store)
     REQUIRE(sqlite3_open(new_store(), &handle) == SQLITE_OK);
     /* Or a misspelt "column" would pass as a string. */
     sqlite3_db_config(handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
-    const struct statements *const statements = statements_for(test_arena, sqlite_driver.name);
-    EXPECT(statements->count > 0);
-    ARRAY_EACH (statement, statements) {
+    struct map by_name = {0};
+    const struct texts names = statements_read(test_arena, sqlite_driver.name, &by_name);
+    EXPECT(names.count > 0);
+    ARRAY_EACH (name, &names) {
+        const struct statement *const statement = map_get(&by_name, *name);
         const char *const fault = fault_of(handle, statement->sql);
         unit_check(!fault, fault, statement->name, __FILE__, __LINE__);
     }
