@@ -75,11 +75,9 @@ void view_effect(struct transaction *tx, struct arena *arena, const struct store
     const struct effect *const effect = &stored->effect;
     const struct effect_type *const type = &effect_types[effect->kind];
     json_put_number(object, "id", stored->id);
-    json_put_string(object, "kind", type->name);
+    effect_to_json(effect, object);
     json_put_string(object, "state", effect_state_names[stored->state]);
     json_put_string(object, "lane", stored->lane);
-    json_put_string(object, "agent", effect->agent);
-    json_put_string(object, "offer", effect->offer);
     put_redacted(tx, arena, object, "cause", stored->cause);
     json_put_string(object, "fix",
                     stored->state == EFFECT_PARKED ? text_format(arena, "check %s, then retry", type->fix)
@@ -89,14 +87,10 @@ void view_effect(struct transaction *tx, struct arena *arena, const struct store
     json_put_time(object, "first_tried_at", stored->first_tried_at);
     json_put_time(object, "due_at", stored->due_at);
     json_put_time(object, "ended_at", stored->ended_at);
-    if (effect->kind == EFFECT_LABELS) {
-        json_put_texts(object, "add", &effect->add);
-        json_put_texts(object, "remove", &effect->remove);
-    } else if (type->is_notice) {
+    if (type->is_notice)
         json_put_string(object, "notice", json_string_at(json_parse_or_null(arena, effect->text), "type"));
-    } else {
+    else if (effect->kind != EFFECT_LABELS)
         put_redacted(tx, arena, object, "text", effect->text);
-    }
 }
 
 /* A reading passes over the blocks that the router wrote. */

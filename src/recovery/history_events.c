@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-static struct event event_of_post(const struct history *history, const struct past_post *past, bool is_edit)
+struct event history_post_event(const struct history *history, const struct past_post *past, bool is_edit)
 {
     const bool is_comment = past != history->posts.items;
     struct event event = history->thread;
     event_retype(&event, is_comment ? POST_COMMENT : POST_OPENING, is_edit ? EVENT_EDITED : EVENT_CREATED);
-    event.sender = is_edit ? past->editor : past->post.author;
+    event.sender = is_edit && past->edited_at ? past->editor : past->post.author;
     event.body_edited = is_edit;
     *(is_comment ? &event.comment : &event.opening) = past->post;
     return event;
@@ -32,7 +32,7 @@ static int compare(const void *left, const void *right)
                                {a->body_edited, b->body_edited}};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (keys[i][0] != keys[i][1])
-            return keys[i][0] < keys[i][1] ? -1 : 1;
+            return COMPARE(keys[i][0], keys[i][1]);
     return 0;
 }
 
@@ -46,11 +46,11 @@ struct events history_events(struct arena *arena, const struct history *history,
         /* Only the last text is known, and another's words must never pass for the author's. */
         const bool by_another = past->edited_at && !text_equal_nocase(past->editor, past->post.author);
         struct event *const first = ARRAY_ADD(arena, &events);
-        *first = event_of_post(history, past, by_another);
+        *first = history_post_event(history, past, by_another);
         /* GitHub does not say who renamed a discussion, so its title goes with its text. */
         first->title_edited = by_another && !first->comment.id;
         if (past->edited_at) {
-            struct event edit = event_of_post(history, past, true);
+            struct event edit = history_post_event(history, past, true);
             (edit.comment.id ? &edit.comment : &edit.opening)->updated_at = past->edited_at;
             *ARRAY_ADD(arena, &events) = edit;
         }

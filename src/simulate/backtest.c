@@ -11,8 +11,8 @@ enum {
 /* What the store has of one thread. */
 struct source_thread {
     const char *name;
-    int64_t
-        key; /* in both simulations, which meet the threads in the same order; 0 if nothing was replayed */
+    /* In both simulations, which meet the threads in the same order; 0 if nothing was replayed. */
+    int64_t key;
     int64_t last_event; /* 0 if it had none in the period */
     bool partial;
 };
@@ -138,7 +138,7 @@ static void compare_thread(struct job *job, const struct source_thread *thread)
             consequences_add(scratch, &both, *consequence);
     bool differs = false;
     ARRAY_EACH (consequence, &both) {
-        if (consequence_is_totalled((*consequence)->kind))
+        if ((*consequence)->kind < CONSEQUENCE_STATE)
             consequences_add(job->arena, &result->totals, *consequence);
         differs |= consequence_differs(*consequence);
         if (has_room && consequence_differs(*consequence))
@@ -157,7 +157,7 @@ static int newest_first(const void *left, const void *right)
 {
     const struct source_thread *const a = *(struct source_thread *const *)left,
                                       *const b = *(struct source_thread *const *)right;
-    return (a->last_event < b->last_event) - (a->last_event > b->last_event);
+    return COMPARE(b->last_event, a->last_event);
 }
 
 bool backtest_run(struct arena *arena, const struct backtest_request *request, struct backtest *result,

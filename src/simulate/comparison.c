@@ -6,12 +6,6 @@ const char *const consequence_kind_names[] = {"rule",    "shadow_rule", "handoff
                                               "refusal", "state",       "label",   "unlabel",    "move",
                                               "close",   "reply",       "notice",  NULL};
 
-bool consequence_is_totalled(enum consequence_kind kind)
-{
-    return kind == CONSEQUENCE_RULE || kind == CONSEQUENCE_SHADOW_RULE || kind == CONSEQUENCE_HANDOFF ||
-           kind == CONSEQUENCE_ESCALATION || kind == CONSEQUENCE_UNROUTED || kind == CONSEQUENCE_REFUSAL;
-}
-
 void consequences_add(struct arena *arena, struct consequences *consequences,
                       const struct consequence *consequence)
 {

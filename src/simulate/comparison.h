@@ -17,6 +17,7 @@ enum consequence_kind {
     CONSEQUENCE_ESCALATION,
     CONSEQUENCE_UNROUTED,
     CONSEQUENCE_REFUSAL,
+    /* From here on they are details of one thread, and have no totals. */
     CONSEQUENCE_STATE,
     CONSEQUENCE_LABEL,
     CONSEQUENCE_UNLABEL,
@@ -26,9 +27,6 @@ enum consequence_kind {
     CONSEQUENCE_NOTICE,
 };
 extern const char *const consequence_kind_names[];
-
-/* Else it is a detail of one thread. */
-bool consequence_is_totalled(enum consequence_kind kind);
 
 /* It holds nothing of a post's text. */
 struct consequence {

@@ -11,20 +11,6 @@
 
 #define COMMENT_FRAGMENT "#discussioncomment-"
 
-struct fetch {
-    struct arena *arena;
-    struct event_base *loop;
-    const char *failure;
-};
-
-static void fetched(struct github_verdict verdict, void *context)
-{
-    struct fetch *const fetch = context;
-    if (verdict.kind != GITHUB_DONE)
-        fetch->failure = text_copy(fetch->arena, text_or(verdict.cause, "GitHub gave no cause"));
-    alarm_end_loop(fetch->loop);
-}
-
 static json_object *explain_post(const struct call *call, const struct policy *policy,
                                  const struct history *history, const char *own_login, int64_t comment_id)
 {
@@ -54,14 +40,13 @@ json_object *explain_url(const struct call *call, const char *url)
     if (fragment && (!text_to_number(fragment + strlen(COMMENT_FRAGMENT), &comment_id) || comment_id < 1))
         call_fail(call, "a comment's number must follow " COMMENT_FRAGMENT);
 
-    const struct github_link link = github_link_open(arena, &config->github);
-    struct fetch fetch = {arena, .loop = link.loop};
+    struct github_link link = github_link_open(arena, &config->github);
     struct history history = {.thread = {.repository = name.repository, .number = name.number}};
-    history_read(arena, link.github, &history, fetched, &fetch);
+    history_read(arena, link.github, &history, github_link_settle, &link);
     alarm_run_loop(link.loop);
-    if (fetch.failure)
+    if (link.verdict.kind != GITHUB_DONE)
         call_fail(call, "%s#%" PRId64 " cannot be read: %s", name.repository, name.number,
-                  redact_text(arena, config->policy.redactor, fetch.failure));
+                  redact_text(arena, config->policy.redactor, link.verdict.cause));
     json_object *const explanation =
         explain_post(call, &config->policy, &history, github_login(link.github), comment_id);
     json_put_string(json_at(explanation, "caveats"), NULL,

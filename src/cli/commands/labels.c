@@ -14,40 +14,35 @@ struct labelling {
     struct arena *arena;
     const struct config *config;
     struct github_link link;
-    struct github_verdict verdict; /* of the last request */
     bool create, mutated;
     bool limited; /* GitHub has asked for a pause */
 };
 
-static void on_verdict(struct github_verdict verdict, void *context)
+/* Waits for the request that is under way. Gives the cause of its failure, or NULL. */
+static const char *await_failure(struct labelling *job)
 {
-    struct labelling *const job = context;
-    job->verdict = verdict_copy(job->arena, verdict);
+    alarm_run_loop(job->link.loop);
+    const struct github_verdict verdict = job->link.verdict;
     job->limited |= verdict.kind == GITHUB_WAIT || verdict.wait > 0;
-    alarm_end_loop(job->link.loop);
+    return verdict.kind == GITHUB_DONE ? NULL
+                                       : redact_text(job->arena, job->config->policy.redactor, verdict.cause);
 }
 
 static void on_creation(const struct github_reply *reply, void *context)
 {
-    const struct labelling *const job = context;
+    struct labelling *const job = context;
     struct github_verdict verdict = reply->verdict;
     if (reply->answer) {
         struct github_answer answer = *reply->answer;
         answer.permission = BATCH_LABEL_PERMISSION;
         verdict = verdict_of_graphql(job->arena, &answer);
     }
-    on_verdict(verdict, context);
+    github_link_settle(verdict, &job->link);
 }
 
-static const char *last_cause(const struct labelling *job)
-{
-    return redact_text(job->arena, job->config->policy.redactor,
-                       text_or(job->verdict.cause, "GitHub gave no cause"));
-}
-
-/* Gives the label's state afterwards. */
+/* Gives the label's state afterwards, and puts a failure in the report. */
 static const char *create_label(struct labelling *job, const char *repository, const char *name,
-                                struct label_style style)
+                                struct label_style style, json_object *report)
 {
     /* No request is pending, so the loop need not run during the pause. */
     if (job->mutated && job->config->github.pacing)
@@ -58,10 +53,11 @@ static const char *create_label(struct labelling *job, const char *repository, c
                     style.color, style.description);
     github_graphql(job->link.github, &(struct github_place){.repository = repository}, batch_document(&batch),
                    batch.variables, on_creation, job);
-    alarm_run_loop(job->link.loop);
-    if (job->verdict.kind == GITHUB_DONE)
-        return "created";
-    return batch_label_is_taken(job->verdict.cause) ? "exists" : "missing";
+    const char *const failure = await_failure(job);
+    if (!failure || batch_label_is_taken(job->link.verdict.cause))
+        return failure ? "exists" : "created";
+    json_put_string(report, "error", text_format(job->arena, "cannot create \"%s\": %s", name, failure));
+    return "missing";
 }
 
 /* Fills in one repository's report. After a failure the remaining labels are listed, but not tried. */
@@ -74,22 +70,16 @@ static void examine(struct labelling *job, const char *repository, json_object *
         return;
     }
     struct catalog *const catalog = catalog_of(job->link.github, repository);
-    catalog_refresh(job->arena, catalog, 0, on_verdict, job);
-    alarm_run_loop(job->link.loop);
-    if (job->verdict.kind != GITHUB_DONE) {
-        json_put_string(report, "error", last_cause(job));
+    catalog_refresh(job->arena, catalog, 0, github_link_settle, &job->link);
+    json_put_string(report, "error", await_failure(job));
+    if (json_at(report, "error"))
         return;
-    }
     const struct texts names = labels_of_policy(job->arena, &job->config->policy);
     ARRAY_EACH (name, &names) {
         const struct label_style style = labels_style(job->arena, &job->config->policy, *name);
         const char *state = catalog_id(catalog, CATALOG_LABELS, *name) ? "exists" : "missing";
-        if (job->create && text_equal(state, "missing") && !json_at(report, "error")) {
-            state = create_label(job, repository, *name, style);
-            if (text_equal(state, "missing"))
-                json_put_string(report, "error",
-                                text_format(job->arena, "cannot create \"%s\": %s", *name, last_cause(job)));
-        }
+        if (job->create && text_equal(state, "missing") && !json_at(report, "error"))
+            state = create_label(job, repository, *name, style, report);
         json_object *const label = json_put_object(list, NULL);
         json_put_string(label, "name", *name);
         json_put_string(label, "color", style.color);

@@ -92,8 +92,6 @@ static void get_page(struct doctor *doctor, void *context)
 
 void doctor_get(struct doctor *doctor, struct rest_query query)
 {
-    struct rest_query *const kept = ARENA_NEW(doctor->arena, struct rest_query);
-    *kept = query;
-    kept->doctor = doctor;
-    doctor_queue(doctor, get_page, kept);
+    query.doctor = doctor;
+    doctor_queue(doctor, get_page, arena_copy(doctor->arena, &query, sizeof query));
 }

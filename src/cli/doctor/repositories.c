@@ -104,8 +104,6 @@ void repositories_check_listed(struct doctor *doctor, int64_t installation, cons
 {
     if (!repositories_want(doctor, account, true))
         return;
-    int64_t *const context = ARENA_NEW(doctor->arena, int64_t);
-    *context = installation;
     const char *const what = text_format(doctor->arena, "repositories of %s", text_or(account, "the token"));
     doctor_get(
         doctor,
@@ -118,7 +116,7 @@ void repositories_check_listed(struct doctor *doctor, int64_t installation, cons
             .more_pages = MAX_PAGES - 1,
             .overflow = text_format(doctor->arena, "only the first %d %s were read", MAX_PAGES * 100, what),
             .read = read_listed,
-            .context = context,
+            .context = ARENA_MAKE(doctor->arena, int64_t, installation),
         });
 }
 

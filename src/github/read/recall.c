@@ -59,9 +59,7 @@ static bool check_category(struct arena *arena, json_object *data, const char *c
 static int newest_first(const void *left, const void *right)
 {
     const struct candidate *const a = left, *const b = right;
-    if (a->created != b->created)
-        return a->created < b->created ? 1 : -1;
-    return (a->number < b->number) - (a->number > b->number);
+    return a->created != b->created ? COMPARE(b->created, a->created) : COMPARE(b->number, a->number);
 }
 
 static struct candidates candidates_in(struct arena *arena, json_object *data, const char *category)

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/digest.h"
-#include "base/pattern.h"
 #include "event/kinds.h"
 #include "net/client.h"
+#include "post/search.h"
 
 /* The page is sent as a data: URL, so it is short and carries its own styles. */
 static const char page_format[] = {
@@ -44,10 +44,7 @@ static json_object *describe(struct arena *arena, const struct manifest *manifes
 
 static const char *as_attribute(struct arena *arena, const char *text)
 {
-    const struct texts between_ampersands = texts_split(arena, text, "&");
-    const struct texts between_quotes =
-        texts_split(arena, texts_join(arena, &between_ampersands, "&amp;"), "\"");
-    return texts_join(arena, &between_quotes, "&#34;");
+    return search_replace_literal(arena, "\"", search_replace_literal(arena, "&", text, "&amp;"), "&#34;");
 }
 
 const char *manifest_page_url(struct arena *arena, const struct manifest *manifest)

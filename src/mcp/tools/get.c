@@ -3,6 +3,7 @@
 #include "mcp/tools/page.h"
 #include "post/block.h"
 #include "post/comment.h"
+#include "recovery/history_events.h"
 #include "routing/reading.h"
 #include "store/effects.h"
 #include "store/threads.h"
@@ -11,18 +12,6 @@ struct job {
     struct page page;
     struct stored_thread stored; /* remembers who edited the title, which GraphQL does not say */
 };
-
-/* As an edit, so that every known writer of the post counts. */
-static struct event event_of(const struct tool_call *call, const struct past_post *past)
-{
-    const bool is_comment = past != call->history.posts.items;
-    struct event event = call->history.thread;
-    event_retype(&event, is_comment ? POST_COMMENT : POST_OPENING, EVENT_EDITED);
-    event.sender = past->edited_at ? past->editor : past->post.author;
-    event.body_edited = true;
-    *(is_comment ? &event.comment : &event.opening) = past->post;
-    return event;
-}
 
 static void put_text(const struct tool_call *call, json_object *object, const char *key, const char *text)
 {
@@ -52,7 +41,8 @@ static void put_post(struct transaction *tx, const struct tool_call *call, const
 {
     SCOPED_ARENA(arena);
     const struct job *const job = call->context;
-    struct event event = event_of(call, past);
+    /* As an edit, so that every known writer of the post counts. */
+    struct event event = history_post_event(&call->history, past, true);
     /* A post that the router wrote and no one else touched has a key in the outbox. */
     const bool is_own = call->own_login && text_equal_nocase(past->post.author, call->own_login) &&
                         text_equal_nocase(event.sender, call->own_login);

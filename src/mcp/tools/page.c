@@ -9,14 +9,14 @@ enum {
     CHARACTERS_PER_POST = 300, /* beside its body */
 };
 
-static struct page_cursor cursor_of(const struct past_post *past)
+static struct moment cursor_of(const struct past_post *past)
 {
-    return (struct page_cursor){past->post.created_at, past->post.id};
+    return (struct moment){past->post.created_at, past->post.id};
 }
 
-static int compare(struct page_cursor a, struct page_cursor b)
+static int compare(struct moment a, struct moment b)
 {
-    return a.created_at != b.created_at ? COMPARE(a.created_at, b.created_at) : COMPARE(a.id, b.id);
+    return a.at != b.at ? COMPARE(a.at, b.at) : COMPARE(a.comment_id, b.comment_id);
 }
 
 static int oldest_first(const void *left, const void *right)
@@ -24,11 +24,11 @@ static int oldest_first(const void *left, const void *right)
     return compare(cursor_of(left), cursor_of(right));
 }
 
-static bool read_cursor(struct arena *arena, const char *text, struct page_cursor *cursor)
+static bool read_cursor(struct arena *arena, const char *text, struct moment *cursor)
 {
     const char *const dash = strchr(text, '-');
-    return dash && text_to_number(text_slice(arena, text, (size_t)(dash - text)), &cursor->created_at) &&
-           text_to_number(dash + 1, &cursor->id);
+    return dash && text_to_number(text_slice(arena, text, (size_t)(dash - text)), &cursor->at) &&
+           text_to_number(dash + 1, &cursor->comment_id);
 }
 
 static const char *cursor_text(struct arena *arena, const struct past_post *past)

@@ -5,14 +5,10 @@
 #pragma once
 
 #include "github/read/history.h"
-
-/* A place in time, which still holds when the comment that gave it is deleted. */
-struct page_cursor {
-    int64_t created_at, id;
-};
+#include "routing/handoff/handoff.h"
 
 struct page {
-    struct page_cursor after, before;
+    struct moment after, before; /* they still hold when the comment that gave them is deleted */
     size_t most_posts, most_characters;
     bool from_end;
     size_t start, end; /* in the history's posts */
