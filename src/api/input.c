@@ -35,10 +35,8 @@ int64_t api_thread(struct transaction *tx, struct api_call *call, const char *na
 
 struct texts api_choices(struct arena *arena, const char *const *names, const char *others)
 {
-    const struct texts more = texts_split(arena, others, " ");
-    struct texts choices = {0};
-    for (; *names; names++)
-        texts_add(arena, &choices, *names);
+    const struct texts usual = texts_of_names(names), more = texts_split(arena, others, " ");
+    struct texts choices = texts_copy(arena, &usual);
     texts_include_all(arena, &choices, &more);
     return choices;
 }
@@ -60,10 +58,8 @@ static bool check_agent(struct transaction *tx, struct api_call *call, const cha
     ARRAY_EACH (agent, &tx->config->policy.agents)
         texts_add(call->arena, &names, agent->name);
     const char *const shown = text_shorten(call->arena, name, LONGEST_QUOTE);
-    const char *const nearest = texts_nearest(&names, shown);
-    return api_refuse(call, 400, "unknown agent \"%s\"; %s", shown,
-                      nearest ? text_format(call->arena, "did you mean \"%s\"?", nearest)
-                              : "'rj-router status' lists the agents");
+    return api_refuse(call, 400, "unknown agent \"%s\"%s", shown,
+                      texts_suggest(call->arena, &names, shown, "; 'rj-router status' lists the agents"));
 }
 
 bool api_filter(struct transaction *tx, struct api_call *call, const char *state, const struct texts *states,

@@ -41,6 +41,11 @@ char *text_number(struct arena *arena, int64_t number)
     return text_format(arena, "%" PRId64, number);
 }
 
+char *text_counted(struct arena *arena, int64_t count, const char *noun)
+{
+    return text_format(arena, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
 char *text_trim(struct arena *arena, const char *text)
 {
     if (!text)

@@ -11,6 +11,8 @@ PRINTF_LIKE(2) char *text_format(struct arena *arena, const char *format, ...);
 __attribute__((format(printf, 2, 0))) char *text_format_list(struct arena *arena, const char *format,
                                                              va_list arguments);
 char *text_number(struct arena *arena, int64_t number);
+/* As "1 rule" or "2 rules". */
+char *text_counted(struct arena *arena, int64_t count, const char *noun);
 char *text_trim(struct arena *arena, const char *text);
 char *text_lower(struct arena *arena, const char *text);
 

@@ -101,6 +101,13 @@ const char *texts_nearest(const struct texts *list, const char *text)
     return nearest;
 }
 
+const char *texts_suggest(struct arena *arena, const struct texts *list, const char *text,
+                          const char *fallback)
+{
+    const char *const nearest = texts_nearest(list, text);
+    return nearest ? text_format(arena, "; did you mean \"%s\"?", nearest) : fallback;
+}
+
 struct texts texts_of_names(const char *const *names)
 {
     struct texts list = {.items = (const char **)names};

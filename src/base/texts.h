@@ -16,6 +16,9 @@ struct texts texts_split(struct arena *arena, const char *text, const char *sepa
 char *texts_join(struct arena *arena, const struct texts *list, const char *separator);
 /* The entry that the text is most likely a misspelling of, or NULL. */
 const char *texts_nearest(const struct texts *list, const char *text);
+/* For the end of a message: '; did you mean "NEAREST"?', or else the fallback. */
+const char *texts_suggest(struct arena *arena, const struct texts *list, const char *text,
+                          const char *fallback);
 
 /* A list of names spells an enum's values in their order, and ends in NULL. */
 struct texts texts_of_names(const char *const *names);

@@ -18,14 +18,10 @@ void loader_add_problem(struct loader *loader, bool is_warning, struct place pla
 
 const char *loader_suggest(struct loader *loader, const struct texts *valid, const char *word)
 {
-    const char *const nearest = texts_nearest(valid, word);
-    if (nearest)
-        return text_format(loader->scratch, "; did you mean \"%s\"?", nearest);
-    if (!valid->count)
-        return "; none is defined";
-    if (valid->count > MOST_LISTED)
-        return "";
-    return text_format(loader->scratch, "; choose from %s", texts_join(loader->scratch, valid, ", "));
+    const char *list = valid->count ? "" : "; none is defined";
+    if (valid->count && valid->count <= MOST_LISTED)
+        list = text_format(loader->scratch, "; choose from %s", texts_join(loader->scratch, valid, ", "));
+    return texts_suggest(loader->scratch, valid, word, list);
 }
 
 struct ranked_problem {

@@ -57,10 +57,8 @@ const char *tool_unknown_name(struct arena *arena, const char *noun, const char 
                               const struct texts *names)
 {
     const char *const shown = text_shorten(arena, name, LONGEST_NAME);
-    const char *const nearest = texts_nearest(names, shown);
-    return nearest ? text_format(arena, "unknown %s \"%s\"; did you mean \"%s\"?", noun, shown, nearest)
-                   : text_format(arena, "unknown %s \"%s\"; choose from: %s", noun, shown,
-                                 texts_join(arena, names, ", "));
+    const char *const all = text_format(arena, "; choose from: %s", texts_join(arena, names, ", "));
+    return text_format(arena, "unknown %s \"%s\"%s", noun, shown, texts_suggest(arena, names, shown, all));
 }
 
 static bool take_number(const struct tool_argument *argument, json_object *value, json_object *checked,

@@ -94,9 +94,8 @@ static bool read_from_markdown(struct arena *arena, const struct meta *meta, str
                   in_context = announced_in(arena, json_at(meta->json, "context"));
     const int64_t announced = MAX(listing.announced, MAX(in_block, in_context));
     if (announced > (int64_t)listed->count)
-        listed->shortfall =
-            text_format(arena, "the report announces %" PRId64 " finding%s, but %zu could be read", announced,
-                        announced == 1 ? "" : "s", listed->count);
+        listed->shortfall = text_format(arena, "the report announces %s, but %zu could be read",
+                                        text_counted(arena, announced, "finding"), listed->count);
     const char *const advice = strstr(outline_text(outline), "\xC2\xA0")
                                    ? "it has no-break spaces, which Markdown takes for text; " ADVICE
                                    : ADVICE;

@@ -103,11 +103,8 @@ static int read_name(struct fields *fields, const char *key, const char *const *
         return MAX(value, 0);
     const struct texts all = texts_of_names(names);
     const struct texts choices = texts_without(arena, &all, &(struct texts){.items = &unsaid, .count = 1});
-    const char *const nearest = texts_nearest(&choices, word);
-    if (nearest)
-        FIELD_FAULT(fields, "unknown %s \"%s\"; did you mean \"%s\"?", key, word, nearest);
-    else
-        FIELD_FAULT(fields, "unknown %s \"%s\"; use one of %s", key, word, texts_join(arena, &choices, ", "));
+    const char *const all_choices = text_format(arena, "; use one of %s", texts_join(arena, &choices, ", "));
+    FIELD_FAULT(fields, "unknown %s \"%s\"%s", key, word, texts_suggest(arena, &choices, word, all_choices));
     return 0;
 }
 

@@ -124,11 +124,10 @@ static const char *unknown_party(const struct reader *reader, const char *key, c
     struct texts names = {0};
     ARRAY_EACH (agent, &reader->policy->agents)
         texts_add(reader->arena, &names, agent->name);
-    const char *const nearest = texts_nearest(&names, name);
     const char *const redacted = redact_text(reader->arena, reader->policy->redactor, name);
     return text_format(reader->arena, "\"%s\" is \"%s\", which is not a known agent%s", key,
                        text_shorten(reader->arena, redacted, LONGEST_NAME),
-                       nearest ? text_format(reader->arena, "; did you mean \"%s\"?", nearest) : "");
+                       texts_suggest(reader->arena, &names, name, ""));
 }
 
 /* Models like to put a block in a fence. From an agent that owes an answer here, that is no mere example. */

@@ -31,11 +31,6 @@ static void show_progress(int64_t percent)
     print_progress(text_format(arena, "Replaying: %" PRId64 "%%", percent));
 }
 
-static const char *counted(struct arena *arena, int64_t count, const char *noun)
-{
-    return text_format(arena, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
-}
-
 static void print_totals(struct arena *arena, const struct consequences *totals)
 {
     struct table table = {.arena = arena};
@@ -73,15 +68,17 @@ static void print_as_text(struct arena *arena, const struct backtest *result, in
 {
     const struct backtest_counts *const counts = &result->counts;
     print_line("Replayed %s in %s since %s; %" PRId64 " pruned, %" PRId64 " skipped.",
-               counted(arena, counts->events, "event"), counted(arena, counts->threads, "thread"),
+               text_counted(arena, counts->events, "event"), text_counted(arena, counts->threads, "thread"),
                clock_format(arena, since), counts->pruned, counts->skipped);
     if (counts->partial_threads)
-        print_line("Some events are missing from %s.", counted(arena, counts->partial_threads, "thread"));
+        print_line("Some events are missing from %s.",
+                   text_counted(arena, counts->partial_threads, "thread"));
     if (result->totals.count)
         print_totals(arena, &result->totals);
     print_line("%s", "");
-    print_line("%s would change.",
-               counts->changed_threads ? counted(arena, counts->changed_threads, "thread") : "No thread");
+    print_line("%s would change.", counts->changed_threads
+                                       ? text_counted(arena, counts->changed_threads, "thread")
+                                       : "No thread");
     ARRAY_EACH (thread, &result->changed) {
         print_line("%s", "");
         print_line("%s", thread->name);

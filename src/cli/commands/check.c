@@ -42,11 +42,11 @@ static enum status run(const struct call *call)
         print_as_json(call, is_valid ? config : NULL, &problems);
     else
         problems_print(stderr, &problems);
-    if (is_valid && !as_json) {
-        const size_t agents = config->policy.agents.count, rules = config->policy.rules.count;
-        print_line("%s is valid: %zu agent%s, %zu rule%s%s", config->path, agents, agents == 1 ? "" : "s",
-                   rules, rules == 1 ? "" : "s", needs == CONFIG_RULES_ONLY ? "; secrets were not read" : "");
-    }
+    if (is_valid && !as_json)
+        print_line("%s is valid: %s, %s%s", config->path,
+                   text_counted(call->arena, (int64_t)config->policy.agents.count, "agent"),
+                   text_counted(call->arena, (int64_t)config->policy.rules.count, "rule"),
+                   needs == CONFIG_RULES_ONLY ? "; secrets were not read" : "");
     return is_valid ? STATUS_OK : STATUS_FAILED;
 }
 

@@ -1,4 +1,3 @@
-#include <inttypes.h>
 #include <string.h>
 
 #include "cli/commands.h"
@@ -64,7 +63,7 @@ static json_object *summarise(struct doctor *doctor)
     return summary;
 }
 
-static void print_as_text(const struct call *call UNUSED, json_object *summary)
+static void print_as_text(const struct call *call, json_object *summary)
 {
     JSON_EACH (result, json_at(summary, "results")) {
         print_line("%-8s %-14s %s", json_string_at(result.value, "status"),
@@ -72,10 +71,8 @@ static void print_as_text(const struct call *call UNUSED, json_object *summary)
         if (json_at(result.value, "fix"))
             print_line("%23s fix: %s", "", json_string_at(result.value, "fix"));
     }
-    const int64_t failures = json_number_at(summary, "failures"),
-                  warnings = json_number_at(summary, "warnings");
-    print_line("%" PRId64 " failure%s, %" PRId64 " warning%s", failures, failures == 1 ? "" : "s", warnings,
-               warnings == 1 ? "" : "s");
+    print_line("%s, %s", text_counted(call->arena, json_number_at(summary, "failures"), "failure"),
+               text_counted(call->arena, json_number_at(summary, "warnings"), "warning"));
 }
 
 static enum status run(const struct call *call)

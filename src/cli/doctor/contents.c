@@ -42,11 +42,10 @@ static void check_category(const struct repository *repository, const struct rul
     struct texts present = {0};
     JSON_EACH (category, catalog_categories(repository->catalog))
         texts_include(doctor->arena, &present, json_string_at(category.value, "name"));
-    const char *const nearest = texts_nearest(&present, name);
     report(doctor, CHECK_CATEGORIES, moves && !rule->shadow ? GRADE_FAILED : GRADE_WARNING,
-           text_format(
-               doctor->arena, "create it on the repository's Discussions page, or change the rule at %s%s",
-               rule->place, nearest ? text_format(doctor->arena, "; did you mean \"%s\"?", nearest) : ""),
+           text_format(doctor->arena,
+                       "create it on the repository's Discussions page, or change the rule at %s%s",
+                       rule->place, texts_suggest(doctor->arena, &present, name, "")),
            "%s has no category \"%s\", which the rule %s %s", repository->name, name, rule->name,
            moves ? "moves discussions to" : "tests for");
 }

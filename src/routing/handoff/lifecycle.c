@@ -1,7 +1,5 @@
 #include "routing/handoff/lifecycle.h"
 
-#include <inttypes.h>
-
 #include "base/clock.h"
 #include "routing/handoff/comments.h"
 #include "routing/handoff/notice.h"
@@ -156,8 +154,8 @@ void lifecycle_miss(struct draft *draft, struct handoff *handoff, const char *re
         lifecycle_assign(draft, handoff, fallback, reason);
     } else {
         lifecycle_escalate(draft, handoff,
-                           text_format(draft->arena, "%s, after %" PRId64 " offer%s to %s", reason,
-                                       handoff->offers, handoff->offers == 1 ? "" : "s",
+                           text_format(draft->arena, "%s, after %s to %s", reason,
+                                       text_counted(draft->arena, handoff->offers, "offer"),
                                        texts_join(draft->arena, &handoff->agents, ", ")));
     }
 }
