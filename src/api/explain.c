@@ -36,7 +36,8 @@ static void add_caveat(const struct api_call *call, const char *text)
     json_put_string(json_at(call->result, "caveats"), NULL, text);
 }
 
-static void put_recorded(struct transaction *tx, struct api_call *call, const struct entry *entry)
+static void put_recorded(struct transaction *tx, struct api_call *call, const struct entry *entry,
+                         bool lacks_facts)
 {
     static const char *const compared[] = {"outcome", "rules", "handoffs", "unrouted"};
     struct arena *const arena = call->arena;
@@ -62,6 +63,8 @@ static void put_recorded(struct transaction *tx, struct api_call *call, const st
                                version, tx->config->version));
     if (!agrees)
         add_caveat(call, "this decision differs from the recorded one");
+    if (!agrees && lacks_facts)
+        add_caveat(call, "the thread is from before version 0.2.0, which first recorded load and repeats");
 }
 
 static void explain_stored(struct transaction *tx, struct api_call *call, const struct policy *policy,
@@ -91,7 +94,7 @@ static void explain_stored(struct transaction *tx, struct api_call *call, const 
             add_caveat(call,
                        text_format(arena, "earlier events that are pruned or damaged were left out: %zu",
                                    unreadable));
-        put_recorded(tx, call, &entry);
+        put_recorded(tx, call, &entry, text_equal((earlier.count ? earlier.items : &entry)->facts, "{}"));
     }
 }
 

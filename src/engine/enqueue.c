@@ -151,6 +151,8 @@ void enqueue_decision(struct engine *engine, const struct step *step, const stru
         undo_late_label(engine, step, echoed);
     ARRAY_EACH (id, &decision->withdrawn)
         withdraw_offers(engine, thread, *id);
+    ARRAY_EACH (offer, &decision->rewritten)
+        effects_rewrite(engine->db, thread->key, offer);
 
     /* Labels go in first, because a trigger waits for them. */
     ARRAY_EACH (effect, &decision->effects)

@@ -93,7 +93,8 @@ struct decision {
     struct thread thread; /* its id is 0 if there is nothing to save */
     struct post_memory post;
     ARRAY(struct effect) effects;
-    struct texts withdrawn; /* handoffs whose earlier offers are no longer current */
+    ARRAY(struct effect) rewritten; /* offers that an edit has changed, in case they are still unsent */
+    struct texts withdrawn;         /* handoffs whose earlier offers are no longer current */
     ARRAY(struct ending) endings;
     struct load *loads;
     struct texts offers; /* the agent of each offer made */

@@ -72,7 +72,8 @@ static void note_handoff(struct contender *contender, const struct step *step, c
     const struct handoff *const before = thread_handoff(step->situation->thread, handoff->id);
     if (handoff->agent && !handoff->leader && !(before && text_equal(before->agent, handoff->agent)))
         note(contender, CONSEQUENCE_HANDOFF, handoff->agent, 1, terms_of(step->arena, handoff));
-    if (before ? before->state == handoff->state : handoff->state == HANDOFF_OPEN)
+    const enum handoff_state was = before ? before->state : HANDOFF_QUEUED;
+    if ((before && was == handoff->state) || (was == HANDOFF_QUEUED && handoff->state == HANDOFF_OPEN))
         return;
     if (handoff->state == HANDOFF_ESCALATED)
         note(contender, CONSEQUENCE_ESCALATION, NULL, 1, NULL);

@@ -137,6 +137,11 @@ void effects_add(struct db *db, const struct stored_effect *added)
     db_outdate(db, value_of_number(added->thread_key));
 }
 
+void effects_rewrite(struct db *db, int64_t thread_key, const struct effect *effect)
+{
+    db_change(db, "rewrite_notices", VALUES(thread_key, effect->key, effect->text));
+}
+
 void effects_save_state(struct db *db, const struct stored_effect *stored)
 {
     db_change(db, "set_effect_state",

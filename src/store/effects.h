@@ -55,6 +55,8 @@ int64_t effects_told_at(struct db *db, int64_t thread_key, const char *key);
  * trigger is held while the thread's labels are pending.
  */
 void effects_add(struct db *db, const struct stored_effect *added);
+/* Gives its text to the notices with its key that have not been tried yet. */
+void effects_rewrite(struct db *db, int64_t thread_key, const struct effect *effect);
 /* Writes the state, its cause and what is known of the attempts. */
 void effects_save_state(struct db *db, const struct stored_effect *stored);
 void effects_set_comment(struct db *db, const struct stored_effect *stored, int64_t id, const char *node_id);

@@ -32,6 +32,6 @@ scenarios('A simulation', () => {
     const { totals, changes } = JSON.parse((await run('backtest', roomy, '--json')).stdout);
     assert.deepEqual(totals.find(({ kind }) => kind === 'handoff'), { kind: 'handoff', name: 'hexstrike-ai', current: 2, new: 2 });
     assert.deepEqual(changes.map(({ thread }) => thread), ['acme/plane#3']);
-    assert.deepEqual(changes[0].differences.find(({ name }) => name === 'queued'), { kind: 'state', name: 'queued', current: 1, new: 0 });
+    assert.deepEqual(changes[0].differences.filter(({ kind }) => kind === 'state'), [{ kind: 'state', name: 'queued', current: 1, new: 0 }]);
   }));
 });

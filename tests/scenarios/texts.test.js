@@ -41,6 +41,16 @@ scenarios("A post's text", () => {
     }));
   }
 
+  scenario('and its priority agree in a notice that was edited before it was taken', ...withInbox(async (stage) => {
+    const thread = stage.post({ priority: 'high' });
+    await stage.settled();
+    stage.agent.editDiscussion(thread, { body: finding({ priority: 'critical' }).body });
+    await stage.settled();
+    const { id, data } = await stage.next();
+    assert.deepEqual([data.meta.priority, data.priority, data.findings[0].severity], ['critical', 'critical', 'critical']);
+    assert.equal(await stage.next(id), null);
+  }));
+
   scenario('goes with its post, in all versions', ...withInbox(async (stage) => {
     const { agent, maintainer, plane, settled } = stage;
     const thread = maintainer.createDiscussion(plane, { title: 'A thread', body: 'OPENING' });

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
 import { assertHandedOff, assertRoutes } from '../support/expect.js';
 import { PLANE } from '../support/mcp.js';
-import { commands } from '../support/operator.js';
+import { commands, sql } from '../support/operator.js';
 import { block, blockOf, responseSaying } from '../support/posts.js';
 import { ROUTER, sent } from '../support/replies.js';
 import { scenario, scenarios } from '../support/scenario.js';
@@ -240,6 +240,21 @@ scenarios('An upgrade from the released store', () => {
       assert.deepEqual(thread(title).comments.map(({ id }) => id), [first.id]);
     }
   }));
+
+  scenario('says why it cannot explain an old decision on a queue', ...upgraded(async (stage) => {
+    const { id } = stage.listed.events.find(({ decision }) => decision?.handoffs?.[0].handoff_id === stage.oldHandoff('queued').id);
+    assert.match((await get(stage, `events/${id}/explain`)).caveats.at(-1), /from before version 0.2.0/);
+  }));
+
+  const deleteTwo = (stage) => sql(stage, `UPDATE posts SET data = '{"deleted":true}' WHERE comment_id <> 0 AND thread_id IN (SELECT id FROM threads WHERE title = 'queued in a comment');
+    UPDATE events SET kind = 'discussion.deleted' WHERE kind = 'discussion.created' AND thread_id IN (SELECT id FROM threads WHERE title = 'plain')`);
+
+  scenario('keeps no text of posts that were deleted before', ...upgraded(async (stage) => {
+    const kept = (title) => sql(stage, `SELECT post FROM texts JOIN threads ON id = thread_id WHERE title = '${title}'`).map(({ post }) => post);
+    assert.ok(kept('renamed').includes('opening') && kept('queued in a comment').includes('opening'));
+    assert.ok(!kept('queued in a comment').includes(`comment:${stage.thread('queued in a comment').comments[0].id}`));
+    assert.deepEqual(kept('plain'), []);
+  }, deleteTwo));
 
   const TRUST = { 'plain': true, 'pruned and plain': true, 'renamed': true, 'changed by a stranger': false, 'opened by a stranger': false };
 

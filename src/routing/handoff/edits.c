@@ -2,6 +2,7 @@
 
 #include "routing/handoff/answers.h"
 #include "routing/handoff/lifecycle.h"
+#include "routing/handoff/notice.h"
 
 void edits_reopen(struct draft *draft, struct handoff *follower, struct moment moment, const char *reason)
 {
@@ -26,6 +27,8 @@ static void replace_findings(struct draft *draft, struct handoff *handoff, const
     handoff->findings = opening_most_severe_first(draft->arena, findings);
     if (!draft->thread->severity || draft->thread->severity_at < at)
         handoff->priority = handoff->findings.items[0].severity;
+    if (handoff->state == HANDOFF_OPEN)
+        *ARRAY_ADD(draft->arena, &draft->decision.rewritten) = notice_offer(draft, handoff);
     handoff->changed = handoff->findings_changed = draft->acted = true;
     draft->urgency = MIN(draft->urgency, severity_rank(handoff->priority));
 }
@@ -44,8 +47,8 @@ static void regrade(struct draft *draft, struct handoff *handoff, const struct m
     if (!differs)
         return;
     const struct message edited = draft_message(draft);
-    replace_findings(draft, handoff, &findings, edited.moment.at);
     handoff->message.meta = edited.meta;
+    replace_findings(draft, handoff, &findings, edited.moment.at);
     draft_note(draft, "the priority of %s is now %s", handoff->id, handoff->priority);
     /* It may now be more severe than the handoff that it joined. */
     if (handoff->leader && is_worse)
@@ -85,10 +88,11 @@ void edits_vouch(struct draft *draft)
                             finding);
             *ARRAY_ADD(draft->arena, &findings) = opening_redact(draft, finding);
         }
-        replace_findings(draft, handoff, findings.count ? &findings : &handoff->findings, message.moment.at);
+        const int64_t edited_at = message.moment.at;
         message.moment = handoff->message.moment;
         handoff->message = message;
         handoff->action = reading->meta.action ? reading->meta.action : handoff->action;
+        replace_findings(draft, handoff, findings.count ? &findings : &handoff->findings, edited_at);
         draft_note(draft, "%s now has the post as trusted", handoff->id);
     }
 }

@@ -97,11 +97,8 @@ static void send_to(struct draft *draft, const struct agent *agent, struct effec
     }
 }
 
-const char *notice_offered(struct draft *draft, const struct handoff *handoff)
+struct effect notice_offer(struct draft *draft, const struct handoff *handoff)
 {
-    const struct agent *const agent = recipient(draft, handoff->agent);
-    if (!agent)
-        return NULL;
     const char *const id = draft_id(draft, "msg", "offer %s %" PRId64, handoff->id, handoff->offers);
     json_object *const data = describe(draft, handoff);
     leave_room_for_text(data, &handoff->message);
@@ -110,8 +107,16 @@ const char *notice_offered(struct draft *draft, const struct handoff *handoff)
     effect.offer = handoff->id;
     effect.quoted_thread = draft->thread->key;
     effect.quoted_post = handoff->message.post;
-    send_to(draft, agent, effect);
-    return id;
+    return effect;
+}
+
+const char *notice_offered(struct draft *draft, const struct handoff *handoff)
+{
+    const struct agent *const agent = recipient(draft, handoff->agent);
+    const struct effect offer = agent ? notice_offer(draft, handoff) : (struct effect){0};
+    if (agent)
+        send_to(draft, agent, offer);
+    return offer.key;
 }
 
 void notice_cancelled(struct draft *draft, const struct handoff *handoff, const char *reason)

@@ -11,7 +11,9 @@ const char *notice_complete(struct arena *arena, const struct policy *policy, co
 /* Redacted; NULL if the post has none that was read. */
 json_object *notice_quoted_block(struct arena *arena, const struct policy *policy, const struct quote *quote);
 
-/* Gives the notice's id, or NULL if the agent has no way to be told. */
+/* The handoff's latest offer, as the handoff stands now. */
+struct effect notice_offer(struct draft *draft, const struct handoff *handoff);
+/* Sends that. Gives the notice's id, or NULL if the agent has no way to be told. */
 const char *notice_offered(struct draft *draft, const struct handoff *handoff);
 /* Tells the agent to stop, if it has the handoff in hand. */
 void notice_cancelled(struct draft *draft, const struct handoff *handoff, const char *reason);

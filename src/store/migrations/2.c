@@ -222,6 +222,7 @@ void migration_2_convert(struct db *db)
     convert_all(db, "events_to_convert", convert_event, &progress);
     convert_all(db, "handoffs_to_convert", convert_handoff, &progress);
     convert_all(db, "threads_to_convert", convert_thread, &progress);
+    db_change(db, "forget_deleted_texts", NO_VALUES);
     db_change(db, "set_migrated_at", VALUES(db->now));
     if (db_is_shared(db))
         db_change(db, "advance_thread_ids", NO_VALUES);

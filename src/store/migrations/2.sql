@@ -61,7 +61,7 @@ ALTER TABLE events ADD COLUMN hash TEXT; -- of its text in texts; NULL if none w
 
 ALTER TABLE rulings ADD COLUMN turn BIGINT NOT NULL DEFAULT 0; -- the order in which events were decided
 ALTER TABLE rulings ADD COLUMN facts TEXT; -- what other threads contributed, so that it can be decided again
-UPDATE rulings SET turn = event_id;
+UPDATE rulings SET turn = event_id, facts = '{}'; -- no later ruling has this, so it says that they are not known
 CREATE INDEX rulings_by_turn ON rulings (turn);
 
 -- A handoff or an effect that nothing may schedule, because deciding this event about it keeps failing.

@@ -42,6 +42,12 @@ UPDATE threads SET state = $2, data = $3 WHERE id = $1;
 UPDATE threads SET repository_id = $2, number = $3, repository = CASE repository WHEN '' THEN $4 ELSE repository END
 WHERE id = $1 AND repository_id IS NULL AND NOT EXISTS (SELECT 1 FROM threads WHERE number = $3 AND repository_id = $2);
 
+-- name: forget_deleted_texts
+DELETE FROM texts
+WHERE EXISTS (SELECT 1 FROM posts WHERE posts.thread_id = texts.thread_id AND posts.post = texts.post
+                                    AND data LIKE '%"deleted":true%')
+   OR thread_id IN (SELECT thread_id FROM events WHERE kind = 'discussion.deleted');
+
 -- name: set_migrated_at
 UPDATE rj_router SET migrated_at = $1;
 

@@ -21,6 +21,9 @@ SET event_id = $9, text = $14, ended_at = NULL,
     created_at = CASE WHEN outbox.ended_at IS NULL THEN outbox.created_at ELSE $8 END
 WHERE $5 = 1;
 
+-- name: rewrite_notices
+UPDATE outbox SET text = $3 WHERE thread_id = $1 AND key = $2 AND attempts = 0 AND quoted_post IS NOT NULL;
+
 -- name: effect_by_key
 SELECT * FROM outbox WHERE thread_id = $1 AND kind = $2 AND key = $3;
 
