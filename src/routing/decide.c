@@ -25,6 +25,7 @@ static void set_outcome(struct draft *draft, enum ruling_outcome outcome, const 
 
 static void learn_thread(struct thread *thread, const struct event *event)
 {
+    thread->kind = event->type->thread;
     thread->id = event->opening.id;
     thread->node_id = event->opening.node_id;
     thread->repository = event->repository;

@@ -45,6 +45,7 @@ enum thread_detail {
 
 struct thread {
     int64_t key; /* the store's, which stands for the repository's id and the number */
+    const struct thread_kind *kind;
     enum thread_detail detail;
 
     int64_t id; /* GitHub's, of the opening post. Markers and handoff ids follow from it */

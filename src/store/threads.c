@@ -3,6 +3,14 @@
 #include "store/db/query.h"
 #include "store/handoffs.h"
 
+static const struct thread_kind *kind_of(const struct row *row)
+{
+    for (const struct thread_kind *kind = thread_kinds; kind->name; kind++)
+        if (text_equal(kind->name, row_text(row, "kind")))
+            return kind;
+    return DISCUSSION;
+}
+
 bool threads_load(struct db *db, struct arena *arena, struct thread_request request,
                   struct stored_thread *stored, struct error *error)
 {
@@ -22,6 +30,7 @@ bool threads_load(struct db *db, struct arena *arena, struct thread_request requ
          handoffs_load(db, arena, request.key, request.detail == DETAIL_SUBJECT ? request.subject : "",
                        &thread->handoffs, error));
     thread->key = request.key;
+    thread->kind = kind_of(&row);
     thread->detail = request.detail;
     stored->post.newest = (struct post_version){row_text(&row, "hash"), row_number(&row, "hash_at"),
                                                 row_number(&row, "trusted"), row_number(&row, "has_block")};
@@ -84,12 +93,9 @@ void threads_save(struct db *db, const struct stored_thread *stored, const struc
 struct thread_address threads_address(struct db *db, struct arena *arena, int64_t key)
 {
     const struct row row = db_first(db, arena, "thread_address", VALUES(key));
-    const struct thread_kind *kind = thread_kinds;
-    while (kind->name && !text_equal(kind->name, row_text(&row, "kind")))
-        kind++;
     return (struct thread_address){
         .key = row.found ? key : 0,
-        .kind = kind->name ? kind : DISCUSSION,
+        .kind = kind_of(&row),
         .repository = row_text(&row, "repository"),
         .node_id = row_text(&row, "node_id"),
         .number = row_number(&row, "number"),

@@ -61,8 +61,9 @@ static const char *routing_block(const struct draft *draft, const struct handoff
         const char *const id = json_object_get_string(json_at(message->meta, repeated[i]));
         json_put_string(fields, repeated[i], text_shorten(draft->arena, text_or(id, ""), LONGEST_ID));
     }
-    json_put_string(fields, "thread_id",
-                    text_format(draft->arena, "discussion-%" PRId64, draft->thread->number));
+    json_put_string(
+        fields, "thread_id",
+        text_format(draft->arena, "%s-%" PRId64, draft->thread->kind->name, draft->thread->number));
     if (message->post_id != draft->thread->id || message->moment.comment_id)
         json_put_string(fields, "parent_comment_id", message->node_id);
     json_put_time(fields, "timestamp", message->moment.at);
@@ -139,8 +140,9 @@ const char *comments_response_block(struct draft *draft, const struct handoff *h
         draft, handoff->agent, policy_originator(draft->policy, &handoff->message), MESSAGE_RESPONSE);
     json_put_string(fields, "handoff_id", handoff->id);
     json_put_string(fields, "finding_fingerprint", handoff->findings.items[0].fingerprint);
-    json_put_string(fields, "thread_id",
-                    text_format(draft->arena, "discussion-%" PRId64, draft->thread->number));
+    json_put_string(
+        fields, "thread_id",
+        text_format(draft->arena, "%s-%" PRId64, draft->thread->kind->name, draft->thread->number));
     json_put_string(fields, "outcome", outcome_names[OUTCOME_DONE]);
     json_put_string(fields, "action_requested", action_names[ACTION_NONE]);
     return meta_write(draft->arena, fields);

@@ -56,7 +56,7 @@ static const char *assign(struct draft *draft, struct handoff *handoff, const ch
     if (!agent)
         return text_format(draft->arena, "%s is not a known agent", name);
     if (draft->thread->gone)
-        return "its discussion is gone";
+        return text_format(draft->arena, "its %s is gone", draft->thread->kind->name);
 
     const bool first = !handoff->agents.count;
     const bool moves = !text_equal_nocase(agent, handoff->agent);

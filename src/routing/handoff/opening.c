@@ -225,7 +225,7 @@ struct handoff *opening_propose(struct draft *draft, const struct proposal *prop
 {
     if (closed_since(draft, proposal->message.moment)) {
         lifecycle_enter(draft, add_handoff(draft, proposal, &proposal->findings), HANDOFF_CANCELLED,
-                        "the discussion was closed");
+                        text_format(draft->arena, "the %s was closed", draft->thread->kind->name));
         return NULL;
     }
     const struct findings fresh = join_repeats(draft, proposal);

@@ -1,5 +1,5 @@
 -- name: thread
-SELECT title, threads.data, posts.data AS post, hash, hash_at, trusted, has_block
+SELECT kind, title, threads.data, posts.data AS post, hash, hash_at, trusted, has_block
 FROM threads LEFT JOIN posts ON posts.thread_id = $1 AND posts.post = $2 WHERE id = $1;
 
 -- name: save_thread
