@@ -1,7 +1,8 @@
 #include "base/digest.h"
 
 #include <openssl/core_names.h>
-#include <openssl/evp.h>
+#include <openssl/err.h>
+#include <openssl/pem.h>
 #include <openssl/rand.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -83,6 +84,17 @@ bool digest_same_secret(const char *a, const char *b)
 {
     const struct digest of_a = digest_sha256(a, strlen(a)), of_b = digest_sha256(b, strlen(b));
     return CRYPTO_memcmp(of_a.bytes, of_b.bytes, DIGEST_SIZE) == 0;
+}
+
+EVP_PKEY *private_key_read(const char *pem)
+{
+    /* With no passphrase at all, OpenSSL would ask for one on the terminal. */
+    char passphrase[] = "";
+    BIO *const source = memory_checked(BIO_new_mem_buf(pem, -1));
+    EVP_PKEY *const key = PEM_read_bio_PrivateKey(source, NULL, NULL, passphrase);
+    BIO_free(source);
+    ERR_clear_error();
+    return key;
 }
 
 char *base64_encode(struct arena *arena, const void *bytes, size_t length)

@@ -1,4 +1,4 @@
-/* SHA-256, HMAC, base64 and randomness, by OpenSSL. Safe on any thread. */
+/* SHA-256, HMAC, keys, base64 and randomness, by OpenSSL. Safe on any thread. */
 #pragma once
 
 #include "base/memory.h"
@@ -21,6 +21,9 @@ char *digest_of_text(struct arena *arena, const char *text, size_t digits);
 int64_t digest_number(struct digest digest);
 /* Whether two secrets are equal, in a time that tells nothing about either. */
 bool digest_same_secret(const char *a, const char *b);
+
+/* An unencrypted key in PEM, which the caller frees; or NULL. */
+struct evp_pkey_st *private_key_read(const char *pem);
 
 char *base64_encode(struct arena *arena, const void *bytes, size_t length);
 /* NULL if the text is not padded base64. */

@@ -7,11 +7,7 @@
 void error_set(struct error *error, const char *format, ...)
 {
     SCOPED_ARENA(arena);
-    va_list arguments;
-    va_start(arguments, format);
-    const char *const whole = text_format_list(arena, format, arguments);
-    va_end(arguments);
-
+    const char *const whole = TEXT_OF_ARGUMENTS(arena, format);
     const char *message = whole;
     for (size_t characters = sizeof error->message; strlen(message) >= sizeof error->message;) {
         characters -= characters / 8;

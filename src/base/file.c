@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,20 +39,16 @@ char *file_read(struct arena *arena, const char *path, size_t limit, size_t *len
 
 char *file_read_text(struct arena *arena, const char *path, size_t limit, struct error *error)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     size_t length;
     char *const text = file_read(arena, path, limit, &length, error);
     if (!text)
         return NULL;
     const size_t valid = pattern_valid_utf8(text, strlen(text));
-    if (valid < length) {
-        size_t line = 1;
-        for (size_t i = 0; i < valid; i++)
-            line += text[i] == '\n';
-        return FAIL_NULL(error, "%s:%zu: this is not UTF-8 text%s; save the file as UTF-8", name_of(path),
-                         line, text[valid] ? "" : ": it has a NUL byte, as UTF-16 does");
-    }
-    return strncmp(text, byte_order_mark, 3) == 0 ? text + 3 : text;
+    if (valid < length)
+        return FAIL_NULL(error, "%s:%" PRId64 ": this is not UTF-8 text%s; save the file as UTF-8",
+                         name_of(path), text_line_number(text, text + valid),
+                         text[valid] ? "" : ": it has a NUL byte, as UTF-16 does");
+    return text_after(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
 }
 
 /* A failure is ignored: the file is whole either way, and not every file system can sync a folder. */

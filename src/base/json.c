@@ -59,14 +59,6 @@ json_object *json_parse_or_null(struct arena *arena, const char *text)
     return text ? json_parse(arena, text, strlen(text), &ignored) : NULL;
 }
 
-char *json_find_nul(const char *json)
-{
-    for (char *at = strchr(json, '\\'); at && at[1]; at = strchr(at + 2, '\\'))
-        if (strncmp(at + 1, "u0000", 5) == 0)
-            return at;
-    return NULL;
-}
-
 static char *print(struct arena *arena, json_object *value, int style)
 {
     size_t length;
@@ -135,19 +127,15 @@ size_t json_length(json_object *array)
 
 bool json_advance(struct json_cursor *cursor)
 {
-    if (cursor->index >= json_length(cursor->array))
-        return false;
-    cursor->value = json_object_array_get_idx(cursor->array, cursor->index);
-    return true;
+    const bool is_array = json_object_is_type(cursor->array, json_type_array);
+    cursor->value = is_array ? json_object_array_get_idx(cursor->array, cursor->index) : cursor->array;
+    return cursor->index < (is_array ? json_length(cursor->array) : cursor->takes_one && cursor->array);
 }
 
 struct texts json_texts_at(struct arena *arena, json_object *value, const char *path)
 {
     struct texts list = {0};
-    json_object *const found = json_at(value, path);
-    if (json_string_at(found, NULL))
-        texts_add(arena, &list, json_string_at(found, NULL));
-    JSON_EACH (item, found)
+    JSON_EACH (item, json_at(value, path), .takes_one = true)
         if (json_string_at(item.value, NULL))
             texts_add(arena, &list, json_string_at(item.value, NULL));
     return list;

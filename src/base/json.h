@@ -14,8 +14,6 @@ enum {
 json_object *json_parse(struct arena *arena, const char *text, size_t length, struct error *error);
 /* Likewise, where it does not matter why there is none. Takes NULL. */
 json_object *json_parse_or_null(struct arena *arena, const char *text);
-/* The first \u0000 in JSON text, or NULL. json-c and SQLite both cut a string there. */
-char *json_find_nul(const char *json);
 /* Hands a reference to the arena. */
 json_object *json_own(struct arena *arena, json_object *value);
 json_object *json_new_object(struct arena *arena);
@@ -34,15 +32,17 @@ size_t json_length(json_object *array);
 /* The strings of an array, or the one string. */
 struct texts json_texts_at(struct arena *arena, json_object *value, const char *path);
 
+/* With ", .takes_one = true" after the array, any other value than null stands for an array of one. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): item is the name of a variable. */
-#define JSON_EACH(item, array)                                                                               \
-    for (struct json_cursor item = {array, 0, NULL}; json_advance(&item); item.index++)
+#define JSON_EACH(item, ...)                                                                                 \
+    for (struct json_cursor item = {.array = __VA_ARGS__}; json_advance(&item); item.index++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 struct json_cursor {
     json_object *array;
     size_t index;
     json_object *value;
+    bool takes_one;
 };
 
 bool json_advance(struct json_cursor *cursor);

@@ -29,11 +29,7 @@ char *text_format_list(struct arena *arena, const char *format, va_list argument
 
 char *text_format(struct arena *arena, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *const text = text_format_list(arena, format, arguments);
-    va_end(arguments);
-    return text;
+    return TEXT_OF_ARGUMENTS(arena, format);
 }
 
 char *text_number(struct arena *arena, int64_t number)
@@ -81,6 +77,11 @@ bool text_equal(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
+const char *text_after(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
 static bool continues_character(char byte)
 {
     return ((unsigned char)byte & 0xC0) == 0x80;
@@ -116,8 +117,7 @@ static wint_t take_folded(const char **text)
     return lower < 0x80 ? character : lower;
 }
 
-/* What follows the prefix, or NULL. */
-static const char *after_prefix(const char *text, const char *prefix)
+static const char *after_prefix_nocase(const char *text, const char *prefix)
 {
     while (*prefix) {
         const unsigned char mine = (unsigned char)*text, theirs = (unsigned char)*prefix;
@@ -136,19 +136,19 @@ bool text_equal_nocase(const char *a, const char *b)
 {
     if (!a || !b)
         return a == b;
-    const char *const rest = after_prefix(a, b);
+    const char *const rest = after_prefix_nocase(a, b);
     return rest && !*rest;
 }
 
 bool text_starts(const char *text, const char *prefix)
 {
-    return text && after_prefix(text, prefix);
+    return text && after_prefix_nocase(text, prefix);
 }
 
 bool text_contains(const char *text, const char *part)
 {
     for (; text && *text; text++)
-        if (after_prefix(text, part))
+        if (after_prefix_nocase(text, part))
             return true;
     return text && !*part;
 }
@@ -169,6 +169,14 @@ size_t text_characters(const char *text)
     for (; *text; text++)
         count += !continues_character(*text);
     return count;
+}
+
+int64_t text_line_number(const char *text, const char *at)
+{
+    int64_t number = 1;
+    for (; text < at; text++)
+        number += *text == '\n';
+    return number;
 }
 
 const char *text_shorten(struct arena *arena, const char *text, size_t characters)

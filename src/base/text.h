@@ -5,11 +5,22 @@
 
 #include "base/memory.h"
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 char *text_copy(struct arena *arena, const char *text);
 char *text_slice(struct arena *arena, const char *start, size_t length);
 PRINTF_LIKE(2) char *text_format(struct arena *arena, const char *format, ...);
 __attribute__((format(printf, 2, 0))) char *text_format_list(struct arena *arena, const char *format,
                                                              va_list arguments);
+/* In a function whose last parameters are format and "...": the text that they make. */
+#define TEXT_OF_ARGUMENTS(arena, format)                                                                     \
+    __extension__({                                                                                          \
+        va_list arguments;                                                                                   \
+        va_start(arguments, format);                                                                         \
+        char *const formatted = text_format_list(arena, format, arguments);                                  \
+        va_end(arguments);                                                                                   \
+        formatted;                                                                                           \
+    })
 char *text_number(struct arena *arena, int64_t number);
 /* As "1 rule" or "2 rules". */
 char *text_counted(struct arena *arena, int64_t count, const char *noun);
@@ -20,6 +31,8 @@ bool text_empty(const char *text);
 /* The text, or the fallback when it is NULL or empty. */
 const char *text_or(const char *text, const char *fallback);
 bool text_equal(const char *a, const char *b);
+/* What follows the prefix, or NULL if the text does not start with exactly that. */
+const char *text_after(const char *text, const char *prefix);
 /* These ignore letter case, beyond ASCII too. */
 bool text_equal_nocase(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
@@ -29,6 +42,8 @@ bool text_contains(const char *text, const char *part);
 bool text_to_number(const char *text, int64_t *number);
 
 size_t text_characters(const char *text);
+/* Of a place in the text, counted from 1. */
+int64_t text_line_number(const char *text, const char *at);
 /* At most that many characters, the last being "…" if any were left out. */
 const char *text_shorten(struct arena *arena, const char *text, size_t characters);
 /* With control and direction characters spelled out, for a terminal or a log. */

@@ -1,6 +1,5 @@
 #include "config/checks.h"
 
-#include <arpa/inet.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -9,6 +8,7 @@
 #include "base/subnet.h"
 #include "net/address.h"
 #include "net/http.h"
+#include "post/search.h"
 
 const char *check_path(struct loader *loader, const struct node *node)
 {
@@ -39,11 +39,9 @@ const char *check_subnet(struct loader *loader, const struct node *node)
 static bool is_host(struct arena *arena, const char *host)
 {
     static struct fixed_pattern name = {.source = "^(?=.*[A-Za-z])[\\w.-]+\\z"};
-    const size_t length = strlen(host);
-    struct in6_addr address;
-    if (*host == '[' && host[length - 1] == ']')
-        return inet_pton(AF_INET6, text_slice(arena, host + 1, length - 2), &address) == 1;
-    return inet_pton(AF_INET, host, &address) == 1 || PATTERN_FITS(&name, host);
+    static struct fixed_pattern address = {.source = "^(?|\\[(.*:.*)\\]|([^:]*))\\z"}; /* IPv6 has brackets */
+    return PATTERN_FITS(&name, host) ||
+           subnet_is_ip_address(text_or(pattern_group(arena, &address, host, 1), ""));
 }
 
 const char *check_listen(struct loader *loader, const struct node *node)
@@ -66,13 +64,7 @@ const char *check_listen(struct loader *loader, const struct node *node)
                : node_refuse(loader, node, "an address with a port from 0 to 65535");
 }
 
-static const char *without_last_slashes(struct arena *arena, const char *text)
-{
-    size_t length = strlen(text);
-    while (length > 1 && text[length - 1] == '/')
-        length--;
-    return text_slice(arena, text, length);
-}
+static struct fixed_pattern last_slashes = {.source = "(?<=.)/++(*SKIP)\\z"};
 
 const char *check_url_path(struct loader *loader, const struct node *node)
 {
@@ -80,7 +72,7 @@ const char *check_url_path(struct loader *loader, const struct node *node)
                                     "a URL's path, such as \"/webhook\", without host or query"};
     if (!node_in_form(loader, node, &form))
         return NULL;
-    const char *const path = without_last_slashes(loader->arena, node->text);
+    const char *const path = search_replace(loader->arena, &last_slashes, node->text, "");
     if (text_equal(path, "/healthz") || text_equal(path, "/readyz"))
         return node_refuse(loader, node, "other than the paths of the health checks");
     return path;
@@ -107,7 +99,7 @@ const char *check_api_url(struct loader *loader, const struct node *node)
         return node_refuse(loader, node, "https, since credentials go there (http is for loopback only)");
     if (text_equal_nocase(url.host, "github.com") || PATTERN_FITS(&graphql, url.path))
         return node_refuse(loader, node, "the API's root: https://api.github.com, or https://HOST/api/v3");
-    return without_last_slashes(loader->arena, node->text);
+    return search_replace(loader->arena, &last_slashes, node->text, "");
 }
 
 static const char *check_label_part(struct loader *loader, const struct node *node, const char *text,

@@ -8,12 +8,10 @@ enum {
 
 void loader_add_problem(struct loader *loader, bool is_warning, struct place place, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    const char *const message = text_format_list(loader->scratch, format, arguments);
-    va_end(arguments);
+    const char *const message = TEXT_OF_ARGUMENTS(loader->arena, format);
+    const size_t *const rank = map_get(&loader->files, place.file), ordinal = loader->problems.count;
     *ARRAY_ADD(loader->scratch, &loader->problems) =
-        (struct problem){place.file, place.line, message, is_warning};
+        (struct problem){place.file, place.line, message, is_warning, rank ? *rank : 0, ordinal};
 }
 
 const char *loader_suggest(struct loader *loader, const struct texts *valid, const char *word)
@@ -24,36 +22,19 @@ const char *loader_suggest(struct loader *loader, const struct texts *valid, con
     return texts_suggest(loader->scratch, valid, word, list);
 }
 
-struct ranked_problem {
-    const struct problem *problem;
-    const char *const *file; /* its entry among the origin's files */
-};
-
 static int by_place(const void *left, const void *right)
 {
-    const struct ranked_problem *const a = left, *const b = right;
-    if (a->file != b->file)
-        return a->file < b->file ? -1 : 1;
-    const int lines = a->problem->line - b->problem->line;
-    return lines ? lines : (int)(a->problem - b->problem);
+    const struct problem *const a = left, *const b = right;
+    if (a->file_rank != b->file_rank)
+        return COMPARE(a->file_rank, b->file_rank);
+    return a->line != b->line ? COMPARE(a->line, b->line) : COMPARE(a->ordinal, b->ordinal);
 }
 
-bool loader_report(const struct loader *loader, struct arena *arena, struct problems *problems)
+bool loader_report(struct loader *loader, struct arena *arena, struct problems *problems)
 {
-    struct map entries = {0};
-    ARRAY_EACH (file, &loader->config->origin.files)
-        map_put(loader->scratch, &entries, *file, file);
-    ARRAY(struct ranked_problem) ranked = {0};
+    ARRAY_SORT(&loader->problems, by_place);
     ARRAY_EACH (problem, &loader->problems)
-        *ARRAY_ADD(loader->scratch, &ranked) =
-            (struct ranked_problem){problem, map_get(&entries, problem->file)};
-    ARRAY_SORT(&ranked, by_place);
-    ARRAY_EACH (entry, &ranked) {
-        struct problem *const copy = ARRAY_ADD(arena, problems);
-        *copy = *entry->problem;
-        copy->file = text_copy(arena, copy->file);
-        copy->message = text_copy(arena, copy->message);
-    }
+        *ARRAY_ADD(arena, problems) = *problem;
     return !problems_count_errors(&loader->problems);
 }
 
@@ -68,8 +49,9 @@ const char *loader_path(struct loader *loader, const char *beside, const char *p
 
 void loader_note_file(struct loader *loader, const char *path)
 {
-    if (!map_add(loader->scratch, &loader->files, path))
+    if (map_get(&loader->files, path))
         return;
+    map_put(loader->scratch, &loader->files, path, ARENA_MAKE(loader->scratch, size_t, loader->files.count));
     texts_add(loader->arena, &loader->config->origin.files, path);
     loader->config->origin.stamp += origin_file_stamp(path);
 }
@@ -96,11 +78,8 @@ struct nodes node_items(const struct node *node)
 
 const char *node_error(struct loader *loader, const struct node *node, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    LOADER_ERROR(loader, node->place, "%s %s", node->name,
-                 text_format_list(loader->scratch, format, arguments));
-    va_end(arguments);
+    const char *const fault = TEXT_OF_ARGUMENTS(loader->scratch, format);
+    LOADER_ERROR(loader, node->place, "%s %s", node->name, fault);
     return NULL;
 }
 

@@ -42,7 +42,7 @@ struct loader {
     const struct setting *top_level; /* the rows of a config file; NULL for a file of rule tests */
     const char *given_text;          /* if set, it stands for the first file, and no file is read */
     struct problems problems;        /* in the order found */
-    struct map files;                /* config->origin.files, as a set */
+    struct map files;                /* from each of config->origin.files to its index */
     struct buffer text;              /* of all files but secrets */
     size_t files_parsed;
     struct texts secrets;
@@ -102,14 +102,19 @@ struct setting {
     setting_reader *read;   /* where the type alone doesn't say how the value is kept */
 };
 
+#define SETTING_ROW(key, record, member, kind, ...)                                                          \
+    {                                                                                                        \
+        .name = key, .type = SETTING_##kind, .offset = offsetof(struct record, member), __VA_ARGS__          \
+    }
+
 PRINTF_LIKE(4)
 void loader_add_problem(struct loader *loader, bool is_warning, struct place place, const char *format, ...);
 #define LOADER_ERROR(loader, ...) loader_add_problem(loader, false, __VA_ARGS__)
 #define LOADER_WARN(loader, ...) loader_add_problem(loader, true, __VA_ARGS__)
 /* The end of a message about a wrong word: the nearest valid one, or else all of them. */
 const char *loader_suggest(struct loader *loader, const struct texts *valid, const char *word);
-/* Copies the problems out, in file order. False if any is an error. */
-bool loader_report(const struct loader *loader, struct arena *arena, struct problems *problems);
+/* Adds the problems in file order. Their texts are in the config's arena. False if any is an error. */
+bool loader_report(struct loader *loader, struct arena *arena, struct problems *problems);
 
 /* A path as seen from the folder of another file, in the config's arena. */
 const char *loader_path(struct loader *loader, const char *beside, const char *path);

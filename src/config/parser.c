@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "config/token.h"
+#include "post/search.h"
 
 enum {
     MOST_BYTES = 16 * 1024 * 1024,
@@ -88,9 +89,8 @@ static bool take_name(struct parser *parser, struct scope *scope, const struct t
                      first->file, first->line);
         parser->has_duplicates = true;
     } else {
-        struct place *const place = ARENA_NEW(parser->loader->scratch, struct place);
-        *place = token->place;
-        map_put(parser->loader->scratch, &scope->names, token->text, place);
+        map_put(parser->loader->scratch, &scope->names, token->text,
+                arena_copy(parser->loader->scratch, &token->place, sizeof token->place));
     }
     start_line(parser, token->place);
     buffer_add(&parser->text, parser->name = token->text);
@@ -262,18 +262,6 @@ static bool take_text(struct parser *parser, const char *path, const char *text)
     return end_file(parser);
 }
 
-/* In place. A lone CR ends a line too, or a comment would swallow all that follows. */
-static void unify_line_ends(char *text)
-{
-    char *out = text;
-    for (const char *at = text; *at; at++)
-        if (*at != '\r')
-            *out++ = *at;
-        else if (at[1] != '\n')
-            *out++ = '\n';
-    *out = '\0';
-}
-
 static bool may_open(const struct loader *loader, const char *path, struct open_file *file,
                      struct error *error)
 {
@@ -296,29 +284,33 @@ static bool may_open(const struct loader *loader, const char *path, struct open_
     return true;
 }
 
-static bool read_text(struct loader *loader, const char *path, char **text, struct error *error)
+static const char *read_text(struct loader *loader, const char *path, struct open_file *file,
+                             struct error *error)
 {
+    struct arena *const scratch = loader->scratch;
+    const char *text = loader->given_text;
+    if (!text && !may_open(loader, path, file, error))
+        return NULL;
     loader->files_parsed++;
-    *text = loader->given_text ? text_copy(loader->scratch, loader->given_text)
-                               : file_read_text(loader->scratch, path, MOST_BYTES, error);
-    if (!*text)
-        return false;
-    unify_line_ends(*text);
-    if (!(*text)[strspn(*text, " \t\n")])
-        return FAIL(error, "%s is empty; if that is meant, put a comment in it", path);
-    buffer_add(&loader->text, *text);
-    return loader->text.length <= MOST_BYTES ||
-           FAIL(error, "all files together hold at most %d bytes", MOST_BYTES);
+    if (!text && !(text = file_read_text(scratch, path, MOST_BYTES, error)))
+        return NULL;
+    /* A lone CR ends a line too, or a comment would swallow all that follows. */
+    text = search_replace_literal(scratch, "\r", search_replace_literal(scratch, "\r\n", text, "\n"), "\n");
+    if (!text[strspn(text, " \t\n")])
+        return FAIL_NULL(error, "%s is empty; if that is meant, put a comment in it", path);
+    buffer_add(&loader->text, text);
+    if (loader->text.length > MOST_BYTES)
+        return FAIL_NULL(error, "all files together hold at most %d bytes", MOST_BYTES);
+    return text;
 }
 
 static bool take_file(struct parser *parser, const char *path, struct place named_at)
 {
     struct open_file file = {.includer = parser->file, .outer_scopes = parser->depth};
     struct error error;
-    char *text;
     loader_note_file(parser->loader, path);
-    if ((!parser->loader->given_text && !may_open(parser->loader, path, &file, &error)) ||
-        !read_text(parser->loader, path, &text, &error))
+    const char *const text = read_text(parser->loader, path, &file, &error);
+    if (!text)
         return REFUSE(parser, named_at, "%s", error.message);
     parser->file = &file;
     const bool taken = take_text(parser, path, text);

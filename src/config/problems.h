@@ -10,6 +10,7 @@ struct problem {
     int line; /* 0 for the file as a whole */
     const char *message;
     bool is_warning;
+    size_t file_rank, ordinal; /* the order in which a load read its file, and found it */
 };
 
 /* Zeroed, it is empty. */

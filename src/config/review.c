@@ -1,7 +1,6 @@
 #include "config/review.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,37 +9,24 @@
 
 #include "base/map.h"
 
+#include "routing/rules/match.h"
+
 /* The place is "FILE:LINE". */
 PRINTF_LIKE(4)
 static void warn(struct arena *arena, struct problems *problems, const char *place, const char *format, ...)
 {
     const char *const colon = strrchr(place, ':');
-    va_list arguments;
-    va_start(arguments, format);
     *ARRAY_ADD(arena, problems) =
         (struct problem){text_slice(arena, place, (size_t)(colon - place)), (int)strtol(colon + 1, NULL, 10),
-                         text_format_list(arena, format, arguments), true};
-    va_end(arguments);
+                         TEXT_OF_ARGUMENTS(arena, format), .is_warning = true};
 }
 
 /* Whether each value that fits the narrow word fits the wide one. */
 static bool word_covers(enum field field, const char *wide, const char *narrow)
 {
-    switch (field) {
-    case FIELD_ON:
+    if (field == FIELD_ON)
         return text_starts(narrow, wide) && strchr(".", narrow[strlen(wide)]);
-    case FIELD_SENDERS:
-        return text_equal_nocase(wide, "anyone") || text_equal_nocase(wide, narrow);
-    case FIELD_REPOSITORY:
-        return text_equal_nocase(wide, narrow) ||
-               (!strpbrk(wide, "?[") && fnmatch(wide, narrow, FNM_CASEFOLD | FNM_NOESCAPE) == 0);
-    case FIELD_CAMPAIGN_PREFIX:
-        return text_starts(narrow, wide);
-    case FIELD_LABEL_CONTAINS:
-        return text_contains(narrow, wide);
-    default:
-        return text_equal_nocase(wide, narrow);
-    }
+    return (field == FIELD_SENDERS && text_equal_nocase(wide, "anyone")) || match_word(field, narrow, wide);
 }
 
 static bool takes_word(const struct criterion *wide, const char *narrow)
@@ -225,11 +211,6 @@ static const char *what_stops_writing(struct arena *arena, const char *path, boo
     return NULL;
 }
 
-static const char *socket_path(const char *listen)
-{
-    return text_starts(listen, "unix:") ? strchr(listen, ':') + 1 : NULL;
-}
-
 static void review_path(struct arena *arena, const struct config *config, const char *setting,
                         const char *path, bool needs_folder, struct problems *problems)
 {
@@ -243,6 +224,6 @@ void review_paths(struct arena *arena, const struct config *config, struct probl
 {
     review_path(arena, config, "store.path", config->store.url ? NULL : config->store.path, true, problems);
     review_path(arena, config, "conversation_log", config->conversation_log, false, problems);
-    review_path(arena, config, "webhook.listen", socket_path(config->webhook.listen), true, problems);
-    review_path(arena, config, "admin.listen", socket_path(config->admin.listen), true, problems);
+    review_path(arena, config, "webhook.listen", text_after(config->webhook.listen, "unix:"), true, problems);
+    review_path(arena, config, "admin.listen", text_after(config->admin.listen, "unix:"), true, problems);
 }

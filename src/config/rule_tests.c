@@ -32,12 +32,8 @@ struct written_file {
 static void read_expectation(struct loader *loader, const struct setting *setting, const struct node *node,
                              void *step);
 
-#define KEY(key, record, member, kind, ...)                                                                  \
-    {                                                                                                        \
-        .name = key, .offset = offsetof(struct record, member), .type = SETTING_##kind, __VA_ARGS__          \
-    }
-#define ROW(record, member, kind, ...) KEY(#member, record, member, kind, __VA_ARGS__)
-#define STEP(member, kind, ...) KEY(#member, written, step.member, kind, __VA_ARGS__)
+#define ROW(record, member, kind, ...) SETTING_ROW(#member, record, member, kind, __VA_ARGS__)
+#define STEP(member, kind, ...) SETTING_ROW(#member, written, step.member, kind, __VA_ARGS__)
 #define LINES(member) ROW(written, member, TEXTS, .may_be_blank = true), ROW(written, member##_file, TEXT, )
 #define EXPECT(key, kind, ...)                                                                               \
     {                                                                                                        \

@@ -119,31 +119,10 @@ static void claim_name(struct loader *loader, const struct rule *rule, const str
         map_put(loader->scratch, &loader->rule_places, key, rule->place);
 }
 
-static void refuse_gap(struct loader *loader, struct place place, const struct template_gap *gap)
-{
-    const char *const test =
-        gap->field == FIELD_FORM
-            ? text_format(
-                  loader->scratch,
-                  "form = ({ field = \"%s\"; is = [\"...\"]; }), or matches = \"PATTERN\" in place of is",
-                  gap->path)
-            : text_format(loader->scratch, "%s = \"PATTERN\"", field_names[gap->field]);
-    if (gap->of_block)
-        LOADER_ERROR(
-            loader, place,
-            "reply: {{%s}} would be empty for a stranger, whose block is never read; take it out, or "
-            "add type = [\"report\", \"handoff\"] to match, which leaves strangers out",
-            gap->name);
-    else
-        LOADER_ERROR(loader, place,
-                     "reply: {{%s}} would be empty for a stranger, whose text is repeated only as far as the "
-                     "rule tests it; add to match: %s",
-                     gap->name, test);
-}
-
 static void read_rule(struct loader *loader, const struct setting *table, const struct node *group)
 {
     struct rule *const rule = ARRAY_ADD(loader->arena, &loader->config->policy.rules);
+    rule->ordinal = loader->config->policy.rules.count;
     rule->place = text_format(loader->arena, "%s:%d", group->place.file, group->place.line);
     values_read_group(loader, table, group, rule);
     if (rule->name)
@@ -153,9 +132,9 @@ static void read_rule(struct loader *loader, const struct setting *table, const 
             LOADER_ERROR(loader, node_place_of(group, "remove_labels"),
                          "the rule both adds and removes \"%s\"", *label);
     rule_complete(loader->arena, rule);
-    const struct template_gaps gaps = template_gaps(loader->scratch, rule);
+    const struct texts gaps = template_gaps(loader->scratch, rule);
     ARRAY_EACH (gap, &gaps)
-        refuse_gap(loader, node_place_of(group, "reply"), gap);
+        LOADER_ERROR(loader, node_place_of(group, "reply"), "reply: %s", *gap);
 }
 
 void rules_read(struct loader *loader, const struct setting *setting, const struct node *node,
@@ -224,22 +203,11 @@ void rules_read_files(struct loader *loader, const struct setting *setting, cons
 
 static int by_priority(const void *left, const void *right)
 {
-    const struct rule *const a = *(const struct rule *const *)left;
-    const struct rule *const b = *(const struct rule *const *)right;
-    return a->priority != b->priority ? (int)(a->priority - b->priority) : (int)(a - b);
+    const struct rule *const a = left, *const b = right;
+    return a->priority != b->priority ? COMPARE(a->priority, b->priority) : COMPARE(a->ordinal, b->ordinal);
 }
 
 void rules_sort(struct loader *loader)
 {
-    struct policy *const policy = &loader->config->policy;
-    const size_t count = policy->rules.count;
-    const struct rule **const order = arena_alloc(loader->scratch, count * sizeof *order);
-    for (size_t i = 0; i < count; i++)
-        order[i] = &policy->rules.items[i];
-    qsort(order, count, sizeof *order, by_priority);
-    struct rule *const sorted = arena_alloc(loader->arena, count * sizeof *sorted);
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = *order[i];
-    policy->rules.items = sorted;
-    policy->rules.capacity = count;
+    ARRAY_SORT(&loader->config->policy.rules, by_priority);
 }

@@ -1,8 +1,7 @@
 #include "config/secrets.h"
 
 #include <event2/http.h>
-#include <openssl/err.h>
-#include <openssl/pem.h>
+#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -153,13 +152,12 @@ const char *secrets_check_push(struct loader *loader, const struct node *node)
 {
     /* OpenSSL alone would accept padding in the middle, or a text that is only padding. */
     static struct fixed_pattern base64 = {.source = "^[A-Za-z0-9+/]{2,}={0,2}\\z"};
-    if (strncmp(node->text, PUSH_SECRET_PREFIX, strlen(PUSH_SECRET_PREFIX)) == 0) {
-        const char *const encoded = node->text + strlen(PUSH_SECRET_PREFIX);
-        if (!PATTERN_FITS(&base64, encoded) || !push_secret_key(loader->scratch, node->text, &(size_t){0}))
-            return node_error(loader, node,
-                              "starts with " PUSH_SECRET_PREFIX ", but what follows is not padded base64");
+    const char *const encoded = text_after(node->text, PUSH_SECRET_PREFIX);
+    if (encoded && !(PATTERN_FITS(&base64, encoded) && base64_decode(loader->scratch, encoded, &(size_t){0})))
+        return node_error(loader, node,
+                          "starts with " PUSH_SECRET_PREFIX ", but what follows is not padded base64");
+    if (encoded)
         texts_add(loader->scratch, &loader->secrets, encoded);
-    }
     return secrets_check_plain(loader, node);
 }
 
@@ -220,12 +218,7 @@ static struct key_fault {
 
 const char *secrets_check_private_key(struct loader *loader, const struct node *node)
 {
-    /* With a passphrase given, OpenSSL doesn't ask the terminal for one. */
-    char no_passphrase[] = "";
-    BIO *const input = memory_checked(BIO_new_mem_buf(node->text, -1));
-    EVP_PKEY *const key = PEM_read_bio_PrivateKey(input, NULL, NULL, no_passphrase);
-    BIO_free(input);
-    ERR_clear_error();
+    EVP_PKEY *const key = private_key_read(node->text);
     if (key) {
         const bool is_rsa = EVP_PKEY_is_a(key, "RSA");
         const char *const fault = text_format(loader->scratch, "is of type %s, but a GitHub App's key is RSA",

@@ -12,7 +12,7 @@ const char *config_store_place(struct arena *arena, const struct config *config,
 
 const unsigned char *push_secret_key(struct arena *arena, const char *secret, size_t *length)
 {
-    if (strncmp(secret, PUSH_SECRET_PREFIX, strlen(PUSH_SECRET_PREFIX)) == 0)
+    if (text_after(secret, PUSH_SECRET_PREFIX))
         return base64_decode(arena, secret + strlen(PUSH_SECRET_PREFIX), length);
     *length = strlen(secret);
     return (const unsigned char *)secret;

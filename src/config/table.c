@@ -13,11 +13,7 @@
 #define MILLION 1000000
 #define YEAR (365 * DAY)
 
-#define KEY(key, record, member, kind, text, ...)                                                            \
-    {                                                                                                        \
-        .name = key, .type = SETTING_##kind, .offset = offsetof(struct record, member), .help = text,        \
-        __VA_ARGS__                                                                                          \
-    }
+#define KEY(key, record, member, kind, ...) SETTING_ROW(key, record, member, kind, .help = __VA_ARGS__)
 #define ROW(record, member, kind, text, ...) KEY(#member, record, member, kind, text, __VA_ARGS__)
 #define POLICY(member, kind, text, ...) KEY(#member, config, policy.member, kind, text, __VA_ARGS__)
 #define CRITERION(key, kind, text, ...)                                                                      \

@@ -7,11 +7,6 @@
 #define BLANKS " \t\f"
 #define NO_BREAK_SPACE "\xC2\xA0"
 
-static bool starts(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static void advance(struct token_reader *reader, const char *to)
 {
     for (; reader->rest < to; reader->rest++)
@@ -20,16 +15,16 @@ static void advance(struct token_reader *reader, const char *to)
 
 static bool opens_line_comment(const char *text)
 {
-    return *text == '#' || starts(text, "//");
+    return *text == '#' || text_after(text, "//");
 }
 
 /* Another opener after a space shows that this comment was left open. One inside a wildcard does not. */
 static const char *block_comment_end(const char *text)
 {
     for (const char *at = text + 2; *at; at++) {
-        if (starts(at, "*/"))
+        if (text_after(at, "*/"))
             return at + 2;
-        if (starts(at, "/*") && isspace((unsigned char)at[-1]))
+        if (text_after(at, "/*") && isspace((unsigned char)at[-1]))
             return NULL;
     }
     return NULL;
@@ -40,11 +35,11 @@ static bool skip_space(struct token_reader *reader)
     for (;;) {
         const char *const at = reader->rest;
         const char *end = at + strspn(at, BLANKS "\n");
-        if (starts(at, NO_BREAK_SPACE))
+        if (text_after(at, NO_BREAK_SPACE))
             end = at + strlen(NO_BREAK_SPACE);
         else if (opens_line_comment(at))
             end = strchrnul(at, '\n');
-        else if (starts(at, "/*"))
+        else if (text_after(at, "/*"))
             end = block_comment_end(at);
         if (!end || end == at)
             return end != NULL;
@@ -87,7 +82,7 @@ static struct token take_string(struct token_reader *reader, const char *at, con
 static bool may_follow_value(const char *text)
 {
     text += strspn(text, BLANKS);
-    return !*text || strchr("\n,;)]}", *text) || opens_line_comment(text) || starts(text, "/*");
+    return !*text || strchr("\n,;)]}", *text) || opens_line_comment(text) || text_after(text, "/*");
 }
 
 static struct token read_string(struct token_reader *reader)
@@ -121,7 +116,7 @@ static struct token read_wrongly_quoted(struct token_reader *reader, const struc
                                    "%s don't make a string; use straight double quotes", quote->name));
     const char *const start = reader->rest + strlen(quote->opener);
     for (const char *end = start; *end && *end != '\n'; end++)
-        if (starts(end, quote->closer))
+        if (text_after(end, quote->closer))
             return take_string(reader, start, end, end + strlen(quote->closer));
     return failure;
 }
@@ -137,8 +132,8 @@ static struct token take(struct token_reader *reader, enum token_kind kind, size
 static size_t word_length(const char *text)
 {
     const char *end = text;
-    while (*end && !strchr(MARKS BLANKS "\n\"", *end) && !opens_line_comment(end) && !starts(end, "/*") &&
-           !starts(end, NO_BREAK_SPACE))
+    while (*end && !strchr(MARKS BLANKS "\n\"", *end) && !opens_line_comment(end) && !text_after(end, "/*") &&
+           !text_after(end, NO_BREAK_SPACE))
         end++;
     return (size_t)(end - text);
 }
@@ -154,7 +149,7 @@ struct token token_next(struct token_reader *reader)
     if (*reader->rest == '"')
         return read_string(reader);
     for (size_t i = 0; i < COUNT_OF(wrong_quotes); i++)
-        if (starts(reader->rest, wrong_quotes[i].opener))
+        if (text_after(reader->rest, wrong_quotes[i].opener))
             return read_wrongly_quoted(reader, &wrong_quotes[i]);
     return take(reader, TOKEN_WORD, word_length(reader->rest));
 }

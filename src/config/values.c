@@ -186,10 +186,8 @@ static void read_default(struct loader *loader, const struct setting *setting, c
 static bool takes_key(const struct setting *table, const char *key)
 {
     for (const struct setting *row = table; row->name; row++) {
-        const size_t length = strlen(row->name);
-        if (strncmp(key, row->name, length) == 0 &&
-            (is_secret(row) ? text_equal(key + length, "_file") || text_equal(key + length, "_env")
-                            : !key[length]))
+        const char *const rest = text_after(key, row->name);
+        if (is_secret(row) ? text_equal(rest, "_file") || text_equal(rest, "_env") : text_equal(rest, ""))
             return true;
     }
     return false;

@@ -83,8 +83,9 @@ static bool has_container_as_key(const char *json, size_t length)
 /* json-c, and SQLite before 3.45, cut a string at \u0000. */
 static char *replace_escaped_nuls(char *json)
 {
-    for (char *nul = json; (nul = json_find_nul(nul));)
-        nul = mempcpy(nul, "\\ufffd", 6);
+    for (char *at = strchr(json, '\\'); at && at[1]; at = strchr(at + 2, '\\'))
+        if (text_after(at, "\\u0000"))
+            mempcpy(at, "\\ufffd", 6);
     return json;
 }
 

@@ -13,11 +13,8 @@ static const char signature_prefix[] = "sha256=";
 
 const char *webhook_sign(struct arena *arena, const char *secret, const char *body, size_t length)
 {
-    struct buffer signature = {.arena = arena};
-    buffer_add(&signature, signature_prefix);
-    buffer_add(&signature,
-               digest_hex(arena, digest_hmac(secret, strlen(secret), body, length), (size_t)DIGEST_SIZE * 2));
-    return buffer_text(&signature);
+    const struct digest digest = digest_hmac(secret, strlen(secret), body, length);
+    return text_format(arena, "%s%s", signature_prefix, digest_hex(arena, digest, (size_t)DIGEST_SIZE * 2));
 }
 
 bool webhook_verify(const struct texts *secrets, const char *signature, const char *body, size_t length,

@@ -257,9 +257,7 @@ struct http_client *http_client_new(struct event_base *base)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT);
     struct arena *const arena = arena_new();
-    struct http_client *const client = ARENA_NEW(arena, struct http_client);
-    client->arena = arena;
-    client->base = base;
+    struct http_client *const client = ARENA_MAKE(arena, struct http_client, .arena = arena, .base = base);
     client->multi = memory_checked(curl_multi_init());
     client->timer = alarm_new_timer(arena, base, on_timer, client);
     client->report_ended = alarm_new_timer(arena, base, on_ended, client);

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/clock.h"
+#include "base/pattern.h"
 #include "base/subnet.h"
 
 const char *http_response_header(const struct http_response *response, const char *name)
@@ -40,10 +41,8 @@ int64_t http_date(const struct http_response *response)
 
 const char *http_next_page(struct arena *arena, const struct http_response *response)
 {
-    const char *const links = text_or(http_response_header(response, "Link"), "");
-    const char *const relation = strstr(links, "rel=\"next\"");
-    const char *const start = relation ? memrchr(links, '<', (size_t)(relation - links)) : NULL;
-    return start ? text_slice(arena, start + 1, strcspn(start + 1, ">")) : NULL;
+    static struct fixed_pattern next = {.source = "<([^<>]*+)>[^<]*?rel=\"next\""};
+    return pattern_group(arena, &next, text_or(http_response_header(response, "Link"), ""), 1);
 }
 
 static const char *url_part(struct arena *arena, CURLU *parsed, CURLUPart which)

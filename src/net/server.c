@@ -308,9 +308,8 @@ static struct bufferevent *on_accepted(struct event_base *base, void *context)
 {
     struct server *const server = context;
     struct arena *const arena = arena_new();
-    struct connection *const connection = ARENA_NEW(arena, struct connection);
-    connection->arena = arena;
-    connection->server = server;
+    struct connection *const connection =
+        ARENA_MAKE(arena, struct connection, .arena = arena, .server = server);
     connection->timer = alarm_new_timer(arena, base, on_timer, connection);
     /* This runs when evhttp has returned, and before the loop looks at any socket. */
     alarm_fire(connection->timer);

@@ -33,7 +33,7 @@ static struct block delimit(const char *text, const struct openers *openers, siz
         while (*index < openers->count &&
                (openers->items[*index].start < block.end || !starts_block(&openers->items[*index])))
             ++*index;
-        if (strncmp(block.end, "-->", 3) == 0) {
+        if (text_after(block.end, "-->")) {
             while (block.end > block.start && block.end[-1] == '-')
                 block.end--;
             return block;
@@ -65,11 +65,10 @@ struct blocks block_find_all(struct arena *arena, struct outline *outline)
 
 json_object *block_parse(struct arena *arena, const struct block *block, struct error *error)
 {
-    if (!block->fault)
-        return loose_json_parse(arena, text_slice(arena, block->start, (size_t)(block->end - block->start)),
-                                error);
-    error_set(error, "%s", block->fault);
-    return NULL;
+    if (block->fault)
+        return FAIL_NULL(error, "%s", block->fault);
+    return loose_json_parse(arena, text_slice(arena, block->start, (size_t)(block->end - block->start)),
+                            error);
 }
 
 const char *block_guess(struct arena *arena, const struct block *block, const char *key)
@@ -167,7 +166,7 @@ struct block block_find_near_miss(struct arena *arena, struct outline *outline, 
     if (open_fence)
         last.fault = text_format(
             arena, "the code fence in line %" PRId64 " is never closed, so the block is only code",
-            outline_line_number(text, open_fence->start));
+            text_line_number(text, open_fence->start));
     if (last.start)
         last.end = text_or(strstr(last.start, "-->"), found.limit);
     return last;

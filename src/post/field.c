@@ -22,13 +22,10 @@ const char *field_text(struct fields *fields, const char *path)
 
 struct texts field_list(struct fields *fields, const char *path)
 {
-    json_object *const value = json_at(fields->json, path);
-    const bool is_array = json_object_is_type(value, json_type_array);
     struct texts list = {0};
-    for (size_t i = 0; i < (is_array ? json_length(value) : value != NULL); i++)
+    JSON_EACH (item, json_at(fields->json, path), .takes_one = true)
         texts_add(fields->arena, &list,
-                  read_scalar(fields, is_array ? json_object_array_get_idx(value, i) : value, path,
-                              "a list of strings, but holds"));
+                  read_scalar(fields, item.value, path, "a list of strings, but holds"));
     return list;
 }
 

@@ -68,15 +68,13 @@ static bool read_from_block(struct arena *arena, json_object *entries, struct fi
 {
     /* A number is only a count. */
     int64_t count;
-    if (!entries || read_count(arena, entries, &count))
+    if (read_count(arena, entries, &count))
         return true;
-    const bool is_array = json_object_is_type(entries, json_type_array);
-    for (size_t i = 0; i < (is_array ? json_length(entries) : 1); i++) {
-        struct fields entry = {.arena = arena,
-                               .json = is_array ? json_object_array_get_idx(entries, i) : entries};
+    JSON_EACH (item, entries, .takes_one = true) {
+        struct fields entry = {.arena = arena, .json = item.value};
         *ARRAY_ADD(arena, listed) = read_entry(&entry);
         if (entry.fault)
-            return FAIL(error, "finding %zu of the block: %s", i + 1, entry.fault);
+            return FAIL(error, "finding %zu of the block: %s", item.index + 1, entry.fault);
     }
     return true;
 }

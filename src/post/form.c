@@ -262,8 +262,7 @@ static struct texts split_at_questions(struct arena *arena, const char *text)
 
 struct form *form_read(struct arena *arena, struct outline *outline)
 {
-    struct form *const form = ARENA_NEW(arena, struct form);
-    form->arena = arena;
+    struct form *const form = ARENA_MAKE(arena, struct form, .arena = arena);
     const struct texts sections = split_at_questions(arena, outline_text(outline));
     for (size_t i = 0; i < sections.count; i++)
         read_section(form, sections.count > 1 ? markdown_outline(arena, sections.items[i]) : outline,

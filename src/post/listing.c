@@ -272,7 +272,7 @@ static bool apply_rating(struct reader *reader, const struct part *item, const c
     finding->severity = best->severity;
     if (reader->place == IN_LIST && !reader->listing.untitled_line &&
         (own.alone || (reader->after_title && reader->details_end > item)))
-        reader->listing.untitled_line = outline_line_number(outline_text(reader->outline), item->start);
+        reader->listing.untitled_line = text_line_number(outline_text(reader->outline), item->start);
     if (!own.severity || own.rest || reader->place == IN_LIST)
         return true;
     note_stray_rating(reader, typed);
@@ -370,6 +370,6 @@ struct listing listing_read(struct arena *arena, struct outline *outline)
     for (size_t i = 0; !reader.listing.unreadable && i < reader.above.count; i++)
         *ARRAY_ADD(arena, &reader.listing.items) = reader.above.items[i];
     if (!reader.listing.items.count && reader.passed_over)
-        reader.listing.doubtful_line = outline_line_number(outline_text(outline), reader.passed_over);
+        reader.listing.doubtful_line = text_line_number(outline_text(outline), reader.passed_over);
     return reader.listing;
 }

@@ -50,7 +50,7 @@ struct scan {
 
 static bool fail_at(struct error *error, const char *text, const char *at, const char *cause)
 {
-    return FAIL(error, "bad JSON in line %" PRId64 " of the block: %s", outline_line_number(text, at), cause);
+    return FAIL(error, "bad JSON in line %" PRId64 " of the block: %s", text_line_number(text, at), cause);
 }
 
 /* json-c does not know the escape \', and cuts a string at \u0000. */
@@ -58,7 +58,7 @@ static bool take_string(struct scan *scan, const char *end, struct error *error)
 {
     const size_t start = scan->out.length;
     for (const char *at = scan->at; at < end; at = after_escape(at))
-        if (strncmp(at, "\\u0000", strlen("\\u0000")) == 0)
+        if (text_after(at, "\\u0000"))
             return FAIL(error, "a string in the block holds \\u0000");
         else if (text_starts(at, "\\'"))
             buffer_add(&scan->out, "\\u0027");

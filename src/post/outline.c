@@ -27,14 +27,6 @@ const char *outline_text(const struct outline *outline)
     return outline->text;
 }
 
-int64_t outline_line_number(const char *text, const char *at)
-{
-    int64_t number = 1;
-    for (; text < at; text++)
-        number += *text == '\n';
-    return number;
-}
-
 bool outline_opens_line(const char *start, const char *at)
 {
     while (at > start && isblank((unsigned char)at[-1]))
@@ -65,10 +57,9 @@ static void find_openers(struct outline *outline)
 
 struct outline *markdown_outline(struct arena *arena, const char *body)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     body = text_or(body, "");
-    if (strncmp(body, byte_order_mark, strlen(byte_order_mark)) == 0)
-        body += strlen(byte_order_mark);
+    if (text_after(body, BYTE_ORDER_MARK))
+        body += strlen(BYTE_ORDER_MARK);
     if (strchr(body, '\r'))
         body = search_replace_literal(arena, "\r", search_replace_literal(arena, "\r\n", body, "\n"), "\n");
     struct outline *const outline = ARENA_MAKE(arena, struct outline, .arena = arena, .text = body);

@@ -51,8 +51,6 @@ NAMED_ARRAY(openers, struct opener);
 const char *outline_text(const struct outline *outline);
 /* Whether "rj-meta" opens a comment anywhere, code included. This does not run cmark. */
 bool outline_names_block(struct outline *outline);
-/* Counts from 1. */
-int64_t outline_line_number(const char *text, const char *at);
 /* Whether only blanks stand before the place, on its line and from start on. */
 bool outline_opens_line(const char *start, const char *at);
 const struct parts *outline_parts(struct outline *outline);

@@ -187,9 +187,8 @@ static void find_secret(struct arena *arena, const char *secret, const char *tex
 static int compare_cuts(const void *a, const void *b)
 {
     const struct cut *const first = a, *const second = b;
-    if (first->start != second->start)
-        return first->start < second->start ? -1 : 1;
-    return (first->end < second->end) - (first->end > second->end);
+    return first->start != second->start ? COMPARE(first->start, second->start)
+                                         : COMPARE(second->end, first->end);
 }
 
 const char *redact_text(struct arena *arena, const struct redactor *redactor, const char *text)

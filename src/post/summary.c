@@ -1,7 +1,5 @@
 #include "post/summary.h"
 
-#include <string.h>
-
 #include "post/outline.h"
 #include "post/search.h"
 
@@ -90,7 +88,7 @@ static enum summary_field read_line(struct reader *reader, const char *line, enu
         reader->level = LABEL_LEVEL;
     }
     if (!labelled && reader->level == LABEL_LEVEL && reader->decision.length && field == SUMMARY_DECISION &&
-        !strncmp(line, "**", 2))
+        text_after(line, "**"))
         field = reader->section = SUMMARY_NO_FIELD;
     if (!*line)
         return field;

@@ -13,10 +13,7 @@ enum {
 void draft_note(struct draft *draft, const char *format, ...)
 {
     struct texts *const notes = &draft->decision.ruling.notes;
-    va_list arguments;
-    va_start(arguments, format);
-    const char *const note = text_format_list(draft->arena, format, arguments);
-    va_end(arguments);
+    const char *const note = TEXT_OF_ARGUMENTS(draft->arena, format);
     if (notes->count <= MOST_NOTES)
         texts_include(draft->arena, notes, notes->count < MOST_NOTES ? note : "and more");
 }
@@ -40,14 +37,9 @@ void draft_forget(struct draft *draft, const char *mark)
 
 const char *draft_id(const struct draft *draft, const char *prefix, const char *format, ...)
 {
-    struct buffer words = {.arena = draft->arena};
-    buffer_format(&words, "%" PRId64 " ", draft->thread->id);
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_format_list(&words, format, arguments);
-    va_end(arguments);
-    return text_format(draft->arena, "%s_%s", prefix,
-                       digest_of_text(draft->arena, buffer_text(&words), ID_DIGITS));
+    const char *const words = TEXT_OF_ARGUMENTS(draft->arena, format);
+    const char *const in_thread = text_format(draft->arena, "%" PRId64 " %s", draft->thread->id, words);
+    return text_format(draft->arena, "%s_%s", prefix, digest_of_text(draft->arena, in_thread, ID_DIGITS));
 }
 
 void draft_effect(struct draft *draft, struct effect effect)

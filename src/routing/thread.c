@@ -88,8 +88,7 @@ struct thread thread_copy(struct arena *arena, const struct thread *thread)
     copy.early_answers.capacity = 0;
     copy.handoffs.count = copy.handoffs.capacity = 0;
     ARRAY_EACH (original, &thread->handoffs) {
-        struct handoff *const handoff = ARENA_NEW(arena, struct handoff);
-        *handoff = **original;
+        struct handoff *const handoff = arena_copy(arena, *original, sizeof **original);
         handoff->changed = handoff->findings_changed = handoff->is_new = false;
         handoff->agents.capacity = 0;
         *ARRAY_ADD(arena, &copy.handoffs) = handoff;

@@ -6,6 +6,7 @@
 #include "base/metrics.h"
 #include "event/kinds.h"
 #include "github/client/jwt.h"
+#include "post/search.h"
 
 struct timer {
     LIST_ENTRY(timer) link;
@@ -37,21 +38,12 @@ void channel_later(struct channel *channel, int64_t delay, alarm_callback *callb
         alarm_fire(alarm);
 }
 
-static bool cut_suffix(char *text, const char *suffix)
-{
-    const size_t length = strlen(text), cut = strlen(suffix);
-    const bool found = length >= cut && text_equal(text + length - cut, suffix);
-    if (found)
-        text[length - cut] = '\0';
-    return found;
-}
-
 const char *channel_url(struct arena *arena, const char *api_url, const char *path)
 {
-    char *const root = text_copy(arena, text_or(api_url, ""));
-    cut_suffix(root, "/");
+    static struct fixed_pattern last_slash = {.source = "/\\z"}, rest_version = {.source = "(?<=/api)/v3\\z"};
+    const char *const root = search_replace(arena, &last_slash, text_or(api_url, ""), "");
     if (!path)
-        path = cut_suffix(root, "/api/v3") ? "/api/graphql" : "/graphql";
+        return text_format(arena, "%s/graphql", search_replace(arena, &rest_version, root, ""));
     if (*path == '/')
         return text_format(arena, "%s%s", root, path);
     return text_starts(path, text_format(arena, "%s/", root)) ? path : NULL;

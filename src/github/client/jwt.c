@@ -1,7 +1,7 @@
 #include "github/client/jwt.h"
 
 #include <openssl/err.h>
-#include <openssl/pem.h>
+#include <openssl/evp.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -11,21 +11,6 @@
 /* GitHub refuses a token from its future, or one that lasts over ten minutes: leave a minute at each end. */
 #define BACKDATING MINUTE
 #define LIFETIME (9 * MINUTE)
-
-/* NULL unless it is an RSA key. */
-static EVP_PKEY *read_key(const char *pem)
-{
-    /* With no passphrase at all, OpenSSL would ask for one on the terminal. */
-    char passphrase[] = "";
-    BIO *const source = memory_checked(BIO_new_mem_buf(text_or(pem, ""), -1));
-    EVP_PKEY *const key = PEM_read_bio_PrivateKey(source, NULL, NULL, passphrase);
-    BIO_free(source);
-    ERR_clear_error();
-    if (key && EVP_PKEY_is_a(key, "RSA"))
-        return key;
-    EVP_PKEY_free(key);
-    return NULL;
-}
 
 static const char *base64url(struct arena *arena, const void *bytes, size_t length)
 {
@@ -51,11 +36,13 @@ static const char *unsigned_token(struct arena *arena, const char *issuer, int64
 const char *jwt_sign(struct arena *arena, const char *pem, const char *issuer, int64_t now,
                      struct error *error)
 {
-    EVP_PKEY *const key = read_key(pem);
-    if (!key)
+    EVP_PKEY *const key = private_key_read(text_or(pem, ""));
+    if (!key || !EVP_PKEY_is_a(key, "RSA")) {
+        EVP_PKEY_free(key);
         return FAIL_NULL(
             error,
             "the App's private key is not an unencrypted RSA key in PEM; use the file that GitHub gave");
+    }
     const char *const text = unsigned_token(arena, issuer, now);
     size_t length = (size_t)EVP_PKEY_get_size(key);
     unsigned char *const signature = arena_alloc(arena, length);

@@ -39,8 +39,8 @@ static struct entry *entry_of(struct tokens *tokens, const char *key)
 {
     struct entry *entry = map_get(&tokens->entries, key);
     if (!entry) {
-        entry = ARENA_NEW(tokens->arena, struct entry);
-        *entry = (struct entry){.tokens = tokens, .key = text_copy(tokens->arena, key)};
+        entry =
+            ARENA_MAKE(tokens->arena, struct entry, .tokens = tokens, .key = text_copy(tokens->arena, key));
         map_put(tokens->arena, &tokens->entries, entry->key, entry);
         arena_defer(tokens->arena, clear, entry);
     }

@@ -29,7 +29,7 @@ struct matcher {
     struct last_default *defaults; /* by field */
 };
 
-static bool word_fits(enum field field, const char *value, const char *word)
+bool match_word(enum field field, const char *value, const char *word)
 {
     if (field == FIELD_REPOSITORY)
         return policy_fits(word, value);
@@ -38,16 +38,16 @@ static bool word_fits(enum field field, const char *value, const char *word)
     return field == FIELD_LABEL_CONTAINS ? text_contains(value, word) : text_equal_nocase(value, word);
 }
 
-static bool value_fits(struct matcher *matcher, const struct criterion *criterion, const char *value)
+static bool value_fits(const struct criterion *criterion, const char *value, bool *gave_up)
 {
     ARRAY_EACH (pattern, &criterion->patterns) {
         const enum pattern_result result = pattern_find(*pattern, value, strlen(value), 0, NULL, 0);
-        matcher->gave_up |= result == PATTERN_TOO_COSTLY;
+        *gave_up |= result == PATTERN_TOO_COSTLY;
         if (result == PATTERN_FOUND)
             return true;
     }
     for (size_t i = 0; !criterion->patterns.count && i < criterion->words.count; i++)
-        if (word_fits(criterion->field, value, criterion->words.items[i]))
+        if (match_word(criterion->field, value, criterion->words.items[i]))
             return true;
     return false;
 }
@@ -57,7 +57,7 @@ static bool holds(struct matcher *matcher, const struct criterion *criterion, co
 {
     const struct texts values = subject_values(matcher->subject, criterion);
     ARRAY_EACH (value, &values) {
-        if (!value_fits(matcher, criterion, *value))
+        if (!value_fits(criterion, *value, &matcher->gave_up))
             continue;
         const char *const guess = matcher->trace && criterion->field == FIELD_FORM
                                       ? form_doubt(subject_form(matcher->subject), criterion->path, *value)
@@ -67,7 +67,7 @@ static bool holds(struct matcher *matcher, const struct criterion *criterion, co
         return true;
     }
     /* A field without a value is as good as empty, so that a rule can ask for an unanswered question. */
-    return !values.count && criterion->path && value_fits(matcher, criterion, "");
+    return !values.count && criterion->path && value_fits(criterion, "", &matcher->gave_up);
 }
 
 static const struct criterion *first_failing(struct matcher *matcher, const struct criteria *criteria,
@@ -209,6 +209,26 @@ struct matches match_rules(struct subject *subject, const struct policy *policy,
         try_rules(&matcher, policy, results);
     }
     return matcher.matches;
+}
+
+/* A stranger's block is never read, so the post is plain and has none of a block's fields. */
+static bool excludes_strangers(const struct criterion *criterion)
+{
+    const enum field field = criterion->field;
+    if (field == FIELD_SENDERS || field == FIELD_TYPE)
+        return !texts_has(&criterion->words, field == FIELD_SENDERS ? "anyone" : "plain");
+    if (field == FIELD_META)
+        return !value_fits(criterion, "", &(bool){false});
+    return field == FIELD_FROM || field == FIELD_TO || field == FIELD_CAMPAIGN_PREFIX ||
+           field == FIELD_LABEL_CONTAINS;
+}
+
+bool match_takes_strangers(const struct rule *rule)
+{
+    ARRAY_EACH (criterion, &rule->match)
+        if (excludes_strangers(criterion))
+            return false;
+    return true;
 }
 
 bool match_runs_on_edits(const struct rule *rule, const struct event *event)

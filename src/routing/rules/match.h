@@ -44,8 +44,12 @@ struct trace {
     size_t untraced; /* the last so many findings, which are matched all the same */
 };
 
+/* Whether a value of the field fits one of a criterion's words. */
+bool match_word(enum field field, const char *value, const char *word);
 /* trace may be NULL. */
 struct matches match_rules(struct subject *subject, const struct policy *policy, struct trace *trace);
 
+/* Whether the rule can match a post that a stranger wrote. */
+bool match_takes_strangers(const struct rule *rule);
 /* Whether a rule's "on" takes an edit of the kind of post that the event is about. */
 bool match_runs_on_edits(const struct rule *rule, const struct event *event);

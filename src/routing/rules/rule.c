@@ -16,34 +16,6 @@ const struct criterion *criteria_find(const struct criteria *criteria, enum fiel
     return NULL;
 }
 
-static bool takes_empty(const struct criterion *criterion)
-{
-    ARRAY_EACH (pattern, &criterion->patterns)
-        if (pattern_find(*pattern, "", 0, 0, NULL, 0) == PATTERN_FOUND)
-            return true;
-    return texts_has(&criterion->words, "");
-}
-
-/* A stranger's block is never read, so the post is plain and has none of a block's fields. */
-static bool excludes_strangers(const struct criterion *criterion)
-{
-    const enum field field = criterion->field;
-    if (field == FIELD_SENDERS || field == FIELD_TYPE)
-        return !texts_has(&criterion->words, field == FIELD_SENDERS ? "anyone" : "plain");
-    if (field == FIELD_META)
-        return !takes_empty(criterion);
-    return field == FIELD_FROM || field == FIELD_TO || field == FIELD_CAMPAIGN_PREFIX ||
-           field == FIELD_LABEL_CONTAINS;
-}
-
-bool rule_takes_strangers(const struct rule *rule)
-{
-    ARRAY_EACH (criterion, &rule->match)
-        if (excludes_strangers(criterion))
-            return false;
-    return true;
-}
-
 bool rule_runs_on(const struct rule *rule, const struct event_type *type)
 {
     const struct texts *const on = &criteria_find(&rule->match, FIELD_ON)->words;
@@ -60,11 +32,6 @@ static void add_default(struct arena *arena, struct rule *rule, enum field field
 static int by_field(const void *a, const void *b)
 {
     return (int)((const struct criterion *)a)->field - (int)((const struct criterion *)b)->field;
-}
-
-static void sort(struct criteria *criteria)
-{
-    ARRAY_SORT(criteria, by_field);
 }
 
 void rule_complete(struct arena *arena, struct rule *rule)
@@ -85,6 +52,6 @@ void rule_complete(struct arena *arena, struct rule *rule)
     }
     add_default(arena, rule, FIELD_ON, on_new_discussion);
     add_default(arena, rule, FIELD_SENDERS, trusted);
-    sort(&rule->match);
-    sort(&rule->unless);
+    ARRAY_SORT(&rule->match, by_field);
+    ARRAY_SORT(&rule->unless, by_field);
 }

@@ -52,6 +52,7 @@ struct rule {
     const char *name;
     const char *place; /* "FILE:LINE" */
     int64_t priority;
+    size_t ordinal; /* in the files, which settles equal priorities */
     struct criteria match;
     struct criteria unless; /* vetoes when it has criteria and all hold */
     bool goes_on;           /* "continue" */
@@ -70,8 +71,6 @@ struct rule {
 
 /* The first criterion on the field, or NULL. */
 const struct criterion *criteria_find(const struct criteria *criteria, enum field field);
-/* Whether the rule can match a post that a stranger wrote. */
-bool rule_takes_strangers(const struct rule *rule);
 /* Whether its "on" takes such events. */
 bool rule_runs_on(const struct rule *rule, const struct event_type *type);
 /* Adds the criteria on "on", "senders" and "type" that the rule leaves to their defaults, and sorts all. */

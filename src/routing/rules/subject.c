@@ -20,13 +20,11 @@ static struct texts values_of(struct subject *subject, const char *first, const 
 /* Each item of an array is a value. Whatever is not a string is compared as JSON. */
 static struct texts meta_values(struct arena *arena, json_object *value)
 {
-    const bool is_array = json_object_is_type(value, json_type_array);
     struct texts values = {0};
-    for (size_t i = 0; i < (is_array ? json_length(value) : 1); i++) {
-        json_object *const item = is_array ? json_object_array_get_idx(value, i) : value;
-        if (item)
-            texts_add(arena, &values,
-                      json_string_at(item, NULL) ? json_string_at(item, NULL) : json_print(arena, item));
+    JSON_EACH (item, value, .takes_one = true) {
+        const char *const text = json_string_at(item.value, NULL);
+        if (item.value)
+            texts_add(arena, &values, text ? text : json_print(arena, item.value));
     }
     return values;
 }

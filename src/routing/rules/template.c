@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "post/search.h"
+#include "routing/rules/match.h"
 
 enum {
     LONGEST_ADMITTED = 80
@@ -102,7 +103,7 @@ static const char *placeholder_text(struct subject *subject, const struct redact
     if (field == FIELD_TO && rule->handoff)
         return rule->handoff;
     if (is_free_text(field) && (!reading->text_trusted || (field == FIELD_TITLE && !reading->title_trusted)))
-        return rule_takes_strangers(rule) ? admitted_text(subject, redactor, rule, placeholder) : "";
+        return match_takes_strangers(rule) ? admitted_text(subject, redactor, rule, placeholder) : "";
     if (field < 0)
         return "";
     if (field == FIELD_FORM)
@@ -136,12 +137,26 @@ const char *template_render(struct subject *subject, const struct policy *policy
     return buffer_text(&text);
 }
 
-struct template_gaps template_gaps(struct arena *arena, const struct rule *rule)
+/* Why a stranger's field is not repeated, and the test that would admit it. */
+static const char *missing_test(struct arena *arena, const struct placeholder *placeholder)
 {
-    struct template_gaps gaps = {0};
-    if (!rule->reply || !rule_takes_strangers(rule))
+    const char *const test =
+        placeholder->field == FIELD_FORM
+            ? text_format(
+                  arena,
+                  "form = ({ field = \"%s\"; is = [\"...\"]; }), or matches = \"PATTERN\" in place of is",
+                  placeholder->path)
+            : text_format(arena, "%s = \"PATTERN\"", field_names[placeholder->field]);
+    return text_format(arena, "text is repeated only as far as the rule tests it; add to match: %s", test);
+}
+
+struct texts template_gaps(struct arena *arena, const struct rule *rule)
+{
+    static const char unread[] = "block is never read; take it out, or add type = [\"report\", \"handoff\"] "
+                                 "to match, which leaves strangers out";
+    struct texts gaps = {0}, names = {0};
+    if (!rule->reply || !match_takes_strangers(rule))
         return gaps;
-    struct texts names = {0};
     for (struct search found = {.text = rule->reply}; search_next(&found, &braces);) {
         const struct placeholder next = read_placeholder(arena, &found);
         const int field = next.field;
@@ -152,8 +167,9 @@ struct template_gaps template_gaps(struct arena *arena, const struct rule *rule)
                               field == FIELD_LABEL_CONTAINS || (field == FIELD_TO && !rule->handoff);
         if ((of_block || is_free_text(field)) && !is_tested && !texts_has(&names, next.name)) {
             texts_add(arena, &names, next.name);
-            *ARRAY_ADD(arena, &gaps) =
-                (struct template_gap){next.name, (enum field)field, next.path, of_block};
+            texts_add(arena, &gaps,
+                      text_format(arena, "{{%s}} would be empty for a stranger, whose %s", next.name,
+                                  of_block ? unread : missing_test(arena, &next)));
         }
     }
     return gaps;

@@ -9,18 +9,8 @@
  */
 const char *template_render(struct subject *subject, const struct policy *policy, const struct rule *rule);
 
-/* A field of a reply that would come out empty for every stranger. */
-struct template_gap {
-    const char *name; /* as written */
-    enum field field;
-    const char *path;
-    bool of_block; /* no test can admit it, since a stranger's block is never read */
-};
-
-NAMED_ARRAY(template_gaps, struct template_gap);
-
-/* None if the rule takes no stranger's post. */
-struct template_gaps template_gaps(struct arena *arena, const struct rule *rule);
+/* For each field of the reply that would come out empty for every stranger: why, and how to mend it. */
+struct texts template_gaps(struct arena *arena, const struct rule *rule);
 
 /* The names in the template that are no field. */
 struct texts template_unknown_fields(struct arena *arena, const char *template);
