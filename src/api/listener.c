@@ -5,8 +5,6 @@
 #include "api/health.h"
 #include "api/token.h"
 #include "base/digest.h"
-#include "base/pattern.h"
-#include "net/http.h"
 
 static bool has_secret(const struct texts *tokens, const char *bearer)
 {

@@ -3,7 +3,7 @@
 #include "api/handlers.h"
 #include "api/input.h"
 #include "github/client/budgets.h"
-#include "outbox/send_notice.h"
+#include "outbox/send.h"
 #include "store/counts.h"
 #include "store/handoffs.h"
 #include "store/reports.h"
@@ -66,7 +66,7 @@ static void put_process(struct exposition *exposition, const struct api *api)
     exposition_put(exposition, METRIC_BUILD, METRIC_LABELS(PACKAGE_VERSION), 1);
     exposition_put(exposition, METRIC_STARTED, METRIC_UNLABELLED, (double)api->started_at / SECOND);
     put_budgets(exposition, api);
-    send_notice_declare_metrics(&api->workers->live->config->policy);
+    send_declare_metrics(&api->workers->live->config->policy);
     metric_add(METRIC_RECOVERED, METRIC_UNLABELLED, 0);
     exposition_put_counted(exposition);
 }

@@ -4,7 +4,6 @@
 
 #include "base/digest.h"
 #include "base/file.h"
-#include "base/log.h"
 
 enum {
     TOKEN_DIGITS = 64,

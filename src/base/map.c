@@ -55,3 +55,10 @@ bool map_add(struct arena *arena, struct map *map, const char *key)
         map_put(arena, map, key, key);
     return is_new;
 }
+
+void *map_obtain(struct arena *arena, struct map *map, const char *key, size_t size)
+{
+    if (!map_get(map, key))
+        map_put(arena, map, arena_copy(arena, key, strlen(key) + 1), arena_alloc(arena, size));
+    return map_get(map, key);
+}

@@ -5,7 +5,6 @@
 #include "config/checks.h"
 #include "config/rules.h"
 #include "config/secrets.h"
-#include "post/redact.h"
 
 #define KIB INT64_C(1024)
 #define MIB (1024 * KIB)

@@ -4,7 +4,6 @@
 
 #include "api/listener.h"
 #include "base/clock.h"
-#include "base/log.h"
 #include "daemon/db_readers.h"
 #include "daemon/db_writer.h"
 #include "daemon/intake.h"
@@ -121,11 +120,6 @@ static void finish_tasks(void *workers)
     workers_finish(workers);
 }
 
-static void ring(void *bell)
-{
-    alarm_ring(bell);
-}
-
 /* Builds the parts that need no file, socket or thread. */
 static void build(struct daemon *daemon, const struct config *config, bool dry_run)
 {
@@ -137,7 +131,7 @@ static void build(struct daemon *daemon, const struct config *config, bool dry_r
     daemon->live = (struct live_config){
         PTHREAD_MUTEX_INITIALIZER, arena_new(), config, {.loaded_at = now, .in_force = true}};
     *workers = (struct workers){.live = &daemon->live,
-                                .ring = ring,
+                                .ring = alarm_ring,
                                 .bell = alarm_new_bell(arena, loop, finish_tasks, workers),
                                 .storing = true};
     task_queue_init(&workers->writes);

@@ -5,11 +5,8 @@
 
 #include "api/health.h"
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/metrics.h"
-#include "base/pattern.h"
 #include "event/webhook.h"
-#include "store/journal.h"
 
 enum {
     LONGEST_QUOTE = 100

@@ -1,7 +1,6 @@
 #include "daemon/reload.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "engine/decision_log.h"
 #include "net/supervisor.h"
 

@@ -21,14 +21,11 @@ static const char *const hourly_kinds[] = {"events", "offered", "resolved", "esc
 static void count(struct engine *engine, const char *kind, const char *name, int64_t amount)
 {
     struct arena *const arena = engine->arena;
-    const char *const key = text_format(arena, "%s %s", kind, name);
-    struct pending_count *pending = map_get(&engine->log.counts_by_name, key);
-    if (!pending) {
-        pending = *ARRAY_ADD(arena, &engine->log.counts) = ARENA_NEW(arena, struct pending_count);
-        *pending = (struct pending_count){kind, text_copy(arena, name), 0};
-        map_put(arena, &engine->log.counts_by_name, key, pending);
-    }
-    pending->count += amount;
+    struct pending_count *const pending = map_obtain(
+        arena, &engine->log.counts_by_name, text_format(arena, "%s %s", kind, name), sizeof *pending);
+    if (!pending->kind)
+        *ARRAY_ADD(arena, &engine->log.counts) = pending;
+    *pending = (struct pending_count){kind, text_copy(arena, name), pending->count + amount};
 }
 
 static void count_hourly(struct engine *engine, const char *kind)

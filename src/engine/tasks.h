@@ -75,8 +75,8 @@ void task_queue_close(struct task_queue *queue);
 struct workers {
     struct live_config *live;
     struct task_queue writes, reads, finished;
-    void (*ring)(void *bell); /* has the loop call workers_finish */
-    void *bell;
+    const struct alarm *bell;
+    void (*ring)(const struct alarm *bell); /* has the loop call workers_finish */
     atomic_bool stopping;
     atomic_bool storing; /* the last attempt to write succeeded */
     atomic_bool stalled; /* some of the writer's own work keeps failing, and could not be parked */

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/digest.h"
-#include "base/pattern.h"
 #include "mcp/tool.h"
 
 #define META_VERSION "io.modelcontextprotocol/protocolVersion"

@@ -98,16 +98,17 @@ static struct send_batch *read_batch(const struct visit *visit, const struct sto
     struct db *const db = visit->engine->db;
     struct arena *const arena = arena_new();
     const struct thread_address thread = threads_address(db, arena, candidate->thread_key);
-    struct send_batch *const batch = ARENA_MAKE(
-        arena, struct send_batch, .arena = arena, .config = config_hold(arena, visit->engine->config),
-        .lane = text_copy(arena, visit->lane->name),
-        .write = {arena,
-                  thread.kind,
-                  &visit->engine->config->policy,
-                  {thread.installation, text_or(thread.repository, "")},
-                  text_or(thread.node_id, ""),
-                  thread.id,
-                  thread.number});
+    struct send_batch *const batch =
+        ARENA_MAKE(arena, struct send_batch, arena, config_hold(arena, visit->engine->config),
+                   .lane = text_copy(arena, visit->lane->name));
+    const struct github_place place = {thread.installation, text_or(thread.repository, "")};
+    batch->write = (struct thread_write){arena,
+                                         thread.kind,
+                                         &batch->config->policy,
+                                         place,
+                                         text_or(thread.node_id, ""),
+                                         thread.id,
+                                         .number = thread.number};
     struct stored_effects effects = {0};
     if (alone || !effect_types[candidate->effect.kind].changes_thread)
         *ARRAY_ADD(arena, &effects) = effects_by_id(db, arena, candidate->id);

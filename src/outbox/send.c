@@ -1,6 +1,176 @@
 #include "outbox/send.h"
 
-#include "outbox/send_notice.h"
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/digest.h"
+#include "base/metrics.h"
+#include "net/client.h"
+#include "routing/handoff/notice.h"
+
+enum {
+    LONGEST_ANSWER = 64 * 1024,
+    /* GitHub takes a client_payload of less than 64 KB. */
+    LONGEST_DISPATCH = 60000,
+    HTTP_GONE = 410,
+    HTTP_TOO_LARGE = 413,
+};
+
+static void declare_results(const char *agent)
+{
+    metric_add(METRIC_PUSHES, METRIC_LABELS(agent, "delivered"), 0);
+    metric_add(METRIC_PUSHES, METRIC_LABELS(agent, "failed"), 0);
+    metric_add(METRIC_PUSHES, METRIC_LABELS(agent, "refused"), 0);
+}
+
+void send_declare_metrics(const struct policy *policy)
+{
+    ARRAY_EACH (agent, &policy->agents)
+        declare_results(agent->name);
+    if (policy->escalation_push.url)
+        declare_results(NULL);
+}
+
+static void count(const struct send_batch *batch, enum github_kind kind)
+{
+    const char *const result = kind == GITHUB_DONE      ? "delivered"
+                               : kind == GITHUB_REFUSED ? "refused"
+                                                        : "failed";
+    metric_add(METRIC_PUSHES, METRIC_LABELS(batch->items.items->stored.effect.agent, result), 1);
+    metric_observe(METRIC_PUSH_TIME, clock_steady_microseconds() - batch->began);
+}
+
+static void conclude(struct send_batch *batch, struct github_verdict verdict)
+{
+    batch->write.limit = batch->write.parts.items->verdict = verdict_copy(batch->arena, verdict);
+    send_batch_return(batch);
+}
+
+/* The URL may hold a secret, so no cause repeats it. */
+static void posted(const struct http_response *response, void *context)
+{
+    struct send_batch *const batch = context;
+    const int status = response->status;
+    struct github_verdict verdict = {GITHUB_DONE};
+    if (status / 100 != 2)
+        verdict = (struct github_verdict){
+            .kind = status == HTTP_GONE || status == HTTP_TOO_LARGE ? GITHUB_REFUSED : GITHUB_RETRY,
+            .cause = status ? text_format(batch->arena, "the receiver answered %d%s", status,
+                                          status / 100 == 3 ? ", and redirects are not followed" : "")
+                            : text_format(batch->arena, "no answer: %s", response->failure),
+            .wait = MIN(http_retry_after(response, clock_now()), DAY),
+        };
+    count(batch, verdict.kind);
+    conclude(batch, verdict);
+}
+
+static void post(struct send_batch *batch, const char *url, const char *body, struct texts headers)
+{
+    const struct http_request request = {.url = url,
+                                         .headers = headers,
+                                         .body = body,
+                                         .length = strlen(body),
+                                         .timeout = batch->config->outbox.push_timeout,
+                                         .max_response = LONGEST_ANSWER};
+    http_send(batch->sender->http, &request, posted, batch);
+}
+
+/* As Standard Webhooks specifies. */
+static void push(struct send_batch *batch, const struct push_target *target, const struct effect *notice)
+{
+    struct arena *const arena = batch->arena;
+    const int64_t timestamp = clock_now() / SECOND;
+    /* Formatting a long text is far slower than adding it. */
+    struct buffer content = {.arena = arena};
+    buffer_format(&content, "%s.%" PRId64 ".", notice->key, timestamp);
+    buffer_add(&content, notice->text);
+    struct buffer signatures = {.arena = arena};
+    buffer_add(&signatures, "webhook-signature:");
+    ARRAY_EACH (secret, &target->secrets) {
+        size_t length;
+        const unsigned char *const key = push_secret_key(arena, *secret, &length);
+        const struct digest signature = digest_hmac(key, length, content.bytes, content.length);
+        buffer_format(&signatures, " v1,%s", base64_encode(arena, signature.bytes, DIGEST_SIZE));
+    }
+    struct texts headers = {0};
+    texts_add(arena, &headers, "Content-Type: application/json");
+    texts_add(arena, &headers, text_format(arena, "webhook-id: %s", notice->key));
+    texts_add(arena, &headers, text_format(arena, "webhook-timestamp: %" PRId64, timestamp));
+    texts_add(arena, &headers, buffer_text(&signatures));
+    post(batch, target->url, notice->text, headers);
+}
+
+/* Leaves out the bulkiest parts, which the agent can read in the thread, until the notice fits. */
+static void trim(struct arena *arena, json_object *notice)
+{
+    static const char *const bulky[] = {"body", "meta", "findings", "respond_with"};
+    json_object *const data = json_at(notice, "data");
+    struct texts left_out = {0};
+    while (strlen(json_print(arena, notice)) > LONGEST_DISPATCH && left_out.count < COUNT_OF(bulky)) {
+        const char *largest = NULL;
+        size_t most = 0;
+        for (size_t i = 0; i < COUNT_OF(bulky); i++) {
+            json_object *const part = json_at(data, bulky[i]);
+            const size_t size = part ? strlen(json_print(arena, part)) : 0;
+            if (size >= most) {
+                most = size;
+                largest = bulky[i];
+            }
+        }
+        json_object_object_del(data, largest);
+        texts_add(arena, &left_out, largest);
+    }
+    if (left_out.count)
+        json_put_texts(data, "truncated", &left_out);
+}
+
+static void dispatched(const struct github_reply *reply, void *context)
+{
+    struct send_batch *const batch = context;
+    batch->write.mutated = reply->sent;
+    count(batch, reply->verdict.kind);
+    conclude(batch, reply->verdict);
+}
+
+static void dispatch(struct send_batch *batch, const char *repository, const char *text)
+{
+    struct arena *const arena = batch->arena;
+    struct error error;
+    json_object *const notice = json_parse(arena, text, strlen(text), &error);
+    if (!notice) {
+        conclude(batch, (struct github_verdict){GITHUB_REFUSED, error.message, 0});
+        return;
+    }
+    trim(arena, notice);
+    json_object *const body = json_new_object(arena);
+    json_put_string(body, "event_type", json_string_at(notice, "type"));
+    json_put(body, "client_payload", notice);
+    github_rest(batch->sender->github, &(struct github_place){.repository = repository}, "POST",
+                text_format(arena, "/repos/%s/dispatches", repository), body, dispatched, batch);
+}
+
+static void send_notice(struct send_batch *batch)
+{
+    static const struct agent nobody;
+    const struct policy *const policy = &batch->config->policy;
+    struct effect *const notice = &batch->items.items->stored.effect;
+    const struct agent *const known = policy_agent(policy, notice->agent);
+    const struct agent *const agent = known ? known : &nobody;
+    const struct push_target *const target = notice->agent ? &agent->push : &policy->escalation_push;
+    notice->text = notice_complete(batch->arena, policy, notice, &batch->items.items->quote);
+    batch->began = clock_steady_microseconds();
+    if (notice->kind == EFFECT_PUSH && target->url) {
+        push(batch, target, notice);
+    } else if (notice->kind == EFFECT_TRIGGER && agent->trigger) {
+        post(batch, agent->trigger, "", (struct texts){0});
+    } else if (notice->kind == EFFECT_DISPATCH && agent->dispatch) {
+        dispatch(batch, agent->dispatch, notice->text);
+    } else {
+        batch->items.items->pointless = true;
+        conclude(batch, (struct github_verdict){GITHUB_REFUSED, "its receiver is no longer configured", 0});
+    }
+}
 
 static void written(void *batch)
 {

@@ -37,10 +37,8 @@ static struct stored_thread load(const struct replay *replay, struct arena *aren
 
 static struct consequences *consequences_of(struct replay *replay, int64_t event_id)
 {
-    const char *const key = text_number(replay->arena, event_id);
-    if (!map_get(&replay->consequences, key))
-        map_put(replay->arena, &replay->consequences, key, ARENA_NEW(replay->arena, struct consequences));
-    return map_get(&replay->consequences, key);
+    return map_obtain(replay->arena, &replay->consequences, text_number(replay->arena, event_id),
+                      sizeof(struct consequences));
 }
 
 /* The same post makes another event once its thread has changed, and other rules might hand it on again. */

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/log.h"
 #include "base/metrics.h"
 #include "event/webhook.h"
 #include "github/client/pacing.h"
@@ -118,7 +117,7 @@ static void save_failure(struct transaction *tx, void *context)
     sweeps_fail(tx->db, redact_text(tx->arena, tx->config->policy.redactor, sweeper->cause),
                 sweeper->is_throttled ? tx->now + sweeper->pause : 0);
     if (!sweeper->sweep.claimed)
-        sweeps_release(tx->db, clock_after(tx->now, sweeper->pause));
+        sweeps_assign(tx->db, 0, clock_after(tx->now, sweeper->pause));
 }
 
 static void failure_saved(UNUSED const struct error *failure, void *context)
@@ -170,7 +169,7 @@ static void save_finish(struct transaction *tx, void *context)
     sweep->wanted = sweeps_finish(tx->db, sweep->recovered);
     sweep->newest_event = journal_extent(tx->db).last_undecided;
     sweeper->pause = MIN(tx->config->recovery.every, sweep->wanted ? REDELIVERY_WAIT : UNLIMITED);
-    sweeps_release(tx->db, clock_after(tx->now, sweeper->pause));
+    sweeps_assign(tx->db, 0, clock_after(tx->now, sweeper->pause));
 }
 
 static void rest(struct sweeper *sweeper)
@@ -376,7 +375,7 @@ static void save_claim(struct transaction *tx, void *context)
                          state.taken ? CLAIM_AGAIN : 0);
     sweeper->sweep = (struct sweep){.claimed = sweeper->pause <= 0, .state = state, .began_at = tx->now};
     if (sweeper->sweep.claimed)
-        sweeps_claim(tx->db, tx->engine->replica);
+        sweeps_assign(tx->db, tx->engine->replica, state.due_at);
 }
 
 static void begin(struct sweeper *sweeper)

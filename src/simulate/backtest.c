@@ -32,11 +32,10 @@ struct job {
 static struct source_thread *thread_of(struct job *job, const struct entry *entry)
 {
     SCOPED_ARENA(scratch);
-    struct source_thread *thread = map_get(&job->threads_by_key, text_number(scratch, entry->thread_key));
-    if (!thread) {
-        thread = *ARRAY_ADD(job->arena, &job->threads) = ARENA_NEW(job->arena, struct source_thread);
-        map_put(job->arena, &job->threads_by_key, text_number(job->arena, entry->thread_key), thread);
-    }
+    struct source_thread *const thread =
+        map_obtain(job->arena, &job->threads_by_key, text_number(scratch, entry->thread_key), sizeof *thread);
+    if (!thread->name)
+        *ARRAY_ADD(job->arena, &job->threads) = thread;
     return thread;
 }
 
@@ -155,9 +154,8 @@ static void compare_thread(struct job *job, const struct source_thread *thread)
 
 static int newest_first(const void *left, const void *right)
 {
-    const struct source_thread *const a = *(struct source_thread *const *)left,
-                                      *const b = *(struct source_thread *const *)right;
-    return COMPARE(b->last_event, a->last_event);
+    return COMPARE((*(struct source_thread *const *)right)->last_event,
+                   (*(struct source_thread *const *)left)->last_event);
 }
 
 bool backtest_run(struct arena *arena, const struct backtest_request *request, struct backtest *result,

@@ -42,8 +42,6 @@ static void read_labels(struct arena *arena, const char *text, struct effect *ef
 
 static struct stored_effect read_effect(struct arena *arena, const struct row *row)
 {
-    if (!row->found)
-        return (struct stored_effect){0};
     struct stored_effect stored = {
         .effect = {.kind = effect_kind_named(row_text(row, "kind")),
                    .key = row_text(row, "key"),
@@ -76,13 +74,6 @@ static struct stored_effect read_effect(struct arena *arena, const struct row *r
     return stored;
 }
 
-static struct stored_effect read_one(struct db *db, struct arena *arena, const char *statement,
-                                     struct values values)
-{
-    const struct row row = db_first(db, arena, statement, values);
-    return read_effect(arena, &row);
-}
-
 static struct stored_effects read_all(struct db *db, struct arena *arena, const char *statement,
                                       struct values values)
 {
@@ -91,6 +82,13 @@ static struct stored_effects read_all(struct db *db, struct arena *arena, const 
     ARRAY_EACH (row, &rows)
         *ARRAY_ADD(arena, &effects) = read_effect(arena, row);
     return effects;
+}
+
+static struct stored_effect read_one(struct db *db, struct arena *arena, const char *statement,
+                                     struct values values)
+{
+    const struct stored_effects effects = read_all(db, arena, statement, values);
+    return effects.count ? effects.items[0] : (struct stored_effect){0};
 }
 
 struct stored_effect effects_by_id(struct db *db, struct arena *arena, int64_t id)

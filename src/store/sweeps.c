@@ -11,14 +11,9 @@ struct sweep_state sweeps_state(struct db *db, int64_t replica)
                                 row_number(&row, "taken")};
 }
 
-void sweeps_claim(struct db *db, int64_t replica)
+void sweeps_assign(struct db *db, int64_t replica, int64_t due_at)
 {
-    db_change(db, "claim_sweep", VALUES(replica));
-}
-
-void sweeps_release(struct db *db, int64_t due_at)
-{
-    db_change(db, "release_sweep", VALUES(due_at));
+    db_change(db, "assign_sweep", VALUES(replica, due_at));
 }
 
 void sweeps_fail(struct db *db, const char *cause, int64_t blocked_until)

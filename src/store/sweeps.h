@@ -11,8 +11,8 @@ struct sweep_state {
 };
 
 struct sweep_state sweeps_state(struct db *db, int64_t replica);
-void sweeps_claim(struct db *db, int64_t replica);
-void sweeps_release(struct db *db, int64_t due_at);
+/* To that replica, or with 0 to none. */
+void sweeps_assign(struct db *db, int64_t replica, int64_t due_at);
 void sweeps_fail(struct db *db, const char *cause, int64_t blocked_until);
 /* Gives how many deliveries are still wanted. */
 int64_t sweeps_finish(struct db *db, int64_t recovered);

@@ -71,13 +71,11 @@ void threads_save(struct db *db, const struct stored_thread *stored, const struc
     const char *const data = record_print(arena, &thread_shape, thread);
     title = text_or(title, stored->title);
     bool changed = !text_equal(data, stored->thread_data) || !text_equal(title, stored->title);
+    const char *const state = thread->gone ? "gone" : thread_is_closed(thread) ? "closed" : "open";
     if (changed)
         db_change(db, "save_thread",
                   VALUES(thread->key, thread->repository, thread->id, thread->node_id, thread->installation,
-                         thread->gone               ? "gone"
-                         : thread_is_closed(thread) ? "closed"
-                                                    : "open",
-                         title, data));
+                         state, title, data));
     changed |= save_post(db, arena, stored, &decision->post);
     ARRAY_EACH (handoff, &thread->handoffs)
         if ((*handoff)->changed) {

@@ -1,7 +1,6 @@
 #include "cli/doctor/doctor.h"
 
 #include "net/alarm.h"
-#include "net/http.h"
 
 enum {
     AT_ONCE = 8

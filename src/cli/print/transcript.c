@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "cli/print/format.h"
-#include "post/markdown.h"
 
 struct page {
     struct arena *arena;

@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "base/metrics.h"
-#include "event/kinds.h"
 #include "github/client/jwt.h"
 #include "post/search.h"
 

@@ -3,9 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/metrics.h"
-#include "base/pattern.h"
 #include "event/login.h"
 #include "github/client/budgets.h"
 #include "github/client/state.h"

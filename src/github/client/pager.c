@@ -1,7 +1,6 @@
 #include "github/client/pager.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "github/client/state.h"
 
 enum {

@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "github/client/state.h"
-#include "net/http.h"
 
 #define LOG_PATH "/app/hook/deliveries"
 

@@ -91,11 +91,8 @@ static void convert_event(const struct item *item)
     const char *const body = json_string_at(subject, "body");
     const char *const post = body ? post_key(item->arena, comment_id) : NULL;
     const bool is_new = text_contains(text_or(json_string_at(data, "kind"), ""), ".created");
-    const char *const writer = json_at(data, "caller") ? ""
-                               : is_new                ? json_string_at(subject, "author")
-                               : json_true_at(data, "body_edited")
-                                   ? text_or(json_string_at(data, "sender"), "ghost")
-                                   : NULL;
+    const char *const login = is_new ? json_string_at(subject, "author") : json_string_at(data, "sender");
+    const char *const writer = json_at(data, "caller") ? "" : text_or(login, "ghost");
     if (body) {
         json_put_string(subject, "marker",
                         comment_effect(item->arena, comment_id ? item->thread : COMMENT_NO_THREAD, body));
@@ -171,12 +168,8 @@ static void convert_thread(const struct item *item)
     JSON_EACH (answer, json_at(data, "early_answers"))
         convert_message(item, json_at(answer.value, "message"));
     const bool closed = json_number_at(data, "closed_at") > json_number_at(data, "reopened_at");
-    db_change(item->db, "convert_thread",
-              VALUES(item->id,
-                     json_true_at(data, "gone") ? "gone"
-                     : closed                   ? "closed"
-                                                : "open",
-                     json_print(item->arena, data)));
+    const char *const state = json_true_at(data, "gone") ? "gone" : closed ? "closed" : "open";
+    db_change(item->db, "convert_thread", VALUES(item->id, state, json_print(item->arena, data)));
     db_change(item->db, "identify_thread",
               VALUES(item->id, json_number_at(data, "repository_id"), row_number(item->row, "number"),
                      row_text(item->row, "repository")));
@@ -200,14 +193,9 @@ static void convert_all(struct db *db, const char *statement, void (*convert)(co
         const struct rows rows = db_query(db, arena, statement, VALUES(after, PAGE_ROWS));
         ARRAY_EACH (row, &rows) {
             after = row_number(row, "id");
-            const struct item item = {db,
-                                      arena,
-                                      row,
-                                      after,
-                                      row_number(row, "thread_id"),
-                                      json_parse_or_null(arena, row_text(row, "data"))};
-            if (json_object_is_type(item.data, json_type_object))
-                convert(&item);
+            json_object *const data = json_parse_or_null(arena, row_text(row, "data"));
+            if (json_object_is_type(data, json_type_object))
+                convert(&(struct item){db, arena, row, after, row_number(row, "thread_id"), data});
             if (++progress->done % ROWS_BETWEEN_LINES == 0)
                 log_progress(progress);
         }

@@ -4,17 +4,14 @@ SELECT read_to, due_at, blocked_until,
        (SELECT created_at FROM rj_router) AS created_at
 FROM sweep;
 
--- name: claim_sweep
-UPDATE sweep SET owner = $1;
-
 -- name: set_read_to
 UPDATE sweep SET read_to = $1;
 
 -- name: fail_sweep
 UPDATE sweep SET cause = $1, blocked_until = $2;
 
--- name: release_sweep
-UPDATE sweep SET owner = NULL, due_at = $1;
+-- name: assign_sweep
+UPDATE sweep SET owner = nullif($1, 0), due_at = $2;
 
 -- name: finish_sweep
 UPDATE sweep SET finished_at = $1, recovered = $2, cause = NULL;
