@@ -8,10 +8,7 @@ static void reset(struct api_call *call)
 
 bool api_refuse(struct api_call *call, int status, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    const char *const reason = text_format_list(call->arena, format, arguments);
-    va_end(arguments);
+    const char *const reason = TEXT_OF_ARGUMENTS(call->arena, format);
     reset(call);
     call->status = status;
     json_put_string(call->result, "status", status < 500 ? "refused" : "unavailable");

@@ -22,10 +22,7 @@ void tool_succeed(struct tool_call *call)
 
 void tool_fail(struct tool_call *call, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    const char *const words = text_format_list(call->arena, format, arguments);
-    va_end(arguments);
+    const char *const words = TEXT_OF_ARGUMENTS(call->arena, format);
     const char *const cause = redact_text(call->arena, call->config->policy.redactor, words);
     call->result = json_new_object(call->arena);
     json_put_string(call->result, "error", cause);

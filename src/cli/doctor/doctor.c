@@ -9,10 +9,7 @@ enum {
 void report(struct doctor *doctor, enum check check, enum grade grade, const char *fix, const char *format,
             ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    const char *const message = text_format_list(doctor->arena, format, arguments);
-    va_end(arguments);
+    const char *const message = TEXT_OF_ARGUMENTS(doctor->arena, format);
     *ARRAY_ADD(doctor->arena, &doctor->results) = (struct result){check, grade, message, fix};
 }
 

@@ -8,13 +8,8 @@ void db_fail(struct db *db, enum db_health health, const char *format, ...)
     if (db->health != DB_SOUND)
         return;
     SCOPED_ARENA(arena);
-    struct buffer message = {.arena = arena};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_format_list(&message, format, arguments);
-    va_end(arguments);
     db->health = health;
-    error_set(&db->failure, "%s", buffer_text(&message));
+    error_set(&db->failure, "%s", TEXT_OF_ARGUMENTS(arena, format));
 }
 
 enum db_health db_health(const struct db *db)
