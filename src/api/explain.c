@@ -81,6 +81,8 @@ static void explain_stored(struct transaction *tx, struct api_call *call, const 
                    entry.pruned   ? "pruned (store.retention)"
                    : entry.damage ? "damaged"
                                   : "gone, as its post was deleted");
+    } else if (event_is(&entry.event, EVENT_RESULT_LOST)) {
+        api_refuse(call, 409, "event %" PRId64 " only parks an effect; no rule decides it", id);
     } else if (earlier.count > MOST_EARLIER_EVENTS) {
         api_refuse(call, 409, "more than %d events of its thread came before event %" PRId64,
                    MOST_EARLIER_EVENTS, id);

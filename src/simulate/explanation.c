@@ -229,6 +229,7 @@ json_object *explanation_of_next(struct arena *arena, struct simulation *simulat
     struct explainer *const explainer =
         ARENA_MAKE(arena, struct explainer, arena, simulation, json_new_object(arena));
     struct error error;
+    json_put_object(explainer->explanation, "event"); /* all that there is, if the scratch store fails */
     simulation_advance(simulation, entry->decided_at);
     simulation->engine.observe = observe;
     simulation->engine.context = explainer;

@@ -24,7 +24,7 @@ const char *journal_thread_name(struct arena *arena, const char *repository, int
 static int64_t digest_of(const struct db *db, struct arena *arena, const struct event *event,
                          const char *data)
 {
-    if (event_is_internal(event))
+    if (event_is_internal(event) || db->role == DB_SCRATCH)
         return 0;
     if (db->migrated_at && event_post(event)->updated_at < db->migrated_at + CLOCK_MARGIN)
         data = migration_2_old_record(arena, event);

@@ -54,6 +54,9 @@ scenarios('A fault in the store', () => {
     const { effects } = await json('outbox', '--state', 'parked');
     assert.match(effects.find(({ kind }) => kind === 'comment').cause, /the store would not take the result/);
     assert.deepEqual(await attention(stage), ['parked_effects']);
+    const { events } = await json('events', '--thread', 'acme/plane#1', '--source', 'router');
+    assert.ok(events.length > 0);
+    for (const { id } of events) await commands(stage).fails(['explain', `${id}`], 1, /only parks an effect/);
 
     mend();
     await json('outbox', 'retry', '--parked');

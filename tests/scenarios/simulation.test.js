@@ -1,6 +1,7 @@
 // explain and backtest run the real engine, so they see what other threads did.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+import { post, sql } from '../support/operator.js';
 import { responseSaying } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { team } from '../support/team.js';
@@ -26,6 +27,15 @@ scenarios('A simulation', () => {
       assert.deepEqual([json.as_recorded, json.caveats, json.decision.handoffs], [true, [], decision.handoffs], `${id} ${kind}`);
     }
   }));
+
+  scenario('explains an event that is just like an earlier one', async (stage) => {
+    await post(stage, 'twice');
+    await stage.router.stop();
+    sql(stage, `INSERT INTO events (id, thread_id, received_at, source, kind, thread, post, hash, data)
+      SELECT 1000, thread_id, received_at, source, kind, thread, post, hash, data FROM events WHERE id = 1`);
+    await stage.router.start();
+    assert.equal((await stage.admin('/api/v1/events/1000/explain')).json.decision.outcome, 'ignored');
+  });
 
   scenario('backtests capacity and repeats across threads', ...busyAgent(async ({ configFile, run, write }) => {
     const roomy = write('new.conf', readFileSync(configFile, 'utf8').replace('capacity = 1', 'capacity = 2'));
