@@ -28,8 +28,9 @@ struct tool_write *tool_write_new(struct tool_call *call, tool_write_act *act, v
 
 /* Finding the thread */
 
-static bool locate_handoff(struct transaction *tx, struct tool_call *call, const char *id,
-                           struct error *refusal)
+/* Gives the key of its thread, whose name another repository may have taken; or 0. */
+static int64_t locate_handoff(struct transaction *tx, struct tool_call *call, const char *id,
+                              struct error *refusal)
 {
     struct event *const facts = &call->history.thread;
     const struct handoff_home home = handoffs_home(tx->db, call->arena, id);
@@ -41,16 +42,17 @@ static bool locate_handoff(struct transaction *tx, struct tool_call *call, const
                     home.number);
     call->repository = facts->repository = home.repository;
     facts->number = home.number;
-    return true;
+    return home.thread_key;
 }
 
 static bool look_in_store(struct transaction *tx, struct tool_call *call, struct error *refusal)
 {
     struct event *const facts = &call->history.thread;
     const char *const handoff_id = json_string_at(call->arguments, "handoff_id");
-    if (handoff_id && !locate_handoff(tx, call, handoff_id, refusal))
+    const int64_t key = handoff_id ? locate_handoff(tx, call, handoff_id, refusal)
+                                   : threads_find_by_name(tx->db, facts->repository, facts->number);
+    if (handoff_id && !key)
         return false;
-    const int64_t key = threads_find_by_name(tx->db, facts->repository, facts->number);
     const struct entry last = journal_last_of_thread(tx->db, call->arena, key);
     if (!key || last.damage)
         return true;
