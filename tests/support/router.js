@@ -8,6 +8,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { refuseSanitizerReport, spawnProgram } from './program.js';
 import { waitFor } from './wait.js';
 
+const LAST_WORDS = 8;
+
 export class Router {
   /** Standard error, by line. */
   lines = [];
@@ -53,7 +55,7 @@ export class Router {
 
   /** Ends it by SIGTERM, and fails unless it leaves cleanly. */
   async stop() {
-    assert.deepEqual(await this.#end('SIGTERM'), { status: 0, signal: null }, 'the router did not stop cleanly');
+    assert.deepEqual(await this.#end('SIGTERM'), { status: 0, signal: null }, `the router did not stop cleanly:\n${this.#lastWords}`);
   }
 
   async kill() {
@@ -83,7 +85,7 @@ export class Router {
   /** As waitFor in wait.js, but gives up at once if the router has ended. */
   waitFor(probe, what = `${probe}`) {
     return waitFor(() => {
-      if (this.#ended) throw new Error(`The router ended with ${JSON.stringify(this.#ended)} before ${what}`);
+      if (this.#ended) throw new Error(`The router ended with ${JSON.stringify(this.#ended)} before ${what}:\n${this.#lastWords}`);
       return probe();
     }, what);
   }
@@ -109,6 +111,10 @@ export class Router {
   /** Waits for the first decision that has these fields. */
   decision(fields) {
     return this.waitFor(() => this.decisions(fields)[0], `a decision with ${JSON.stringify(fields)}`);
+  }
+
+  get #lastWords() {
+    return this.lines.slice(-LAST_WORDS).join('\n');
   }
 
   #read(line) {
