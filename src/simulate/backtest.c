@@ -127,6 +127,9 @@ static bool replay_all(struct job *job, struct error *error)
 
 static void compare_thread(struct job *job, const struct source_thread *thread)
 {
+    static const bool has_total[CONSEQUENCE_KIND_COUNT] = {
+        [CONSEQUENCE_RULE] = true,       [CONSEQUENCE_SHADOW_RULE] = true, [CONSEQUENCE_HANDOFF] = true,
+        [CONSEQUENCE_ESCALATION] = true, [CONSEQUENCE_UNROUTED] = true,    [CONSEQUENCE_REFUSAL] = true};
     SCOPED_ARENA(scratch);
     struct backtest *const result = job->result;
     const bool has_room = result->changed.count < job->request->most_listed;
@@ -137,7 +140,7 @@ static void compare_thread(struct job *job, const struct source_thread *thread)
             consequences_add(scratch, &both, *consequence);
     bool differs = false;
     ARRAY_EACH (consequence, &both) {
-        if ((*consequence)->kind < CONSEQUENCE_STATE)
+        if (has_total[(*consequence)->kind])
             consequences_add(job->arena, &result->totals, *consequence);
         differs |= consequence_differs(*consequence);
         if (has_room && consequence_differs(*consequence))

@@ -17,7 +17,6 @@ enum consequence_kind {
     CONSEQUENCE_ESCALATION,
     CONSEQUENCE_UNROUTED,
     CONSEQUENCE_REFUSAL,
-    /* From here on they are details of one thread, and have no totals. */
     CONSEQUENCE_STATE,
     CONSEQUENCE_LABEL,
     CONSEQUENCE_UNLABEL,
@@ -25,6 +24,7 @@ enum consequence_kind {
     CONSEQUENCE_CLOSE,
     CONSEQUENCE_REPLY,
     CONSEQUENCE_NOTICE,
+    CONSEQUENCE_KIND_COUNT,
 };
 extern const char *const consequence_kind_names[];
 

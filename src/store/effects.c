@@ -131,7 +131,8 @@ void effects_add(struct db *db, const struct stored_effect *added)
               VALUES(added->thread_key, effect_types[effect->kind].name, effect->key, added->lane,
                      effect_types[effect->kind].folds, effect->priority, added->uncertain, db->now,
                      added->event_id, effect->agent, effect->offer, effect->not_before,
-                     print_labels(arena, effect), effect->text, effect->quoted_thread, effect->quoted_post));
+                     print_labels(arena, effect), effect->text, effect->quoted_thread, effect->quoted_post,
+                     effect_types[effect->kind].is_notice));
     db_outdate(db, value_of_number(added->thread_key));
 }
 

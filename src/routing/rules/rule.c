@@ -29,9 +29,22 @@ static void add_default(struct arena *arena, struct rule *rule, enum field field
             (struct criterion){.field = field, .words = texts_of_names(words), .is_default = true};
 }
 
+static size_t turn_of(const struct criterion *criterion)
+{
+    /* The cheap and telling criteria go first. A trace names the first that fails. */
+    static const enum field first[] = {
+        FIELD_ON,           FIELD_SENDERS,        FIELD_TYPE,  FIELD_REPOSITORY, FIELD_CATEGORY,
+        FIELD_THREAD_LABEL, FIELD_LABEL_ADDED,    FIELD_FROM,  FIELD_TO,         FIELD_CAMPAIGN_PREFIX,
+        FIELD_SEVERITY,     FIELD_LABEL_CONTAINS, FIELD_TITLE, FIELD_BODY,       FIELD_META};
+    size_t turn = 0;
+    while (turn < COUNT_OF(first) && first[turn] != criterion->field)
+        turn++;
+    return turn;
+}
+
 static int by_field(const void *a, const void *b)
 {
-    return (int)((const struct criterion *)a)->field - (int)((const struct criterion *)b)->field;
+    return COMPARE(turn_of(a), turn_of(b));
 }
 
 void rule_complete(struct arena *arena, struct rule *rule)

@@ -5,7 +5,6 @@
 #include "event/kinds.h"
 #include "post/meta.h"
 
-/* In the order that they are tested: the cheap and telling ones first. */
 enum field {
     FIELD_ON,
     FIELD_SENDERS,
@@ -21,7 +20,6 @@ enum field {
     FIELD_BODY,
     FIELD_META,
     FIELD_FORM,
-    /* These differ from finding to finding. */
     FIELD_SEVERITY,
     FIELD_LABEL_CONTAINS,
     FIELD_FINDING_TITLE,
@@ -37,7 +35,7 @@ struct criterion {
     bool is_default;                        /* the rule left it out */
 };
 
-/* Sorted by field. */
+/* In the order in which they are tested. */
 NAMED_ARRAY(criteria, struct criterion);
 
 enum close_reason {

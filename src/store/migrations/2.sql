@@ -75,6 +75,8 @@ ALTER TABLE handoffs ADD COLUMN chain TEXT; -- spare
 ALTER TABLE handoffs ADD COLUMN findings TEXT;
 CREATE INDEX handoffs_by_chain ON handoffs (chain) WHERE chain IS NOT NULL;
 
+ALTER TABLE outbox ADD COLUMN is_notice BIGINT NOT NULL DEFAULT 0;
+UPDATE outbox SET is_notice = 1 WHERE kind IN ('dispatch', 'push', 'trigger', 'inbox');
 -- The post whose newest text a notice gets when it is sent.
 ALTER TABLE outbox ADD COLUMN quoted_thread_id BIGINT;
 ALTER TABLE outbox ADD COLUMN quoted_post TEXT;

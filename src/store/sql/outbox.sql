@@ -4,11 +4,11 @@
 -- $5 says whether it folds. Changes of labels pile up, in order, until they have been sent.
 -- name: add_effect
 INSERT INTO outbox (thread_id, kind, key, lane, state, priority, uncertain, created_at, event_id, agent, offer,
-                    not_before, labels, text, quoted_thread_id, quoted_post)
+                    not_before, labels, text, quoted_thread_id, quoted_post, is_notice)
 VALUES ($1, $2, $3, $4,
         CASE WHEN $2 = 'trigger' AND (SELECT state FROM outbox WHERE thread_id = $1 AND kind = 'labels' AND key = 'labels')
                                      NOT IN ('parked', 'done', 'dropped') THEN 'held' ELSE 'ready' END,
-        $6, $7, $8, $9, $10, $11, $12, $13, $14, nullif($15, 0), $16)
+        $6, $7, $8, $9, $10, $11, $12, $13, $14, nullif($15, 0), $16, $17)
 ON CONFLICT (thread_id, kind, key) DO UPDATE
 SET event_id = $9, text = $14, ended_at = NULL,
     labels = CASE WHEN outbox.state = 'done' THEN $13 ELSE coalesce(outbox.labels, '') || $13 END,
@@ -58,7 +58,7 @@ ORDER BY priority, id LIMIT $2;
 
 -- In no order: SQLite's sorting would cost more than the rest.
 -- name: ready_of_thread
-SELECT * FROM outbox WHERE thread_id = $1 AND state = 'ready' AND kind NOT IN ('dispatch', 'push', 'trigger', 'inbox', 'create');
+SELECT * FROM outbox WHERE thread_id = $1 AND state = 'ready' AND is_notice = 0;
 
 -- name: claim_effect
 UPDATE outbox
@@ -127,7 +127,7 @@ UPDATE outbox SET event_id = $2 WHERE id = $1;
 -- name: drop_effects
 UPDATE outbox SET state = 'dropped', due_at = 0, cause = $3, ended_at = $4
 WHERE thread_id = $1 AND state NOT IN ('done', 'dropped')
-  AND ($2 = 0 OR kind NOT IN ('dispatch', 'push', 'trigger', 'inbox'));
+  AND ($2 = 0 OR is_notice = 0);
 
 -- name: release_triggers
 UPDATE outbox SET state = 'ready' WHERE thread_id = $1 AND kind = 'trigger' AND state = 'held';

@@ -51,7 +51,7 @@ WHERE ended_at IS NOT NULL AND text IS NOT NULL AND ended_at < $1 ORDER BY ended
 -- The rows of other kinds stay: they say which comment stands, and what a later change folds into.
 -- name: delete_notice
 DELETE FROM outbox
-WHERE id = $1 AND kind IN ('dispatch', 'push', 'trigger', 'inbox') AND id < (SELECT max(id) FROM outbox);
+WHERE id = $1 AND is_notice = 1 AND id < (SELECT max(id) FROM outbox);
 
 -- name: prune_effect
 UPDATE outbox SET text = NULL, quoted_post = NULL WHERE id = $1;
