@@ -1,7 +1,9 @@
-/* One thread's events in their order, each with its post, its decision and its effects. */
+/* One thread's events in their order, each with its post, its decision and its effects; and forgetting their
+ * text. */
 #include "api/handlers.h"
 #include "api/input.h"
 #include "api/views.h"
+#include "store/retention.h"
 
 enum {
     PAGE_BYTES = 512 * 1024 /* of posts: a page ends with the one that passes this */
@@ -14,21 +16,44 @@ static void put_heading(struct transaction *tx, struct api_call *call, const str
     const struct thread_address address = threads_address(tx->db, arena, thread->key);
     /* Once all events are pruned, nothing says which account opened the thread. */
     const char *const author = journal_last_of_thread(tx->db, arena, thread->key).event.opening.author;
-    json_put_string(call->result, "thread", journal_thread_name(arena, address.repository, address.number));
-    json_put_string(call->result, "url", thread->url);
+    json_put_string(call->result, "thread",
+                    journal_thread_name(arena, address.repository.name, address.number));
+    json_put_string(call->result, "url", repository_url(arena, &address.repository, thread->url));
+    json_put_string(call->result, "moved_to", thread->moved_to);
     json_put_string(call->result, "state", address.state);
     json_put_string(call->result, "title", redact_text(arena, tx->config->policy.redactor, stored->title));
     json_put_bool(call->result, "title_trusted",
                   reading_trusts_title(&tx->config->policy, thread, author, thread->title_hash));
 }
 
+static int64_t thread_of_path(struct transaction *tx, struct api_call *call)
+{
+    const char *const *const path = call->operands.items;
+    return api_thread(tx, call, text_format(call->arena, "%s/%s#%s", path[0], path[1], path[2]));
+}
+
+void conversation_forget(struct transaction *tx, struct api_call *call)
+{
+    const int64_t key = thread_of_path(tx, call);
+    if (!key)
+        return;
+    if (retention_has_undecided(tx->db, key)) {
+        api_refuse(call, 409, "some of its events have yet to be decided; try again in a moment");
+        return;
+    }
+    retention_forget(tx->db, key, 0);
+    tx->scrub_failure = &call->late_failure;
+    const struct stored_thread stored = view_load_thread(tx, call->arena, key);
+    put_heading(tx, call, &stored);
+}
+
 void conversation_read(struct transaction *tx, struct api_call *call)
 {
     struct arena *const arena = call->arena;
-    const char *const *const path = call->operands.items;
     struct list_filter page;
-    if (!api_filter(tx, call, NULL, NULL, &page) ||
-        !(page.thread_key = api_thread(tx, call, text_format(arena, "%s/%s#%s", path[0], path[1], path[2]))))
+    bool all_versions;
+    if (!api_filter(tx, call, NULL, NULL, &page) || !api_versions(call, &all_versions) ||
+        !(page.thread_key = thread_of_path(tx, call)))
         return;
     const struct stored_thread stored = view_load_thread(tx, arena, page.thread_key);
     put_heading(tx, call, &stored);
@@ -47,7 +72,7 @@ void conversation_read(struct transaction *tx, struct api_call *call)
     /* Both come in the order of the events' ids. */
     for (size_t i = 0, at = 0; i < count; i++) {
         json_object *const event = json_put_object(events, NULL);
-        view_event(tx, arena, entries.items[i], &stored.thread, event);
+        view_event(tx, arena, entries.items[i], &stored, all_versions, event);
         json_object *const list = json_put_array(event, "effects");
         for (; at < effects.count && effects.items[at].event_id <= entries.items[i].id; at++)
             if (effects.items[at].event_id == entries.items[i].id) /* else its event is pruned */

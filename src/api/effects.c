@@ -39,7 +39,7 @@ static void put_effect(struct transaction *tx, struct api_call *call, int64_t id
     const struct thread_address thread = threads_address(tx->db, arena, stored.thread_key);
     view_effect(tx, arena, &stored, object);
     json_put_string(object, "thread",
-                    thread.key ? journal_thread_name(arena, thread.repository, thread.number) : NULL);
+                    thread.key ? journal_thread_name(arena, thread.repository.name, thread.number) : NULL);
     if (stored.event_id)
         json_put_number(object, "event_id", stored.event_id);
 }

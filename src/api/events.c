@@ -1,5 +1,6 @@
-/* Lists and shows the journal's events, and takes an operator's orders about parked ones. */
+/* Lists and shows the journal's events, and takes an operator's orders about parked and refused ones. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "api/handlers.h"
 #include "api/input.h"
@@ -15,7 +16,7 @@ void api_events_list(struct transaction *tx, struct api_call *call)
     const struct list_page page = lists_events(tx->db, call->arena, &filter);
     json_object *const list = json_put_array(call->result, "events");
     ARRAY_EACH (id, &page.ids)
-        view_event(tx, call->arena, journal_entry(tx->db, call->arena, *id), NULL,
+        view_event(tx, call->arena, journal_entry(tx->db, call->arena, *id), NULL, false,
                    json_put_object(list, NULL));
     api_put_next(call, page.next);
 }
@@ -32,12 +33,34 @@ static void drop(struct transaction *tx, struct entry entry)
         effects_disown(tx->db, entry.event.effect_id);
 }
 
-/* Takes away the ruling that parked it, and reads it again after the order. */
+static bool may_be_decided_again(struct transaction *tx, struct api_call *call, struct entry *entry)
+{
+    if (!text_equal(entry->outcome, ruling_outcome_names[RULING_REFUSED]) ||
+        text_equal(entry->source, SOURCE_OPERATOR) || text_equal(entry->source, SOURCE_ROUTER))
+        return api_refuse(
+            call, 409,
+            "event %" PRId64
+            " is not parked; its outcome is \"%s\". Of the rest, only a refused post or label can be retried",
+            entry->id, text_or(entry->outcome, LIST_UNDECIDED));
+    if (!entry->damage && journal_load_text(tx->db, call->arena, entry))
+        return true;
+    api_refuse(
+        call, 409,
+        "the text of event %" PRId64 " was not kept; '" PACKAGE_NAME
+        " backfill %.*s --since %s' reads it from GitHub",
+        entry->id, (int)strcspn(entry->thread, "#"), entry->thread,
+        text_slice(call->arena, clock_format(call->arena, entry->received_at - DAY), strlen("YYYY-MM-DD")));
+    return false;
+}
+
+/* Takes away the ruling that parked or refused it, and reads it again after the order. */
 static bool unpark(struct transaction *tx, struct api_call *call, struct entry *entry)
 {
-    if (!text_equal(entry->outcome, OUTCOME_PARKED))
+    if (!text_equal(entry->outcome, OUTCOME_PARKED) && call->route->order == ORDER_DROP)
         return api_refuse(call, 409, "event %" PRId64 " is not parked; its outcome is \"%s\"", entry->id,
                           text_or(entry->outcome, LIST_UNDECIDED));
+    if (!text_equal(entry->outcome, OUTCOME_PARKED) && !may_be_decided_again(tx, call, entry))
+        return false;
     journal_remove_ruling(tx->db, entry->id);
     engine_wake_at(tx->engine, tx->now);
     if (call->route->order == ORDER_RETRY)
@@ -52,10 +75,12 @@ void api_events_show(struct transaction *tx, struct api_call *call)
 {
     struct arena *const arena = call->arena;
     struct entry entry = journal_entry(tx->db, arena, api_id(call));
-    if (!api_found(call, entry.id, "event") || (call->route->order && !unpark(tx, call, &entry)))
+    bool all_versions;
+    if (!api_found(call, entry.id, "event") || !api_versions(call, &all_versions) ||
+        (call->route->order && !unpark(tx, call, &entry)))
         return;
     const struct stored_thread stored = view_load_thread(tx, arena, entry.thread_key);
-    view_event(tx, arena, entry, &stored.thread, call->result);
+    view_event(tx, arena, entry, &stored, all_versions, call->result);
     json_object *const list = json_put_array(call->result, "effects");
     const struct stored_effects effects =
         effects_of_events(tx->db, arena, entry.thread_key, entry.id, entry.id);

@@ -49,6 +49,16 @@ bool api_choice(struct api_call *call, const char *name, const struct texts *cho
            api_refuse(call, 400, "%s must be one of %s", name, texts_join(call->arena, choices, ", "));
 }
 
+bool api_versions(struct api_call *call, bool *all)
+{
+    static const char *const names[] = {"newest", "all", NULL};
+    const struct texts choices = texts_of_names(names);
+    const char *choice;
+    const bool valid = api_choice(call, "versions", &choices, &choice);
+    *all = text_equal(choice, "all");
+    return valid;
+}
+
 /* A name that is no longer configured still finds its handoffs. */
 static bool check_agent(struct transaction *tx, struct api_call *call, const char *name)
 {

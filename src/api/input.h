@@ -17,6 +17,8 @@ bool api_filter(struct transaction *tx, struct api_call *call, const char *state
 struct texts api_choices(struct arena *arena, const char *const *names, const char *others);
 /* One of the choices, in lower case; NULL if it is missing. */
 bool api_choice(struct api_call *call, const char *name, const struct texts *choices, const char **choice);
+/* Reads "versions", which asks for the text of edited posts as it was at the time. */
+bool api_versions(struct api_call *call, bool *all);
 /* Says where the next page starts, unless that is 0. */
 void api_put_next(struct api_call *call, int64_t cursor);
 

@@ -134,9 +134,13 @@ struct server *listener_start(struct api *api, struct error *error)
                                            .listen = api->workers->live->config->admin.listen,
                                            .max_body = 4 << 20,
                                            .max_headers = 32 << 10,
-                                           .max_connections = 1024,
+                                           .max_connections = 8192,
                                            .max_buffered = 64 << 20,
                                            .request_timeout = 10 * SECOND,
                                            .idle_timeout = 75 * SECOND};
-    return listener_provide_token(api, error) ? server_new(api->loop, &options, handle, api, error) : NULL;
+    struct server *const server =
+        listener_provide_token(api, error) ? server_new(api->loop, &options, handle, api, error) : NULL;
+    if (server)
+        api->inboxes->most_waiting = server_max_connections(server) * 3 / 4;
+    return server;
 }

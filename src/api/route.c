@@ -35,8 +35,10 @@ static void run(struct transaction *tx, void *context)
     (call->route->write ? call->route->write : call->route->read)(tx, call);
 }
 
-static void done(const struct error *failure, void *call)
+static void done(const struct error *failure, void *context)
 {
+    struct api_call *const call = context;
+    failure = *call->late_failure.message ? &call->late_failure : failure;
     if (failure)
         api_refuse(call, 503, "the store failed: %s", failure->message);
     api_reply(call);

@@ -59,6 +59,7 @@ struct api_call {
     int status;
     json_object *result;       /* starts as an empty object */
     const struct agent *agent; /* with ACCESS_AGENT, the caller */
+    struct error late_failure; /* of what followed the commit; else empty */
     void *context;             /* the route's own */
 };
 

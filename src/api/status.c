@@ -5,6 +5,7 @@
 #include "config/scratch.h"
 #include "store/replicas.h"
 #include "store/reports.h"
+#include "store/repositories.h"
 
 static void put_row(struct transaction *tx, struct api_call *call, const char *key, enum report report)
 {
@@ -101,6 +102,27 @@ static void put_reloads(struct api_call *call)
             text_format(call->arena, "a change to %s is not in force", status.needs_restart.message));
 }
 
+/* Whether the configuration reaches it, for the router or for some agent, only by an earlier name. */
+static bool needs_new_name(const struct policy *policy, const struct repository *repository)
+{
+    const struct repository by_name = {.name = repository->name};
+    ARRAY_EACH (agent, &policy->agents)
+        if (policy_lets_see(policy, agent, repository) && !policy_lets_see(policy, agent, &by_name))
+            return true;
+    return policy_serves(policy, repository) && !policy_serves(policy, &by_name);
+}
+
+static void put_renamings(struct transaction *tx, struct api_call *call)
+{
+    const struct repositories renamed = repositories_renamed(tx->db, call->arena);
+    ARRAY_EACH (repository, &renamed)
+        if (needs_new_name(&tx->config->policy, repository))
+            add_attention(call, "renamed", 1,
+                          text_format(call->arena, "%s is now called %s, and is still served",
+                                      repository->former.items[repository->former.count - 1],
+                                      repository->name));
+}
+
 static void call_attention(struct api_call *call, const char *kind, int64_t count, const char *noun,
                            const char *condition)
 {
@@ -142,6 +164,7 @@ void status_read(struct transaction *tx, struct api_call *call)
     json_put_bool(result, "dry_run", call->api->dry_run);
     json_put_array(result, "attention");
     put_reloads(call);
+    put_renamings(tx, call);
     json_object *const store = json_put_object(result, "store");
     json_put_string(store, "engine", db_is_shared(tx->db) ? "postgresql" : "sqlite");
     json_put_number(store, "replicas",
@@ -155,5 +178,6 @@ void status_read(struct transaction *tx, struct api_call *call)
     json_object *const lanes = reports_read(tx->db, call->arena, REPORT_TROUBLED_LANES);
     json_put(result, "lanes", redact_json(call->arena, tx->config->policy.redactor, lanes));
     json_put(result, "unrouted", reports_read(tx->db, call->arena, REPORT_UNROUTED));
+    json_put(result, "overflow", reports_read(tx->db, call->arena, REPORT_OVERFLOW));
     put_attention(call);
 }

@@ -43,7 +43,7 @@ void view_handoff(struct transaction *tx, struct arena *arena, const char *id, b
     json_put_string(object, "state", handoff_state_names[handoff->state]);
     json_put_string(object, "agent", handoff->agent);
     json_put_string(object, "sender", handoff->message.from);
-    json_put_string(object, "thread", journal_thread_name(arena, thread.repository, thread.number));
+    json_put_string(object, "thread", journal_thread_name(arena, thread.repository.name, thread.number));
     json_put_string(object, "thread_state", thread.state);
     json_put_time(object, "created_at", handoff->created_at);
     json_put_time(object, "acknowledged_at", handoff->acknowledged_at);
@@ -60,7 +60,7 @@ void view_handoff(struct transaction *tx, struct arena *arena, const char *id, b
     json_put_string(object, "priority", handoff->priority);
     json_put_string(object, "action", text_or(action_names[handoff->action], NULL));
     json_put_string(object, "leader", handoff->leader);
-    json_put_string(object, "url", handoff->message.url);
+    json_put_string(object, "url", repository_url(arena, &thread.repository, handoff->message.url));
     put_redacted(tx, arena, object, "title", handoff->message.title);
     json_put_number(object, "finding_count", (int64_t)handoff->findings.count);
     if (whole)
@@ -93,14 +93,6 @@ void view_effect(struct transaction *tx, struct arena *arena, const struct store
         put_redacted(tx, arena, object, "text", effect->text);
 }
 
-/* A reading passes over the blocks that the router wrote. */
-static json_object *own_block(struct arena *arena, const char *body)
-{
-    const struct blocks blocks = block_find_all(arena, markdown_outline(arena, body));
-    struct error ignored;
-    return blocks.count ? block_parse(arena, &blocks.items[blocks.count - 1], &ignored) : NULL;
-}
-
 static void put_post(struct transaction *tx, struct arena *arena, const struct event *event,
                      const struct thread *thread, json_object *object)
 {
@@ -120,7 +112,8 @@ static void put_post(struct transaction *tx, struct arena *arena, const struct e
     put_redacted(tx, arena, object, "title", event->comment.id ? NULL : event->title);
     put_redacted(tx, arena, object, "body", post->body);
     json_put(object, "block",
-             redact_json(arena, policy->redactor, own ? own_block(arena, post->body) : reading.meta.json));
+             redact_json(arena, policy->redactor,
+                         own ? block_last(arena, markdown_outline(arena, post->body)) : reading.meta.json));
 }
 
 json_object *view_decision(struct arena *arena, const struct entry *entry)
@@ -133,9 +126,10 @@ json_object *view_decision(struct arena *arena, const struct entry *entry)
     return ruling;
 }
 
-void view_event(struct transaction *tx, struct arena *arena, struct entry entry, const struct thread *thread,
-                json_object *object)
+void view_event(struct transaction *tx, struct arena *arena, struct entry entry,
+                const struct stored_thread *stored, bool all_versions, json_object *object)
 {
+    const struct thread *const thread = stored ? &stored->thread : NULL;
     struct event *const event = &entry.event;
     json_put_number(object, "id", entry.id);
     json_put_time(object, "received_at", entry.received_at);
@@ -153,6 +147,16 @@ void view_event(struct transaction *tx, struct arena *arena, struct entry entry,
     put_redacted(tx, arena, object, "label", event->label);
     if (!thread || !event_brings_text(event))
         return;
+    if (!all_versions && threads_has_newer_version(tx->db, entry.thread_key, event_post_key(arena, event),
+                                                   event_post(event)->hash)) {
+        json_put_bool(object, "superseded", true);
+        return;
+    }
+    if (!all_versions && thread->title_hash &&
+        !text_equal(thread->title_hash, event_hash_text(arena, event->title))) {
+        json_put_bool(object, "retitled", true);
+        event->title = text_or(stored->title, TEXT_PRUNED);
+    }
     /* The text of an echo is in the outbox. */
     if (!event_post(event)->body)
         event_set_body(event, text_or(effects_by_key(tx->db, arena, entry.thread_key, EFFECT_COMMENT,

@@ -13,7 +13,7 @@ void view_handoff(struct transaction *tx, struct arena *arena, const char *id, b
 void view_effect(struct transaction *tx, struct arena *arena, const struct stored_effect *stored,
                  json_object *object);
 /* With its decision and, unless the thread is NULL, its post. */
-void view_event(struct transaction *tx, struct arena *arena, struct entry entry, const struct thread *thread,
-                json_object *object);
+void view_event(struct transaction *tx, struct arena *arena, struct entry entry,
+                const struct stored_thread *stored, bool all_versions, json_object *object);
 /* The ruling on an event, with when and under which configuration it was made; or NULL. */
 json_object *view_decision(struct arena *arena, const struct entry *entry);

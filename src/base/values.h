@@ -1,4 +1,4 @@
-/* Up to 17 numbers and strings in one list: the parameters of a statement, or the fields of a log line. */
+/* Up to 20 numbers and strings in one list: the parameters of a statement, or the fields of a log line. */
 #pragma once
 
 #include "base/memory.h"
@@ -25,12 +25,13 @@ static inline struct value value_of_text(const char *text)
 }
 
 #define VALUES(...)                                                                                          \
-    VALUES_OF(VALUES_COUNT(__VA_ARGS__, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0),       \
-              __VA_ARGS__)
+    VALUES_OF(                                                                                               \
+        VALUES_COUNT(__VA_ARGS__, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0), \
+        __VA_ARGS__)
 #define NO_VALUES ((struct values){0})
 
 /* clang-format off */
-#define VALUES_COUNT(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, count, ...) count
+#define VALUES_COUNT(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, count, ...) count
 #define VALUES_OF(count, ...) VALUES_LIST(count, __VA_ARGS__)
 #define VALUES_LIST(count, ...) ((struct values){(const struct value[]){VALUES_##count(__VA_ARGS__)}, count})
 #define VALUES_1(a) _Generic((a), char *: value_of_text, const char *: value_of_text, default: value_of_number)(a)
@@ -50,4 +51,7 @@ static inline struct value value_of_text(const char *text)
 #define VALUES_15(a, ...) VALUES_1(a), VALUES_14(__VA_ARGS__)
 #define VALUES_16(a, ...) VALUES_1(a), VALUES_15(__VA_ARGS__)
 #define VALUES_17(a, ...) VALUES_1(a), VALUES_16(__VA_ARGS__)
+#define VALUES_18(a, ...) VALUES_1(a), VALUES_17(__VA_ARGS__)
+#define VALUES_19(a, ...) VALUES_1(a), VALUES_18(__VA_ARGS__)
+#define VALUES_20(a, ...) VALUES_1(a), VALUES_19(__VA_ARGS__)
 /* clang-format on */

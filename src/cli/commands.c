@@ -6,8 +6,9 @@ const struct command_group command_groups[] = {
     {"Running", COMMANDS(&serve_command)},
     {"Setting up", COMMANDS(&send_command, &setup_command, &doctor_command, &labels_command)},
     {"Tuning rules", COMMANDS(&check_command, &explain_command, &test_command, &backtest_command)},
-    {"Operating", COMMANDS(&status_command, &handoffs_command, &thread_command, &backfill_command,
-                           &events_command, &outbox_command, &backup_command, &import_store_command)},
+    {"Operating",
+     COMMANDS(&status_command, &handoffs_command, &thread_command, &forget_command, &backfill_command,
+              &events_command, &outbox_command, &backup_command, &import_store_command)},
     {"For agents", COMMANDS(&tool_command, &inbox_command, &recall_command)},
     {0},
 };

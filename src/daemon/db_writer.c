@@ -45,6 +45,7 @@ struct memory {
     int64_t config_serial; /* of the last config that the stored work was checked against */
     int64_t burst_until;
     bool in_burst;
+    bool holds_effects;
 };
 
 struct db_writer {
@@ -69,10 +70,15 @@ static void renew_lease(const struct db_writer *writer, struct engine *engine, s
     const bool starts = !memory->renewed_at;
     if (engine->now - alive_at > (starts ? 0 : lease))
         handoffs_postpone_deadlines(engine->db, engine->now - alive_at);
+    if (alive_at - engine->now > SECOND) {
+        engine_log(engine, LOG_LEVEL_WARNING, "clock_set_back",
+                   VALUES("by", duration_format(engine->arena, alive_at - engine->now)));
+        store_set_back(engine->db, alive_at - engine->now);
+    }
     if (starts)
         queue_blame_crash(engine);
     /* Only a real write shows that a failed store is back. */
-    if (writer->closing || !writer->parts.workers->storing || since < 0 ||
+    if (writer->closing || !writer->parts.workers->storing || since < 0 || engine->now - alive_at > lease ||
         since >= (has_tasks ? RENEW_WHEN_BUSY : lease / RENEWALS_PER_LEASE)) {
         /* Whoever opens a SQLite file is alone with it. */
         replicas_renew(engine->db, engine->replica,
@@ -103,7 +109,7 @@ static void prune(struct db_writer *writer, struct engine *engine)
     const int64_t interval = MIN(PRUNE_EVERY, MAX(retention, SECOND / 4));
     /* A time further off than that comes from a clock that was set back, or from another configuration. */
     if (writer->prune_at <= engine->now || writer->prune_at > engine->now + interval) {
-        const bool more = retention_prune(engine->db, retention);
+        const bool more = retention_prune(engine->db, retention, engine->config->policy.limits.repeat_after);
         db_wait(engine->db);
         writer->prune_at =
             engine->now + (more && db_health(engine->db) == DB_SOUND ? PRUNING_PAUSE : interval);
@@ -140,7 +146,12 @@ static void run_stages(struct db_writer *writer, struct transaction *tx, struct 
         queue_blame_due(tx->engine, sweep_holds_deadlines(sweeper, tx->db));
     if (stages & STAGE_PRUNE && !memory->in_burst)
         prune(writer, tx->engine);
-    scheduler_run(tx->scheduler, stages & STAGE_SEND);
+    /* The events that the hold was for may have just been decided. */
+    const bool holds = tx->holds_effects && sweep_holds_effects(sweeper, tx->db);
+    if (memory->holds_effects && !holds)
+        engine_wake_inbox(tx->engine, "");
+    memory->holds_effects = holds;
+    scheduler_run(tx->scheduler, stages & STAGE_SEND && !holds);
 }
 
 /* One transaction. It hands the tasks back if it is committed, and else keeps them. */
@@ -168,6 +179,7 @@ static bool transact(struct db_writer *writer, struct tasks *tasks, unsigned sta
     struct memory memory = writer->memory;
 
     renew_lease(writer, &engine, &memory, state.alive_at, tasks->count > 0);
+    memory.holds_effects |= tx.holds_effects = sweep_holds_effects(parts->sweeper, db);
     run_tasks(&tx, tasks);
     run_stages(writer, &tx, &memory, workers->stopping ? 0 : stages);
     if (writer->closing)
@@ -193,6 +205,8 @@ static bool transact(struct db_writer *writer, struct tasks *tasks, unsigned sta
         writer->replica = digest_number(digest_random());
         writer->memory.renewed_at = MIN(writer->memory.renewed_at, 1);
     }
+    if (committed && tx.scrub_failure && !db_scrub(db, tx.scrub_failure))
+        LOG(ERROR, "scrub_failed", "cause", tx.scrub_failure->message);
     workers_hand_back(workers, committed ? tasks : &tx.afterwards, committed ? NULL : &writer->failure);
     return committed;
 }

@@ -70,6 +70,7 @@ static void refuse(struct intake *intake, struct request *request, enum refusal 
 static void store(struct transaction *tx, void *context)
 {
     struct delivery *const delivery = context;
+    delivery->entry.is_foreign = !policy_covers(&tx->config->policy, delivery->entry.event.repository);
     journal_add(tx->db, delivery->request->arena, &delivery->entry, tx->own_login);
     journal_queue(tx->db, delivery->entry.id, 0);
     tx->deliveries++;

@@ -1,6 +1,7 @@
 #include "daemon/reload.h"
 
 #include "base/clock.h"
+#include "config/writers.h"
 #include "engine/decision_log.h"
 #include "net/supervisor.h"
 
@@ -18,7 +19,9 @@ struct reloader {
     struct arena *arena;  /* of the origin */
     struct origin origin; /* of the last load, good or bad */
     uint64_t seen;        /* at the last poll */
-    int polls_left;       /* until a load; 0 if none is due */
+    struct writers *writers;
+    bool is_waiting; /* for a writer, which has been logged */
+    int polls_left;  /* until a load; 0 if none is due */
 };
 
 /* One load, on its way to the loop. */
@@ -102,14 +105,29 @@ static void watch(struct reloader *reloader, const struct origin *origin)
     reloader->seen = origin->stamp;
 }
 
+/* A writer may stall halfway, where what it has written so far is valid. */
+static bool awaits_writer(struct reloader *reloader)
+{
+    const char *const file = writers_find(reloader->writers, &reloader->origin);
+    if (file && !reloader->is_waiting)
+        LOG(WARNING, "reload_waits", "file", file, "cause", "it is still open for writing");
+    reloader->is_waiting = file != NULL;
+    return reloader->is_waiting;
+}
+
 static void reload(struct reloader *reloader, bool was_asked)
 {
+    if (awaits_writer(reloader)) {
+        reloader->polls_left = 1;
+        return;
+    }
     const uint64_t calm = reloader->seen;
     struct attempt *const attempt = load(&reloader->parts);
     watch(reloader, &attempt->reloading.origin);
     /* A file may have changed during the load, or be one that was not watched until now. */
     const uint64_t read = reloader->origin.stamp;
-    if (origin_present_stamp(&reloader->origin) != read || (!was_asked && read != calm)) {
+    if (awaits_writer(reloader) || origin_present_stamp(&reloader->origin) != read ||
+        (!was_asked && read != calm)) {
         reloader->polls_left = CALM_POLLS;
         arena_free(attempt->arena);
         return;
@@ -142,10 +160,11 @@ static void *run(void *argument)
 
 struct reloader *reloader_start(struct arena *arena, struct reload_parts parts, struct error *error)
 {
-    struct reloader *const reloader =
-        ARENA_MAKE(arena, struct reloader, .parts = parts, .arena = arena_new());
+    struct reloader *const reloader = ARENA_MAKE(arena, struct reloader, .parts = parts, .arena = arena_new(),
+                                                 .writers = writers_new(arena));
     task_queue_init(&reloader->requests);
     watch(reloader, &parts.workers->live->config->origin);
+    writers_find(reloader->writers, &reloader->origin);
     if (pthread_create(&reloader->thread, NULL, run, reloader) == 0)
         return reloader;
     arena_free(reloader->arena);

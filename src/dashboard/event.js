@@ -28,8 +28,9 @@ function explanationOf(id) {
 /** @param {import('./types.js').Visit} visit */
 export async function eventPage(visit) {
   /** @type {import('./types.js').StoredEvent} */
-  const event = await api(`events/${visit.operands[0]}`);
-  const missing = missingText(event);
+  const event = await api(`events/${visit.operands[0]}?${visit.query}`);
+  // Its trace would show the earlier title.
+  const missing = missingText({ ...event, superseded: event.superseded ?? event.retitled });
   return [
     heading(`Event ${event.id}`, row(event.kind, threadLink(event.thread)),
       event.decision?.outcome === 'parked' && retryAndDrop('event', event.id, true, visit),

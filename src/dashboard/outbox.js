@@ -8,7 +8,8 @@ import { aside, empty, heading, link, row, threadLink } from './widgets.js';
 
 const FILTERS = [
   { name: 'state', unset: 'unfinished', choices: ['parked', 'ready', 'waiting', 'sending', 'held', 'paced', 'done', 'dropped', 'all'] },
-  { name: 'kind', choices: ['labels', 'move', 'edit', 'answer', 'close', 'comment', 'delete_comment', 'create', 'dispatch', 'push', 'trigger', 'inbox'] },
+  { name: 'kind', choices: ['labels', 'move', 'edit', 'answer', 'close', 'comment', 'edit_comment', 'delete_comment', 'create', 'discard',
+    'dispatch', 'push', 'trigger', 'inbox'] },
   { name: 'agent' },
   { name: 'lane', hint: 'github:owner' },
   { name: 'repository', hint: 'owner/repo' },

@@ -2,7 +2,7 @@
 import { h } from './dom.js';
 import { counted, moment } from './format.js';
 import { effectOrders } from './orders.js';
-import { aside, badge, folded, githubLink, row, trustMark } from './widgets.js';
+import { aside, badge, folded, githubLink, link, row, trustMark } from './widgets.js';
 
 /** @param {import('./types.js').Post} post */
 export function postView({ title, body = '', block, trusted, url }) {
@@ -66,5 +66,7 @@ export const effectsView = (effects, visit) => (effects ?? []).map((effect) => s
   ['parked', 'waiting'].includes(effect.state) && effectOrders(effect, visit)));
 
 /** @param {import('./types.js').StoredEvent} event */
-export const missingText = ({ pruned, damaged }) =>
-  (pruned || damaged) && aside(pruned ? 'Its text is pruned.' : 'Its record is damaged.');
+export const missingText = ({ id, pruned, damaged, superseded }) => {
+  if (superseded) return aside('It was edited later. ', link(`events/${id}?versions=all`, 'Show this earlier version'));
+  return (pruned || damaged) && aside(pruned ? 'Its text is pruned.' : 'Its record is damaged.');
+};

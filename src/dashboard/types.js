@@ -15,7 +15,7 @@
  * @typedef {Intent & {id: number, state: string, cause?: string, fix?: string, attempts: number, lane?: string,
  *   thread?: string, event_id?: number, created_at: string, due_at?: string}} Effect
  * @typedef {{id: number, received_at: string, kind: string, source: string, delivery?: string, thread?: string,
- *   sender?: string, label?: string, pruned?: boolean, damaged?: boolean, post?: Post, decision?: Decision,
+ *   sender?: string, label?: string, pruned?: boolean, superseded?: boolean, retitled?: boolean, damaged?: boolean, post?: Post, decision?: Decision,
  *   effects?: Effect[]}} StoredEvent
  * @typedef {{thread: string, url?: string, state: string, title?: string, title_trusted: boolean,
  *   events: StoredEvent[], next?: string}} Thread

@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "engine/decision_log.h"
 #include "engine/enqueue.h"
+#include "engine/tool_posts.h"
 #include "store/counts.h"
+#include "store/retention.h"
 #include "store/threads.h"
-
-#define UNTRUSTED_REPLIES "untrusted replies"
 
 /* All that one decision needs from the store. */
 struct loaded {
@@ -29,6 +29,41 @@ struct load *batch_loads(struct engine *engine)
     return engine->loads;
 }
 
+/* What strangers' use of "offers" or "replies" is counted under: all of them, or with by_sender the event's
+ * sender. */
+static const char *usage_name(struct arena *arena, const struct event *event, const char *what,
+                              bool by_sender)
+{
+    return text_format(arena, "untrusted %s %s %s", what,
+                       repository_owner(arena, text_or(event->repository, "")),
+                       by_sender ? text_or(event->sender, "ghost") : "");
+}
+
+static bool is_by_stranger(const struct situation *situation)
+{
+    return situation->reading->outline && !situation->reading->trusted;
+}
+
+static struct stranger_usage stranger_usage(struct db *db, struct arena *arena,
+                                            const struct situation *situation, const char *what,
+                                            int64_t limit)
+{
+    const struct event *const event = situation->event;
+    return (struct stranger_usage){
+        usage_within(db, usage_name(arena, event, what, false), HOUR, limit).count,
+        is_by_stranger(situation) ? usage_within(db, usage_name(arena, event, what, true), HOUR, limit).count
+                                  : 0};
+}
+
+static void count_for_strangers(struct db *db, const struct step *step, const char *what, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++) {
+        usage_add(db, usage_name(step->arena, step->situation->event, what, false));
+        if (is_by_stranger(step->situation))
+            usage_add(db, usage_name(step->arena, step->situation->event, what, true));
+    }
+}
+
 static void gather_facts(struct engine *engine, struct arena *arena, struct situation *situation)
 {
     struct db *const db = engine->db;
@@ -38,8 +73,7 @@ static void gather_facts(struct engine *engine, struct arena *arena, struct situ
     struct facts *const facts = &situation->facts;
     const struct texts fingerprints = decide_fingerprints(arena, situation);
     ARRAY_EACH (fingerprint, &fingerprints)
-        handoffs_add_precedents(db, arena, facts, thread->id ? thread->repository_id : event->repository_id,
-                                thread->key, *fingerprint,
+        handoffs_add_precedents(db, arena, facts, thread->repository.id, thread->key, *fingerprint,
                                 engine->now - MIN(limits->repeat_after, engine->now));
 
     const struct handoff *const due =
@@ -52,9 +86,50 @@ static void gather_facts(struct engine *engine, struct arena *arena, struct situ
         const enum effect_state state = effects_by_key(db, arena, thread->key, EFFECT_CLOSE, NULL).state;
         facts->close_failed = state == EFFECT_PARKED || state == EFFECT_DROPPED;
     }
-    if (situation->reading->outline && !situation->reading->trusted)
-        facts->untrusted_replies_this_hour =
-            usage_within(db, UNTRUSTED_REPLIES, HOUR, limits->untrusted_replies_per_hour).count;
+    bool serves_strangers = is_by_stranger(situation) && policy_rules_for_anyone(situation->policy);
+    if (serves_strangers)
+        facts->untrusted_offers =
+            stranger_usage(db, arena, situation, "offers", limits->untrusted_offers_per_hour);
+    ARRAY_EACH (handoff, &thread->handoffs)
+        serves_strangers |= (*handoff)->by_stranger;
+    if (serves_strangers)
+        facts->untrusted_replies =
+            stranger_usage(db, arena, situation, "replies", limits->untrusted_replies_per_hour);
+}
+
+/* The effect that the event's post or label stands for; zeroed if the store has none. */
+static struct stored_effect load_echoed(const struct engine *engine, struct arena *arena,
+                                        const struct entry *entry)
+{
+    const struct event *const event = &entry->event;
+    const char *const own_effect = reading_own_effect(event, engine->own_login);
+    const bool by_router = reading_is_by_router(event, engine->own_login);
+    if (own_effect)
+        return effects_by_key(engine->db, arena, entry->thread_key, EFFECT_COMMENT, own_effect);
+    if (event->comment.id > 0 && !event_is(event, EVENT_CREATED) &&
+        text_equal_nocase(event->comment.author, engine->own_login))
+        return effects_of_comment(engine->db, arena, entry->thread_key, event->comment.id);
+    if (by_router && event->label)
+        return effects_by_key(engine->db, arena, entry->thread_key, EFFECT_LABELS, NULL);
+    if (by_router && event->opening.marker && event_brings_text(event))
+        return effects_by_key(engine->db, arena, 0, EFFECT_CREATE, event->opening.marker);
+    return (struct stored_effect){0};
+}
+
+/* What only the router's own store can tell. */
+static struct facts facts_of_origin(const struct engine *engine, const struct entry *entry,
+                                    const struct stored_effect *echoed)
+{
+    const struct event *const event = &entry->event;
+    const bool is_own = reading_own_effect(event, engine->own_login) != NULL;
+    return (struct facts){
+        .is_history = entry->is_rebuilt || text_equal(entry->source, SOURCE_RECOVERY) ||
+                      text_equal(entry->source, SOURCE_BACKFILL),
+        .is_unknown_echo = is_own && !echoed->id && event_is(event, EVENT_CREATED) &&
+                           reading_is_by_router(event, engine->own_login) && engine->mode != ENGINE_SIMULATED,
+        .is_of_tool_post = event->comment.id && echoed->comment_id == event->comment.id &&
+                           (event_is(event, EVENT_DELETED) || !is_own) && tool_posts_is_stamped(echoed),
+    };
 }
 
 /* It only reads, so that it can also serve as a prefetch. */
@@ -65,16 +140,14 @@ static bool load(struct engine *engine, struct arena *arena, struct loaded *load
     struct entry *const entry = &loaded->entry;
     const struct event *const event = &entry->event;
     const char *const own_effect = reading_own_effect(event, engine->own_login);
-    struct thread_request request = {entry->thread_key,
-                                     event_is_internal(event) ? NULL : event_post_key(arena, event),
-                                     decide_detail(policy, event, engine->own_login), event->handoff.id};
-    if (own_effect || (event->label && reading_is_by_router(event, engine->own_login)))
-        loaded->echoed = effects_by_key(db, arena, entry->thread_key,
-                                        own_effect ? EFFECT_COMMENT : EFFECT_LABELS, own_effect);
-    /* A comment of ours that the store has not heard of may tell of an escalation. */
+    const char *const post = event_is_internal(event) ? NULL : event_post_key(arena, event);
+    struct thread_request request = {entry->thread_key, post, decide_detail(policy, event, engine->own_login),
+                                     text_or(post, event->handoff.id)};
+    loaded->echoed = load_echoed(engine, arena, entry);
+    /* A comment of ours that the store has not heard of may tell of a handoff, or an escalation. */
     if (own_effect && !loaded->echoed.id)
         request.detail = DETAIL_ALL;
-    if (!own_effect)
+    if (!own_effect || !loaded->echoed.id)
         journal_load_text(db, arena, entry);
     if (!threads_load(db, arena, request, &loaded->stored, error))
         return false;
@@ -85,6 +158,7 @@ static bool load(struct engine *engine, struct arena *arena, struct loaded *load
                                            .thread = &loaded->stored.thread,
                                            .post = &loaded->stored.post,
                                            .reading = &loaded->reading,
+                                           .facts = facts_of_origin(engine, entry, &loaded->echoed),
                                            .now = engine->now};
     if (engine->replayed_facts)
         record_parse(arena, &facts_shape, engine->replayed_facts, &loaded->situation.facts, error);
@@ -129,13 +203,26 @@ static void save(struct batch *batch, struct loaded *loaded, const struct step *
     const struct decision *const decision = step->decision;
     const struct situation *const situation = step->situation;
     const struct policy *const policy = situation->policy;
+    const struct thread *const thread = &decision->thread;
+    const struct repository *const earlier = &situation->thread->repository;
+    const bool has_title =
+        text_equal(thread->title_hash, event_hash_text(step->arena, situation->event->title));
     threads_save(engine->db, &loaded->stored, decision,
-                 redact_text(step->arena, policy->redactor, situation->event->title));
+                 has_title && !thread->deleted
+                     ? redact_text(step->arena, policy->redactor, situation->event->title)
+                     : NULL);
+    if (decision->repository_changed && earlier->is_stored &&
+        !text_equal(earlier->name, thread->repository.name)) {
+        engine_log(engine, LOG_LEVEL_WARNING, "repository_renamed",
+                   VALUES("from", earlier->name, "to", thread->repository.name));
+        engine->has_renamed = true;
+        engine_wake_at(engine, engine->now);
+    }
     if (policy->limits.offers_per_hour != UNLIMITED)
         ARRAY_EACH (agent, &decision->offers)
             handoffs_count_offer(engine->db, *agent);
-    for (int64_t i = 0; i < decision->untrusted_replies; i++)
-        usage_add(engine->db, UNTRUSTED_REPLIES);
+    count_for_strangers(engine->db, step, "offers", decision->untrusted_offers);
+    count_for_strangers(engine->db, step, "replies", decision->untrusted_replies);
     decision_log_add(engine, &loaded->entry, situation, &decision->ruling,
                      telling_facts(step->arena, situation, decision));
     enqueue_decision(engine, step, &loaded->echoed);
@@ -147,6 +234,10 @@ static void save(struct batch *batch, struct loaded *loaded, const struct step *
         engine->observe(engine->context, step);
     for (size_t i = 0; i < situation->facts.loads.count; i++)
         situation->facts.loads.items[i] = decision->loads[i];
+    if (thread->deleted)
+        retention_forget(engine->db, thread->key, loaded->entry.id);
+    else if (!thread->id && !event_is_internal(situation->event))
+        journal_strip(engine->db, loaded->entry.id);
 }
 
 /* Webhooks overtake each other. The one that says who wrote the post is given a moment to arrive. */
@@ -188,6 +279,24 @@ static struct ruling park(struct engine *engine, struct entry *entry, const char
     return (struct ruling){.outcome = RULING_REFUSED, .reason = reason};
 }
 
+static struct ruling take(struct batch *batch, struct arena *arena, struct entry *entry);
+
+/* A transfer is also an event of the new thread, and an echo may stand for a tool's call. */
+static void take_sequel(struct batch *batch, const struct loaded *loaded, const struct step *step)
+{
+    struct engine *const engine = batch->engine;
+    struct entry sequel = {.source = SOURCE_TOOL, .is_rebuilt = !loaded->echoed.id};
+    if (step->decision->moves) {
+        sequel = (struct entry){event_arrival(&loaded->entry.event), .source = SOURCE_ROUTER};
+        threads_move(engine->db, &step->decision->thread, threads_add(engine->db, &sequel.event));
+    } else if (!tool_posts_follow(engine, step, &loaded->echoed, &sequel.event)) {
+        return;
+    }
+    take(batch, step->arena, &sequel);
+    if (loaded->echoed.id && loaded->echoed.effect.kind == EFFECT_CREATE)
+        effects_set_event(engine->db, loaded->echoed.id, sequel.id);
+}
+
 /* False if it is left for later, which only a queued event can be. */
 static bool decide_one(struct batch *batch, struct arena *arena, const struct entry *entry, bool queued,
                        struct ruling *ruling)
@@ -209,12 +318,23 @@ static bool decide_one(struct batch *batch, struct arena *arena, const struct en
         if (loaded.stored.thread.detail != DETAIL_NONE)
             add_loads(engine, arena, &loaded.situation.facts);
         const struct decision decision = decide(arena, &loaded.situation, engine->traced ? &trace : NULL);
-        save(batch, &loaded, &(struct step){arena, &loaded.entry, &loaded.situation, &decision, &trace});
+        const struct step step = {arena, &loaded.entry, &loaded.situation, &decision, &trace};
+        save(batch, &loaded, &step);
+        take_sequel(batch, &loaded, &step);
         *ruling = decision.ruling;
     }
     if (queued)
         journal_dequeue(engine->db, &loaded.entry);
     return true;
+}
+
+static struct ruling take(struct batch *batch, struct arena *arena, struct entry *entry)
+{
+    struct ruling ruling = {.outcome = RULING_IGNORED, .reason = "the same event is known already"};
+    journal_add(batch->engine->db, arena, entry, batch->engine->own_login);
+    if (journal_confirm(batch->engine->db, entry))
+        decide_one(batch, arena, entry, false, &ruling);
+    return ruling;
 }
 
 struct entry batch_journal_internal(struct engine *engine, const struct handoff_home *home,
@@ -274,16 +394,13 @@ size_t batch_decide(struct engine *engine, const struct entries *entries, bool q
 struct ruling batch_take(struct engine *engine, struct arena *arena, struct entry *entry)
 {
     struct batch batch = {.engine = engine};
-    struct ruling ruling = {.outcome = RULING_IGNORED, .reason = "the same event is known already"};
     if (event_is_internal(&entry->event)) {
         const struct handoff_home home = handoffs_home(engine->db, arena, entry->event.handoff.id);
         entry->thread_key = home.thread_key;
         entry->event.repository = home.repository;
         entry->event.number = home.number;
     }
-    journal_add(engine->db, arena, entry, engine->own_login);
-    if (journal_confirm(engine->db, entry))
-        decide_one(&batch, arena, entry, false, &ruling);
+    const struct ruling ruling = take(&batch, arena, entry);
     tell_followers(&batch);
     return ruling;
 }

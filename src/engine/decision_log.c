@@ -110,6 +110,8 @@ void decision_log_add(struct engine *engine, struct entry *entry, const struct s
         *ARRAY_ADD(engine->arena, &engine->log.arrivals) = entry->received_at;
     if (ruling->unrouted)
         count(engine, "unrouted", text_or(ruling->from, ""), ruling->unrouted);
+    if (ruling->overflow)
+        count(engine, "overflow", repository_owner(arena, situation->event->repository), ruling->overflow);
     if (engine->config->conversation_log)
         add_conversation(engine, arena, entry, situation, ruling);
 }

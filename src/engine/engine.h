@@ -49,6 +49,7 @@ struct engine {
     int64_t next_at; /* when there is more to do */
     struct texts woken_lanes, woken_inboxes;
     struct decision_log log;
+    bool has_renamed;   /* a repository has a new name, so it may be served otherwise */
     struct load *loads; /* NULL until they are needed */
 };
 

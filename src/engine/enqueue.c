@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "post/comment.h"
 #include "routing/handoff/labels.h"
 
 #define GITHUB_LANE "github"
@@ -30,7 +31,7 @@ const char *enqueue_lane(struct arena *arena, const struct config *config, const
         return GITHUB_LANE;
     if (effect->kind == EFFECT_DISPATCH)
         repository = policy_agent(&config->policy, effect->agent)->dispatch;
-    return enqueue_github_lane(arena, text_slice(arena, repository, strcspn(repository, "/")));
+    return enqueue_github_lane(arena, repository_owner(arena, repository));
 }
 
 static void wake(struct engine *engine, const struct stored_effect *stored)
@@ -52,7 +53,7 @@ static void add(struct engine *engine, const char *repository, struct stored_eff
 /* A store that was restored from a backup, or made anew, does not know all that the router has sent. */
 static bool may_be_replay(const struct engine *engine, const struct entry *entry)
 {
-    return !entry->event.caller &&
+    return (!entry->event.caller || entry->is_rebuilt) &&
            (!text_equal(entry->source, SOURCE_WEBHOOK) || entry->received_at < engine->started_at ||
             entry->received_at - event_post(&entry->event)->updated_at > LATE_DELIVERY);
 }
@@ -81,12 +82,32 @@ static void add_effect(struct engine *engine, const struct step *step, const str
 {
     if (engine->mode == ENGINE_DRY_RUN)
         log_unsent(engine, step->entry->thread, effect);
-    add(engine, step->decision->thread.repository,
+    add(engine, step->decision->thread.repository.name,
         (struct stored_effect){.effect = *effect,
                                .thread_key = step->entry->thread_key,
                                .event_id = step->entry->id,
                                .uncertain =
                                    effect->kind == EFFECT_COMMENT && may_be_replay(engine, step->entry)});
+}
+
+/* A comment that has not left yet only gets its new text. */
+static void mend_comment(struct engine *engine, const struct step *step, const struct effect *effect)
+{
+    const struct thread *const thread = &step->decision->thread;
+    struct stored_effect comment =
+        effects_by_key(engine->db, step->arena, thread->key, EFFECT_COMMENT, effect->key);
+    const char *const text = effect->text
+                                 ? effect->text
+                                 : comment_compose(step->arena, thread->id, effect->key,
+                                                   "The post that this was about has been deleted.", NULL);
+    if (!comment.id || text_equal(comment.effect.text, text))
+        return;
+    effects_rewrite(engine->db, thread->key, effect->key, text);
+    if (comment.comment_id || comment.attempts || comment.uncertain ||
+        comment.created_at < engine->started_at)
+        add_effect(engine, step, effect);
+    else if (!effect->text && !effect_state_is_final(comment.state))
+        enqueue_set_state(engine, &comment, EFFECT_DROPPED, "its post was deleted");
 }
 
 /* The echo may come before the answer to the request, or to a store that has never heard of the comment. */
@@ -117,8 +138,9 @@ static void undo_late_label(struct engine *engine, const struct step *step,
 {
     const struct event *const event = &step->entry->event;
     const bool wanted = texts_has(&step->decision->thread.labels, event->label);
-    /* If every request had its answer, this is merely an old echo. */
-    if (!labels->uncertain || !event_is(event, wanted ? EVENT_UNLABELED : EVENT_LABELED) ||
+    /* If every request had its answer, this is merely an old echo; unless the store has lost that request. */
+    if ((!labels->uncertain && !step->situation->facts.is_history) ||
+        !event_is(event, wanted ? EVENT_UNLABELED : EVENT_LABELED) ||
         !follows_from_handoffs(&engine->config->policy, event->label))
         return;
     struct effect undo = effect_folding(EFFECT_LABELS, NULL);
@@ -151,15 +173,15 @@ void enqueue_decision(struct engine *engine, const struct step *step, const stru
         undo_late_label(engine, step, echoed);
     ARRAY_EACH (id, &decision->withdrawn)
         withdraw_offers(engine, thread, *id);
-    ARRAY_EACH (offer, &decision->rewritten)
-        effects_rewrite(engine->db, thread->key, offer);
 
     /* Labels go in first, because a trigger waits for them. */
     ARRAY_EACH (effect, &decision->effects)
         if (effect->kind == EFFECT_LABELS)
             add_effect(engine, step, effect);
     ARRAY_EACH (effect, &decision->effects)
-        if (effect->kind != EFFECT_LABELS)
+        if (effect->kind == EFFECT_EDIT_COMMENT || effect->kind == EFFECT_DELETE_COMMENT)
+            mend_comment(engine, step, effect);
+        else if (effect->kind != EFFECT_LABELS)
             add_effect(engine, step, effect);
 
     if (engine->mode == ENGINE_DRY_RUN)

@@ -3,7 +3,9 @@
 #include "base/clock.h"
 #include "engine/batch.h"
 #include "engine/decision_log.h"
+#include "engine/enqueue.h"
 #include "store/lanes.h"
+#include "store/repositories.h"
 #include "store/threads.h"
 
 enum {
@@ -99,24 +101,80 @@ static struct entries journal_due(struct engine *engine, bool holds_deadlines)
 
 void queue_decide_due(struct engine *engine, bool holds_deadlines)
 {
+    if (engine->has_renamed)
+        queue_follow_config(engine);
     const struct entries due = journal_due(engine, holds_deadlines);
     if (batch_decide(engine, &due, false))
         engine_wake_at(engine, engine->now);
 }
 
+/* An earlier name that another repository has taken is that one's alone, once the operator has written down
+ * the new one. */
+static void lapse_former_names(struct engine *engine)
+{
+    const struct repositories renamed = repositories_renamed(engine->db, engine->arena);
+    ARRAY_EACH (repository, &renamed) {
+        const struct texts former = repository->former;
+        if (!texts_has(&engine->config->policy.repositories, repository->name))
+            continue;
+        repository->former = (struct texts){0};
+        ARRAY_EACH (name, &former)
+            if (!repositories_by_name(engine->db, engine->arena, *name).is_stored)
+                texts_add(engine->arena, &repository->former, *name);
+        if (repository->former.count < former.count)
+            repositories_save(engine->db, repository, false);
+    }
+}
+
+static void readdress_notices(struct engine *engine)
+{
+    const struct texts names = effects_addressees(engine->db, engine->arena);
+    ARRAY_EACH (name, &names) {
+        const struct agent *const agent = policy_agent(&engine->config->policy, *name);
+        if (!agent || text_equal(agent->name, *name))
+            continue;
+        effects_readdress(engine->db, *name, agent->name);
+        engine_wake_inbox(engine, agent->name);
+        for (enum effect_kind kind = 0; kind < EFFECT_KIND_COUNT; kind++)
+            if (effect_types[kind].is_notice && !effect_types[kind].uses_github && kind != EFFECT_INBOX)
+                engine_wake_lane(engine, enqueue_lane(engine->arena, engine->config, NULL,
+                                                      &(struct effect){kind, .agent = agent->name}));
+    }
+}
+
 void queue_follow_config(struct engine *engine)
 {
+    const struct policy *const policy = &engine->config->policy;
+    struct db *const db = engine->db;
+    engine->has_renamed = false;
     /* It may bring the credentials or the address that a lane was waiting for. */
-    lanes_wake_all(engine->db);
-    const struct texts agents = handoffs_busy_agents(engine->db, engine->arena);
+    lanes_wake_all(db);
+    lapse_former_names(engine);
+    readdress_notices(engine);
+    const struct repositories written = repositories_with_writes(db, engine->arena);
+    ARRAY_EACH (repository, &written)
+        if (!policy_serves(policy, repository))
+            repositories_drop_writes(db, repository->id, "its repository is no longer in repositories");
+
+    const struct workloads workloads = handoffs_workloads(db, engine->arena);
+    for (int passes = 1; workloads.count && db_prefetch(db, &passes);)
+        ARRAY_EACH (workload, &workloads)
+            repositories_by_id(db, engine->arena, workload->repository_id);
     struct entries entries = {0};
-    ARRAY_EACH (agent, &agents)
-        if (!text_equal(policy_party(&engine->config->policy, *agent), *agent)) {
-            const struct handoff_homes homes = handoffs_unfinished(engine->db, engine->arena, *agent);
-            journal_each(engine, &homes, EVENT_AGENT_CHANGED, &entries);
-        }
+    ARRAY_EACH (workload, &workloads) {
+        const struct repository repository = repositories_by_id(db, engine->arena, workload->repository_id);
+        if (text_equal(policy_party(policy, workload->agent), workload->agent) &&
+            (!repository.is_stored ||
+             policy_lets_see(policy, policy_agent(policy, workload->agent), &repository)))
+            continue;
+        const struct handoff_homes homes = handoffs_unfinished(db, engine->arena, workload);
+        journal_each(engine, &homes, EVENT_AGENT_CHANGED, &entries);
+    }
+    db_end_prefetch(db);
     ARRAY_EACH (entry, &entries)
-        journal_queue(engine->db, entry->id, 0);
+        journal_queue(db, entry->id, 0);
+    if (entries.count)
+        engine_wake_at(engine, engine->now);
 }
 
 void queue_blame_journal(struct engine *engine)
@@ -146,7 +204,7 @@ void queue_blame_result(struct engine *engine, int64_t effect_id, int64_t thread
 {
     const struct thread_address thread = threads_address(engine->db, engine->arena, thread_key);
     const struct entry entry = batch_journal_internal(
-        engine, &(struct handoff_home){NULL, thread.repository, thread_key, thread.number},
+        engine, &(struct handoff_home){NULL, thread.repository.name, thread_key, thread.number},
         (struct event){.type = INTERNAL_EVENT(EVENT_RESULT_LOST), .effect_id = effect_id});
     queue_suspect(engine, &entry);
     lanes_wake_all(engine->db);

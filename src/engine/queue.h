@@ -10,7 +10,8 @@
 void queue_decide_journal(struct engine *engine);
 /* Offers queued handoffs to each agent that has room. Unless they are held, it also decides due deadlines. */
 void queue_decide_due(struct engine *engine, bool holds_deadlines);
-/* Journals an event for each unfinished handoff whose agent the config has lost or renamed. */
+/* Brings the stored work in line with the agents and repositories that the config has now, partly by
+ * journaling events. */
 void queue_follow_config(struct engine *engine);
 
 /* After a transaction that one of those two spoiled: has each event that it could have been tried alone. */

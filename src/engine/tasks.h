@@ -42,8 +42,10 @@ struct transaction {
     /* Only a writing one has these. */
     struct engine *engine;
     struct scheduler *scheduler;
-    int64_t deliveries;      /* journaled in it */
-    struct tasks afterwards; /* called back on the loop when it has ended, well or not */
+    bool holds_effects;          /* the store may be behind what has happened, so nothing is to leave yet */
+    struct error *scrub_failure; /* set it to have db_scrub follow the commit */
+    int64_t deliveries;          /* journaled in it */
+    struct tasks afterwards;     /* called back on the loop when it has ended, well or not */
 };
 
 /* Appends a copy. */

@@ -20,16 +20,27 @@ static const struct member post_members[] = {
 static const struct shape post_shape = SHAPE(post, post_members);
 
 static const struct member handoff_members[] = {
-    MEMBER("id", handoff_event, id, MEMBER_TEXT),
-    MEMBER("agent", handoff_event, agent, MEMBER_TEXT),
-    MEMBER("state", handoff_event, state, MEMBER_TEXT),
+    MEMBER("id", handoff_event, id, MEMBER_TEXT),       MEMBER("agent", handoff_event, agent, MEMBER_TEXT),
+    MEMBER("state", handoff_event, state, MEMBER_TEXT), MEMBER("reason", handoff_event, reason, MEMBER_TEXT),
     MEMBER("news", handoff_event, news, MEMBER_JSON),
 };
 static const struct shape handoff_shape = SHAPE(handoff_event, handoff_members);
 
+static const struct member destination_members[] = {
+    MEMBER("repository", destination, repository, MEMBER_TEXT),
+    MEMBER("repository_node", destination, repository_node, MEMBER_TEXT),
+    MEMBER("repository_id", destination, repository_id, MEMBER_NUMBER),
+    MEMBER("number", destination, number, MEMBER_NUMBER),
+    MEMBER("public", destination, is_public, MEMBER_FLAG),
+    MEMBER("opening", destination, opening, MEMBER_RECORD, .shape = &post_shape),
+};
+static const struct shape destination_shape = SHAPE(destination, destination_members);
+
 static const struct member event_members[] = {
     MEMBER("repository", event, repository, MEMBER_TEXT),
     MEMBER("repository_id", event, repository_id, MEMBER_NUMBER),
+    MEMBER("repository_node", event, repository_node, MEMBER_TEXT),
+    MEMBER("public", event, is_public, MEMBER_FLAG),
     MEMBER("installation", event, installation, MEMBER_NUMBER),
     MEMBER("sender", event, sender, MEMBER_TEXT),
     MEMBER("caller", event, caller, MEMBER_TEXT),
@@ -39,6 +50,7 @@ static const struct member event_members[] = {
     MEMBER("category_slug", event, category_slug, MEMBER_TEXT),
     MEMBER("labels", event, labels, MEMBER_TEXTS),
     MEMBER("closed", event, closed, MEMBER_FLAG),
+    MEMBER("locked", event, locked, MEMBER_FLAG),
     MEMBER("opening", event, opening, MEMBER_RECORD, .shape = &post_shape),
     MEMBER("comment", event, comment, MEMBER_RECORD, .shape = &post_shape),
     MEMBER("label", event, label, MEMBER_TEXT),
@@ -46,6 +58,8 @@ static const struct member event_members[] = {
     MEMBER("title_edited", event, title_edited, MEMBER_FLAG),
     MEMBER("replaced", event, replaced, MEMBER_TEXT),
     MEMBER("editor", event, editor, MEMBER_TEXT),
+    MEMBER("moved", event, moved, MEMBER_RECORD, .shape = &destination_shape),
+    MEMBER("arrived", event, has_arrived, MEMBER_FLAG),
     MEMBER("effect_id", event, effect_id, MEMBER_NUMBER),
     MEMBER("handoff", event, handoff, MEMBER_RECORD, .shape = &handoff_shape),
 };
@@ -116,6 +130,25 @@ bool event_is(const struct event *event, enum event_action action)
 void event_retype(struct event *event, enum post_kind post, enum event_action action)
 {
     event->type = event_type_of(event->type->thread, post, action);
+}
+
+struct event event_arrival(const struct event *transfer)
+{
+    const struct destination *const moved = &transfer->moved;
+    struct event event = *transfer;
+    event.repository = moved->repository;
+    event.repository_node = moved->repository_node;
+    event.repository_id = moved->repository_id;
+    event.is_public = moved->is_public;
+    event.installation = 0;
+    event.number = moved->number;
+    event.opening.id = moved->opening.id;
+    event.opening.node_id = moved->opening.node_id;
+    event.opening.url = moved->opening.url;
+    event.labels = (struct texts){0};
+    event.moved = (struct destination){0};
+    event.has_arrived = true;
+    return event;
 }
 
 bool event_brings_text(const struct event *event)

@@ -22,13 +22,24 @@ struct handoff_event {
     const char *id;
     const char *agent;
     const char *state;
+    const char *reason;
     json_object *news;
+};
+
+/* Where a transfer has put the thread, which has new ids there. */
+struct destination {
+    const char *repository, *repository_node;
+    int64_t repository_id, number;
+    bool is_public;
+    struct post opening;
 };
 
 struct event {
     const struct event_type *type;
     const char *repository; /* "owner/name" */
     int64_t repository_id;
+    const char *repository_node;
+    bool is_public;       /* false also if the payload doesn't say */
     int64_t installation; /* 0 from a repository's or an organisation's webhook */
     const char *sender;
     const char *caller; /* the agent whose token made the event, where no webhook did */
@@ -37,7 +48,7 @@ struct event {
     const char *title;
     const char *category, *category_slug;
     struct texts labels; /* empty also when the payload doesn't say */
-    bool closed;
+    bool closed, locked;
     struct post opening;
     struct post comment; /* zero unless the event is about one */
 
@@ -45,6 +56,8 @@ struct event {
     bool body_edited, title_edited; /* neither, if the edit of a discussion doesn't say */
     const char *replaced;           /* the hash of the body that an edit replaced, if it says */
     const char *editor;             /* who last wrote the opening post, if GitHub was asked */
+    struct destination moved;       /* zero unless it is a transfer, as its old place hears of it */
+    bool has_arrived;               /* see event_arrival */
     struct handoff_event handoff;
     int64_t effect_id; /* for EVENT_RESULT_LOST */
 };
@@ -68,5 +81,7 @@ bool event_is_internal(const struct event *event);
 bool event_is(const struct event *event, enum event_action action);
 /* Makes it another event of the same kind of thread. */
 void event_retype(struct event *event, enum post_kind post, enum event_action action);
+/* The transfer as the thread's new place is to hear of it. */
+struct event event_arrival(const struct event *transfer);
 /* Whether a post was created or edited. */
 bool event_brings_text(const struct event *event);

@@ -14,9 +14,10 @@ enum post_kind {
 
 /* The names of a kind's mutations. NULL for what it cannot do. */
 struct thread_mutations {
-    const char *create, *update, *close, *add_comment, *delete_comment, *mark_answer;
-    const char *id_input; /* the member of their inputs that holds the thread's node id */
-    const char *created;  /* the member of create's result that holds the new thread */
+    const char *create, *update, *close, *discard, *add_comment, *edit_comment, *delete_comment, *mark_answer;
+    const char *id_input;      /* the member of their inputs that holds the thread's node id */
+    const char *comment_input; /* likewise for edit_comment */
+    const char *created;       /* the member of create's result that holds the new thread */
 };
 
 /* A kind's .graphql files. Aliases in them give the answers of all kinds one shape. */
@@ -56,6 +57,8 @@ enum event_action {
     EVENT_DELETED,
     EVENT_CLOSED,
     EVENT_REOPENED,
+    EVENT_LOCKED,
+    EVENT_UNLOCKED,
     EVENT_LABELED,
     EVENT_UNLABELED,
     EVENT_ANSWERED,
@@ -68,6 +71,7 @@ enum event_action {
     EVENT_OFFER_AGAIN,
     EVENT_REASSIGN,
     EVENT_CANCEL,
+    EVENT_UNCLEAR,
     /* The router's own, about an effect whose result could not be saved. */
     EVENT_RESULT_LOST,
 };

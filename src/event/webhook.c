@@ -45,6 +45,8 @@ enum field_type {
     FIELD_TEXT,
     FIELD_BODY, /* a text that may be long */
     FIELD_ID,
+    FIELD_FLAG,
+    FIELD_NOT_FLAG, /* the member is true if the value is false */
     FIELD_TIME,
     FIELD_LIST,
     FIELD_PRESENCE,
@@ -53,7 +55,8 @@ enum field_type {
 static const char *const field_type_words[] = {
     [FIELD_TEXT] = "a string",           [FIELD_ID] = "a positive whole number of at most 63 bits",
     [FIELD_TIME] = "a time in ISO 8601", [FIELD_LIST] = "an array",
-    [FIELD_BODY] = "a string",
+    [FIELD_BODY] = "a string",           [FIELD_FLAG] = "true or false",
+    [FIELD_NOT_FLAG] = "true or false",
 };
 
 /* The events that have a field: those about the opening post, about a comment, or either. */
@@ -61,11 +64,12 @@ static const char *const field_type_words[] = {
 #define ABOUT_COMMENT (1 << POST_COMMENT)
 #define ABOUT_EITHER (ABOUT_OPENING | ABOUT_COMMENT)
 
-/* The object that a field's path starts from. The kind of thread says where the last two are. */
+/* The object that a field's path starts from. The kind of thread says where all but the root are. */
 enum field_base {
     IN_ROOT,
     IN_THREAD,
     IN_COMMENT,
+    IN_MOVED, /* the thread as a transfer has left it */
 };
 
 #define FIELD(about, base, path, member, type, required)                                                     \
@@ -84,6 +88,8 @@ static const struct field {
     FIELD(EITHER, ROOT, "action", action, TEXT, true),
     FIELD(EITHER, ROOT, "repository.full_name", event.repository, TEXT, true),
     FIELD(EITHER, ROOT, "repository.id", event.repository_id, ID, true),
+    FIELD(EITHER, ROOT, "repository.node_id", event.repository_node, TEXT, false),
+    FIELD(EITHER, ROOT, "repository.private", event.is_public, NOT_FLAG, false),
     FIELD(EITHER, ROOT, "installation.id", event.installation, ID, false),
     FIELD(EITHER, ROOT, "sender.login", event.sender, TEXT, false),
     FIELD(EITHER, ROOT, "sender.type", sender_type, TEXT, false),
@@ -100,12 +106,21 @@ static const struct field {
     FIELD(EITHER, THREAD, "category.slug", event.category_slug, TEXT, false),
     FIELD(EITHER, THREAD, "labels", labels, LIST, false),
     FIELD(EITHER, THREAD, "state", state, TEXT, false),
+    FIELD(EITHER, THREAD, "locked", event.locked, FLAG, false),
     FIELD(EITHER, THREAD, "state_reason", state_reason, TEXT, false),
     FIELD(EITHER, ROOT, "changes.body", event.body_edited, PRESENCE, false),
     FIELD(EITHER, ROOT, "changes.body.from", earlier_body, BODY, false),
     FIELD(OPENING, ROOT, "changes.title", event.title_edited, PRESENCE, false),
     FIELD(OPENING, THREAD, "body", event.opening.body, BODY, false),
     FIELD(OPENING, ROOT, "label.name", event.label, TEXT, false),
+    FIELD(OPENING, ROOT, "changes.new_repository.full_name", event.moved.repository, TEXT, false),
+    FIELD(OPENING, ROOT, "changes.new_repository.id", event.moved.repository_id, ID, false),
+    FIELD(OPENING, ROOT, "changes.new_repository.node_id", event.moved.repository_node, TEXT, false),
+    FIELD(OPENING, ROOT, "changes.new_repository.private", event.moved.is_public, NOT_FLAG, false),
+    FIELD(OPENING, MOVED, "id", event.moved.opening.id, ID, false),
+    FIELD(OPENING, MOVED, "node_id", event.moved.opening.node_id, TEXT, false),
+    FIELD(OPENING, MOVED, "number", event.moved.number, ID, false),
+    FIELD(OPENING, MOVED, "html_url", event.moved.opening.url, TEXT, false),
     FIELD(OPENING, COMMENT, "", has_comment, PRESENCE, false),
     FIELD(COMMENT, COMMENT, "id", event.comment.id, ID, true),
     FIELD(COMMENT, COMMENT, "node_id", event.comment.node_id, TEXT, true),
@@ -121,6 +136,8 @@ static const char *path_of(struct arena *arena, const struct field *field, const
 {
     if (field->base == IN_ROOT)
         return field->path;
+    if (field->base == IN_MOVED)
+        return text_format(arena, "changes.new_%s.%s", kind->payload_paths[POST_OPENING], field->path);
     const char *const base = kind->payload_paths[field->base == IN_THREAD ? POST_OPENING : POST_COMMENT];
     return *field->path ? text_format(arena, "%s.%s", base, field->path) : base;
 }
@@ -171,6 +188,10 @@ static bool store(void *member, enum field_type type, json_object *value)
         /* json-c saturates, which the unsigned reading gives away. */
         return (*(int64_t *)member = json_number_at(value, NULL)) > 0 &&
                json_object_get_uint64(value) <= INT64_MAX;
+    case FIELD_FLAG:
+    case FIELD_NOT_FLAG:
+        *(bool *)member = json_true_at(value, NULL) == (type == FIELD_FLAG);
+        return json_object_is_type(value, json_type_boolean);
     case FIELD_TIME:
         return clock_parse(json_string_at(value, NULL), member);
     case FIELD_LIST:
@@ -252,6 +273,10 @@ static struct event event_of(struct arena *arena, const char *name, const struct
     event.sender = login_of(arena, event.sender, text_equal(payload->sender_type, "Bot"));
     event.title = text_or(event.title, "");
     event.closed = is_closed(payload);
+    event.locked = (event.locked || event_is(&event, EVENT_LOCKED)) && !event_is(&event, EVENT_UNLOCKED);
+    if (!event.moved.repository || !event.moved.repository_id || !event.moved.number ||
+        !event.moved.opening.id || !event.moved.opening.node_id)
+        event.moved = (struct destination){0};
     complete_post(arena, &event.opening, payload->author_type, !event.comment.id);
     complete_post(arena, &event.comment, payload->commenter_type, event.comment.id != 0);
     JSON_EACH (label, payload->labels)

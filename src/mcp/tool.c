@@ -1,6 +1,7 @@
 #include "mcp/tool.h"
 
 #include "event/thread_name.h"
+#include "store/repositories.h"
 
 static void end(struct tool_call *call, const char *failure)
 {
@@ -43,10 +44,24 @@ static bool find_repository(struct tool_call *call, struct error *error)
     const char *const repository = text_format(call->arena, "%s/%s", owner, name);
     if (!thread_name_is_repository(repository))
         return FAIL(error, "owner and repo must each be one name, as in github.com/OWNER/REPO");
-    if (!policy_covers(&call->config->policy, repository))
-        return FAIL(error, "%s is not among the router's repositories", repository);
-    call->repository = call->history.thread.repository = repository;
+    call->repository = call->known.name = call->history.thread.repository = repository;
     return true;
+}
+
+bool tool_may_see(const struct tool_call *call, const struct repository *repository, struct error *refusal)
+{
+    const struct policy *const policy = &call->config->policy;
+    if (!policy_serves(policy, repository))
+        return FAIL(refusal, "%s is not among the router's repositories", repository->name);
+    return policy_lets_see(policy, call->agent, repository) ||
+           FAIL(refusal, "%s is not among the repositories of %s", repository->name, call->agent->name);
+}
+
+/* The configuration may know it by an earlier name. */
+static bool look_up_repository(struct transaction *tx, struct tool_call *call, struct error *refusal)
+{
+    call->known = repositories_by_name(tx->db, call->arena, call->repository);
+    return tool_may_see(call, &call->known, refusal);
 }
 
 static void run_step(struct transaction *tx, void *context)
@@ -87,6 +102,8 @@ void tool_start(struct api_call *http, const struct tool *tool, json_object *arg
                   call->agent->name);
     else if (!call->arguments || !find_repository(call, &call->refusal))
         tool_fail(call, "%s", call->refusal.message);
+    else if (call->repository && !tool_may_see(call, &call->known, &call->refusal))
+        tool_transact(call, false, look_up_repository, tool->start);
     else
         tool->start(call);
 }

@@ -21,12 +21,13 @@ struct tool_call {
     const struct config *config;
     const struct agent *agent; /* the caller */
     const struct tool *tool;
-    json_object *arguments; /* once checked, with each number's usual value filled in */
-    const char *repository; /* "owner/repo", checked to be served; NULL unless both were given */
-    json_object *result;    /* starts as an empty object */
-    void *context;          /* the tool's own */
-    json_object *data;      /* GitHub's answer to the last query */
-    const char *own_login;  /* the router's, once GitHub has answered; it may be NULL */
+    json_object *arguments;  /* once checked, with each number's usual value filled in */
+    const char *repository;  /* "owner/repo", checked to be served; NULL unless both were given */
+    struct repository known; /* what is known of it: at least the name */
+    json_object *result;     /* starts as an empty object */
+    void *context;           /* the tool's own */
+    json_object *data;       /* GitHub's answer to the last query */
+    const char *own_login;   /* the router's, once GitHub has answered; it may be NULL */
     struct history history; /* of the thread that the arguments name. It has posts only if GitHub was asked */
     struct api_call *http;
     tool_reply *reply;
@@ -34,6 +35,7 @@ struct tool_call {
     /* Of the transaction, or the read from GitHub, that is under way. */
     tool_step *step;
     tool_check *check;
+    tool_next *instead; /* if set, it follows a read that may well succeed another time */
     tool_next *next;
     bool refused;
     struct error refusal;
@@ -43,6 +45,7 @@ struct tool_call {
 void tool_start(struct api_call *http, const struct tool *tool, json_object *arguments, tool_reply *reply);
 /* Runs the step, and then on the loop goes on with next, unless a failure or a refusal has ended the call. */
 void tool_transact(struct tool_call *call, bool writes, tool_step *step, tool_next *next);
+bool tool_may_see(const struct tool_call *call, const struct repository *repository, struct error *refusal);
 bool tool_is_open_to(const struct tool *tool, const struct agent *agent);
 
 /* Each ends the call, and logs it with the agent's name. */

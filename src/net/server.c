@@ -395,6 +395,11 @@ struct server *server_new(struct event_base *base, const struct server_options *
     return server;
 }
 
+size_t server_max_connections(const struct server *server)
+{
+    return server->options.max_connections;
+}
+
 const char *server_address(const struct server *server)
 {
     return server->options.listen;

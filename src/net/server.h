@@ -29,6 +29,7 @@ struct server *server_new(struct event_base *base, const struct server_options *
                           server_handler *handler, void *context, struct error *error);
 /* As bound, so with the real port. */
 const char *server_address(const struct server *server);
+size_t server_max_connections(const struct server *server);
 /* Closes the listener and idle connections. The others, new ones too, close after their reply. */
 void server_stop_accepting(struct server *server);
 /* Whether no connection is new, and each request has had its whole reply. */

@@ -22,7 +22,7 @@ struct waiter {
 };
 
 struct inbox {
-    const struct inboxes *all;
+    struct inboxes *all;
     const char *agent;
     TAILQ_HEAD(waiters, waiter) waiters; /* the newest first: it is the likeliest to be still there */
     int64_t count;
@@ -49,10 +49,16 @@ static void take(struct transaction *tx, struct waiter *waiter)
     ARRAY_EACH (notice, &parked)
         engine_log(tx->engine, LOG_LEVEL_ERROR, "notice_unconfirmed",
                    VALUES("agent", agent, "effect", notice->id));
-    const struct effect next =
-        effects_lease_next(tx->db, waiter->visit.arena, lane, tx->now + tx->config->inbox.lease).effect;
-    const struct quote quote = threads_quote(tx->db, tx->arena, next.quoted_thread, next.quoted_post);
-    waiter->answer.notice = notice_complete(waiter->visit.arena, &tx->config->policy, &next, &quote);
+    const struct stored_effect leased =
+        effects_lease_next(tx->db, waiter->visit.arena, lane, tx->now + tx->config->inbox.lease);
+    const struct effect next = leased.effect;
+    waiter->answer.notice = NULL;
+    if (leased.id) {
+        const struct thread_address thread = threads_address(tx->db, tx->arena, leased.thread_key);
+        const struct notice_parts parts = threads_notice_parts(tx->db, tx->arena, &thread, &next);
+        waiter->answer.notice =
+            notice_complete(waiter->visit.arena, &tx->config->policy, &next, &parts, false);
+    }
     /* Another waiter takes what is left, or learns when this lease ends. */
     if (next.key)
         engine_wake_inbox(tx->engine, agent);
@@ -65,7 +71,8 @@ static void look_in_store(struct transaction *tx, void *context)
     struct waiter *const waiter = context;
     if (waiter->visit.received)
         confirm(tx, waiter);
-    if (waiter->visit.takes)
+    waiter->lease_ends_in = UNLIMITED;
+    if (waiter->visit.takes && !tx->holds_effects)
         take(tx, waiter);
 }
 
@@ -73,6 +80,7 @@ static void dismiss(struct waiter *waiter, const char *failure)
 {
     TAILQ_REMOVE(&waiter->inbox->waiters, waiter, link);
     waiter->inbox->count--;
+    waiter->inbox->all->waiting--;
     alarm_set(waiter->deadline, UNLIMITED);
     waiter->answer.failure = failure;
     waiter->visit.answer(&waiter->answer, waiter->visit.context);
@@ -123,6 +131,21 @@ static void keep_within_limit(struct inbox *inbox)
     }
 }
 
+/* Each waiter holds a connection, and operators need some too. The agent that has the most gives way. */
+static void leave_room_for_others(const struct inboxes *inboxes)
+{
+    if (inboxes->waiting <= inboxes->most_waiting)
+        return;
+    const struct inbox *fullest = inboxes->each.items[0];
+    ARRAY_EACH (inbox, &inboxes->each)
+        fullest = (*inbox)->count > fullest->count ? *inbox : fullest;
+    struct waiter *oldest = TAILQ_LAST(&fullest->waiters, waiters);
+    while (oldest && oldest->looking)
+        oldest = TAILQ_PREV(oldest, waiters, link);
+    if (oldest)
+        dismiss(oldest, "too many calls wait at the router, and this agent has the most; try again later");
+}
+
 static void wake(void *context);
 
 static void looked(const struct error *failure, void *context)
@@ -139,6 +162,7 @@ static void looked(const struct error *failure, void *context)
         dismiss(waiter, failure ? failure->message : NULL);
     else
         keep_within_limit(inbox);
+    leave_room_for_others(inbox->all);
     if (failure || inbox->wake_pending)
         wake(inbox);
 }
@@ -228,5 +252,6 @@ void inbox_visit(struct inboxes *inboxes, const struct inbox_visit *visit)
     alarm_set(waiter->deadline, visit->wait);
     TAILQ_INSERT_HEAD(&waiter->inbox->waiters, waiter, link);
     waiter->inbox->count++;
+    inboxes->waiting++;
     look(waiter);
 }

@@ -31,7 +31,8 @@ struct inboxes {
     struct arena *arena;
     struct event_base *loop;
     struct workers *workers;
-    ARRAY(struct inbox *) each; /* of the agents that have asked */
+    ARRAY(struct inbox *) each;   /* of the agents that have asked */
+    size_t waiting, most_waiting; /* calls, of all agents */
 };
 
 void inbox_visit(struct inboxes *inboxes, const struct inbox_visit *visit);

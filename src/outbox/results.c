@@ -5,8 +5,8 @@
 #include "base/digest.h"
 #include "engine/batch.h"
 #include "engine/enqueue.h"
+#include "engine/tool_posts.h"
 #include "github/client/pacing.h"
-#include "post/comment.h"
 
 enum {
     /* A write needs a step to create labels, and another if an id has gone stale. */
@@ -54,13 +54,22 @@ static bool is_hopeless(const struct engine *engine, const struct stored_effect 
     return kind == GITHUB_REFUSED || failing_for >= engine->config->outbox.give_up_after;
 }
 
+/* As a handoff does, a notice waits a while for an agent that the configuration has lost. */
+static bool awaits_agent(const struct engine *engine, const struct stored_effect *stored)
+{
+    const struct policy *const policy = &engine->config->policy;
+    return stored->effect.agent && !policy_agent(policy, stored->effect.agent) &&
+           (!stored->first_failed_at || engine->now - stored->first_failed_at < policy_grace(policy));
+}
+
 static enum effect_state after_failure(const struct engine *engine, const struct send_batch *batch,
                                        const struct send_item *item, enum github_kind kind,
                                        struct stored_effect *stored)
 {
     stored->uncertain |= item->stored.uncertain || kind == GITHUB_UNKNOWN;
-    if (item->pointless || (stored->superseded && stored->effect.offer))
+    if ((item->pointless && !awaits_agent(engine, stored)) || (stored->superseded && stored->effect.offer))
         return EFFECT_DROPPED;
+    kind = item->pointless ? GITHUB_RETRY : kind;
     /* No attempt has failed: the lane waits, or there was only a search. */
     if (kind == GITHUB_WAIT || (kind == GITHUB_AGAIN && batch->write.only_searches)) {
         stored->attempts--;
@@ -73,8 +82,9 @@ static enum effect_state after_failure(const struct engine *engine, const struct
     if (is_hopeless(engine, stored, kind)) {
         if (stored->superseded)
             return EFFECT_READY;
-        return kind == GITHUB_MISSING && stored->effect.kind == EFFECT_DELETE_COMMENT ? EFFECT_DONE
-                                                                                      : EFFECT_PARKED;
+        const bool is_of_comment =
+            stored->effect.kind == EFFECT_DELETE_COMMENT || stored->effect.kind == EFFECT_EDIT_COMMENT;
+        return kind == GITHUB_MISSING && is_of_comment ? EFFECT_DONE : EFFECT_PARKED;
     }
     const int64_t read_lag = kind == GITHUB_UNKNOWN ? engine->config->github.read_lag : 0;
     stored->due_at = engine->now + MAX(backoff(engine, batch, stored), read_lag);
@@ -108,16 +118,16 @@ static void settle(struct engine *engine, const struct send_batch *batch, const 
     log_effect(engine, batch, warns ? LOG_LEVEL_WARNING : LOG_LEVEL_DEBUG, &stored);
 }
 
-/* Its webhook, whenever that comes, is only an echo. */
-static void route_creation(struct engine *engine, const struct send_batch *batch,
-                           const struct stored_effect *stored)
+/* Its webhook may have come first. */
+static void route_creation(struct engine *engine, const struct send_batch *batch, int64_t id)
 {
     SCOPED_ARENA(arena);
+    const struct stored_effect creation = effects_by_id(engine->db, arena, id);
     struct entry entry = {.event = batch->write.created, .source = SOURCE_TOOL};
-    entry.event.caller = stored->effect.agent;
-    entry.event.opening.body = comment_without_marker(arena, entry.event.opening.body);
+    if (!tool_posts_note_creation(engine, arena, &creation, &entry.event))
+        return;
     batch_take(engine, arena, &entry);
-    effects_set_event(engine->db, stored->id, entry.id);
+    effects_set_event(engine->db, id, entry.id);
 }
 
 static void block(struct engine *engine, struct lane *lane, const struct github_verdict *limit)
@@ -165,7 +175,13 @@ void results_record(struct transaction *tx, void *context)
         const struct write_part *const part = &batch->write.parts.items[item - batch->items.items];
         item->finished = 0;
         if (part->verdict.kind == GITHUB_DONE && item->stored.effect.kind == EFFECT_CREATE)
-            route_creation(tx->engine, batch, &item->stored);
+            route_creation(tx->engine, batch, item->stored.id);
+        if (part->strays.count) {
+            struct stored_effect mending = item->stored;
+            mending.effect.add = (struct texts){0};
+            mending.effect.remove = part->strays;
+            effects_add(tx->db, &mending);
+        }
         ARRAY_EACH (copy, &part->comment.copies)
             enqueue_deletion(tx->engine, &item->stored, *copy);
         if (part->verdict.kind == GITHUB_DONE)

@@ -101,7 +101,8 @@ static struct send_batch *read_batch(const struct visit *visit, const struct sto
     struct send_batch *const batch =
         ARENA_MAKE(arena, struct send_batch, arena, config_hold(arena, visit->engine->config),
                    .lane = text_copy(arena, visit->lane->name));
-    const struct github_place place = {thread.installation, text_or(thread.repository, "")};
+    const struct github_place place = {thread.repository.installation, text_or(thread.repository.name, ""),
+                                       thread.repository.id, thread.repository.node_id};
     batch->write = (struct thread_write){arena,
                                          thread.kind,
                                          &batch->config->policy,
@@ -114,11 +115,32 @@ static struct send_batch *read_batch(const struct visit *visit, const struct sto
         *ARRAY_ADD(arena, &effects) = effects_by_id(db, arena, candidate->id);
     else
         effects = effects_ready_in_thread(db, arena, candidate->thread_key);
-    ARRAY_EACH (stored, &effects)
-        *ARRAY_ADD(arena, &batch->items) =
-            (struct send_item){*stored, .quote = threads_quote(db, arena, stored->effect.quoted_thread,
-                                                               stored->effect.quoted_post)};
+    ARRAY_EACH (stored, &effects) {
+        const struct effect *const effect = &stored->effect;
+        struct send_item *const item = ARRAY_ADD(arena, &batch->items);
+        item->stored = *stored;
+        if (stored->id && effect_types[effect->kind].is_notice)
+            item->parts = threads_notice_parts(db, arena, &thread, effect);
+        if (effect->kind == EFFECT_EDIT_COMMENT || (effect->kind == EFFECT_DELETE_COMMENT && !effect->text))
+            item->comment = effects_by_key(db, arena, stored->thread_key, EFFECT_COMMENT, effect->key);
+    }
     return batch;
+}
+
+/* A change to a comment waits until that stands, and is done with if it never will. */
+static bool awaits_comment(const struct visit *visit, struct send_item *item)
+{
+    struct engine *const engine = visit->engine;
+    const struct stored_effect *const comment = &item->comment;
+    if (!comment->id || comment->comment_node_id)
+        return false;
+    item->stored.due_at = engine->now + engine->config->outbox.retry_min;
+    if (effect_state_is_pending(comment->state))
+        enqueue_set_state(engine, &item->stored, EFFECT_WAITING, "the comment has yet to be posted");
+    else
+        enqueue_set_state(engine, &item->stored, EFFECT_DROPPED, "the comment was not posted");
+    wake_at(visit, item->stored.due_at);
+    return true;
 }
 
 /* Leaves in the batch what the limits on comments have room for. False if that is nothing. */
@@ -130,6 +152,8 @@ static bool claim(const struct visit *visit, struct send_batch *batch)
     ARRAY_EACH (item, &batch->items) {
         struct stored_effect *const stored = &item->stored;
         const bool is_post = effect_types[stored->effect.kind].is_post;
+        if (awaits_comment(visit, item))
+            continue;
         if (is_post && !visit->comments) {
             enqueue_set_state(engine, stored, EFFECT_PACED, "GitHub's limit on comments is reached");
             wake_at(visit, visit->comment_at);
@@ -143,7 +167,9 @@ static bool claim(const struct visit *visit, struct send_batch *batch)
     batch->items.count = kept;
     ARRAY_EACH (item, &batch->items)
         *ARRAY_ADD(batch->arena, &batch->write.parts) =
-            (struct write_part){.effect = &item->stored.effect, .uncertain = item->stored.uncertain};
+            (struct write_part){.effect = &item->stored.effect,
+                                .uncertain = item->stored.uncertain,
+                                .target = text_or(item->comment.comment_node_id, item->stored.effect.text)};
     if (kept)
         *ARRAY_ADD(engine->arena, &visit->scheduler->claimed) = batch;
     else

@@ -4,14 +4,16 @@
 #include "base/map.h"
 #include "engine/tasks.h"
 #include "github/write/write.h"
+#include "routing/handoff/notice.h"
 #include "store/effects.h"
 #include "store/lanes.h"
 
 struct send_item {
     struct stored_effect stored;
-    struct quote quote;
-    bool pointless;   /* nobody is left to send it to */
-    int64_t finished; /* its result was recorded in one step */
+    struct notice_parts parts;
+    struct stored_effect comment; /* that it edits or deletes */
+    bool pointless;               /* nobody is left to send it to */
+    int64_t finished;             /* its result was recorded in one step */
 };
 
 /* Effects that leave together: a thread's changes on GitHub, a new discussion, or one notice. */

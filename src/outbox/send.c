@@ -133,9 +133,22 @@ static void dispatched(const struct github_reply *reply, void *context)
     conclude(batch, reply->verdict);
 }
 
-static void dispatch(struct send_batch *batch, const char *repository, const char *text)
+static const char *complete(const struct send_batch *batch, bool only_ids)
+{
+    const struct send_item *const item = batch->items.items;
+    return notice_complete(batch->arena, &batch->config->policy, &item->stored.effect, &item->parts,
+                           only_ids);
+}
+
+static const char *dispatch_repository(const struct send_batch *batch)
+{
+    return policy_agent(&batch->config->policy, batch->items.items->stored.effect.agent)->dispatch;
+}
+
+static void dispatch(struct send_batch *batch, bool only_ids)
 {
     struct arena *const arena = batch->arena;
+    const char *const repository = dispatch_repository(batch), *const text = complete(batch, only_ids);
     struct error error;
     json_object *const notice = json_parse(arena, text, strlen(text), &error);
     if (!notice) {
@@ -150,22 +163,43 @@ static void dispatch(struct send_batch *batch, const char *repository, const cha
                 text_format(arena, "/repos/%s/dispatches", repository), body, dispatched, batch);
 }
 
+static void take_visibility(const struct github_reply *reply, void *context)
+{
+    struct send_batch *const batch = context;
+    if (reply->verdict.kind == GITHUB_DONE)
+        dispatch(batch, !json_true_at(reply->json, "private"));
+    else
+        conclude(batch, reply->verdict);
+}
+
+/* Anyone can read the runs of a public repository. One may become public at any time, so it is asked each
+ * time. */
+static void dispatch_discreetly(struct send_batch *batch)
+{
+    const struct repository *const source = &batch->items.items->parts.repository;
+    const char *const target = dispatch_repository(batch);
+    if (source->is_public)
+        dispatch(batch, false);
+    else
+        github_rest(batch->sender->github, &(struct github_place){.repository = target}, "GET",
+                    text_format(batch->arena, "/repos/%s", target), NULL, take_visibility, batch);
+}
+
 static void send_notice(struct send_batch *batch)
 {
     static const struct agent nobody;
     const struct policy *const policy = &batch->config->policy;
-    struct effect *const notice = &batch->items.items->stored.effect;
+    const struct effect *const notice = &batch->items.items->stored.effect;
     const struct agent *const known = policy_agent(policy, notice->agent);
     const struct agent *const agent = known ? known : &nobody;
     const struct push_target *const target = notice->agent ? &agent->push : &policy->escalation_push;
-    notice->text = notice_complete(batch->arena, policy, notice, &batch->items.items->quote);
     batch->began = clock_steady_microseconds();
     if (notice->kind == EFFECT_PUSH && target->url) {
-        push(batch, target, notice);
+        push(batch, target, &(struct effect){.key = notice->key, .text = complete(batch, false)});
     } else if (notice->kind == EFFECT_TRIGGER && agent->trigger) {
         post(batch, agent->trigger, "", (struct texts){0});
     } else if (notice->kind == EFFECT_DISPATCH && agent->dispatch) {
-        dispatch(batch, agent->dispatch, notice->text);
+        dispatch_discreetly(batch);
     } else {
         batch->items.items->pointless = true;
         conclude(batch, (struct github_verdict){GITHUB_REFUSED, "its receiver is no longer configured", 0});

@@ -171,3 +171,9 @@ struct block block_find_near_miss(struct arena *arena, struct outline *outline, 
         last.end = text_or(strstr(last.start, "-->"), found.limit);
     return last;
 }
+
+json_object *block_last(struct arena *arena, struct outline *outline)
+{
+    const struct blocks blocks = block_find_all(arena, outline);
+    return blocks.count ? block_parse(arena, &blocks.items[blocks.count - 1], &(struct error){0}) : NULL;
+}

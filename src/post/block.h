@@ -21,5 +21,7 @@ struct block block_find_near_miss(struct arena *arena, struct outline *outline, 
 
 /* The block's object, or NULL with the fault and its likely cause. */
 json_object *block_parse(struct arena *arena, const struct block *block, struct error *error);
+/* The object of the last one, even if it is the router's own; NULL if there is none, or it is broken. */
+json_object *block_last(struct arena *arena, struct outline *outline);
 /* What a block that can't be parsed seems to give as "from" or "message_type", or NULL. */
 const char *block_guess(struct arena *arena, const struct block *block, const char *key);

@@ -51,39 +51,69 @@ static bool is_handed_already(const struct replay *replay, const struct event *e
                                           : !post.edited_at);
 }
 
+static void observe(void *context, const struct step *step)
+{
+    struct replay *const replay = context;
+    if (step->situation->reading->own_effect)
+        replay->last_heard_at = MAX(replay->last_heard_at, step->entry->event.comment.created_at);
+    ARRAY_EACH (change, &step->decision->ruling.handoffs)
+        texts_include(replay->arena, &consequences_of(replay, step->entry->id)->handoffs,
+                      text_copy(replay->arena, change->handoff_id));
+}
+
 static void take(struct replay *replay, const struct event *event)
 {
     SCOPED_ARENA(arena);
     struct entry entry = {.event = *event, .source = SOURCE_BACKFILL};
-    const struct ruling ruling = batch_take(replay->engine, arena, &entry);
+    batch_take(replay->engine, arena, &entry);
     replay->thread_key = entry.thread_key ? entry.thread_key : replay->thread_key;
-    if (event->comment.id && (ruling.outcome == RULING_ECHO || (ruling.handoffs.count && !ruling.from)))
-        replay->last_heard_at = MAX(replay->last_heard_at, event->comment.created_at);
-    ARRAY_EACH (change, &ruling.handoffs)
-        texts_include(replay->arena, &consequences_of(replay, entry.id)->handoffs,
-                      text_copy(replay->arena, change->handoff_id));
 }
 
-/* An answer by label leaves no post. It is taken as the agent's, for what the router had routed by then. */
-static void take_label(struct replay *replay, const char *label)
+/* What would have ended the handoff, had it been done by someone trusted; or NULL. */
+static const char *unclear_end(const struct replay *replay, const struct handoff *handoff)
 {
-    const char *name = NULL;
-    if (labels_parse(&replay->engine->config->policy, label, &name) != LABEL_STATE)
-        return;
-    const int state = names_find(handoff_state_names, name);
-    if (state != HANDOFF_RESOLVED && state != HANDOFF_ACKNOWLEDGED)
-        return;
-    const struct thread thread = load(replay, replay->arena, NULL).thread;
-    ARRAY_EACH (handoff, &thread.handoffs) {
-        if (thread_handoff(&replay->before, (*handoff)->id) || !handoff_is_unfinished(*handoff) ||
-            (int)(*handoff)->state == state)
+    const struct event *const thread = &replay->history->thread;
+    const bool has_comment = handoff->message.moment.at <= replay->last_heard_at;
+    const char *const resolved =
+        text_format(replay->arena, "%sstate:resolved", replay->engine->config->policy.label_prefix);
+    if (thread->closed && replay->before.closed_at < replay->history->closed_at)
+        return "the thread is closed, but GitHub does not say whether by its author, who is not trusted";
+    /* It can't be meant for a post that the router has yet to answer, or one that this store is following. */
+    if (texts_has(&thread->labels, resolved) && has_comment && !thread_handoff(&replay->before, handoff->id))
+        return text_format(replay->arena, "the thread has the label %s, but GitHub does not say who set it",
+                           resolved);
+    return NULL;
+}
+
+/* An answer by label leaves no post, so a person has to judge it. */
+static void list_unclear(struct replay *replay, json_object *list)
+{
+    struct arena *const arena = replay->arena;
+    const struct policy *const policy = &replay->engine->config->policy;
+    const struct thread thread = load(replay, arena, NULL).thread;
+    struct texts agents = {0};
+    ARRAY_EACH (each, &thread.handoffs) {
+        const struct handoff *const handoff = *each;
+        const char *const reason = handoff_is_unfinished(handoff) ? unclear_end(replay, handoff) : NULL;
+        texts_include_all(arena, &agents, &handoff->agents);
+        if (!reason)
             continue;
-        struct event event = replay->history->thread;
-        event_retype(&event, POST_OPENING, EVENT_LABELED);
-        event.label = label;
-        event.caller = (*handoff)->agent;
-        event.opening.updated_at = replay->last_heard_at;
-        take(replay, &event);
+        json_put_string(list, NULL, text_format(arena, "%s is escalated: %s", handoff->id, reason));
+        batch_take(
+            replay->engine, arena,
+            &(struct entry){{INTERNAL_EVENT(EVENT_UNCLEAR), .handoff = {.id = handoff->id, .reason = reason}},
+                            .source = SOURCE_BACKFILL});
+    }
+    ARRAY_EACH (label, &replay->history->thread.labels) {
+        const char *agent = NULL;
+        if (!replay->history->thread.closed && labels_parse(policy, *label, &agent) == LABEL_HANDOFF &&
+            !texts_has(&agents, policy_party(policy, agent)))
+            json_put_string(
+                list, NULL,
+                text_format(
+                    arena,
+                    "%s opened nothing: GitHub does not say who set it. Set it again to hand the thread off",
+                    *label));
     }
 }
 
@@ -97,7 +127,9 @@ static bool is_overtaken(struct replay *replay, const struct stored_effect *stor
         /* The store was waiting for this answer, so whoever it tells has not heard of it. */
         if (is_news && thread_handoff(&replay->before, *id))
             return false;
-        all_ended &= handoff && (handoff->state == HANDOFF_RESOLVED || handoff->state == HANDOFF_CANCELLED);
+        all_ended &=
+            handoff && (handoff->state == HANDOFF_RESOLVED || handoff->state == HANDOFF_CANCELLED ||
+                        (handoff->state == HANDOFF_ESCALATED && !handoff->escalations && !handoff->leader));
     }
     return replay->history->thread.closed || all_ended ||
            (!caused->comment_pending &&
@@ -147,8 +179,8 @@ static void strike_out(struct replay *replay, int64_t first_event, json_object *
             continue;
         if (kind == EFFECT_LABELS && labels_are_right)
             enqueue_set_state(engine, stored, EFFECT_DONE, NULL);
-        else if (kind != EFFECT_LABELS && kind != EFFECT_DELETE_COMMENT &&
-                 is_overtaken(replay, stored, labels_are_right))
+        else if (kind != EFFECT_LABELS && kind != EFFECT_DELETE_COMMENT && kind != EFFECT_EDIT_COMMENT &&
+                 kind != EFFECT_DISCARD && is_overtaken(replay, stored, labels_are_right))
             enqueue_set_state(engine, stored, EFFECT_DROPPED,
                               "a backfill found it routed or answered already");
         else
@@ -164,13 +196,15 @@ static void replay_thread(struct engine *engine, const struct history *history, 
     struct replay replay = {engine, arena, history,
                             .thread_key = threads_find(engine->db, thread->repository_id, thread->number)};
     replay.before = load(&replay, arena, NULL).thread;
-    const struct events events = history_events(arena, history, engine->own_login);
+    engine->observe = observe;
+    engine->context = &replay;
+    const struct events events = history_events(arena, history, &engine->config->policy, engine->own_login);
     ARRAY_EACH (event, &events)
         if (!is_handed_already(&replay, event))
             take(&replay, event);
-    if (replay.last_heard_at)
-        ARRAY_EACH (label, &thread->labels)
-            take_label(&replay, *label);
+    list_unclear(&replay, json_put_array(result, "unclear"));
+    engine->observe = NULL;
+    engine->context = NULL;
     replay.after = load(&replay, arena, NULL).thread;
     json_put_string(result, "thread", journal_thread_name(arena, thread->repository, thread->number));
     strike_out(&replay, first_event, json_put_array(result, "effects"));

@@ -7,8 +7,8 @@
 NAMED_ARRAY(histories, struct history);
 
 /*
- * Adds {thread, effects} for each to the array: what is left to be sent. Unless it applies, the store and the
- * engine stay as they were.
+ * Adds {thread, unclear, effects} for each to the array: what a person has to judge, and what is left to be
+ * sent. Unless it applies, the store and the engine stay as they were.
  */
 void backfill_decide(struct engine *engine, const struct histories *histories, bool applies,
                      json_object *threads);

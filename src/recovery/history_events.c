@@ -36,7 +36,8 @@ static int compare(const void *left, const void *right)
     return 0;
 }
 
-struct events history_events(struct arena *arena, const struct history *history, const char *own_login)
+struct events history_events(struct arena *arena, const struct history *history, const struct policy *policy,
+                             const char *own_login)
 {
     struct events events = {0};
     if (history->reopened)
@@ -57,7 +58,11 @@ struct events history_events(struct arena *arena, const struct history *history,
     }
     if (events.items)
         qsort(events.items + first_post, events.count - first_post, sizeof *events.items, compare);
+    /* An author can always close their own thread. */
+    const char *const author = history->thread.opening.author;
+    const bool is_strange = author && !policy_trusts(policy, author) && !text_equal_nocase(author, own_login);
     if (history->thread.closed)
-        *ARRAY_ADD(arena, &events) = event_of_state(history, EVENT_CLOSED, own_login, history->closed_at);
+        *ARRAY_ADD(arena, &events) =
+            event_of_state(history, EVENT_CLOSED, is_strange ? author : own_login, history->closed_at);
     return events;
 }

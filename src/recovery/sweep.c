@@ -17,6 +17,12 @@
 #define REMEMBERED_FOR (8 * DAY)
 #define REDELIVERY_WAIT (30 * SECOND)
 #define CLAIM_AGAIN SECOND
+/* How long a start waits for each page of the log, before it takes the store to be up to date. */
+#define DOUBT_FOR (5 * SECOND)
+
+enum {
+    HTTP_ACCEPTED = 202
+};
 
 typedef void sweep_step(struct sweeper *sweeper);
 
@@ -30,6 +36,8 @@ struct sweeper {
     atomic_bool has_swept; /* since the start, or since something else that calls for a sweep */
     /* Deadlines wait until the event with this id is decided; UNLIMITED during the first sweep. */
     _Atomic int64_t deadlines_follow;
+    /* Effects wait as deadlines do, but no longer than this, by the steady clock. */
+    _Atomic int64_t doubted_until;
 
     sweep_step *next;      /* after the timer or the transaction */
     struct arena *scratch; /* for one page or one delivery */
@@ -41,8 +49,10 @@ struct sweeper {
     struct sweep {
         bool claimed;
         struct sweep_state state;
-        int64_t began_at;
-        int64_t skew; /* how far GitHub's clock is ahead */
+        int64_t began_at; /* by the steady clock */
+        int64_t read_to;  /* the same by GitHub's */
+        int64_t skew;     /* how far GitHub's clock is ahead */
+        bool store_is_behind;
         struct delivery_page page;
         struct missed missed; /* the one in hand; its guid is NULL after the last */
         struct missed chosen; /* the next, until its transaction has ended */
@@ -87,6 +97,11 @@ bool sweep_holds_deadlines(struct sweeper *sweeper, struct db *db)
         return true;
     sweeper->deadlines_follow = db_health(db) == DB_SOUND ? 0 : awaited;
     return false;
+}
+
+bool sweep_holds_effects(struct sweeper *sweeper, struct db *db)
+{
+    return clock_steady() < sweeper->doubted_until && sweep_holds_deadlines(sweeper, db);
 }
 
 static void transacted(const struct error *failure, void *context)
@@ -188,6 +203,7 @@ static void save_missed(struct transaction *tx, void *context)
     struct sweeper *const sweeper = context;
     struct sweep *const sweep = &sweeper->sweep;
     if (sweep->outcome == MISSED_STORED) {
+        sweep->entry.is_foreign = !policy_covers(&tx->config->policy, sweep->entry.event.repository);
         journal_add(tx->db, sweeper->scratch, &sweep->entry, tx->own_login);
         journal_queue(tx->db, sweep->entry.id, 0);
     }
@@ -308,13 +324,25 @@ static void fetch_next(struct sweeper *sweeper)
 
 static void save_page(struct transaction *tx, void *context)
 {
-    const struct sweep *const sweep = &((const struct sweeper *)context)->sweep;
-    const int64_t read_to = sweep->began_at + sweep->skew;
+    struct sweep *const sweep = &((struct sweeper *)context)->sweep;
     ARRAY_EACH (row, &sweep->page.deliveries)
         if (event_type_of_webhook(row->event))
-            sweeps_add_missed(tx->db, &(struct missed){row->guid, row->event, row->id, row->delivered_at, 0});
+            sweeps_add_missed(tx->db, &(struct missed){row->guid, row->event, row->id, row->delivered_at, 0},
+                              row->status == HTTP_ACCEPTED);
     if (!sweep->page.next)
-        sweeps_end_listing(tx->db, read_to, sweep->skew + STORED_EARLY, read_to - REMEMBERED_FOR);
+        sweep->store_is_behind =
+            sweeps_end_listing(tx->db, sweep->read_to, MAX(sweep->skew, 0) + STORED_EARLY,
+                               sweep->read_to - REMEMBERED_FOR) > 0;
+}
+
+/* A store that lacks what the router once accepted has been restored. What it would send may have been
+ * overtaken. */
+static void end_listing(struct sweeper *sweeper)
+{
+    if (sweeper->deadlines_follow == UNLIMITED && sweeper->sweep.store_is_behind)
+        log_write(LOG_LEVEL_WARNING, "store_behind", NO_VALUES);
+    sweeper->doubted_until = sweeper->sweep.store_is_behind ? UNLIMITED : 0;
+    fetch_next(sweeper);
 }
 
 /* Leaves out the rows that earlier sweeps have seen or that precede the store, and the pages behind them. */
@@ -355,8 +383,11 @@ static void take_page(const struct github_reply *reply, void *context)
     }
     sweeper->failures = 0;
     sweep->skew = deliveries_skew(sweeper->github);
+    sweep->read_to = clock_now() + sweep->skew - (clock_steady() - sweep->began_at);
+    if (sweeper->doubted_until)
+        sweeper->doubted_until = MAX(sweeper->doubted_until, clock_steady() + DOUBT_FOR);
     cut_page(sweep);
-    transact(sweeper, save_page, sweep->page.next ? list_page : fetch_next);
+    transact(sweeper, save_page, sweep->page.next ? list_page : end_listing);
 }
 
 static void list_page(struct sweeper *sweeper)
@@ -373,7 +404,8 @@ static void save_claim(struct transaction *tx, void *context)
     const int64_t due_in = state.due_at - tx->now > tx->config->recovery.every ? 0 : state.due_at - tx->now;
     sweeper->pause = MAX(MAX(state.blocked_until - tx->now, sweeper->has_swept ? due_in : 0),
                          state.taken ? CLAIM_AGAIN : 0);
-    sweeper->sweep = (struct sweep){.claimed = sweeper->pause <= 0, .state = state, .began_at = tx->now};
+    sweeper->sweep =
+        (struct sweep){.claimed = sweeper->pause <= 0, .state = state, .began_at = clock_steady()};
     if (sweeper->sweep.claimed)
         sweeps_assign(tx->db, tx->engine->replica, state.due_at);
 }
@@ -407,8 +439,9 @@ static void free_scratch(void *context)
 struct sweeper *sweep_start(struct arena *arena, struct event_base *loop, struct workers *workers,
                             struct github *github)
 {
-    struct sweeper *const sweeper = ARENA_MAKE(arena, struct sweeper, workers, github,
-                                               .deadlines_follow = UNLIMITED, .scratch = arena_new());
+    struct sweeper *const sweeper =
+        ARENA_MAKE(arena, struct sweeper, workers, github, .deadlines_follow = UNLIMITED,
+                   .doubted_until = clock_steady() + DOUBT_FOR, .scratch = arena_new());
     sweeper->timer = alarm_new_timer(arena, loop, take_step, sweeper);
     arena_defer(arena, free_scratch, sweeper);
     claim(sweeper);

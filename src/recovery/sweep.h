@@ -19,3 +19,5 @@ void sweep_follow_config(struct sweeper *sweeper);
 task_done sweep_follow_outage;
 /* On the writer's thread: whether an answer that was missed before this start may still be undecided. */
 bool sweep_holds_deadlines(struct sweeper *sweeper, struct db *db);
+/* Likewise, but only while it is open, or known, that the store has been restored from a backup. */
+bool sweep_holds_effects(struct sweeper *sweeper, struct db *db);

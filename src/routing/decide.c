@@ -2,15 +2,17 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "post/outline.h"
+#include "routing/handoff/adoption.h"
 #include "routing/handoff/answers.h"
 #include "routing/handoff/comments.h"
 #include "routing/handoff/edits.h"
 #include "routing/handoff/internal_events.h"
 #include "routing/handoff/label_commands.h"
 #include "routing/handoff/labels.h"
-#include "routing/handoff/lifecycle.h"
 #include "routing/handoff/notice.h"
+#include "routing/handoff/thread_state.h"
 #include "routing/rules/actions.h"
 
 enum {
@@ -28,48 +30,10 @@ static void learn_thread(struct thread *thread, const struct event *event)
     thread->kind = event->type->thread;
     thread->id = event->opening.id;
     thread->node_id = event->opening.node_id;
-    thread->repository = event->repository;
-    thread->repository_id = event->repository_id;
-    thread->installation = event->installation ? event->installation : thread->installation;
     thread->number = event->number;
     thread->url = event->opening.url;
     if (event->caller && !event->comment.id && event_is(event, EVENT_CREATED))
         thread->creator = event->caller;
-}
-
-static void cancel_handoffs(struct draft *draft, struct moment until, const char *fate)
-{
-    const char *const reason =
-        text_format(draft->arena, "the %s was %s", draft->event->type->thread->name, fate);
-    ARRAY_EACH (each, &draft->thread->handoffs) {
-        struct handoff *const handoff = *each;
-        const bool pending = handoff_is_unfinished(handoff) || handoff->state == HANDOFF_JOINED;
-        if (pending && moment_no_later(handoff->message.moment, until)) {
-            handoff->answered_at = until.at;
-            lifecycle_cancel(draft, handoff, reason, true);
-        }
-    }
-}
-
-/* Closing and deleting are facts, whoever did them. */
-static void follow_thread_state(struct draft *draft)
-{
-    const struct event *const event = draft->event;
-    struct thread *const thread = draft->thread;
-    const struct moment moment = reading_moment(event);
-    if (event->comment.id)
-        return;
-    if (event_is(event, EVENT_CLOSED) && !(thread->closing && draft->reading->own_action)) {
-        thread->closed_at = MAX(thread->closed_at, moment.at);
-        cancel_handoffs(draft, moment, "closed");
-    } else if (event_is(event, EVENT_REOPENED)) {
-        thread->reopened_at = MAX(thread->reopened_at, moment.at);
-        thread->closing = false;
-    } else if (event_is(event, EVENT_DELETED) || event_is(event, EVENT_TRANSFERRED)) {
-        thread->gone = true;
-        thread->deleted = event_is(event, EVENT_DELETED);
-        cancel_handoffs(draft, (struct moment){INT64_MAX, 0}, thread->deleted ? "deleted" : "transferred");
-    }
 }
 
 /* Notes the version of a new or edited post, and says whether a newer one is known. */
@@ -142,6 +106,7 @@ static void take_answer(struct draft *draft)
         .type = meta->type,
         .message = draft_message(draft),
         .by_maintainer = !policy_agent(draft->policy, reading->from),
+        .is_history = draft->situation->facts.is_history,
         .handoff_id = handoff_id,
         .fingerprints = meta->fingerprints,
         .outcome = meta->outcome,
@@ -165,6 +130,8 @@ static void take_post(struct draft *draft, struct trace *trace)
     note_version(draft, outdated);
     edits_vouch(draft);
     const bool deleted = draft->decision.post.deleted;
+    if (event_is(draft->event, EVENT_EDITED) && !outdated && !deleted)
+        edits_retitle(draft);
     if (outdated || deleted)
         draft_note(draft, "a newer version of the post is known");
     else if (reading->fault)
@@ -175,16 +142,6 @@ static void take_post(struct draft *draft, struct trace *trace)
         actions_apply(draft, outdated, trace);
 }
 
-/* To a store that is new, or restored, the router's own comment may be all that tells of an escalation. */
-static void learn_escalation(struct draft *draft)
-{
-    ARRAY_EACH (each, &draft->thread->handoffs)
-        if (handoff_is_unfinished(*each) &&
-            text_equal(draft->reading->own_effect,
-                       comments_escalation_key(draft, *each, (*each)->escalations + 1)))
-            lifecycle_escalate(draft, *each, "the thread shows that it had been escalated");
-}
-
 static void take_webhook(struct draft *draft, struct trace *trace)
 {
     const struct event *const event = draft->event;
@@ -193,13 +150,21 @@ static void take_webhook(struct draft *draft, struct trace *trace)
         draft_note(draft, "the %s is gone", event->type->thread->name);
         return;
     }
-    follow_thread_state(draft);
     /* What a tool wrote is its agent's, though the echo names the router's login. */
     struct event credited = *event;
     credited.caller = reading->own_action ? text_or(draft->thread->creator, event->sender) : event->caller;
     reading_learn_versions(draft->arena, &credited, draft->thread);
+    thread_state_follow(draft);
+    draft->decision.post.deleted |= event_is(event, EVENT_DELETED);
     if (reading->own_for_certain)
-        learn_escalation(draft);
+        adoption_take(draft);
+    if (draft->situation->facts.is_of_tool_post) {
+        draft_note(draft,
+                   "an agent's tool made this comment; the next event applies the change to that post");
+        return;
+    }
+    if (event->has_arrived)
+        return;
     if (reading->own_effect || reading->own_action) {
         set_outcome(draft, RULING_ECHO,
                     reading->own_effect ? "the router's own comment" : "done by the router's own login");
@@ -217,10 +182,8 @@ static void take_webhook(struct draft *draft, struct trace *trace)
         return;
     }
     note_version(draft, false);
-    if (event_is(event, EVENT_DELETED)) {
-        draft->decision.post.deleted = true;
+    if (event_is(event, EVENT_DELETED) && event->comment.id)
         edits_delete(draft);
-    }
     if (reading->trusted && event->label && event_is(event, EVENT_LABELED))
         label_commands_take(draft);
     actions_apply(draft, false, trace);
@@ -266,9 +229,7 @@ static void settle_labels(struct draft *draft)
 static void explain_distrust(struct draft *draft)
 {
     const struct reading *const reading = draft->reading;
-    size_t open_rules = 0;
-    ARRAY_EACH (each, &draft->policy->rules)
-        open_rules += texts_has(&criteria_find(&each->match, FIELD_SENDERS)->words, "anyone");
+    const size_t open_rules = policy_rules_for_anyone(draft->policy);
     if (!open_rules || reading->trusted || reading->editor_unknown ||
         (event_brings_text(draft->event) && outline_names_block(reading->outline)))
         set_outcome(draft, RULING_REFUSED, reading->refusal);
@@ -283,9 +244,17 @@ static void conclude(struct draft *draft)
 {
     struct ruling *const ruling = &draft->decision.ruling;
     const struct reading *const reading = draft->reading;
-    const bool from_stranger = !reading->trusted && !event_is_internal(draft->event);
     ARRAY_EACH (effect, &draft->decision.effects)
-        effect->priority = from_stranger ? SEVERITY_UNRANKED + 1 : draft->urgency;
+        effect->priority = draft->urgency != UNLIMITED   ? draft->urgency
+                           : draft_is_by_stranger(draft) ? RANK_OF_STRANGERS
+                                                         : SEVERITY_UNRANKED;
+    if (draft->has_forgotten) {
+        const struct texts marks = draft->decision.post.done;
+        draft->decision.post.done = (struct texts){0};
+        ARRAY_EACH (mark, &marks)
+            if (map_get(&draft->done, *mark))
+                texts_add(draft->arena, &draft->decision.post.done, *mark);
+    }
 
     if (ruling->reason && !ruling->handoffs.count)
         return;
@@ -319,18 +288,25 @@ struct decision decide(struct arena *arena, const struct situation *situation, s
         .event = event,
         .reading = situation->reading,
         .thread = &draft.decision.thread,
-        .urgency = SEVERITY_UNRANKED,
+        .urgency = UNLIMITED,
         .decision = {.loads = arena_alloc(arena, policy->agents.count * sizeof(struct load))},
     };
     ARRAY_EACH (load, &situation->facts.loads)
         draft.decision.loads[load - situation->facts.loads.items] = *load;
-    if (!event_is_internal(event) && !policy_covers(policy, event->repository)) {
-        set_outcome(&draft, RULING_REFUSED,
-                    text_format(arena, "%s is not in repositories", event->repository));
-        return draft.decision;
+    draft.decision.thread = thread_copy(arena, situation->thread);
+    struct repository *const repository = &draft.thread->repository;
+    if (!event_is_internal(event)) {
+        draft.decision.repository_changed =
+            repository_learn(arena, repository, event, reading_moment(event).at);
+        if (!policy_serves(policy, repository)) {
+            draft.decision.thread = (struct thread){.repository = *repository};
+            draft.decision.repository_changed &= repository->is_stored;
+            set_outcome(&draft, RULING_REFUSED,
+                        text_format(arena, "%s is not in repositories", repository->name));
+            return draft.decision;
+        }
     }
 
-    draft.decision.thread = thread_copy(arena, situation->thread);
     draft.decision.thread.closing &= !situation->facts.close_failed;
     draft.decision.post = *situation->post;
     draft.decision.post.done.capacity = 0;
@@ -363,14 +339,18 @@ enum thread_detail decide_detail(const struct policy *policy, const struct event
 {
     if (event_is_internal(event))
         return text_equal(event->handoff.state, LEADER_GONE) ? DETAIL_ALL : DETAIL_SUBJECT;
-    if (event_is(event, EVENT_CLOSED) || event_is(event, EVENT_DELETED) || event_is(event, EVENT_TRANSFERRED))
+    if (!event->comment.id && (event_is(event, EVENT_CLOSED) || event_is(event, EVENT_REOPENED) ||
+                               event_is(event, EVENT_DELETED) || event_is(event, EVENT_TRANSFERRED)))
         return DETAIL_ALL;
     if (reading_own_effect(event, own_login) ||
-        (reading_is_by_router(event, own_login) && !event_brings_text(event)))
+        (reading_is_by_router(event, own_login) && !event_brings_text(event) && !event->comment.id))
         return DETAIL_NONE;
-    const bool by_stranger = event_is(event, EVENT_CREATED) && event->comment.id && !event->caller &&
-                             !policy_trusts(policy, event->comment.author);
-    return by_stranger && !some_rule_hands_on(policy, MESSAGE_PLAIN) ? DETAIL_NONE : DETAIL_ALL;
+    /* A stranger's comment is one finding, which no other post can have. */
+    if (!event->comment.id || event->caller || policy_trusts(policy, event->comment.author) ||
+        event->comment.id < 0)
+        return DETAIL_ALL;
+    return event_is(event, EVENT_CREATED) && !some_rule_hands_on(policy, MESSAGE_PLAIN) ? DETAIL_NONE
+                                                                                        : DETAIL_SUBJECT;
 }
 
 struct texts decide_fingerprints(struct arena *arena, const struct situation *situation)
@@ -383,10 +363,12 @@ struct texts decide_fingerprints(struct arena *arena, const struct situation *si
         some_rule_hands_on(situation->policy, type))
         ARRAY_EACH (finding, &reading->findings)
             texts_add(arena, &fingerprints, finding->fingerprint);
-    /* A next hop, and a handoff whose leader is gone, carry findings that the thread has already. */
+    /* A next hop, and a handoff that is revived or whose leader is gone, carry findings that the thread has
+     * already. */
     const bool may_hop =
         type == MESSAGE_RESPONSE && reading->meta.action != ACTION_NONE && reading->meta.action;
-    if (may_hop || text_equal(situation->event->handoff.state, LEADER_GONE))
+    if (may_hop || event_is(situation->event, EVENT_REOPENED) ||
+        text_equal(situation->event->handoff.state, LEADER_GONE))
         ARRAY_EACH (handoff, &situation->thread->handoffs)
             ARRAY_EACH (finding, &(*handoff)->findings)
                 texts_add(arena, &fingerprints, finding->fingerprint);

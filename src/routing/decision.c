@@ -19,10 +19,20 @@ static const struct member precedent_members[] = {
 };
 static const struct shape precedent_shape = SHAPE(precedent, precedent_members);
 
+static const struct member usage_members[] = {
+    MEMBER("by_all", stranger_usage, by_all, MEMBER_NUMBER),
+    MEMBER("by_sender", stranger_usage, by_sender, MEMBER_NUMBER),
+};
+static const struct shape usage_shape = SHAPE(stranger_usage, usage_members);
+
 static const struct member facts_members[] = {
     MEMBER("loads", facts, loads, MEMBER_RECORDS, .shape = &load_shape),
     MEMBER("precedents", facts, precedents, MEMBER_RECORDS, .shape = &precedent_shape),
-    MEMBER("untrusted_replies_this_hour", facts, untrusted_replies_this_hour, MEMBER_NUMBER),
+    MEMBER("untrusted_offers", facts, untrusted_offers, MEMBER_RECORD, .shape = &usage_shape),
+    MEMBER("untrusted_replies", facts, untrusted_replies, MEMBER_RECORD, .shape = &usage_shape),
+    MEMBER("is_history", facts, is_history, MEMBER_FLAG),
+    MEMBER("is_unknown_echo", facts, is_unknown_echo, MEMBER_FLAG),
+    MEMBER("is_of_tool_post", facts, is_of_tool_post, MEMBER_FLAG),
     MEMBER("close_failed", facts, close_failed, MEMBER_FLAG),
     MEMBER("told_at", facts, told_at, MEMBER_NUMBER),
 };
@@ -49,6 +59,7 @@ static const struct member ruling_members[] = {
     MEMBER("shadow_rules", ruling, shadow_rules, MEMBER_TEXTS),
     MEMBER("handoffs", ruling, handoffs, MEMBER_RECORDS, .shape = &change_shape),
     MEMBER("unrouted", ruling, unrouted, MEMBER_NUMBER),
+    MEMBER("overflow", ruling, overflow, MEMBER_NUMBER),
     MEMBER("notes", ruling, notes, MEMBER_TEXTS),
 };
 const struct shape ruling_shape = SHAPE(ruling, ruling_members);

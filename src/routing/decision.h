@@ -25,13 +25,22 @@ struct precedent {
     int64_t ended_at;
 };
 
+/* What strangers have had this hour: all of them under the repository's owner, and the event's sender. */
+struct stranger_usage {
+    int64_t by_all, by_sender;
+};
+
 /* What the rest of the store says. Zeroed, it is an idle router. */
 struct facts {
     ARRAY(struct load) loads; /* in the order of the policy's agents */
     ARRAY(struct precedent) precedents;
-    int64_t untrusted_replies_this_hour;
-    bool close_failed; /* the close that a rule asked for was parked or dropped */
-    int64_t told_at;   /* for a deadline: when the handoff's untold effect was first tried, or 0 */
+    struct stranger_usage untrusted_offers, untrusted_replies;
+    bool
+        is_history; /* the event was fetched afterwards, perhaps for a store that has lost what followed it */
+    bool is_unknown_echo; /* it shows a comment of the router's that the store has no effect for */
+    bool is_of_tool_post; /* it changes a comment that a tool made, which is known by another id */
+    bool close_failed;    /* the close that a rule asked for was parked or dropped */
+    int64_t told_at;      /* for a deadline: when the handoff's untold effect was first tried, or 0 */
 };
 extern const struct shape facts_shape;
 
@@ -76,6 +85,7 @@ struct ruling {
     struct texts rules, shadow_rules;
     ARRAY(struct change) handoffs;
     int64_t unrouted;
+    int64_t overflow; /* strangers' handoffs and replies that a limit held back */
     struct texts notes;
 };
 extern const struct shape ruling_shape;
@@ -93,10 +103,11 @@ struct decision {
     struct thread thread; /* its id is 0 if there is nothing to save */
     struct post_memory post;
     ARRAY(struct effect) effects;
-    ARRAY(struct effect) rewritten; /* offers that an edit has changed, in case they are still unsent */
-    struct texts withdrawn;         /* handoffs whose earlier offers are no longer current */
+    struct texts withdrawn; /* handoffs whose earlier offers are no longer current */
     ARRAY(struct ending) endings;
     struct load *loads;
     struct texts offers; /* the agent of each offer made */
-    int64_t untrusted_replies;
+    int64_t untrusted_offers, untrusted_replies;
+    bool repository_changed; /* then the thread's repository is to be saved, even if its id is 0 */
+    bool moves;              /* its handoffs go on in the thread that a transfer has made */
 };

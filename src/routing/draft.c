@@ -7,7 +7,8 @@
 
 enum {
     ID_DIGITS = 20,
-    MOST_NOTES = 20
+    MOST_NOTES = 20,
+    SHARES_OF_A_LIMIT = 4 /* one stranger gets one of them */
 };
 
 void draft_note(struct draft *draft, const char *format, ...)
@@ -31,8 +32,7 @@ void draft_forget(struct draft *draft, const char *mark)
     if (!map_get(&draft->done, mark))
         return;
     map_put(draft->arena, &draft->done, mark, NULL);
-    draft->decision.post.done =
-        texts_without(draft->arena, &draft->decision.post.done, &(struct texts){.items = &mark, .count = 1});
+    draft->has_forgotten = true;
 }
 
 const char *draft_id(const struct draft *draft, const char *prefix, const char *format, ...)
@@ -44,26 +44,69 @@ const char *draft_id(const struct draft *draft, const char *prefix, const char *
 
 void draft_effect(struct draft *draft, struct effect effect)
 {
-    if (draft->thread->gone && !effect_types[effect.kind].is_notice)
+    if (!effect_types[effect.kind].is_notice &&
+        (draft->thread->gone || !policy_serves(draft->policy, &draft->thread->repository)))
         return;
     *ARRAY_ADD(draft->arena, &draft->decision.effects) = effect;
     draft->acted = true;
 }
 
-void draft_comment(struct draft *draft, const char *key, const char *text, const char *block)
+void draft_touch(struct draft *draft, struct handoff *handoff)
 {
-    if (!draft->reading->trusted && !event_is_internal(draft->event)) {
-        const int64_t sent =
-            draft->situation->facts.untrusted_replies_this_hour + draft->decision.untrusted_replies;
-        if (sent >= draft->policy->limits.untrusted_replies_per_hour) {
-            draft_note(draft, "no reply: limits.untrusted_replies_per_hour is reached");
-            return;
-        }
-        draft->decision.untrusted_replies++;
+    handoff->changed = draft->acted = true;
+    draft->urgency = MIN(draft->urgency, handoff_rank(handoff));
+}
+
+bool draft_is_by_stranger(const struct draft *draft)
+{
+    const struct reading *const reading = draft->reading;
+    return !reading->trusted && !reading->own_effect && !reading->own_action &&
+           !event_is_internal(draft->event);
+}
+
+static bool spend(struct draft *draft, struct stranger_usage used, int64_t *spent, int64_t limit,
+                  const char *setting)
+{
+    const int64_t share = draft_is_by_stranger(draft) ? MAX(limit / SHARES_OF_A_LIMIT, 1) : limit;
+    if (used.by_all + *spent < limit && used.by_sender + *spent < share) {
+        ++*spent;
+        return true;
     }
+    draft->decision.ruling.overflow++;
+    draft_note(draft, "%s: %slimits.untrusted_%s_per_hour is reached",
+               spent == &draft->decision.untrusted_replies ? "no reply" : "no handoff",
+               used.by_all + *spent < limit ? "the sender's share of " : "", setting);
+    return false;
+}
+
+bool draft_admit_stranger(struct draft *draft)
+{
+    return spend(draft, draft->situation->facts.untrusted_offers, &draft->decision.untrusted_offers,
+                 draft->policy->limits.untrusted_offers_per_hour, "offers");
+}
+
+void draft_comment(struct draft *draft, const struct handoff *about, const char *key, const char *text,
+                   const char *block)
+{
+    if (draft->thread->locked) {
+        draft_note(draft, "no comment: the %s is locked", draft->thread->kind->name);
+        return;
+    }
+    if ((about ? about->by_stranger : draft_is_by_stranger(draft)) &&
+        !spend(draft, draft->situation->facts.untrusted_replies, &draft->decision.untrusted_replies,
+               draft->policy->limits.untrusted_replies_per_hour, "replies"))
+        return;
     const char *const body = comment_compose(draft->arena, draft->thread->id, key, text, block);
     draft_effect(draft, (struct effect){EFFECT_COMMENT, key, .text = body,
                                         .not_before = event_post(draft->event)->created_at});
+}
+
+void draft_mend_comment(struct draft *draft, const char *key, const char *text, const char *block)
+{
+    draft_effect(
+        draft, (struct effect){
+                   text ? EFFECT_EDIT_COMMENT : EFFECT_DELETE_COMMENT, key,
+                   .text = text ? comment_compose(draft->arena, draft->thread->id, key, text, block) : NULL});
 }
 
 const char *draft_redact(const struct draft *draft, const char *text)

@@ -16,8 +16,9 @@ struct draft {
     struct map done;              /* the post's memory, for look-up */
     struct effect labels;         /* what rules ask for */
     const char *commanding_label; /* one of the router's, which a trusted login has just set */
-    int64_t urgency;              /* the best rank among the handoffs touched */
+    int64_t urgency;              /* the best rank among the handoffs touched; UNLIMITED if none is */
     bool acted;
+    bool has_forgotten; /* the post's list of marks has some that its map has lost */
 };
 
 /* Adds a line to the ruling's notes. */
@@ -32,8 +33,21 @@ void draft_forget(struct draft *draft, const char *mark);
 PRINTF_LIKE(3) const char *draft_id(const struct draft *draft, const char *prefix, const char *format, ...);
 
 void draft_effect(struct draft *draft, struct effect effect);
-/* block may be NULL. It is withheld if a stranger caused it and strangers have had their replies. */
-void draft_comment(struct draft *draft, const char *key, const char *text, const char *block);
+/* Marks a handoff as changed, so that the decision's effects are as urgent as it is. */
+void draft_touch(struct draft *draft, struct handoff *handoff);
+/*
+ * about is the handoff that it tells of; it and the block may be NULL.
+ * A comment is withheld in a locked thread, and if strangers caused it and have had their replies.
+ */
+void draft_comment(struct draft *draft, const struct handoff *about, const char *key, const char *text,
+                   const char *block);
+/* Has the comment with that key say this instead; or, with a NULL text, deleted. */
+void draft_mend_comment(struct draft *draft, const char *key, const char *text, const char *block);
+
+/* Whether someone who is not trusted caused the event. */
+bool draft_is_by_stranger(const struct draft *draft);
+/* Counts a stranger's handoff against the hour's limit. False if there is no room for it. */
+bool draft_admit_stranger(struct draft *draft);
 
 const char *draft_redact(const struct draft *draft, const char *text);
 /* The event's post, fit to be passed on. */

@@ -13,7 +13,10 @@ const struct effect_type effect_types[] = {
     [EFFECT_ANSWER] = {"answer", ON_THREAD, .folds = true, .fix = THREAD_FIX},
     [EFFECT_CLOSE] = {"close", ON_THREAD, .folds = true, .fix = THREAD_FIX},
     [EFFECT_COMMENT] = {"comment", ON_THREAD, .is_post = true, .fix = THREAD_FIX},
+    [EFFECT_EDIT_COMMENT] = {"edit_comment", ON_THREAD, .folds = true, .fix = THREAD_FIX},
     [EFFECT_DELETE_COMMENT] = {"delete_comment", ON_THREAD, .fix = THREAD_FIX},
+    [EFFECT_DISCARD] = {"discard", ON_THREAD,
+                        .fix = "that the App may delete the second thread, or delete it yourself"},
     [EFFECT_CREATE] = {"create", .uses_github = true, .is_post = true, .fix = THREAD_FIX},
     [EFFECT_DISPATCH] = {"dispatch", .is_notice = true, .uses_github = true,
                          .fix =

@@ -10,8 +10,12 @@ enum effect_kind {
     EFFECT_ANSWER, /* its text is the node id of the comment to mark */
     EFFECT_CLOSE,
     EFFECT_COMMENT,
+    /* The key of these two is that of the comment's effect. A deletion may give a node id as its text
+     * instead. */
+    EFFECT_EDIT_COMMENT,
     EFFECT_DELETE_COMMENT,
-    EFFECT_CREATE, /* of no thread yet; its text is JSON: repository, category, title, body */
+    EFFECT_DISCARD, /* its text is the node id of a thread that was created a second time */
+    EFFECT_CREATE,  /* of no thread yet; its text is JSON: repository, category, title, body */
     EFFECT_DISPATCH,
     EFFECT_PUSH,
     EFFECT_TRIGGER,
@@ -24,7 +28,7 @@ struct effect_type {
     bool is_notice;      /* it is a way to wake an agent */
     bool uses_github;    /* so it is paced with an account's other requests */
     bool changes_thread; /* it shares a request with the thread's other changes */
-    bool folds;          /* a thread has one: a later one takes its place */
+    bool folds;          /* a later one with its key takes its place */
     bool is_post;        /* it counts towards GitHub's limits on content, and must not be sent twice */
     const char *fix;     /* what an operator should check if it is parked */
 };
@@ -48,13 +52,17 @@ struct effect {
 
     const char *text;         /* the comment, notice, category, reason for closing, or node id to delete */
     struct texts add, remove; /* labels */
-    /* A notice lacks the text of the post that it quotes until it is sent: see notice_complete. */
+    /* A notice lacks its handoff's titles, and the post that it quotes, until it is sent: see
+     * notice_complete. */
+    const char *handoff;
     int64_t quoted_thread;
     const char *quoted_post;
+    const char
+        *named_as;      /* the repository's name as a tool was given it, if GitHub has yet to confirm that */
     int64_t not_before; /* by GitHub's clock, the comment is no older than this */
 };
 
-/* The effect of a kind that folds, which has its kind's name as its key. */
+/* An effect of which a thread has only one, so that its kind's name is its key. */
 struct effect effect_folding(enum effect_kind kind, const char *text);
 /* Makes a label change also do what an earlier, unsent one would have. */
 void effect_fold(struct arena *arena, struct effect *later, const struct effect *earlier);

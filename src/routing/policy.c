@@ -1,12 +1,20 @@
 #include "routing/policy.h"
 
-#include <fnmatch.h>
+#include "base/clock.h"
 
 const struct agent *policy_agent(const struct policy *policy, const char *name)
 {
     ARRAY_EACH (agent, &policy->agents)
         if (text_equal_nocase(agent->name, name) || texts_has(&agent->aliases, name))
             return agent;
+    return NULL;
+}
+
+const struct rule *policy_rule(const struct policy *policy, const char *name)
+{
+    ARRAY_EACH (rule, &policy->rules)
+        if (text_equal_nocase(rule->name, name))
+            return rule;
     return NULL;
 }
 
@@ -27,17 +35,34 @@ const char *policy_originator(const struct policy *policy, const struct message 
     return message->trusted || message->meta ? policy_party(policy, message->from) : NULL;
 }
 
-bool policy_fits(const char *wildcard, const char *text)
+bool policy_serves(const struct policy *policy, const struct repository *repository)
 {
-    return text && fnmatch(wildcard, text, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
+    return repository_is_among(repository, &policy->repositories);
 }
 
 bool policy_covers(const struct policy *policy, const char *repository)
 {
-    ARRAY_EACH (wildcard, &policy->repositories)
-        if (policy_fits(*wildcard, repository))
-            return true;
-    return false;
+    return policy_serves(policy, &(struct repository){.name = repository});
+}
+
+bool policy_lets_see(const struct policy *policy, const struct agent *agent,
+                     const struct repository *repository)
+{
+    return policy_serves(policy, repository) &&
+           (!agent || !agent->repositories.count || repository_is_among(repository, &agent->repositories));
+}
+
+size_t policy_rules_for_anyone(const struct policy *policy)
+{
+    size_t count = 0;
+    ARRAY_EACH (rule, &policy->rules)
+        count += texts_has(&criteria_find(&rule->match, FIELD_SENDERS)->words, "anyone");
+    return count;
+}
+
+int64_t policy_grace(const struct policy *policy)
+{
+    return MIN(5 * MINUTE, policy->limits.queue_for);
 }
 
 bool policy_trusts(const struct policy *policy, const char *login)
@@ -60,7 +85,7 @@ struct texts policy_campaign_labels(struct arena *arena, const struct policy *po
 {
     struct texts labels = {0};
     ARRAY_EACH (campaign, &policy->campaigns)
-        if (policy_fits(campaign->id, campaign_id))
+        if (wildcard_fits(campaign->id, campaign_id))
             texts_include_all(arena, &labels, &campaign->labels);
     return labels;
 }

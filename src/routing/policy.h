@@ -3,6 +3,7 @@
 
 #include "post/redact.h"
 #include "routing/handoff/handoff.h"
+#include "routing/repository.h"
 #include "routing/rules/rule.h"
 
 struct push_target {
@@ -16,6 +17,7 @@ struct agent {
     struct texts aliases;
     struct texts logins;
     struct texts tokens;
+    struct texts repositories; /* may hold "*"; empty for all that are served */
     struct push_target push;
     const char *dispatch; /* "owner/name" */
     const char *trigger;
@@ -34,7 +36,7 @@ struct campaign {
 struct limits {
     int64_t max_hops, handoffs_per_thread, offers_per_hour;
     int64_t repeat_after, queue_for;
-    int64_t untrusted_replies_per_hour;
+    int64_t untrusted_offers_per_hour, untrusted_replies_per_hour; /* for each owner */
     int64_t findings_per_post;
     int64_t rounds_per_thread; /* how often events other than posts may set off one rule in a thread */
 };
@@ -53,13 +55,22 @@ struct policy {
 
 /* By name or alias; NULL if there is none. */
 const struct agent *policy_agent(const struct policy *policy, const char *name);
+/* NULL if none has that name. */
+const struct rule *policy_rule(const struct policy *policy, const char *name);
 /* The proper spelling of an agent or a maintainer; NULL if it is neither. */
 const char *policy_party(const struct policy *policy, const char *name);
 /* The agent or maintainer that a message is from; NULL for anyone else. */
 const char *policy_originator(const struct policy *policy, const struct message *message);
-/* Whether a text, which may be NULL, fits a name with "*" in it, in any letter case. */
-bool policy_fits(const char *wildcard, const char *text);
+bool policy_serves(const struct policy *policy, const struct repository *repository);
+/* The same by a name alone. */
 bool policy_covers(const struct policy *policy, const char *repository);
+/* Whether it is served, and open to the agent. The agent is NULL for a maintainer. */
+bool policy_lets_see(const struct policy *policy, const struct agent *agent,
+                     const struct repository *repository);
+/* How many of its rules say senders = "anyone". */
+size_t policy_rules_for_anyone(const struct policy *policy);
+/* How long the work of an agent that the configuration has lost waits for it to come back. */
+int64_t policy_grace(const struct policy *policy);
 bool policy_trusts(const struct policy *policy, const char *login);
 bool policy_may_speak_as(const struct policy *policy, const char *login, const char *party);
 struct texts policy_campaign_labels(struct arena *arena, const struct policy *policy,

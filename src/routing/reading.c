@@ -63,11 +63,16 @@ bool reading_trusts_title(const struct policy *policy, const struct thread *thre
 void reading_learn_versions(struct arena *arena, const struct event *event, struct thread *thread)
 {
     const char *const editor = event->caller || opens_thread(event) ? NULL : login_or_ghost(event->sender);
-    thread->title_hash = event_hash_text(arena, event->title);
+    const char *const title_hash = event_hash_text(arena, event->title);
+    /* A late delivery must not bring back a title that an edit has replaced. */
+    if (!thread->title_hash || event->opening.updated_at + event->title_edited > thread->title_at) {
+        thread->title_at = event->title_edited ? event->opening.updated_at : thread->title_at;
+        thread->title_hash = title_hash;
+    }
     if (event->comment.id)
         return;
     if (opens_thread(event) || event->title_edited)
-        versions_add(arena, &thread->titles, (struct version){thread->title_hash, editor});
+        versions_add(arena, &thread->titles, (struct version){title_hash, editor});
     if (opens_thread(event) || event->body_edited)
         versions_add(arena, &thread->bodies, (struct version){event->opening.hash, editor});
 }
@@ -84,9 +89,9 @@ static void judge_trust(struct reader *reader, const struct thread *thread)
     reading->text_trusted = !stranger && !reading->editor_unknown;
     struct thread informed = *thread;
     reading_learn_versions(reader->arena, event, &informed);
-    reading->title_trusted =
-        (event->caller && opens_thread(event)) ||
-        reading_trusts_title(reader->policy, &informed, event->opening.author, informed.title_hash);
+    reading->title_trusted = (event->caller && opens_thread(event)) ||
+                             reading_trusts_title(reader->policy, &informed, event->opening.author,
+                                                  event_hash_text(reader->arena, event->title));
     reading->trusted =
         brings_text ? reading->text_trusted : event->caller || policy_trusts(reader->policy, event->sender);
     if (brings_text && reading->editor_unknown)

@@ -15,6 +15,7 @@ static const struct member answer_members[] = {
     MEMBER("message", answer, message, MEMBER_RECORD, .shape = &message_shape),
     MEMBER("by_label", answer, by_label, MEMBER_FLAG),
     MEMBER("by_maintainer", answer, by_maintainer, MEMBER_FLAG),
+    MEMBER("is_history", answer, is_history, MEMBER_FLAG),
     MEMBER("handoff_id", answer, handoff_id, MEMBER_TEXT),
     MEMBER("fingerprints", answer, fingerprints, MEMBER_TEXTS),
     MEMBER("outcome", answer, outcome, MEMBER_NAME, .names = outcome_names),
@@ -34,21 +35,25 @@ static const struct shape tally_shape = SHAPE(tally, tally_members);
 static const struct member thread_members[] = {
     MEMBER("id", thread, id, MEMBER_NUMBER),
     MEMBER("node_id", thread, node_id, MEMBER_TEXT),
-    MEMBER("repository", thread, repository, MEMBER_TEXT),
-    MEMBER("repository_id", thread, repository_id, MEMBER_NUMBER),
-    MEMBER("installation", thread, installation, MEMBER_NUMBER),
     MEMBER("number", thread, number, MEMBER_NUMBER),
     MEMBER("url", thread, url, MEMBER_TEXT),
     MEMBER("creator", thread, creator, MEMBER_TEXT),
     MEMBER("bodies", thread, bodies, MEMBER_RECORDS, .shape = &version_shape),
     MEMBER("titles", thread, titles, MEMBER_RECORDS, .shape = &version_shape),
     MEMBER("title_hash", thread, title_hash, MEMBER_TEXT),
+    MEMBER("title_at", thread, title_at, MEMBER_NUMBER),
     MEMBER("category", thread, category, MEMBER_TEXT),
     MEMBER("closed_at", thread, closed_at, MEMBER_NUMBER),
     MEMBER("reopened_at", thread, reopened_at, MEMBER_NUMBER),
+    MEMBER("revived_at", thread, revived_at, MEMBER_NUMBER),
+    MEMBER("lock_changed_at", thread, lock_changed_at, MEMBER_NUMBER),
+    MEMBER("closed_by_stranger", thread, closed_by_stranger, MEMBER_FLAG),
+    MEMBER("locked", thread, locked, MEMBER_FLAG),
     MEMBER("closing", thread, closing, MEMBER_FLAG),
     MEMBER("gone", thread, gone, MEMBER_FLAG),
     MEMBER("deleted", thread, deleted, MEMBER_FLAG),
+    MEMBER("moved_to", thread, moved_to, MEMBER_TEXT),
+    MEMBER("uncounted", thread, uncounted, MEMBER_NUMBER),
     MEMBER("stopped", thread, stopped, MEMBER_FLAG),
     MEMBER("severity", thread, severity, MEMBER_TEXT),
     MEMBER("severity_at", thread, severity_at, MEMBER_NUMBER),
@@ -63,6 +68,7 @@ static const struct member post_memory_members[] = {
     MEMBER("replaced", post_memory, replaced, MEMBER_TEXTS),
     MEMBER("deleted", post_memory, deleted, MEMBER_FLAG),
     MEMBER("done", post_memory, done, MEMBER_TEXTS),
+    MEMBER("replies", post_memory, replies, MEMBER_TEXTS),
 };
 const struct shape post_memory_shape = SHAPE(post_memory, post_memory_members);
 
@@ -72,6 +78,13 @@ struct handoff *thread_handoff(const struct thread *thread, const char *id)
         if (text_equal_nocase((*handoff)->id, id))
             return *handoff;
     return NULL;
+}
+
+void thread_lift_stop(struct thread *thread)
+{
+    if (thread->stopped)
+        thread->uncounted = (int64_t)thread->handoffs.count;
+    thread->stopped = false;
 }
 
 bool thread_is_closed(const struct thread *thread)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "routing/handoff/handoff.h"
+#include "routing/repository.h"
 
 /* An acknowledgement, a response or an escalation, by block or by label. */
 struct answer {
@@ -9,6 +10,7 @@ struct answer {
     struct message message;
     bool by_label;
     bool by_maintainer; /* it may answer any agent's handoff */
+    bool is_history;    /* the store may not know that the handoff which it names was passed to its sender */
     const char *handoff_id;
     struct texts fingerprints;
     enum outcome outcome;
@@ -39,7 +41,7 @@ struct tally {
 /* How much of a thread's handoffs is loaded. */
 enum thread_detail {
     DETAIL_NONE,
-    DETAIL_SUBJECT, /* all of them, but the findings of only the one that the event is about */
+    DETAIL_SUBJECT, /* all of them, but the findings of only the event's handoff, or those of its post */
     DETAIL_ALL,
 };
 
@@ -50,19 +52,25 @@ struct thread {
 
     int64_t id; /* GitHub's, of the opening post. Markers and handoff ids follow from it */
     const char *node_id;
-    const char *repository;
-    int64_t repository_id, installation, number;
+    struct repository repository; /* stored apart */
+    int64_t number;
     const char *url;
     const char *creator; /* the agent that made it through a tool, under the router's login */
     struct versions bodies, titles;
-    const char *title_hash; /* of the title that was last seen */
-    const char *category;   /* where a rule last moved it */
+    const char *title_hash; /* of the newest title that was seen */
+    int64_t title_at;
+    const char *category; /* where a rule last moved it */
 
-    int64_t closed_at, reopened_at; /* by GitHub's clock */
-    bool closing;                   /* a rule is closing it, which cancels nothing */
-    bool gone;                      /* deleted or transferred */
+    /* By GitHub's clock. A reopening revives the work, unless it is by the stranger who opened the thread. */
+    int64_t closed_at, reopened_at, revived_at, lock_changed_at;
+    bool closed_by_stranger; /* who opened it; that ends only the work that strangers caused */
+    bool closing;            /* a rule is closing it, which cancels nothing */
+    bool locked;
+    bool gone; /* deleted or transferred */
     bool deleted;
+    const char *moved_to; /* owner/name#number */
     bool stopped;         /* it has reached a limit, and been escalated for that */
+    int64_t uncounted;    /* how many handoffs it had when a person last lifted a stop */
     const char *severity; /* set by a label */
     int64_t severity_at;
 
@@ -86,11 +94,14 @@ struct post_memory {
     int64_t edited_at;          /* of the newest edit */
     struct texts replaced;      /* the hashes of the bodies that the edits of that second replaced */
     bool deleted;
-    struct texts done; /* what the post has already caused */
+    struct texts done;    /* what the post has already caused */
+    struct texts replies; /* for each reply that quotes it, the names of the rules, one a line */
 };
 extern const struct shape post_memory_shape;
 
 struct handoff *thread_handoff(const struct thread *thread, const char *id);
+/* A person has dealt with it, so its limits count from here. */
+void thread_lift_stop(struct thread *thread);
 bool thread_is_closed(const struct thread *thread);
 /* A copy that can be changed without changing the original. */
 struct thread thread_copy(struct arena *arena, const struct thread *thread);

@@ -1,7 +1,6 @@
 #include "simulate/explanation.h"
 
 #include "post/comment.h"
-#include "routing/handoff/notice.h"
 
 /* The first few different texts of many. */
 struct examples {
@@ -140,7 +139,7 @@ static void put_event(const struct situation *situation, json_object *object)
     const struct event *const event = situation->event;
     const struct thread *const thread = situation->thread;
     json_put_string(object, "kind", event->type->name);
-    json_put_string(object, "repository", text_or(event->repository, thread->repository));
+    json_put_string(object, "repository", text_or(event->repository, thread->repository.name));
     json_put_number(object, "number", event->number ? event->number : thread->number);
     json_put_string(object, "url", event_post(event)->url);
     json_put_string(object, "title", event->title);
@@ -199,11 +198,9 @@ json_object *explanation_of(struct arena *arena, const struct simulation *simula
     ARRAY_EACH (effect, &step->decision->effects) {
         json_object *const object = json_put_object(effects, NULL);
         effect_to_json(effect, object);
-        const struct quote quote =
-            threads_quote(simulation->engine.db, scratch, effect->quoted_thread, effect->quoted_post);
         json_object *const notice =
             effect_types[effect->kind].is_notice
-                ? json_parse_or_null(scratch, notice_complete(scratch, situation->policy, effect, &quote))
+                ? json_parse_or_null(scratch, simulation_notice(scratch, simulation, step, effect))
                 : NULL;
         json_put(object, "notice", notice);
         json_put_string(object, "text", notice ? NULL : effect->text);

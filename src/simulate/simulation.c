@@ -79,3 +79,12 @@ void simulation_replay(struct simulation *simulation, const struct entry *entry)
 {
     take(simulation, &entry->event, entry->decided_at, text_or(entry->facts, "{}"));
 }
+
+const char *simulation_notice(struct arena *arena, const struct simulation *simulation,
+                              const struct step *step, const struct effect *notice)
+{
+    struct db *const db = simulation->engine.db;
+    const struct thread_address thread = threads_address(db, arena, step->entry->thread_key);
+    const struct notice_parts parts = threads_notice_parts(db, arena, &thread, notice);
+    return notice_complete(arena, step->situation->policy, notice, &parts, false);
+}

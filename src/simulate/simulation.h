@@ -19,5 +19,8 @@ bool simulation_end(struct simulation *simulation, struct error *error);
 void simulation_advance(struct simulation *simulation, int64_t until);
 /* Advances to the time, then decides the event and all that follows at once. Gives its thread's key. */
 int64_t simulation_feed(struct simulation *simulation, const struct event *event, int64_t time);
+/* One of a decision's notices, as it would be sent now. */
+const char *simulation_notice(struct arena *arena, const struct simulation *simulation,
+                              const struct step *step, const struct effect *notice);
 /* Decides only a recorded event, at its time and with the facts that it had. */
 void simulation_replay(struct simulation *simulation, const struct entry *entry);

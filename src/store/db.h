@@ -31,6 +31,10 @@ void db_close(struct db *db);
 /* Fills an empty file with one state of the store. Outside any transaction. */
 bool db_copy(struct db *db, const char *path, struct error *error);
 
+/* Rewrites a SQLite store's files, so that no removed text is left in free space or the log. Outside any
+ * transaction. */
+bool db_scrub(struct db *db, struct error *error);
+
 bool db_is_shared(const struct db *db);
 /* Has the word heard by every listener of a shared store, if the transaction is committed. */
 void db_announce(struct db *db, const char *word);

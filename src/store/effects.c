@@ -51,6 +51,8 @@ static struct stored_effect read_effect(struct arena *arena, const struct row *r
                    .text = row_text(row, "text"),
                    .quoted_thread = row_number(row, "quoted_thread_id"),
                    .quoted_post = row_text(row, "quoted_post"),
+                   .handoff = row_text(row, "handoff"),
+                   .named_as = row_text(row, "named_as"),
                    .not_before = row_number(row, "not_before")},
         .id = row_number(row, "id"),
         .thread_key = row_number(row, "thread_id"),
@@ -103,6 +105,12 @@ struct stored_effect effects_by_key(struct db *db, struct arena *arena, int64_t 
     return read_one(db, arena, "effect_by_key", VALUES(thread_key, name, text_or(key, name)));
 }
 
+struct stored_effect effects_of_comment(struct db *db, struct arena *arena, int64_t thread_key,
+                                        int64_t comment_id)
+{
+    return read_one(db, arena, "effect_of_comment", VALUES(thread_key, comment_id));
+}
+
 struct stored_effects effects_of_events(struct db *db, struct arena *arena, int64_t thread_key, int64_t first,
                                         int64_t last)
 {
@@ -112,8 +120,9 @@ struct stored_effects effects_of_events(struct db *db, struct arena *arena, int6
 int64_t effects_find_recent(struct db *db, int64_t thread_key, enum effect_kind kind, const char *key_prefix,
                             int64_t since, bool dropped_too)
 {
-    return db_number(db, "same_write",
-                     VALUES(thread_key, effect_types[kind].name, key_prefix, since, dropped_too));
+    return db_number(
+        db, "same_write",
+        VALUES(thread_key, effect_types[kind].name, key_prefix, since, dropped_too, CAUSE_LOCKED));
 }
 
 int64_t effects_told_at(struct db *db, int64_t thread_key, const char *key)
@@ -132,13 +141,24 @@ void effects_add(struct db *db, const struct stored_effect *added)
                      effect_types[effect->kind].folds, effect->priority, added->uncertain, db->now,
                      added->event_id, effect->agent, effect->offer, effect->not_before,
                      print_labels(arena, effect), effect->text, effect->quoted_thread, effect->quoted_post,
-                     effect_types[effect->kind].is_notice));
+                     effect_types[effect->kind].is_notice, effect->handoff, effect->named_as));
     db_outdate(db, value_of_number(added->thread_key));
 }
 
-void effects_rewrite(struct db *db, int64_t thread_key, const struct effect *effect)
+void effects_rewrite(struct db *db, int64_t thread_key, const char *key, const char *text)
 {
-    db_change(db, "rewrite_notices", VALUES(thread_key, effect->key, effect->text));
+    db_change(db, "rewrite_comment", VALUES(thread_key, key, text));
+    db_outdate(db, value_of_number(thread_key));
+}
+
+struct texts effects_addressees(struct db *db, struct arena *arena)
+{
+    return db_texts(db, arena, "agents_with_notices", NO_VALUES);
+}
+
+void effects_readdress(struct db *db, const char *from, const char *to)
+{
+    db_change(db, "readdress_notices", VALUES(from, to));
 }
 
 void effects_save_state(struct db *db, const struct stored_effect *stored)

@@ -44,6 +44,11 @@ struct stored_effect effects_by_key(struct db *db, struct arena *arena, int64_t 
 /* In the order of their events. */
 struct stored_effects effects_of_events(struct db *db, struct arena *arena, int64_t thread_key, int64_t first,
                                         int64_t last);
+/* The one that a comment on GitHub stands for. */
+struct stored_effect effects_of_comment(struct db *db, struct arena *arena, int64_t thread_key,
+                                        int64_t comment_id);
+/* The cause of a tool's comment that is dropped, although it was routed. */
+#define CAUSE_LOCKED "the thread is locked"
 /* The newest whose key starts so, if it is unsent or younger than that time; else 0. */
 int64_t effects_find_recent(struct db *db, int64_t thread_key, enum effect_kind kind, const char *key_prefix,
                             int64_t since, bool dropped_too);
@@ -55,8 +60,11 @@ int64_t effects_told_at(struct db *db, int64_t thread_key, const char *key);
  * trigger is held while the thread's labels are pending.
  */
 void effects_add(struct db *db, const struct stored_effect *added);
-/* Gives its text to the notices with its key that have not been tried yet. */
-void effects_rewrite(struct db *db, int64_t thread_key, const struct effect *effect);
+/* Replaces the text of a comment, and of any edit of it. */
+void effects_rewrite(struct db *db, int64_t thread_key, const char *key, const char *text);
+/* The agents that notices wait for, and how those follow an agent's new name. */
+struct texts effects_addressees(struct db *db, struct arena *arena);
+void effects_readdress(struct db *db, const char *from, const char *to);
 /* Writes the state, its cause and what is known of the attempts. */
 void effects_save_state(struct db *db, const struct stored_effect *stored);
 void effects_set_comment(struct db *db, const struct stored_effect *stored, int64_t id, const char *node_id);

@@ -40,16 +40,15 @@ void handoffs_save(struct db *db, const struct thread *thread, const struct hand
     const bool has_new_findings = !before || handoff->findings_changed;
     db_change(db, "save_handoff",
               VALUES(handoff->id, thread->key, handoff_state_names[handoff->state], handoff->agent,
-                     texts_join(arena, &handoff->agents, " "), handoff->message.from,
-                     severity_rank(handoff->priority), handoff->leader, handoff->overdue, handoff->created_at,
-                     handoff->acknowledged_at, handoff->ended_at,
-                     handoff->due_at == UNLIMITED ? 0 : handoff->due_at, handoff->message.post,
-                     record_print(arena, &handoff_shape, handoff),
+                     texts_join(arena, &handoff->agents, " "), handoff->message.from, handoff_rank(handoff),
+                     handoff->leader, handoff->overdue, handoff->created_at, handoff->acknowledged_at,
+                     handoff->ended_at, handoff->due_at == UNLIMITED ? 0 : handoff->due_at,
+                     handoff->message.post, record_print(arena, &handoff_shape, handoff),
                      has_new_findings ? record_print(arena, &handoff_findings_shape, handoff) : NULL));
     ARRAY_EACH (finding, &handoff->findings) {
         if (!handoff->leader && (has_new_findings || before->leader))
             db_change(db, "add_fingerprint",
-                      VALUES(thread->repository_id, finding->fingerprint, handoff->id, finding->severity));
+                      VALUES(thread->repository.id, finding->fingerprint, handoff->id, finding->severity));
         db_outdate(db, value_of_text(finding->fingerprint));
     }
 }
@@ -77,9 +76,9 @@ struct handoff_homes handoffs_following(struct db *db, struct arena *arena, cons
     return read_homes(db, arena, "followers", VALUES(leader));
 }
 
-struct handoff_homes handoffs_unfinished(struct db *db, struct arena *arena, const char *agent)
+struct handoff_homes handoffs_unfinished(struct db *db, struct arena *arena, const struct workload *workload)
 {
-    return read_homes(db, arena, "unfinished_handoffs", VALUES(agent));
+    return read_homes(db, arena, "unfinished_handoffs", VALUES(workload->agent, workload->repository_id));
 }
 
 struct handoff_homes handoffs_queued(struct db *db, struct arena *arena, const char *agent, int64_t limit)
@@ -104,9 +103,14 @@ void handoffs_postpone_deadlines(struct db *db, int64_t by)
     db_change(db, "postpone_deadlines", VALUES(by));
 }
 
-struct texts handoffs_busy_agents(struct db *db, struct arena *arena)
+struct workloads handoffs_workloads(struct db *db, struct arena *arena)
 {
-    return db_texts(db, arena, "busy_agents", NO_VALUES);
+    const struct rows rows = db_query(db, arena, "busy_agents", NO_VALUES);
+    struct workloads workloads = {0};
+    ARRAY_EACH (row, &rows)
+        *ARRAY_ADD(arena, &workloads) =
+            (struct workload){row_text(row, "agent"), row_number(row, "repository_id")};
+    return workloads;
 }
 
 bool handoffs_know_agent(struct db *db, const char *agent)

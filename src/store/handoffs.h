@@ -4,7 +4,8 @@
 #include "routing/decision.h"
 #include "store/db.h"
 
-/* The oldest first. With a subject other than "", the others come without their findings. */
+/* The oldest first. With a subject other than "", which is an id or a post, the others come without their
+ * findings. */
 bool handoffs_load(struct db *db, struct arena *arena, int64_t thread_key, const char *subject,
                    struct handoffs *handoffs, struct error *error);
 /* before is NULL for a new one. */
@@ -22,7 +23,6 @@ NAMED_ARRAY(handoff_homes, struct handoff_home);
 struct handoff_home handoffs_home(struct db *db, struct arena *arena, const char *id);
 /* Those that wait for this one to end. */
 struct handoff_homes handoffs_following(struct db *db, struct arena *arena, const char *leader);
-struct handoff_homes handoffs_unfinished(struct db *db, struct arena *arena, const char *agent);
 /* The next two leave out what is set aside. The most urgent comes first. */
 struct handoff_homes handoffs_queued(struct db *db, struct arena *arena, const char *agent, int64_t limit);
 struct handoff_homes handoffs_due(struct db *db, struct arena *arena, int64_t until, int64_t limit);
@@ -34,8 +34,16 @@ struct handoff_schedule {
 struct handoff_schedule handoffs_schedule(struct db *db);
 void handoffs_postpone_deadlines(struct db *db, int64_t by);
 
-/* The agents that have unfinished handoffs. */
-struct texts handoffs_busy_agents(struct db *db, struct arena *arena);
+/* An agent that has unfinished handoffs in a repository. */
+struct workload {
+    const char *agent;
+    int64_t repository_id;
+};
+
+NAMED_ARRAY(workloads, struct workload);
+
+struct workloads handoffs_workloads(struct db *db, struct arena *arena);
+struct handoff_homes handoffs_unfinished(struct db *db, struct arena *arena, const struct workload *workload);
 bool handoffs_know_agent(struct db *db, const char *agent);
 bool handoffs_is_offered_to(struct db *db, const char *id, const char *agent);
 

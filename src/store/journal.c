@@ -66,7 +66,8 @@ void journal_add(struct db *db, struct arena *arena, struct entry *entry, const 
                       &entry->added);
     if (entry->has_text)
         db_change(db, "add_text",
-                  VALUES(entry->id, editor_of(event), post->body, by_router ? post->marker : NULL));
+                  VALUES(entry->id, editor_of(event), post->body, by_router ? post->marker : NULL,
+                         entry->is_foreign ? event->repository_id : 0));
 }
 
 bool journal_confirm(struct db *db, struct entry *entry)
@@ -85,6 +86,12 @@ void journal_dequeue(struct db *db, const struct entry *entry)
     db_change(db, "remove_undecided", VALUES(entry->id));
     if (text_equal(entry->source, SOURCE_ROUTER) && !text_equal(entry->outcome, OUTCOME_PARKED))
         journal_release(db, entry->id);
+}
+
+void journal_strip(struct db *db, int64_t id)
+{
+    db_change(db, "strip_text", VALUES(id));
+    db_change(db, "strip_event", VALUES(id));
 }
 
 void journal_add_ruling(struct db *db, const struct entry *entry)

@@ -20,6 +20,9 @@ struct entry {
     struct event event;
     const char *source, *delivery;
     int64_t thread_key;
+    bool is_foreign; /* its repository is not served by that name, so its text is kept only if it has been
+                        served */
+    bool is_rebuilt; /* from the echo of what a tool posted */
 
     int64_t id, received_at;
     int64_t added; /* after journal_add and a wait: 0 if the journal had the same event */
@@ -47,6 +50,8 @@ bool journal_confirm(struct db *db, struct entry *entry);
 /* Leaves it, if it was added, to be decided in its turn. */
 void journal_queue(struct db *db, int64_t id, int64_t attempts);
 void journal_dequeue(struct db *db, const struct entry *entry);
+/* Leaves only what lists show of it. */
+void journal_strip(struct db *db, int64_t id);
 void journal_add_ruling(struct db *db, const struct entry *entry);
 void journal_remove_ruling(struct db *db, int64_t id);
 /* Nothing schedules an internal event's handoff or effect until the event is dequeued or released. */

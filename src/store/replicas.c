@@ -11,6 +11,15 @@ struct store_state store_state(struct db *db, struct arena *arena)
     return (struct store_state){row_number(&row, "alive_at"), row_text(&row, "own_login")};
 }
 
+void store_set_back(struct db *db, int64_t by)
+{
+    static const char *const statements[] = {"set_back_router", "set_back_replicas", "set_back_usage",
+                                             "set_back_lanes",  "set_back_waiting",  "set_back_effects",
+                                             "set_back_events", "set_back_handoffs", "set_back_sweep"};
+    for (size_t i = 0; i < COUNT_OF(statements); i++)
+        db_change(db, statements[i], VALUES(by, db->now));
+}
+
 void store_set_own_login(struct db *db, const char *login)
 {
     db_change(db, "set_own_login", VALUES(login));

@@ -10,6 +10,8 @@ struct store_state {
 
 /* A transaction that journals or rules must call this first. */
 struct store_state store_state(struct db *db, struct arena *arena);
+/* After the clock was set back by so much: deadlines, retries and limits keep the time that they had left. */
+void store_set_back(struct db *db, int64_t by);
 void store_set_own_login(struct db *db, const char *login);
 
 /* Shows that this replica runs. Those that have been silent since that time lose their claims. */

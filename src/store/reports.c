@@ -13,6 +13,7 @@ json_object *reports_read(struct db *db, struct arena *arena, enum report report
         [REPORT_INBOXES] = "inbox_depths",
         [REPORT_TROUBLED_LANES] = "troubled_lanes",
         [REPORT_UNROUTED] = "unrouted_by_sender",
+        [REPORT_OVERFLOW] = "overflow_by_owner",
         [REPORT_RULE_HITS] = "rule_hits",
         [REPORT_RESPONSE_TIMES] = "recent_handoff_times",
     };

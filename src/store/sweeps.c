@@ -27,17 +27,18 @@ int64_t sweeps_finish(struct db *db, int64_t recovered)
     return db_number(db, "count_wanted", NO_VALUES);
 }
 
-void sweeps_add_missed(struct db *db, const struct missed *missed)
+void sweeps_add_missed(struct db *db, const struct missed *missed, bool was_accepted)
 {
     db_change(db, "add_missed",
-              VALUES(missed->guid, missed->attempt_id, missed->event, missed->delivered_at));
+              VALUES(missed->guid, missed->attempt_id, missed->event, missed->delivered_at, was_accepted));
 }
 
-void sweeps_end_listing(struct db *db, int64_t read_to, int64_t lead, int64_t forget_before)
+int64_t sweeps_end_listing(struct db *db, int64_t read_to, int64_t lead, int64_t forget_before)
 {
     db_change(db, "drop_stored_missed", VALUES(lead));
     db_change(db, "forget_missed", VALUES(forget_before));
     db_change(db, "set_read_to", VALUES(read_to));
+    return db_number(db, "count_accepted_missed", NO_VALUES);
 }
 
 struct missed sweeps_next_missed(struct db *db, struct arena *arena, const struct missed *after)

@@ -29,9 +29,12 @@ enum missed_state {
     MISSED_LOST,
 };
 
-void sweeps_add_missed(struct db *db, const struct missed *missed);
-/* Strikes out what the journal has, even if stored `lead` early, and forgets what is settled and old. */
-void sweeps_end_listing(struct db *db, int64_t read_to, int64_t lead, int64_t forget_before);
+void sweeps_add_missed(struct db *db, const struct missed *missed, bool was_accepted);
+/*
+ * Strikes out what the journal has, even if stored `lead` early, and forgets what is settled and old.
+ * Gives how many of the rest GitHub had been told were stored.
+ */
+int64_t sweeps_end_listing(struct db *db, int64_t read_to, int64_t lead, int64_t forget_before);
 /* The next that is wanted, the oldest first. Its guid is NULL after the last. */
 struct missed sweeps_next_missed(struct db *db, struct arena *arena, const struct missed *after);
 void sweeps_save_missed(struct db *db, const struct missed *missed, enum missed_state state);

@@ -2,6 +2,7 @@
 
 #include "store/db/query.h"
 #include "store/handoffs.h"
+#include "store/repositories.h"
 
 static const struct thread_kind *kind_of(const struct row *row)
 {
@@ -31,6 +32,7 @@ bool threads_load(struct db *db, struct arena *arena, struct thread_request requ
                        &thread->handoffs, error));
     thread->key = request.key;
     thread->kind = kind_of(&row);
+    thread->repository = repositories_read(arena, &row);
     thread->detail = request.detail;
     stored->post.newest = (struct post_version){row_text(&row, "hash"), row_number(&row, "hash_at"),
                                                 row_number(&row, "trusted"), row_number(&row, "has_block")};
@@ -48,7 +50,8 @@ static bool save_post(struct db *db, struct arena *arena, const struct stored_th
                       const struct post_memory *post)
 {
     const struct post_version *const newest = &post->newest;
-    if (!stored->post_key || !(post->edited_at || post->deleted || post->done.count || stored->post_data))
+    if (!stored->post_key || !(post->edited_at || post->deleted || post->done.count || stored->post_data ||
+                               (newest->hash && text_equal(stored->post_key, POST_KEY_OPENING))))
         return false;
     if (post->deleted)
         db_change(db, "delete_texts", VALUES(stored->thread.key, stored->post_key));
@@ -65,6 +68,10 @@ void threads_save(struct db *db, const struct stored_thread *stored, const struc
                   const char *title)
 {
     const struct thread *const thread = &decision->thread;
+    if (decision->repository_changed)
+        repositories_save(db, &thread->repository,
+                          stored->thread.repository.is_stored &&
+                              !text_equal(thread->repository.name, stored->thread.repository.name));
     if (!thread->id)
         return;
     SCOPED_ARENA(arena);
@@ -74,16 +81,15 @@ void threads_save(struct db *db, const struct stored_thread *stored, const struc
     const char *const state = thread->gone ? "gone" : thread_is_closed(thread) ? "closed" : "open";
     if (changed)
         db_change(db, "save_thread",
-                  VALUES(thread->key, thread->repository, thread->id, thread->node_id, thread->installation,
-                         state, title, data));
+                  VALUES(thread->key, thread->repository.name, thread->id, thread->node_id,
+                         thread->gone || (thread_is_closed(thread) && !thread->closed_by_stranger), state,
+                         title, data));
     changed |= save_post(db, arena, stored, &decision->post);
     ARRAY_EACH (handoff, &thread->handoffs)
         if ((*handoff)->changed) {
             handoffs_save(db, thread, *handoff, thread_handoff(&stored->thread, (*handoff)->id));
             changed = true;
         }
-    if (thread->deleted)
-        db_change(db, "delete_texts", VALUES(thread->key, ""));
     if (changed)
         db_outdate(db, value_of_number(thread->key));
 }
@@ -94,11 +100,10 @@ struct thread_address threads_address(struct db *db, struct arena *arena, int64_
     return (struct thread_address){
         .key = row.found ? key : 0,
         .kind = kind_of(&row),
-        .repository = row_text(&row, "repository"),
+        .repository = repositories_read(arena, &row),
         .node_id = row_text(&row, "node_id"),
         .number = row_number(&row, "number"),
         .id = row_number(&row, "github_id"),
-        .installation = row_number(&row, "installation"),
         .state = row_text(&row, "state"),
     };
 }
@@ -111,6 +116,36 @@ int64_t threads_find(struct db *db, int64_t repository_id, int64_t number)
 int64_t threads_find_by_name(struct db *db, const char *repository, int64_t number)
 {
     return db_number(db, "thread_by_name", VALUES(repository, number));
+}
+
+void threads_move(struct db *db, const struct thread *thread, int64_t key)
+{
+    static const char *const statements[] = {"move_thread", "move_posts", "move_texts", "move_handoffs",
+                                             "move_notices"};
+    SCOPED_ARENA(arena);
+    struct thread moved = *thread;
+    moved.gone = false;
+    moved.moved_to = moved.category = NULL;
+    moved.labels = (struct texts){0};
+    const char *const data = record_print(arena, &thread_shape, &moved);
+    for (size_t i = 0; i < COUNT_OF(statements); i++)
+        db_change(db, statements[i], VALUES(thread->key, key, data));
+    db_end_prefetch(db);
+}
+
+struct notice_parts threads_notice_parts(struct db *db, struct arena *arena,
+                                         const struct thread_address *thread, const struct effect *notice)
+{
+    const struct handoff_view view =
+        notice->handoff ? handoffs_view(db, arena, notice->handoff) : (struct handoff_view){0};
+    return (struct notice_parts){thread->repository, thread->number,
+                                 view.damage ? (struct handoff){0} : view.handoff,
+                                 threads_quote(db, arena, notice->quoted_thread, notice->quoted_post)};
+}
+
+bool threads_has_newer_version(struct db *db, int64_t key, const char *post, const char *hash)
+{
+    return db_number(db, "has_newer_version", VALUES(key, post, hash)) != 0;
 }
 
 struct quote threads_quote(struct db *db, struct arena *arena, int64_t key, const char *post)

@@ -1,14 +1,14 @@
 /* Threads and their posts: what a decision reads, and what it changes. */
 #pragma once
 
-#include "routing/decision.h"
+#include "routing/handoff/notice.h"
 #include "store/db.h"
 
 struct thread_request {
     int64_t key;
     const char *post; /* whose memory to load; or NULL */
     enum thread_detail detail;
-    const char *subject; /* the handoff, for DETAIL_SUBJECT */
+    const char *subject; /* the handoff or the post, for DETAIL_SUBJECT */
 };
 
 struct stored_thread {
@@ -22,7 +22,8 @@ struct stored_thread {
 /* Fails if a record is damaged, which is then left zeroed. */
 bool threads_load(struct db *db, struct arena *arena, struct thread_request request,
                   struct stored_thread *stored, struct error *error);
-/* Saves its handoffs too, and removes the text of what was deleted. A NULL title keeps the stored one. */
+/* Saves its repository and its handoffs too, and removes the text of a post that was deleted. A NULL title
+ * keeps the stored one. */
 void threads_save(struct db *db, const struct stored_thread *stored, const struct decision *decision,
                   const char *title);
 
@@ -30,8 +31,9 @@ void threads_save(struct db *db, const struct stored_thread *stored, const struc
 struct thread_address {
     int64_t key;
     const struct thread_kind *kind;
-    const char *repository, *node_id;
-    int64_t number, id, installation;
+    struct repository repository;
+    const char *node_id;
+    int64_t number, id;
     const char *state; /* "open", "closed" or "gone" */
 };
 
@@ -42,5 +44,12 @@ int64_t threads_find_by_name(struct db *db, const char *repository, int64_t numb
 /* Gives the key of the event's thread, which may be new. */
 int64_t threads_add(struct db *db, const struct event *event);
 
+/* Hands the work of a thread that was transferred to the thread with that key. */
+void threads_move(struct db *db, const struct thread *thread, int64_t key);
+
+/* For a notice of the thread at that address. */
+struct notice_parts threads_notice_parts(struct db *db, struct arena *arena,
+                                         const struct thread_address *thread, const struct effect *notice);
+bool threads_has_newer_version(struct db *db, int64_t key, const char *post, const char *hash);
 /* Zeroed if post is NULL. */
 struct quote threads_quote(struct db *db, struct arena *arena, int64_t key, const char *post);

@@ -183,6 +183,10 @@ export class Actor {
     return this.#world.addLabel(repository, { name, color, description });
   }
 
+  renameLabel(repository, name, newName) {
+    labelNamed(repository, name).name = newName;
+  }
+
   deleteLabel(repository, name) {
     const label = labelNamed(repository, name);
     for (const owner of [repository, ...repository.discussions]) owner.labels = without(owner.labels, label);

@@ -93,7 +93,7 @@ function refuseSuspended(installation) {
 
 const grants = (permissions, name, level) => permissions[name] === 'write' || permissions[name] === level;
 
-/** Every repository is private to its installation, so a token used for the wrong one shows. */
+/** Whether the repository is the caller's own. */
 export const maySee = ({ installation }, repository) => !installation || installation === repository.installation;
 
 export const may = (caller, name, level) => grants(caller.permissions ?? caller.installation.permissions, name, level);

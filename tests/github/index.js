@@ -27,6 +27,8 @@ export class GitHub {
   /** What no right client would have sent: invalid GraphQL, unknown paths, fields that are not modelled. */
   mistakes = [];
   faults = new Faults();
+  /** Where its redirects lead, if not to itself. */
+  redirectsTo;
   #server = createServer({ keepAliveTimeout: 60_000 }, (incoming, outgoing) => this.#serve(incoming, outgoing));
   #stopping = new AbortController();
   #unanswered = 0;

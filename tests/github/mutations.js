@@ -30,6 +30,8 @@ const operations = {
     const replyTo = replyToId == null ? null : view.node(replyToId, 'DiscussionComment');
     return { comment: view.actor.comment(view.node(discussionId, 'Discussion'), body, { replyTo }) };
   },
+  updateDiscussionComment: ({ commentId, body }, view) => onComment(view, commentId, (it) => view.actor.editComment(it, body)),
+  deleteDiscussion: ({ id }, view) => onDiscussion(view, id, (it) => view.actor.deleteDiscussion(it)),
   deleteDiscussionComment: ({ id }, view) => onComment(view, id, (it) => view.actor.deleteComment(it)),
   markDiscussionCommentAsAnswer: ({ id }, view) => onComment(view, id, (it) => view.actor.markAnswer(it)),
   addLabelsToLabelable({ labelableId, labelIds, labels }, view) {
@@ -56,6 +58,7 @@ const operations = {
 const resolver = (name, operation) => (_, { input }, view) => {
   const failure = view.refuse(name);
   if (failure) throw failure;
+  view.writes = true;
   view.require(name === 'createLabel' ? 'issues' : 'discussions', 'write');
   return { ...operation(input, view), clientMutationId: input.clientMutationId ?? null };
 };

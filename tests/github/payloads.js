@@ -12,12 +12,12 @@ export const examples = createRequire(import.meta.url)('@octokit/webhooks-exampl
 const sample = examples.find(({ payload }) => payload.comment && payload.installation).payload;
 const renamed = (object, from, to) => JSON.parse(JSON.stringify(object).replaceAll(from, to));
 
-function cached(make) {
+function cached(make, versionOf = () => null) {
   const made = new WeakMap();
   return (record) => {
     if (!record) return null;
-    if (!made.has(record)) made.set(record, make(record));
-    return made.get(record);
+    if (made.get(record)?.version !== versionOf(record)) made.set(record, { version: versionOf(record), payload: make(record) });
+    return made.get(record).payload;
   };
 }
 
@@ -25,10 +25,10 @@ export const accountPayload = cached(({ login, id, nodeId, type }) => ({
   ...renamed(sample.sender, sample.sender.login, encodeURIComponent(login)), login, id, node_id: nodeId, type,
 }));
 
-const repositoryPayload = cached(({ id, nodeId, name, fullName, owner, url }) => ({
+const repositoryPayload = cached(({ id, nodeId, name, fullName, owner, url, isPrivate }) => ({
   ...renamed(sample.repository, sample.repository.full_name, fullName),
-  id, node_id: nodeId, name, owner: accountPayload(owner), html_url: url, has_discussions: true,
-}));
+  id, node_id: nodeId, name, owner: accountPayload(owner), html_url: url, has_discussions: true, private: isPrivate,
+}), ({ fullName, isPrivate }) => `${fullName} ${isPrivate}`);
 
 const times = (record) => ({ created_at: timestamp(record.createdAt), updated_at: timestamp(record.updatedAt) });
 

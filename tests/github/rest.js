@@ -4,6 +4,7 @@ import { HttpError } from './errors.js';
 import { timestamp } from './json.js';
 import { convertManifest } from './manifest.js';
 import { accountPayload } from './payloads.js';
+import { sameName } from './world.js';
 
 const EVENTS = ['discussion', 'discussion_comment'];
 
@@ -38,8 +39,8 @@ function listInstallations(github, { url }) {
   return pageOf(github.world.installations, url, (page) => page.map((each) => installationPayload(github, each)));
 }
 
-const repositorySummary = (caller) => ({ id, fullName, hasDiscussions, archived = false }) => ({
-  id, full_name: fullName, has_discussions: hasDiscussions, archived, permissions: { push: may(caller, 'contents', 'write') },
+const repositorySummary = (caller) => ({ id, fullName, hasDiscussions, isPrivate, archived = false }) => ({
+  id, full_name: fullName, private: isPrivate, has_discussions: hasDiscussions, archived, permissions: { push: may(caller, 'contents', 'write') },
 });
 
 function getRepository({ auth, world }, { headers }, fullName) {
@@ -174,11 +175,22 @@ const ROUTES = [
   ['dispatch', /^POST \/repos\/([^/]+\/[^/]+)\/dispatches$/, dispatch],
 ];
 
+/** Under a name that it no longer has, a repository answers with a redirect to its id. */
+const redirecting = (handler) => (github, request, ...parameters) => {
+  const [, name, rest] = /\/repos\/([^/]+\/[^/]+)(.*)/.exec(request.path) ?? [];
+  const [, id] = /^id\/(\d+)$/.exec(parameters[0]) ?? [];
+  if (id) return handler(github, request, found(github.world.repositories.find((each) => `${each.id}` === id)).fullName);
+  const repository = name && github.world.repository(name);
+  if (!repository || sameName(repository.fullName, name)) return handler(github, request, ...parameters);
+  const location = `${github.redirectsTo ?? github.url}/repositories/${repository.id}${rest}`;
+  return { status: request.method === 'GET' ? 301 : 307, headers: { location }, body: { message: 'Moved Permanently', url: location } };
+};
+
 /** The {kind, handle(github, request)} of a path under the API's root, if there is one. */
 export function route(method, path) {
   for (const [kind, pattern, handler] of ROUTES) {
-    const match = pattern.exec(`${method} ${path}`);
-    if (match) return { kind, handle: (github, request) => handler(github, request, ...match.slice(1)) };
+    const match = pattern.exec(`${method} ${path.replace(/^\/repositories\//, '/repos/id/')}`);
+    if (match) return { kind, handle: (github, request) => redirecting(handler)(github, request, ...match.slice(1)) };
   }
   return null;
 }

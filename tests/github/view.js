@@ -8,6 +8,8 @@ const LAGGING = ['Discussion', 'DiscussionComment'];
 const repositoryOf = (record) => (record.type === 'Repository' ? record : (record.discussion ?? record).repository);
 
 export class View {
+  /** Set once a mutation runs. Anyone can read a public repository, but only its installation can write there. */
+  writes = false;
   #horizon;
 
   /** Posts younger than `lag` milliseconds are not found. `refuse(name)` may return a mutation's failure. */
@@ -18,7 +20,7 @@ export class View {
 
   sees = (record) => {
     const repository = repositoryOf(record);
-    if (repository && !maySee(this.caller, repository)) return false;
+    if (repository?.isPrivate && !maySee(this.caller, repository)) return false;
     return !LAGGING.includes(record.type) || (repository.hasDiscussions && record.createdAt <= this.#horizon);
   };
 
@@ -31,6 +33,7 @@ export class View {
     const record = this.world.nodes.get(id);
     if (!record || !this.sees(record)) throw new Refusal('NOT_FOUND', `Could not resolve to a node with the global id of '${id}'`);
     if (types.length > 0 && !types.includes(record.type)) throw notFound(`${types[0]} node with the global id of '${id}'`);
+    if (this.writes && repositoryOf(record) && !maySee(this.caller, repositoryOf(record))) throw new Refusal('FORBIDDEN', denial(this.caller));
     if (LAGGING.includes(record.type)) this.require('discussions', 'read');
     return record;
   }

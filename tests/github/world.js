@@ -21,6 +21,7 @@ export class World extends EventEmitter {
   webUrl = 'https://github.com';
   #accounts = new Map();
   #repositories = new Map();
+  #formerNames = new Map();
   #nextId;
 
   constructor({ firstId = 1000 } = {}) {
@@ -61,10 +62,10 @@ export class World extends EventEmitter {
   }
 
   /** `associations` maps logins to an `author_association` other than NONE. */
-  addRepository(fullName, { categories = CATEGORIES, labels = [], installed = true, associations = {} } = {}) {
+  addRepository(fullName, { categories = CATEGORIES, labels = [], installed = true, isPrivate = true, associations = {} } = {}) {
     const [ownerLogin, name] = fullName.split('/');
     const repository = this.create('Repository', {
-      fullName, name, associations,
+      fullName, name, associations, isPrivate,
       owner: this.account(ownerLogin, 'Organization'),
       url: `${this.webUrl}/${fullName}`,
       installation: installed ? this.installation(ownerLogin) : null,
@@ -89,8 +90,19 @@ export class World extends EventEmitter {
     return label;
   }
 
+  /** With another owner, it is a transfer. The old name leads to it until another repository takes that. */
+  rename(repository, fullName) {
+    const [ownerLogin, name] = fullName.split('/');
+    this.#repositories.delete(repository.fullName.toLowerCase());
+    this.#formerNames.set(repository.fullName.toLowerCase(), repository);
+    this.#repositories.set(fullName.toLowerCase(), repository);
+    Object.assign(repository, {
+      fullName, name, url: `${this.webUrl}/${fullName}`, owner: this.account(ownerLogin, 'Organization'), installation: this.installation(ownerLogin),
+    });
+  }
+
   repository(fullName) {
-    return this.#repositories.get(fullName.toLowerCase());
+    return this.#repositories.get(fullName.toLowerCase()) ?? this.#formerNames.get(fullName.toLowerCase());
   }
 
   get repositories() {

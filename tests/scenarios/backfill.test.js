@@ -111,7 +111,7 @@ scenarios('Backfill', () => {
     assert.deepEqual(await states(stage), ['resolved']);
   });
 
-  scenario('a fresh store respects a label and a close', WITH_INBOXES, async (stage) => {
+  scenario('a fresh store respects a close, and leaves a label to a person', WITH_INBOXES, async (stage) => {
     const [labelled, closed] = ['One', 'Two'].map((title) => stage.agent.createDiscussion(stage.plane, finding({ title })));
     await stage.settled();
     stage.maintainer.createLabel(stage.plane, { name: 'state:resolved' });
@@ -119,8 +119,8 @@ scenarios('Backfill', () => {
     stage.maintainer.close(closed);
     await stage.settled();
     await loseStore(stage);
-    assert.deepEqual(await backfill(stage, '--apply'), [[], []]);
-    assert.deepEqual(await states(stage), ['cancelled', 'resolved']);
+    assert.deepEqual(await backfill(stage, '--apply'), [['labels'], []]);
+    assert.deepEqual(await states(stage), ['cancelled', 'escalated']);
   });
 
   scenario('a post that a stranger edited is not trusted', async (stage) => {

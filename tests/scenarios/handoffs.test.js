@@ -143,10 +143,10 @@ scenarios('A handoff', () => {
       await settled();
       post({ title: 'Second' });
       await settled();
-      if (verb === 'transfer') maintainer.transfer(thread, github.addRepository('acme/other'));
+      if (verb === 'transfer') maintainer.transfer(thread, github.addRepository('elsewhere/other'));
       else maintainer[verb](thread);
       await settled();
-      assert.deepEqual(hex.told('handoff.cancelled').map(({ title }) => title), ['First']);
+      assert.deepEqual(hex.told('handoff.cancelled').map(({ title }) => title), [verb === 'deleteDiscussion' ? '(text pruned)' : 'First']);
       assert.deepEqual(hex.offers.map(({ title }) => title), ['First', 'Second']);
       if (verb === 'close') assert.deepEqual(labelNames(thread), []);
     }));

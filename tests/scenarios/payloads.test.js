@@ -46,7 +46,7 @@ scenarios('Payloads', () => {
     doEverything(stage);
     await stage.settled();
     const kinds = Object.entries(ACTIONS).flatMap(([event, actions]) => actions.map((action) => `${event}.${action}`));
-    assert.deepEqual(stage.router.decisions().map(({ kind }) => kind).sort(), kinds);
+    assert.deepEqual(stage.router.decisions().filter(({ delivery }) => delivery).map(({ kind }) => kind).sort(), kinds);
   });
 
   scenario('a new action, a null body and a deleted author are taken', async ({ maintainer, plane, withheld, deliver, router }) => {

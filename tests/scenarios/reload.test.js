@@ -114,7 +114,7 @@ scenarios('A reload', () => {
 
   scenario("escalates a removed agent's handoffs", async (stage) => {
     const thread = await assertRoutes(stage);
-    await reconfigure(stage, { rules: [], agents: [{ name: 'ironclaw', logins: [AGENT_LOGIN] }] });
+    await reconfigure(stage, { rules: [], agents: [{ name: 'ironclaw', logins: [AGENT_LOGIN] }], limits: { queue_for: '100ms' } });
     await stage.router.waitFor(() => stateOf(thread) === 'escalated');
   });
 

@@ -127,12 +127,10 @@ scenarios('Edits, and second attempts', () => {
 
 scenarios('Stated causes', () => {
   scenario("an agent's post in a repository that is not served is not called untrusted", async (stage) => {
-    stage.agent.createDiscussion(stage.github.addRepository('elsewhere/plane'), finding());
-    await stage.settled();
-    const { json } = commands(stage);
-    const { trust, decision } = await json('explain', '1');
+    const payload = stage.withheld(() => stage.agent.createDiscussion(stage.github.addRepository('elsewhere/plane'), finding()));
+    const { stdout } = await stage.run('explain', '--json', stage.write('payload.json', JSON.stringify(payload)));
+    const { trust, decision } = JSON.parse(stdout);
     assert.deepEqual([trust.trusted, decision.reason], [true, 'elsewhere/plane is not in repositories']);
-    assert.equal((await json('events', 'show', '1')).post.trusted, true);
   });
 
   scenario('a post that a rule thanks is not told that it was not routed', { conf: 'starter.conf' }, async ({ maintainer, plane, settled }) => {

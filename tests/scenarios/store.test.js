@@ -239,9 +239,11 @@ scenarios('Retention', () => {
     for (const { event, payload } of deliveries) assert.equal((await stage.deliver({ event, payload })).json.status, 'duplicate');
     const before = postings(stage);
     const { text, json } = commands(stage);
-    assert.match(await text('thread', 'acme/plane#1'), /done\n[^]*\(text pruned\)\n {2}decision: routed/);
+    assert.match(await text('thread', 'acme/plane#3'), /open\n[^]*\(text pruned\)\n {2}decision: routed/);
+    await stage.router.waitFor(async () => await text('thread', 'acme/plane#1') === 'acme/plane#1\nopen, https://github.com/acme/plane/discussions/1\n');
     const [, resolved] = (await json('handoffs')).handoffs;
-    assert.deepEqual([resolved.title, resolved.state], ['done', 'resolved']);
+    assert.deepEqual([resolved.title, resolved.state], ['(text pruned)', 'resolved']);
+    for (const { event, payload } of deliveries) assert.equal((await stage.deliver({ event, payload })).json.status, 'duplicate');
     await stage.settled();
     assert.equal(postings(stage), before);
     assert.equal((await json('handoffs', 'offer', resolved.id)).state, 'open');

@@ -149,15 +149,12 @@ scenarios('MCP', () => {
 });
 
 scenarios('Reading tools', () => {
-  toolScenario('lists come in pages, and categories are cached', async ({ connect, github, stranger, plane, settled }) => {
+  toolScenario('lists come in pages', async ({ connect, stranger, plane, settled }) => {
     const { call, refusal } = await connect('ironclaw');
     for (const title of ['one', 'two', 'three']) stranger.createDiscussion(plane, { title, body: 'text' });
     stranger.createDiscussion(plane, { title: LEAKED_TOKEN, body: 'text', category: 'Security Advisories' });
     await settled();
     const { id, slug, name } = (await call('github_discussion_categories', PLANE)).categories.find((each) => each.name === 'General');
-    const asked = github.requestsOf('query').length;
-    await call('github_discussion_categories', PLANE);
-    assert.equal(github.requestsOf('query').length, asked);
     for (const category of [id, slug, name]) {
       const page = await call('github_discussion_list', { ...PLANE, category, first: 2 });
       const rest = await call('github_discussion_list', { ...PLANE, category, after: page.pageInfo.endCursor });

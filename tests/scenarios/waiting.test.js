@@ -163,7 +163,7 @@ scenarios('Queues and deadlines', () => {
   scenario('the work of an agent that leaves the configuration is escalated', ...team({}, async (stage) => {
     const thread = stage.post({ to: 'picoclaw' });
     await stage.pico.offered();
-    stage.reconfigure({ pico: { name: 'another' } });
+    stage.reconfigure({ pico: { name: 'another' }, limits: { queue_for: '100ms' } });
     await stage.router.restart();
     await stage.reaches(thread, 'escalated');
     assert.match((await stage.iron.hears('handoff.escalated')).reason, /picoclaw is no longer/);

@@ -36,10 +36,12 @@ export class Server {
   #logFile = join(this.folder, 'log');
   #owner = owner();
   #janitor;
+  #env;
 
-  /** Options: `fsync`, to pay for durability as a real server does; `settings`, more of postgresql.conf. */
-  static async start({ fsync = false, settings } = {}) {
+  /** Options: `fsync`, to pay for durability as a real server does; `settings`, more of postgresql.conf; `env`. */
+  static async start({ fsync = false, settings, env } = {}) {
     const server = new Server();
+    server.#env = { ...process.env, ...env };
     try {
       await server.#create({ fsync, ...settings });
       await server.start();
@@ -98,7 +100,7 @@ export class Server {
   }
 
   async #run(name, ...args) {
-    await promisify(execFile)(program(name), ['-D', this.#data, ...args], { ...this.#owner, cwd: this.folder }).catch(({ code, message }) => {
+    await promisify(execFile)(program(name), ['-D', this.#data, ...args], { ...this.#owner, cwd: this.folder, env: this.#env }).catch(({ code, message }) => {
       throw new Error(code === 'ENOENT' ? "This needs PostgreSQL's server. './bootstrap check' installs it." : message + this.log);
     });
   }

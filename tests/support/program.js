@@ -10,10 +10,11 @@ const SANITIZER_REPORT = /(ERROR|WARNING): \w+Sanitizer|runtime error:/;
 const running = new Set();
 process.on('exit', () => running.forEach((child) => child.kill('SIGKILL')));
 
-export function spawnProgram(args, { env, ...options } = {}) {
+export function spawnProgram(args, { env, files, ...options } = {}) {
   if (!process.env.RJ_ROUTER) throw new Error('RJ_ROUTER must be the path of the rj-router to run');
   const environment = { ...process.env, no_proxy: '*', ...env };
-  const child = spawn(resolve(process.env.RJ_ROUTER), args, { env: environment, ...options });
+  const [program, ...rest] = [...(files ? ['prlimit', `--nofile=${files}`] : []), resolve(process.env.RJ_ROUTER), ...args];
+  const child = spawn(program, rest, { env: environment, ...options });
   running.add(child.on('exit', () => running.delete(child)));
   return child;
 }

@@ -15,6 +15,8 @@ export class Router {
   lines = [];
   /** The JSON lines among them, parsed. */
   log = [];
+  /** More of its environment, at each start. */
+  env = {};
   #configFile;
   #onListening;
   #child = null;
@@ -34,12 +36,12 @@ export class Router {
     return this.#child.pid;
   }
 
-  /** Resolves once it is ready. Then `webhookOrigin` and `adminOrigin` say where it listens. */
-  async start({ args = [], env } = {}) {
+  /** Resolves once it is ready. Then `webhookOrigin` and `adminOrigin` say where it listens. `files` limits its open files. */
+  async start({ args = [], env, files } = {}) {
     assert.ok(!this.running, 'the router is already running');
     const since = this.lines.length;
     this.#ended = null;
-    this.#child = spawnProgram(['serve', '-c', this.#configFile, ...args], { env, stdio: ['ignore', 'ignore', 'pipe'] });
+    this.#child = spawnProgram(['serve', '-c', this.#configFile, ...args], { env: { ...this.env, ...env }, files, stdio: ['ignore', 'ignore', 'pipe'] });
     this.#child.on('close', (status, signal) => (this.#ended = { status, signal }));
     await once(this.#child, 'spawn');
     createInterface({ input: this.#child.stderr }).on('line', (line) => this.#read(line));

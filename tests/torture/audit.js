@@ -4,6 +4,7 @@ import { labelNames } from '../github/index.js';
 const CATEGORY = 'Security Advisories';
 
 function expectedLabels({ from, to, severity, state }) {
+  if (state === 'cancelled') return [];
   const waiting = state === 'resolved' ? [] : [`handoff:${to.name}`];
   return [`agent:${from.name}`, ...waiting, `severity:${severity}`, `state:${state}`];
 }
@@ -16,10 +17,10 @@ async function lostEvents(webhooks) {
   ));
 }
 
-function countResponses(agents) {
+function countNotices(agents, type) {
   const counts = new Map();
   for (const agent of agents) {
-    for (const { handoff_id: id } of agent.told('handoff.responded')) {
+    for (const { handoff_id: id } of agent.told(type)) {
       const key = `${agent.name} ${id}`;
       counts.set(key, (counts.get(key) ?? 0) + 1);
     }
@@ -29,17 +30,20 @@ function countResponses(agents) {
 
 /** The breaches of each promise, as lines of text. */
 export async function audit({ auth, webhooks }, conversations, agents) {
-  const responsesHeard = countResponses(agents);
+  const [responsesHeard, cancellationsHeard] = ['handoff.responded', 'handoff.cancelled'].map((type) => countNotices(agents, type));
+  // What was yet to be written in a thread that left is dropped.
+  const stays = ({ steps }) => !steps.includes('transfer');
   const replies = ({ thread }) => thread.comments.filter(({ author }) => author?.login === `${auth.app.slug}[bot]`).length;
   const breaches = (fault) => conversations.flatMap((each) => (fault(each) ? `${each.name}: ${fault(each)}` : []));
   const differs = (what, seen, expected) => `${seen}` !== `${expected}` && `${what} [${seen}], not [${expected}]`;
   return {
-    'replies missing': breaches((each) => replies(each) === 0 && 'no reply'),
-    'comments standing twice': breaches((each) => replies(each) > 1 && `${replies(each)} replies`),
-    'threads with wrong labels': breaches((each) => differs('has', labelNames(each.thread), expectedLabels(each))),
-    'threads not moved': breaches(({ thread }) => differs('is in', thread.category.name, CATEGORY)),
+    'replies missing': breaches((each) => stays(each) && replies(each) === 0 && 'no reply'),
+    'comments standing twice': breaches((each) => stays(each) && replies(each) > 1 && `${replies(each)} replies`),
+    'threads with wrong labels': breaches((each) => stays(each) && differs('has', labelNames(each.thread), expectedLabels(each))),
+    'threads not moved': breaches((each) => stays(each) && differs('is in', each.thread.category.name, CATEGORY)),
     'offers missing or made twice': breaches(({ offers, to }) => differs('went to', offers.map(({ agent }) => agent.name), to.name)),
     'responses not passed on once': breaches((each) => differs('heard', responsesHeard(each), Number(each.state === 'resolved'))),
+    'handoffs ended untold': breaches((each) => differs('heard', cancellationsHeard(each), Number(each.state === 'cancelled'))),
     'pushes that did not verify': agents.flatMap(({ faults }) => faults),
     // Last, since it makes up for what it finds.
     'events lost': await lostEvents(webhooks),

@@ -10,6 +10,8 @@ const SCRIPTS = [
   { steps: ['respond'], state: 'resolved' },
   { steps: ['acknowledge'], state: 'acknowledged' },
   { steps: [], state: 'open' },
+  { steps: ['acknowledge', 'close'], state: 'cancelled' },
+  { steps: ['acknowledge', 'transfer'], state: 'cancelled' },
 ];
 
 export class Conversations {
@@ -18,39 +20,42 @@ export class Conversations {
   /** How many have had no offer yet, and how many agents are still at work. */
   unoffered = 0;
   answering = 0;
-  #byName = new Map();
+  #byFingerprint = new Map();
   #options;
 
-  /** Options: `poster`, an Actor; `repositories`; `agents`, the sample agents; `random`. */
+  /** Options: `stage`; `repositories`; `agents`, the sample agents; `random`. */
   constructor(options) {
     this.#options = options;
     for (const agent of options.agents) agent.onOffer = (offer) => this.#answer(offer, agent);
   }
 
   begin() {
-    const { poster, repositories, agents, random } = this.#options;
+    const { stage, repositories, agents, random } = this.#options;
     const pick = (list) => list[Math.floor(random() * list.length)];
     const from = pick(agents);
     const to = pick(agents.filter((agent) => agent !== from));
     const [severity, script, serial] = [pick(SEVERITIES), pick(SCRIPTS), this.all.length + 1];
-    const thread = poster.createDiscussion(pick(repositories), finding({
+    const thread = stage.agent.createDiscussion(pick(repositories), finding({
       title: `Finding ${serial}`, from: from.name, to: to.name, priority: severity, finding_fingerprint: `finding-${serial}`,
     }));
     const name = `${thread.repository.fullName}#${thread.number}`;
     const pauses = script.steps.map(() => random() * LONGEST_THOUGHT);
     this.all.push({ name, thread, from, to, severity, ...script, pauses, offers: [] });
-    this.#byName.set(name, this.all.at(-1));
+    this.#byFingerprint.set(`finding-${serial}`, this.all.at(-1));
     this.unoffered++;
   }
 
   async #answer(offer, agent) {
-    const { offers, steps, pauses } = this.#byName.get(`${offer.repository}#${offer.number}`);
+    const { offers, steps, pauses, thread } = this.#byFingerprint.get(offer.findings[0].fingerprint);
+    const { maintainer, github } = this.#options.stage;
     if (offers.push({ agent, id: offer.handoff_id }) > 1) return;
     this.unoffered--;
     this.answering++;
     for (const [index, step] of steps.entries()) {
       await delay(pauses[index]);
-      agent[step](offer);
+      if (step === 'close') maintainer.close(thread);
+      else if (step === 'transfer') maintainer.transfer(thread, github.world.repository('elsewhere/attic') ?? github.addRepository('elsewhere/attic'));
+      else agent[step](offer);
     }
     this.answering--;
   }

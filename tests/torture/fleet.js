@@ -20,10 +20,10 @@ export class Fleet {
   #thaws = new Map();
 
   /** Starts `size` routers on the stage's configuration, and points its hook at them. */
-  static async start(stage, size, server) {
+  static async start(stage, size, server, clock) {
     const fleet = new Fleet(stage, server);
     const routers = fleet.#routers;
-    while (routers.length < size) routers.push(await newReplica(stage));
+    while (routers.length < size) routers.push(Object.assign(await newReplica(stage), { env: clock.env }));
     await Promise.all(routers.map((router) => fleet.#launch(router)));
     if (server) fleet.#nginx = await behindNginx(stage, routers);
     else stage.hook.url = `${routers[0].webhookOrigin}/webhook`;

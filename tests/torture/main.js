@@ -1,10 +1,12 @@
 // Plays conversations while the router is killed and GitHub fails, then checks docs/promises.md at the stand-in.
 // Several --routers share a PostgreSQL server behind nginx. --freezes stop one for a while; --restarts crash the server.
+// --upheavals rename and transfer repositories, and step the clock.
 // The seed fixes the conversations and the kills' places among them. What a fault strikes also depends on timing.
 import { setTimeout as delay } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { seededRandom } from '../github/faults.js';
 import { SampleAgent } from '../support/agent.js';
+import { Clock } from '../support/clock.js';
 import { Server } from '../support/postgres.js';
 import { AGENT_LOGIN } from '../support/posts.js';
 import { Stage } from '../support/stage.js';
@@ -12,10 +14,10 @@ import { PATIENCE } from '../support/wait.js';
 import { audit } from './audit.js';
 import { Conversations } from './conversations.js';
 import { Fleet } from './fleet.js';
-import { READ_LAG, unleash } from './mishaps.js';
+import { READ_LAG, unleash, upheavals } from './mishaps.js';
 
-const DEFAULTS = { conversations: 5000, kills: 200, seed: 1, installations: 4, routers: 1, freezes: 0, restarts: 0 };
-const MAY_BE_ZERO = ['kills', 'seed', 'freezes', 'restarts'];
+const DEFAULTS = { conversations: 5000, kills: 200, seed: 1, installations: 4, routers: 1, freezes: 0, restarts: 0, upheavals: 60 };
+const MAY_BE_ZERO = ['kills', 'seed', 'freezes', 'restarts', 'upheavals'];
 const AGENTS = ['ironclaw', 'hexstrike-ai', 'picoclaw'];
 const MOST_WEBHOOKS_WAITING = 50;
 const MOST_UNOFFERED = 400;
@@ -33,7 +35,8 @@ function readOptions() {
 
 function settingsFor(stage, agents, repositories) {
   return {
-    repositories: repositories.map(({ fullName }) => fullName),
+    // The first is served by the name that it has at the start.
+    repositories: repositories.map(({ fullName, owner }, index) => (index ? `${owner.login}/*` : fullName)),
     agents: agents.map(({ name, origin, secret }) => ({
       name, logins: [AGENT_LOGIN], push: { url: `${origin}/push`, secret_file: stage.write(`${name}.secret`, secret) },
       capacity: 'unlimited', acknowledge_within: 'unlimited', respond_within: 'unlimited',
@@ -47,9 +50,10 @@ function settingsFor(stage, agents, repositories) {
   };
 }
 
-async function play({ github }, fleet, conversations, { conversations: total, kills, freezes, restarts, seed }) {
+async function play({ github }, fleet, conversations, upheave, options) {
+  const { conversations: total, kills, freezes, restarts, seed } = options;
   const random = seededRandom(seed + 1);
-  const blows = Object.entries({ killOne: kills, freezeOne: freezes, restartDatabase: restarts })
+  const blows = Object.entries({ killOne: kills, freezeOne: freezes, restartDatabase: restarts, upheave: options.upheavals })
     .flatMap(([name, length]) => Array.from({ length }, () => ({ name, place: Math.floor(random() * total) })))
     .sort((a, b) => b.place - a.place);
   const crowded = () => github.webhooks.unanswered > MOST_WEBHOOKS_WAITING || conversations.unoffered > MOST_UNOFFERED;
@@ -60,7 +64,8 @@ async function play({ github }, fleet, conversations, { conversations: total, ki
     conversations.begin();
     while (blows.at(-1)?.place === place) {
       await delay(random() * LONGEST_REPRIEVE);
-      await fleet[blows.pop().name](random());
+      const { name } = blows.pop();
+      await (name === 'upheave' ? upheave() : fleet[name](random()));
     }
     if ((place + 1) % 500 === 0) console.error(`${place + 1} conversations begun, ${fleet.kills} kills`);
   }
@@ -105,22 +110,25 @@ function report(breaches) {
   return Object.values(breaches).every((lines) => lines.length === 0);
 }
 
-async function torture(stage, agents, server, options) {
+async function torture(stage, agents, server, clock, options) {
   const { github } = stage;
   const began = Date.now();
   const repositories = Array.from({ length: options.installations }, (_, index) => github.addRepository(`owner${index}/plane`));
   stage.configure({ settings: settingsFor(stage, agents, repositories) });
   github.webhooks.concurrency = 16;
-  const conversations = new Conversations({ poster: stage.agent, repositories, agents, random: seededRandom(options.seed) });
+  const conversations = new Conversations({ stage, repositories, agents, random: seededRandom(options.seed) });
   const mishaps = unleash(github, agents, seededRandom(options.seed + 2));
-  const fleet = await Fleet.start(stage, options.routers, server);
+  const fleet = await Fleet.start(stage, options.routers, server, clock);
+  const upheaval = upheavals(github, repositories, clock, conversations, seededRandom(options.seed + 3));
   let passed = false;
   try {
-    await play(stage, fleet, conversations, options);
+    await play(stage, fleet, conversations, upheaval.strike, options);
+    clock.step(-clock.ahead);
     const { outbox } = await drain(stage, fleet, conversations);
     const seconds = Math.round((Date.now() - began) / 1000);
     console.log(`Seed ${options.seed}: ${conversations.all.length} conversations and ${fleet.kills} kills in ${seconds} s`);
     if (server) console.log(`${options.routers} routers behind nginx: ${fleet.freezes} freezes, ${fleet.restarts} database restarts`);
+    console.log(`${upheaval.renames} renames, ${upheaval.transfers} transfers, ${upheaval.steps} steps of the clock`);
     console.log(describe(github, agents, mishaps).join('\n'));
     const unfinished = outbox.pending || outbox.parked ? [JSON.stringify(outbox)] : [];
     passed = report({ ...await audit(github, conversations.all, agents), 'outboxes with work left': unfinished });
@@ -132,17 +140,19 @@ async function torture(stage, agents, server, options) {
 }
 
 const options = readOptions();
-const server = options.routers > 1 || options.restarts > 0 ? await Server.start() : undefined;
+const clock = new Clock();
+const server = options.routers > 1 || options.restarts > 0 ? await Server.start({ env: clock.env }) : undefined;
 const stage = await Stage.create({ server });
 const agents = await Promise.all(AGENTS.map((name) => SampleAgent.start(stage, name)));
 let passed = false;
 try {
-  passed = await torture(stage, agents, server, options);
+  passed = await torture(stage, agents, server, clock, options);
 } catch (error) {
   console.error(error);
 }
 await Promise.all(agents.map((agent) => agent.stop()));
 await stage.close();
 await server?.close();
+clock.close();
 console.log(passed ? 'The promises held.' : 'FAILED');
 process.exit(passed ? 0 : 1);

@@ -66,3 +66,24 @@ export function unleash({ auth, faults, webhooks }, agents, random) {
   for (const agent of agents) agent.gate = () => (refuses() ? { status: 503 } : undefined);
   return counts;
 }
+
+/** The agents refuse a push whose signature is more than five minutes off. */
+const FURTHEST_CLOCK = 240;
+
+/** `strike()` renames a repository, transfers one to another served owner, or steps the clock. The rest are counts. */
+export function upheavals({ world }, repositories, clock, conversations, random) {
+  const pick = (list) => list[Math.floor(random() * list.length)];
+  const owners = repositories.slice(1).map(({ owner }) => owner.login);
+  const counts = { renames: 0, transfers: 0, steps: 0 };
+  counts.strike = () => {
+    const repository = pick(repositories);
+    const kind = pick(['renames', 'transfers', 'steps']);
+    const isFirst = repository === repositories[0];
+    // A router can follow a repository only from a name under which it has served it.
+    if (kind !== 'steps' && isFirst && !conversations.all.some(({ thread, offers }) => thread.repository === repository && offers.length > 0)) return;
+    const serial = ++counts[kind === 'transfers' && isFirst ? 'renames' : kind];
+    if (kind === 'steps') clock.step(Math.round((2 * random() - 1) * FURTHEST_CLOCK) - clock.ahead);
+    else world.rename(repository, `${kind === 'transfers' && !isFirst ? pick(owners) : repository.owner.login}/${kind}-${serial}`);
+  };
+  return counts;
+}

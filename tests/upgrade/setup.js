@@ -62,7 +62,7 @@ export async function getAll(stage, path, member, filters = {}) {
 export async function listEverything(stage) {
   const shown = async (path, member, filters) => {
     const items = [];
-    for (const { id } of await getAll(stage, path, member, filters)) items.push(await get(stage, `${path}/${id}`));
+    for (const { id } of await getAll(stage, path, member, filters)) items.push(await get(stage, `${path}/${id}?versions=all`));
     return items;
   };
   return {

@@ -54,11 +54,14 @@ static size_t take_page(const struct call *call, struct arena *arena, json_objec
     size_t busy = 0;
     JSON_EACH (thread, json_at(page, "threads")) {
         json_object *const effects = json_at(thread.value, "effects");
-        busy += json_length(effects) > 0;
+        json_object *const unclear = json_at(thread.value, "unclear");
+        busy += json_length(effects) || json_length(unclear);
         if (call_option(call, "json")) {
             json_put(json_at(report, "threads"), NULL, thread.value);
-        } else if (json_length(effects)) {
+        } else if (json_length(effects) || json_length(unclear)) {
             print_line("%s", json_string_at(thread.value, "thread"));
+            JSON_EACH (line, unclear)
+                print_line("  for a person: %s", json_string_at(line.value, NULL));
             JSON_EACH (effect, effects)
                 print_effect(arena, effect.value);
         }

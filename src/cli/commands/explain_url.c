@@ -14,7 +14,7 @@
 static json_object *explain_post(const struct call *call, const struct policy *policy,
                                  const struct history *history, const char *own_login, int64_t comment_id)
 {
-    const struct events events = history_events(call->arena, history, own_login);
+    const struct events events = history_events(call->arena, history, policy, own_login);
     struct simulation *const simulation = simulation_new(call->arena, policy, own_login);
     ARRAY_EACH (event, &events) {
         if (!event_brings_text(event))

@@ -49,8 +49,11 @@ static const char *create_label(struct labelling *job, const char *repository, c
         poll(NULL, 0, (int)job->config->github.mutation_gap);
     job->mutated = true;
     struct batch batch = {.arena = job->arena};
-    batch_add_label(&batch, catalog_repository_id(catalog_of(job->link.github, repository)), name,
-                    style.color, style.description);
+    batch_add_label(
+        &batch,
+        catalog_repository(catalog_of(job->link.github, &(struct github_place){.repository = repository}))
+            .node_id,
+        name, style.color, style.description);
     github_graphql(job->link.github, &(struct github_place){.repository = repository}, batch_document(&batch),
                    batch.variables, on_creation, job);
     const char *const failure = await_failure(job);
@@ -69,8 +72,9 @@ static void examine(struct labelling *job, const char *repository, json_object *
         json_put_string(report, "error", "not tried, as GitHub refuses requests for now");
         return;
     }
-    struct catalog *const catalog = catalog_of(job->link.github, repository);
-    catalog_refresh(job->arena, catalog, 0, github_link_settle, &job->link);
+    const struct github_place place = {.repository = repository};
+    struct catalog *const catalog = catalog_of(job->link.github, &place);
+    catalog_refresh(job->arena, catalog, &place, github_link_settle, &job->link);
     json_put_string(report, "error", await_failure(job));
     if (json_at(report, "error"))
         return;

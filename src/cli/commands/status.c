@@ -17,6 +17,7 @@ static const char *where_to_look(const char *kind)
         {"parked_events", "see '" PACKAGE_NAME " events --outcome parked'"},
         {"parked_effects", "see '" PACKAGE_NAME " outbox --state parked'"},
         {"failing_lanes", "see below"},
+        {"renamed", "put the new name in the configuration"},
     };
     for (size_t i = 0; i < COUNT_OF(hints); i++)
         if (text_equal(kind, hints[i][0]))
@@ -89,6 +90,9 @@ static void print_router(struct arena *arena, json_object *status)
         print_template(json_at(status, "recovery"),
                        "Missed:  {wanted|?} wanted, {lost|?} lost; last sweep: {@last_sweep_at|never}"
                        "<; failed since: {cause}>");
+    JSON_EACH (owner, json_at(status, "overflow"))
+        print_template(owner.value, "Limits:  {count} handoffs and replies for strangers were held back "
+                                    "under {owner}; last: {@last_at}");
     const bool is_shared = text_equal(json_string_at(status, "store.engine"), "postgresql");
     print_template(status,
                    is_shared ? "Store:   PostgreSQL; live replicas: {store.replicas|?}" : "Store:   SQLite");

@@ -9,7 +9,7 @@ enum {
     LIST_CHARACTERS = 120
 };
 
-struct repository {
+struct examined {
     struct doctor *doctor;
     const char *name;
     int64_t installation;
@@ -19,7 +19,7 @@ struct repository {
 static bool names_repository(const struct criterion *criterion, const char *repository)
 {
     ARRAY_EACH (word, &criterion->words)
-        if (policy_fits(*word, repository))
+        if (wildcard_fits(*word, repository))
             return true;
     return false;
 }
@@ -33,7 +33,7 @@ static bool may_apply(const struct rule *rule, const char *repository)
     return !only || names_repository(only, repository);
 }
 
-static void check_category(const struct repository *repository, const struct rule *rule, const char *name,
+static void check_category(const struct examined *repository, const struct rule *rule, const char *name,
                            bool moves)
 {
     struct doctor *const doctor = repository->doctor;
@@ -50,7 +50,7 @@ static void check_category(const struct repository *repository, const struct rul
            moves ? "moves discussions to" : "tests for");
 }
 
-static void check_tested(const struct repository *repository, const struct rule *rule,
+static void check_tested(const struct examined *repository, const struct rule *rule,
                          const struct criteria *criteria)
 {
     const struct criterion *const criterion = criteria_find(criteria, FIELD_CATEGORY);
@@ -59,7 +59,7 @@ static void check_tested(const struct repository *repository, const struct rule 
             check_category(repository, rule, *word, false);
 }
 
-static void check_categories(const struct repository *repository)
+static void check_categories(const struct examined *repository)
 {
     struct doctor *const doctor = repository->doctor;
     const size_t before = doctor->results.count;
@@ -75,7 +75,7 @@ static void check_categories(const struct repository *repository)
         REPORT_OK(doctor, CHECK_CATEGORIES, "%s has every category that rules name", repository->name);
 }
 
-static void check_labels(const struct repository *repository)
+static void check_labels(const struct examined *repository)
 {
     struct doctor *const doctor = repository->doctor;
     SCOPED_ARENA(arena);
@@ -104,7 +104,7 @@ static void check_labels(const struct repository *repository)
 
 static void on_catalog(struct github_verdict verdict, void *context)
 {
-    const struct repository *const repository = context;
+    const struct examined *const repository = context;
     struct doctor *const doctor = repository->doctor;
     const bool has_categories = catalog_categories(repository->catalog) != NULL;
     if (has_categories)
@@ -121,14 +121,15 @@ static void on_catalog(struct github_verdict verdict, void *context)
 
 static void start(struct doctor *doctor, void *context)
 {
-    struct repository *const repository = context;
-    repository->catalog = catalog_of(doctor->link.github, repository->name);
-    catalog_refresh(doctor->arena, repository->catalog, repository->installation, on_catalog, repository);
+    struct examined *const repository = context;
+    const struct github_place place = {repository->installation, .repository = repository->name};
+    repository->catalog = catalog_of(doctor->link.github, &place);
+    catalog_refresh(doctor->arena, repository->catalog, &place, on_catalog, repository);
 }
 
 void contents_check(struct doctor *doctor, const char *name, int64_t installation)
 {
-    struct repository *const repository = ARENA_MAKE(doctor->arena, struct repository, .doctor = doctor,
-                                                     .name = name, .installation = installation);
+    struct examined *const repository = ARENA_MAKE(doctor->arena, struct examined, .doctor = doctor,
+                                                   .name = name, .installation = installation);
     doctor_queue(doctor, start, repository);
 }

@@ -38,7 +38,7 @@ bool repositories_want(const struct doctor *doctor, const char *account, bool by
     SCOPED_ARENA(arena);
     ARRAY_EACH (pattern, &doctor->config->policy.repositories)
         if ((!by_wildcard || is_wildcard(*pattern)) &&
-            (!account || policy_fits(text_slice(arena, *pattern, strcspn(*pattern, "/")), account)))
+            (!account || wildcard_fits(text_slice(arena, *pattern, strcspn(*pattern, "/")), account)))
             return true;
     return false;
 }
@@ -46,7 +46,14 @@ bool repositories_want(const struct doctor *doctor, const char *account, bool by
 static void read_named(struct doctor *doctor, const struct github_reply *reply, void *context)
 {
     const char *const name = context;
-    REPORT_OK(doctor, CHECK_REPOSITORIES, "%s is reached", name);
+    const char *const present = text_or(json_string_at(reply->json, "full_name"), name);
+    if (text_equal_nocase(present, name))
+        REPORT_OK(doctor, CHECK_REPOSITORIES, "%s is reached", name);
+    else
+        report(doctor, CHECK_REPOSITORIES,
+               policy_covers(&doctor->config->policy, present) ? GRADE_WARNING : GRADE_FAILED,
+               "put the new name in place of the old in the configuration", "%s is now called %s", name,
+               present);
     if (json_true_at(reply->json, "archived")) {
         REPORT_FAILED(doctor, CHECK_DISCUSSIONS, "unarchive it, or take it out of \"repositories\"",
                       "%s is archived", name);
@@ -81,7 +88,7 @@ static void take_listed(struct doctor *doctor, json_object *repository, int64_t 
     const char *const name = json_string_at(repository, "full_name");
     const bool usable = json_true_at(repository, "has_discussions") && !json_true_at(repository, "archived");
     for (size_t i = 0; i < policy->repositories.count; i++) {
-        if (policy_fits(policy->repositories.items[i], name)) {
+        if (wildcard_fits(policy->repositories.items[i], name)) {
             doctor->tallies[i].reached++;
             doctor->tallies[i].usable += usable;
         }

@@ -60,12 +60,13 @@ void transcript_print_event(json_object *event, bool markdown)
     json_object *const post = json_at(event, "post"), *const decision = json_at(event, "decision");
     putchar('\n');
     say(&page, heading, event,
-        text_format(arena,
-                    "{%s}< {kind}>< {label}>< {handoff_id}>< by {%s}>%s"
-                    "<{?pruned} (text pruned)><{!pruned}{?damaged} (record damaged)>",
-                    json_at(post, "posted_at") ? "post.posted_at" : "received_at",
-                    json_at(event, "sender") ? "sender" : "source",
-                    post ? "<{?post.own} (the router)><{!post.own}{!post.trusted} (untrusted)>" : ""));
+        text_format(
+            arena,
+            "{%s}< {kind}>< {label}>< {handoff_id}>< by {%s}>%s"
+            "<{?superseded} (edited later)><{?pruned} (text pruned)><{!pruned}{?damaged} (record damaged)>",
+            json_at(post, "posted_at") ? "post.posted_at" : "received_at",
+            json_at(event, "sender") ? "sender" : "source",
+            post ? "<{?post.own} (the router)><{!post.own}{!post.trusted} (untrusted)>" : ""));
     if (markdown)
         putchar('\n');
     if (post)
@@ -94,7 +95,7 @@ void transcript_print(const struct call *call, json_object *conversation)
     const struct page page = {call->arena, call_option(call, "markdown")};
     say(&page, title, conversation,
         "{thread}<{?title_trusted}: {title}><{!title_trusted} (untrusted title): {title}>");
-    say(&page, plain, conversation, "{state}<, {url}>");
+    say(&page, plain, conversation, "{state}<, {url}><; it is now {moved_to}>");
     size_t folded = 0;
     JSON_EACH (event, json_at(conversation, "events")) {
         if (!call_option(call, "echoes") &&

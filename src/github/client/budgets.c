@@ -34,7 +34,7 @@ void budgets_note(struct github *github, const struct github_place *place, bool 
     struct budget *const budget = budget_of(github, text_lower(arena, owner), is_graphql);
     budget->remaining = remaining;
     budget->limit = limit;
-    budget->resets_at = reset * SECOND - github->channel.skew;
+    budget->resets_at = reset * SECOND - channel_now(&github->channel) + clock_now();
 }
 
 struct budgets budgets_copy(struct arena *arena, const struct github *github)

@@ -16,6 +16,15 @@ struct timer {
 
 static const char stopping[] = "the router is stopping";
 
+enum {
+    MOST_REDIRECTS = 3
+};
+
+int64_t channel_now(const struct channel *channel)
+{
+    return channel->epoch ? channel->epoch + clock_steady() : clock_now();
+}
+
 static void on_timer(void *context)
 {
     struct timer *const timer = context;
@@ -84,14 +93,30 @@ static struct github_verdict judge(struct arena *arena, const struct channel_req
 
 static void attempt(struct channel_request *request, const char *token, bool is_first);
 
+/* A repository that was renamed or transferred is answered for in this way. */
+static bool follow_redirect(struct channel_request *request, const struct http_response *response)
+{
+    const char *const location = http_response_header(response, "Location");
+    if (response->status / 100 != 3 || !request->path || !location || *location == '/' ||
+        request->redirects == MOST_REDIRECTS ||
+        !channel_url(request->arena, request->channel->settings.api_url, location))
+        return false;
+    request->redirects++;
+    request->path = text_copy(request->arena, location);
+    attempt(request, request->token, true);
+    return true;
+}
+
 static void on_response(const struct http_response *response, void *context)
 {
     SCOPED_ARENA(arena);
     struct channel_request *const request = context;
     const int64_t date = http_date(response);
     if (date)
-        request->channel->skew = date - clock_now();
-    const int64_t now = clock_now() + request->channel->skew;
+        request->channel->epoch = date - clock_steady();
+    const int64_t now = channel_now(request->channel);
+    if (follow_redirect(request, response))
+        return;
     const struct github_answer answer = {
         .status = response->status,
         .json = json_parse(arena, response->body, response->length, &(struct error){""}),
@@ -124,7 +149,7 @@ static void refuse(const struct channel_request *request, enum github_kind kind,
 static bool renew_jwt(struct channel *channel, struct error *error)
 {
     struct cached_jwt *const jwt = &channel->jwt;
-    const int64_t now = clock_now() + channel->skew;
+    const int64_t now = channel_now(channel);
     if (jwt->text && jwt->generation == channel->generation && jwt_is_current(jwt->signed_at, now))
         return true;
     if (text_empty(channel->settings.app_id))
@@ -183,6 +208,7 @@ static void attempt(struct channel_request *request, const char *token, bool is_
 void channel_send(struct channel *channel, struct channel_request *request, const char *token)
 {
     request->channel = channel;
+    request->token = request->path ? text_copy(request->arena, token) : NULL;
     attempt(request, token, true);
 }
 

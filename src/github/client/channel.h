@@ -11,7 +11,7 @@ struct channel {
     struct github_config settings;
     /* Rises when the credentials or the URL change. What was learned in an earlier one no longer holds. */
     int64_t generation;
-    int64_t skew; /* how far GitHub's clock is ahead of ours */
+    int64_t epoch; /* GitHub's time when the steady clock showed 0; 0 until it has answered */
     bool closing;
     LIST_HEAD(, timer) timers;
     struct cached_jwt {
@@ -35,14 +35,19 @@ struct channel_request {
     struct channel *channel;
     struct watched_request watched;
     int64_t signed_at; /* of its JWT, on the first attempt only */
-    int64_t began;     /* by the steady clock */
+    const char *token;
+    int redirects;
+    int64_t began; /* by the steady clock */
 };
 
 /*
  * With a NULL token it is sent as the App itself, with a JWT that follows GitHub's clock. A request that
- * cannot be sent is called back at once.
+ * cannot be sent is called back at once. REST's redirects are followed as long as they stay under the API's
+ * URL.
  */
 void channel_send(struct channel *channel, struct channel_request *request, const char *token);
+/* By GitHub's clock, whatever has been done to ours. */
+int64_t channel_now(const struct channel *channel);
 void channel_later(struct channel *channel, int64_t delay, alarm_callback *callback, void *context);
 /* Calls back all that is pending, and whatever those callbacks ask for. */
 void channel_close(struct channel *channel);

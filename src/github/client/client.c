@@ -101,7 +101,7 @@ static void fail(struct call *call, enum github_kind kind, const char *cause)
 /* After a 401 to an installation token. False if there is nothing left to try. */
 static bool try_again(struct call *call)
 {
-    if (clock_now() - call->minted_at < TOKEN_SPREADS && call->pauses < MAX_PAUSES) {
+    if (clock_steady() - call->minted_at < TOKEN_SPREADS && call->pauses < MAX_PAUSES) {
         channel_later(&call->github->channel, FIRST_PAUSE << call->pauses++, advance, call);
         return true;
     }
@@ -122,7 +122,7 @@ static void on_reply(const struct github_reply *reply, void *context)
     if (call->minted_at && reply->response && reply->response->status == 401 && try_again(call))
         return;
     /* A token keeps the permissions and repositories it was minted with, even after an operator's fix. */
-    if (call->minted_at && clock_now() - call->minted_at > MINUTE &&
+    if (call->minted_at && clock_steady() - call->minted_at > MINUTE &&
         (reply->verdict.kind == GITHUB_MISSING || text_contains(reply->verdict.cause, "not accessible by")))
         tokens_forget(&call->github->tokens, call->place, call->minted_at);
     const char *const viewer = json_string_at(reply->json, "data.viewer.login");
@@ -179,8 +179,8 @@ static void start(struct github *github, const struct github_place *place, const
                                              on_reply,
                                              .context = call};
     if (place) {
-        call->place =
-            ARENA_MAKE(arena, struct github_place, place->installation, text_copy(arena, place->repository));
+        call->place = ARENA_MAKE(arena, struct github_place, .installation = place->installation,
+                                 .repository = text_copy(arena, place->repository));
     }
     channel_later(&github->channel, 0, advance, call);
 }
@@ -214,6 +214,35 @@ void github_rest(struct github *github, const struct github_place *place, const 
                  const char *path, json_object *body, github_callback *callback, void *context)
 {
     start(github, place, method, path, !text_equal(method, "GET"), body, callback, context);
+}
+
+struct relocation {
+    struct github *github;
+    const struct github_place *place;
+    verdict_callback *callback;
+    void *context;
+};
+
+static void on_located(const struct github_reply *reply, void *context)
+{
+    const struct relocation *const job = context;
+    const int64_t id = reply->verdict.kind == GITHUB_DONE ? json_number_at(reply->json, "id") : 0;
+    struct github_verdict verdict = reply->verdict;
+    if (id && tokens_note_installation(&job->github->tokens, job->place, id))
+        verdict =
+            (struct github_verdict){GITHUB_AGAIN, "the repository belongs to another installation now", 0};
+    job->callback(verdict, job->context);
+}
+
+bool github_relocate(struct arena *arena, struct github *github, const struct github_place *place,
+                     verdict_callback *callback, void *context)
+{
+    const char *const path = tokens_lookup_path(arena, place);
+    if (!path || github->channel.settings.token)
+        return false;
+    github_rest(github, NULL, "GET", path, NULL, on_located,
+                ARENA_MAKE(arena, struct relocation, github, place, callback, context));
+    return true;
 }
 
 static bool same_credentials(const struct github_config *a, const struct github_config *b)

@@ -34,6 +34,14 @@ void github_graphql(struct github *github, const struct github_place *place, con
 void github_rest(struct github *github, const struct github_place *place, const char *method,
                  const char *path, json_object *body, github_callback *callback, void *context);
 
+/*
+ * Asks which installation the place's repository belongs to now, as it may have been transferred. The verdict
+ * is GITHUB_AGAIN if that is another, which later calls then use. False, with no callback, if there is
+ * nothing to ask.
+ */
+bool github_relocate(struct arena *arena, struct github *github, const struct github_place *place,
+                     verdict_callback *callback, void *context);
+
 /* Told our own login whenever it becomes known or changes, and always before a mutation is sent. */
 void github_on_identity(struct github *github, github_identity_callback *callback, void *context);
 /* Asks for the login now, unless it is known. A failure is logged, and the next mutation asks again. */

@@ -14,7 +14,9 @@ struct entry {
     struct waiters waiters;
     int64_t generation;
 
-    struct entry *installation; /* a repository's; the rest is an installation's */
+    /* A repository's: its installation, and the one that it has left, which a place may still name. */
+    struct entry *installation, *left;
+
     bool gone;
     struct arena *arena; /* holds the token, or the request for it */
     struct token token;
@@ -27,7 +29,8 @@ static void clear(void *object)
 {
     struct entry *const entry = object;
     arena_free(entry->arena);
-    *entry = (struct entry){.tokens = entry->tokens, .key = entry->key, .waiters = entry->waiters};
+    *entry = (struct entry){
+        .tokens = entry->tokens, .key = entry->key, .waiters = entry->waiters, .left = entry->left};
 }
 
 static bool is_current(const struct entry *entry)
@@ -66,9 +69,9 @@ static struct entry *installation_at(struct tokens *tokens, const struct github_
     SCOPED_ARENA(arena);
     struct entry *const named =
         place->installation ? entry_of(tokens, text_number(arena, place->installation)) : NULL;
-    if (exists(named))
-        return named;
     const struct entry *const repository = repository_at(tokens, place);
+    if (exists(named) && !(repository && repository->left == named))
+        return named;
     return repository && is_current(repository) && exists(repository->installation) ? repository->installation
                                                                                     : NULL;
 }
@@ -76,7 +79,7 @@ static struct entry *installation_at(struct tokens *tokens, const struct github_
 const struct token *tokens_get(struct tokens *tokens, const struct github_place *place)
 {
     const struct entry *const installation = installation_at(tokens, place);
-    const bool usable = installation && is_current(installation) && clock_now() < installation->renew_at;
+    const bool usable = installation && is_current(installation) && clock_steady() < installation->renew_at;
     return usable ? &installation->token : NULL;
 }
 
@@ -91,6 +94,31 @@ void tokens_forget(struct tokens *tokens, const struct github_place *place, int6
         repository->installation = NULL;
 }
 
+const char *tokens_lookup_path(struct arena *arena, const struct github_place *place)
+{
+    const struct texts parts = texts_split(arena, text_lower(arena, text_or(place->repository, "")), "/");
+    return parts.count == 2
+               ? text_format(arena, "/repos/%s/%s/installation", http_escape(arena, parts.items[0]),
+                             http_escape(arena, parts.items[1]))
+               : NULL;
+}
+
+bool tokens_note_installation(struct tokens *tokens, const struct github_place *place, int64_t id)
+{
+    SCOPED_ARENA(arena);
+    struct entry *const used = installation_at(tokens, place), *const present =
+                                                                   entry_of(tokens, text_number(arena, id));
+    struct entry *const repository = repository_at(tokens, place);
+    if (used == present)
+        return false;
+    repository->generation = tokens->channel->generation;
+    repository->installation = present;
+    repository->left = place->installation && place->installation != id
+                           ? entry_of(tokens, text_number(arena, place->installation))
+                           : NULL;
+    return true;
+}
+
 static struct github_verdict keep_token(struct entry *installation, const struct github_reply *reply)
 {
     const char *const text = json_string_at(reply->json, "token");
@@ -99,7 +127,7 @@ static struct github_verdict keep_token(struct entry *installation, const struct
         !clock_parse(json_string_at(reply->json, "expires_at"), &expires_at))
         return (struct github_verdict){GITHUB_RETRY, "GitHub's answer holds no usable installation token", 0};
     const int64_t lifetime = MAX(expires_at - reply->answer->now, SECOND);
-    installation->token = (struct token){text_copy(installation->arena, text), clock_now()};
+    installation->token = (struct token){text_copy(installation->arena, text), clock_steady()};
     installation->renew_at = installation->token.minted_at + lifetime - MIN(lifetime / 4, 5 * MINUTE);
     return done;
 }
@@ -149,12 +177,10 @@ bool tokens_fetch(struct arena *arena, struct tokens *tokens, const struct githu
     clear(entry);
     entry->arena = arena_new();
     entry->generation = tokens->channel->generation;
-    const struct texts parts = texts_split(arena, entry->key, "/");
     struct channel_request *const request = ARENA_NEW(entry->arena, struct channel_request);
     const char *const path =
         installation ? text_format(entry->arena, "/app/installations/%s/access_tokens", entry->key)
-                     : text_format(entry->arena, "/repos/%s/%s/installation",
-                                   http_escape(arena, parts.items[0]), http_escape(arena, parts.items[1]));
+                     : tokens_lookup_path(entry->arena, place);
     *request = installation
                    ? (struct channel_request){entry->arena, "POST", path, "{}", .callback = on_minted}
                    : (struct channel_request){entry->arena, "GET", path, .callback = on_looked_up};

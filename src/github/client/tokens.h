@@ -13,7 +13,7 @@ struct tokens {
 
 struct token {
     const char *text;
-    int64_t minted_at; /* by our clock; also tells one token from the next */
+    int64_t minted_at; /* by the steady clock; also tells one token from the next */
 };
 
 /* The place's token, valid until the loop runs again, or NULL if it has to be fetched. */
@@ -25,5 +25,9 @@ const struct token *tokens_get(struct tokens *tokens, const struct github_place 
  */
 bool tokens_fetch(struct arena *arena, struct tokens *tokens, const struct github_place *place,
                   verdict_callback *callback, void *context);
+/* Where GitHub says which installation a repository belongs to. NULL if the place names none. */
+const char *tokens_lookup_path(struct arena *arena, const struct github_place *place);
+/* GitHub has said so. True if that is another than the place has been using. */
+bool tokens_note_installation(struct tokens *tokens, const struct github_place *place, int64_t id);
 /* Drops the place's token, unless it is newer than the one minted then, and the repository's installation. */
 void tokens_forget(struct tokens *tokens, const struct github_place *place, int64_t minted_at);

@@ -11,6 +11,9 @@ struct github;
 struct github_place {
     int64_t installation;
     const char *repository; /* owner/name */
+    /* Where they are known, these keep a look-up from following the name to another repository. */
+    int64_t id;
+    const char *node_id;
 };
 
 /* Lives until the callback returns. */

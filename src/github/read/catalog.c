@@ -1,14 +1,21 @@
 #include "github/read/catalog.h"
 
+#include <inttypes.h>
+
 #include "base/clock.h"
 #include "github/client/pager.h"
 #include "github/client/state.h"
 
-/* The cache expires, since a renamed label keeps its id and so causes no error that would refresh it. */
+/* The cache expires, since a renamed category keeps its id and so causes no error that would refresh it. */
 #define MAX_AGE (15 * MINUTE)
 #define ABSENCE_LASTS MINUTE
 
-static const char catalog_query[] = {
+static const char query_by_name[] =
+    "query Catalog($owner: String!, $name: String!, $count: Int!, $cursor: String) {"
+    " viewer { login } repository(owner: $owner, name: $name) { ...catalog } }";
+static const char query_by_node[] = "query Catalog($id: ID!, $count: Int!, $cursor: String) {"
+                                    " viewer { login } repository: node(id: $id) { ...catalog } }";
+static const char fragment[] = {
 #include "github/read/catalog.graphql.inc"
 };
 
@@ -27,7 +34,8 @@ struct absence {
 struct listing {
     struct arena *arena;
     int64_t generation, time, serial;
-    const char *repository_id;
+    struct github_place repository; /* its node_id is NULL until a page has been read */
+    bool is_of_another;             /* than the repository whose id was asked for */
     json_object *categories;
     ARRAY(struct entry) entries[2]; /* by section */
     bool is_valid[2];
@@ -36,7 +44,6 @@ struct listing {
 
 struct catalog {
     struct github *github;
-    const char *repository;
     struct listing current, next;
     int64_t lookups;
     struct pager pager;
@@ -49,25 +56,27 @@ static void release(void *object)
     arena_free(catalog->current.arena);
 }
 
-struct catalog *catalog_of(struct github *github, const char *repository)
+struct catalog *catalog_of(struct github *github, const struct github_place *place)
 {
     SCOPED_ARENA(arena);
-    const char *const key = text_lower(arena, text_or(repository, ""));
+    const char *const key =
+        place->node_id
+            ? place->node_id
+            : text_format(arena, "%s %" PRId64, text_lower(arena, text_or(place->repository, "")), place->id);
     struct catalog *catalog = map_get(&github->catalogs, key);
     if (!catalog) {
         catalog = ARENA_NEW(github->arena, struct catalog);
         catalog->github = github;
-        catalog->repository = text_copy(github->arena, key);
         catalog->current.arena = arena_new();
-        map_put(github->arena, &github->catalogs, catalog->repository, catalog);
+        map_put(github->arena, &github->catalogs, text_copy(github->arena, key), catalog);
         arena_defer(github->arena, release, catalog);
     }
     return catalog;
 }
 
-const char *catalog_repository_id(const struct catalog *catalog)
+struct github_place catalog_repository(const struct catalog *catalog)
 {
-    return catalog->current.repository_id;
+    return catalog->current.repository;
 }
 
 const char *catalog_id(const struct catalog *catalog, enum catalog_section section, const char *name)
@@ -80,7 +89,7 @@ const char *catalog_id(const struct catalog *catalog, enum catalog_section secti
 
 static bool is_recent(const struct absence *absence)
 {
-    return clock_now() - absence->time < ABSENCE_LASTS;
+    return clock_steady() - absence->time < ABSENCE_LASTS;
 }
 
 static struct absence *find_absence(const struct catalog *catalog, const char *name)
@@ -99,7 +108,7 @@ static struct absence *record_absence(struct catalog *catalog, const char *name)
         absence = ARRAY_ADD(listing->arena, &listing->absences);
         absence->name = text_copy(listing->arena, name);
     }
-    absence->time = clock_now();
+    absence->time = clock_steady();
     return absence;
 }
 
@@ -107,7 +116,7 @@ static bool is_fresh(const struct catalog *catalog, enum catalog_section section
 {
     const struct listing *const listing = &catalog->current;
     return listing->is_valid[section] && listing->generation == catalog->github->channel.generation &&
-           clock_now() - listing->time < MAX_AGE;
+           clock_steady() - listing->time < MAX_AGE;
 }
 
 json_object *catalog_categories(const struct catalog *catalog)
@@ -171,10 +180,17 @@ static void add_nodes(struct listing *listing, enum catalog_section section, jso
 
 static enum page_result read_page(json_object *data, json_object *labels, void *context)
 {
-    struct listing *const listing = context;
+    struct catalog *const catalog = context;
+    struct listing *const listing = &catalog->next;
     json_object *const categories = json_at(data, "repository.discussionCategories.nodes");
-    if (categories && !listing->repository_id) {
-        listing->repository_id = text_copy(listing->arena, json_string_at(data, "repository.id"));
+    const int64_t id = json_number_at(data, "repository.databaseId"), wanted = catalog->pager.place.id;
+    listing->is_of_another = id && wanted && id != wanted && !catalog->pager.place.node_id;
+    if (listing->is_of_another)
+        return PAGE_ENOUGH;
+    if (categories && !listing->repository.node_id) {
+        listing->repository = (struct github_place){
+            0, text_copy(listing->arena, json_string_at(data, "repository.nameWithOwner")), id,
+            text_copy(listing->arena, json_string_at(data, "repository.id"))};
         listing->categories = json_own(listing->arena, json_object_get(categories));
         /* Names come first, since one category's name can be another's slug. */
         add_nodes(listing, CATALOG_CATEGORIES, categories, "name");
@@ -182,46 +198,57 @@ static enum page_result read_page(json_object *data, json_object *labels, void *
         listing->is_valid[CATALOG_CATEGORIES] = true;
     }
     add_nodes(listing, CATALOG_LABELS, json_at(labels, "nodes"), "name");
-    return listing->repository_id ? PAGE_WANTS_MORE : PAGE_INCOMPLETE;
+    return listing->repository.node_id ? PAGE_WANTS_MORE : PAGE_INCOMPLETE;
 }
 
 static void end_lookup(struct github_verdict verdict, void *context)
 {
     struct catalog *const catalog = context;
     struct listing *const next = &catalog->next;
+    SCOPED_ARENA(arena);
+    if (next->is_of_another)
+        verdict = (struct github_verdict){GITHUB_REFUSED,
+                                          text_format(arena, "the name %s has passed to another repository",
+                                                      catalog->pager.place.repository),
+                                          0};
     next->is_valid[CATALOG_LABELS] = verdict.kind == GITHUB_DONE;
     ARRAY_EACH (absence, &catalog->current.absences)
         if (is_recent(absence) && catalog->current.generation == next->generation)
             *ARRAY_ADD(next->arena, &next->absences) =
                 (struct absence){text_copy(next->arena, absence->name), absence->time, absence->taken_before};
-    arena_free(next->repository_id ? catalog->current.arena : next->arena);
-    if (next->repository_id)
+    arena_free(next->repository.node_id ? catalog->current.arena : next->arena);
+    if (next->repository.node_id)
         catalog->current = *next;
     catalog->next = (struct listing){0};
     waiters_wake(&catalog->waiters, verdict);
 }
 
-void catalog_refresh(struct arena *arena, struct catalog *catalog, int64_t installation,
+void catalog_refresh(struct arena *arena, struct catalog *catalog, const struct github_place *place,
                      verdict_callback *callback, void *context)
 {
     if (!waiters_join(arena, &catalog->waiters, callback, context))
         return;
     catalog->next = (struct listing){.arena = arena_new(),
                                      .generation = catalog->github->channel.generation,
-                                     .time = clock_now(),
+                                     .time = clock_steady(),
                                      .serial = ++catalog->lookups};
+    struct arena *const own = catalog->next.arena;
+    json_object *const variables =
+        place->node_id ? json_new_object(own) : github_variables(own, place->repository);
+    json_put_string(variables, "id", place->node_id);
     catalog->pager = (struct pager){
-        .arena = catalog->next.arena,
+        .arena = own,
         .github = catalog->github,
-        .place = {installation, catalog->repository},
-        .query = catalog_query,
-        .variables = github_variables(catalog->next.arena, catalog->repository),
+        .place = {place->installation, text_copy(own, place->repository), place->id,
+                  text_copy(own, place->node_id)},
+        .query = text_format(own, "%s\n%s", place->node_id ? query_by_node : query_by_name, fragment),
+        .variables = variables,
         .connection = "repository.labels",
         .incomplete = "GitHub's list of labels is incomplete",
         .page_size = 100,
         .reads_partial = true,
         .read = read_page,
-        .reader = &catalog->next,
+        .reader = catalog,
         .done = end_lookup,
         .context = catalog,
     };

@@ -21,6 +21,7 @@ bool deliveries_read_page(struct arena *arena, const struct github_reply *reply,
         struct logged_delivery delivery = {
             .id = json_number_at(row.value, "id"),
             .guid = text_copy(arena, json_string_at(row.value, "guid")),
+            .status = json_number_at(row.value, "status_code"),
             .event = text_copy(arena, json_string_at(row.value, "event")),
         };
         if (delivery.id <= 0 || !delivery.guid ||
@@ -34,7 +35,7 @@ bool deliveries_read_page(struct arena *arena, const struct github_reply *reply,
 int64_t deliveries_skew(const struct github *github)
 {
     /* It is read from Date headers, which are cut to whole seconds and take time to arrive. */
-    const int64_t skew = github->channel.skew;
+    const int64_t skew = channel_now(&github->channel) - clock_now();
     return skew > 0 || skew < -3 * SECOND ? skew : 0;
 }
 

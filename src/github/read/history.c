@@ -76,6 +76,9 @@ bool history_read_opening(struct arena *arena, json_object *repository, json_obj
     thread->repository = text_or(copy_at(arena, repository, "nameWithOwner"), thread->repository);
     thread->type = event_type_of(kind_or_first(history->kind), POST_OPENING, EVENT_CREATED);
     thread->repository_id = json_number_at(repository, "databaseId");
+    thread->repository_node = copy_at(arena, repository, "id");
+    thread->is_public = json_at(repository, "isPrivate") && !json_true_at(repository, "isPrivate");
+    thread->locked = json_true_at(node, "locked");
     thread->title = text_or(copy_at(arena, node, "title"), "");
     thread->category = copy_at(arena, node, "category.name");
     thread->category_slug = copy_at(arena, node, "category.slug");
@@ -95,6 +98,11 @@ static enum page_result read_comments(json_object *data, json_object *connection
     struct reader *const reader = context;
     struct arena *const arena = reader->pager.arena;
     struct history *const history = reader->history;
+    /* Even an answer without the thread says whose the name is. */
+    if (!json_at(data, "repository.thread") && !history->posts.count)
+        history->thread.repository_id = json_number_at(data, "repository.databaseId");
+    if (!connection)
+        return PAGE_INCOMPLETE;
     if (!history->posts.count && !history_read_opening(arena, json_at(data, "repository"),
                                                        json_at(data, "repository.thread"), history))
         return PAGE_INCOMPLETE;
@@ -158,6 +166,8 @@ void history_read(struct arena *arena, struct github *github, struct history *hi
     pager->query = kind_or_first(history->kind)->queries.history;
     pager->connection = "repository.thread.comments";
     pager->page_size = history->opening_only ? 1 : PAGE_SIZE;
+    pager->retries = !history->is_optional;
+    pager->reads_partial = history->opening_only;
     pager->read = read_comments;
     pager->done = on_comments_read;
     pager->context = reader;

@@ -27,6 +27,7 @@ struct past_post {
 struct history {
     const struct thread_kind *kind; /* NULL for the first of thread_kinds */
     bool opening_only;              /* set by a caller that needs no comments */
+    bool is_optional;               /* and by one that would rather do without it than wait for retries */
     struct event thread; /* what all events of the thread share. The caller sets repository and number. */
     ARRAY(struct past_post) posts; /* the opening post, then comments and replies in no order */
     int64_t updated_at, closed_at;

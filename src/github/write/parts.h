@@ -18,10 +18,13 @@ struct posted_comment {
 struct write_part {
     const struct effect *effect;
     bool uncertain; /* an earlier attempt may have been applied, so a post is looked for before it is sent */
+    const char *target; /* the node id of the comment to edit or delete */
 
     /* The results, in the write's arena. GITHUB_AGAIN follows the creation of labels, or a stale id. */
     struct github_verdict verdict;
     struct posted_comment comment;
+    struct texts
+        strays; /* labels that it set under a name that they no longer have, for the caller to take off */
 };
 
 /* An EFFECT_CREATE must be the only part. It needs no place, ids or number, and sets the place and number. */

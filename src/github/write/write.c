@@ -11,7 +11,8 @@
 /* One mutation of the batch. */
 struct step {
     struct write_part *part;
-    const char *new_label; /* the label that it creates, or NULL */
+    const char *new_label;   /* the label that it creates, or NULL */
+    struct texts names, ids; /* of the labels that it adds */
 };
 
 /* A write searches for uncertain posts, looks up ids, sends a batch and reads its results. */
@@ -23,7 +24,9 @@ struct job {
     void *context;
     struct catalog *catalog;
     json_object *creation; /* the text of an EFFECT_CREATE; NULL for any other write */
+    size_t confirmed;      /* parts */
     bool looked_up;
+    bool is_lost; /* GitHub has answered as if the token were for another repository */
     struct batch batch;
     ARRAY(struct step) steps;
 };
@@ -34,11 +37,35 @@ static void judge(const struct job *job, struct write_part *part, struct github_
     part->verdict = verdict_worse(part->verdict, verdict_copy(job->arena, verdict));
 }
 
-static void note_limit(const struct job *job, struct github_verdict verdict)
+static bool may_be_lost(struct github_verdict verdict)
 {
+    return verdict.kind == GITHUB_MISSING || text_contains(verdict.cause, "not accessible by");
+}
+
+static void note_limit(struct job *job, struct github_verdict verdict)
+{
+    job->is_lost |= may_be_lost(verdict);
     if (verdict.kind != GITHUB_WAIT)
         verdict = (struct github_verdict){GITHUB_DONE, NULL, verdict.wait};
     job->write->limit = verdict_worse(job->write->limit, verdict_copy(job->arena, verdict));
+}
+
+static void on_relocated(struct github_verdict verdict, void *context)
+{
+    const struct job *const job = context;
+    /* Without an answer, it is too early to give up. */
+    const bool goes_on = verdict.kind == GITHUB_AGAIN || verdict.kind == GITHUB_RETRY;
+    ARRAY_EACH (part, &job->write->parts)
+        if (goes_on && may_be_lost(part->verdict))
+            part->verdict = verdict_copy(job->arena, verdict);
+    job->callback(job->context);
+}
+
+static void finish(struct job *job)
+{
+    if (!job->is_lost || job->write->limit.wait ||
+        !github_relocate(job->arena, job->github, &job->write->place, on_relocated, job))
+        job->callback(job->context);
 }
 
 static bool is_unsent(const struct write_part *part)
@@ -52,7 +79,7 @@ static void finish_unsent(struct job *job, struct github_verdict verdict)
         if (is_unsent(part))
             judge(job, part, verdict);
     note_limit(job, verdict);
-    job->callback(job->context);
+    finish(job);
 }
 
 /* Ends the write if a query was told to wait. */
@@ -103,11 +130,30 @@ static struct github_verdict settle_label(const struct job *job, const char *nam
     return verdict;
 }
 
-static struct github_verdict settle(const struct job *job, struct write_part *part, json_object *result,
+/* A label keeps its id when it is renamed, so only the result shows that a cached id now stands for another.
+ */
+static bool has_set_strays(const struct job *job, const struct step *step, json_object *result)
+{
+    JSON_EACH (label, json_at(result, "labelable.labels.nodes")) {
+        const char *const name = json_string_at(label.value, "name");
+        for (size_t i = 0; i < step->ids.count; i++)
+            if (text_equal(step->ids.items[i], json_string_at(label.value, "id")) &&
+                !texts_has(&step->names, name))
+                texts_include(job->arena, &step->part->strays, text_copy(job->arena, name));
+    }
+    return step->part->strays.count > 0;
+}
+
+static struct github_verdict settle(const struct job *job, const struct step *step, json_object *result,
                                     struct github_verdict verdict)
 {
     const struct github_verdict done = {GITHUB_DONE, NULL, verdict.wait};
+    struct write_part *const part = step->part;
     const enum effect_kind kind = part->effect->kind;
+    if (step->ids.count && has_set_strays(job, step, result)) {
+        catalog_doubt(job->catalog);
+        return (struct github_verdict){GITHUB_AGAIN, "a label had been renamed", verdict.wait};
+    }
     if (effect_types[kind].is_post && finder_take_post(job->write, part, json_at(result, "post")))
         return done;
     if (effect_types[kind].is_post && verdict.kind == GITHUB_DONE) {
@@ -117,8 +163,10 @@ static struct github_verdict settle(const struct job *job, struct write_part *pa
     }
     switch (kind) {
     case EFFECT_COMMENT:
+    case EFFECT_EDIT_COMMENT:
         return verdict;
     case EFFECT_DELETE_COMMENT:
+    case EFFECT_DISCARD:
         return verdict.kind == GITHUB_MISSING ? done : verdict;
     case EFFECT_ANSWER:
         return text_contains(verdict.cause, "already") ? done : verdict;
@@ -147,10 +195,10 @@ static void on_written(const struct github_reply *reply, void *context)
         note_limit(job, verdict);
         judge(job, step->part,
               step->new_label ? settle_label(job, step->new_label, result, verdict)
-                              : settle(job, step->part, result, verdict));
+                              : settle(job, step, result, verdict));
         job->write->comments_sent += reply->sent && effect_types[step->part->effect->kind].is_post;
     }
-    job->callback(job->context);
+    finish(job);
 }
 
 /* Making the batch */
@@ -159,7 +207,7 @@ static void on_written(const struct github_reply *reply, void *context)
 static json_object *add_step(struct job *job, struct write_part *part, const char *mutation,
                              const char *selection, const char *key, const char *id)
 {
-    *ARRAY_ADD(job->arena, &job->steps) = (struct step){part, NULL};
+    *ARRAY_ADD(job->arena, &job->steps) = (struct step){.part = part};
     json_object *const input = batch_add(&job->batch, mutation, selection);
     json_put_string(input, key, id);
     return input;
@@ -172,18 +220,22 @@ static json_object *add_thread_step(struct job *job, struct write_part *part, co
                     job->write->node_id);
 }
 
-static void add_labels_step(struct job *job, struct write_part *part, const char *mutation,
-                            const struct texts *names)
+static void add_labels_step(struct job *job, struct write_part *part, const struct texts *names, bool adds)
 {
     struct texts ids = {0};
     ARRAY_EACH (name, names) {
         const char *const id = catalog_id(job->catalog, CATALOG_LABELS, *name);
         if (id)
-            texts_add(job->arena, &ids, id);
+            texts_add(job->arena, &ids, text_copy(job->arena, id));
     }
-    if (ids.count)
-        json_put_texts(add_step(job, part, mutation, NULL, "labelableId", job->write->node_id), "labelIds",
-                       &ids);
+    if (!ids.count)
+        return;
+    json_put_texts(add_step(job, part, adds ? "addLabelsToLabelable" : "removeLabelsFromLabelable",
+                            adds ? "labelable { labels(first: 100) { nodes { id name } } }" : NULL,
+                            "labelableId", job->write->node_id),
+                   "labelIds", &ids);
+    if (adds)
+        job->steps.items[job->steps.count - 1] = (struct step){part, NULL, *names, ids};
 }
 
 /* The labels that exist are set in the same request, so they stand even if a new one is refused. */
@@ -197,12 +249,12 @@ static void plan_labels(struct job *job, struct write_part *part)
         if (catalog_id(job->catalog, CATALOG_LABELS, *name))
             continue;
         const struct label_style style = labels_style(job->arena, job->write->policy, *name);
-        *ARRAY_ADD(job->arena, &job->steps) = (struct step){part, *name};
-        batch_add_label(&job->batch, catalog_repository_id(job->catalog), *name, style.color,
+        *ARRAY_ADD(job->arena, &job->steps) = (struct step){part, .new_label = *name};
+        batch_add_label(&job->batch, catalog_repository(job->catalog).node_id, *name, style.color,
                         style.description);
     }
-    add_labels_step(job, part, "removeLabelsFromLabelable", &remove);
-    add_labels_step(job, part, "addLabelsToLabelable", &add);
+    add_labels_step(job, part, &remove, false);
+    add_labels_step(job, part, &add, true);
 }
 
 /* Refuses the part if there is no such category. */
@@ -234,7 +286,7 @@ static void plan_creation(struct job *job, struct write_part *part)
         return;
     const char *const selection = text_format(job->arena, "post: %s { ...opening }", mutations->created);
     json_object *const input = add_step(job, part, mutations->create, selection, "categoryId", category);
-    json_put_string(input, "repositoryId", catalog_repository_id(job->catalog));
+    json_put_string(input, "repositoryId", catalog_repository(job->catalog).node_id);
     put_title_and_body(input, job->creation);
 }
 
@@ -267,8 +319,16 @@ static void plan(struct job *job, struct write_part *part)
             add_thread_step(job, part, mutations->add_comment, "post: comment { id databaseId url }"), "body",
             text);
         break;
+    case EFFECT_EDIT_COMMENT:
+        json_put_string(
+            add_step(job, part, mutations->edit_comment, NULL, mutations->comment_input, part->target),
+            "body", text);
+        break;
     case EFFECT_DELETE_COMMENT:
-        add_step(job, part, mutations->delete_comment, NULL, "id", text);
+        add_step(job, part, mutations->delete_comment, NULL, "id", part->target);
+        break;
+    case EFFECT_DISCARD:
+        add_step(job, part, mutations->discard, NULL, "id", text);
         break;
     case EFFECT_CLOSE: {
         char *const reason = text_copy(job->arena, text_or(text, "resolved"));
@@ -284,15 +344,15 @@ static void plan(struct job *job, struct write_part *part)
 
 static void send_parts(struct job *job)
 {
-    static const enum effect_kind order[] = {EFFECT_CREATE,         EFFECT_LABELS, EFFECT_MOVE,
-                                             EFFECT_EDIT,           EFFECT_ANSWER, EFFECT_COMMENT,
-                                             EFFECT_DELETE_COMMENT, EFFECT_CLOSE};
+    static const enum effect_kind order[] = {
+        EFFECT_CREATE,  EFFECT_LABELS,       EFFECT_MOVE,           EFFECT_EDIT,    EFFECT_ANSWER,
+        EFFECT_COMMENT, EFFECT_EDIT_COMMENT, EFFECT_DELETE_COMMENT, EFFECT_DISCARD, EFFECT_CLOSE};
     for (size_t i = 0; i < COUNT_OF(order); i++)
         ARRAY_EACH (part, &job->write->parts)
             if (part->effect->kind == order[i] && is_unsent(part))
                 plan(job, part);
     if (!job->steps.count) {
-        job->callback(job->context);
+        finish(job);
         return;
     }
     const char *document = batch_document(&job->batch);
@@ -341,12 +401,40 @@ static void on_looked_up(struct github_verdict verdict, void *context)
 static void look_up(struct job *job)
 {
     ARRAY_EACH (part, &job->write->parts) {
-        if (needs_lookup(job, part)) {
-            catalog_refresh(job->arena, job->catalog, job->write->place.installation, on_looked_up, job);
+        if (is_unsent(part) && needs_lookup(job, part)) {
+            catalog_refresh(job->arena, job->catalog, &job->write->place, on_looked_up, job);
             return;
         }
     }
     send_parts(job);
+}
+
+/* Confirming a name */
+
+static void confirm_next(struct job *job);
+
+static void on_confirmed(struct github_verdict verdict, void *context)
+{
+    struct job *const job = context;
+    note_limit(job, verdict);
+    judge(job, &job->write->parts.items[job->confirmed++], verdict);
+    if (!yield_to_limit(job))
+        confirm_next(job);
+}
+
+static void confirm_next(struct job *job)
+{
+    struct thread_write *const write = job->write;
+    for (; job->confirmed < write->parts.count; job->confirmed++) {
+        const struct write_part *const part = &write->parts.items[job->confirmed];
+        const struct github_place named = {write->place.installation, part->effect->named_as,
+                                           .id = write->place.id};
+        if (named.repository && is_unsent(part)) {
+            catalog_refresh(job->arena, catalog_of(job->github, &named), &named, on_confirmed, job);
+            return;
+        }
+    }
+    look_up(job);
 }
 
 /* Searching */
@@ -369,7 +457,7 @@ static void on_searched(struct github_verdict verdict, void *context)
     if (job->write->only_searches)
         finish_unsent(job, (struct github_verdict){GITHUB_AGAIN, "the last attempt did not post it", 0});
     else
-        look_up(job);
+        confirm_next(job);
 }
 
 static void search(void *context)
@@ -381,7 +469,7 @@ static void search(void *context)
             return;
         }
     }
-    look_up(job);
+    confirm_next(job);
 }
 
 void github_write(struct github *github, struct thread_write *write, write_callback *callback, void *context)
@@ -391,8 +479,9 @@ void github_write(struct github *github, struct thread_write *write, write_callb
     const struct effect *const first = write->parts.items->effect;
     if (first->kind == EFFECT_CREATE) {
         job->creation = json_parse_or_null(write->arena, first->text);
-        write->place = (struct github_place){0, text_or(json_string_at(job->creation, "repository"), "/")};
+        write->place = (struct github_place){0, text_or(json_string_at(job->creation, "repository"), "/"),
+                                             .id = json_number_at(job->creation, "repository_id")};
     }
-    job->catalog = catalog_of(github, write->place.repository);
+    job->catalog = catalog_of(github, &write->place);
     channel_later(&github->channel, 0, search, job);
 }

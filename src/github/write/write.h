@@ -1,7 +1,8 @@
 /*
  * Sends a thread's effects to GitHub, in at most one mutating request. Each part gets its own verdict, and
  * one that fails costs no other. Labels are removed, then added; then come the move, the edit, the answer,
- * comments, deletions and the close. Queries go first where ids are not cached or a post is uncertain.
+ * comments, their edits, deletions and the close. Queries go first where ids are not cached, a post is
+ * uncertain or a name is unconfirmed.
  */
 #pragma once
 

@@ -69,14 +69,17 @@ static void ask_list(struct tool_call *call)
 {
     json_object *const variables = github_variables(call->arena, call->repository);
     json_put_string(variables, "after", text_or(json_string_at(call->arguments, "after"), NULL));
-    json_put_string(variables, "category", json_string_at(fetch_category(call), "id"));
+    json_put_string(variables, "category",
+                    text_empty(json_string_at(call->arguments, "category"))
+                        ? NULL
+                        : json_string_at(fetch_category(call), "id"));
     ask(call, list_query, variables, show_list);
 }
 
 static const char *check_category(struct tool_call *call)
 {
     const char *const wanted = json_string_at(call->arguments, "category");
-    if (text_empty(wanted) || fetch_category(call))
+    if (fetch_category(call))
         return NULL;
     struct texts names = {0};
     JSON_EACH (category, catalog_categories(fetch_cached(call)))
@@ -86,7 +89,10 @@ static const char *check_category(struct tool_call *call)
 
 static void start_list(struct tool_call *call)
 {
-    fetch_catalog(call, check_category, ask_list);
+    if (text_empty(json_string_at(call->arguments, "category")))
+        ask_list(call);
+    else
+        fetch_catalog(call, check_category, ask_list);
 }
 
 static void show_search(struct tool_call *call)

@@ -9,6 +9,15 @@ static bool can_ask(struct tool_call *call)
     return false;
 }
 
+static bool may_see_as(struct tool_call *call, const char *present_name)
+{
+    struct repository now = call->known;
+    now.name = text_or(present_name, now.name);
+    now.former = texts_copy(call->arena, &now.former);
+    texts_add(call->arena, &now.former, call->known.name);
+    return tool_may_see(call, &now, &call->refusal);
+}
+
 /* If not, it has ended the call. GitHub follows a repository that moved, so its present name counts. */
 static bool succeeded(struct tool_call *call, struct github_verdict verdict, const char *present_name)
 {
@@ -18,7 +27,7 @@ static bool succeeded(struct tool_call *call, struct github_verdict verdict, con
         tool_fail(call, "%s cannot be read: %s%s%s", call->repository, verdict.cause,
                   verdict.wait ? "; GitHub asks to wait " : "",
                   verdict.wait ? duration_format(call->arena, verdict.wait) : "");
-    else if (!policy_covers(&call->config->policy, text_or(present_name, call->repository)))
+    else if (!may_see_as(call, present_name))
         tool_fail(call, "%s has moved out of the router's repositories", call->repository);
     else
         return can_ask(call);
@@ -46,7 +55,9 @@ void fetch_query(struct tool_call *call, const char *query, json_object *variabl
 static void on_history(struct github_verdict verdict, void *context)
 {
     struct tool_call *const call = context;
-    if (succeeded(call, verdict, call->history.thread.repository))
+    if (call->instead && verdict.kind != GITHUB_DONE && verdict.kind != GITHUB_REFUSED)
+        call->instead(call);
+    else if (succeeded(call, verdict, call->history.thread.repository))
         call->next(call);
 }
 
@@ -59,30 +70,44 @@ void fetch_history(struct tool_call *call, tool_next *next)
         history_read(call->arena, call->api->sender->github, &call->history, on_history, call);
 }
 
+static struct github_place place_of(const struct tool_call *call)
+{
+    const struct event *const thread = &call->history.thread;
+    return (struct github_place){0, thread->repository, thread->repository_id, thread->repository_node};
+}
+
+struct catalog *fetch_cached(const struct tool_call *call)
+{
+    const struct github_place place = place_of(call);
+    return catalog_of(call->api->sender->github, &place);
+}
+
 /* A lookup that fails at the labels may still have brought the categories. */
 static void on_catalog(struct github_verdict verdict, void *context)
 {
     struct tool_call *const call = context;
     const char *const lack = call->api->sender->github ? call->check(call) : "the router is stopping";
-    if (!lack)
-        call->next(call);
-    else if (succeeded(call, verdict, NULL))
+    const struct github_place found =
+        call->api->sender->github ? catalog_repository(fetch_cached(call)) : (struct github_place){0};
+    call->known.id = verdict.kind == GITHUB_DONE ? found.id : 0;
+    if (!succeeded(call, lack ? verdict : (struct github_verdict){GITHUB_DONE}, found.repository))
+        return;
+    if (lack)
         tool_fail(call, "%s", lack);
-}
-
-struct catalog *fetch_cached(const struct tool_call *call)
-{
-    return catalog_of(call->api->sender->github, call->history.thread.repository);
+    else
+        call->next(call);
 }
 
 void fetch_catalog(struct tool_call *call, tool_check *check, tool_next *next)
 {
+    const struct github_place place = place_of(call);
     if (!can_ask(call))
         return;
     call->check = check;
     call->next = next;
-    if (check(call))
-        catalog_refresh(call->arena, fetch_cached(call), 0, on_catalog, call);
+    /* What is cached under a name may be that of the repository which had it before. */
+    if (!place.id || check(call))
+        catalog_refresh(call->arena, fetch_cached(call), &place, on_catalog, call);
     else
         next(call);
 }

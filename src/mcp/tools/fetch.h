@@ -8,7 +8,8 @@
 void fetch_query(struct tool_call *call, const char *query, json_object *variables, tool_next *next);
 /* Fills in the call's history. */
 void fetch_history(struct tool_call *call, tool_next *next);
-/* Looks up the repository's labels and categories, unless the cached ones pass the check. */
+/* Looks up the repository's labels and categories, unless its id is known and the cached ones pass the check.
+ */
 void fetch_catalog(struct tool_call *call, tool_check *check, tool_next *next);
 
 /* For that check and what follows it: the cache, and in it the category that the arguments name, or NULL. */

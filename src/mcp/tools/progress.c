@@ -17,7 +17,7 @@ struct progress {
     /* As last read. */
     struct stored_effect stored;
     const char *ruling, *cause;
-    int64_t next_at; /* it will not be sent before then */
+    int64_t waits_for; /* at least so long, before it is sent */
     struct stored_thread home;
 };
 
@@ -30,7 +30,8 @@ static void read_state(struct transaction *tx, void *context)
     const struct lane lane = lanes_load(tx->db, arena, stored.lane);
     progress->ruling = entry.ruling;
     progress->cause = text_or(stored.cause, lane.cause);
-    progress->next_at = stored.state == EFFECT_PACED ? UNLIMITED : MAX(stored.due_at, lane.blocked_until);
+    progress->waits_for =
+        stored.state == EFFECT_PACED ? UNLIMITED : MAX(MAX(stored.due_at, lane.blocked_until) - tx->now, 0);
     /* Only its event says which thread a creation has made. */
     const struct thread_request request = {.key = stored.thread_key ? stored.thread_key : entry.thread_key};
     if (stored.comment_id)
@@ -59,7 +60,7 @@ static void succeed(const struct progress *progress, const char *status)
 {
     struct tool_call *const call = progress->call;
     json_put_string(call->result, "status", status);
-    if (text_equal(status, "queued"))
+    if (text_equal(status, "queued") || text_equal(status, "not_posted"))
         json_put_string(call->result, "reason",
                         redact_text(call->arena, call->config->policy.redactor,
                                     text_or(progress->cause, "it is waiting for its turn")));
@@ -68,6 +69,15 @@ static void succeed(const struct progress *progress, const char *status)
     if (progress->ruling)
         json_put(call->result, "routing", json_parse_or_null(call->arena, progress->ruling));
     tool_succeed(call);
+}
+
+/* An error would then make the agent call again, and so double the work. */
+static bool has_had_consequences(const struct progress *progress)
+{
+    SCOPED_ARENA(arena);
+    return text_equal(json_string_at(json_parse_or_null(arena, progress->ruling), "outcome"),
+                      ruling_outcome_names[RULING_ROUTED]) ||
+           text_equal(progress->stored.cause, CAUSE_LOCKED);
 }
 
 static void on_read(const struct error *failure, void *context)
@@ -80,14 +90,15 @@ static void on_read(const struct error *failure, void *context)
         succeed(progress, "dry_run");
     else if (state == EFFECT_DONE || progress->stored.comment_id)
         succeed(progress, "done");
+    else if (!effect_state_is_pending(state) && has_had_consequences(progress))
+        succeed(progress, "not_posted");
     else if (state == EFFECT_PARKED)
-        tool_fail(call, "it could not be sent, and waits for an operator as effect %" PRId64 "%s: %s",
-                  progress->effect_id, progress->ruling ? ", though it was routed" : "",
-                  text_or(progress->cause, "GitHub refused it"));
+        tool_fail(call, "it could not be sent, and waits for an operator as effect %" PRId64 ": %s",
+                  progress->effect_id, text_or(progress->cause, "GitHub refused it"));
     else if (state == EFFECT_DROPPED)
         tool_fail(call, "it was not sent: %s", text_or(progress->cause, "it was dropped"));
     else if (failure || call->api->workers->stopping ||
-             MAX(progress->next_at, clock_now()) >= progress->deadline)
+             progress->waits_for >= progress->deadline - clock_steady())
         succeed(progress, "queued");
     else
         alarm_set(progress->timer, progress->is_stale ? 0 : REREAD_AFTER);
@@ -107,7 +118,7 @@ static void look(void *context)
 void progress_report(struct tool_call *call, int64_t thread_key, int64_t effect_id)
 {
     struct progress *const progress =
-        ARENA_MAKE(call->arena, struct progress, call, effect_id, .deadline = clock_now() + PATIENCE);
+        ARENA_MAKE(call->arena, struct progress, call, effect_id, .deadline = clock_steady() + PATIENCE);
     if (!effect_id) {
         succeed(progress, "done");
         return;

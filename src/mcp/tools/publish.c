@@ -60,6 +60,7 @@ static bool create(struct transaction *tx, struct tool_write *job, struct error 
         return false;
     json_object *const fields = json_new_object(arena);
     json_put_string(fields, "repository", event.repository);
+    json_put_number(fields, "repository_id", job->call->known.id);
     json_put_string(fields, "category", publication->category);
     json_put_string(fields, "title", publication->title);
     json_put_string(fields, "body", body);
@@ -115,7 +116,8 @@ static bool edit(struct transaction *tx, struct tool_write *job, struct error *r
     event.body_edited = publication->body.text != NULL;
     event.opening.body =
         comment_without_marker(arena, text_or(body, text_or(tool_write_present_body(job), "")));
-    if (event.body_edited && !(body = compose(tx, job, key, &event, refusal)))
+    if (event.body_edited &&
+        !(body = compose(tx, job, tool_write_stamp(tx, job, "tool-edit"), &event, refusal)))
         return false;
     json_object *const fields = json_new_object(arena);
     json_put_string(fields, "title", title);

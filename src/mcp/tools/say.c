@@ -1,12 +1,9 @@
 /* The tools that post a comment: a reply as it was written, or one whose block the router writes. */
+#include "engine/enqueue.h"
 #include "mcp/tools/submission.h"
 #include "mcp/tools/tool_write.h"
 #include "post/comment.h"
 #include "routing/handoff/subjects.h"
-
-enum {
-    IDS_PER_MILLISECOND = 1000
-};
 
 /* Names the handoff in the block, so that the same words about another handoff are another write. */
 static bool address_answer(struct tool_write *job, struct submission *submission, struct error *refusal)
@@ -55,6 +52,8 @@ static bool post(struct transaction *tx, struct tool_write *job, struct error *r
     struct submission submission = *(const struct submission *)job->context;
     if (!address_answer(job, &submission, refusal))
         return false;
+    if (job->event.locked && !submission.fields)
+        return FAIL(refusal, "the discussion is locked, so it takes no comment");
     const char *const key = tool_write_claim(tx, job, EFFECT_COMMENT, submission_content(arena, &submission));
     if (!key)
         return true;
@@ -64,8 +63,7 @@ static bool post(struct transaction *tx, struct tool_write *job, struct error *r
         return false;
     event_retype(&event, POST_COMMENT, EVENT_CREATED);
     event.comment = (struct post){
-        /* Negative, to be none of GitHub's, and from the time, so a restored store does not repeat it. */
-        .id = -(tx->now * IDS_PER_MILLISECOND + journal_extent(tx->db).last_event % IDS_PER_MILLISECOND),
+        .id = tool_write_post_id(tx),
         .author = tx->own_login,
         .url = event.opening.url,
         .body = comment_without_marker(arena, body),
@@ -76,6 +74,11 @@ static bool post(struct transaction *tx, struct tool_write *job, struct error *r
         return false;
     tool_write_add(tx, job, (struct effect){.kind = EFFECT_COMMENT, .key = key, .text = body});
     tool_write_route(tx, job, &event);
+    /* A lock must not keep an agent from handing off or finishing its work. */
+    if (event.locked) {
+        struct stored_effect unsent = effects_by_id(tx->db, arena, job->effect_id);
+        enqueue_set_state(tx->engine, &unsent, EFFECT_DROPPED, CAUSE_LOCKED);
+    }
     return true;
 }
 

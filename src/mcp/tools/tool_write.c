@@ -6,13 +6,14 @@
 #include "engine/batch.h"
 #include "engine/enqueue.h"
 #include "engine/queue.h"
+#include "engine/tool_posts.h"
 #include "github/read/deliveries.h"
 #include "mcp/tools/fetch.h"
 #include "mcp/tools/progress.h"
 
 enum {
     CONTENT_DIGITS = 24,
-    NONCE_DIGITS = 12
+    IDS_PER_MILLISECOND = 1000
 };
 #define SAME_WRITE_WITHIN (10 * MINUTE)
 
@@ -33,45 +34,83 @@ static int64_t locate_handoff(struct transaction *tx, struct tool_call *call, co
                               struct error *refusal)
 {
     struct event *const facts = &call->history.thread;
-    const struct handoff_home home = handoffs_home(tx->db, call->arena, id);
-    if (!home.id || !policy_covers(&call->config->policy, home.repository))
+    const struct thread_address home =
+        threads_address(tx->db, call->arena, handoffs_home(tx->db, call->arena, id).thread_key);
+    if (!home.key || !tool_may_see(call, &home.repository, refusal))
         return FAIL(refusal, "no handoff has that handoff_id");
     if ((facts->number && facts->number != home.number) ||
-        (facts->repository && !text_equal_nocase(facts->repository, home.repository)))
-        return FAIL(refusal, "that handoff is in %s#%" PRId64 ", not in the thread given", home.repository,
-                    home.number);
-    call->repository = facts->repository = home.repository;
+        (facts->repository && !text_equal_nocase(facts->repository, home.repository.name) &&
+         !texts_has(&home.repository.former, facts->repository)))
+        return FAIL(refusal, "that handoff is in %s#%" PRId64 ", not in the thread given",
+                    home.repository.name, home.number);
+    call->known = home.repository;
+    call->repository = facts->repository = home.repository.name;
     facts->number = home.number;
-    return home.thread_key;
+    return home.key;
 }
 
 static bool look_in_store(struct transaction *tx, struct tool_call *call, struct error *refusal)
 {
-    struct event *const facts = &call->history.thread;
+    struct tool_write *const job = call->context;
     const char *const handoff_id = json_string_at(call->arguments, "handoff_id");
-    const int64_t key = handoff_id ? locate_handoff(tx, call, handoff_id, refusal)
-                                   : threads_find_by_name(tx->db, facts->repository, facts->number);
+    const int64_t key = handoff_id
+                            ? locate_handoff(tx, call, handoff_id, refusal)
+                            : threads_find_by_name(tx->db, call->repository, call->history.thread.number);
     if (handoff_id && !key)
         return false;
     const struct entry last = journal_last_of_thread(tx->db, call->arena, key);
-    if (!key || last.damage)
+    const struct thread_address home = threads_address(tx->db, call->arena, key);
+    if (!key || last.damage || !tool_may_see(call, &home.repository, refusal))
         return true;
+    struct event *const facts = &job->remembered;
     *facts = last.event;
     facts->opening.hash = facts->opening.marker = facts->sender = facts->label = facts->replaced = NULL;
     facts->opening.size = 0;
     facts->comment = (struct post){0};
-    facts->body_edited = facts->title_edited = false;
+    facts->moved = (struct destination){0};
+    facts->body_edited = facts->title_edited = facts->has_arrived = false;
+    const char *const lane =
+        enqueue_lane(call->arena, tx->config, home.repository.name, &(struct effect){.kind = EFFECT_COMMENT});
+    job->must_not_ask = lanes_load(tx->db, call->arena, lane).blocked_until > tx->now;
     return true;
+}
+
+static void go_by_store(struct tool_call *call)
+{
+    struct tool_write *const job = call->context;
+    const int64_t answered = call->history.thread.repository_id;
+    if (answered && answered != job->remembered.repository_id) {
+        tool_fail(call, "%s has no such discussion: the name has passed to another repository",
+                  call->repository);
+        return;
+    }
+    job->named_as = answered || json_at(call->arguments, "handoff_id") ? NULL : call->repository;
+    call->history.posts.count = 0;
+    call->history.thread = job->remembered;
+    job->next(call);
+}
+
+static void fetched(struct tool_call *call)
+{
+    const struct tool_write *const job = call->context;
+    if (json_at(call->arguments, "handoff_id") && call->history.thread.repository_id != call->known.id)
+        tool_fail(call, "the handoff's repository is no longer called %s, and its new name is not known yet",
+                  call->repository);
+    else
+        job->next(call);
 }
 
 static void looked(struct tool_call *call)
 {
     const struct tool_write *const job = call->context;
+    const bool may_do = job->remembered.opening.id && (!job->wants_fresh || call->api->dry_run);
     call->history.opening_only = true;
-    if (call->history.thread.opening.id && (!job->wants_fresh || call->api->dry_run))
-        job->next(call);
+    call->history.is_optional = may_do;
+    call->instead = may_do ? go_by_store : NULL;
+    if (may_do && (call->api->dry_run || job->must_not_ask || json_at(call->arguments, "handoff_id")))
+        go_by_store(call);
     else
-        fetch_history(call, job->next);
+        fetch_history(call, fetched);
 }
 
 void tool_write_find_thread(struct tool_write *job, bool fresh, tool_next *next)
@@ -119,8 +158,17 @@ static bool transact(struct transaction *tx, struct tool_call *call, struct erro
                                            POST_KEY_OPENING, DETAIL_ALL, NULL};
     if (!threads_load(tx->db, call->arena, request, &job->stored, refusal))
         return false;
-    if (job->stored.thread.gone)
-        return FAIL(refusal, "the discussion was deleted or transferred");
+    const struct thread *const thread = &job->stored.thread;
+    if (thread->gone)
+        return FAIL(refusal, "the discussion was deleted or transferred%s%s",
+                    thread->moved_to ? ": it is now " : "", text_or(thread->moved_to, ""));
+    /* The last event may be older than what the store has learned since. */
+    if (thread->id && !call->history.posts.count) {
+        job->event.repository = thread->repository.name;
+        job->event.installation = thread->repository.installation;
+        job->event.is_public = thread->repository.is_public;
+        job->event.locked = thread->locked;
+    }
     job->event.editor = last_writer(tx, job);
     job->event.opening.updated_at = latest_time(job);
     if (!job->act(tx, job, refusal))
@@ -150,6 +198,20 @@ void tool_write_commit_checked(struct tool_call *call, tool_check *check)
         fetch_catalog(call, check, tool_write_commit);
 }
 
+/* Negative, to be none of GitHub's, and from the time, so that a restored store does not repeat it. */
+int64_t tool_write_post_id(struct transaction *tx)
+{
+    return -(tx->now * IDS_PER_MILLISECOND + journal_extent(tx->db).last_event % IDS_PER_MILLISECOND);
+}
+
+const char *tool_write_stamp(struct transaction *tx, const struct tool_write *job, const char *stem)
+{
+    struct arena *const arena = job->call->arena;
+    return text_format(
+        arena, "%s-%s", stem,
+        tool_posts_stamp(arena, job->event.caller, job->event.opening.updated_at, tool_write_post_id(tx)));
+}
+
 const char *tool_write_claim(struct transaction *tx, struct tool_write *job, enum effect_kind kind,
                              const char *content)
 {
@@ -162,15 +224,14 @@ const char *tool_write_claim(struct transaction *tx, struct tool_write *job, enu
         effects_find_recent(tx->db, job->stored.thread.key, kind, text_format(arena, "%s-", stem),
                             tx->now - SAME_WRITE_WITHIN, job->call->api->dry_run);
     job->repeated = job->effect_id != 0;
-    return job->repeated
-               ? NULL
-               : text_format(arena, "%s-%s", stem, digest_hex(arena, digest_random(), NONCE_DIGITS));
+    return job->repeated ? NULL : tool_write_stamp(tx, job, stem);
 }
 
 void tool_write_add(struct transaction *tx, struct tool_write *job, struct effect effect)
 {
     /* An effect that folds is the thread's, whoever adds to it. */
     effect.agent = effect_types[effect.kind].folds ? NULL : job->event.caller;
+    effect.named_as = job->named_as;
     /* The search for an uncertain post must not stop short because our estimate of GitHub's time was late. */
     effect.not_before = job->github_now - MINUTE;
     if (!job->stored.thread.key && job->event.number)

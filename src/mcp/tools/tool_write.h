@@ -8,7 +8,9 @@
 #include "routing/effect.h"
 #include "store/threads.h"
 
-#define QUEUED_ADVICE "A status of \"queued\" means that the router will send it later: do not send it again."
+#define QUEUED_ADVICE                                                                                        \
+    "A status of \"queued\" means that the router will send it later, and \"not_posted\" that it took "      \
+    "effect although GitHub does not show it: do not send it again."
 
 struct tool_write;
 
@@ -33,13 +35,17 @@ struct tool_write {
 
     tool_next *next; /* once the thread is found */
     bool wants_fresh;
+    struct event remembered; /* the thread as the store has it; zeroed if it has not */
+    bool must_not_ask;       /* GitHub has said to wait */
+    const char *named_as;    /* the name that GitHub could not be asked about; or NULL */
 };
 
 /* It becomes the call's context. */
 struct tool_write *tool_write_new(struct tool_call *call, tool_write_act *act, void *context);
 /*
- * Finds the thread that the arguments name, in the store or else on GitHub; with fresh, on GitHub unless it
- * is a dry run. Goes on with next, on the loop's thread, or ends the call.
+ * Finds the thread that the arguments name: a handoff's in the store, and one that is given by its name on
+ * GitHub. If that can't be reached, the store's will do unless fresh, and the name is confirmed before the
+ * write is sent. Goes on with next, on the loop's thread, or ends the call.
  */
 void tool_write_find_thread(struct tool_write *job, bool fresh, tool_next *next);
 /* Runs the act, and ends the call with what became of its effect. */
@@ -47,6 +53,10 @@ tool_next tool_write_commit;
 /* Likewise, once the labels and categories pass the check. A dry run has none, and skips it. */
 void tool_write_commit_checked(struct tool_call *call, tool_check *check);
 
+/* The negative id that routing knows the call's post by. */
+int64_t tool_write_post_id(struct transaction *tx);
+/* A marker's key that starts so, and from which the post can be rebuilt. */
+const char *tool_write_stamp(struct transaction *tx, const struct tool_write *job, const char *stem);
 /* A new effect's key; or NULL, with effect_id set, if the caller has written the same of late. */
 const char *tool_write_claim(struct transaction *tx, struct tool_write *job, enum effect_kind kind,
                              const char *content);

@@ -16,8 +16,9 @@ static void open_next_hop(struct draft *draft, const struct answer *answer, cons
         .agent = text_equal_nocase(target, answer->message.from) ? NULL : target,
         .escalation = "the response asks for more work, and there is no agent to give it to",
         .action = answer->action,
-        .hop = parent->hop + 1,
+        .by_stranger = parent->by_stranger,
     };
+    opening_follow(draft, &proposal, parent);
     /* The findings' titles are the parent's text. */
     proposal.message.trusted &= parent->message.trusted;
     const bool relabelled = !text_equal(parent->priority, parent->findings.items[0].severity);
@@ -48,7 +49,9 @@ static void take_response(struct draft *draft, const struct answer *answer, stru
     json_object *const news = notice_news_of_answer(draft, answer);
     if (!text_equal_nocase(by, handoff->message.from))
         notice_originator(draft, handoff, news);
-    draft->urgency = MIN(draft->urgency, severity_rank(handoff->priority));
+    draft->urgency = MIN(draft->urgency, handoff_rank(handoff));
+    if (settles && answer->by_maintainer && handoff->state == HANDOFF_ESCALATED)
+        thread_lift_stop(draft->thread);
 
     if (settles && answer->outcome == OUTCOME_FAILED) {
         lifecycle_miss(draft, handoff, text_format(draft->arena, "%s could not do the work", handoff->agent));
@@ -70,10 +73,25 @@ static const char *plea(const struct draft *draft, const struct answer *answer)
     return text_format(draft->arena, "%s asked for a person", answer->message.from);
 }
 
+/* The thread shows that the handoff had passed to this agent, which the store did not know. */
+static void take_over(struct draft *draft, struct handoff *handoff, const char *agent)
+{
+    texts_add(draft->arena, &handoff->agents, agent);
+    if (!handoff_awaits_answer(handoff))
+        return;
+    lifecycle_release(draft, handoff);
+    handoff->agent = agent;
+    handoff->attempt = 1;
+    lifecycle_enter(draft, handoff, HANDOFF_OPEN,
+                    text_format(draft->arena, "the thread shows that %s had it", agent));
+}
+
 static void apply(struct draft *draft, const struct answer *answer, struct handoff *handoff)
 {
     handoff->answered_at = MAX(handoff->answered_at, answer->message.moment.at);
     handoff->changed = true;
+    if (!answer->by_maintainer && !texts_has(&handoff->agents, answer->message.from))
+        take_over(draft, handoff, answer->message.from);
     if (answer->type == MESSAGE_ACKNOWLEDGE)
         lifecycle_acknowledge(draft, handoff, answer->message.from);
     else if (answer->type == MESSAGE_RESPONSE)
@@ -110,7 +128,7 @@ bool answers_take(struct draft *draft, const struct answer *answer)
     ARRAY_EACH (handoff, &subjects)
         apply(draft, answer, *handoff);
     const bool may_be_early = answer->by_label || (!awaited && !(answer->handoff_id && subjects.count));
-    if (may_be_early && answer->message.moment.comment_id >= 0)
+    if (may_be_early && (answer->message.moment.comment_id >= 0 || answer->is_history))
         keep(draft->arena, &draft->thread->early_answers, *answer, subjects.count > 0);
     if (!subjects.count)
         draft_note(draft, "no handoff to %s is known here yet, so its answer is kept", answer->message.from);
@@ -122,7 +140,7 @@ static void catch_up(struct draft *draft, struct handoff *handoff)
 {
     struct answers rest = {0}, due = {0};
     /* Nobody can have seen a post that a tool has only just made. */
-    if (handoff->message.moment.comment_id < 0)
+    if (handoff->message.moment.comment_id < 0 && !draft->situation->facts.is_history)
         return;
     ARRAY_EACH (answer, &draft->thread->early_answers) {
         const bool fits = subjects_include(answer, handoff) &&

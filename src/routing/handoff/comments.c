@@ -44,13 +44,19 @@ static json_object *begin_block(const struct draft *draft, const char *from, con
     return fields;
 }
 
+/* A fallback takes over with no new comment. */
+static const char *first_agent(const struct handoff *handoff)
+{
+    return handoff->agents.count ? handoff->agents.items[0] : handoff->agent;
+}
+
 /* An abridged block has an empty context. */
 static const char *routing_block(const struct draft *draft, const struct handoff *handoff, bool abridged,
                                  size_t most_fingerprints)
 {
     static const char *const repeated[] = {"campaign_id", "run_id"};
     const struct message *const message = &handoff->message;
-    json_object *const fields = begin_block(draft, message->from, handoff->agent, MESSAGE_HANDOFF);
+    json_object *const fields = begin_block(draft, message->from, first_agent(handoff), MESSAGE_HANDOFF);
     json_put_string(fields, "priority",
                     severity_rank(handoff->priority) != SEVERITY_UNRANKED ? handoff->priority : "low");
     json_put_string(fields, "finding_fingerprint", handoff->findings.items[0].fingerprint);
@@ -82,10 +88,11 @@ static const char *routing_block(const struct draft *draft, const struct handoff
 
 static const char *usual_routing_text(const struct draft *draft, const struct handoff *handoff)
 {
-    const bool to_agent = policy_agent(draft->policy, handoff->agent) != NULL;
+    const char *const to = first_agent(handoff);
     struct buffer text = {.arena = draft->arena};
     buffer_format(&text, "Handed from %s to %s", bold(draft, handoff->message.from),
-                  to_agent ? bold(draft, handoff->agent) : template_mention(draft->arena, handoff->agent));
+                  texts_has(&draft->policy->maintainers, to) ? template_mention(draft->arena, to)
+                                                             : bold(draft, to));
     if (handoff->action != ACTION_NONE)
         buffer_format(&text, ", to %s", action_names[handoff->action]);
     buffer_add(&text, ".");
@@ -95,15 +102,25 @@ static const char *usual_routing_text(const struct draft *draft, const struct ha
     return buffer_text(&text);
 }
 
-void comments_routing(struct draft *draft, const struct handoff *handoff, const char *text)
+static const char *fitting_block(const struct draft *draft, const struct handoff *handoff)
 {
     const char *block = routing_block(draft, handoff, false, SIZE_MAX);
     if (text_characters(block) > COMMENT_MAX_BLOCK_CHARACTERS)
         block = routing_block(draft, handoff, true, SIZE_MAX);
     if (text_characters(block) > COMMENT_MAX_BLOCK_CHARACTERS)
         block = routing_block(draft, handoff, true, FINGERPRINTS_THAT_ALWAYS_FIT);
-    const char *const key = draft_id(draft, "fx", "routing %s", handoff->id);
-    draft_comment(draft, key, text ? text : usual_routing_text(draft, handoff), block);
+    return block;
+}
+
+const char *comments_routing_key(const struct draft *draft, const char *handoff_id)
+{
+    return draft_id(draft, "fx", "routing %s", handoff_id);
+}
+
+void comments_routing(struct draft *draft, const struct handoff *handoff, const char *text)
+{
+    draft_comment(draft, handoff, comments_routing_key(draft, handoff->id),
+                  text ? text : usual_routing_text(draft, handoff), fitting_block(draft, handoff));
 }
 
 const char *comments_escalation_key(struct draft *draft, const struct handoff *handoff, int64_t ordinal)
@@ -111,22 +128,63 @@ const char *comments_escalation_key(struct draft *draft, const struct handoff *h
     return draft_id(draft, "fx", "escalation %s %" PRId64, handoff->id, ordinal);
 }
 
-void comments_escalation(struct draft *draft, const struct handoff *handoff)
+static const char *escalation_text(const struct draft *draft, const struct handoff *handoff,
+                                   const char *reason)
 {
     struct buffer text = {.arena = draft->arena};
     ARRAY_EACH (maintainer, &draft->policy->maintainers)
         buffer_format(&text, "%s ", template_mention(draft->arena, *maintainer));
-    buffer_format(&text, "**This needs a person:** %s.", markdown_escape(draft->arena, handoff->reason));
+    if (reason)
+        buffer_format(&text, "**This needs a person:** %s.", markdown_escape(draft->arena, reason));
+    else
+        buffer_add(&text, "**This needed a person.**");
     list_findings(draft, &text, handoff);
     buffer_format(&text, "\n\nHandoff `%s`, from %s. Add the label `%sstate:resolved` once it is dealt with.",
                   handoff->id, bold(draft, handoff->message.from), draft->policy->label_prefix);
-    draft_comment(draft, comments_escalation_key(draft, handoff, handoff->escalations), buffer_text(&text),
-                  NULL);
+    return buffer_text(&text);
+}
+
+void comments_escalation(struct draft *draft, const struct handoff *handoff)
+{
+    draft_comment(draft, handoff, comments_escalation_key(draft, handoff, handoff->escalations),
+                  escalation_text(draft, handoff, handoff->reason), NULL);
+}
+
+bool comments_quote_post(const struct draft *draft, const struct handoff *handoff)
+{
+    return handoff->reply_rule && template_quotes(policy_rule(draft->policy, handoff->reply_rule));
+}
+
+void comments_mend(struct draft *draft, const struct handoff *handoff, bool is_of_post)
+{
+    const struct rule *const rule = policy_rule(draft->policy, handoff->reply_rule);
+    struct subject subject = {draft->arena, draft->event, draft->reading, &draft->thread->repository,
+                              .finding = handoff->findings.items};
+    /* A template can be filled in only from its own post. */
+    const bool renders = rule && rule->reply && (is_of_post || !template_quotes(rule));
+    if (handoff->agents.count && (is_of_post || !renders))
+        draft_mend_comment(draft, comments_routing_key(draft, handoff->id),
+                           renders ? template_render(&subject, draft->policy, rule)
+                                   : usual_routing_text(draft, handoff),
+                           fitting_block(draft, handoff));
+    for (int64_t ordinal = 1; ordinal <= handoff->escalations; ordinal++)
+        draft_mend_comment(
+            draft, comments_escalation_key(draft, handoff, ordinal),
+            escalation_text(draft, handoff, ordinal == handoff->escalations ? handoff->escalated_for : NULL),
+            NULL);
+}
+
+void comments_delete(struct draft *draft, const struct handoff *handoff)
+{
+    if (handoff->agents.count)
+        draft_mend_comment(draft, comments_routing_key(draft, handoff->id), NULL, NULL);
+    for (int64_t ordinal = 1; ordinal <= handoff->escalations; ordinal++)
+        draft_mend_comment(draft, comments_escalation_key(draft, handoff, ordinal), NULL, NULL);
 }
 
 void comments_fault(struct draft *draft, const char *key, const char *fault)
 {
-    draft_comment(draft, key,
+    draft_comment(draft, NULL, key,
                   text_format(draft->arena,
                               "The rj-meta block in the post by %s can't be used: %s\n\n"
                               "Edit the post, or post it again, to have the block read.",

@@ -6,6 +6,15 @@
 /* The routing comment, with the given text or, for NULL, the usual one. */
 void comments_routing(struct draft *draft, const struct handoff *handoff, const char *text);
 void comments_escalation(struct draft *draft, const struct handoff *handoff);
+/*
+ * Brings both kinds in line with the handoff's titles and with the event's post, if that is the handoff's; or
+ * deletes them.
+ */
+void comments_mend(struct draft *draft, const struct handoff *handoff, bool is_of_post);
+void comments_delete(struct draft *draft, const struct handoff *handoff);
+/* Whether the routing comment was made from a template that repeats some of the post. */
+bool comments_quote_post(const struct draft *draft, const struct handoff *handoff);
+const char *comments_routing_key(const struct draft *draft, const char *handoff_id);
 /* The key of the comment for the handoff's first, second or later escalation. */
 const char *comments_escalation_key(struct draft *draft, const struct handoff *handoff, int64_t ordinal);
 /* Answers a trusted post whose block can't be used. */

@@ -40,6 +40,9 @@ static const struct member handoff_members[] = {
     MEMBER("id", handoff, id, MEMBER_TEXT),
     MEMBER("message", handoff, message, MEMBER_RECORD, .shape = &message_shape),
     MEMBER("from_report", handoff, from_report, MEMBER_FLAG),
+    MEMBER("by_stranger", handoff, by_stranger, MEMBER_FLAG),
+    MEMBER("adopted", handoff, adopted, MEMBER_FLAG),
+    MEMBER("reply_rule", handoff, reply_rule, MEMBER_TEXT),
     MEMBER("priority", handoff, priority, MEMBER_TEXT),
     MEMBER("action", handoff, action, MEMBER_NAME, .names = action_names),
     MEMBER("hop", handoff, hop, MEMBER_NUMBER),
@@ -52,8 +55,12 @@ static const struct member handoff_members[] = {
     MEMBER("attempt", handoff, attempt, MEMBER_NUMBER),
     MEMBER("offers", handoff, offers, MEMBER_NUMBER),
     MEMBER("escalations", handoff, escalations, MEMBER_NUMBER),
+    MEMBER("cancellations", handoff, cancellations, MEMBER_NUMBER),
     MEMBER("late_responses", handoff, late_responses, MEMBER_NUMBER),
     MEMBER("overdue", handoff, overdue, MEMBER_FLAG),
+    MEMBER("escalated_for", handoff, escalated_for, MEMBER_TEXT),
+    MEMBER("revivable", handoff, revivable, MEMBER_FLAG),
+    MEMBER("suspended", handoff, suspended, MEMBER_NUMBER),
     MEMBER("created_at", handoff, created_at, MEMBER_NUMBER),
     MEMBER("offered_at", handoff, offered_at, MEMBER_NUMBER),
     MEMBER("acknowledged_at", handoff, acknowledged_at, MEMBER_NUMBER),
@@ -70,6 +77,11 @@ bool moment_no_later(struct moment a, struct moment b)
     return b.comment_id <= 0 || a.comment_id <= b.comment_id;
 }
 
+int handoff_rank(const struct handoff *handoff)
+{
+    return handoff->by_stranger ? RANK_OF_STRANGERS : severity_rank(handoff->priority);
+}
+
 bool handoff_state_is_unfinished(enum handoff_state state)
 {
     return state == HANDOFF_QUEUED || state == HANDOFF_OPEN || state == HANDOFF_ACKNOWLEDGED;
@@ -83,6 +95,11 @@ bool handoff_is_offered(const struct handoff *handoff)
 bool handoff_is_unfinished(const struct handoff *handoff)
 {
     return handoff_state_is_unfinished(handoff->state);
+}
+
+bool handoff_is_pending(const struct handoff *handoff)
+{
+    return handoff_is_unfinished(handoff) || handoff->state == HANDOFF_JOINED;
 }
 
 bool handoff_awaits_answer(const struct handoff *handoff)

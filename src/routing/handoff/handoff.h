@@ -43,6 +43,9 @@ struct handoff {
     const char *id;
     struct message message;
     bool from_report;
+    bool by_stranger;         /* a stranger caused it, or the handoff that it follows from */
+    bool adopted;             /* it is known only from the router's comment */
+    const char *reply_rule;   /* whose template the routing comment was made from */
     struct findings findings; /* the most severe first */
     const char *priority;
     enum action action;
@@ -55,12 +58,15 @@ struct handoff {
     const char *leader;  /* the handoff that this one joined */
     bool silent;         /* its sender hears the outcome from the leader */
     int64_t attempt;     /* offers to the present agent */
-    int64_t offers, escalations, late_responses;
-    bool overdue; /* it has missed a deadline */
+    int64_t offers, escalations, cancellations, late_responses;
+    const char *escalated_for; /* the reason of the last escalation */
+    bool overdue;              /* it has missed a deadline */
+    bool revivable;            /* it was cancelled only because its thread was closed */
 
     /* By the router's clock. */
     int64_t created_at, offered_at, acknowledged_at, ended_at;
     int64_t due_at;      /* 0 or UNLIMITED if nothing is due */
+    int64_t suspended;   /* the time that it had left when the configuration lost its agent; else 0 */
     const char *untold;  /* the effect that tells the agent, until a deadline has allowed for its delay */
     int64_t answered_at; /* by GitHub's clock: the last answer or close that acted on it */
 
@@ -72,12 +78,20 @@ extern const struct shape handoff_findings_shape;
 
 NAMED_ARRAY(handoffs, struct handoff *);
 
+enum {
+    RANK_OF_STRANGERS = SEVERITY_UNRANKED + 1
+};
+/* Its place in queues: the lowest goes first. */
+int handoff_rank(const struct handoff *handoff);
+
 bool handoff_state_is_unfinished(enum handoff_state state);
 
 /* Open or acknowledged: it uses the agent's capacity. */
 bool handoff_is_offered(const struct handoff *handoff);
 /* Offered or queued. */
 bool handoff_is_unfinished(const struct handoff *handoff);
+/* Unfinished, or it has joined another that is. */
+bool handoff_is_pending(const struct handoff *handoff);
 /* Unfinished, or it waits for a person. */
 bool handoff_awaits_answer(const struct handoff *handoff);
 /* It has joined another, and is to hear when that one ends. */

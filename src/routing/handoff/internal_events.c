@@ -1,5 +1,6 @@
 #include "routing/handoff/internal_events.h"
 
+#include "base/clock.h"
 #include "routing/handoff/comments.h"
 #include "routing/handoff/edits.h"
 #include "routing/handoff/lifecycle.h"
@@ -30,22 +31,32 @@ static void follow_leader(struct draft *draft, struct handoff *follower)
         text_format(draft->arena, "%s, which it joined, was %s", follower->leader, ending->state));
     if (ending->news && !follower->silent)
         notice_originator(draft, follower, ending->news);
+    if (state == HANDOFF_CANCELLED)
+        notice_given_up(draft, follower);
 }
 
 static void follow_config(struct draft *draft, struct handoff *handoff)
 {
     const char *const name = policy_party(draft->policy, handoff->agent);
-    if (!handoff_is_unfinished(handoff) || text_equal(name, handoff->agent))
+    const int64_t now = draft->situation->now;
+    if (!handoff_is_unfinished(handoff) || (!name && handoff->suspended))
         return;
+    /* The file may have been saved by mistake, or by halves. */
     if (!name) {
-        lifecycle_escalate(draft, handoff,
-                           text_format(draft->arena, "%s is no longer in the configuration", handoff->agent));
+        draft_note(draft, "%s is no longer in the configuration; its work waits for %s", handoff->agent,
+                   duration_format(draft->arena, policy_grace(draft->policy)));
+        handoff->suspended = handoff->due_at == UNLIMITED ? UNLIMITED : MAX(handoff->due_at - now, 1);
+        handoff->due_at = now + policy_grace(draft->policy);
+        draft_touch(draft, handoff);
         return;
     }
-    draft_note(draft, "%s is now called %s", handoff->agent, name);
-    handoff->agent = name;
-    texts_include(draft->arena, &handoff->agents, name);
-    handoff->changed = draft->acted = true;
+    if (!text_equal(name, handoff->agent)) {
+        draft_note(draft, "%s is now called %s", handoff->agent, name);
+        handoff->agent = name;
+        texts_include(draft->arena, &handoff->agents, name);
+        draft_touch(draft, handoff);
+    }
+    lifecycle_check_reach(draft, handoff);
 }
 
 static const char *assign(struct draft *draft, struct handoff *handoff, const char *name)
@@ -57,13 +68,17 @@ static const char *assign(struct draft *draft, struct handoff *handoff, const ch
         return text_format(draft->arena, "%s is not a known agent", name);
     if (draft->thread->gone)
         return text_format(draft->arena, "its %s is gone", draft->thread->kind->name);
+    if (!policy_lets_see(draft->policy, policy_agent(draft->policy, agent), &draft->thread->repository))
+        return text_format(draft->arena, "%s is not among the repositories of %s",
+                           draft->thread->repository.name, agent);
 
     const bool first = !handoff->agents.count;
     const bool moves = !text_equal_nocase(agent, handoff->agent);
     const char *const reason = moves ? "an operator reassigned it" : "an operator offered it again";
     if (moves)
         notice_cancelled(draft, handoff, reason);
-    draft->thread->stopped = false;
+    thread_lift_stop(draft->thread);
+    handoff->by_stranger = false;
     lifecycle_assign(draft, handoff, agent, reason);
     if (first)
         comments_routing(draft, handoff, NULL);
@@ -75,6 +90,14 @@ const char *internal_events_take(struct draft *draft)
     struct handoff *const handoff = thread_handoff(draft->thread, draft->event->handoff.id);
     if (!handoff)
         return "there is no such handoff";
+    if (!policy_serves(draft->policy, &draft->thread->repository) && !event_is(draft->event, EVENT_CANCEL)) {
+        const char *const reason =
+            text_format(draft->arena, "%s is no longer in repositories", draft->thread->repository.name);
+        if (!handoff_is_pending(handoff))
+            return reason;
+        lifecycle_cancel(draft, handoff, reason, true);
+        return NULL;
+    }
     switch (draft->event->type->action) {
     case EVENT_OFFER_AGAIN:
         return assign(draft, handoff, handoff->agent);
@@ -83,7 +106,14 @@ const char *internal_events_take(struct draft *draft)
     case EVENT_CANCEL:
         if (handoff->state == HANDOFF_RESOLVED || handoff->state == HANDOFF_CANCELLED)
             return text_format(draft->arena, "it is %s already", handoff_state_names[handoff->state]);
+        if (handoff->state == HANDOFF_ESCALATED)
+            thread_lift_stop(draft->thread);
         lifecycle_cancel(draft, handoff, "an operator cancelled it", false);
+        break;
+    case EVENT_UNCLEAR:
+        /* Whoever runs the backfill is told, so nobody is mentioned. */
+        if (handoff_is_unfinished(handoff))
+            lifecycle_enter(draft, handoff, HANDOFF_ESCALATED, draft->event->handoff.reason);
         break;
     case EVENT_DEADLINE:
         lifecycle_deadline(draft, handoff);

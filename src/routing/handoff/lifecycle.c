@@ -28,8 +28,7 @@ static int64_t allowance(const struct draft *draft, const struct handoff *handof
     return awaits_acknowledgement ? agent->acknowledge_within : agent->respond_within;
 }
 
-/* Frees its place at the agent, and drops offers of it that have not yet arrived. */
-static void release(struct draft *draft, struct handoff *handoff)
+void lifecycle_release(struct draft *draft, struct handoff *handoff)
 {
     const struct agent *const agent = agent_of(draft, handoff);
     if (!handoff_is_offered(handoff))
@@ -46,17 +45,19 @@ void lifecycle_enter(struct draft *draft, struct handoff *handoff, enum handoff_
 {
     const struct agent *const agent = agent_of(draft, handoff);
     const int64_t now = draft->situation->now;
-    release(draft, handoff);
+    lifecycle_release(draft, handoff);
     handoff->state = state;
     handoff->reason = reason;
     handoff->due_at = clock_after(now, allowance(draft, handoff));
     handoff->ended_at = handoff_is_unfinished(handoff) || state == HANDOFF_JOINED ? 0 : now;
-    handoff->changed = draft->acted = true;
+    handoff->cancellations += state == HANDOFF_CANCELLED;
+    handoff->suspended = 0;
+    handoff->revivable = false;
+    draft_touch(draft, handoff);
     if (agent) {
         load_of(draft, agent)->offered += handoff_is_offered(handoff);
         load_of(draft, agent)->has_queue |= state == HANDOFF_QUEUED;
     }
-    draft->urgency = MIN(draft->urgency, severity_rank(handoff->priority));
     *ARRAY_ADD(draft->arena, &draft->decision.ruling.handoffs) = (struct change){
         .handoff_id = handoff->id,
         .from = handoff->message.from,
@@ -67,10 +68,13 @@ void lifecycle_enter(struct draft *draft, struct handoff *handoff, enum handoff_
     };
 }
 
-static const char *reason_to_wait(const struct draft *draft, const struct agent *agent, bool its_turn)
+static const char *reason_to_wait(const struct draft *draft, const struct handoff *handoff,
+                                  const struct agent *agent, bool its_turn)
 {
     const struct load *const load = load_of(draft, agent);
-    if (load_room(load, agent, &draft->policy->limits) > 0)
+    /* Strangers' offers have an hourly limit of their own. */
+    if (handoff->by_stranger ? load->offered < agent->capacity
+                             : load_room(load, agent, &draft->policy->limits) > 0)
         return load->has_queue && !its_turn ? "has others waiting" : NULL;
     return !agent->capacity                   ? "is paused"
            : load->offered >= agent->capacity ? "is at its capacity"
@@ -80,8 +84,8 @@ static const char *reason_to_wait(const struct draft *draft, const struct agent 
 void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn, const char *reason)
 {
     const struct agent *const agent = agent_of(draft, handoff);
-    release(draft, handoff);
-    const char *const wait = agent ? reason_to_wait(draft, agent, its_turn) : NULL;
+    lifecycle_release(draft, handoff);
+    const char *const wait = agent ? reason_to_wait(draft, handoff, agent, its_turn) : NULL;
     if (wait) {
         lifecycle_enter(draft, handoff, HANDOFF_QUEUED,
                         text_format(draft->arena, "%s%s%s %s", text_or(reason, ""), reason ? "; " : "",
@@ -99,7 +103,7 @@ void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn
     lifecycle_enter(draft, handoff, HANDOFF_OPEN, reason);
     /* An agent that can't be woken finds its work by the label. */
     handoff->untold = text_or(notice_offered(draft, handoff), effect_types[EFFECT_LABELS].name);
-    if (agent) {
+    if (agent && !handoff->by_stranger) {
         load_of(draft, agent)->offers_this_hour++;
         texts_add(draft->arena, &draft->decision.offers, agent->name);
     }
@@ -107,7 +111,7 @@ void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn
 
 void lifecycle_assign(struct draft *draft, struct handoff *handoff, const char *agent, const char *reason)
 {
-    release(draft, handoff);
+    lifecycle_release(draft, handoff);
     handoff->agent = agent;
     handoff->leader = NULL;
     handoff->attempt = handoff->acknowledged_at = 0;
@@ -129,34 +133,58 @@ void lifecycle_acknowledge(struct draft *draft, struct handoff *handoff, const c
                         text_format(draft->arena, "acknowledged by %s", by));
 }
 
-static const char *next_fallback(const struct draft *draft, const struct handoff *handoff)
+const char *lifecycle_fallback(const struct draft *draft, const struct texts *tried,
+                               const struct message *message)
 {
-    const char *const originator = policy_originator(draft->policy, &handoff->message);
-    ARRAY_EACH (name, &handoff->agents) {
-        const struct agent *const tried = policy_agent(draft->policy, *name);
-        for (size_t i = 0; tried && i < tried->fallback.count; i++) {
-            const char *const fallback = tried->fallback.items[i];
-            if (!texts_has(&handoff->agents, fallback) && !text_equal_nocase(fallback, originator))
+    const char *const originator = policy_originator(draft->policy, message);
+    struct texts passed = texts_copy(draft->arena, tried);
+    /* The list grows: the fallbacks of one that may not see the thread are looked at too. */
+    for (size_t at = 0; at < passed.count; at++) {
+        const struct agent *const agent = policy_agent(draft->policy, passed.items[at]);
+        for (size_t i = 0; agent && i < agent->fallback.count; i++) {
+            const char *const fallback = agent->fallback.items[i];
+            if (texts_has(&passed, fallback) || text_equal_nocase(fallback, originator))
+                continue;
+            if (policy_lets_see(draft->policy, policy_agent(draft->policy, fallback),
+                                &draft->thread->repository))
                 return fallback;
+            texts_add(draft->arena, &passed, fallback);
         }
     }
     return NULL;
 }
 
-void lifecycle_miss(struct draft *draft, struct handoff *handoff, const char *reason)
+static void pass_on(struct draft *draft, struct handoff *handoff, const char *reason)
 {
-    const struct agent *const agent = agent_of(draft, handoff);
-    const char *const fallback = next_fallback(draft, handoff);
-    if (agent && handoff->attempt < agent->attempts) {
-        handoff->acknowledged_at = 0;
-        lifecycle_offer(draft, handoff, true, reason);
-    } else if (fallback) {
+    const char *const fallback = lifecycle_fallback(draft, &handoff->agents, &handoff->message);
+    if (fallback)
         lifecycle_assign(draft, handoff, fallback, reason);
-    } else {
+    else
         lifecycle_escalate(draft, handoff,
                            text_format(draft->arena, "%s, after %s to %s", reason,
                                        text_counted(draft->arena, handoff->offers, "offer"),
                                        texts_join(draft->arena, &handoff->agents, ", ")));
+}
+
+bool lifecycle_check_reach(struct draft *draft, struct handoff *handoff)
+{
+    if (policy_lets_see(draft->policy, agent_of(draft, handoff), &draft->thread->repository))
+        return false;
+    const char *const reason =
+        text_format(draft->arena, "this repository is not among those of %s", handoff->agent);
+    notice_cancelled(draft, handoff, reason);
+    pass_on(draft, handoff, reason);
+    return true;
+}
+
+void lifecycle_miss(struct draft *draft, struct handoff *handoff, const char *reason)
+{
+    const struct agent *const agent = agent_of(draft, handoff);
+    if (agent && handoff->attempt < agent->attempts) {
+        handoff->acknowledged_at = 0;
+        lifecycle_offer(draft, handoff, !handoff->by_stranger, reason);
+    } else {
+        pass_on(draft, handoff, reason);
     }
 }
 
@@ -165,7 +193,10 @@ static void allow_for_telling(struct draft *draft, struct handoff *handoff)
 {
     const int64_t told_at = draft->situation->facts.told_at;
     if (told_at) {
-        handoff->due_at = clock_after(handoff->due_at, MAX(told_at - handoff->offered_at, 0));
+        /* An outage, or a step of the clock, may lie between the two times, and has been allowed for already.
+         */
+        handoff->due_at = MIN(clock_after(handoff->due_at, MAX(told_at - handoff->offered_at, 0)),
+                              clock_after(draft->situation->now, allowance(draft, handoff)));
         handoff->untold = NULL;
     } else {
         handoff->offered_at = draft->situation->now;
@@ -174,10 +205,28 @@ static void allow_for_telling(struct draft *draft, struct handoff *handoff)
     handoff->changed = true;
 }
 
+/* The time is up that it was to wait for its agent to come back into the configuration. */
+static void end_suspension(struct draft *draft, struct handoff *handoff)
+{
+    if (!policy_party(draft->policy, handoff->agent)) {
+        lifecycle_escalate(draft, handoff,
+                           text_format(draft->arena, "%s is no longer in the configuration", handoff->agent));
+        return;
+    }
+    draft_note(draft, "%s is in the configuration again", handoff->agent);
+    handoff->due_at = clock_after(draft->situation->now, handoff->suspended);
+    handoff->suspended = 0;
+    handoff->changed = true;
+}
+
 void lifecycle_deadline(struct draft *draft, struct handoff *handoff)
 {
     if (!handoff_is_unfinished(handoff) || handoff->due_at > draft->situation->now)
         return;
+    if (handoff->suspended) {
+        end_suspension(draft, handoff);
+        return;
+    }
     if (handoff->untold)
         allow_for_telling(draft, handoff);
     if (handoff->due_at > draft->situation->now) {
@@ -190,10 +239,13 @@ void lifecycle_deadline(struct draft *draft, struct handoff *handoff)
     const bool unacknowledged =
         handoff->state == HANDOFF_OPEN && agent && agent->acknowledge_within != UNLIMITED;
     handoff->overdue = true;
-    if (handoff->state == HANDOFF_QUEUED)
-        lifecycle_escalate(
-            draft, handoff,
-            text_format(draft->arena, "%s had no room for it within %s", handoff->agent, span));
+    const char *const no_room =
+        text_format(draft->arena, "%s had no room for it within %s", handoff->agent, span);
+    draft->decision.ruling.overflow += handoff->state == HANDOFF_QUEUED && handoff->by_stranger;
+    if (handoff->state == HANDOFF_QUEUED && handoff->by_stranger)
+        lifecycle_cancel(draft, handoff, no_room, false);
+    else if (handoff->state == HANDOFF_QUEUED)
+        lifecycle_escalate(draft, handoff, no_room);
     else
         lifecycle_miss(draft, handoff,
                        text_format(draft->arena, "%s did not %s within %s", handoff->agent,
@@ -219,6 +271,7 @@ void lifecycle_resolve(struct draft *draft, struct handoff *handoff, const char 
 void lifecycle_escalate(struct draft *draft, struct handoff *handoff, const char *reason)
 {
     handoff->escalations++;
+    handoff->escalated_for = reason;
     lifecycle_enter(draft, handoff, HANDOFF_ESCALATED, reason);
     json_object *const news = notice_news_of_escalation(draft, handoff);
     comments_escalation(draft, handoff);
@@ -231,5 +284,6 @@ void lifecycle_cancel(struct draft *draft, struct handoff *handoff, const char *
 {
     notice_cancelled(draft, handoff, reason);
     lifecycle_enter(draft, handoff, HANDOFF_CANCELLED, reason);
+    notice_given_up(draft, handoff);
     tell_followers(draft, handoff, still_wanted ? LEADER_GONE : handoff_state_names[HANDOFF_CANCELLED], NULL);
 }

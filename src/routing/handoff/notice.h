@@ -5,19 +5,32 @@
 
 #define TEXT_PRUNED "(text pruned)"
 
-/* The notice as it is sent: with the quoted post's body and block, and no more trust than that post has. */
+/* What the store has, when a notice is sent, of all that the notice refers to. */
+struct notice_parts {
+    struct repository repository;
+    int64_t number;
+    struct handoff handoff; /* its id is NULL if there is none */
+    struct quote quote;
+};
+
+/*
+ * The notice as it is sent: with the thread's present name, the handoff's titles, the quoted post's body and
+ * block, and no more trust than that post has. It has only ids if that is asked for, or if the repository is
+ * not open to its agent.
+ */
 const char *notice_complete(struct arena *arena, const struct policy *policy, const struct effect *effect,
-                            const struct quote *quote);
+                            const struct notice_parts *parts, bool only_ids);
 /* Redacted; NULL if the post has none that was read. */
 json_object *notice_quoted_block(struct arena *arena, const struct policy *policy, const struct quote *quote);
 
-/* The handoff's latest offer, as the handoff stands now. */
-struct effect notice_offer(struct draft *draft, const struct handoff *handoff);
-/* Sends that. Gives the notice's id, or NULL if the agent has no way to be told. */
+/* Gives the notice's id, or NULL if the agent has no way to be told. */
 const char *notice_offered(struct draft *draft, const struct handoff *handoff);
 /* Tells the agent to stop, if it has the handoff in hand. */
 void notice_cancelled(struct draft *draft, const struct handoff *handoff, const char *reason);
-/* Tells the sender of a post what is wrong with its block. */
+/* Tells its sender that it was cancelled; or escalation.push, if a stranger did that and the sender can't be
+ * told. */
+void notice_given_up(struct draft *draft, const struct handoff *handoff);
+/* Tells the sender of a post why nothing came of it. */
 void notice_refused(struct draft *draft, const char *key, const char *fault);
 
 /* What an originator is to hear of an answer, or of an escalation. */

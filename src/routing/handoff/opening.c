@@ -24,10 +24,20 @@ struct finding opening_redact(const struct draft *draft, const struct finding *f
     return safe;
 }
 
+static const char *mark_of(const struct draft *draft, const char *agent, const struct finding *finding)
+{
+    return text_format(draft->arena, HANDED_TO "%s %s", text_or(agent, "-"), finding->fingerprint);
+}
+
 bool opening_is_news(struct draft *draft, const char *agent, const struct finding *finding)
 {
-    return draft_once(
-        draft, text_format(draft->arena, HANDED_TO "%s %s", text_or(agent, "-"), finding->fingerprint));
+    return draft_once(draft, mark_of(draft, agent, finding));
+}
+
+void opening_forget(struct draft *draft, const char *agent, const struct findings *findings)
+{
+    ARRAY_EACH (finding, findings)
+        draft_forget(draft, mark_of(draft, agent, finding));
 }
 
 bool opening_has_handed(const struct post_memory *post)
@@ -38,14 +48,23 @@ bool opening_has_handed(const struct post_memory *post)
     return false;
 }
 
-int64_t opening_hop(const struct draft *draft, const struct message *message)
+const struct handoff *opening_parent(const struct draft *draft, const struct message *message)
 {
-    int64_t parent = 0;
+    const struct handoff *parent = NULL;
     ARRAY_EACH (handoff, &draft->thread->handoffs)
         if (texts_has(&(*handoff)->agents, message->from) &&
             moment_no_later((*handoff)->message.moment, message->moment))
-            parent = (*handoff)->hop;
-    return parent + 1;
+            parent = *handoff;
+    return parent;
+}
+
+void opening_follow(const struct draft *draft, struct proposal *proposal, const struct handoff *parent)
+{
+    const struct thread *const thread = draft->thread;
+    proposal->hop = 1;
+    for (size_t i = (size_t)thread->uncounted; i < thread->handoffs.count; i++)
+        if (thread->handoffs.items[i] == parent)
+            proposal->hop = parent->hop + 1;
 }
 
 static bool covers(const struct draft *draft, const struct proposal *proposal,
@@ -98,6 +117,13 @@ struct findings opening_most_severe_first(struct arena *arena, const struct find
     return sorted;
 }
 
+static const char *id_of(const struct draft *draft, const struct proposal *proposal,
+                         const struct findings *sorted, int twin)
+{
+    return draft_id(draft, "ho", "%" PRId64 " %s %s %d", proposal->message.post_id,
+                    text_or(proposal->agent, ""), sorted->items[0].fingerprint, twin);
+}
+
 static struct handoff *add_handoff(struct draft *draft, const struct proposal *proposal,
                                    const struct findings *findings)
 {
@@ -109,10 +135,11 @@ static struct handoff *add_handoff(struct draft *draft, const struct proposal *p
         draft->arena, struct handoff, .message = proposal->message, .from_report = proposal->from_report,
         .findings = sorted, .priority = relabelled ? thread->severity : sorted.items[0].severity,
         .action = proposal->action ? proposal->action : ACTION_REVIEW, .hop = proposal->hop,
-        .agent = proposal->agent, .created_at = draft->situation->now, .is_new = true);
+        .by_stranger = proposal->by_stranger, .id = proposal->adopted_id,
+        .adopted = proposal->adopted_id != NULL, .reply_rule = proposal->reply_rule, .agent = proposal->agent,
+        .created_at = draft->situation->now, .is_new = true);
     for (int twin = 0; !handoff->id || thread_handoff(thread, handoff->id); twin++)
-        handoff->id = draft_id(draft, "ho", "%" PRId64 " %s %s %d", proposal->message.post_id,
-                               text_or(proposal->agent, ""), sorted.items[0].fingerprint, twin);
+        handoff->id = id_of(draft, proposal, &sorted, twin);
     *ARRAY_ADD(draft->arena, &draft->thread->handoffs) = handoff;
     return handoff;
 }
@@ -198,8 +225,10 @@ static const char *limit_passed(const struct draft *draft, const struct proposal
 {
     const struct limits *const limits = &draft->policy->limits;
     int64_t count = 0;
-    ARRAY_EACH (handoff, &draft->thread->handoffs)
-        count += !(*handoff)->leader;
+    /* Strangers must not be able to use up a thread. */
+    for (size_t i = (size_t)draft->thread->uncounted; i < draft->thread->handoffs.count; i++)
+        count += !draft->thread->handoffs.items[i]->leader &&
+                 draft->thread->handoffs.items[i]->by_stranger == proposal->by_stranger;
     if (count >= limits->handoffs_per_thread)
         return text_format(draft->arena,
                            "the thread has had its %" PRId64 " handoffs (limits.handoffs_per_thread)",
@@ -211,34 +240,94 @@ static const char *limit_passed(const struct draft *draft, const struct proposal
 }
 
 /* The thread was closed after the post was made, and that event arrived first. */
-static bool closed_since(const struct draft *draft, struct moment posted)
+static bool closed_since(const struct draft *draft, const struct proposal *proposal)
 {
     const struct thread *const thread = draft->thread;
+    const int64_t posted_at = proposal->message.moment.at;
     if (thread->gone)
         return true;
-    if (posted.at != thread->closed_at)
-        return posted.at < thread->closed_at;
+    if (thread->revived_at >= thread->closed_at || (thread->closed_by_stranger && !proposal->by_stranger))
+        return false;
+    if (posted_at != thread->closed_at)
+        return posted_at < thread->closed_at;
     return !draft->event->closed && thread_is_closed(thread);
 }
 
-struct handoff *opening_propose(struct draft *draft, const struct proposal *proposal)
+/* The router's comment on a post may be heard of before the post. True if that has opened this handoff. */
+static bool completes_adopted(struct draft *draft, const struct proposal *proposal)
 {
-    if (closed_since(draft, proposal->message.moment)) {
-        lifecycle_enter(draft, add_handoff(draft, proposal, &proposal->findings), HANDOFF_CANCELLED,
-                        text_format(draft->arena, "the %s was closed", draft->thread->kind->name));
+    const struct findings sorted = opening_most_severe_first(draft->arena, &proposal->findings);
+    struct handoff *const handoff = thread_handoff(draft->thread, id_of(draft, proposal, &sorted, 0));
+    if (!handoff || !handoff->adopted)
+        return false;
+    handoff->message = proposal->message;
+    handoff->findings = sorted;
+    handoff->from_report = proposal->from_report;
+    handoff->by_stranger = proposal->by_stranger;
+    handoff->adopted = false;
+    handoff->findings_changed = true;
+    draft_touch(draft, handoff);
+    return true;
+}
+
+/* A stranger's proposal is turned down in silence. Either can be decided again, once the cause is gone. */
+static void turn_down(struct draft *draft, const struct proposal *proposal, const char *reason)
+{
+    opening_forget(draft, proposal->agent, &proposal->findings);
+    draft->decision.ruling.outcome = RULING_REFUSED;
+    draft->decision.ruling.reason = reason;
+    const char *const key = draft_id(draft, "fx", "stopped %" PRId64, event_post(draft->event)->id);
+    if (!proposal->by_stranger && draft_once(draft, key) &&
+        thread_count(draft->arena, draft->thread,
+                     text_format(draft->arena, "stop notice %" PRId64, draft->thread->uncounted),
+                     draft->policy->limits.rounds_per_thread))
+        notice_refused(draft, key, reason);
+}
+
+/* Gives the proposal to a fallback, or to a person, if its agent may not see the thread. */
+static void keep_within_reach(const struct draft *draft, struct proposal *proposal)
+{
+    const struct agent *const agent = policy_agent(draft->policy, proposal->agent);
+    if (policy_lets_see(draft->policy, agent, &draft->thread->repository))
+        return;
+    proposal->escalation =
+        text_format(draft->arena, "this repository is not among those of %s", proposal->agent);
+    proposal->agent = lifecycle_fallback(draft, &(struct texts){&proposal->agent, 1, 0}, &proposal->message);
+    proposal->reply = proposal->reply_rule = NULL;
+}
+
+struct handoff *opening_propose(struct draft *draft, const struct proposal *wanted)
+{
+    struct proposal reachable = *wanted;
+    const struct proposal *const proposal = &reachable;
+    keep_within_reach(draft, &reachable);
+    if (!proposal->adopted_id && completes_adopted(draft, proposal))
+        return NULL;
+    if (closed_since(draft, proposal)) {
+        struct handoff *const handoff = add_handoff(draft, proposal, &proposal->findings);
+        lifecycle_cancel(draft, handoff,
+                         text_format(draft->arena, "the %s was closed", draft->thread->kind->name), false);
+        handoff->revivable = true;
         return NULL;
     }
     const struct findings fresh = join_repeats(draft, proposal);
     if (!fresh.count)
         return NULL;
-    const char *const limit = limit_passed(draft, proposal);
-    if (limit && draft->thread->stopped) {
-        draft_note(draft, "nothing is handed off: %s, and it waits for a person", limit);
+    const char *const limit = proposal->adopted_id ? NULL : limit_passed(draft, proposal);
+    if (limit && (draft->thread->stopped || draft_is_by_stranger(draft))) {
+        draft->decision.ruling.overflow += proposal->by_stranger;
+        turn_down(draft, wanted,
+                  text_format(draft->arena, "nothing is handed off: %s%s", limit,
+                              draft->thread->stopped ? ", and it waits for a person" : ""));
+        return NULL;
+    }
+    if (proposal->by_stranger && draft_is_by_stranger(draft) && !draft_admit_stranger(draft)) {
+        turn_down(draft, wanted, "strangers have had their offers for this hour");
         return NULL;
     }
     struct handoff *const handoff = add_handoff(draft, proposal, &fresh);
     if (limit || !proposal->agent) {
-        draft->thread->stopped |= limit != NULL;
+        draft->thread->stopped |= limit && !proposal->by_stranger;
         lifecycle_escalate(draft, handoff, limit ? limit : proposal->escalation);
         return NULL;
     }
@@ -246,4 +335,36 @@ struct handoff *opening_propose(struct draft *draft, const struct proposal *prop
     if (!proposal->no_reply)
         comments_routing(draft, handoff, proposal->reply);
     return handoff;
+}
+
+struct proposal opening_proposal_of(const struct draft *draft, const struct handoff *handoff)
+{
+    return (struct proposal){
+        .message = handoff->message,
+        .findings = handoff->findings,
+        .agent = policy_party(draft->policy, handoff->agent),
+        .escalation = handoff->agent ? "its agent is no longer in the configuration" : "it names no agent",
+        .action = handoff->action,
+        .hop = handoff->hop,
+        .from_report = handoff->from_report,
+        .by_stranger = handoff->by_stranger,
+    };
+}
+
+void opening_revive(struct draft *draft, struct handoff *handoff, const char *reason)
+{
+    struct proposal proposal = opening_proposal_of(draft, handoff);
+    const bool is_first = !handoff->agents.count;
+    keep_within_reach(draft, &proposal);
+    handoff->revivable = false;
+    handoff->changed = true;
+    if (!join_repeats(draft, &proposal).count)
+        return;
+    if (!proposal.agent) {
+        lifecycle_escalate(draft, handoff, proposal.escalation);
+        return;
+    }
+    lifecycle_assign(draft, handoff, proposal.agent, reason);
+    if (is_first)
+        comments_routing(draft, handoff, NULL);
 }

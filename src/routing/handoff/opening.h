@@ -11,19 +11,30 @@ struct proposal {
     enum action action;
     int64_t hop;
     bool from_report;
-    bool requested;    /* a person or an agent asked for it by label, so only work under way is a repeat */
-    const char *reply; /* in place of the routing comment's usual text */
+    bool requested; /* a person or an agent asked for it by label, so only work under way is a repeat */
+    bool by_stranger;
+    const char *reply, *reply_rule; /* in place of the routing comment's usual text */
     bool no_reply;
+    const char *adopted_id; /* if the router's own comment tells of it */
 };
 
 /* Gives the new handoff if it has yet to be offered to an agent. Call it by way of answers_open. */
 struct handoff *opening_propose(struct draft *draft, const struct proposal *proposal);
 
+/* Puts a cancelled handoff to its agent again, unless its findings are in hand elsewhere by now. */
+void opening_revive(struct draft *draft, struct handoff *handoff, const char *reason);
+/* What would open the same work anew. */
+struct proposal opening_proposal_of(const struct draft *draft, const struct handoff *handoff);
+
 struct findings opening_most_severe_first(struct arena *arena, const struct findings *findings);
 /* True the first time that the event's post hands this finding to the agent; NULL is a person. */
 bool opening_is_news(struct draft *draft, const char *agent, const struct finding *finding);
+/* Lets the post hand these findings to the agent again. */
+void opening_forget(struct draft *draft, const char *agent, const struct findings *findings);
 /* Whether any finding of the post has gone to an agent or a person. */
 bool opening_has_handed(const struct post_memory *post);
 struct finding opening_redact(const struct draft *draft, const struct finding *finding);
-/* One more than that of the handoff which the message's sender was given last. */
-int64_t opening_hop(const struct draft *draft, const struct message *message);
+/* Makes it the next hop after the parent, which may be NULL. */
+void opening_follow(const struct draft *draft, struct proposal *proposal, const struct handoff *parent);
+/* The handoff that the message's sender was given last; or NULL. */
+const struct handoff *opening_parent(const struct draft *draft, const struct message *message);

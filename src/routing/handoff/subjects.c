@@ -5,11 +5,12 @@
 bool subjects_include(const struct answer *answer, const struct handoff *handoff)
 {
     /* The time of a tool's post is only an estimate of GitHub's. */
-    const bool names_it =
-        handoff->message.moment.comment_id < 0 && text_equal_nocase(answer->handoff_id, handoff->id);
+    const bool names_it = text_equal_nocase(answer->handoff_id, handoff->id);
     return !handoff->leader &&
-           (names_it || moment_no_later(handoff->message.moment, answer->message.moment)) &&
-           (answer->by_maintainer || texts_has(&handoff->agents, answer->message.from));
+           ((names_it && (handoff->message.moment.comment_id < 0 || handoff->adopted)) ||
+            moment_no_later(handoff->message.moment, answer->message.moment)) &&
+           (answer->by_maintainer || texts_has(&handoff->agents, answer->message.from) ||
+            (names_it && answer->is_history));
 }
 
 static bool has_any(const struct handoff *handoff, const struct map *fingerprints)

@@ -139,12 +139,16 @@ static void propose(struct plan *plan, struct bundle *bundle, const struct messa
     const struct rule *const rule = bundle->lead.rule;
     proposal->message = *message;
     proposal->from_report = draft->reading->meta.type == MESSAGE_REPORT;
-    proposal->hop = opening_hop(draft, message);
+    const struct handoff *const parent = opening_parent(draft, message);
+    opening_follow(draft, proposal, parent);
+    proposal->by_stranger =
+        draft_is_by_stranger(draft) || (parent && parent->by_stranger && handoff_is_unfinished(parent));
     proposal->action = proposal->action ? proposal->action : draft->reading->meta.action;
     proposal->escalation = rule ? text_format(draft->arena, "the rule \"%s\" says so", rule->name)
                                 : "the handoff names no other agent, and no rule takes it";
     if (rule && proposal->agent) {
         proposal->no_reply = rule->no_reply;
+        proposal->reply_rule = rule->reply ? rule->name : NULL;
         proposal->reply = rule->reply ? render(plan, bundle->lead) : NULL;
     }
     answers_open(draft, proposal);
@@ -187,11 +191,41 @@ static void change_thread(struct draft *draft, const struct rule *rule, bool *ca
     }
 }
 
+/* The names are those of its rules, one a line. */
+static const char *reply_key(const struct draft *draft, const char *names)
+{
+    return draft_id(draft, "fx", "reply %s", names);
+}
+
+/* Has the replies that quote the post follow its edit, or its deletion. */
+static void mend_replies(struct plan *plan)
+{
+    struct draft *const draft = plan->draft;
+    ARRAY_EACH (reply, &draft->decision.post.replies) {
+        const struct texts names = texts_split(draft->arena, *reply, "\n");
+        struct texts parts = {0};
+        ARRAY_EACH (name, &names) {
+            const struct rule *const rule = policy_rule(draft->policy, *name);
+            if (!rule || !rule->reply || draft->decision.post.deleted)
+                continue;
+            const struct finding *const finding = first_match(plan, rule)->finding;
+            texts_include(
+                draft->arena, &parts,
+                text_trim(
+                    draft->arena,
+                    render(plan, (struct match){rule, finding ? finding : draft->reading->findings.items})));
+        }
+        if (parts.count || draft->decision.post.deleted)
+            draft_mend_comment(draft, reply_key(draft, *reply),
+                               parts.count ? texts_join(draft->arena, &parts, "\n\n") : NULL, NULL);
+    }
+}
+
 static void fire_rules(struct plan *plan)
 {
     struct draft *const draft = plan->draft;
     struct texts replies = {0}, repliers = {0};
-    bool category_chosen = false;
+    bool category_chosen = false, quotes = false;
     const bool edited = event_is(draft->event, EVENT_EDITED);
     ARRAY_EACH (rule, &draft->policy->rules) {
         const struct match match = *first_match(plan, rule);
@@ -208,11 +242,16 @@ static void fire_rules(struct plan *plan)
             thread_count(draft->arena, draft->thread, text_format(draft->arena, "reply %s", rule->name), 1)) {
             texts_include(draft->arena, &replies, text_trim(draft->arena, render(plan, match)));
             texts_add(draft->arena, &repliers, rule->name);
+            quotes |= template_quotes(rule);
         }
     }
-    if (replies.count)
-        draft_comment(draft, draft_id(draft, "fx", "reply %s", texts_join(draft->arena, &repliers, "\n")),
-                      texts_join(draft->arena, &replies, "\n\n"), NULL);
+    if (!replies.count)
+        return;
+    const char *const names = texts_join(draft->arena, &repliers, "\n");
+    draft_comment(draft, NULL, reply_key(draft, names), texts_join(draft->arena, &replies, "\n\n"), NULL);
+    draft->decision.post.replies.capacity = 0;
+    if (quotes && !draft->decision.post.deleted)
+        texts_add(draft->arena, &draft->decision.post.replies, names);
 }
 
 /* A rule that is not tried on edits has no chance to set its severity again. */
@@ -233,7 +272,10 @@ void actions_apply(struct draft *draft, bool outdated, struct trace *trace)
     struct ruling *const ruling = &draft->decision.ruling;
     struct plan plan = {
         .draft = draft,
-        .subject = {.arena = draft->arena, .event = draft->event, .reading = draft->reading},
+        .subject = {.arena = draft->arena,
+                    .event = draft->event,
+                    .reading = draft->reading,
+                    .repository = &draft->thread->repository},
         .outdated = outdated,
         .first_matches = arena_alloc(draft->arena, draft->policy->rules.count * sizeof(struct match)),
     };
@@ -255,5 +297,7 @@ void actions_apply(struct draft *draft, bool outdated, struct trace *trace)
         ARRAY_EACH (bundle, &plan.bundles)
             propose(&plan, bundle, &message);
     }
+    if (event_is(draft->event, EVENT_EDITED) || event_is(draft->event, EVENT_DELETED))
+        mend_replies(&plan);
     fire_rules(&plan);
 }

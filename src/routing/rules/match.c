@@ -32,7 +32,7 @@ struct matcher {
 bool match_word(enum field field, const char *value, const char *word)
 {
     if (field == FIELD_REPOSITORY)
-        return policy_fits(word, value);
+        return wildcard_fits(word, value);
     if (field == FIELD_CAMPAIGN_PREFIX)
         return text_starts(value, word);
     return field == FIELD_LABEL_CONTAINS ? text_contains(value, word) : text_equal_nocase(value, word);

@@ -42,7 +42,8 @@ struct texts subject_values(struct subject *subject, const struct criterion *cri
     case FIELD_TYPE:
         return values_of(subject, reading->typeless ? NULL : message_type_names[reading->meta.type], NULL);
     case FIELD_REPOSITORY:
-        return values_of(subject, event->repository, NULL);
+        return subject->repository->former.count ? repository_names(subject->arena, subject->repository)
+                                                 : values_of(subject, subject->repository->name, NULL);
     case FIELD_CATEGORY:
         return values_of(subject, event->category, event->category_slug);
     case FIELD_THREAD_LABEL:

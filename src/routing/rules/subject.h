@@ -8,6 +8,7 @@ struct subject {
     struct arena *arena;
     const struct event *event;
     const struct reading *reading;
+    const struct repository *repository;
     const struct finding *finding; /* NULL for a report without findings */
     struct form *form;             /* read when first needed */
     const char *scratch[2];

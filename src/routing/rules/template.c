@@ -113,7 +113,7 @@ static const char *placeholder_text(struct subject *subject, const struct redact
     struct texts values =
         subject_values(subject, &(struct criterion){.field = (enum field)field, .path = placeholder->path});
     /* Their further values are other names for the first. */
-    if (field == FIELD_ON || field == FIELD_SENDERS || field == FIELD_CATEGORY)
+    if (field == FIELD_ON || field == FIELD_SENDERS || field == FIELD_CATEGORY || field == FIELD_REPOSITORY)
         values.count = MIN(values.count, 1U);
     return texts_join(subject->arena, &values, ", ");
 }
@@ -135,6 +135,19 @@ const char *template_render(struct subject *subject, const struct policy *policy
     }
     buffer_add(&text, rest);
     return buffer_text(&text);
+}
+
+bool template_quotes(const struct rule *rule)
+{
+    if (!rule || !rule->reply)
+        return true;
+    SCOPED_ARENA(arena);
+    for (struct search found = {.text = rule->reply}; search_next(&found, &braces);) {
+        const int field = read_placeholder(arena, &found).field;
+        if (is_free_text(field) || field == FIELD_META || field == FIELD_LABEL_CONTAINS)
+            return true;
+    }
+    return false;
 }
 
 /* Why a stranger's field is not repeated, and the test that would admit it. */

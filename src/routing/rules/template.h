@@ -9,6 +9,10 @@
  */
 const char *template_render(struct subject *subject, const struct policy *policy, const struct rule *rule);
 
+/* Whether the reply repeats any of a post's text. The rule is NULL if it has been removed, and then it may
+ * have. */
+bool template_quotes(const struct rule *rule);
+
 /* For each field of the reply that would come out empty for every stranger: why, and how to mend it. */
 struct texts template_gaps(struct arena *arena, const struct rule *rule);
 

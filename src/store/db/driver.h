@@ -32,6 +32,8 @@ struct driver {
     /* Sets *changed, unless that is NULL, by the end of the next wait. */
     void (*change)(struct db *db, struct statement *statement, struct values values, int64_t *changed);
 
+    /* SQLite: see db_scrub. */
+    void (*scrub)(struct db *db);
     /* SQLite: a query whose rows may not fit in memory. */
     void (*scan)(struct db *db, const char *sql, row_taker *take, void *context);
     /* PostgreSQL. load is a COPY FROM STDIN, with its data. */

@@ -119,3 +119,10 @@ bool db_copy(struct db *db, const char *path, struct error *error)
     db->driver->copy(db, path);
     return db->health == DB_SOUND || FAIL(error, "%s", db->failure.message);
 }
+
+bool db_scrub(struct db *db, struct error *error)
+{
+    if (db->driver->scrub)
+        db->driver->scrub(db);
+    return db->health == DB_SOUND || FAIL(error, "%s", db->failure.message);
+}

@@ -131,6 +131,14 @@ static void copy(struct db *db, const char *path)
     script(db, "PRAGMA query_only = ON");
 }
 
+static void scrub(struct db *db)
+{
+    /* The copy that VACUUM works on is as large as the store. */
+    script(db, "PRAGMA temp_store = FILE; VACUUM");
+    script(db, "PRAGMA temp_store = MEMORY");
+    check(db, sqlite3_wal_checkpoint_v2(handle_of(db), NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL));
+}
+
 static int64_t begin(struct db *db)
 {
     db_change(db, db->role == DB_WRITER ? "begin_writing" : "begin_reading", NO_VALUES);
@@ -242,5 +250,6 @@ const struct driver sqlite_driver = {
     .script = script,
     .query = query,
     .change = change,
+    .scrub = scrub,
     .scan = scan,
 };

@@ -173,6 +173,9 @@ static void convert_thread(const struct item *item)
     db_change(item->db, "identify_thread",
               VALUES(item->id, json_number_at(data, "repository_id"), row_number(item->row, "number"),
                      row_text(item->row, "repository")));
+    db_change(item->db, "convert_repository",
+              VALUES(json_number_at(data, "repository_id"), row_text(item->row, "repository"),
+                     json_number_at(data, "installation")));
 }
 
 struct progress {

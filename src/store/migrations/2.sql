@@ -10,25 +10,40 @@ CREATE TABLE threads (
     id INTEGER PRIMARY KEY,
     number BIGINT NOT NULL,
     repository_id BIGINT, -- NULL only where format 1 did not say
-    repository TEXT NOT NULL, -- its name, as last seen
+    repository TEXT NOT NULL, -- its present name, repeated here for lists and searches
     kind TEXT NOT NULL,
     github_id BIGINT,
     node_id TEXT,
-    installation BIGINT,
     state TEXT, -- open, closed or gone
+    is_settled BIGINT NOT NULL DEFAULT 0, -- it is gone, or closed by someone who could settle its escalations
     active_at BIGINT, -- spare
     head_commit TEXT, -- spare
     title TEXT, -- redacted
     data TEXT -- NULL until an event of it has been routed
 );
-INSERT INTO threads (id, number, repository, kind, github_id, node_id, installation, state, title, data)
-SELECT id, number, repository, 'discussion', id, node_id, installation, 'open', title, data FROM threads_1;
+INSERT INTO threads (id, number, repository, kind, github_id, node_id, state, title, data)
+SELECT id, number, repository, 'discussion', id, node_id, 'open', title, data FROM threads_1;
 INSERT INTO threads (id, number, repository, kind)
 SELECT DISTINCT thread_id, 0, '', 'discussion' FROM events
 WHERE NOT EXISTS (SELECT 1 FROM threads_1 WHERE threads_1.id = thread_id);
 DROP TABLE threads_1;
 CREATE UNIQUE INDEX threads_by_number ON threads (number, repository_id);
 CREATE INDEX threads_by_commit ON threads (head_commit) WHERE head_commit IS NOT NULL;
+
+-- Those that are served, or have been.
+CREATE TABLE repositories (
+    id BIGINT PRIMARY KEY,
+    name TEXT NOT NULL,
+    former TEXT NOT NULL DEFAULT '', -- earlier names, joined by spaces
+    named_at BIGINT NOT NULL DEFAULT 0,
+    node_id TEXT,
+    installation BIGINT NOT NULL DEFAULT 0,
+    is_public BIGINT NOT NULL DEFAULT 0,
+    hidden_at BIGINT NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+
+-- All that is left of the events of a finished thread: what a replay is known by.
+CREATE TABLE digests (digest BIGINT PRIMARY KEY) WITHOUT ROWID;
 
 -- Each version of a post's body, not redacted. No other table holds such text.
 CREATE TABLE texts (
@@ -80,6 +95,11 @@ UPDATE outbox SET is_notice = 1 WHERE kind IN ('dispatch', 'push', 'trigger', 'i
 -- The post whose newest text a notice gets when it is sent.
 ALTER TABLE outbox ADD COLUMN quoted_thread_id BIGINT;
 ALTER TABLE outbox ADD COLUMN quoted_post TEXT;
+ALTER TABLE outbox ADD COLUMN handoff TEXT; -- whose titles a notice gets when it is sent
+ALTER TABLE outbox ADD COLUMN named_as TEXT; -- see routing/effect.h
+
+-- GitHub's log says that the router had stored it, so the store is older than it should be.
+ALTER TABLE missed ADD COLUMN was_accepted BIGINT NOT NULL DEFAULT 0;
 
 -- Spare: what falls due in a thread, other than a handoff's deadline.
 CREATE TABLE timers (

@@ -1,7 +1,8 @@
 -- name: add_event
 INSERT INTO events (id, thread_id, digest, received_at, source, delivery, kind, thread, sender, post, hash, data)
-VALUES ($1, coalesce(nullif($2, 0), (SELECT id FROM threads WHERE number = $3 AND repository_id = $4), 0),
-        nullif($5, 0), $6, $7, $8, $9, $10, $11, $12, $13, $14)
+SELECT $1, coalesce(nullif($2, 0), (SELECT id FROM threads WHERE number = $3 AND repository_id = $4), 0),
+       nullif($5, 0), $6, $7, $8, $9, $10, $11, $12, $13, $14
+WHERE NOT EXISTS (SELECT 1 FROM digests WHERE digest = $5)
 ON CONFLICT DO NOTHING;
 
 -- name: add_undecided
@@ -40,12 +41,22 @@ INSERT INTO rulings (event_id, turn, decided_at, outcome, config_version, data, 
 INSERT INTO threads (number, repository_id, repository, kind) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING;
 
 -- A duplicate has no row in events, and so adds nothing. $4 is the key of the comment that the event is an echo of.
+-- $5 is a repository that is not served by its name, or 0. It may still be served by an earlier one.
 -- name: add_text
 INSERT INTO texts (thread_id, post, hash, editor, last_event_id, body)
 SELECT thread_id, post, hash, $2, id, $3 FROM events
 WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM outbox WHERE outbox.thread_id = events.thread_id
                                                      AND outbox.kind = 'comment' AND key = $4 AND text IS NOT NULL)
+  AND ($5 = 0 OR EXISTS (SELECT 1 FROM repositories WHERE repositories.id = $5))
 ON CONFLICT (thread_id, post, hash) DO UPDATE SET last_event_id = $1, editor = coalesce(texts.editor, $2);
+
+-- name: strip_event
+UPDATE events SET data = NULL WHERE id = $1;
+
+-- name: strip_text
+DELETE FROM texts
+WHERE (thread_id, post, hash) = (SELECT thread_id, post, hash FROM events WHERE id = $1)
+  AND NOT EXISTS (SELECT 1 FROM posts WHERE posts.thread_id = texts.thread_id AND posts.post = texts.post AND posts.hash = texts.hash);
 
 -- name: blame_events
 UPDATE undecided SET attempts = CASE WHEN attempts < $2 THEN $2 ELSE attempts END, tried_by = nullif(tried_by, $3)

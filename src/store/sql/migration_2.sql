@@ -35,7 +35,12 @@ ON CONFLICT (thread_id, post) DO UPDATE SET hash = $3, hash_at = $4, trusted = $
 UPDATE handoffs SET post = $2, findings = $3, data = $4 WHERE serial = $1;
 
 -- name: convert_thread
-UPDATE threads SET state = $2, data = $3 WHERE id = $1;
+UPDATE threads SET state = $2, is_settled = CASE $2 WHEN 'open' THEN 0 ELSE 1 END, data = $3 WHERE id = $1;
+
+-- The newest thread has the last word.
+-- name: convert_repository
+INSERT INTO repositories (id, name, installation) VALUES ($1, $2, $3)
+ON CONFLICT (id) DO UPDATE SET name = $2, installation = $3;
 
 -- Made-up discussions could share a number. The first keeps it.
 -- name: identify_thread

@@ -4,13 +4,14 @@
 -- $5 says whether it folds. Changes of labels pile up, in order, until they have been sent.
 -- name: add_effect
 INSERT INTO outbox (thread_id, kind, key, lane, state, priority, uncertain, created_at, event_id, agent, offer,
-                    not_before, labels, text, quoted_thread_id, quoted_post, is_notice)
+                    not_before, labels, text, quoted_thread_id, quoted_post, is_notice, handoff, named_as)
 VALUES ($1, $2, $3, $4,
         CASE WHEN $2 = 'trigger' AND (SELECT state FROM outbox WHERE thread_id = $1 AND kind = 'labels' AND key = 'labels')
                                      NOT IN ('parked', 'done', 'dropped') THEN 'held' ELSE 'ready' END,
-        $6, $7, $8, $9, $10, $11, $12, $13, $14, nullif($15, 0), $16, $17)
+        $6, $7, $8, $9, $10, $11, $12, $13, $14, nullif($15, 0), $16, $17, $18, $19)
 ON CONFLICT (thread_id, kind, key) DO UPDATE
 SET event_id = $9, text = $14, ended_at = NULL,
+    named_as = CASE WHEN outbox.ended_at IS NULL THEN coalesce($19, outbox.named_as) ELSE $19 END,
     labels = CASE WHEN outbox.state = 'done' THEN $13 ELSE coalesce(outbox.labels, '') || $13 END,
     priority = CASE WHEN outbox.state = 'done' OR $6 < outbox.priority THEN $6 ELSE outbox.priority END,
     lane = CASE WHEN outbox.state = 'sending' THEN outbox.lane ELSE $4 END,
@@ -21,8 +22,19 @@ SET event_id = $9, text = $14, ended_at = NULL,
     created_at = CASE WHEN outbox.ended_at IS NULL THEN outbox.created_at ELSE $8 END
 WHERE $5 = 1;
 
--- name: rewrite_notices
-UPDATE outbox SET text = $3 WHERE thread_id = $1 AND key = $2 AND attempts = 0 AND quoted_post IS NOT NULL;
+-- name: rewrite_comment
+UPDATE outbox SET text = $3 WHERE thread_id = $1 AND kind IN ('comment', 'edit_comment') AND key = $2;
+
+-- name: effect_of_comment
+SELECT * FROM outbox WHERE thread_id = $1 AND kind = 'comment' AND comment_id = $2;
+
+-- name: agents_with_notices
+SELECT DISTINCT agent FROM outbox WHERE ended_at + 0 IS NULL AND is_notice = 1 AND agent IS NOT NULL;
+
+-- One that is being sent keeps its lane, which awaits the answer.
+-- name: readdress_notices
+UPDATE outbox SET agent = $2, lane = CASE WHEN lane = kind || ':' || $1 AND state <> 'sending' THEN kind || ':' || $2 ELSE lane END
+WHERE ended_at + 0 IS NULL AND is_notice = 1 AND agent = $1;
 
 -- name: effect_by_key
 SELECT * FROM outbox WHERE thread_id = $1 AND kind = $2 AND key = $3;
@@ -118,7 +130,7 @@ UPDATE lanes SET wake_at = $1, retry_at = $1, blocked_until = CASE WHEN throttle
 -- name: same_write
 SELECT id FROM outbox
 WHERE thread_id = $1 AND kind = $2 AND key LIKE $3 || '%' AND (created_at > $4 OR ended_at IS NULL)
-  AND (state <> 'dropped' OR $5 = 1)
+  AND (state <> 'dropped' OR $5 = 1 OR cause = $6)
 ORDER BY id DESC LIMIT 1;
 
 -- name: set_event_of_effect

@@ -10,7 +10,7 @@ UPDATE rj_router SET pruned_through = $1;
 UPDATE rj_router SET pruned_through = $1 WHERE pruned_through > $1;
 
 -- name: events_to_prune
-SELECT id, thread_id, post, coalesce(decided_at, 0) AS decided_at, received_at
+SELECT id, thread_id, thread_id AS home, post, coalesce(decided_at, 0) AS decided_at, received_at
 FROM events LEFT JOIN rulings ON event_id = id WHERE id > $1 ORDER BY id LIMIT $2;
 
 -- name: threads_with_early_answers
@@ -45,7 +45,7 @@ WHERE id IN (SELECT id FROM outbox WHERE kind = 'inbox' AND ended_at IS NULL AND
              ORDER BY created_at LIMIT $2);
 
 -- name: effects_to_prune
-SELECT id, quoted_thread_id AS thread_id, quoted_post AS post FROM outbox
+SELECT id, thread_id AS home, quoted_thread_id AS thread_id, quoted_post AS post FROM outbox
 WHERE ended_at IS NOT NULL AND text IS NOT NULL AND ended_at < $1 ORDER BY ended_at LIMIT $2;
 
 -- The rows of other kinds stay: they say which comment stands, and what a later change folds into.
@@ -58,14 +58,18 @@ UPDATE outbox SET text = NULL, quoted_post = NULL WHERE id = $1;
 
 -- An escalation is a person's unfinished work until its thread is closed or gone.
 -- name: handoffs_to_prune
-SELECT serial, thread_id, post, data, findings,
+SELECT serial, thread_id, thread_id AS home, post, data, findings,
+       (SELECT repository_id FROM threads WHERE threads.id = thread_id) AS repository_id,
        CASE WHEN state IN ('resolved', 'cancelled')
-              OR state = 'escalated' AND (SELECT state FROM threads WHERE threads.id = thread_id) <> 'open' THEN 1 ELSE 0
+              OR state = 'escalated' AND (SELECT is_settled FROM threads WHERE threads.id = thread_id) = 1 THEN 1 ELSE 0
        END AS is_finished
 FROM handoffs WHERE kept_since IS NOT NULL AND kept_since < $1 ORDER BY kept_since LIMIT $2;
 
 -- name: prune_handoff
 UPDATE handoffs SET data = $2, findings = $3, post = NULL, kept_since = NULL WHERE serial = $1;
+
+-- name: delete_fingerprint
+DELETE FROM fingerprints WHERE repository_id = $1 AND fingerprint = $2 AND handoff_id = $3;
 
 -- name: keep_handoff
 UPDATE handoffs SET kept_since = $2 WHERE serial = $1;
@@ -73,9 +77,9 @@ UPDATE handoffs SET kept_since = $2 WHERE serial = $1;
 -- name: prune_usage
 DELETE FROM usage WHERE (name, at) IN (SELECT name, at FROM usage WHERE at < $1 LIMIT $2);
 
--- These are the hourly counters.
+-- These are the hourly counters, and strangers' overflow.
 -- name: prune_tallies
-DELETE FROM tallies WHERE kind IN ('events', 'offered', 'resolved', 'escalated') AND last_at < $1;
+DELETE FROM tallies WHERE kind IN ('events', 'offered', 'resolved', 'escalated', 'overflow') AND last_at < $1;
 
 -- name: prune_facts
 UPDATE rulings SET facts = NULL WHERE event_id > $1 AND event_id <= $2 AND facts IS NOT NULL;
@@ -90,3 +94,64 @@ WHERE thread_id = $1 AND post = $2 AND last_event_id <= (SELECT pruned_through F
            AND (EXISTS (SELECT 1 FROM handoffs WHERE thread_id = $1 AND post = $2)
                 OR EXISTS (SELECT 1 FROM outbox WHERE thread_id = $1 AND quoted_post = $2)
                 OR EXISTS (SELECT 1 FROM outbox WHERE state = 'parked' AND quoted_thread_id = $1 AND quoted_post = $2)));
+
+-- name: thread_is_finished
+SELECT 1 FROM rj_router
+WHERE NOT EXISTS (SELECT 1 FROM events WHERE thread_id = $1 AND (id + 0 > pruned_through OR data IS NOT NULL))
+  AND NOT EXISTS (SELECT 1 FROM handoffs WHERE thread_id = $1 AND coalesce(kept_since, CASE WHEN ended_at IS NULL THEN 1 END) > 0)
+  AND NOT EXISTS (SELECT 1 FROM outbox WHERE thread_id = $1 AND (state NOT IN ('done', 'dropped') OR text || '' IS NOT NULL));
+
+-- name: keep_digests
+INSERT INTO digests (digest) SELECT digest FROM events WHERE thread_id = $1 AND digest + 0 IS NOT NULL ON CONFLICT DO NOTHING;
+
+-- name: shrink_rulings
+DELETE FROM rulings
+WHERE event_id IN (SELECT id FROM events WHERE thread_id = $1 AND id + 0 < (SELECT max(id) FROM events));
+
+-- name: shrink_events
+DELETE FROM events WHERE thread_id = $1 AND id + 0 < (SELECT max(id) FROM events);
+
+-- name: shrink_effects
+DELETE FROM outbox WHERE thread_id = $1 AND kind <> 'comment' AND id + 0 < (SELECT max(id) FROM outbox);
+
+-- name: forget_title
+UPDATE threads SET title = NULL WHERE id = $1;
+
+-- name: forget_texts
+DELETE FROM texts WHERE thread_id = $1;
+
+-- $2 is the event that is being decided, or 0. The router's own events hold no text.
+-- name: forget_events
+UPDATE events SET data = NULL
+WHERE thread_id = $1 AND data IS NOT NULL AND (digest + 0 IS NOT NULL OR post IS NOT NULL)
+  AND (id + 0 = $2 OR NOT EXISTS (SELECT 1 FROM undecided WHERE event_id = events.id));
+
+-- The reason for refusing a block may repeat a little of it.
+-- name: forget_refusals
+UPDATE rulings SET data = '{"outcome":"refused","reason":"(text pruned)"}'
+WHERE outcome || '' = 'refused' AND event_id IN (SELECT id FROM events WHERE thread_id = $1);
+
+-- A notice about a handoff has no text of its own, and is still sent.
+-- name: drop_effects_with_text
+UPDATE outbox SET state = 'dropped', due_at = 0, cause = 'its text was removed from the store', ended_at = $2
+WHERE thread_id = $1 AND state NOT IN ('done', 'dropped') AND text IS NOT NULL AND handoff IS NULL
+  AND (is_notice = 1 OR kind IN ('comment', 'edit_comment', 'edit'));
+
+-- name: forget_effects
+UPDATE outbox SET text = NULL WHERE thread_id = $1 AND state IN ('done', 'dropped') AND handoff IS NULL;
+
+-- name: forget_creation
+UPDATE outbox SET text = NULL
+WHERE thread_id = 0 AND kind = 'create' AND comment_id = (SELECT github_id FROM threads WHERE id = $1);
+
+-- name: handoffs_to_forget
+SELECT serial, data, findings FROM handoffs WHERE thread_id = $1;
+
+-- name: forget_handoff
+UPDATE handoffs SET data = $2, findings = $3 WHERE serial = $1;
+
+-- name: data_of_thread
+SELECT id, data FROM threads WHERE id = $1 AND data IS NOT NULL;
+
+-- name: count_undecided_of_thread
+SELECT count(*) FROM undecided WHERE (SELECT thread_id FROM events WHERE id = event_id) = $1;

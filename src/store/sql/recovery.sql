@@ -17,9 +17,14 @@ UPDATE sweep SET owner = nullif($1, 0), due_at = $2;
 UPDATE sweep SET finished_at = $1, recovered = $2, cause = NULL;
 
 -- name: add_missed
-INSERT INTO missed (guid, attempt_id, event, delivered_at) VALUES ($1, $2, $3, $4)
-ON CONFLICT (guid) DO UPDATE SET attempt_id = $2, delivered_at = $4
-WHERE missed.state = 'wanted' AND missed.attempt_id > $2;
+INSERT INTO missed (guid, attempt_id, event, delivered_at, was_accepted) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (guid) DO UPDATE
+SET attempt_id = CASE WHEN missed.attempt_id > $2 THEN $2 ELSE missed.attempt_id END,
+    delivered_at = CASE WHEN missed.attempt_id > $2 THEN $4 ELSE missed.delivered_at END, was_accepted = missed.was_accepted | $5
+WHERE missed.state = 'wanted';
+
+-- name: count_accepted_missed
+SELECT count(*) FROM missed WHERE state = 'wanted' AND was_accepted = 1;
 
 -- $1 turns a time of GitHub's into the earliest at which the store can have had the delivery.
 -- ARRAY and IS TRUE rule out a join, which could read the events once for each missed delivery.

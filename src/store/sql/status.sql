@@ -21,6 +21,9 @@ SELECT (SELECT count(*) FROM outbox WHERE ended_at IS NULL AND state <> 'parked'
 SELECT name AS sender, count AS findings, last_at FROM tallies WHERE kind = 'unrouted'
 ORDER BY last_at DESC LIMIT 20;
 
+-- name: overflow_by_owner
+SELECT name AS owner, count, last_at FROM tallies WHERE kind = 'overflow' ORDER BY last_at DESC LIMIT 20;
+
 -- name: troubled_lanes
 SELECT name, failing AS is_failing, CASE WHEN blocked_until > $1 THEN throttled ELSE 0 END AS is_throttled,
        CASE WHEN blocked_until > $1 THEN blocked_until END AS resumes_at, cause
@@ -64,4 +67,4 @@ SELECT state, agent, count(*) AS handoffs, count(*) FILTER (WHERE overdue = 1) A
 FROM handoffs WHERE state IN ('queued', 'open', 'acknowledged') GROUP BY state, agent
 UNION ALL
 SELECT state, agent, count(*), 0 FROM handoffs
-WHERE state = 'escalated' AND (SELECT state FROM threads WHERE threads.id = thread_id) = 'open' GROUP BY state, agent;
+WHERE state = 'escalated' AND (SELECT is_settled FROM threads WHERE threads.id = thread_id) = 0 GROUP BY state, agent;

@@ -1,13 +1,20 @@
 -- name: thread
-SELECT kind, title, threads.data, posts.data AS post, hash, hash_at, trusted, has_block
-FROM threads LEFT JOIN posts ON posts.thread_id = $1 AND posts.post = $2 WHERE id = $1;
+SELECT kind, title, threads.data, posts.data AS post, hash, hash_at, trusted, has_block,
+       repository_id, coalesce(name, repository) AS name, former, named_at, repositories.node_id AS repository_node,
+       installation, is_public, hidden_at
+FROM threads LEFT JOIN posts ON posts.thread_id = $1 AND posts.post = $2
+     LEFT JOIN repositories ON repositories.id = repository_id
+WHERE threads.id = $1;
 
 -- name: save_thread
-UPDATE threads SET repository = $2, github_id = $3, node_id = $4, installation = $5, state = $6, title = $7, data = $8
+UPDATE threads SET repository = $2, github_id = $3, node_id = $4, is_settled = $5, state = $6, title = $7, data = $8
 WHERE id = $1;
 
 -- name: thread_address
-SELECT kind, repository, number, github_id, node_id, installation, state FROM threads WHERE id = $1 AND state IS NOT NULL;
+SELECT kind, number, github_id, threads.node_id, state,
+       repository_id, coalesce(name, repository) AS name, former, named_at, repositories.node_id AS repository_node,
+       installation, is_public, hidden_at
+FROM threads LEFT JOIN repositories ON repositories.id = repository_id WHERE threads.id = $1 AND state IS NOT NULL;
 
 -- name: save_post
 INSERT INTO posts (thread_id, post, hash, hash_at, trusted, has_block, data) VALUES ($1, $2, $3, $4, $5, $6, $7)
@@ -15,7 +22,7 @@ ON CONFLICT (thread_id, post) DO UPDATE SET hash = $3, hash_at = $4, trusted = $
 
 -- name: handoffs_of_thread
 SELECT due_at + (SELECT postponed FROM rj_router WHERE one = 1) AS due_at, data,
-       CASE WHEN $2 IN ('', id) THEN coalesce(findings, '{}') END AS findings
+       CASE WHEN $2 IN ('', id, post) THEN coalesce(findings, '{}') END AS findings
 FROM handoffs WHERE thread_id = $1 ORDER BY serial;
 
 -- name: save_handoff
@@ -62,12 +69,14 @@ WITH RECURSIVE queues (agent) AS (
 SELECT agent FROM queues WHERE agent IS NOT NULL;
 
 -- name: busy_agents
-SELECT DISTINCT agent FROM handoffs WHERE state IN ('queued', 'open', 'acknowledged') AND agent IS NOT NULL;
+SELECT DISTINCT agent, (SELECT repository_id FROM threads WHERE threads.id = thread_id) AS repository_id
+FROM handoffs WHERE state IN ('queued', 'open', 'acknowledged') AND agent IS NOT NULL;
 
 -- name: unfinished_handoffs
 SELECT id, thread_id, (SELECT repository FROM threads WHERE threads.id = thread_id) AS repository,
        (SELECT number FROM threads WHERE threads.id = thread_id) AS number
-FROM handoffs WHERE state IN ('queued', 'open', 'acknowledged') AND agent = $1;
+FROM handoffs WHERE state IN ('queued', 'open', 'acknowledged') AND agent = $1
+  AND (SELECT coalesce(repository_id, 0) FROM threads WHERE threads.id = thread_id) = $2;
 
 -- name: followers
 SELECT id, thread_id, (SELECT repository FROM threads WHERE threads.id = thread_id) AS repository,
@@ -98,13 +107,41 @@ FROM handoffs WHERE id = $1;
 -- name: thread_by_identity
 SELECT id FROM threads WHERE number = $2 AND repository_id = $1;
 
+-- Of two repositories that are known by one name, the one that took it last has it.
 -- name: thread_by_name
-SELECT id FROM threads WHERE number = $2 AND lower(repository) = lower($1) AND state IS NOT NULL ORDER BY id + 0 DESC LIMIT 1;
+SELECT threads.id FROM threads LEFT JOIN repositories ON repositories.id = repository_id
+WHERE number = $2 AND state IS NOT NULL
+  AND (lower(repository) = lower($1) OR replace(' ' || lower(former) || ' ', ' ' || lower($1) || ' ', '') <> ' ' || lower(former) || ' ')
+ORDER BY lower(repository) = lower($1) DESC, coalesce(named_at, 0) DESC, threads.id + 0 DESC LIMIT 1;
 
 -- name: newest_text
 SELECT trusted, has_block, (SELECT body FROM texts WHERE thread_id = $1 AND post = $2 AND texts.hash = posts.hash) AS body
 FROM posts WHERE thread_id = $1 AND post = $2 AND hash IS NOT NULL;
 
--- Of one post, or with '' of the whole thread.
+-- name: has_newer_version
+SELECT count(*) FROM posts WHERE thread_id = $1 AND post = $2 AND hash <> $3;
+
 -- name: delete_texts
-DELETE FROM texts WHERE thread_id = $1 AND post >= $2 AND post <= CASE $2 WHEN '' THEN '~' ELSE $2 END;
+DELETE FROM texts WHERE thread_id = $1 AND post = $2;
+
+-- These take a transferred thread's work from $1 to $2.
+-- name: move_thread
+UPDATE threads SET data = coalesce(data, $3) WHERE id = $2 AND id <> $1;
+
+-- name: move_posts
+INSERT INTO posts (thread_id, post, hash, hash_at, trusted, has_block, data)
+SELECT $2, post, hash, hash_at, trusted, has_block, data FROM posts WHERE thread_id = $1 ON CONFLICT DO NOTHING;
+
+-- name: move_texts
+INSERT INTO texts (thread_id, post, hash, editor, last_event_id, body)
+SELECT $2, post, hash, editor, last_event_id, body FROM texts
+WHERE thread_id = $1 AND post IN (SELECT post FROM handoffs WHERE thread_id = $1
+                                  UNION SELECT quoted_post FROM outbox WHERE thread_id = $1 AND ended_at + 0 IS NULL)
+ON CONFLICT DO NOTHING;
+
+-- name: move_handoffs
+UPDATE handoffs SET thread_id = $2 WHERE thread_id = $1;
+
+-- name: move_notices
+UPDATE outbox SET thread_id = $2, quoted_thread_id = CASE quoted_thread_id WHEN $1 THEN $2 ELSE quoted_thread_id END
+WHERE thread_id = $1 AND is_notice = 1;

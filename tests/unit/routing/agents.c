@@ -41,14 +41,27 @@ static const char *agents_become(const char *agents)
     return feed(order(EVENT_AGENT_CHANGED, 1, 0, NULL));
 }
 
-TEST(a_removed_agents_handoff_is_escalated)
+TEST(an_agent_that_comes_back_in_time_keeps_its_work_and_its_deadline)
+{
+    start();
+    ask_bob(1, "f", "high");
+    agents_become(ANN);
+    EXPECT_TEXT(agents_become(ANN ", { name = 'bob'; token_file = 'b'; }"), "");
+    EXPECT_TEXT(pass(24 * MINUTE), "");
+    EXPECT_TEXT(pass(MINUTE), "bob open, offered>bob");
+}
+
+TEST(a_removed_agents_handoff_is_escalated_after_five_minutes)
 {
     /* Offered, and then queued. */
     static const char *const settings[] = {"", "capacity = 0;"};
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         start_with(settings[i], "");
         ask_bob(1, "f", "high");
-        EXPECT_TEXT(agents_become(ANN), ESCALATED("bob"));
+        EXPECT_TEXT(agents_become(ANN), "");
+        EXPECT_TEXT(pass(4 * MINUTE), "");
+        EXPECT_TEXT(agents_become(ANN), "");
+        EXPECT_TEXT(pass(MINUTE), ESCALATED("bob"));
         EXPECT_CONTAINS(seen.comment, "bob is no longer in the configuration");
         EXPECT_TEXT(labels_on(1), "agent:ann severity:high state:escalated");
         EXPECT_TEXT(agents_become(ANN), "");

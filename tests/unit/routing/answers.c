@@ -89,7 +89,7 @@ TEST(a_notice_goes_every_way_and_a_trigger_only_for_offers)
     EXPECT_TEXT(ask_bob(1, "f", "low"),
                 "bob open, comment, dispatch>bob, push>bob, trigger>bob, offered>bob");
     EXPECT_TEXT(feed(befalls(1, "closed", "octocat")),
-                "bob cancelled, dispatch>bob, push>bob, cancelled>bob");
+                "bob cancelled, dispatch>bob, push>bob, cancelled>bob, cancelled>ann");
 }
 
 TEST(only_an_agent_that_was_asked_may_answer)
@@ -218,7 +218,7 @@ TEST(past_max_hops_the_router_escalates_once)
     EXPECT_TEXT(feed(message(1, "ann", "response", FIX)),
                 "ann resolved, bob escalated, responded>bob, comment, escalated>ann");
     EXPECT_CONTAINS(notice_at("data.reason"), "max_hops");
-    EXPECT_TEXT(feed(message(1, "cyd", "handoff", "'to': 'bob'")), "");
+    EXPECT_TEXT(feed(message(1, "cyd", "handoff", "'to': 'bob'")), "refused>cyd");
     ask_bob(2, "g", "high");
     EXPECT_TEXT(feed(message(2, "bob", "handoff", "'to': 'ann'")), OFFERED("ann"));
     EXPECT_TEXT(feed(message(2, "ann", "handoff", "'to': 'bob'")), ESCALATED("bob"));
@@ -229,8 +229,12 @@ TEST(past_handoffs_per_thread_the_router_escalates_once)
     start_with("", "limits = { handoffs_per_thread = 1; };");
     ask_bob(1, "f", "high");
     EXPECT_TEXT(feed(message(1, "ann", "handoff", "'to': 'cyd'")), ESCALATED("cyd"));
-    EXPECT_TEXT(feed(message(1, "ann", "handoff", "'to': 'cyd'")), "");
+    EXPECT_TEXT(feed(message(1, "ann", "handoff", "'to': 'cyd'")), "refused>ann");
+    EXPECT_CONTAINS(notice_at("data.reason"), "waits for a person");
     EXPECT_TEXT(labels_on(1), "agent:ann handoff:bob severity:high state:escalated");
+    set_label(1, "octocat", "state:resolved");
+    EXPECT_TEXT(feed(message(1, "ann", "handoff", "'to': 'cyd'")), OFFERED("cyd"));
+    EXPECT_TEXT(feed(message(1, "ann", "handoff", "'to': 'bob'")), ESCALATED("bob"));
 }
 
 TEST(a_confirmed_problem_with_no_next_hop_is_escalated)

@@ -154,16 +154,22 @@ static void take_effect(const struct step *step, const struct effect *effect)
             happen(labelled(thread, ROUTER, text_copy(test_arena, effect->add.items[0])), now);
         return;
     }
+    /* These have the key of the comment that they change. */
+    if (effect->kind == EFFECT_EDIT_COMMENT || effect->kind == EFFECT_DELETE_COMMENT)
+        return;
     HOLDS(map_add(test_arena, &world.keys, text_copy(test_arena, effect->key)));
     if (effect->kind == EFFECT_COMMENT) {
         happen(comment(thread, ROUTER, text_copy(test_arena, effect->text)), now);
         return;
     }
-    struct error error;
-    json_object *const notice = json_parse(step->arena, effect->text, strlen(effect->text), &error);
+    json_object *const notice =
+        json_parse_or_null(step->arena, simulation_notice(step->arena, world.simulation, step, effect));
     const int agent = (int)(policy_agent(world.policy, effect->agent) - world.policy->agents.items);
     map_add(test_arena, &world.heard,
             FORMAT("%s %s", json_string_at(notice, "type"), json_string_at(notice, "data.handoff_id")));
+    map_add(test_arena, &world.heard,
+            FORMAT("%s %s %s", json_string_at(notice, "type"), json_string_at(notice, "data.handoff_id"),
+                   effect->agent));
     if (effect->offer)
         check_offer(agent, json_at(notice, "data"));
     react(agent, thread, notice);
@@ -215,8 +221,10 @@ static void check_limits(const struct step *step)
         HOLDS(offered <= agent->capacity);
     }
     int64_t put_to_agents = 0;
-    ARRAY_EACH (handoff, &step->decision->thread.handoffs)
-        if ((*handoff)->agents.count && !map_get(&world.operated, (*handoff)->id)) {
+    const struct thread *const thread = &step->decision->thread;
+    ARRAY_EACH (handoff, &thread->handoffs)
+        if (handoff - thread->handoffs.items >= thread->uncounted && (*handoff)->agents.count &&
+            !map_get(&world.operated, (*handoff)->id)) {
             put_to_agents++;
             HOLDS((*handoff)->hop <= world.policy->limits.max_hops);
         }
@@ -253,6 +261,11 @@ static void observe(UNUSED void *context, const struct step *step)
     /* An answer that was refused as ambiguous may be clear by the time that its duplicate arrives. */
     if (event->comment.id && decision->ruling.outcome == RULING_REFUSED)
         map_put(test_arena, &world.delivered, text_number(test_arena, event->comment.id + 1), NULL);
+    /* A revival starts the attempts anew, as an operator's order does. */
+    ARRAY_EACH (change, &decision->ruling.handoffs)
+        if (event_is(event, EVENT_REOPENED))
+            map_put(test_arena, &world.operated, text_copy(test_arena, change->handoff_id),
+                    text_number(test_arena, ++world.serial));
     ARRAY_EACH (effect, &decision->effects)
         take_effect(step, effect);
     ARRAY_EACH (change, &decision->ruling.handoffs)
@@ -350,6 +363,10 @@ static void check_the_end(void)
         HOLDS(!handoff_is_unfinished(handoff) && handoff->state != HANDOFF_JOINED);
         if (handoff->state == HANDOFF_ESCALATED && !handoff->silent)
             HOLDS(map_get(&world.heard, FORMAT("handoff.escalated %s", handoff->id)));
+        /* One that had joined another is cancelled only to be opened anew, unless that other was. */
+        if (handoff->state == HANDOFF_CANCELLED && !handoff->leader)
+            HOLDS(
+                map_get(&world.heard, FORMAT("handoff.cancelled %s %s", handoff->id, handoff->message.from)));
         /* An operator may give an agent its own handoff, and nobody is told of their own answer. */
         if (handoff->state == HANDOFF_RESOLVED && !handoff->silent &&
             !texts_has(&handoff->agents, handoff->message.from))

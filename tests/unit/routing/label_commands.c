@@ -106,8 +106,8 @@ TEST(closing_deleting_or_transferring_cancels_whoever_did_it)
         ask_bob(2, "g", "high");
         const struct event late = message(1, "ann", "handoff", "'to': 'cyd'");
         EXPECT_TEXT(feed(befalls(1, actions[i], "mallory")),
-                    "bob cancelled, cancelled>bob, bob open, offered>bob");
-        EXPECT_TEXT(feed(late), i ? "" : "cyd cancelled");
+                    "bob cancelled, cancelled>bob, cancelled>ann, bob open, offered>bob");
+        EXPECT_TEXT(feed(late), i ? "" : "cyd cancelled, cancelled>ann");
     }
 }
 
@@ -118,9 +118,24 @@ TEST(a_closed_thread_loses_its_labels_and_takes_new_work)
     feed(befalls(1, "closed", "octocat"));
     EXPECT_TEXT(labels_on(1), "");
     EXPECT_TEXT(feed(message(1, "bob", "response", "'action_requested': 'fix'")), "responded>ann");
-    feed(befalls(1, "reopened", "octocat"));
-    EXPECT_TEXT(feed(message(1, "ann", "handoff", "'to': 'bob', 'finding_fingerprint': 'f'")),
-                OFFERED("bob"));
+    EXPECT_TEXT(
+        feed(message(1, "ann", "handoff", "'to': 'bob', 'finding_fingerprint': 'f', 'priority': 'high'")),
+        OFFERED("bob"));
+    /* Its finding is in hand again, so there is nothing to revive. */
+    EXPECT_TEXT(feed(befalls(1, "reopened", "octocat")), "");
+}
+
+TEST(reopening_revives_what_the_close_cancelled_in_either_order)
+{
+    for (int swapped = 0; swapped < 2; swapped++) {
+        start();
+        ask_bob(1, "f", "high");
+        const struct event closed = befalls(1, "closed", "octocat"),
+                           reopened = befalls(1, "reopened", "octocat");
+        feed(swapped ? reopened : closed);
+        EXPECT_TEXT(feed(swapped ? closed : reopened), swapped ? "" : "bob open, offered>bob");
+        EXPECT_TEXT(labels_on(1), "agent:ann handoff:bob severity:high state:open");
+    }
 }
 
 TEST(an_operator_offers_again_reassigns_and_cancels)
@@ -131,7 +146,7 @@ TEST(an_operator_offers_again_reassigns_and_cancels)
     EXPECT_TEXT(feed(order(EVENT_REASSIGN, 1, 0, "dan")), "");
     EXPECT_TEXT(seen.reason, "dan is not a known agent");
     EXPECT_TEXT(feed(order(EVENT_REASSIGN, 1, 0, "cyd")), "cyd open, cancelled>bob, offered>cyd");
-    EXPECT_TEXT(feed(order(EVENT_CANCEL, 1, 0, NULL)), "cyd cancelled, cancelled>cyd");
+    EXPECT_TEXT(feed(order(EVENT_CANCEL, 1, 0, NULL)), "cyd cancelled, cancelled>cyd, cancelled>ann");
     EXPECT_TEXT(feed(order(EVENT_CANCEL, 1, 0, NULL)), "");
     EXPECT_TEXT(seen.verdict, "refused");
     EXPECT_TEXT(feed((struct event){.type = INTERNAL_EVENT(EVENT_CANCEL), .handoff.id = "ho_0"}), "");

@@ -5,8 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "routing/handoff/notice.h"
-
 enum {
     MOST_THREADS = 10
 };
@@ -70,21 +68,22 @@ const char *notice_at(const char *path)
 }
 
 /* As it would be sent now. */
-static const char *text_of(const struct effect *effect)
+static const char *text_of(const struct step *step, const struct effect *effect)
 {
-    const struct quote quote =
-        threads_quote(stage.simulation->engine.db, test_arena, effect->quoted_thread, effect->quoted_post);
-    return text_copy(test_arena,
-                     effect_types[effect->kind].is_notice
-                         ? notice_complete(test_arena, &stage.simulation->config.policy, effect, &quote)
-                         : effect->text);
+    return text_copy(test_arena, effect_types[effect->kind].is_notice
+                                     ? simulation_notice(test_arena, stage.simulation, step, effect)
+                                     : effect->text);
 }
 
-static const char *describe(const struct effect *effect)
+static const char *describe(const struct step *step, const struct effect *effect)
 {
     const char *const kind = effect_types[effect->kind].name;
-    const char *const text = text_of(effect);
+    const char *const text = text_of(step, effect);
     if (effect->kind == EFFECT_COMMENT) {
+        seen.comment = text;
+        return kind;
+    }
+    if (effect->kind == EFFECT_EDIT_COMMENT || effect->kind == EFFECT_DELETE_COMMENT) {
         seen.comment = text;
         return kind;
     }
@@ -134,12 +133,12 @@ static void observe(UNUSED void *context, const struct step *step)
     ARRAY_EACH (id, &decision->withdrawn)
         texts_add(test_arena, &seen.withdrawn, text_copy(test_arena, *id));
     ARRAY_EACH (effect, &decision->effects) {
-        seen.written = text_format(test_arena, "%s\n%s", seen.written, text_or(text_of(effect), ""));
+        seen.written = text_format(test_arena, "%s\n%s", seen.written, text_or(text_of(step, effect), ""));
         stage.relabelled |= effect->kind == EFFECT_LABELS;
         if (effect->kind == EFFECT_LABELS)
             fold_labels(&stage.labels[decision->thread.id], effect);
         else
-            texts_add(test_arena, &stage.happened, describe(effect));
+            texts_add(test_arena, &stage.happened, describe(step, effect));
     }
 }
 

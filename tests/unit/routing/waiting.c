@@ -98,7 +98,7 @@ static struct decision decide_deadline(int64_t told_after)
     const struct situation situation = {
         .policy = load_policy("agents = ({ name = 'bob'; });"),
         .event = &(struct event){.type = INTERNAL_EVENT(EVENT_DEADLINE), .handoff.id = handoff->id},
-        .thread = &(struct thread){.id = 1, .handoffs = {&handoff, 1, 0}},
+        .thread = &(struct thread){.id = 1, .repository.name = "acme/plane", .handoffs = {&handoff, 1, 0}},
         .post = &(struct post_memory){0},
         .reading = &(struct reading){0},
         .facts.told_at = told_after ? handoff->offered_at + told_after : 0,
@@ -196,8 +196,10 @@ TEST(followers_take_over_from_a_closed_thread_but_not_from_an_operators_cancel)
     cyd_asks_bob(2, "f");
     ask_bob(3, "f", "medium");
     EXPECT_TEXT(feed(befalls(1, "closed", "octocat")),
-                "bob cancelled, cancelled>bob, bob cancelled, " OFFERED("bob") ", bob cancelled, bob joined");
-    EXPECT_TEXT(feed(order(EVENT_CANCEL, 2, 1, NULL)), "bob cancelled, cancelled>bob, bob cancelled");
+                "bob cancelled, cancelled>bob, cancelled>ann, bob cancelled, " OFFERED(
+                    "bob") ", bob cancelled, bob joined");
+    EXPECT_TEXT(feed(order(EVENT_CANCEL, 2, 1, NULL)),
+                "bob cancelled, cancelled>bob, cancelled>cyd, bob cancelled, cancelled>ann");
 }
 
 TEST(a_takeover_loses_none_of_the_findings_that_joined)
