@@ -134,16 +134,18 @@ static void keep_within_limit(struct inbox *inbox)
 /* Each waiter holds a connection, and operators need some too. The agent that has the most gives way. */
 static void leave_room_for_others(const struct inboxes *inboxes)
 {
-    if (inboxes->waiting <= inboxes->most_waiting)
-        return;
-    const struct inbox *fullest = inboxes->each.items[0];
-    ARRAY_EACH (inbox, &inboxes->each)
-        fullest = (*inbox)->count > fullest->count ? *inbox : fullest;
-    struct waiter *oldest = TAILQ_LAST(&fullest->waiters, waiters);
-    while (oldest && oldest->looking)
-        oldest = TAILQ_PREV(oldest, waiters, link);
-    if (oldest)
+    while (inboxes->waiting > inboxes->most_waiting) {
+        const struct inbox *fullest = inboxes->each.items[0];
+        ARRAY_EACH (inbox, &inboxes->each)
+            fullest = (*inbox)->count > fullest->count ? *inbox : fullest;
+        struct waiter *oldest = TAILQ_LAST(&fullest->waiters, waiters);
+        while (oldest && oldest->looking)
+            oldest = TAILQ_PREV(oldest, waiters, link);
+        /* This runs again when their look in the store has ended. */
+        if (!oldest)
+            return;
         dismiss(oldest, "too many calls wait at the router, and this agent has the most; try again later");
+    }
 }
 
 static void wake(void *context);

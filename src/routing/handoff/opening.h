@@ -19,7 +19,7 @@ struct proposal {
 };
 
 /* Gives the new handoff if it has yet to be offered to an agent. Call it by way of answers_open. */
-struct handoff *opening_propose(struct draft *draft, const struct proposal *proposal);
+struct handoff *opening_propose(struct draft *draft, const struct proposal *wanted);
 
 /* Puts a cancelled handoff to its agent again, unless its findings are in hand elsewhere by now. */
 void opening_revive(struct draft *draft, struct handoff *handoff, const char *reason);
