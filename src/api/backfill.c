@@ -3,6 +3,7 @@
 #include "api/handlers.h"
 #include "api/input.h"
 #include "event/thread_name.h"
+#include "store/repositories.h"
 
 struct job {
     const char *repository;
@@ -12,13 +13,49 @@ struct job {
     json_object *skipped;
 };
 
-static bool check_repository(struct api_call *call, const char *repository)
+/* A call that waits to hear whether its repository is served, which only the store knows after a rename. */
+struct admission {
+    struct api_call *call;
+    void (*proceed)(struct api_call *call, const char *repository);
+    const char *repository;
+    bool is_served;
+};
+
+static void look_in_store(struct transaction *tx, void *context)
 {
-    if (!thread_name_is_repository(repository))
-        return api_refuse(call, 400, "the repository is not of the form OWNER/REPO");
-    if (!policy_covers(&call->config->policy, repository))
-        return api_refuse(call, 400, "%s is not in repositories", repository);
-    return call->api->sender->github || api_refuse(call, 409, "a dry run does not talk to GitHub");
+    struct admission *const admission = context;
+    const struct repository known = repositories_by_name(tx->db, tx->arena, admission->repository);
+    admission->is_served = policy_covers(&tx->config->policy, admission->repository) ||
+                           policy_serves(&tx->config->policy, &known);
+}
+
+static void conclude_admission(const struct error *failure, void *context)
+{
+    const struct admission *const admission = context;
+    struct api_call *const call = admission->call;
+    if (failure)
+        api_refuse(call, 503, "%s", failure->message);
+    else if (!thread_name_is_repository(admission->repository))
+        api_refuse(call, 400, "the repository is not of the form OWNER/REPO");
+    else if (!admission->is_served)
+        api_refuse(call, 400, "%s is not in repositories", admission->repository);
+    else if (!call->api->sender->github)
+        api_refuse(call, 409, "a dry run does not talk to GitHub");
+    else {
+        admission->proceed(call, admission->repository);
+        return;
+    }
+    api_reply(call);
+}
+
+static void admit(struct api_call *call, void (*proceed)(struct api_call *call, const char *repository))
+{
+    workers_read(
+        call->api->workers,
+        (struct task){.run = look_in_store,
+                      .done = conclude_admission,
+                      .context = ARENA_MAKE(call->arena, struct admission, call, proceed,
+                                            .repository = texts_join(call->arena, &call->operands, "/"))});
 }
 
 static void refuse_unread(struct api_call *call, const char *repository, struct github_verdict verdict)
@@ -42,18 +79,22 @@ static void listed(struct github_verdict verdict, void *context)
     api_reply(call);
 }
 
-/* One page of the numbers of those that changed "since". */
-void backfill_list(struct api_call *call)
+static void start_listing(struct api_call *call, const char *repository)
 {
     struct history_list *const list = call->context = ARENA_NEW(call->arena, struct history_list);
-    list->repository = texts_join(call->arena, &call->operands, "/");
+    list->repository = repository;
     list->cursor = json_string_at(call->input, "cursor");
-    if (check_repository(call, list->repository) &&
-        (clock_parse(json_string_at(call->input, "since"), &list->since) ||
-         api_refuse(call, 400, "since must be a time in ISO 8601")))
+    if (clock_parse(json_string_at(call->input, "since"), &list->since) ||
+        api_refuse(call, 400, "since must be a time in ISO 8601"))
         history_list(call->arena, call->api->sender->github, list, listed, call);
     else
         api_reply(call);
+}
+
+/* One page of the numbers of those that changed "since". */
+void backfill_list(struct api_call *call)
+{
+    admit(call, start_listing);
 }
 
 void backfill_write(struct transaction *tx, struct api_call *call)
@@ -97,7 +138,8 @@ static void read_next(struct api_call *call)
         api_transact(call);
     } else {
         const int64_t number = json_number_at(json_object_array_get_idx(numbers, job->next++), NULL);
-        job->reading = (struct history){.thread = {.repository = job->repository, .number = number}};
+        job->reading = (struct history){.thread = {.repository = job->repository, .number = number},
+                                        .complete_to = clock_now() - call->config->github.read_lag};
         history_read(call->arena, call->api->sender->github, &job->reading, take_history, call);
     }
 }
@@ -115,14 +157,19 @@ static bool check_input(struct api_call *call)
                       BACKFILL_THREADS_PER_CALL);
 }
 
-/* Decides the "threads" with those numbers; for good only with "apply". */
-void backfill_run(struct api_call *call)
+static void start_reading(struct api_call *call, const char *repository)
 {
     struct job *const job = call->context = ARENA_NEW(call->arena, struct job);
-    job->repository = texts_join(call->arena, &call->operands, "/");
+    job->repository = repository;
     job->skipped = json_new_array(call->arena);
-    if (check_repository(call, job->repository) && check_input(call))
+    if (check_input(call))
         read_next(call);
     else
         api_reply(call);
+}
+
+/* Decides the "threads" with those numbers; for good only with "apply". */
+void backfill_run(struct api_call *call)
+{
+    admit(call, start_reading);
 }

@@ -63,10 +63,13 @@ static bool unpark(struct transaction *tx, struct api_call *call, struct entry *
         return false;
     journal_remove_ruling(tx->db, entry->id);
     engine_wake_at(tx->engine, tx->now);
-    if (call->route->order == ORDER_RETRY)
+    if (call->route->order == ORDER_RETRY) {
         journal_queue(tx->db, entry->id, 0);
-    else
+        /* Only the post's newest version is routed, whoever edited it. */
+        journal_requeue_later_refusals(tx->db, entry->id);
+    } else {
         drop(tx, *entry);
+    }
     *entry = journal_entry(tx->db, call->arena, entry->id);
     return true;
 }

@@ -112,6 +112,19 @@ static bool needs_new_name(const struct policy *policy, const struct repository 
     return policy_serves(policy, repository) && !policy_serves(policy, &by_name);
 }
 
+/* The earlier name that the configuration has, or else the last. */
+static const char *name_to_mend(const struct policy *policy, const struct repository *repository)
+{
+    ARRAY_EACH (name, &repository->former) {
+        bool is_named = texts_has(&policy->repositories, *name);
+        ARRAY_EACH (agent, &policy->agents)
+            is_named |= texts_has(&agent->repositories, *name);
+        if (is_named)
+            return *name;
+    }
+    return repository->former.items[repository->former.count - 1];
+}
+
 static void put_renamings(struct transaction *tx, struct api_call *call)
 {
     const struct repositories renamed = repositories_renamed(tx->db, call->arena);
@@ -119,8 +132,7 @@ static void put_renamings(struct transaction *tx, struct api_call *call)
         if (needs_new_name(&tx->config->policy, repository))
             add_attention(call, "renamed", 1,
                           text_format(call->arena, "%s is now called %s, and is still served",
-                                      repository->former.items[repository->former.count - 1],
-                                      repository->name));
+                                      name_to_mend(&tx->config->policy, repository), repository->name));
 }
 
 static void call_attention(struct api_call *call, const char *kind, int64_t count, const char *noun,

@@ -281,7 +281,8 @@ static struct ruling park(struct engine *engine, struct entry *entry, const char
 
 static struct ruling take(struct batch *batch, struct arena *arena, struct entry *entry);
 
-/* A transfer is also an event of the new thread, and an echo may stand for a tool's call. */
+/* A transfer is also an event of the new thread, a copy stands for its original, and an echo for a tool's
+ * call. */
 static void take_sequel(struct batch *batch, const struct loaded *loaded, const struct step *step)
 {
     struct engine *const engine = batch->engine;
@@ -289,6 +290,10 @@ static void take_sequel(struct batch *batch, const struct loaded *loaded, const 
     if (step->decision->moves) {
         sequel = (struct entry){event_arrival(&loaded->entry.event), .source = SOURCE_ROUTER};
         threads_move(engine->db, &step->decision->thread, threads_add(engine->db, &sequel.event));
+        retention_forget(engine->db, step->decision->thread.key, loaded->entry.id);
+    } else if (step->decision->original_comment) {
+        sequel = (struct entry){loaded->entry.event, .source = SOURCE_ROUTER};
+        sequel.event.comment.id = step->decision->original_comment;
     } else if (!tool_posts_follow(engine, step, &loaded->echoed, &sequel.event)) {
         return;
     }

@@ -65,9 +65,10 @@ static struct entries journal_rooms(struct engine *engine)
         const struct load *const load = &batch_loads(engine)[agent - policy->agents.items];
         const int64_t room = MIN(load_room(load, agent, &policy->limits), BATCH_EVENTS);
         const struct handoff_homes next = load->has_queue && room > 0
-                                              ? handoffs_queued(engine->db, engine->arena, agent->name, room)
+                                              ? handoffs_queued(engine->db, engine->arena, agent->name,
+                                                                load_admits_stranger(load, agent), room)
                                               : (struct handoff_homes){0};
-        journal_each(engine, &next, EVENT_ROOM, &entries);
+        journal_each(engine, &next, EVENT_CAPACITY_FREED, &entries);
         if (load->has_queue && load->oldest_offer + HOUR > engine->now)
             engine_wake_at(engine, load->oldest_offer + HOUR);
     }
@@ -151,6 +152,10 @@ void queue_follow_config(struct engine *engine)
     lanes_wake_all(db);
     lapse_former_names(engine);
     readdress_notices(engine);
+    /* While an agent was missing, its answers were refused, and so were posts that named it. */
+    const int64_t missing_since = handoffs_suspended_since(db, policy);
+    if (missing_since != UNLIMITED)
+        journal_requeue_refusals_since(db, missing_since - MINUTE);
     const struct repositories written = repositories_with_writes(db, engine->arena);
     ARRAY_EACH (repository, &written)
         if (!policy_serves(policy, repository))

@@ -65,7 +65,7 @@ const struct event_type event_types[] = {
     {"discussion_comment.edited", DISCUSSION, POST_COMMENT, EVENT_EDITED},
     {"discussion_comment.deleted", DISCUSSION, POST_COMMENT, EVENT_DELETED},
     {"handoff.deadline", .action = EVENT_DEADLINE},
-    {"handoff.room", .action = EVENT_ROOM},
+    {"handoff.room", .action = EVENT_CAPACITY_FREED},
     {"handoff.leader_ended", .action = EVENT_LEADER_ENDED},
     {"handoff.agent_changed", .action = EVENT_AGENT_CHANGED},
     {"handoff.offer", .action = EVENT_OFFER_AGAIN},

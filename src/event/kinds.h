@@ -65,13 +65,13 @@ enum event_action {
     EVENT_TRANSFERRED,
     /* The router's own, each about one handoff. */
     EVENT_DEADLINE,
-    EVENT_ROOM,
+    EVENT_CAPACITY_FREED,
     EVENT_LEADER_ENDED,
     EVENT_AGENT_CHANGED,
     EVENT_OFFER_AGAIN,
     EVENT_REASSIGN,
     EVENT_CANCEL,
-    EVENT_UNCLEAR,
+    EVENT_UNCLEAR, /* a backfill could not tell how it ended */
     /* The router's own, about an effect whose result could not be saved. */
     EVENT_RESULT_LOST,
 };

@@ -36,7 +36,7 @@ struct inboxes {
 };
 
 void inbox_visit(struct inboxes *inboxes, const struct inbox_visit *visit);
-/* Ends the waits that a stop, or a reload that took a token away, has made pointless. */
+/* Ends the waits that a stop, or a reload that took a token away, has made has_no_receiver. */
 void inbox_dismiss_leavers(const struct inboxes *inboxes);
 
 /*

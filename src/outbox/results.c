@@ -67,9 +67,10 @@ static enum effect_state after_failure(const struct engine *engine, const struct
                                        struct stored_effect *stored)
 {
     stored->uncertain |= item->stored.uncertain || kind == GITHUB_UNKNOWN;
-    if ((item->pointless && !awaits_agent(engine, stored)) || (stored->superseded && stored->effect.offer))
+    if ((item->has_no_receiver && !awaits_agent(engine, stored)) ||
+        (stored->superseded && stored->effect.offer))
         return EFFECT_DROPPED;
-    kind = item->pointless ? GITHUB_RETRY : kind;
+    kind = item->has_no_receiver ? GITHUB_RETRY : kind;
     /* No attempt has failed: the lane waits, or there was only a search. */
     if (kind == GITHUB_WAIT || (kind == GITHUB_AGAIN && batch->write.only_searches)) {
         stored->attempts--;

@@ -12,7 +12,7 @@ struct send_item {
     struct stored_effect stored;
     struct notice_parts parts;
     struct stored_effect comment; /* that it edits or deletes */
-    bool pointless;               /* nobody is left to send it to */
+    bool has_no_receiver;         /* nobody is left to send it to */
     int64_t finished;             /* its result was recorded in one step */
 };
 

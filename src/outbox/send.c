@@ -174,7 +174,7 @@ static void take_visibility(const struct github_reply *reply, void *context)
 
 /* Anyone can read the runs of a public repository. One may become public at any time, so it is asked each
  * time. */
-static void dispatch_discreetly(struct send_batch *batch)
+static void check_visibility_and_dispatch(struct send_batch *batch)
 {
     const struct repository *const source = &batch->items.items->parts.repository;
     const char *const target = dispatch_repository(batch);
@@ -199,9 +199,9 @@ static void send_notice(struct send_batch *batch)
     } else if (notice->kind == EFFECT_TRIGGER && agent->trigger) {
         post(batch, agent->trigger, "", (struct texts){0});
     } else if (notice->kind == EFFECT_DISPATCH && agent->dispatch) {
-        dispatch_discreetly(batch);
+        check_visibility_and_dispatch(batch);
     } else {
-        batch->items.items->pointless = true;
+        batch->items.items->has_no_receiver = true;
         conclude(batch, (struct github_verdict){GITHUB_REFUSED, "its receiver is no longer configured", 0});
     }
 }

@@ -4,6 +4,7 @@
 
 #include "engine/batch.h"
 #include "engine/enqueue.h"
+#include "engine/tool_posts.h"
 #include "recovery/history_events.h"
 #include "routing/handoff/labels.h"
 #include "routing/handoff/opening.h"
@@ -67,6 +68,43 @@ static void take(struct replay *replay, const struct event *event)
     struct entry entry = {.event = *event, .source = SOURCE_BACKFILL};
     batch_take(replay->engine, arena, &entry);
     replay->thread_key = entry.thread_key ? entry.thread_key : replay->thread_key;
+}
+
+static void take_if_deleted(struct replay *replay, const struct map *standing, struct post comment,
+                            int64_t known_at)
+{
+    if (comment.id <= 0 || known_at >= replay->history->complete_to ||
+        map_get(standing, text_number(replay->arena, comment.id)))
+        return;
+    struct event event = replay->history->thread;
+    event_retype(&event, POST_COMMENT, EVENT_DELETED);
+    event.comment = comment;
+    take(replay, &event);
+}
+
+/* Of the comments that have been handed off, or that a tool has posted. */
+static void take_deletions(struct replay *replay)
+{
+    struct arena *const arena = replay->arena;
+    struct map standing = {0};
+    ARRAY_EACH (past, &replay->history->posts)
+        map_add(arena, &standing, text_number(arena, past->post.id));
+    ARRAY_EACH (each, &replay->before.handoffs) {
+        const struct message *const message = &(*each)->message;
+        if (text_starts(message->post, "comment:") && !(*each)->adopted)
+            take_if_deleted(replay, &standing,
+                            (struct post){message->copy_id ? message->copy_id : message->post_id,
+                                          message->node_id, .author = message->author},
+                            (*each)->created_at);
+    }
+    const struct stored_effects effects =
+        effects_of_events(replay->engine->db, arena, replay->thread_key, 0, INT64_MAX);
+    ARRAY_EACH (stored, &effects)
+        if (stored->effect.kind == EFFECT_COMMENT && stored->effect.text && tool_posts_is_stamped(stored))
+            take_if_deleted(replay, &standing,
+                            (struct post){stored->comment_id, stored->comment_node_id,
+                                          .author = replay->engine->own_login},
+                            stored->ended_at);
 }
 
 /* What would have ended the handoff, had it been done by someone trusted; or NULL. */
@@ -202,6 +240,8 @@ static void replay_thread(struct engine *engine, const struct history *history, 
     ARRAY_EACH (event, &events)
         if (!is_handed_already(&replay, event))
             take(&replay, event);
+    if (replay.before.id)
+        take_deletions(&replay);
     list_unclear(&replay, json_put_array(result, "unclear"));
     engine->observe = NULL;
     engine->context = NULL;

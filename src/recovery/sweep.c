@@ -11,8 +11,9 @@
 
 /* How late a row may appear in GitHub's log. */
 #define LATE_ROWS (5 * MINUTE)
-/* How much earlier than its row says a delivery may have been stored. */
-#define STORED_EARLY MINUTE
+/* How much earlier than its row says a delivery may have been stored, by a clock that has been put right
+ * since. */
+#define STORED_EARLY (15 * MINUTE)
 /* Longer than any GitHub keeps its log, so that nothing forgotten is asked for anew. */
 #define REMEMBERED_FOR (8 * DAY)
 #define REDELIVERY_WAIT (30 * SECOND)

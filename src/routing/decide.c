@@ -165,6 +165,11 @@ static void take_webhook(struct draft *draft, struct trace *trace)
     }
     if (event->has_arrived)
         return;
+    if ((draft->decision.original_comment = thread_state_find_original(draft))) {
+        draft_note(draft,
+                   "a transfer made this copy of a comment; the next event applies it to the original");
+        return;
+    }
     if (reading->own_effect || reading->own_action) {
         set_outcome(draft, RULING_ECHO,
                     reading->own_effect ? "the router's own comment" : "done by the router's own login");

@@ -85,3 +85,8 @@ void facts_add_precedents(struct arena *arena, struct facts *facts, const struct
             .ended_at = handoff->ended_at,
         };
 }
+
+bool load_admits_stranger(const struct load *load, const struct agent *agent)
+{
+    return load->offered < agent->capacity - agent->capacity / 2;
+}

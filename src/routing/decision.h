@@ -15,6 +15,9 @@ struct load {
 
 /* How many more offers the agent can take now; 0 or less if none. */
 int64_t load_room(const struct load *load, const struct agent *agent, const struct limits *limits);
+/* Strangers' work is offered only while half of the agent's capacity is free. It has an hourly limit of its
+ * own. */
+bool load_admits_stranger(const struct load *load, const struct agent *agent);
 
 /* A finding as it stands in a handoff of another thread in the repository. */
 struct precedent {
@@ -108,6 +111,7 @@ struct decision {
     struct load *loads;
     struct texts offers; /* the agent of each offer made */
     int64_t untrusted_offers, untrusted_replies;
-    bool repository_changed; /* then the thread's repository is to be saved, even if its id is 0 */
-    bool moves;              /* its handoffs go on in the thread that a transfer has made */
+    int64_t original_comment; /* the event is to be decided again as one of that comment */
+    bool repository_changed;  /* then the thread's repository is to be saved, even if its id is 0 */
+    bool moves;               /* its handoffs go on in the thread that a transfer has made */
 };

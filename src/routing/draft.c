@@ -134,6 +134,7 @@ struct message draft_message(const struct draft *draft)
         .url = post->url,
         .moment = reading_moment(draft->event),
         .from = reading->from,
+        .author = draft->event->comment.author,
         .title = reading->title_trusted || !reading->text_trusted ? draft_redact(draft, draft->event->title)
                                                                   : NULL,
         .post = event_post_key(draft->arena, draft->event),

@@ -234,7 +234,8 @@ static void read_findings(struct reader *reader, const struct thread *thread)
     if (reading->meta.type != MESSAGE_REPORT) {
         const char *const identity = text_format(
             arena, "%s:%" PRId64, reader->event->comment.id ? "comment" : reader->event->type->thread->name,
-            event_post(reader->event)->id);
+            !reader->event->comment.id && thread->first_id ? thread->first_id
+                                                           : event_post(reader->event)->id);
         *ARRAY_ADD(arena, &reading->findings) = finding_of_post(arena, &reading->meta, finding_title(reader),
                                                                 digest_of_text(arena, identity, 64));
         if (meta_is_answer(reading->meta.type) && !reading->meta.severity)

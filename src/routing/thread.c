@@ -34,6 +34,7 @@ static const struct shape tally_shape = SHAPE(tally, tally_members);
 
 static const struct member thread_members[] = {
     MEMBER("id", thread, id, MEMBER_NUMBER),
+    MEMBER("first_id", thread, first_id, MEMBER_NUMBER),
     MEMBER("node_id", thread, node_id, MEMBER_TEXT),
     MEMBER("number", thread, number, MEMBER_NUMBER),
     MEMBER("url", thread, url, MEMBER_TEXT),

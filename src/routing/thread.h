@@ -50,7 +50,9 @@ struct thread {
     const struct thread_kind *kind;
     enum thread_detail detail;
 
-    int64_t id; /* GitHub's, of the opening post. Markers and handoff ids follow from it */
+    int64_t id;       /* GitHub's, of the opening post. Markers and handoff ids follow from it */
+    int64_t first_id; /* the one that it had before any transfer, by which its opening post's finding is
+                         known; or 0 */
     const char *node_id;
     struct repository repository; /* stored apart */
     int64_t number;

@@ -81,9 +81,10 @@ struct handoff_homes handoffs_unfinished(struct db *db, struct arena *arena, con
     return read_homes(db, arena, "unfinished_handoffs", VALUES(workload->agent, workload->repository_id));
 }
 
-struct handoff_homes handoffs_queued(struct db *db, struct arena *arena, const char *agent, int64_t limit)
+struct handoff_homes handoffs_queued(struct db *db, struct arena *arena, const char *agent,
+                                     bool strangers_too, int64_t limit)
 {
-    return read_homes(db, arena, "next_queued", VALUES(agent, limit));
+    return read_homes(db, arena, "next_queued", VALUES(agent, limit, RANK_OF_STRANGERS + strangers_too));
 }
 
 struct handoff_homes handoffs_due(struct db *db, struct arena *arena, int64_t until, int64_t limit)
@@ -111,6 +112,20 @@ struct workloads handoffs_workloads(struct db *db, struct arena *arena)
         *ARRAY_ADD(arena, &workloads) =
             (struct workload){row_text(row, "agent"), row_number(row, "repository_id")};
     return workloads;
+}
+
+int64_t handoffs_suspended_since(struct db *db, const struct policy *policy)
+{
+    SCOPED_ARENA(arena);
+    const struct texts records = db_texts(db, arena, "suspended_handoffs", NO_VALUES);
+    int64_t first = UNLIMITED;
+    ARRAY_EACH (record, &records) {
+        struct handoff handoff;
+        if (record_parse(arena, &handoff_shape, *record, &handoff, &(struct error){0}) && handoff.suspended &&
+            policy_party(policy, handoff.agent))
+            first = MIN(first, handoff.suspended_at);
+    }
+    return first;
 }
 
 bool handoffs_know_agent(struct db *db, const char *agent)

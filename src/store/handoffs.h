@@ -24,7 +24,8 @@ struct handoff_home handoffs_home(struct db *db, struct arena *arena, const char
 /* Those that wait for this one to end. */
 struct handoff_homes handoffs_following(struct db *db, struct arena *arena, const char *leader);
 /* The next two leave out what is set aside. The most urgent comes first. */
-struct handoff_homes handoffs_queued(struct db *db, struct arena *arena, const char *agent, int64_t limit);
+struct handoff_homes handoffs_queued(struct db *db, struct arena *arena, const char *agent,
+                                     bool strangers_too, int64_t limit);
 struct handoff_homes handoffs_due(struct db *db, struct arena *arena, int64_t until, int64_t limit);
 
 struct handoff_schedule {
@@ -44,6 +45,8 @@ NAMED_ARRAY(workloads, struct workload);
 
 struct workloads handoffs_workloads(struct db *db, struct arena *arena);
 struct handoff_homes handoffs_unfinished(struct db *db, struct arena *arena, const struct workload *workload);
+/* Since when handoffs have waited for an agent that the policy has again; UNLIMITED if none has. */
+int64_t handoffs_suspended_since(struct db *db, const struct policy *policy);
 bool handoffs_know_agent(struct db *db, const char *agent);
 bool handoffs_is_offered_to(struct db *db, const char *id, const char *agent);
 

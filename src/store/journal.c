@@ -108,6 +108,30 @@ void journal_remove_ruling(struct db *db, int64_t id)
     db_change(db, "lower_pruned_through", VALUES(id - 1));
 }
 
+void journal_requeue(struct db *db, int64_t id)
+{
+    journal_remove_ruling(db, id);
+    journal_queue(db, id, 0);
+}
+
+static void requeue_all(struct db *db, const char *statement, int64_t value)
+{
+    SCOPED_ARENA(arena);
+    const struct rows rows = db_query(db, arena, statement, VALUES(value));
+    ARRAY_EACH (row, &rows)
+        journal_requeue(db, row_number(row, "id"));
+}
+
+void journal_requeue_later_refusals(struct db *db, int64_t id)
+{
+    requeue_all(db, "later_refusals_of_post", id);
+}
+
+void journal_requeue_refusals_since(struct db *db, int64_t time)
+{
+    requeue_all(db, "refusals_since", time);
+}
+
 void journal_set_aside(struct db *db, const struct entry *entry)
 {
     SCOPED_ARENA(arena);

@@ -54,6 +54,11 @@ void journal_dequeue(struct db *db, const struct entry *entry);
 void journal_strip(struct db *db, int64_t id);
 void journal_add_ruling(struct db *db, const struct entry *entry);
 void journal_remove_ruling(struct db *db, int64_t id);
+/* Takes away its ruling, and queues it. */
+void journal_requeue(struct db *db, int64_t id);
+/* Likewise for the refused events that follow that one about the same post, and for all since a time. */
+void journal_requeue_later_refusals(struct db *db, int64_t id);
+void journal_requeue_refusals_since(struct db *db, int64_t time);
 /* Nothing schedules an internal event's handoff or effect until the event is dequeued or released. */
 void journal_set_aside(struct db *db, const struct entry *entry);
 void journal_release(struct db *db, int64_t id);

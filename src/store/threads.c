@@ -125,6 +125,7 @@ void threads_move(struct db *db, const struct thread *thread, int64_t key)
     SCOPED_ARENA(arena);
     struct thread moved = *thread;
     moved.gone = false;
+    moved.first_id = thread->first_id ? thread->first_id : thread->id;
     moved.moved_to = moved.category = NULL;
     moved.labels = (struct texts){0};
     const char *const data = record_print(arena, &thread_shape, &moved);

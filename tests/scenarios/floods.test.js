@@ -51,6 +51,16 @@ scenarios("Strangers' posts", () => {
     assert.equal(mentions(stage), 0);
   }));
 
+  scenario("leave half of an agent's capacity to trusted work", ...team(open({ hex: { capacity: 4 } }), async (stage) => {
+    spam(stage, 5, 1);
+    await stage.settled();
+    assert.equal(stage.hex.offers.length, 2);
+    stage.post();
+    assert.equal((await stage.hex.offered(3)).from, 'ironclaw');
+    await stage.settled();
+    assert.equal(stage.router.decisions({ kind: 'handoff.room' }).length, 1);
+  }));
+
   scenario("stay a stranger's through the next hop and the escalation", ...team(open({
     limits: { offers_per_hour: 1, untrusted_replies_per_hour: 0 },
   }), async (stage) => {

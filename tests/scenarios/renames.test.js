@@ -87,6 +87,16 @@ scenarios('A repository', () => {
     assert.match(await commands(stage).text('status'), /Nothing needs a person/);
   });
 
+  scenario('that is renamed twice is backfilled by its present name, and status gives the name to mend', EXACT, async (stage) => {
+    await assertRoutes(stage);
+    for (const name of ['acme/jet', 'acme/rocket']) {
+      stage.github.world.rename(stage.plane, name);
+      await assertRoutes(stage);
+    }
+    assert.match(await commands(stage).text('status'), /acme\/plane is now called acme\/rocket/);
+    assert.match(await commands(stage).text('backfill', 'acme/rocket', '--since', '1d'), /something to do: 0/);
+  });
+
   scenario('keeps the rules that name it', { settings: { rules: [{ ...DEFAULT_ROUTING.rules[0], match: { repository: 'acme/plane' } }] } }, async (stage) => {
     await assertRoutes(stage);
     stage.github.world.rename(stage.plane, 'acme/jet');

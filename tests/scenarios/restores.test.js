@@ -101,3 +101,21 @@ scenarios('A store that has lost what the tools did', () => {
     assert.match(await commands(stage).text('status'), /1 handoff is escalated/);
   });
 });
+
+scenarios('A backfill', () => {
+  scenario('finds that comments were deleted while no webhook came', TEAM, async (stage) => {
+    const { agent, maintainer, plane, settled } = stage;
+    const thread = maintainer.createDiscussion(plane, { title: 'Talk', body: 'Words.' });
+    agent.comment(thread, finding().body);
+    await use(stage, 'ironclaw', 'handoff_send', { ...PLANE, number: thread.number, to: 'picoclaw', body: 'Look here.' });
+    await settled();
+    for (const comment of thread.comments.filter(({ body }) => /private deploy key|Look here/.test(body))) {
+      stage.withheld(() => maintainer.deleteComment(comment));
+    }
+    await stage.router.waitFor(async () => {
+      await commands(stage).text('backfill', 'acme/plane', '--since', '1d', '--apply');
+      return (await handoffs(stage)).filter((line) => line.includes('cancelled')).length === 2;
+    });
+    assert.deepEqual(await offersTo(stage, HEX), []);
+  });
+});

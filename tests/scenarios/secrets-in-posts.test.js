@@ -187,3 +187,43 @@ scenarios('A refused event', () => {
     assert.deepEqual([stateOf(known), stateOf(unknown)], ['open', '']);
   });
 });
+
+scenarios('A transfer', () => {
+  async function moved(stage) {
+    const { agent, maintainer, github, plane, settled } = stage;
+    const thread = agent.createDiscussion(plane, finding({ to: 'picoclaw', title: 'Plain', text: 'A tpyo.' }));
+    agent.comment(thread, finding({ text: `It is ${WORD}.` }).body);
+    await settled();
+    const copy = maintainer.transfer(thread, github.addRepository('acme/vault'));
+    await settled();
+    return [copy, copy.comments.find(({ body }) => SECRET.test(body))];
+  }
+  const states = async (stage) => (await commands(stage).json('handoffs')).handoffs.map(({ state }) => state).sort();
+
+  toolScenario("leaves a comment's handoff following its edits, and hands nothing off twice", async (stage) => {
+    const [copy, comment] = await moved(stage);
+    await commands(stage).text('backfill', 'acme/vault', '--since', '1d', '--apply');
+    for (const text of ['It is gone.', 'It is really gone.']) {
+      stage.maintainer.editComment(comment, finding({ text }).body);
+      await stage.settled();
+    }
+    stage.agent.editDiscussion(copy, { body: copy.body.replace('tpyo', 'typo') });
+    await stage.settled();
+    assert.deepEqual(await states(stage), ['open', 'open']);
+    assert.deepEqual((await takeAll(stage, HEX)).map(({ data }) => data.body.split('\n')[0]), ['It is really gone.']);
+  });
+
+  toolScenario("leaves a comment's deletion cancelling its handoff, with no text behind", async (stage) => {
+    const [, comment] = await moved(stage);
+    stage.maintainer.deleteComment(comment);
+    await stage.settled();
+    assert.deepEqual(await states(stage), ['cancelled', 'open']);
+    assert.deepEqual(tablesWith(stage, WORD), []);
+  });
+
+  toolScenario('leaves nothing under the old name for forget to miss', async (stage) => {
+    await moved(stage);
+    await commands(stage).text('forget', 'acme/vault#1');
+    assert.doesNotMatch(await wholeStore(stage), /swordfish|tpyo|Plain/);
+  });
+});

@@ -4,7 +4,7 @@ import { closeSync, openSync, readFileSync, rmSync, writeSync } from 'node:fs';
 import { assertRoutes } from '../support/expect.js';
 import { connectAgent, PLANE, toolScenario, withTokens } from '../support/mcp.js';
 import { commands, post } from '../support/operator.js';
-import { AGENT_LOGIN, finding } from '../support/posts.js';
+import { AGENT_LOGIN, finding, responseSaying } from '../support/posts.js';
 import { gate } from '../support/replies.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { DEFAULT_ROUTING } from '../support/stage.js';
@@ -149,4 +149,35 @@ scenarios('The configuration', () => {
     const { routing } = await call('handoff_respond', { handoff_id: notice?.data.handoff_id, body: 'Done.' }).finally(() => client.close());
     assert.equal(routing.handoffs[0].state, 'resolved');
   });
+});
+
+scenarios('What was refused', () => {
+  const without = (name) => ({ rules: [], agents: DEFAULT_ROUTING.agents.filter((agent) => agent.name !== name) });
+  async function restartWith(stage, settings) {
+    await stage.settled();
+    stage.configure({ settings });
+    await stage.router.restart();
+  }
+
+  scenario('while an agent was missing from the configuration is decided again when it is back', async (stage) => {
+    const answered = await assertRoutes(stage);
+    await restartWith(stage, without(HEX));
+    stage.agent.comment(answered, responseSaying('Done.'));
+    const named = stage.agent.createDiscussion(stage.plane, finding({ to: HEX }));
+    await restartWith(stage, {});
+    await stage.settled();
+    assert.deepEqual([stateOf(answered), stateOf(named)], ['resolved', 'open']);
+  });
+
+  for (const filter of [['--sender', 'newcomer'], []]) {
+    scenario(`is retried with a maintainer's edit of it: ${filter.join(' ') || 'unfiltered'}`, async (stage) => {
+      const thread = stage.github.as('newcomer').createDiscussion(stage.plane, finding());
+      await stage.settled();
+      stage.maintainer.editDiscussion(thread, { body: finding({ text: 'Tidied.' }).body });
+      await restartWith(stage, { agents: DEFAULT_ROUTING.agents.map((agent) => ({ ...agent, logins: ['newcomer'] })) });
+      assert.match(await commands(stage).text('events', 'retry', '--refused', ...filter), / 0 left/);
+      await stage.settled();
+      assert.equal(stateOf(thread), 'open');
+    });
+  }
 });

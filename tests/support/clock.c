@@ -42,4 +42,14 @@ int gettimeofday(struct timeval *restrict time, void *restrict zone)
     *time = (struct timeval){now.tv_sec, now.tv_nsec / 1000};
     return result;
 }
+
+/* pg_ctl compares this with the time at which the server says that it started. */
+time_t time(time_t *result)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    if (result)
+        *result = now.tv_sec;
+    return now.tv_sec;
+}
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

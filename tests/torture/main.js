@@ -74,7 +74,7 @@ async function play({ github }, fleet, conversations, upheave, options) {
 
 /** Waits, with the faults still on, until no work is left or nothing has moved for long. Resolves to the last status. */
 async function drain({ github: { webhooks } }, fleet, conversations) {
-  let [earlierSweep, lastSweep] = [0, 0];
+  let [earlierSweep, lastSweep, before, shrankAt] = [0, 0, Infinity, Date.now()];
   for (;;) {
     await delay(200);
     const status = await fleet.status();
@@ -83,8 +83,10 @@ async function drain({ github: { webhooks } }, fleet, conversations) {
     if (ended > lastSweep) [earlierSweep, lastSweep] = [lastSweep, ended];
     const left = journal.undecided + outbox.pending + recovery.wanted + webhooks.unanswered + conversations.answering;
     const lastWebhook = webhooks.attempts.at(-1)?.time ?? Date.now();
+    if (left > 0 && left < before) shrankAt = Date.now();
+    before = left;
     // Only a sweep that began after the last webhook has seen the whole delivery log.
-    if ((left === 0 && earlierSweep > lastWebhook) || Date.now() - lastWebhook > 4 * PATIENCE) return status;
+    if ((left === 0 && earlierSweep > lastWebhook) || Date.now() - Math.max(lastWebhook, shrankAt) > 4 * PATIENCE) return status;
   }
 }
 

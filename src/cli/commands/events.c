@@ -52,7 +52,7 @@ static enum status retry_refused(const struct call *call, const char *verb)
     json_object *const query = remote_query(call, "kind source sender search repository thread");
     json_put_string(query, "outcome", "refused");
     json_object *const events = json_at(remote_list(&remote, "events", query, "events", INT64_MAX), "events");
-    struct map unkept = {0};
+    struct map unkept = {0}, threads = {0};
     int64_t retried = 0;
     for (size_t i = json_length(events); i-- > 0;) {
         SCOPED_ARENA(arena);
@@ -63,9 +63,14 @@ static enum status retry_refused(const struct call *call, const char *verb)
             (json_true_at(event, "pruned") &&
              !map_add(call->arena, &unkept, text_slice(call->arena, thread, strcspn(thread, "#")))))
             continue;
-        const char *const path =
-            text_format(arena, API_ROOT "events/%" PRId64 "/retry", json_number_at(event, "id"));
-        retried += remote_try(&remote, arena, path, json_new_object(arena), 0) != NULL;
+        const char *const path = text_format(arena, API_ROOT "events/%" PRId64, json_number_at(event, "id"));
+        /* Retrying a post takes its later edits along. */
+        const bool went_along =
+            !map_add(call->arena, &threads, thread) &&
+            !text_equal(json_string_at(remote_try(&remote, arena, path, NULL, 0), "decision.outcome"),
+                        "refused");
+        retried += went_along || remote_try(&remote, arena, text_format(arena, "%s/retry", path),
+                                            json_new_object(arena), 0);
     }
     json_object *const counts = json_new_object(call->arena);
     json_put_number(counts, "retried", retried);

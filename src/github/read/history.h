@@ -31,6 +31,7 @@ struct history {
     struct event thread; /* what all events of the thread share. The caller sets repository and number. */
     ARRAY(struct past_post) posts; /* the opening post, then comments and replies in no order */
     int64_t updated_at, closed_at;
+    int64_t complete_to; /* by the router's clock: a post that was known by then is among them, or deleted */
     bool reopened;
 };
 

@@ -201,6 +201,10 @@ void edits_retitle(struct draft *draft)
         differs |= is_own && has_new_body && take_block(draft, handoff, edited.meta);
         if (differs || ((is_own || event->title_edited) && comments_quote_post(draft, handoff)))
             comments_mend(draft, handoff, is_own);
+        if (is_own && event->comment.id) {
+            handoff->message.hash = edited.hash;
+            handoff->changed = true;
+        }
         if (is_own && has_new_body)
             cancel_if_emptied(draft, handoff);
     }

@@ -32,12 +32,16 @@ struct message {
     const char *url;
     struct moment moment;
     const char *from; /* an agent, or a login */
+    const char *author;
+    int64_t copy_id; /* of the comment after a transfer, which gives it a new one; COPY_UNKNOWN until that is
+                        seen */
     const char *title;
     const char *post, *hash; /* its key and its body's hash, NULL for a label; the store has the text */
     json_object *meta;       /* what the router's block repeats of the post's; NULL if none was read */
     bool trusted;
 };
 extern const struct shape message_shape;
+#define COPY_UNKNOWN (-1)
 
 struct handoff {
     const char *id;
@@ -65,8 +69,9 @@ struct handoff {
 
     /* By the router's clock. */
     int64_t created_at, offered_at, acknowledged_at, ended_at;
-    int64_t due_at;      /* 0 or UNLIMITED if nothing is due */
-    int64_t suspended;   /* the time that it had left when the configuration lost its agent; else 0 */
+    int64_t due_at;    /* 0 or UNLIMITED if nothing is due */
+    int64_t suspended; /* the time that it had left when the configuration lost its agent; else 0 */
+    int64_t suspended_at;
     const char *untold;  /* the effect that tells the agent, until a deadline has allowed for its delay */
     int64_t answered_at; /* by GitHub's clock: the last answer or close that acted on it */
 

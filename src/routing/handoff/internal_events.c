@@ -9,9 +9,11 @@
 static void take_room(struct draft *draft, struct handoff *handoff)
 {
     const struct agent *const agent = policy_agent(draft->policy, handoff->agent);
-    if (agent && handoff->state == HANDOFF_QUEUED &&
-        load_room(&draft->decision.loads[agent - draft->policy->agents.items], agent,
-                  &draft->policy->limits) > 0)
+    if (!agent || handoff->state != HANDOFF_QUEUED)
+        return;
+    const struct load *const load = &draft->decision.loads[agent - draft->policy->agents.items];
+    if (load_room(load, agent, &draft->policy->limits) > 0 &&
+        (!handoff->by_stranger || load_admits_stranger(load, agent)))
         lifecycle_offer(draft, handoff, true, "its turn came");
 }
 
@@ -46,6 +48,7 @@ static void follow_config(struct draft *draft, struct handoff *handoff)
         draft_note(draft, "%s is no longer in the configuration; its work waits for %s", handoff->agent,
                    duration_format(draft->arena, policy_grace(draft->policy)));
         handoff->suspended = handoff->due_at == UNLIMITED ? UNLIMITED : MAX(handoff->due_at - now, 1);
+        handoff->suspended_at = now;
         handoff->due_at = now + policy_grace(draft->policy);
         draft_touch(draft, handoff);
         return;
@@ -118,7 +121,7 @@ const char *internal_events_take(struct draft *draft)
     case EVENT_DEADLINE:
         lifecycle_deadline(draft, handoff);
         break;
-    case EVENT_ROOM:
+    case EVENT_CAPACITY_FREED:
         take_room(draft, handoff);
         break;
     case EVENT_LEADER_ENDED:

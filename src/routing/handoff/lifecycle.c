@@ -72,12 +72,12 @@ static const char *reason_to_wait(const struct draft *draft, const struct handof
                                   const struct agent *agent, bool its_turn)
 {
     const struct load *const load = load_of(draft, agent);
-    /* Strangers' offers have an hourly limit of their own. */
-    if (handoff->by_stranger ? load->offered < agent->capacity
+    if (handoff->by_stranger ? load_admits_stranger(load, agent)
                              : load_room(load, agent, &draft->policy->limits) > 0)
         return load->has_queue && !its_turn ? "has others waiting" : NULL;
     return !agent->capacity                   ? "is paused"
            : load->offered >= agent->capacity ? "is at its capacity"
+           : handoff->by_stranger             ? "keeps the rest of its capacity for trusted work"
                                               : "is at its hourly limit";
 }
 

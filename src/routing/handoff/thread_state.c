@@ -101,6 +101,7 @@ static void take_arrival(struct draft *draft, struct moment moment)
             text_equal(handoff->message.url, thread->url))
             continue;
         handoff->message.url = thread->url;
+        handoff->message.copy_id = handoff->message.author ? COPY_UNKNOWN : 0;
         handoff->changed = handoff->findings_changed = true;
         if (!handoff_is_unfinished(handoff))
             continue;
@@ -139,4 +140,24 @@ void thread_state_follow(struct draft *draft)
         take_reopening(draft, moment);
     else if (event_is(event, EVENT_DELETED) || event_is(event, EVENT_TRANSFERRED))
         take_departure(draft);
+}
+
+int64_t thread_state_find_original(struct draft *draft)
+{
+    const struct event *const event = draft->event;
+    int64_t original = 0;
+    ARRAY_EACH (each, &draft->thread->handoffs) {
+        struct message *const message = &(*each)->message;
+        const bool is_same = message->copy_id == COPY_UNKNOWN &&
+                             (!original || original == message->post_id) &&
+                             text_equal_nocase(message->author, event->comment.author) &&
+                             text_equal(message->hash, text_or(event->replaced, event->comment.hash));
+        if (!event->comment.id || message->post_id == event->comment.id ||
+            (!is_same && message->copy_id != event->comment.id))
+            continue;
+        message->copy_id = event->comment.id;
+        (*each)->changed |= is_same;
+        original = message->post_id;
+    }
+    return original;
 }

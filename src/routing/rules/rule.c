@@ -29,9 +29,9 @@ static void add_default(struct arena *arena, struct rule *rule, enum field field
             (struct criterion){.field = field, .words = texts_of_names(words), .is_default = true};
 }
 
-static size_t turn_of(const struct criterion *criterion)
+static size_t test_order(const struct criterion *criterion)
 {
-    /* The cheap and telling criteria go first. A trace names the first that fails. */
+    /* Cheap criteria that rule out the most go first. A trace names the first that fails. */
     static const enum field first[] = {
         FIELD_ON,           FIELD_SENDERS,        FIELD_TYPE,  FIELD_REPOSITORY, FIELD_CATEGORY,
         FIELD_THREAD_LABEL, FIELD_LABEL_ADDED,    FIELD_FROM,  FIELD_TO,         FIELD_CAMPAIGN_PREFIX,
@@ -44,7 +44,7 @@ static size_t turn_of(const struct criterion *criterion)
 
 static int by_field(const void *a, const void *b)
 {
-    return COMPARE(turn_of(a), turn_of(b));
+    return COMPARE(test_order(a), test_order(b));
 }
 
 void rule_complete(struct arena *arena, struct rule *rule)

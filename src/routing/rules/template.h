@@ -9,8 +9,7 @@
  */
 const char *template_render(struct subject *subject, const struct policy *policy, const struct rule *rule);
 
-/* Whether the reply repeats any of a post's text. The rule is NULL if it has been removed, and then it may
- * have. */
+/* Whether the reply repeats any of a post's text. True for NULL, a removed rule, whose reply may have. */
 bool template_quotes(const struct rule *rule);
 
 /* For each field of the reply that would come out empty for every stranger: why, and how to mend it. */

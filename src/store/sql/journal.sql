@@ -108,3 +108,12 @@ SELECT max(id + 0) FROM events WHERE thread_id = $1 AND digest IS NOT NULL;
 SELECT (SELECT max(id) FROM events) AS last_event, (SELECT max(turn) FROM rulings) AS last_turn,
        (SELECT min(event_id) FROM undecided) AS first_undecided, (SELECT max(event_id) FROM undecided) AS last_undecided,
        (SELECT received_at FROM events WHERE id = (SELECT min(event_id) FROM undecided)) AS undecided_since;
+
+-- name: later_refusals_of_post
+SELECT later.id FROM events AS first, events AS later
+WHERE first.id = $1 AND later.thread_id = first.thread_id AND later.id + 0 > $1 AND later.post = first.post
+  AND later.data IS NOT NULL AND (SELECT outcome FROM rulings WHERE event_id = later.id) = 'refused';
+
+-- name: refusals_since
+SELECT id FROM events WHERE received_at >= $1 AND post IS NOT NULL AND data IS NOT NULL
+  AND (SELECT outcome FROM rulings WHERE event_id = events.id) = 'refused';

@@ -56,7 +56,8 @@ SELECT count(*) FROM handoffs WHERE state IN ('open', 'acknowledged') AND agent 
 -- name: next_queued
 SELECT id, thread_id, (SELECT repository FROM threads WHERE threads.id = thread_id) AS repository,
        (SELECT number FROM threads WHERE threads.id = thread_id) AS number
-FROM handoffs WHERE state = 'queued' AND agent = $1 AND (SELECT 1 FROM set_aside WHERE subject = handoffs.id) IS NULL
+FROM handoffs WHERE state = 'queued' AND agent = $1 AND rank < $3
+  AND (SELECT 1 FROM set_aside WHERE subject = handoffs.id) IS NULL
 ORDER BY rank, serial LIMIT $2;
 
 -- name: agents_with_queues
@@ -145,3 +146,6 @@ UPDATE handoffs SET thread_id = $2 WHERE thread_id = $1;
 -- name: move_notices
 UPDATE outbox SET thread_id = $2, quoted_thread_id = CASE quoted_thread_id WHEN $1 THEN $2 ELSE quoted_thread_id END
 WHERE thread_id = $1 AND is_notice = 1;
+
+-- name: suspended_handoffs
+SELECT data FROM handoffs WHERE state IN ('queued', 'open', 'acknowledged') AND agent IS NOT NULL AND data LIKE '%"suspended":%';
