@@ -7,6 +7,9 @@ const JWT_SECONDS = 600;
 const TOKEN_LIFETIME = 3_600_000;
 const unauthorized = (message) => new HttpError(401, message);
 
+/** What work on pull requests takes, and the App lacks until it is widened. */
+export const CODE_PERMISSIONS = { pull_requests: 'write', checks: 'read', statuses: 'read', actions: 'read' };
+
 let sharedKeys;
 
 /** Making an RSA key is slow, so all stand-ins of a process have the same one. */
@@ -44,7 +47,7 @@ export class Auth {
 
   constructor(world, { clientId = 'Iv23liStandIn0000042', slug = 'rj-router' }) {
     this.#world = world;
-    this.app = { id: APP_ID, clientId, slug, login: `${slug}[bot]`, ...appKeys() };
+    this.app = { id: APP_ID, clientId, slug, login: `${slug}[bot]`, events: ['discussion', 'discussion_comment'], ...appKeys() };
   }
 
   /** Throws unless the request carries a valid JWT of the App. */
@@ -80,7 +83,7 @@ export class Auth {
   }
 
   /** A personal token, good for every repository. */
-  personalToken(login, permissions = { discussions: 'write', issues: 'write', contents: 'write' }) {
+  personalToken(login, permissions = { discussions: 'write', issues: 'write', contents: 'write', ...CODE_PERMISSIONS }) {
     const token = `ghp_${randomBytes(18).toString('hex')}`;
     this.tokens.set(token, { account: this.#world.account(login), permissions, expiresAt: Infinity });
     return token;

@@ -37,7 +37,7 @@ function secondaryLimit({ seconds = 1, status = 403 }, { request }) {
   return { status: status === 200 ? 403 : status, headers, body: { message: SECONDARY } };
 }
 
-const refusing = (mutation, refusal, { apply }) => apply({ refuse: (name) => name === mutation && refusal });
+const refusing = (mutation, refusal, { apply }) => apply({ refuse: (name) => [mutation].flat().includes(name) && refusal });
 
 const FAULTS = {
   'error-before': serverError,
@@ -53,7 +53,9 @@ const FAULTS = {
   'read-lag': ({ milliseconds = 1000 }, { apply }) => apply({ lag: milliseconds }),
   'primary-limit': primaryLimit,
   'secondary-limit': secondaryLimit,
-  'too-quickly': ({ mutation = 'addDiscussionComment' }, call) => refusing(mutation, unprocessable('was submitted too quickly'), call),
+  'too-quickly': ({ mutation = ['addDiscussionComment', 'addComment'] }, call) => (
+    refusing(mutation, unprocessable('was submitted too quickly'), call)
+  ),
   'refuse-mutation': ({ mutation, type = 'RESOURCE_LIMITS_EXCEEDED', message = 'Resource limits for this query exceeded.' }, call) => (
     refusing(mutation, new Refusal(type, message), call)
   ),

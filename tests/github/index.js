@@ -6,13 +6,15 @@
 //   github.faults.inject('drop-after', { when: ({ kind }) => kind === 'mutation' });
 //   const thread = github.as('octocat').createDiscussion(plane, { title: 'Hello', body: 'World' });
 //
-// See actor.js for what accounts can do, world.js for the records, webhooks.js and faults.js for mishaps.
+// See actor.js and contributor.js for what accounts can do, world.js for the records,
+// webhooks.js and faults.js for mishaps.
 import { once, setMaxListeners } from 'node:events';
 import { createServer } from 'node:http';
-import { Actor } from './actor.js';
 import { serve } from './api.js';
-import { Auth } from './auth.js';
+import { Auth, CODE_PERMISSIONS } from './auth.js';
+import { Contributor } from './contributor.js';
 import { Faults } from './faults.js';
+import { EVENT_PERMISSIONS } from './kinds.js';
 import { Webhooks } from './webhooks.js';
 import { World } from './world.js';
 
@@ -33,7 +35,10 @@ export class GitHub {
   #stopping = new AbortController();
   #unanswered = 0;
 
-  /** Options: `port`, `enterprise`, `slug`, `clientId`, and `firstId` to start from large ids. */
+  /**
+   * Options: `port`, `enterprise`, `slug`, `clientId`, `firstId` to start from large ids, and `collidingIds` to start
+   * issue comments, reviews and review comments there too, rather than past 32 bits.
+   */
   static async start(options = {}) {
     const github = new GitHub(options);
     await once(github.#server.listen(options.port ?? 0, '127.0.0.1'), 'listening');
@@ -45,7 +50,7 @@ export class GitHub {
     this.enterprise = options.enterprise ?? false;
     this.world = new World(options);
     this.auth = new Auth(this.world, options);
-    this.webhooks = new Webhooks(this.world);
+    this.webhooks = new Webhooks(this.world, this.auth.app);
     setMaxListeners(0, this.#stopping.signal);
   }
 
@@ -68,8 +73,18 @@ export class GitHub {
     return this.world.addRepository(fullName, options);
   }
 
+  /** Gives the App every event and its permission, in all installations, those made later included. */
+  widen() {
+    const { world, auth: { app } } = this;
+    app.events = Object.keys(EVENT_PERMISSIONS);
+    for (const holder of [world, app, ...world.installations]) {
+      if (holder.permissions) Object.assign(holder.permissions, { discussions: 'write', issues: 'write' }, CODE_PERMISSIONS);
+      if (holder.events) holder.events = [...app.events];
+    }
+  }
+
   as(login) {
-    return new Actor(this.world, login);
+    return new Contributor(this.world, login);
   }
 
   requestsOf(...kinds) {

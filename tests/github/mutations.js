@@ -1,5 +1,7 @@
 // The GraphQL mutations. Each finds all its records before it changes any, and has the caller act.
+import { may } from './auth.js';
 import { unprocessable } from './errors.js';
+import { KINDS } from './kinds.js';
 
 function ofRepository(view, repository, id, type) {
   const record = view.node(id, type);
@@ -7,9 +9,11 @@ function ofRepository(view, repository, id, type) {
   return record.name;
 }
 
+const labelsOf = (view, repository, ids) => ids.map((id) => ofRepository(view, repository, id, 'Label'));
+
 function relabel(view, method, labelableId, labelIds) {
-  const labelable = view.node(labelableId, 'Discussion');
-  view.actor[method](labelable, ...labelIds.map((id) => ofRepository(view, labelable.repository, id, 'Label')));
+  const labelable = view.node(labelableId, ...Object.keys(KINDS));
+  view.actor[method](labelable, ...labelsOf(view, labelable.repository, labelIds));
   return { labelable };
 }
 
@@ -39,8 +43,12 @@ const operations = {
     return relabel(view, 'label', labelableId, labelIds ?? labels.map(({ labelId }) => labelId));
   },
   removeLabelsFromLabelable: ({ labelableId, labelIds }, view) => relabel(view, 'unlabel', labelableId, labelIds),
-  createLabel: (input, view) => ({ label: view.actor.createLabel(view.node(input.repositoryId, 'Repository'), input) }),
+  createLabel(input, view) {
+    if (!may(view.caller, 'pull_requests', 'write')) view.require('issues', 'write');
+    return { label: view.actor.createLabel(view.node(input.repositoryId, 'Repository'), input) };
+  },
   createDiscussion({ repositoryId, categoryId, title, body }, view) {
+    view.require('discussions', 'write');
     const repository = view.node(repositoryId, 'Repository');
     const category = ofRepository(view, repository, categoryId, 'DiscussionCategory');
     return { discussion: view.actor.createDiscussion(repository, { title, body, category }) };
@@ -53,13 +61,40 @@ const operations = {
   closeDiscussion: ({ discussionId, reason }, view) => (
     onDiscussion(view, discussionId, (it) => view.actor.close(it, reason?.toLowerCase()))
   ),
+  addComment({ subjectId, body }, view) {
+    const subject = view.node(subjectId, 'Issue', 'PullRequest');
+    return { subject, commentEdge: { node: view.actor.comment(subject, body) } };
+  },
+  updateIssueComment: ({ id, body }, view) => ({ issueComment: view.actor.editComment(view.node(id, 'IssueComment'), body) }),
+  deleteIssueComment({ id }, view) {
+    view.actor.deleteComment(view.node(id, 'IssueComment'));
+    return {};
+  },
+  createIssue({ repositoryId, title, body, labelIds }, view) {
+    view.require('issues', 'write');
+    const repository = view.node(repositoryId, 'Repository');
+    return { issue: view.actor.createIssue(repository, { title, body, labels: labelsOf(view, repository, labelIds ?? []) }) };
+  },
+  updateIssue({ id, title, body, labelIds, state }, view) {
+    const issue = view.node(id, 'Issue');
+    const labels = labelIds && labelsOf(view, issue.repository, labelIds);
+    view.actor.edit(issue, { title: title ?? undefined, body: body ?? undefined });
+    if (labels) {
+      view.actor.unlabel(issue, ...issue.labels.map(({ name }) => name).filter((name) => !labels.includes(name)));
+      view.actor.label(issue, ...labels);
+    }
+    if (state) view.actor[state === 'OPEN' ? 'reopen' : 'close'](issue);
+    return { issue };
+  },
+  closeIssue: ({ issueId, stateReason }, view) => ({ issue: view.actor.close(view.node(issueId, 'Issue'), stateReason?.toLowerCase()) }),
+  reopenIssue: ({ issueId }, view) => ({ issue: view.actor.reopen(view.node(issueId, 'Issue')) }),
+  closePullRequest: ({ pullRequestId }, view) => ({ pullRequest: view.actor.close(view.node(pullRequestId, 'PullRequest')) }),
 };
 
 const resolver = (name, operation) => (_, { input }, view) => {
   const failure = view.refuse(name);
   if (failure) throw failure;
   view.writes = true;
-  view.require(name === 'createLabel' ? 'issues' : 'discussions', 'write');
   return { ...operation(input, view), clientMutationId: input.clientMutationId ?? null };
 };
 

@@ -3,7 +3,7 @@ import { Refusal } from './errors.js';
 
 const PAGE_LIMIT = 100;
 
-const cursorOf = (record) => Buffer.from(`cursor:v2:${record.nodeId}`).toString('base64');
+const cursorOf = (record) => Buffer.from(`cursor:v2:${record.nodeId ?? record.path}`).toString('base64');
 
 function checkBounds({ first, last }, name) {
   if (first != null && last != null) {
@@ -35,13 +35,14 @@ function pageOf(records, { first, last, after, before }, name) {
   return { items: records.slice(start, end), hasPreviousPage: start > 0, hasNextPage: end < records.length };
 }
 
-/** The connection of the field `info` over `records`. Only `totalCount` can be read without a bound. */
-export function connection(records, args, { fieldName }) {
+/** The connection of the field `info` over `records`, each as `present` gives it. Only `totalCount` can be read without a bound. */
+export function connection(records, args, { fieldName }, present = (record) => record) {
   checkBounds(args, fieldName);
   const page = () => pageOf(records, args, fieldName);
   return {
     totalCount: records.length,
-    nodes: () => page().items,
+    nodes: () => page().items.map(present),
+    edges: () => page().items.map((node) => ({ node: () => present(node), cursor: cursorOf(node) })),
     pageInfo() {
       const { items, ...more } = page();
       const cursors = items.map(cursorOf);

@@ -6,14 +6,12 @@ import { convertManifest } from './manifest.js';
 import { accountPayload } from './payloads.js';
 import { sameName } from './world.js';
 
-const EVENTS = ['discussion', 'discussion_comment'];
-
 function found(record) {
   if (!record) throw new HttpError(404, 'Not Found');
   return record;
 }
 
-function installationPayload({ auth: { app } }, { id, owner, permissions, events = app.events ?? EVENTS, suspended, updatedAt }) {
+function installationPayload({ auth: { app } }, { id, owner, permissions, events = app.events, suspended, updatedAt }) {
   return {
     id, account: accountPayload(owner), app_id: app.id, app_slug: app.slug, target_type: owner.type,
     repository_selection: 'all', permissions, events, suspended_at: suspended ? timestamp(updatedAt) : null,
@@ -21,7 +19,7 @@ function installationPayload({ auth: { app } }, { id, owner, permissions, events
 }
 
 function getApp({ auth: { app }, world: { installations } }) {
-  const { id, slug, clientId, events = EVENTS, permissions = installations[0]?.permissions ?? {} } = app;
+  const { id, slug, clientId, events, permissions = installations[0]?.permissions ?? {} } = app;
   return { body: { id, slug, name: slug, client_id: clientId, permissions, events, installations_count: installations.length } };
 }
 
@@ -39,8 +37,9 @@ function listInstallations(github, { url }) {
   return pageOf(github.world.installations, url, (page) => page.map((each) => installationPayload(github, each)));
 }
 
-const repositorySummary = (caller) => ({ id, fullName, hasDiscussions, isPrivate, archived = false }) => ({
-  id, full_name: fullName, private: isPrivate, has_discussions: hasDiscussions, archived, permissions: { push: may(caller, 'contents', 'write') },
+const repositorySummary = (caller) => ({ id, fullName, hasDiscussions, hasIssues, isPrivate, archived = false }) => ({
+  id, full_name: fullName, private: isPrivate, has_discussions: hasDiscussions, has_issues: hasIssues, archived,
+  permissions: { push: may(caller, 'contents', 'write') },
 });
 
 function getRepository({ auth, world }, { headers }, fullName) {

@@ -2,17 +2,20 @@
 import { Actor } from './actor.js';
 import { denial, may, maySee } from './auth.js';
 import { notFound, Refusal } from './errors.js';
+import { isDiscussion, KINDS, permissionFor, threadOf } from './kinds.js';
 
-const LAGGING = ['Discussion', 'DiscussionComment'];
+const repositoryOf = (record) => (record.type === 'Repository' ? record : threadOf(record).repository);
 
-const repositoryOf = (record) => (record.type === 'Repository' ? record : (record.discussion ?? record).repository);
+function isSwitchedOn(record, { hasDiscussions, hasIssues }) {
+  return isDiscussion(record) ? hasDiscussions : hasIssues || threadOf(record).type !== 'Issue';
+}
 
 export class View {
   /** Set once a mutation runs. Anyone can read a public repository, but only its installation can write there. */
   writes = false;
   #horizon;
 
-  /** Posts younger than `lag` milliseconds are not found. `refuse(name)` may return a mutation's failure. */
+  /** Posts and checks younger than `lag` milliseconds are not found. `refuse(name)` may return a mutation's failure. */
   constructor(world, caller, { lag = 0, refuse = () => null } = {}) {
     Object.assign(this, { world, caller, refuse, actor: new Actor(world, caller.account.login) });
     this.#horizon = lag ? world.now() - lag : Infinity;
@@ -21,7 +24,7 @@ export class View {
   sees = (record) => {
     const repository = repositoryOf(record);
     if (repository?.isPrivate && !maySee(this.caller, repository)) return false;
-    return !LAGGING.includes(record.type) || (repository.hasDiscussions && record.createdAt <= this.#horizon);
+    return !permissionFor(record) || (isSwitchedOn(record, repository) && record.createdAt <= this.#horizon);
   };
 
   require(permission, level) {
@@ -34,12 +37,17 @@ export class View {
     if (!record || !this.sees(record)) throw new Refusal('NOT_FOUND', `Could not resolve to a node with the global id of '${id}'`);
     if (types.length > 0 && !types.includes(record.type)) throw notFound(`${types[0]} node with the global id of '${id}'`);
     if (this.writes && repositoryOf(record) && !maySee(this.caller, repositoryOf(record))) throw new Refusal('FORBIDDEN', denial(this.caller));
-    if (LAGGING.includes(record.type)) this.require('discussions', 'read');
+    return this.allowed(record);
+  }
+
+  /** The record, if the caller has the permission to read it or, in a mutation, to write it. */
+  allowed(record) {
+    if (permissionFor(record)) this.require(permissionFor(record), this.writes ? 'write' : 'read');
     return record;
   }
 
-  discussions(repository) {
-    this.require('discussions', 'read');
-    return repository.discussions.filter(this.sees);
+  threads(repository, type) {
+    this.require(KINDS[type].permission, 'read');
+    return repository[KINDS[type].list].filter(this.sees);
   }
 }

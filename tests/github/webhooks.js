@@ -2,8 +2,10 @@
 // Like GitHub, it never sends one again by itself, and keeps a log of the attempts.
 import { createHmac, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { may } from './auth.js';
 import { exchange } from './http.js';
 import { stringify } from './json.js';
+import { EVENT_PERMISSIONS } from './kinds.js';
 import { changePayload } from './payloads.js';
 
 const FIRST_ATTEMPT_ID = 3801234567890123457n;
@@ -34,6 +36,7 @@ export class Webhooks {
   /** How many may be under way at once. */
   concurrency = 1;
   #world;
+  #app;
   #hooks = [];
   #interceptors = new Set();
   #queues = [];
@@ -41,7 +44,8 @@ export class Webhooks {
   #unanswered = 0;
   #nextId = FIRST_ATTEMPT_ID;
 
-  constructor(world) {
+  constructor(world, app) {
+    this.#app = app;
     this.#world = world;
     world.on('change', (change) => this.#announce(change));
   }
@@ -124,12 +128,17 @@ export class Webhooks {
     return this.deliveries.at(-1);
   }
 
+  #hears(installation, event) {
+    if (!installation || installation.suspended) return false;
+    return (installation.events ?? this.#app.events).includes(event) && may({ installation }, EVENT_PERMISSIONS[event], 'read');
+  }
+
   #announce(change) {
     const guid = randomUUID();
     const { installation } = change.repository;
     for (const hook of this.#hooks) {
       const forApp = hook.style === 'app';
-      if (forApp && (!installation || installation.suspended)) continue;
+      if (forApp && !this.#hears(installation, change.event)) continue;
       const delivery = this.#add(hook, guid, change.event, changePayload(change, { forApp }));
       const interceptor = [...this.#interceptors].find(({ when }) => when(delivery));
       if (interceptor) interceptor.handle(delivery);

@@ -1,13 +1,20 @@
 // What GitHub stores: accounts, installations, repositories and all that is in them.
 // Records are plain objects that tests may read. Changes go through actor.js.
 import { EventEmitter } from 'node:events';
+import { KINDS, kindOf, threadOf } from './kinds.js';
 
 const CATEGORIES = ['General', 'Announcements', 'Ideas', 'Q&A', 'Findings', 'Security Advisories'];
-const PERMISSIONS = { metadata: 'read', discussions: 'write', issues: 'write', contents: 'write' };
 const PREFIXES = {
   Bot: 'BOT', Discussion: 'D', DiscussionCategory: 'DIC', DiscussionComment: 'DC', Installation: 'II',
   Label: 'LA', Organization: 'O', Repository: 'R', User: 'U',
+  Issue: 'I', IssueComment: 'IC', PullRequest: 'PR', PullRequestReview: 'PRR', PullRequestReviewComment: 'PRRC',
+  Commit: 'C', CheckRun: 'CR', CheckSuite: 'CS', WorkflowRun: 'WFR', StatusContext: 'SC',
+  ClosedEvent: 'CE', LabeledEvent: 'LE', RenamedTitleEvent: 'RTE', ReopenedEvent: 'REE', UnlabeledEvent: 'UNLE',
 };
+/** These share one series of ids, so that none is taken for another. Every other type counts by itself. */
+const SHARED_SERIES = ['Bot', 'DiscussionCategory', 'Installation', 'Label', 'Organization', 'Repository', 'User'];
+const PAST_32_BITS = ['IssueComment', 'PullRequestReview', 'PullRequestReviewComment'];
+const CLOSING_KEYWORD = /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?:([\w.-]+\/[\w.-]+)?#|https:\/\/[^/\s]+\/([\w.-]+\/[\w.-]+)\/issues\/)(\d+)\b/gi;
 
 export const sameName = (a, b) => a.toLowerCase() === b.toLowerCase();
 
@@ -18,26 +25,39 @@ export class World extends EventEmitter {
   /** Every record that exists, by node id. */
   nodes = new Map();
   installations = [];
+  /** What a new installation is granted. */
+  permissions = { metadata: 'read', discussions: 'write', issues: 'write', contents: 'write' };
   webUrl = 'https://github.com';
   #accounts = new Map();
   #repositories = new Map();
   #formerNames = new Map();
-  #nextId;
+  #nextIds = new Map();
+  #firstId;
+  #collidingIds;
 
-  constructor({ firstId = 1000 } = {}) {
+  constructor({ firstId = 1000, collidingIds = false } = {}) {
     super();
-    this.#nextId = BigInt(firstId);
+    this.#firstId = BigInt(firstId);
+    this.#collidingIds = collidingIds;
   }
 
   now() {
     return Date.now() + this.clockSkew;
   }
 
-  /** Stores a new record. Its `id` is a BigInt only where a number would not be exact. */
+  /** The next id of a type. It is a BigInt only where a number would not be exact. */
+  nextId(type) {
+    const series = SHARED_SERIES.includes(type) ? 'shared' : type;
+    const offset = PAST_32_BITS.includes(type) && !this.#collidingIds ? 2n ** 32n : 0n;
+    const serial = this.#nextIds.get(series) ?? this.#firstId + offset;
+    this.#nextIds.set(series, serial + 1n);
+    return serial <= Number.MAX_SAFE_INTEGER ? Number(serial) : serial;
+  }
+
+  /** Stores a new record. */
   create(type, fields) {
-    const serial = this.#nextId++;
-    const id = serial <= Number.MAX_SAFE_INTEGER ? Number(serial) : serial;
-    const nodeId = `${PREFIXES[type]}_kw${Buffer.from(`${serial}`).toString('base64url')}`;
+    const id = this.nextId(type);
+    const nodeId = `${PREFIXES[type]}_kw${Buffer.from(`${id}`).toString('base64url')}`;
     const record = { type, id, nodeId, createdAt: this.now(), updatedAt: this.now(), ...fields };
     this.nodes.set(nodeId, record);
     return record;
@@ -55,21 +75,24 @@ export class World extends EventEmitter {
     const owner = this.account(ownerLogin, 'Organization');
     let installation = this.installations.find((each) => each.owner === owner);
     if (!installation) {
-      installation = this.create('Installation', { owner, permissions: { ...PERMISSIONS }, suspended: false });
+      installation = this.create('Installation', { owner, permissions: { ...this.permissions }, suspended: false });
       this.installations.push(installation);
     }
     return installation;
   }
 
   /** `associations` maps logins to an `author_association` other than NONE. */
-  addRepository(fullName, { categories = CATEGORIES, labels = [], installed = true, isPrivate = true, associations = {} } = {}) {
+  addRepository(fullName, {
+    categories = CATEGORIES, labels = [], installed = true, isPrivate = true, associations = {}, hasDiscussions = true, hasIssues = true,
+  } = {}) {
     const [ownerLogin, name] = fullName.split('/');
     const repository = this.create('Repository', {
       fullName, name, associations, isPrivate,
       owner: this.account(ownerLogin, 'Organization'),
       url: `${this.webUrl}/${fullName}`,
       installation: installed ? this.installation(ownerLogin) : null,
-      hasDiscussions: true, lastNumber: 0, categories: [], labels: [], discussions: [], dispatches: [],
+      hasDiscussions, hasIssues, lastNumber: 0, categories: [], labels: [], discussions: [], issues: [], pullRequests: [],
+      defaultBranch: 'main', branches: new Map(), commits: new Map(), dispatches: [],
     });
     for (const category of categories) this.addCategory(repository, category);
     for (const label of labels) this.addLabel(repository, { name: label });
@@ -110,10 +133,31 @@ export class World extends EventEmitter {
   }
 }
 
-export const urlOfDiscussion = ({ repository, number }) => `${repository.url}/discussions/${number}`;
-export const urlOfComment = ({ discussion, id }) => `${urlOfDiscussion(discussion)}#discussioncomment-${id}`;
+const urlOfThread = ({ type, repository, number }) => `${repository.url}/${KINDS[type].path}/${number}`;
+const REVIEW_ANCHORS = { PullRequestReview: 'pullrequestreview-', PullRequestReviewComment: 'discussion_r' };
+
+export const urlOfComment = (comment) => (
+  `${urlOfThread(threadOf(comment))}#${REVIEW_ANCHORS[comment.type] ?? `${kindOf(comment).anchor}-`}${comment.id}`
+);
+export const urlOf = (post) => (threadOf(post) === post ? urlOfThread(post) : urlOfComment(post));
+export const urlOfRun = ({ repository, suite, id }) => `${repository.url}/actions/runs/${suite.workflowRun.id}/job/${id}`;
 export const associationOf = (repository, account) => repository.associations[account?.login] ?? 'NONE';
 export const repliesTo = (comment) => comment.discussion.comments.filter((each) => each.parent === comment);
 
-/** The names of a discussion's or a repository's labels, sorted. */
+export const threadsOf = (repository) => Object.values(KINDS).flatMap(({ list }) => repository[list]);
+
+/** The open pull requests from a branch of `source`, which is the repository or its fork. */
+export const openPullRequests = (repository, source, branch) => (
+  repository.pullRequests.filter((pull) => !pull.closed && pull.source === source && pull.branch === branch)
+);
+
+/** The issues that a pull request names by a closing keyword. Keywords count only against the default branch. */
+export function issuesClosedBy(world, { repository, base, title, body }) {
+  if (base !== repository.defaultBranch) return [];
+  return [...`${title}\n${body ?? ''}`.matchAll(CLOSING_KEYWORD)].flatMap(([, name, nameInUrl, number]) => (
+    world.repository(name ?? nameInUrl ?? repository.fullName)?.issues.find((issue) => issue.number === Number(number)) ?? []
+  ));
+}
+
+/** The names of a thread's or a repository's labels, sorted. */
 export const labelNames = ({ labels }) => labels.map((label) => label.name).sort();
