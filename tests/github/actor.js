@@ -164,6 +164,13 @@ export class Actor {
     return this.change(thread, 'assigned', { assignees: [...thread.assignees, assignee] }, { assignee });
   }
 
+  /** Even for a pull request, this is an `issues` event. */
+  setMilestone(thread, milestone) {
+    Object.assign(thread, { milestone, updatedAt: this.world.now() });
+    this.announce('issues', 'milestoned', thread);
+    return thread;
+  }
+
   pin(thread) {
     this.announce(kindOf(thread).event, 'pinned', thread);
   }

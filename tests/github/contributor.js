@@ -60,6 +60,11 @@ export class Contributor extends Actor {
     });
   }
 
+  /** Its pull requests stay, without a head repository. */
+  deleteFork(repository) {
+    repository.fork.deleted = true;
+  }
+
   markReady(pull) {
     if (pull.draft) this.change(pull, 'ready_for_review', { draft: false });
   }
@@ -77,7 +82,7 @@ export class Contributor extends Actor {
     return pull;
   }
 
-  /** `commit` is the commit or oid that was reviewed, if not the head. */
+  /** `commit` is the commit or oid that was reviewed, if not the head. A comment is {path, line, body, replyTo}. */
   review(pull, state, { body, comments = [], commit = pull.head } = {}) {
     if (!REVIEW_STATES.includes(state)) throw new Error(`A review is one of ${REVIEW_STATES.join(', ')}`);
     for (const each of [{ body }, ...comments]) checkBody(each.body, { optional: !each.path });
@@ -85,7 +90,9 @@ export class Contributor extends Actor {
       thread: pull, author: this.account, editor: null, editedAt: null, commit: commitOf(pull.repository, commit.oid ?? commit),
     };
     const review = this.world.create('PullRequestReview', { ...shared, state, body: body || null });
-    review.comments = comments.map((each) => this.world.create('PullRequestReviewComment', { ...shared, line: null, ...each, review }));
+    review.comments = comments.map((each) => this.world.create('PullRequestReviewComment', {
+      ...shared, line: null, replyTo: null, ...each, review,
+    }));
     pull.reviews.push(review);
     pull.updatedAt = this.world.now();
     this.announce('pull_request_review', 'submitted', pull, { review });
@@ -95,6 +102,12 @@ export class Contributor extends Actor {
 
   editReview(review, body) {
     this.announce('pull_request_review', 'edited', review.thread, { review, changes: this.rewrite(review, body) });
+    return review;
+  }
+
+  dismissReview(review) {
+    review.state = 'dismissed';
+    this.announce('pull_request_review', 'dismissed', review.thread, { review });
     return review;
   }
 

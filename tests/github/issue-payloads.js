@@ -12,12 +12,16 @@ function sample(event, key, { repository, number }) {
   return renamed(JSON.parse(part), payload.repository.full_name, repository.fullName);
 }
 
+const milestonePayload = (thread) => (
+  thread.milestone ? { ...sample('issues', 'issue', thread).milestone, title: thread.milestone } : null
+);
+
 function threadPayload(thread) {
   const assignees = thread.assignees.map(accountPayload);
   return {
     ...postPayload(thread), number: thread.number, title: thread.title, labels: thread.labels.map(labelPayload),
     state: thread.closed ? 'closed' : 'open', closed_at: timestamp(thread.closedAt), locked: thread.locked, active_lock_reason: null,
-    assignee: assignees[0] ?? null, assignees, milestone: null,
+    assignee: assignees[0] ?? null, assignees, milestone: milestonePayload(thread),
   };
 }
 
@@ -41,7 +45,8 @@ function issuePayload(thread) {
 }
 
 const branchPayload = (repository, ref, { oid }) => ({
-  label: `${repository.owner.login}:${ref}`, ref, sha: oid, user: accountPayload(repository.owner), repo: repositoryPayload(repository),
+  label: `${repository.owner.login}:${ref}`, ref, sha: oid,
+  ...(repository.deleted ? { user: null, repo: null } : { user: accountPayload(repository.owner), repo: repositoryPayload(repository) }),
 });
 
 /** What review events say of a pull request. */
@@ -72,7 +77,7 @@ function reviewCommentPayload(comment) {
   return withReactions({
     ...sample('pull_request_review_comment', 'comment', thread), ...postPayload(comment),
     url: apiUrl(thread.repository, `pulls/comments/${comment.id}`), pull_request_review_id: review.id, commit_id: oid, original_commit_id: oid,
-    path, line, original_line: line, side: 'RIGHT', start_line: null, original_start_line: null, start_side: null,
+    in_reply_to_id: comment.replyTo?.id, path, line, original_line: line, side: 'RIGHT', start_line: null, original_start_line: null, start_side: null,
   });
 }
 
@@ -128,16 +133,21 @@ function workflowRunPayload({ run, sender }) {
 function statusPayload({ status, commit, repository }) {
   const { oid: sha, source, branch } = commit;
   const url = apiUrl(repository, `commits/${sha}`);
+  const part = sample('status', 'commit', status);
+  part.commit.verification.verified_at = null;
   return {
     id: status.id, sha, name: repository.fullName, context: status.context, state: status.state, description: null,
-    target_url: status.targetUrl, ...times(status), commit: { ...sample('status', 'commit', status), sha, url, node_id: commit.nodeId },
+    target_url: status.targetUrl, ...times(status), commit: { ...part, sha, url, node_id: commit.nodeId },
     branches: source === repository ? [{ name: branch, commit: { sha, url }, protected: false }] : [],
   };
 }
 
 /** By event, what a change's payload has beside the fields that all have. */
 export const issueEvents = {
-  issues: (change) => ({ issue: issuePayload(change.thread), changes: issueChanges(change) }),
+  issues: (change) => ({
+    issue: issuePayload(change.thread), changes: issueChanges(change),
+    milestone: change.action === 'milestoned' ? milestonePayload(change.thread) : undefined,
+  }),
   issue_comment: ({ thread, comment }) => ({ issue: issuePayload(thread), comment: issueCommentPayload(comment) }),
   pull_request: ({ thread, before, after }) => ({ number: thread.number, pull_request: pullPayload(thread), before, after }),
   pull_request_review: ({ thread, review }) => ({ review: reviewPayload(review), pull_request: shortPullPayload(thread) }),

@@ -26,6 +26,12 @@ export const accountPayload = cached(({ login, id, nodeId, type }) => ({
   ...renamed(sample.sender, sample.sender.login, encodeURIComponent(login)), login, id, node_id: nodeId, type,
 }));
 
+const { organization } = published('workflow_run')[0].payload;
+
+export const organizationPayload = cached(({ login, id, nodeId }) => ({
+  ...renamed(organization, organization.login, encodeURIComponent(login)), login, id, node_id: nodeId,
+}));
+
 export const repositoryPayload = cached((repository) => {
   const { id, nodeId, name, fullName, owner, url, isPrivate, hasDiscussions, hasIssues, defaultBranch } = repository;
   return {

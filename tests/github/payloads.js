@@ -1,7 +1,7 @@
 // Webhook payloads at their real size: those of discussions, and what wraps those of every event.
 import { issueEvents } from './issue-payloads.js';
 import { timestamp } from './json.js';
-import { accountPayload, labelPayload, postPayload, published, repositoryPayload, sample } from './payload-parts.js';
+import { accountPayload, labelPayload, organizationPayload, postPayload, published, repositoryPayload, sample } from './payload-parts.js';
 import { repliesTo, urlOf } from './world.js';
 
 export { accountPayload };
@@ -70,7 +70,7 @@ export function changePayload(change, { forApp }) {
     label: label && labelPayload(label),
     assignee: assignee && accountPayload(assignee),
     repository: repositoryPayload(repository),
-    organization: accountPayload(repository.owner),
+    organization: organizationPayload(repository.owner),
     sender: accountPayload(change.sender),
     installation: forApp ? { id: repository.installation.id, node_id: repository.installation.nodeId } : undefined,
   };

@@ -165,7 +165,7 @@ export const queries = {
     mergedAt: time('mergedAt'),
     isDraft: ({ draft }) => draft,
     isCrossRepository: ({ source, repository }) => source !== repository,
-    headRepository: ({ source }) => source,
+    headRepository: ({ source }) => (source.deleted ? null : source),
     headRefName: ({ branch }) => branch,
     baseRefName: ({ base }) => base,
     headRefOid: ({ head }) => head.oid,

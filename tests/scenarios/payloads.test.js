@@ -1,4 +1,10 @@
 import assert from 'node:assert/strict';
+import { createRequire } from 'node:module';
+import { it } from 'node:test';
+import Ajv from 'ajv/dist/2020.js';
+import { GitHub } from '../github/index.js';
+import { stringify } from '../github/json.js';
+import { EVENT_PERMISSIONS } from '../github/kinds.js';
 import { examples } from '../github/payloads.js';
 import { assertHandedOff, assertRoutes } from '../support/expect.js';
 import { blockOf, finding } from '../support/posts.js';
@@ -22,7 +28,53 @@ function doEverything({ maintainer, plane, github }) {
   maintainer.deleteDiscussion(maintainer.transfer(thread, github.addRepository('acme/hangar')));
 }
 
+function workOnCode(github) {
+  const [plane, person] = [github.addRepository('acme/plane'), github.as('octocat')];
+  const issue = person.createIssue(plane, { title: 'Broken', labels: ['bug'] });
+  const pulls = [false, true].map((fork) => person.createPullRequest(plane, { title: 'Mend', branch: 'mend', fork }));
+  for (const thread of [issue, ...pulls]) {
+    person.edit(thread, { title: 'Fixes #1', body: 'Now with a body.' });
+    person.deleteComment(person.editComment(person.comment(thread, 'One'), 'Two'));
+    for (const action of ['label', 'unlabel', 'assign', 'setMilestone']) person[action](thread, 'hubot');
+    for (const action of ['lock', 'unlock', 'close', 'reopen']) person[action](thread);
+  }
+  for (const pull of pulls) {
+    const { oid } = person.push(plane, 'mend', { fork: pull === pulls[1] });
+    for (const conclusion of [null, 'failure', 'success']) person.check(plane, oid, 'test', conclusion);
+    person.status(plane, oid, 'deploy', 'pending');
+    const review = person.review(pull, 'approved', { comments: [{ path: 'README.md', line: 1, body: 'Why?' }] });
+    person.dismissReview(person.editReview(review, 'Fine.'));
+    person.deleteComment(person.editComment(review.comments[0], 'Why not?'));
+    for (const action of ['convertToDraft', 'markReady', 'merge']) person[action](pull);
+  }
+  person.deleteIssue(person.transfer(issue, github.addRepository('acme/hangar')));
+}
+
+/** Returns a function that lists where a delivery departs from GitHub's published schema of its event and action. */
+function schemaChecker() {
+  const { components } = createRequire(import.meta.url)('@octokit/openapi-webhooks/generated/api.github.com.json');
+  const ajv = new Ajv({ strict: false, allErrors: true, validateFormats: false, validateSchema: false, inlineRefs: false, code: { optimize: false } });
+  ajv.addSchema({ components }, 'github');
+  return ({ kind, payload }) => {
+    const validate = ajv.getSchema(`github#/components/schemas/webhook-${kind.replace(/[._]/g, '-')}`);
+    validate(JSON.parse(stringify(payload)));
+    return (validate.errors ?? []).map(({ instancePath, message }) => `${kind}: ${instancePath} ${message}`);
+  };
+}
+
 scenarios('Payloads', () => {
+  it("the stand-in's issues, pull requests, reviews and checks fit GitHub's schemas", async (context) => {
+    const github = await GitHub.start();
+    context.after(() => github.stop());
+    github.widen();
+    github.webhooks.add({});
+    github.webhooks.hold();
+    workOnCode(github);
+    const { held } = github.webhooks;
+    assert.deepEqual(Object.keys(EVENT_PERMISSIONS).filter((name) => !held.some(({ event }) => event === name)), Object.keys(ACTIONS));
+    assert.deepEqual([...new Set(held.flatMap(schemaChecker()))], []);
+  });
+
   scenario("each of GitHub's published examples is taken and decided", {
     settings: { repositories: ['Codertocat/*', 'octo-org/*'], maintainers: ['Codertocat'] },
   }, async ({ deliver, router }) => {
