@@ -185,10 +185,10 @@ scenarios("The stand-in's issues and pull requests", () => {
 
   checkWide('the rollup follows re-runs and pushes, and is partial without a permission', async ({ plane, pull, person, read, heard }) => {
     const rollup = async () => {
-      const { pullRequest: { statusCheckRollup: it }, errors } = await read(`pullRequest(number: 3) { statusCheckRollup {
+      const { pullRequest: { statusCheckRollup: found }, errors } = await read(`pullRequest(number: 3) { statusCheckRollup {
         state commit { oid } contexts(first: 9) { nodes {
           ... on CheckRun { name status conclusion detailsUrl startedAt } ... on StatusContext { context state targetUrl } } } } }`);
-      return it && [it.state, ...it.contexts.nodes.map((each) => each && (each.name ?? each.context)), ...errors];
+      return found && [found.state, ...found.contexts.nodes.map((each) => each && (each.name ?? each.context)), ...errors];
     };
     const before = pull.head.oid;
     person.status(plane, before, 'deploy', 'success');
@@ -231,14 +231,14 @@ scenarios("The stand-in's issues and pull requests", () => {
     const common = `${post} number title updatedAt locked closed closedAt state repository { id } labels(first: 1) { nodes { name } }
       comments(last: 1) { nodes { ${post} } } timelineItems(last: 5, itemTypes: [LABELED_EVENT, CLOSED_EVENT]) { nodes {
         ... on LabeledEvent { createdAt label { name } actor { login } } ... on ClosedEvent { createdAt actor { login } } } }`;
-    const { issues, pullRequests: { nodes: [it] }, ...rest } = await read(`hasIssuesEnabled defaultBranchRef { name }
+    const { issues, pullRequests: { nodes: [found] }, ...rest } = await read(`hasIssuesEnabled defaultBranchRef { name }
       issues(first: 5, orderBy: {field: UPDATED_AT, direction: DESC}) { nodes { ${common} } }
       pullRequests(first: 5) { nodes { ${common} merged mergedAt isDraft isCrossRepository headRefName headRefOid changedFiles
         files(last: 1) { nodes { path } } reviews(first: 1) { nodes { ${post} state submittedAt commit { oid }
           comments(first: 1) { nodes { ${post} path line pullRequestReview { id } } } } } } }`);
     assert.deepEqual(rest, { hasIssuesEnabled: true, defaultBranchRef: { name: 'main' }, errors: [] });
     assert.deepEqual([issues.nodes[0].body, issues.nodes[0].timelineItems.nodes.length], ['', 2]);
-    assert.deepEqual([it.changedFiles, it.files.nodes, it.reviews.nodes[0].state], [3001, [{ path: 'file-2998' }], 'CHANGES_REQUESTED']);
+    assert.deepEqual([found.changedFiles, found.files.nodes, found.reviews.nodes[0].state], [3001, [{ path: 'file-2998' }], 'CHANGES_REQUESTED']);
   });
 
   checkWide('each write needs the permission of its kind, and echoes', async ({ plane, issue, pull, person, mutate, heard }) => {
