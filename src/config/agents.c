@@ -18,6 +18,9 @@ const char *agents_check_alias(struct loader *loader, const struct node *node)
     else if (texts_has(&policy->maintainers, node->text))
         LOADER_ERROR(loader, node->place, "\"%s\" is a maintainer's login, so it can't name an agent too",
                      node->text);
+    else if (texts_has(&policy->trusted, node->text))
+        LOADER_ERROR(loader, node->place, "\"%s\" is a login in trusted, so it can't name an agent too",
+                     node->text);
     node_in_form(loader, node, &form);
     return node->text;
 }

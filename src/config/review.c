@@ -89,7 +89,7 @@ static bool trusts_anyone(const struct policy *policy)
     ARRAY_EACH (agent, &policy->agents)
         if (agent->logins.count || agent->tokens.count)
             return true;
-    return policy->maintainers.count > 0;
+    return policy->maintainers.count || policy->trusted.count;
 }
 
 static bool may_be_served(const struct policy *policy, const struct criterion *repository)
@@ -100,16 +100,34 @@ static bool may_be_served(const struct policy *policy, const struct criterion *r
     return false;
 }
 
-static const char *why_never(const struct policy *policy, const struct rule *rule)
+static bool runs_on_labels(const struct rule *rule)
+{
+    for (const struct thread_kind *kind = thread_kinds; kind->name; kind++)
+        if (rule_runs_on(rule, event_type_of(kind, POST_OPENING, EVENT_LABELED)))
+            return true;
+    return false;
+}
+
+static bool runs_on_reviews(const struct rule *rule)
+{
+    for (const struct event_type *type = event_types; type->name; type++)
+        if (type->post == POST_REVIEW && rule_runs_on(rule, type))
+            return true;
+    return false;
+}
+
+static const char *why_never(struct arena *arena, const struct policy *policy, const struct rule *rule)
 {
     const struct criteria *const match = &rule->match;
     const struct criterion *const repository = criteria_find(match, FIELD_REPOSITORY);
     const struct criterion *const type = criteria_find(match, FIELD_TYPE);
     if (rule->unless.count && implies(match, &rule->unless))
         return "\"unless\" vetoes all that \"match\" takes";
-    if (criteria_find(match, FIELD_LABEL_ADDED) &&
-        !rule_runs_on(rule, event_type_of(DISCUSSION, POST_OPENING, EVENT_LABELED)))
-        return "label_added holds only on discussion.labeled, which \"on\" leaves out";
+    if (criteria_find(match, FIELD_LABEL_ADDED) && !runs_on_labels(rule))
+        return text_format(arena, "label_added holds only on %s, which \"on\" leaves out",
+                           texts_join(arena, &policy->default_events.label, " or "));
+    if (criteria_find(match, FIELD_REVIEW) && !runs_on_reviews(rule))
+        return "review holds only on pull_request_review, which \"on\" leaves out";
     if (takes_only(rule, FIELD_TYPE, "plain") && criteria_find(match, FIELD_CAMPAIGN_PREFIX))
         return "a plain post has no block, and so no campaign";
     if (takes_only(rule, FIELD_TYPE, "plain") && criteria_find(match, FIELD_TO))
@@ -124,7 +142,7 @@ static const char *why_never(const struct policy *policy, const struct rule *rul
     if (takes_only(rule, FIELD_SENDERS, "trusted"))
         return "it takes only trusted senders, and there is none; name maintainers, or say senders = "
                "\"anyone\"";
-    if (type && !texts_has(&type->words, "plain"))
+    if (type && !texts_has(&type->words, "plain") && !texts_has(&type->words, TYPE_VERDICT))
         return "nobody is trusted, so each post has the type \"plain\"";
     return NULL;
 }
@@ -146,7 +164,7 @@ static const struct rule *shadowed_by(const struct policy *policy, const struct 
 static void review_rule(struct arena *arena, const struct policy *policy, const struct rule *rule,
                         struct problems *problems)
 {
-    const char *const cause = why_never(policy, rule);
+    const char *const cause = why_never(arena, policy, rule);
     const struct rule *const earlier = cause ? NULL : shadowed_by(policy, rule);
     if (cause)
         warn(arena, problems, rule->place, "the rule \"%s\" can never fire: %s", rule->name, cause);
@@ -161,6 +179,53 @@ static void review_rule(struct arena *arena, const struct policy *policy, const 
              "the rule \"%s\" tests a form but leaves out senders, so it never fires for the public; say "
              "senders = \"anyone\", or \"trusted\" if that is meant",
              rule->name);
+}
+
+/* The agent and those that may take over from it. */
+static struct texts with_fallbacks(struct arena *arena, const struct policy *policy, const char *name)
+{
+    struct texts names = {0};
+    texts_include(arena, &names, name);
+    for (size_t i = 0; i < names.count; i++)
+        if (policy_agent(policy, names.items[i]))
+            texts_include_all(arena, &names, &policy_agent(policy, names.items[i])->fallback);
+    return names;
+}
+
+static const char *shared_login(const struct agent *a, const struct agent *b)
+{
+    for (size_t i = 0; a && b && i < a->logins.count; i++)
+        if (texts_has(&b->logins, a->logins.items[i]))
+            return a->logins.items[i];
+    return NULL;
+}
+
+/* GitHub lets no account approve its own pull request. */
+static void review_reviewer(struct arena *arena, const struct policy *policy, const struct rule *rule,
+                            struct problems *problems)
+{
+    struct texts authors = {0};
+    ARRAY_EACH (other, &policy->rules)
+        if (other->done_when == DONE_ON_PULL_REQUEST || other->done_when == DONE_ON_PUSH) {
+            const struct texts names = with_fallbacks(arena, policy, other->handoff);
+            texts_include_all(arena, &authors, &names);
+        }
+    const struct texts reviewers = with_fallbacks(arena, policy, rule->handoff);
+    ARRAY_EACH (reviewer, &reviewers) {
+        const struct agent *const agent = policy_agent(policy, *reviewer);
+        if (agent && !agent->logins.count)
+            warn(arena, problems, rule->place,
+                 "%s has no logins, so no review on GitHub can settle what the rule \"%s\" hands to it",
+                 *reviewer, rule->name);
+        ARRAY_EACH (author, &authors) {
+            const char *const login = shared_login(agent, policy_agent(policy, *author));
+            if (login)
+                warn(arena, problems, rule->place,
+                     "the reviewer %s shares the login %s with %s, whose work it reviews; give it an account "
+                     "of its own",
+                     *reviewer, login, *author);
+        }
+    }
 }
 
 static void note_parties(struct arena *arena, struct map *named, const struct criteria *criteria)
@@ -187,13 +252,17 @@ void review_routing(struct arena *arena, const struct config *config, struct pro
         ARRAY_EACH (name, &agent->fallback)
             map_add(scratch, &used, *name);
     ARRAY_EACH (agent, &policy->agents)
-        if (agent->capacity && !map_get(&used, agent->name))
+        if (agent->capacity && !map_get(&used, agent->name) &&
+            !(agent->logins.count && map_get(&used, HANDOFF_TO_AUTHOR)))
             warn(arena, problems, config->agent_places.items[agent - policy->agents.items],
                  "no rule or fallback reaches the agent %s, so it gets only what is addressed to it; if it "
                  "only sends, say capacity = 0",
                  agent->name);
-    ARRAY_EACH (rule, &policy->rules)
+    ARRAY_EACH (rule, &policy->rules) {
         review_rule(arena, policy, rule, problems);
+        if (rule->done_when == DONE_ON_REVIEW)
+            review_reviewer(arena, policy, rule, problems);
+    }
 }
 
 /* NULL if it can be written. needs_folder says that more files are made beside it, even if it exists. */

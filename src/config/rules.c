@@ -1,10 +1,13 @@
 #include "config/rules.h"
 
+#include <ctype.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/agents.h"
 #include "config/parser.h"
+#include "config/rule_kinds.h"
 #include "config/values.h"
 #include "event/event.h"
 #include "routing/rules/template.h"
@@ -13,11 +16,46 @@ const char *rules_check_event(struct loader *loader, const struct node *node)
 {
     struct texts choices = {0};
     for (const struct event_type *type = event_types; type->name; type++)
-        if (type->thread) {
-            texts_include(loader->scratch, &choices, type->thread->webhooks[type->post]);
-            texts_add(loader->scratch, &choices, type->name);
+        if (type->thread && type->action != EVENT_LOOKED_UP) {
+            texts_include(loader->scratch, &choices, event_type_webhook(type));
+            texts_include(loader->scratch, &choices, type->name);
         }
     return values_read_word(loader, &choices, node);
+}
+
+const char *rules_check_handoff(struct loader *loader, const struct node *node)
+{
+    return text_equal_nocase(node->text, HANDOFF_TO_AUTHOR) ? HANDOFF_TO_AUTHOR
+                                                            : agents_check_agent(loader, node);
+}
+
+const char *rules_check_glob(struct loader *loader, const struct node *node)
+{
+    if (*node->text == '!')
+        return node_error(loader, node, "can't start with \"!\"; put what is to be left out in unless");
+    if (strchr(node->text, '{') && strchr(node->text, ','))
+        return node_error(loader, node, "knows only *, ** and ?; give a list in place of {a,b}");
+    return node->text;
+}
+
+/* As in a workflow's paths, * stays within a folder and ** does not. A folder's name stands for all in it. */
+static const struct pattern *compile_glob(struct loader *loader, const char *glob)
+{
+    struct buffer source = {.arena = loader->scratch};
+    buffer_add(&source, "(?s)^");
+    for (const char *at = text_or(text_after(glob, "./"), glob + (*glob == '/')); *at && !text_equal(at, "/");
+         at++) {
+        if (text_after(at, "**")) {
+            buffer_add(&source, at[2] == '/' ? "(?:.*/)?" : ".*");
+            at += at[2] == '/' ? 2 : 1;
+        } else if (*at == '*' || *at == '?') {
+            buffer_add(&source, *at == '*' ? "[^/]*" : "[^/]");
+        } else {
+            buffer_format(&source, "%s%c", ispunct((unsigned char)*at) ? "\\" : "", *at);
+        }
+    }
+    buffer_add(&source, "(?:/|\\z)");
+    return pattern_compile(loader->arena, buffer_text(&source), &(struct error){0});
 }
 
 const char *rules_check_severity(struct loader *loader, const struct node *node)
@@ -80,6 +118,10 @@ void rules_read_criterion(struct loader *loader, const struct setting *setting, 
     criterion->words = values_read_texts(loader, setting, node);
     if (setting->type == SETTING_PATTERNS)
         compile_patterns(loader, node, criterion);
+    for (size_t i = 0; criterion->field == FIELD_PATHS && i < criterion->words.count; i++)
+        if (!(*ARRAY_ADD(loader->arena, &criterion->patterns) =
+                  compile_glob(loader, criterion->words.items[i])))
+            node_error(loader, node, "has a glob that is too long");
 }
 
 const char *rules_check_template(struct loader *loader, const struct node *node)
@@ -121,7 +163,8 @@ static void claim_name(struct loader *loader, const struct rule *rule, const str
 
 static void read_rule(struct loader *loader, const struct setting *table, const struct node *group)
 {
-    struct rule *const rule = ARRAY_ADD(loader->arena, &loader->config->policy.rules);
+    struct policy *const policy = &loader->config->policy;
+    struct rule *const rule = ARRAY_ADD(loader->arena, &policy->rules);
     rule->ordinal = loader->config->policy.rules.count;
     rule->place = text_format(loader->arena, "%s:%d", group->place.file, group->place.line);
     values_read_group(loader, table, group, rule);
@@ -131,7 +174,10 @@ static void read_rule(struct loader *loader, const struct setting *table, const 
         if (texts_has(&rule->labels, *label))
             LOADER_ERROR(loader, node_place_of(group, "remove_labels"),
                          "the rule both adds and removes \"%s\"", *label);
-    rule_complete(loader->arena, rule);
+    if (!policy->default_events.new_thread.count)
+        policy->default_events = rule_default_events(loader->arena, &policy->threads);
+    rule_complete(loader->arena, rule, &policy->default_events);
+    rule_kinds_check(loader, rule, group);
     const struct texts gaps = template_gaps(loader->scratch, rule);
     ARRAY_EACH (gap, &gaps)
         LOADER_ERROR(loader, node_place_of(group, "reply"), "reply: %s", *gap);

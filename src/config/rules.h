@@ -15,6 +15,8 @@ setting_reader rules_read_criterion; /* into a struct criteria */
 setting_reader rules_read_reply;     /* into a struct rule */
 
 setting_check rules_check_event;
+setting_check rules_check_handoff;
+setting_check rules_check_glob;
 setting_check rules_check_severity;
 setting_check rules_check_template;
 

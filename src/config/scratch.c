@@ -16,7 +16,7 @@ enum {
 
 struct writer {
     struct arena *arena;
-    const struct redactor *redactor;
+    const struct policy *policy;
 };
 
 static void write_text(const struct writer *writer, config_setting_t *parent, const char *name,
@@ -24,7 +24,7 @@ static void write_text(const struct writer *writer, config_setting_t *parent, co
 {
     if (text)
         config_setting_set_string(config_setting_add(parent, name, CONFIG_TYPE_STRING),
-                                  redact_text(writer->arena, writer->redactor, text));
+                                  redact_text(writer->arena, writer->policy->redactor, text));
 }
 
 static void write_texts(const struct writer *writer, config_setting_t *group, const char *name,
@@ -46,13 +46,15 @@ static config_setting_t *member_or_new(config_setting_t *group, const char *name
 }
 
 /* Whether the rule would have the criterion without saying so. */
-static bool is_default(struct arena *arena, const struct rule *rule, const struct criterion *criterion)
+static bool is_default(const struct writer *writer, const struct rule *rule,
+                       const struct criterion *criterion)
 {
+    struct arena *const arena = writer->arena;
     struct rule bare = {.handoff = rule->handoff, .escalate = rule->escalate};
     ARRAY_EACH (other, &rule->match)
         if (other != criterion)
             *ARRAY_ADD(arena, &bare.match) = *other;
-    rule_complete(arena, &bare);
+    rule_complete(arena, &bare, &writer->policy->default_events);
     const struct criterion *const usual = criteria_find(&bare.match, criterion->field);
     return usual && !criterion->path &&
            text_equal(texts_join(arena, &usual->words, " "), texts_join(arena, &criterion->words, " "));
@@ -76,7 +78,7 @@ static void write_criteria(const struct writer *writer, config_setting_t *group,
                            const struct rule *rule, const struct criteria *criteria)
 {
     ARRAY_EACH (criterion, criteria)
-        if (criteria != &rule->match || !is_default(writer->arena, rule, criterion))
+        if (criteria != &rule->match || !is_default(writer, rule, criterion))
             write_criterion(writer, member_or_new(group, row->name, CONFIG_TYPE_GROUP), row->members,
                             criterion);
 }
@@ -95,8 +97,8 @@ static void write_member(const struct writer *writer, config_setting_t *group, c
         write_text(writer, group, row->name, *(const char *const *)value);
     else if (row->type == SETTING_TEXTS)
         write_texts(writer, group, row->name, value);
-    else if (row->type == SETTING_CHOICE)
-        write_text(writer, group, row->name, text_or(row->choices[*(const unsigned *)value], NULL));
+    else if (row->type == SETTING_CHOICE && *(const unsigned *)value)
+        write_text(writer, group, row->name, row->choices[*(const unsigned *)value]);
     else if (row->type == SETTING_FLAG && *(const bool *)value)
         config_setting_set_bool(config_setting_add(group, row->name, CONFIG_TYPE_BOOL), true);
     else if (row->type == SETTING_NUMBER &&
@@ -108,7 +110,7 @@ static void write_member(const struct writer *writer, config_setting_t *group, c
 const char *scratch_write(struct arena *arena, const struct policy *policy)
 {
     SCOPED_ARENA(scratch);
-    const struct writer writer = {scratch, policy->redactor};
+    const struct writer writer = {scratch, policy};
     const struct setting *const rules = settings_find(settings, "rules");
     config_t tree;
     config_init(&tree);

@@ -178,6 +178,20 @@ static const struct setting limits[] = {
         LIMIT("1000", 1, MILLION)),
     ROW(limits, rounds_per_thread, NUMBER, "How often events other than posts set off one rule in a thread.",
         LIMIT("10", 1, MILLION)),
+    ROW(limits, evidence_within, DURATION, "Time for GitHub to show work that an agent says is done.",
+        LIMIT("10m", 1, YEAR)),
+    ROW(limits, fix_rounds, NUMBER, "Handoffs to @author in one pull request, before a person is called.",
+        LIMIT("3", 0, MILLION)),
+    ROW(limits, stalled_after, DURATION, "How long a chain's open pull request may have no unfinished handoff.",
+        LIMIT("2h", 1, YEAR)),
+    {0},
+};
+
+static const struct setting checks[] = {
+    ROW(checks_policy, settle, DURATION, "The quiet after a commit's last CI event, before its checks are read.",
+        AMOUNT("10s", 1, HOUR)),
+    ROW(checks_policy, required, TEXTS, "The checks that count, and must be there; by default all that are there count.",
+        .needs_items = true),
     {0},
 };
 
@@ -200,7 +214,7 @@ static const struct setting agent[] = {
     ROW(agent, attempts, NUMBER, "Offers of one handoff, before a fallback takes over.",
         LIMIT("3", 1, MILLION)),
     ROW(agent, fallback, TEXTS, "Agents that take over, in order.", .check = NULL),
-    ROW(agent, may_publish, FLAG, "Whether its tools may create and edit discussions.", .fallback = "false"),
+    ROW(agent, may_publish, FLAG, "Whether its tools may create threads, and edit its discussions.", .fallback = "false"),
     {0},
 };
 
@@ -229,10 +243,13 @@ static const struct setting form_test[] = {
 };
 
 static const char *const senders_names[] = {"trusted", "anyone", NULL};
+static const char *const flag_names[] = {"true", "false", NULL};
+static const char *const close_names[] = {"resolved", "outdated", "duplicate", "completed", "not_planned", "true", NULL};
 
 static const struct setting criteria[] = {
-    CRITERION("on", TEXTS, "The event, as discussion.labeled; discussion or discussion_comment is any action.",
+    CRITERION("on", TEXTS, "The event, as issues.labeled or checks.failed; a webhook's name alone is any action.",
               .check = rules_check_event),
+    CRITERION("kind", TEXTS, "The kind of thread.", .choices = thread_kind_names),
     CRITERION("senders", TEXTS, "Whose posts and labels count; only trusted ones unless this says anyone.",
               .choices = senders_names),
     CRITERION("type", TEXTS, "The message's type; plain is a post without a block.",
@@ -247,10 +264,15 @@ static const struct setting criteria[] = {
     CRITERION("title", PATTERNS, "The thread's title."),
     CRITERION("body", PATTERNS, "The post's text."),
     CRITERION("meta", GROUPS, "Fields of the block. All must hold.", .members = meta_test),
-    CRITERION("form", GROUPS, "Answers in a discussion form. All must hold.", .members = form_test),
+    CRITERION("form", GROUPS, "Answers in a discussion form or an issue form. All must hold.", .members = form_test),
     CRITERION("severity", TEXTS, "The finding's severity.", .check = rules_check_severity),
     CRITERION("label_contains", TEXTS, "A part of one of the finding's labels."),
     CRITERION("finding_title", PATTERNS, "The finding's title."),
+    CRITERION("review", TEXTS, "What a review says.", .choices = review_state_names),
+    CRITERION("draft", TEXTS, "Whether the pull request is a draft.", .choices = flag_names, .takes_any_scalar = true),
+    CRITERION("branch", PATTERNS, "The pull request's branch."),
+    CRITERION("base_branch", PATTERNS, "The branch that it is to be merged into."),
+    CRITERION("paths", TEXTS, "Globs, of which any file that the pull request changes must fit one.", .check = rules_check_glob),
     {0},
 };
 
@@ -264,7 +286,9 @@ static const struct setting rule[] = {
         .members = criteria, .all_or_nothing = true),
     KEY("continue", rule, goes_on, FLAG, "Whether later rules are tried after a match.", .fallback = "false"),
     ROW(rule, shadow, FLAG, "Whether the rule is only traced.", .fallback = "false"),
-    ROW(rule, handoff, TEXT, "The agent that gets the finding.", .check = agents_check_agent),
+    ROW(rule, handoff, TEXT, "The agent that gets the finding, or @author.", .check = rules_check_handoff),
+    ROW(rule, done_when, CHOICE, "What shows that the handoff is done.", .choices = done_when_names),
+    ROW(rule, instructions, TEXT, "A template for what the agent is to do.", .takes_braces = true, .check = rules_check_template),
     ROW(rule, escalate, FLAG, "Whether to call the maintainers.", .fallback = "false"),
     ROW(rule, severity, TEXT, "Overrides the finding's severity.", .choices = severity_names),
     ROW(rule, action_requested, CHOICE, "Overrides what the agent is asked to do.", .choices = action_names),
@@ -274,7 +298,8 @@ static const struct setting rule[] = {
     {.name = "reply", .type = SETTING_TEXT, .help = "A template for the comment, or false for none.",
      .takes_braces = true, .check = rules_check_template, .read = rules_read_reply},
     ROW(rule, category, TEXT, "The category to move the thread to, for its opening post.", .check = NULL),
-    ROW(rule, close, CHOICE, "Closes the thread for this reason.", .choices = close_reason_names),
+    ROW(rule, close, TEXT, "Closes the thread for this reason, or with true as done.", .choices = close_names,
+        .takes_any_scalar = true),
     {0},
 };
 
@@ -299,7 +324,11 @@ const struct setting settings[] = {
            .fallback = "", .may_be_blank = true, .check = check_label_prefix),
     POLICY(repositories, TEXTS, "The repositories to serve, as OWNER/NAME, in which * stands for anything.",
            .required = true, .form = &repository_wildcard),
+    POLICY(threads, TEXTS, "The kinds of thread to serve.",
+           .fallback = "discussion", .needs_items = true, .choices = thread_kind_names),
     POLICY(maintainers, TEXTS, "Logins of trusted people, who are mentioned on escalation.", .form = &login),
+    POLICY(trusted, TEXTS, "Logins that count as senders, but speak for no agent and are never called.", .form = &login),
+    POLICY(checks, GROUP, "How a pull request's checks are read.", .members = checks),
     KEY("escalation", config, policy, GROUP, "How else people are called.", .members = escalation),
     POLICY(limits, GROUP, "Bounds on loops and floods.", .members = limits),
     POLICY(agents, GROUPS, "The agents that send and take findings.", .members = agent, .read = agents_read),

@@ -104,9 +104,10 @@ const char *values_read_text(struct loader *loader, const struct setting *settin
     /* A pattern may look for braces, and a rule test's post may hold them. */
     if (strstr(node->text, "{{") && !setting->takes_braces && setting->type != SETTING_PATTERNS &&
         loader->top_level)
-        return node_error(loader, node,
-                          "takes no template, so \"{{\" would stay as it is; only a rule's reply does. "
-                          "Write the value out, with a rule for each if it varies");
+        return node_error(
+            loader, node,
+            "takes no template, so \"{{\" would stay as it is; only a rule's reply and instructions do. "
+            "Write the value out, with a rule for each if it varies");
     if (setting->form)
         return node_in_form(loader, node, setting->form);
     if (setting->choices) {

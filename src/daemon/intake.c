@@ -6,6 +6,7 @@
 #include "api/health.h"
 #include "base/clock.h"
 #include "base/metrics.h"
+#include "engine/enqueue.h"
 #include "event/webhook.h"
 
 enum {
@@ -36,6 +37,10 @@ struct delivery {
     struct request *request;
     struct entry entry;
     int64_t began; /* by the steady clock */
+    /* For a CI event. */
+    struct hint hint;
+    const char *lane;
+    int64_t heads;
 };
 
 /* Headers and paths are not signed, and may be any bytes. */
@@ -90,6 +95,31 @@ static void stored(const struct error *failure, void *context)
         answer(request, 200, "duplicate", "the same event is stored already");
 }
 
+static void store_hint(struct transaction *tx, void *context)
+{
+    struct delivery *const delivery = context;
+    delivery->lane = enqueue_checks(tx->engine, &delivery->hint, &delivery->heads);
+}
+
+static void follow_hint(struct transaction *tx, void *context)
+{
+    const struct delivery *const delivery = context;
+    if (delivery->heads)
+        engine_wake_lane(tx->engine, delivery->lane);
+}
+
+static void hint_stored(const struct error *failure, void *context)
+{
+    const struct delivery *const delivery = context;
+    if (failure)
+        stored(failure, context);
+    else if (delivery->heads)
+        answer(delivery->request, 202, "accepted", "the commit's checks will be read");
+    else
+        answer(delivery->request, 200, "ignored",
+               "the commit is the head of no open pull request whose checks a rule takes");
+}
+
 static bool has_type(const struct request *request, const char *type)
 {
     const char *const given = text_or(request_header(request, "Content-Type"), "");
@@ -101,19 +131,30 @@ static void take_event(struct intake *intake, struct request *request, const cha
     size_t length = request->length;
     const char *const json = is_form ? request_form_field(request, "payload", &length) : request->body;
     struct delivery *const delivery =
-        ARENA_MAKE(request->arena, struct delivery, request, {.source = SOURCE_WEBHOOK}, intake->began);
+        ARENA_MAKE(request->arena, struct delivery, request, {.source = SOURCE_WEBHOOK}, .began = intake->began);
     delivery->entry.delivery = quote(request->arena, request_header(request, "X-GitHub-Delivery"));
+    const struct hint_source *const source = hint_source_of(name);
+    struct event *const event = &delivery->entry.event;
     struct error error;
     if (!json)
         refuse(intake, request, REFUSED_PAYLOAD, "the form has no field \"payload\"");
-    else if (!webhook_read(request->arena, name, json, length, &delivery->entry.event, &error))
+    else if (source ? !webhook_read_hint(request->arena, source, json, length, &delivery->hint, &error)
+                    : !webhook_read(request->arena, name, json, length, event, &error))
         refuse(intake, request, REFUSED_PAYLOAD, error.message);
+    else if (source)
+        workers_write(intake->workers,
+                      (struct task){store_hint, follow_hint, hint_stored, .context = delivery});
+    else if (!event->type || !policy_serves_kind(&intake->workers->live->config->policy, event->type->thread))
+        answer(request, 200, "ignored",
+               event->type ? "its kind of thread is not in threads"
+                           : "it says nothing that the router follows");
     else
         workers_write(intake->workers, (struct task){.run = store, .done = stored, .context = delivery});
 }
 
 static void take_verified(struct intake *intake, struct request *request)
 {
+    const struct policy *const policy = &intake->workers->live->config->policy;
     const char *const name = request_header(request, "X-GitHub-Event");
     const bool is_form = has_type(request, "application/x-www-form-urlencoded");
     if (!is_form && !has_type(request, "application/json"))
@@ -123,8 +164,12 @@ static void take_verified(struct intake *intake, struct request *request)
         refuse(intake, request, REFUSED_PAYLOAD, "the header X-GitHub-Event is missing");
     else if (text_equal(name, "ping"))
         answer(request, 200, "pong", "the secret is right");
-    else if (!event_type_of_webhook(name))
-        answer(request, 200, "ignored", "only discussion and discussion_comment are routed");
+    else if (hint_source_of(name) && !policy_has_checks_rule(policy, NULL))
+        answer(request, 200, "ignored", "no rule is on checks.passed or checks.failed");
+    else if (!hint_source_of(name) && !policy_has_webhook(policy, name, true))
+        answer(request, 200, "ignored",
+               event_type_of_webhook(name) ? "its kind of thread is not in threads"
+                                           : "the router takes no such event");
     else
         take_event(intake, request, name, is_form);
 }

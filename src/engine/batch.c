@@ -4,6 +4,7 @@
 #include "engine/decision_log.h"
 #include "engine/enqueue.h"
 #include "engine/tool_posts.h"
+#include "routing/chain/links.h"
 #include "store/counts.h"
 #include "store/retention.h"
 #include "store/threads.h"
@@ -64,6 +65,23 @@ static void count_for_strangers(struct db *db, const struct step *step, const ch
     }
 }
 
+static void gather_links(struct db *db, struct arena *arena, struct situation *situation)
+{
+    const struct texts numbers = links_wanted(arena, situation);
+    ARRAY_EACH (text, &numbers) {
+        int64_t number;
+        struct stored_thread issue;
+        const int64_t key =
+            text_to_number(*text, &number) ? threads_find(db, situation->thread->repository.id, number) : 0;
+        if (!key || !threads_load(db, arena, (struct thread_request){key, NULL, DETAIL_SUBJECT, "-"}, &issue,
+                                  &(struct error){0}))
+            continue;
+        const struct chain_link link = links_offered_by(situation->policy, &issue.thread);
+        if (link.chain)
+            *ARRAY_ADD(arena, &situation->facts.links) = link;
+    }
+}
+
 static void gather_facts(struct engine *engine, struct arena *arena, struct situation *situation)
 {
     struct db *const db = engine->db;
@@ -75,6 +93,8 @@ static void gather_facts(struct engine *engine, struct arena *arena, struct situ
     ARRAY_EACH (fingerprint, &fingerprints)
         handoffs_add_precedents(db, arena, facts, thread->repository.id, thread->key, *fingerprint,
                                 engine->now - MIN(limits->repeat_after, engine->now));
+
+    gather_links(db, arena, situation);
 
     const struct handoff *const due =
         event_is(event, EVENT_DEADLINE) ? thread_handoff(thread, event->handoff.id) : NULL;
@@ -106,7 +126,7 @@ static struct stored_effect load_echoed(const struct engine *engine, struct aren
     const bool by_router = reading_is_by_router(event, engine->own_login);
     if (own_effect)
         return effects_by_key(engine->db, arena, entry->thread_key, EFFECT_COMMENT, own_effect);
-    if (event->comment.id > 0 && !event_is(event, EVENT_CREATED) &&
+    if (event->comment.id > 0 && event->type->post == POST_COMMENT && !event_is(event, EVENT_CREATED) &&
         text_equal_nocase(event->comment.author, engine->own_login))
         return effects_of_comment(engine->db, arena, entry->thread_key, event->comment.id);
     if (by_router && event->label)
@@ -159,7 +179,9 @@ static bool load(struct engine *engine, struct arena *arena, struct loaded *load
                                            .post = &loaded->stored.post,
                                            .reading = &loaded->reading,
                                            .facts = facts_of_origin(engine, entry, &loaded->echoed),
-                                           .now = engine->now};
+                                           .now = engine->now,
+                                           .event_id = entry->id,
+                                           .can_look_up = engine->mode == ENGINE_LIVE && !event->caller};
     if (engine->replayed_facts)
         record_parse(arena, &facts_shape, engine->replayed_facts, &loaded->situation.facts, error);
     else
@@ -197,6 +219,18 @@ static const char *telling_facts(struct arena *arena, const struct situation *si
     return text_equal(json, "{}") ? NULL : json;
 }
 
+static void relay_news(struct engine *engine, const struct decision *decision)
+{
+    const struct repository *const repository = &decision->thread.repository;
+    ARRAY_EACH (relay, &decision->relays) {
+        const struct event news = {INTERNAL_EVENT(EVENT_PULL_CHANGED), .repository_id = repository->id,
+                                   .pulls = {&relay->news, 1, 0}};
+        const struct handoff_home issue = {.repository = repository->name, .number = relay->number};
+        journal_queue(engine->db, batch_journal_internal(engine, &issue, news).id, 0);
+        engine_wake_at(engine, engine->now);
+    }
+}
+
 static void save(struct batch *batch, struct loaded *loaded, const struct step *step)
 {
     struct engine *const engine = batch->engine;
@@ -226,6 +260,7 @@ static void save(struct batch *batch, struct loaded *loaded, const struct step *
     decision_log_add(engine, &loaded->entry, situation, &decision->ruling,
                      telling_facts(step->arena, situation, decision));
     enqueue_decision(engine, step, &loaded->echoed);
+    relay_news(engine, decision);
     ARRAY_EACH (ending, &decision->endings)
         *ARRAY_ADD(engine->arena, &batch->endings) = (struct ending){
             text_copy(engine->arena, ending->handoff_id), ending->state,
@@ -247,6 +282,9 @@ static bool awaits_editor(struct engine *engine, const struct loaded *loaded)
     const int64_t until = entry->received_at + engine->config->github.read_lag;
     if (!loaded->reading.editor_unknown || engine->now >= until || engine->now < entry->received_at ||
         entry->attempts ||
+        /* No webhook is on its way for an old thread, and GitHub can be asked instead. */
+        (entry->event.type->thread->queries.look_up &&
+         entry->event.opening.updated_at - entry->event.opening.created_at > MINUTE) ||
         (!event_is(&entry->event, EVENT_LABELED) && !event_is(&entry->event, EVENT_EDITED)))
         return false;
     engine_wake_at(engine, until);
@@ -281,8 +319,8 @@ static struct ruling park(struct engine *engine, struct entry *entry, const char
 
 static struct ruling take(struct batch *batch, struct arena *arena, struct entry *entry);
 
-/* A transfer is also an event of the new thread, a copy stands for its original, and an echo for a tool's
- * call. */
+/* A person's approval has an event repeated. A transfer is also an event of the new thread, a copy stands for
+ * its original, and an echo for a tool's call. */
 static void take_sequel(struct batch *batch, const struct loaded *loaded, const struct step *step)
 {
     struct engine *const engine = batch->engine;
@@ -294,6 +332,13 @@ static void take_sequel(struct batch *batch, const struct loaded *loaded, const 
     } else if (step->decision->original_comment) {
         sequel = (struct entry){loaded->entry.event, .source = SOURCE_ROUTER};
         sequel.event.comment.id = step->decision->original_comment;
+    } else if (step->decision->repeated_event) {
+        sequel = journal_entry(engine->db, step->arena, step->decision->repeated_event);
+        if (sequel.damage || !journal_load_text(engine->db, step->arena, &sequel))
+            return;
+        sequel = (struct entry){sequel.event, .source = SOURCE_ROUTER};
+        sequel.event.is_repeat = true;
+        sequel.event.made_at = engine->now;
     } else if (!tool_posts_follow(engine, step, &loaded->echoed, &sequel.event)) {
         return;
     }
@@ -399,7 +444,7 @@ size_t batch_decide(struct engine *engine, const struct entries *entries, bool q
 struct ruling batch_take(struct engine *engine, struct arena *arena, struct entry *entry)
 {
     struct batch batch = {.engine = engine};
-    if (event_is_internal(&entry->event)) {
+    if (entry->event.handoff.id) {
         const struct handoff_home home = handoffs_home(engine->db, arena, entry->event.handoff.id);
         entry->thread_key = home.thread_key;
         entry->event.repository = home.repository;

@@ -160,6 +160,33 @@ static void withdraw_offers(struct engine *engine, const struct thread *thread, 
     }
 }
 
+const char *enqueue_checks(struct engine *engine, const struct hint *hint, int64_t *count)
+{
+    const char *const lane = enqueue_lane(engine->arena, engine->config, hint->repository,
+                                          &(struct effect){.kind = EFFECT_LOOK_UP});
+    effects_await_checks(engine->db, hint, lane, engine->now + engine->config->policy.checks.settle,
+                         count ? count : ARENA_NEW(engine->arena, int64_t));
+    return lane;
+}
+
+static void add_look_ups(struct engine *engine, const struct step *step)
+{
+    const struct decision *const decision = step->decision;
+    const struct thread *const thread = &decision->thread;
+    if (decision->look_up_key)
+        add_effect(
+            engine, step,
+            &(struct effect){EFFECT_LOOK_UP, decision->look_up_key,
+                             .priority = step->situation->reading->trusted ? 0 : RANK_OF_STRANGERS,
+                             .text = record_print(step->arena, &look_up_request_shape, &decision->look_up)});
+    if (decision->reads_checks)
+        engine_wake_lane(engine,
+                         enqueue_checks(engine,
+                                        &(struct hint){thread->repository.name, thread->pull.state.head,
+                                                       thread->repository.id},
+                                        NULL));
+}
+
 void enqueue_decision(struct engine *engine, const struct step *step, const struct stored_effect *echoed)
 {
     const struct decision *const decision = step->decision;
@@ -183,11 +210,13 @@ void enqueue_decision(struct engine *engine, const struct step *step, const stru
             mend_comment(engine, step, effect);
         else if (effect->kind != EFFECT_LABELS)
             add_effect(engine, step, effect);
+    add_look_ups(engine, step);
 
     if (engine->mode == ENGINE_DRY_RUN)
         effects_drop(engine->db, thread->key, false, "it was a dry run");
     else if (thread->gone)
-        effects_drop(engine->db, thread->key, true, "the discussion is gone");
+        effects_drop(engine->db, thread->key, true,
+                     text_format(step->arena, "the %s is gone", thread->kind->noun));
 }
 
 int64_t enqueue_write(struct engine *engine, int64_t thread_key, const char *repository,

@@ -13,6 +13,9 @@ bool enqueue_is_github_lane(const char *lane);
 
 /* Adds a decision's effects, and drops those that it makes pointless. echoed is what an echo is of. */
 void enqueue_decision(struct engine *engine, const struct step *step, const struct stored_effect *echoed);
+/* Has a commit's checks read once they have settled, if it is a watched head. Gives the lane, for the caller
+ * to wake. *count, unless that is NULL, says after a wait of how many pull requests. */
+const char *enqueue_checks(struct engine *engine, const struct hint *hint, int64_t *count);
 /* Adds an agent's own write, ahead of all that routing it will add. Gives the effect's id. */
 int64_t enqueue_write(struct engine *engine, int64_t thread_key, const char *repository,
                       const struct effect *effect);

@@ -7,6 +7,7 @@
 #include "store/lanes.h"
 #include "store/repositories.h"
 #include "store/threads.h"
+#include "store/timers.h"
 
 enum {
     /* These bound how long deliveries and effects wait for a transaction. */
@@ -76,14 +77,21 @@ static struct entries journal_rooms(struct engine *engine)
 }
 
 /* An answer that came in time may still be waiting in the journal, so no later deadline goes ahead of it. */
-static struct entries journal_deadlines(struct engine *engine)
+static struct entries journal_deadlines(struct engine *engine, bool has_timers)
 {
     const int64_t undecided_since = journal_extent(engine->db).undecided_since;
-    const struct handoff_homes due =
-        handoffs_due(engine->db, engine->arena,
-                     undecided_since ? MIN(undecided_since, engine->now) : engine->now, BATCH_EVENTS);
+    const int64_t until = undecided_since ? MIN(undecided_since, engine->now) : engine->now;
+    const struct handoff_homes due = handoffs_due(engine->db, engine->arena, until, BATCH_EVENTS);
+    const struct timers timers =
+        has_timers ? timers_take_due(engine->db, engine->arena, until, BATCH_EVENTS) : (struct timers){0};
     struct entries entries = {0};
     journal_each(engine, &due, EVENT_DEADLINE, &entries);
+    ARRAY_EACH (timer, &timers) {
+        const struct thread_address thread = threads_address(engine->db, engine->arena, timer->thread_key);
+        *ARRAY_ADD(engine->arena, &entries) = batch_journal_internal(
+            engine, &(struct handoff_home){NULL, thread.repository.name, thread.key, thread.number},
+            (struct event){timer->type, .repository_id = thread.repository.id});
+    }
     return entries;
 }
 
@@ -92,11 +100,13 @@ static struct entries journal_due(struct engine *engine, bool holds_deadlines)
 {
     const struct handoff_schedule schedule = handoffs_schedule(engine->db);
     const struct entries rooms = schedule.has_queue ? journal_rooms(engine) : (struct entries){0};
-    if (rooms.count || holds_deadlines || !schedule.next_deadline)
+    const int64_t next_timer = schedule.next_timer ? schedule.next_timer : UNLIMITED;
+    const int64_t next = MIN(schedule.next_deadline ? schedule.next_deadline : UNLIMITED, next_timer);
+    if (rooms.count || holds_deadlines)
         return rooms;
-    if (schedule.next_deadline <= engine->now)
-        return journal_deadlines(engine);
-    engine_wake_at(engine, schedule.next_deadline);
+    if (next <= engine->now)
+        return journal_deadlines(engine, next_timer <= engine->now);
+    engine_wake_at(engine, next);
     return rooms;
 }
 

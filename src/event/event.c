@@ -62,6 +62,15 @@ static const struct member event_members[] = {
     MEMBER("arrived", event, has_arrived, MEMBER_FLAG),
     MEMBER("effect_id", event, effect_id, MEMBER_NUMBER),
     MEMBER("handoff", event, handoff, MEMBER_RECORD, .shape = &handoff_shape),
+    MEMBER("title_editor", event, title_editor, MEMBER_TEXT),
+    MEMBER("assignee", event, assignee, MEMBER_TEXT),
+    MEMBER("pull", event, pull, MEMBER_RECORD, .shape = &pull_state_shape),
+    MEMBER("review", event, review, MEMBER_RECORD, .shape = &review_details_shape),
+    MEMBER("failed_checks", event, failed_checks, MEMBER_RECORDS, .shape = &check_link_shape),
+    MEMBER("files", event, files, MEMBER_RECORD, .shape = &changed_files_shape),
+    MEMBER("pulls", event, pulls, MEMBER_RECORDS, .shape = &pull_news_shape),
+    MEMBER("made_at", event, made_at, MEMBER_NUMBER),
+    MEMBER("repeat", event, is_repeat, MEMBER_FLAG),
 };
 static const struct shape event_shape = SHAPE(event, event_members);
 
@@ -70,6 +79,8 @@ char *event_print(struct arena *arena, const struct event *event)
     SCOPED_ARENA(scratch);
     json_object *const json = json_new_object(scratch);
     json_put_string(json, "kind", event->type->name);
+    if (event->type->thread && event->type->thread != DISCUSSION)
+        json_put_string(json, "thread", event->type->thread->name);
     record_put(json, &event_shape, event);
     return json_print(arena, json);
 }
@@ -78,7 +89,8 @@ bool event_parse(struct arena *arena, const char *text, struct event *event, str
 {
     json_object *const json = json_parse(arena, text, strlen(text), error);
     record_from_json(arena, &event_shape, json, event);
-    event->type = event_type_named(arena, json_string_at(json, "kind"));
+    event->type = event_type_named(arena, thread_kind_named(json_string_at(json, "thread")),
+                                   json_string_at(json, "kind"));
     return json && ((event->type && (event->repository || event->effect_id)) ||
                     FAIL(error, "it lacks its kind or its repository"));
 }
@@ -109,6 +121,10 @@ void event_set_body(struct event *event, const char *body)
 
 const char *event_post_key(struct arena *arena, const struct event *event)
 {
+    if (event->type->post == POST_REVIEW)
+        return text_format(arena, "review:%" PRId64, event->comment.id);
+    if (event->type->post == POST_REVIEW_COMMENT)
+        return text_format(arena, "review:%" PRId64 "/comment:%" PRId64, event->review.id, event->comment.id);
     return event->comment.id ? text_format(arena, "comment:%" PRId64, event->comment.id) : POST_KEY_OPENING;
 }
 
@@ -154,4 +170,17 @@ struct event event_arrival(const struct event *transfer)
 bool event_brings_text(const struct event *event)
 {
     return event_is(event, EVENT_CREATED) || event_is(event, EVENT_EDITED);
+}
+
+enum checks_result event_checks_result(const struct event *event)
+{
+    return event_is(event, EVENT_CHECKS_PASSED)   ? CHECKS_PASSED
+           : event_is(event, EVENT_CHECKS_FAILED) ? CHECKS_FAILED
+                                                  : CHECKS_NONE;
+}
+
+bool event_type_is_verdict(const struct event_type *type)
+{
+    return type->action == EVENT_CHECKS_PASSED || type->action == EVENT_CHECKS_FAILED ||
+           (type->post == POST_REVIEW && type->action == EVENT_CREATED);
 }

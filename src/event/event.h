@@ -3,8 +3,10 @@
 
 #include "base/record.h"
 #include "event/kinds.h"
+#include "event/pull.h"
 
-/* A discussion's opening post, or a comment. Ids are GitHub's numeric ones; times are by its clock. */
+/* An opening post, a comment or a review. Ids are GitHub's numeric ones, but see thread_kind_id; times are by
+ * its clock. */
 struct post {
     int64_t id;
     const char *node_id;
@@ -50,14 +52,23 @@ struct event {
     struct texts labels; /* empty also when the payload doesn't say */
     bool closed, locked;
     struct post opening;
-    struct post comment; /* zero unless the event is about one */
+    struct post comment; /* zero unless the event is about one, or about a review */
 
     const char *label;              /* the one added or removed */
     bool body_edited, title_edited; /* neither, if the edit of a discussion doesn't say */
     const char *replaced;           /* the hash of the body that an edit replaced, if it says */
     const char *editor;             /* who last wrote the opening post, if GitHub was asked */
-    struct destination moved;       /* zero unless it is a transfer, as its old place hears of it */
-    bool has_arrived;               /* see event_arrival */
+    const char *title_editor;       /* likewise for the title, where GitHub says */
+    const char *assignee;
+    struct destination moved; /* zero unless it is a transfer, as its old place hears of it */
+    bool has_arrived;         /* see event_arrival */
+    struct pull_state pull;
+    struct review_details review;
+    struct checks failed_checks;
+    struct changed_files files;
+    struct pulls pulls; /* for an issue: those that close it */
+    int64_t made_at;    /* by the router's clock, if the router has looked it up or repeats it */
+    bool is_repeat;     /* an earlier event, for the rules that an escalation had kept from it */
     struct handoff_event handoff;
     int64_t effect_id; /* for EVENT_RESULT_LOST */
 };
@@ -72,9 +83,9 @@ const char *event_hash_text(struct arena *arena, const char *text);
 void event_seal(struct arena *arena, struct event *event);
 void event_set_body(struct event *event, const char *body);
 #define POST_KEY_OPENING "opening"
-/* What the post is known by within its thread: that, or "comment:ID". */
+/* What the post is known by within its thread: that, "comment:ID", "review:ID" or "review:ID/comment:ID". */
 const char *event_post_key(struct arena *arena, const struct event *event);
-/* The comment, if the event is about one, else the discussion. */
+/* The comment, if the event is about one, else the opening post. */
 const struct post *event_post(const struct event *event);
 /* Whether the router made it, rather than anything on GitHub. */
 bool event_is_internal(const struct event *event);
@@ -85,3 +96,7 @@ void event_retype(struct event *event, enum post_kind post, enum event_action ac
 struct event event_arrival(const struct event *transfer);
 /* Whether a post was created or edited. */
 bool event_brings_text(const struct event *event);
+/* CHECKS_NONE for any event but checks.passed and checks.failed. */
+enum checks_result event_checks_result(const struct event *event);
+/* Whether it judges a commit: a result of checks, or a new review. */
+bool event_type_is_verdict(const struct event_type *type);

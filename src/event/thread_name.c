@@ -26,11 +26,11 @@ bool thread_name_parse(struct arena *arena, const char *text, struct thread_name
     const struct texts parts = texts_split(arena, is_url ? name_in_url(arena, text) : text, "#");
     if (parts.count != 2 || !thread_name_is_repository(parts.items[0]) ||
         !text_to_number(parts.items[1], &name->number) || name->number < 1)
-        return FAIL(error, "\"%s\" is neither OWNER/REPO#N nor a %s's URL", text_shorten(arena, text, 100),
-                    ANY_THREAD_KIND(arena, name));
+        return FAIL(error, "\"%s\" is neither OWNER/REPO#N nor a thread's URL",
+                    text_shorten(arena, text, 100));
     name->repository = parts.items[0];
     if (text_starts(name->repository, "orgs/"))
-        return FAIL(error, "an organisation's URL does not name the %s's repository; give OWNER/REPO#N",
-                    ANY_THREAD_KIND(arena, name));
+        return FAIL(error,
+                    "an organisation's URL does not name the discussion's repository; give OWNER/REPO#N");
     return true;
 }

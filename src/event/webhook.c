@@ -38,7 +38,9 @@ struct payload {
     const char *action, *state, *state_reason, *earlier_body;
     const char *sender_type, *author_type, *commenter_type;
     json_object *labels;
-    bool has_comment;
+    const char *assignee_type;
+    int64_t head_repository, merged_at;
+    bool has_comment, is_pull_request, has_new_base;
 };
 
 enum field_type {
@@ -59,10 +61,17 @@ static const char *const field_type_words[] = {
     [FIELD_NOT_FLAG] = "true or false",
 };
 
-/* The events that have a field: those about the opening post, about a comment, or either. */
+/* The events that have a field: those about these kinds of post and, where that is said, of thread. */
 #define ABOUT_OPENING (1 << POST_OPENING)
-#define ABOUT_COMMENT (1 << POST_COMMENT)
+#define ABOUT_REVIEW (1 << POST_REVIEW)
+#define ABOUT_REVIEW_COMMENT (1 << POST_REVIEW_COMMENT)
+#define ABOUT_COMMENT (1 << POST_COMMENT | ABOUT_REVIEW | ABOUT_REVIEW_COMMENT)
 #define ABOUT_EITHER (ABOUT_OPENING | ABOUT_COMMENT)
+#define ONLY_COMMITS (1 << POST_KIND_COUNT)
+#define ONLY_BY_NUMBER (2 << POST_KIND_COUNT)
+#define ABOUT_PULL (ABOUT_EITHER | ONLY_COMMITS)
+#define ABOUT_PULL_OPENING (ABOUT_OPENING | ONLY_COMMITS)
+#define ABOUT_NUMBERED (ABOUT_EITHER | ONLY_BY_NUMBER)
 
 /* The object that a field's path starts from. The kind of thread says where all but the root are. */
 enum field_base {
@@ -130,15 +139,40 @@ static const struct field {
     FIELD(COMMENT, COMMENT, "created_at", event.comment.created_at, TIME, false),
     FIELD(COMMENT, COMMENT, "updated_at", event.comment.updated_at, TIME, false),
     FIELD(COMMENT, COMMENT, "body", event.comment.body, BODY, false),
+    FIELD(NUMBERED, THREAD, "pull_request", is_pull_request, PRESENCE, false),
+    FIELD(NUMBERED, ROOT, "assignee.login", event.assignee, TEXT, false),
+    FIELD(NUMBERED, ROOT, "assignee.type", assignee_type, TEXT, false),
+    FIELD(PULL, THREAD, "head.sha", event.pull.head, TEXT, true),
+    FIELD(PULL, THREAD, "head.ref", event.pull.branch, TEXT, false),
+    FIELD(PULL, THREAD, "head.repo.id", head_repository, ID, false),
+    FIELD(PULL, THREAD, "base.ref", event.pull.base_branch, TEXT, false),
+    FIELD(PULL, THREAD, "draft", event.pull.is_draft, FLAG, false),
+    FIELD(PULL, THREAD, "merged", event.pull.is_merged, FLAG, false),
+    FIELD(PULL, THREAD, "merged_at", merged_at, TIME, false),
+    FIELD(PULL_OPENING, ROOT, "before", event.pull.earlier_head, TEXT, false),
+    FIELD(PULL_OPENING, ROOT, "changes.base", has_new_base, PRESENCE, false),
+    FIELD(REVIEW, COMMENT, "submitted_at", event.comment.created_at, TIME, false),
+    FIELD(REVIEW, COMMENT, "state", event.review.state, TEXT, false),
+    FIELD(REVIEW, COMMENT, "commit_id", event.review.commit, TEXT, false),
+    FIELD(REVIEW_COMMENT, COMMENT, "pull_request_review_id", event.review.id, ID, false),
+    FIELD(REVIEW_COMMENT, COMMENT, "path", event.review.path, TEXT, false),
+    FIELD(REVIEW_COMMENT, COMMENT, "line", event.review.line, ID, false),
 };
 
-static const char *path_of(struct arena *arena, const struct field *field, const struct thread_kind *kind)
+static bool has_field(const struct event_type *type, const struct field *field)
 {
+    return field->about & 1 << type->post && (!(field->about & ONLY_COMMITS) || type->thread->has_commits) &&
+           (!(field->about & ONLY_BY_NUMBER) || type->thread->is_known_by_number);
+}
+
+static const char *path_of(struct arena *arena, const struct field *field, const struct event_type *type)
+{
+    const struct post_source *const source = &type->thread->posts[type->post];
     if (field->base == IN_ROOT)
         return field->path;
     if (field->base == IN_MOVED)
-        return text_format(arena, "changes.new_%s.%s", kind->payload_paths[POST_OPENING], field->path);
-    const char *const base = kind->payload_paths[field->base == IN_THREAD ? POST_OPENING : POST_COMMENT];
+        return text_format(arena, "changes.new_%s.%s", source->thread_path, field->path);
+    const char *const base = field->base == IN_THREAD ? source->thread_path : source->post_path;
     return *field->path ? text_format(arena, "%s.%s", base, field->path) : base;
 }
 
@@ -154,9 +188,9 @@ static struct sqlite3_stmt *query_for(struct arena *arena, const struct event_ty
         return query;
     struct buffer array = {.arena = arena}, columns = {.arena = arena};
     for (const struct field *field = fields; field < fields + COUNT_OF(fields); field++) {
-        if (!(field->about & 1 << type->post))
+        if (!has_field(type, field))
             continue;
-        const char *const path = path_of(arena, field, type->thread);
+        const char *const path = path_of(arena, field, type);
         if (field->type == FIELD_BODY || field->type == FIELD_PRESENCE)
             buffer_format(&columns, ", nullif(json_type(?1, '$.%s'), 'null')", path);
         else
@@ -206,7 +240,7 @@ static bool read_fields(struct arena *arena, json_object *values, const char **c
 {
     size_t index = 0;
     for (const struct field *field = fields; field < fields + COUNT_OF(fields); field++) {
-        if (!(field->about & 1 << type->post))
+        if (!has_field(type, field))
             continue;
         void *const member = (char *)payload + field->offset;
         bool fits = true;
@@ -218,34 +252,37 @@ static bool read_fields(struct arena *arena, json_object *values, const char **c
         } else {
             json_object *const value = json_object_array_get_idx(values, index++);
             if (field->required && (!value || text_equal(json_string_at(value, NULL), "")))
-                return FAIL(error, "the payload has no %s", path_of(arena, field, type->thread));
+                return FAIL(error, "the payload has no %s", path_of(arena, field, type));
             fits = !value || store(member, field->type, value);
         }
         if (!fits)
-            return FAIL(error, "the payload's %s is not %s", path_of(arena, field, type->thread),
+            return FAIL(error, "the payload's %s is not %s", path_of(arena, field, type),
                         field_type_words[field->type]);
     }
     return true;
 }
 
-static bool check(const struct payload *payload, const struct thread_kind *kind, struct error *error)
+static struct fixed_pattern full_name = {.source = "^\\w[\\w.-]{0,99}/(?!\\.\\.?\\z)[\\w.-]{1,100}\\z"};
+
+static bool check(const struct payload *payload, const struct event_type *type, struct error *error)
 {
     static struct fixed_pattern word = {.source = "^[a-z][a-z0-9_]{0,63}\\z"};
-    static struct fixed_pattern full_name = {.source = "^\\w[\\w.-]{0,99}/(?!\\.\\.?\\z)[\\w.-]{1,100}\\z"};
     if (payload->has_comment)
         return FAIL(error, "X-GitHub-Event says %s, but the payload is about a comment",
-                    kind->webhooks[POST_OPENING]);
+                    event_type_webhook(type));
     if (!PATTERN_FITS(&word, payload->action))
         return FAIL(error, "the payload's action is not a plain word");
     if (!PATTERN_FITS(&full_name, payload->event.repository))
         return FAIL(error, "the payload's repository.full_name is not of the form owner/name");
+    /* GitHub's schema lets the other kinds leave a label out. */
+    if (type->thread != DISCUSSION)
+        return true;
     if ((text_equal(payload->action, "labeled") || text_equal(payload->action, "unlabeled")) &&
         text_empty(payload->event.label))
         return FAIL(error, "the payload has no label.name");
     JSON_EACH (label, payload->labels)
         if (!json_string_at(label.value, "name"))
-            return FAIL(error, "one of the payload's %s.labels has no name",
-                        kind->payload_paths[POST_OPENING]);
+            return FAIL(error, "one of the payload's discussion.labels has no name");
     return true;
 }
 
@@ -266,10 +303,45 @@ static bool is_closed(const struct payload *payload)
             !text_equal(payload->state_reason, "reopened"));
 }
 
-static struct event event_of(struct arena *arena, const char *name, const struct payload *payload)
+/* GitHub has one action for a merge and a close, and one for new text and a new base. */
+static const char *action_of(const struct payload *payload)
 {
+    const struct event *const event = &payload->event;
+    if (text_equal(payload->action, "closed") && event->pull.is_merged)
+        return "merged";
+    if (text_equal(payload->action, "edited") && payload->has_new_base && !event->body_edited &&
+        !event->title_edited)
+        return "base_changed";
+    return payload->action;
+}
+
+static void complete_pull(struct arena *arena, struct event *event, const struct payload *payload)
+{
+    event->pull.is_fork = event->pull.head && payload->head_repository != event->repository_id;
+    event->pull.is_merged |= payload->merged_at != 0;
+    event->review.state = event->review.state ? text_lower(arena, event->review.state) : NULL;
+    /* A review does not always say when it was edited. */
+    if (event->type->post == POST_REVIEW && !event->comment.updated_at && event_is(event, EVENT_EDITED))
+        event->comment.updated_at = event->opening.updated_at;
+}
+
+static struct event event_of(struct arena *arena, const struct event_type *sibling,
+                             const struct payload *payload)
+{
+    const struct thread_kind *const kind = payload->is_pull_request ? PULL_REQUEST : sibling->thread;
     struct event event = payload->event;
-    event.type = event_type_named(arena, text_format(arena, "%s.%s", name, payload->action));
+    event.type = event_type_named(
+        arena, kind, text_format(arena, "%s.%s", event_type_webhook(sibling), action_of(payload)));
+    if (!event.type)
+        return event;
+    /* No webhook may pass for what the router has looked up. */
+    if (!event_type_webhook(event.type))
+        return (struct event){0};
+    event.opening.id = thread_kind_id(kind, event.repository_id, event.number, event.opening.id);
+    event.assignee = event_is(&event, EVENT_ASSIGNED)
+                         ? login_of(arena, event.assignee, text_equal(payload->assignee_type, "Bot"))
+                         : NULL;
+    complete_pull(arena, &event, payload);
     event.sender = login_of(arena, event.sender, text_equal(payload->sender_type, "Bot"));
     event.title = text_or(event.title, "");
     event.closed = is_closed(payload);
@@ -277,15 +349,36 @@ static struct event event_of(struct arena *arena, const char *name, const struct
     if (!event.moved.repository || !event.moved.repository_id || !event.moved.number ||
         !event.moved.opening.id || !event.moved.opening.node_id)
         event.moved = (struct destination){0};
+    else
+        event.moved.opening.id =
+            thread_kind_id(kind, event.moved.repository_id, event.moved.number, event.moved.opening.id);
     complete_post(arena, &event.opening, payload->author_type, !event.comment.id);
     complete_post(arena, &event.comment, payload->commenter_type, event.comment.id != 0);
     JSON_EACH (label, payload->labels)
-        texts_add(arena, &event.labels, json_string_at(label.value, "name"));
+        if (json_string_at(label.value, "name"))
+            texts_add(arena, &event.labels, json_string_at(label.value, "name"));
     const bool edited = event_is(&event, EVENT_EDITED);
     event.body_edited = edited && (event.body_edited || event.comment.id);
     event.title_edited &= edited;
     event.replaced = edited && payload->earlier_body ? event_hash_text(arena, payload->earlier_body) : NULL;
     return event;
+}
+
+/* The query's first column; or NULL, with the cause. */
+static json_object *run_query(struct arena *arena, struct sqlite3_stmt *query, const char *json,
+                              size_t length, struct texts *columns, struct error *error)
+{
+    const size_t valid = pattern_valid_utf8(json, length);
+    json_object *values = NULL;
+    if (!length)
+        error_set(error, "the payload is empty");
+    else if (memchr(json, '\0', length))
+        error_set(error, "the payload holds a NUL byte");
+    else if (valid < length)
+        error_set(error, "the payload is not UTF-8 at byte %zu", valid + 1);
+    else if (!(values = query_json(arena, query, json, length, columns)))
+        refuse_json(arena, json, length, error);
+    return values;
 }
 
 bool webhook_read(struct arena *arena, const char *name, const char *json, size_t length, struct event *event,
@@ -294,25 +387,35 @@ bool webhook_read(struct arena *arena, const char *name, const char *json, size_
     *event = (struct event){0};
     const struct event_type *const type = event_type_of_webhook(name);
     if (!type) {
-        const struct texts routed = thread_kinds_webhooks(arena);
-        return FAIL(error, "only %s events are routed", texts_join(arena, &routed, " and "));
+        const struct texts routed = thread_kinds_webhooks(arena, NULL);
+        return FAIL(error, "only these events are routed: %s", texts_join(arena, &routed, ", "));
     }
-    if (!length)
-        return FAIL(error, "the payload is empty");
-    if (memchr(json, '\0', length))
-        return FAIL(error, "the payload holds a NUL byte");
-    const size_t valid = pattern_valid_utf8(json, length);
-    if (valid < length)
-        return FAIL(error, "the payload is not UTF-8 at byte %zu", valid + 1);
-
     struct texts columns = {0};
-    json_object *const values = query_json(arena, query_for(arena, type), json, length, &columns);
-    if (!values)
-        return refuse_json(arena, json, length, error);
+    json_object *const values = run_query(arena, query_for(arena, type), json, length, &columns, error);
     struct payload payload = {0};
-    if (!read_fields(arena, values, columns.items, type, &payload, error) ||
-        !check(&payload, type->thread, error))
+    if (!values || !read_fields(arena, values, columns.items, type, &payload, error) ||
+        !check(&payload, type, error))
         return false;
-    *event = event_of(arena, name, &payload);
+    *event = event_of(arena, type, &payload);
     return true;
+}
+
+bool webhook_read_hint(struct arena *arena, const struct hint_source *source, const char *json, size_t length,
+                       struct hint *hint, struct error *error)
+{
+    static _Thread_local struct map prepared;
+    if (!map_get(&prepared, source->webhook))
+        map_put(arena_of_thread(), &prepared, source->webhook,
+                query_prepare(text_format(
+                    arena, "SELECT json_extract(?1, '$.repository.full_name', '$.%s', '$.repository.id')",
+                    source->commit_path)));
+    json_object *const values =
+        run_query(arena, map_get(&prepared, source->webhook), json, length, &(struct texts){0}, error);
+    *hint =
+        (struct hint){json_string_at(values, "0"), json_string_at(values, "1"), json_number_at(values, "2")};
+    if (!values)
+        return false;
+    if (!hint->repository || !PATTERN_FITS(&full_name, hint->repository) || hint->repository_id <= 0)
+        return FAIL(error, "the payload does not name a repository by its id and its full_name");
+    return !text_empty(hint->commit) || FAIL(error, "the payload has no %s", source->commit_path);
 }

@@ -12,6 +12,15 @@ bool webhook_verify(const struct texts *secrets, const char *signature, const ch
 /*
  * Reads the JSON of a delivery, which need not end in a NUL. Fails if it is unreadable, lacks a field
  * that routing needs, or is of another kind than the name says. Text comes out as valid UTF-8, whole.
+ * The event's type is NULL if it is to be ignored: an "issues" event of a pull request, which has its own.
  */
 bool webhook_read(struct arena *arena, const char *name, const char *json, size_t length, struct event *event,
                   struct error *error);
+
+struct hint {
+    const char *repository, *commit;
+    int64_t repository_id;
+};
+
+bool webhook_read_hint(struct arena *arena, const struct hint_source *source, const char *json, size_t length,
+                       struct hint *hint, struct error *error);

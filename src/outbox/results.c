@@ -5,6 +5,7 @@
 #include "base/digest.h"
 #include "engine/batch.h"
 #include "engine/enqueue.h"
+#include "engine/look_ups.h"
 #include "engine/tool_posts.h"
 #include "github/client/pacing.h"
 
@@ -16,6 +17,8 @@ enum {
     MISSING_LAGS = 20,
     /* A retry waits at most this part of the time that the effect has been failing, or QUICK_RETRY. */
     AGE_PARTS = 20,
+    /* Checks that are still running are read so often. Each CI event starts the count anew. */
+    CHECKS_READS = 5,
 };
 #define QUICK_RETRY (5 * SECOND)
 
@@ -103,7 +106,12 @@ static void settle(struct engine *engine, const struct send_batch *batch, const 
         enqueue_note_comment(engine, &stored, part->comment.id, part->comment.node_id);
     if (stored.state != EFFECT_SENDING || stored.owner != item->stored.owner)
         return;
-    if (done && stored.superseded && effect_types[stored.effect.kind].folds) {
+    if (done && stored.effect.kind == EFFECT_LOOK_UP && (stored.superseded || item->is_unsettled)) {
+        const int64_t wait =
+            duration_doubled(engine->config->policy.checks.settle, stored.attempts + 1, HOUR);
+        stored.due_at = stored.superseded ? stored.due_at : engine->now + wait;
+        enqueue_set_state(engine, &stored, EFFECT_WAITING, "the checks have yet to settle");
+    } else if (done && stored.superseded && effect_types[stored.effect.kind].folds) {
         stored.attempts = stored.first_failed_at = 0;
         enqueue_set_state(engine, &stored, EFFECT_READY, NULL);
     } else if (done || stored.comment_id) {
@@ -177,6 +185,13 @@ void results_record(struct transaction *tx, void *context)
         item->finished = 0;
         if (part->verdict.kind == GITHUB_DONE && item->stored.effect.kind == EFFECT_CREATE)
             route_creation(tx->engine, batch, item->stored.id);
+        if (part->verdict.kind == GITHUB_DONE && item->stored.effect.kind == EFFECT_LOOK_UP) {
+            const struct look_up *const answer = &batch->look_up;
+            const bool is_of_head = look_ups_take(tx->engine, item->stored.thread_key, &answer->request,
+                                                  answer->events.items, answer->events.count);
+            item->is_unsettled =
+                (!is_of_head || answer->checks_are_pending) && item->stored.attempts + 1 < CHECKS_READS;
+        }
         if (part->strays.count) {
             struct stored_effect mending = item->stored;
             mending.effect.add = (struct texts){0};
@@ -185,7 +200,7 @@ void results_record(struct transaction *tx, void *context)
         }
         ARRAY_EACH (copy, &part->comment.copies)
             enqueue_deletion(tx->engine, &item->stored, *copy);
-        if (part->verdict.kind == GITHUB_DONE)
+        if (part->verdict.kind == GITHUB_DONE && !item->is_unsettled)
             effects_finish(tx->db, &item->stored, part->comment.id, part->comment.node_id, &item->finished);
     }
 }

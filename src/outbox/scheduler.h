@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "engine/tasks.h"
+#include "github/read/look_up.h"
 #include "github/write/write.h"
 #include "routing/handoff/notice.h"
 #include "store/effects.h"
@@ -13,10 +14,11 @@ struct send_item {
     struct notice_parts parts;
     struct stored_effect comment; /* that it edits or deletes */
     bool has_no_receiver;         /* nobody is left to send it to */
+    bool is_unsettled;            /* its look-up is to be made again */
     int64_t finished;             /* its result was recorded in one step */
 };
 
-/* Effects that leave together: a thread's changes on GitHub, a new discussion, or one notice. */
+/* Effects that leave together: a thread's changes on GitHub, a new thread, a look-up, or one notice. */
 struct send_batch {
     struct arena *arena;
     const struct config *config;
@@ -24,6 +26,7 @@ struct send_batch {
     ARRAY(struct send_item) items;
     /* The thread's address, and for each item a part with its result. A notice's result stands there too. */
     struct thread_write write;
+    struct look_up look_up;
     struct sender *sender; /* set when it leaves */
     int64_t began;         /* when a notice left, by the steady clock */
 };

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/metrics.h"
+#include "engine/look_ups.h"
 #include "net/client.h"
 #include "routing/handoff/notice.h"
 
@@ -206,6 +207,38 @@ static void send_notice(struct send_batch *batch)
     }
 }
 
+static void relocated(struct github_verdict verdict, void *context)
+{
+    struct send_batch *const batch = context;
+    conclude(batch, verdict.kind == GITHUB_AGAIN || verdict.kind == GITHUB_RETRY
+                        ? verdict
+                        : batch->write.parts.items->verdict);
+}
+
+static void looked_up(struct github_verdict verdict, void *context)
+{
+    struct send_batch *const batch = context;
+    batch->write.parts.items->verdict = verdict_copy(batch->arena, verdict);
+    /* The repository may have gone to another installation. */
+    if ((verdict.kind != GITHUB_MISSING && verdict.kind != GITHUB_REFUSED) ||
+        !github_relocate(batch->arena, batch->sender->github, &batch->write.place, relocated, batch))
+        conclude(batch, verdict);
+}
+
+static void look_up(struct send_batch *batch)
+{
+    const struct policy *const policy = &batch->config->policy;
+    const struct thread_write *const thread = &batch->write;
+    batch->look_up =
+        (struct look_up){batch->arena,
+                         thread->kind,
+                         thread->place,
+                         thread->number,
+                         look_ups_request(batch->arena, policy, &batch->items.items->stored.effect),
+                         .required_checks = &policy->checks.required};
+    look_up_start(batch->sender->github, &batch->look_up, looked_up, batch);
+}
+
 static void written(void *batch)
 {
     send_batch_return(batch);
@@ -223,6 +256,8 @@ static void depart(const struct error *failure, void *context)
     sender->under_way++;
     if (effect_types[batch->items.items->stored.effect.kind].is_notice)
         send_notice(batch);
+    else if (batch->items.items->stored.effect.kind == EFFECT_LOOK_UP)
+        look_up(batch);
     else
         github_write(sender->github, &batch->write, written, batch);
 }

@@ -1,4 +1,4 @@
-/* Sends each claimed batch: as a write to GitHub, a push, a trigger or a repository_dispatch. */
+/* Sends each claimed batch: as a write to GitHub, a look-up, a push, a trigger or a repository_dispatch. */
 #pragma once
 
 #include "outbox/sender.h"

@@ -11,7 +11,7 @@
 
 const char *const message_type_names[] = {"plain",    "report",   "handoff", "acknowledge",
                                           "response", "escalate", NULL};
-const char *const action_names[] = {"", "scan", "review", "fix", "confirm", "none", NULL};
+const char *const action_names[] = {"", "scan", "review", "fix", "confirm", "implement", "none", NULL};
 const char *const outcome_names[] = {"done", "confirmed", "failed", NULL};
 const char *const severity_names[] = {"critical", "high", "medium", "low", NULL};
 

@@ -22,6 +22,7 @@ enum action {
     ACTION_REVIEW,
     ACTION_FIX,
     ACTION_CONFIRM,
+    ACTION_IMPLEMENT,
     ACTION_NONE,
 };
 extern const char *const action_names[];

@@ -218,7 +218,8 @@ static void strike_out(struct replay *replay, int64_t first_event, json_object *
         if (kind == EFFECT_LABELS && labels_are_right)
             enqueue_set_state(engine, stored, EFFECT_DONE, NULL);
         else if (kind != EFFECT_LABELS && kind != EFFECT_DELETE_COMMENT && kind != EFFECT_EDIT_COMMENT &&
-                 kind != EFFECT_DISCARD && is_overtaken(replay, stored, labels_are_right))
+                 kind != EFFECT_DISCARD && kind != EFFECT_LOOK_UP &&
+                 is_overtaken(replay, stored, labels_are_right))
             enqueue_set_state(engine, stored, EFFECT_DROPPED,
                               "a backfill found it routed or answered already");
         else

@@ -2,17 +2,6 @@
 
 #include <stdlib.h>
 
-struct event history_post_event(const struct history *history, const struct past_post *past, bool is_edit)
-{
-    const bool is_comment = past != history->posts.items;
-    struct event event = history->thread;
-    event_retype(&event, is_comment ? POST_COMMENT : POST_OPENING, is_edit ? EVENT_EDITED : EVENT_CREATED);
-    event.sender = is_edit && past->edited_at ? past->editor : past->post.author;
-    event.body_edited = is_edit;
-    *(is_comment ? &event.comment : &event.opening) = past->post;
-    return event;
-}
-
 /* GraphQL does not say who did it. Under the router's login it counts as a fact and sets off no rule. */
 static struct event event_of_state(const struct history *history, enum event_action action,
                                    const char *own_login, int64_t at)

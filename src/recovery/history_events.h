@@ -6,8 +6,6 @@
 
 NAMED_ARRAY(events, struct event);
 
-/* The creation of one post, or its last writer's edit of it. */
-struct event history_post_event(const struct history *history, const struct past_post *past, bool is_edit);
 /* In their order. */
 struct events history_events(struct arena *arena, const struct history *history, const struct policy *policy,
                              const char *own_login);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/metrics.h"
+#include "engine/enqueue.h"
 #include "event/webhook.h"
 #include "github/client/pacing.h"
 #include "github/read/deliveries.h"
@@ -22,7 +23,8 @@
 #define DOUBT_FOR (5 * SECOND)
 
 enum {
-    HTTP_ACCEPTED = 202
+    HTTP_OK = 200,
+    HTTP_ACCEPTED = 202,
 };
 
 typedef void sweep_step(struct sweeper *sweeper);
@@ -203,7 +205,8 @@ static void save_missed(struct transaction *tx, void *context)
 {
     struct sweeper *const sweeper = context;
     struct sweep *const sweep = &sweeper->sweep;
-    if (sweep->outcome == MISSED_STORED) {
+    const struct event_type *const type = sweep->entry.event.type;
+    if (sweep->outcome == MISSED_STORED && type && policy_serves_kind(&tx->config->policy, type->thread)) {
         sweep->entry.is_foreign = !policy_covers(&tx->config->policy, sweep->entry.event.repository);
         journal_add(tx->db, sweeper->scratch, &sweep->entry, tx->own_login);
         journal_queue(tx->db, sweep->entry.id, 0);
@@ -323,17 +326,44 @@ static void fetch_next(struct sweeper *sweeper)
 
 /* Listing the log */
 
+/* Of the open pull requests in that repository, or with 0 in all. */
+static void read_checks_again(struct transaction *tx, int64_t repository_id)
+{
+    if (!policy_has_checks_rule(&tx->config->policy, NULL))
+        return;
+    const struct hints heads = effects_watched_heads(tx->db, tx->arena, repository_id);
+    ARRAY_EACH (head, &heads)
+        engine_wake_lane(tx->engine, enqueue_checks(tx->engine, head, NULL));
+}
+
+/* Two kinds of thread share a webhook. If one of them is not served, an answer of 200 says that it was of
+ * that one. */
+static bool is_wanted(const struct policy *policy, const struct logged_delivery *row)
+{
+    return policy_has_webhook(policy, row->event, true) &&
+           !(row->status == HTTP_OK && policy_has_webhook(policy, row->event, false));
+}
+
 static void save_page(struct transaction *tx, void *context)
 {
     struct sweep *const sweep = &((struct sweeper *)context)->sweep;
-    ARRAY_EACH (row, &sweep->page.deliveries)
-        if (event_type_of_webhook(row->event))
-            sweeps_add_missed(tx->db, &(struct missed){row->guid, row->event, row->id, row->delivered_at, 0},
-                              row->status == HTTP_ACCEPTED);
-    if (!sweep->page.next)
-        sweep->store_is_behind =
-            sweeps_end_listing(tx->db, sweep->read_to, MAX(sweep->skew, 0) + STORED_EARLY,
-                               sweep->read_to - REMEMBERED_FOR) > 0;
+    struct map hinted = {0};
+    ARRAY_EACH (row, &sweep->page.deliveries) {
+        const struct missed missed = {row->guid, row->event, row->id, row->delivered_at, 0};
+        if (is_wanted(&tx->config->policy, row))
+            sweeps_add_missed(tx->db, &missed, row->status == HTTP_ACCEPTED);
+        /* The newest of a repository's stands for the rest. */
+        else if (hint_source_of(row->event) && row->status / 100 != 2 &&
+                 map_add(tx->arena, &hinted, text_number(tx->arena, row->repository_id)) &&
+                 sweeps_note_hint(tx->db, &missed))
+            read_checks_again(tx, row->repository_id);
+    }
+    if (sweep->page.next)
+        return;
+    sweep->store_is_behind = sweeps_end_listing(tx->db, sweep->read_to, MAX(sweep->skew, 0) + STORED_EARLY,
+                                                sweep->read_to - REMEMBERED_FOR) > 0;
+    if (sweep->store_is_behind)
+        read_checks_again(tx, 0);
 }
 
 /* A store that lacks what the router once accepted has been restored. What it would send may have been

@@ -1,9 +1,11 @@
 #include "routing/decide.h"
 
-#include <inttypes.h>
-
 #include "base/clock.h"
 #include "post/outline.h"
+#include "routing/chain/chains.h"
+#include "routing/chain/evidence.h"
+#include "routing/chain/head.h"
+#include "routing/chain/links.h"
 #include "routing/handoff/adoption.h"
 #include "routing/handoff/answers.h"
 #include "routing/handoff/comments.h"
@@ -29,7 +31,9 @@ static void learn_thread(struct thread *thread, const struct event *event)
 {
     thread->kind = event->type->thread;
     thread->id = event->opening.id;
-    thread->node_id = event->opening.node_id;
+    /* A comment's payload may give a pull request the id of the issue behind it. */
+    if (!thread->node_id || !thread->kind->has_commits || event->pull.head)
+        thread->node_id = event->opening.node_id;
     thread->number = event->number;
     thread->url = event->opening.url;
     if (event->caller && !event->comment.id && event_is(event, EVENT_CREATED))
@@ -79,8 +83,10 @@ static void note_version(struct draft *draft, bool outdated)
 static void refuse_block(struct draft *draft, const char *raw_fault)
 {
     const char *const fault = draft_redact(draft, raw_fault);
-    const char *const key =
-        draft_id(draft, "fx", "fault %" PRId64 " %s", event_post(draft->event)->id, fault);
+    const char *const post = draft->thread->kind->is_known_by_number
+                                 ? event_post_key(draft->arena, draft->event)
+                                 : text_number(draft->arena, event_post(draft->event)->id);
+    const char *const key = draft_id(draft, "fx", "fault %s %s", post, fault);
     set_outcome(draft, RULING_REFUSED, fault);
     if (!draft_once(draft, key))
         return;
@@ -129,6 +135,9 @@ static void take_post(struct draft *draft, struct trace *trace)
     const bool outdated = is_outdated(draft);
     note_version(draft, outdated);
     edits_vouch(draft);
+    links_join(draft);
+    draft->decision.post.review =
+        draft->event->review.path ? draft->event->review : draft->decision.post.review;
     const bool deleted = draft->decision.post.deleted;
     if (event_is(draft->event, EVENT_EDITED) && !outdated && !deleted)
         edits_retitle(draft);
@@ -142,19 +151,78 @@ static void take_post(struct draft *draft, struct trace *trace)
         actions_apply(draft, outdated, trace);
 }
 
+static bool is_waiting(const struct draft *draft)
+{
+    return draft->decision.look_up_key != NULL;
+}
+
+/* Whether a post is about to be handed off, though no webhook has said who wrote it. */
+static bool awaits_editor(struct draft *draft)
+{
+    const struct event *const event = draft->event;
+    if (!draft->reading->editor_unknown || !policy_trusts(draft->policy, event->sender))
+        return false;
+    const char *value;
+    bool may_hand_off = event->label && event_is(event, EVENT_LABELED) &&
+                        labels_parse(draft->policy, event->label, &value) == LABEL_HANDOFF;
+    ARRAY_EACH (rule, &draft->policy->rules) {
+        const struct criterion *const label = criteria_find(&rule->match, FIELD_LABEL_ADDED);
+        may_hand_off |= (rule->handoff || rule->escalate) && rule_runs_on(rule, event->type) &&
+                        (!label || texts_has(&label->words, event->label));
+    }
+    return may_hand_off && draft_await(draft, (struct look_up_request){0}, "who wrote the post");
+}
+
+static void take_look_up(struct draft *draft, struct trace *trace)
+{
+    const struct event *const event = draft->event;
+    struct pull *const pull = &draft->thread->pull;
+    if (!event_checks_result(event)) {
+        draft_note(draft, "what the router has looked up");
+    } else if (event->is_repeat ? pull->checks != event_checks_result(event) ||
+                                      !text_equal(event->pull.head, pull->state.head)
+                                : !head_has_news(pull, event)) {
+        draft_note(draft, "this result is known, or is not of the head of an open pull request");
+    } else {
+        head_take_checks(draft);
+        actions_apply(draft, false, trace);
+        pull->checks = is_waiting(draft) ? pull->checks : event_checks_result(event);
+    }
+}
+
+/* What an event shows of the thread and of the work, before any rule is asked. False if it has to wait. */
+static bool follow_state(struct draft *draft)
+{
+    const struct event *const event = draft->event;
+    if (event->is_repeat)
+        return true;
+    head_follow(draft);
+    if (is_waiting(draft) ||
+        (event_is(event, EVENT_CLOSED) && !draft->reading->own_action && links_await_closers(draft)))
+        return false;
+    thread_state_follow(draft);
+    links_take_news(draft);
+    if (event_type_is_verdict(event->type) && event->comment.id)
+        evidence_take_review(draft);
+    if (event->assignee)
+        evidence_take_assignment(draft);
+    return true;
+}
+
 static void take_webhook(struct draft *draft, struct trace *trace)
 {
     const struct event *const event = draft->event;
     const struct reading *const reading = draft->reading;
     if (draft->thread->gone) {
-        draft_note(draft, "the %s is gone", event->type->thread->name);
+        draft_note(draft, "the %s is gone", event->type->thread->noun);
         return;
     }
     /* What a tool wrote is its agent's, though the echo names the router's login. */
     struct event credited = *event;
     credited.caller = reading->own_action ? text_or(draft->thread->creator, event->sender) : event->caller;
     reading_learn_versions(draft->arena, &credited, draft->thread);
-    thread_state_follow(draft);
+    if (!follow_state(draft))
+        return;
     draft->decision.post.deleted |= event_is(event, EVENT_DELETED);
     if (reading->own_for_certain)
         adoption_take(draft);
@@ -178,6 +246,12 @@ static void take_webhook(struct draft *draft, struct trace *trace)
 
     draft->decision.ruling.from = reading->from;
     draft->decision.ruling.type = reading->typeless ? NULL : message_type_names[reading->meta.type];
+    if (event->is_repeat && !event_checks_result(event)) {
+        actions_apply(draft, false, trace);
+        return;
+    }
+    if (awaits_editor(draft))
+        return;
     if (event_brings_text(event)) {
         if (reading->remark)
             draft_note(draft, "%s", reading->remark);
@@ -187,6 +261,12 @@ static void take_webhook(struct draft *draft, struct trace *trace)
         return;
     }
     note_version(draft, false);
+    links_join(draft);
+    if (!event_type_webhook(event->type)) {
+        edits_vouch(draft);
+        take_look_up(draft, trace);
+        return;
+    }
     if (event_is(event, EVENT_DELETED) && event->comment.id)
         edits_delete(draft);
     if (reading->trusted && event->label && event_is(event, EVENT_LABELED))
@@ -261,7 +341,7 @@ static void conclude(struct draft *draft)
                 texts_add(draft->arena, &draft->decision.post.done, *mark);
     }
 
-    if (ruling->reason && !ruling->handoffs.count)
+    if (is_waiting(draft) || (ruling->reason && !ruling->handoffs.count))
         return;
     if (reading->trusted && reading->refusal && (draft->acted || ruling->rules.count))
         draft_note(draft, "its block was not read: %s", reading->refusal);
@@ -318,13 +398,18 @@ struct decision decide(struct arena *arena, const struct situation *situation, s
     ARRAY_EACH (mark, &situation->post->done)
         map_add(arena, &draft.done, *mark);
 
-    if (event_is_internal(event)) {
+    if (event_is(event, EVENT_PULL_CHANGED)) {
+        links_take_news(&draft);
+    } else if (event_is(event, EVENT_STALLED)) {
+        chains_take_stall(&draft);
+    } else if (event_is_internal(event)) {
         const char *const refusal = internal_events_take(&draft);
         set_outcome(&draft, refusal ? RULING_REFUSED : RULING_IGNORED, refusal);
     } else {
         learn_thread(draft.thread, event);
         take_webhook(&draft, trace);
     }
+    chains_settle(&draft);
     settle_labels(&draft);
     conclude(&draft);
     return draft.decision;
@@ -343,7 +428,8 @@ enum thread_detail decide_detail(const struct policy *policy, const struct event
                                  const char *own_login)
 {
     if (event_is_internal(event))
-        return text_equal(event->handoff.state, LEADER_GONE) ? DETAIL_ALL : DETAIL_SUBJECT;
+        return !event->handoff.id || text_equal(event->handoff.state, LEADER_GONE) ? DETAIL_ALL
+                                                                                   : DETAIL_SUBJECT;
     if (!event->comment.id && (event_is(event, EVENT_CLOSED) || event_is(event, EVENT_REOPENED) ||
                                event_is(event, EVENT_DELETED) || event_is(event, EVENT_TRANSFERRED)))
         return DETAIL_ALL;

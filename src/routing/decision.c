@@ -28,6 +28,7 @@ static const struct shape usage_shape = SHAPE(stranger_usage, usage_members);
 static const struct member facts_members[] = {
     MEMBER("loads", facts, loads, MEMBER_RECORDS, .shape = &load_shape),
     MEMBER("precedents", facts, precedents, MEMBER_RECORDS, .shape = &precedent_shape),
+    MEMBER("links", facts, links, MEMBER_RECORDS, .shape = &chain_link_shape),
     MEMBER("untrusted_offers", facts, untrusted_offers, MEMBER_RECORD, .shape = &usage_shape),
     MEMBER("untrusted_replies", facts, untrusted_replies, MEMBER_RECORD, .shape = &usage_shape),
     MEMBER("is_history", facts, is_history, MEMBER_FLAG),
@@ -38,7 +39,17 @@ static const struct member facts_members[] = {
 };
 const struct shape facts_shape = SHAPE(facts, facts_members);
 
-const char *const ruling_outcome_names[] = {"ignored", "routed", "unrouted", "refused", "echo", NULL};
+const char *const ruling_outcome_names[] = {"ignored", "routed",  "unrouted", "refused",
+                                            "echo",    "waiting", NULL};
+
+static const struct member request_members[] = {
+    MEMBER("event", look_up_request, event_id, MEMBER_NUMBER),
+    MEMBER("files", look_up_request, files, MEMBER_FLAG),
+    MEMBER("closers", look_up_request, closers, MEMBER_FLAG),
+    MEMBER("review", look_up_request, review, MEMBER_TEXT),
+    MEMBER("review_id", look_up_request, review_id, MEMBER_NUMBER),
+};
+const struct shape look_up_request_shape = SHAPE(look_up_request, request_members);
 
 static const struct member change_members[] = {
     MEMBER("handoff_id", change, handoff_id, MEMBER_TEXT),

@@ -37,6 +37,7 @@ struct stranger_usage {
 struct facts {
     ARRAY(struct load) loads; /* in the order of the policy's agents */
     ARRAY(struct precedent) precedents;
+    ARRAY(struct chain_link) links; /* for a pull request */
     struct stranger_usage untrusted_offers, untrusted_replies;
     bool
         is_history; /* the event was fetched afterwards, perhaps for a store that has lost what followed it */
@@ -59,6 +60,8 @@ struct situation {
     const struct reading *reading;
     struct facts facts;
     int64_t now;
+    int64_t event_id; /* in the journal */
+    bool can_look_up; /* a dry run and a simulation cannot */
 };
 
 enum ruling_outcome {
@@ -66,7 +69,8 @@ enum ruling_outcome {
     RULING_ROUTED,   /* something followed */
     RULING_UNROUTED, /* findings that no rule took */
     RULING_REFUSED,
-    RULING_ECHO, /* the router's own doing */
+    RULING_ECHO,    /* the router's own doing */
+    RULING_WAITING, /* for a look-up, after which it is decided again */
 };
 extern const char *const ruling_outcome_names[];
 
@@ -101,6 +105,27 @@ struct ending {
 };
 #define LEADER_GONE "gone"
 
+/* What to ask GitHub. The thread's opening post and its state always come with it. */
+struct look_up_request {
+    int64_t event_id; /* that waits for it; or 0 */
+    bool checks, files, closers;
+    const char *review; /* the node id of one whose inline comments are wanted */
+    int64_t review_id;
+};
+extern const struct shape look_up_request_shape;
+
+/* An event for another thread of the repository. */
+struct relay {
+    int64_t number;
+    struct pull_news news;
+};
+
+/* The router's own event of that type is due for the thread at that time; or with UNLIMITED, no longer. */
+struct timer_change {
+    enum event_action action;
+    int64_t due_at;
+};
+
 struct decision {
     struct ruling ruling;
     struct thread thread; /* its id is 0 if there is nothing to save */
@@ -111,6 +136,12 @@ struct decision {
     struct load *loads;
     struct texts offers; /* the agent of each offer made */
     int64_t untrusted_offers, untrusted_replies;
+    ARRAY(struct relay) relays;
+    ARRAY(struct timer_change) timers;
+    struct look_up_request look_up;
+    const char *look_up_key;  /* NULL if the event does not wait */
+    bool reads_checks;        /* once they have settled */
+    int64_t repeated_event;   /* to be put to the rules again */
     int64_t original_comment; /* the event is to be decided again as one of that comment */
     bool repository_changed;  /* then the thread's repository is to be saved, even if its id is 0 */
     bool moves;               /* its handoffs go on in the thread that a transfer has made */

@@ -57,6 +57,25 @@ void draft_touch(struct draft *draft, struct handoff *handoff)
     draft->urgency = MIN(draft->urgency, handoff_rank(handoff));
 }
 
+bool draft_await(struct draft *draft, struct look_up_request request, const char *words)
+{
+    const struct situation *const situation = draft->situation;
+    if (!situation->can_look_up || !draft->thread->kind->queries.look_up || draft->thread->gone)
+        return false;
+    /* The files of one head say nothing of the next. */
+    const char *const key = text_format(draft->arena, "event %" PRId64 " %d%d%d %s", situation->event_id,
+                                        request.files, request.closers, request.review != NULL,
+                                        request.files ? text_or(draft->thread->pull.state.head, "") : "");
+    if (!draft_once(draft, key))
+        return false;
+    request.event_id = situation->event_id;
+    draft->decision.look_up = request;
+    draft->decision.look_up_key = key;
+    draft->decision.ruling.outcome = RULING_WAITING;
+    draft->decision.ruling.reason = text_format(draft->arena, "GitHub is asked %s", words);
+    return true;
+}
+
 bool draft_is_by_stranger(const struct draft *draft)
 {
     const struct reading *const reading = draft->reading;
@@ -89,7 +108,7 @@ void draft_comment(struct draft *draft, const struct handoff *about, const char 
                    const char *block)
 {
     if (draft->thread->locked) {
-        draft_note(draft, "no comment: the %s is locked", draft->thread->kind->name);
+        draft_note(draft, "no comment: the %s is locked", draft->thread->kind->noun);
         return;
     }
     if ((about ? about->by_stranger : draft_is_by_stranger(draft)) &&

@@ -44,6 +44,12 @@ void draft_comment(struct draft *draft, const struct handoff *about, const char 
 /* Has the comment with that key say this instead; or, with a NULL text, deleted. */
 void draft_mend_comment(struct draft *draft, const char *key, const char *text, const char *block);
 
+/*
+ * Has the event decided again once GitHub has been asked, and then gives true: the caller is to do no more.
+ * It gives false if that has been done already, or cannot be. The words say what for.
+ */
+bool draft_await(struct draft *draft, struct look_up_request request, const char *words);
+
 /* Whether someone who is not trusted caused the event. */
 bool draft_is_by_stranger(const struct draft *draft);
 /* Counts a stranger's handoff against the hour's limit. False if there is no room for it. */

@@ -1,12 +1,15 @@
 #include "routing/effect.h"
 
 #define ON_THREAD .uses_github = true, .changes_thread = true
-#define THREAD_FIX "that the discussion exists and is unlocked, and the permission Discussions: write"
+#define THREAD_FIX                                                                                           \
+    "that the thread exists and is unlocked, and the permission for its kind: Discussions: write, Issues: "  \
+    "write or Pull requests: write"
 #define RECEIVER_FIX "that the receiver is up at the configured URL and answers 2xx"
 
 const struct effect_type effect_types[] = {
     [EFFECT_LABELS] = {"labels", ON_THREAD, .folds = true,
-                       .fix = "the permissions Discussions: write and, to create labels, Issues: write"},
+                       .fix = "the permission for the thread's kind, such as Discussions: write, and to "
+                              "create labels Issues: write"},
     [EFFECT_MOVE] = {"move", ON_THREAD, .folds = true,
                      .fix = "that the category exists, and the permission Discussions: write"},
     [EFFECT_EDIT] = {"edit", ON_THREAD, .folds = true, .fix = THREAD_FIX},
@@ -18,6 +21,10 @@ const struct effect_type effect_types[] = {
     [EFFECT_DISCARD] = {"discard", ON_THREAD,
                         .fix = "that the App may delete the second thread, or delete it yourself"},
     [EFFECT_CREATE] = {"create", .uses_github = true, .is_post = true, .fix = THREAD_FIX},
+    [EFFECT_LOOK_UP] =
+        {"look_up", .uses_github = true,
+         .fix =
+             "that the thread exists, and the permissions to read Pull requests, Checks and Commit statuses"},
     [EFFECT_DISPATCH] = {"dispatch", .is_notice = true, .uses_github = true,
                          .fix =
                              "the agent's \"dispatch\" repository, and the permission Contents: write on it"},

@@ -56,7 +56,7 @@ size_t policy_rules_for_anyone(const struct policy *policy)
 {
     size_t count = 0;
     ARRAY_EACH (rule, &policy->rules)
-        count += texts_has(&criteria_find(&rule->match, FIELD_SENDERS)->words, "anyone");
+        count += rule_is_for_anyone(rule);
     return count;
 }
 
@@ -65,12 +65,63 @@ int64_t policy_grace(const struct policy *policy)
     return MIN(5 * MINUTE, policy->limits.queue_for);
 }
 
+static size_t agents_with_login(const struct policy *policy, const char *login, const struct agent **last)
+{
+    size_t count = 0;
+    ARRAY_EACH (agent, &policy->agents)
+        if (texts_has(&agent->logins, login)) {
+            *last = agent;
+            count++;
+        }
+    return count;
+}
+
 bool policy_trusts(const struct policy *policy, const char *login)
 {
-    ARRAY_EACH (agent, &policy->agents)
-        if (texts_has(&agent->logins, login))
+    return policy_has_standing(policy, login) || texts_has(&policy->trusted, login);
+}
+
+bool policy_has_standing(const struct policy *policy, const char *login)
+{
+    return texts_has(&policy->maintainers, login) ||
+           agents_with_login(policy, login, &(const struct agent *){NULL});
+}
+
+const struct agent *policy_agent_of_login(const struct policy *policy, const char *login)
+{
+    const struct agent *agent = NULL;
+    return agents_with_login(policy, login, &agent) == 1 ? agent : NULL;
+}
+
+bool policy_is_person(const struct policy *policy, const char *login)
+{
+    return texts_has(&policy->maintainers, login) &&
+           !agents_with_login(policy, login, &(const struct agent *){NULL});
+}
+
+bool policy_serves_kind(const struct policy *policy, const struct thread_kind *kind)
+{
+    return texts_has(&policy->threads, kind->name);
+}
+
+bool policy_has_webhook(const struct policy *policy, const char *webhook, bool served)
+{
+    for (const struct thread_kind *kind = thread_kinds; kind->name; kind++)
+        if (thread_kind_has_webhook(kind, webhook) && policy_serves_kind(policy, kind) == served)
             return true;
-    return texts_has(&policy->maintainers, login);
+    return false;
+}
+
+bool policy_has_checks_rule(const struct policy *policy, bool (*test)(const struct rule *rule))
+{
+    if (!policy_serves_kind(policy, PULL_REQUEST))
+        return false;
+    const struct event_type *const passed = event_type_of(PULL_REQUEST, POST_OPENING, EVENT_CHECKS_PASSED);
+    const struct event_type *const failed = event_type_of(PULL_REQUEST, POST_OPENING, EVENT_CHECKS_FAILED);
+    ARRAY_EACH (rule, &policy->rules)
+        if ((rule_runs_on(rule, passed) || rule_runs_on(rule, failed)) && (!test || test(rule)))
+            return true;
+    return false;
 }
 
 bool policy_may_speak_as(const struct policy *policy, const char *login, const char *party)

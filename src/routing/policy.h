@@ -39,14 +39,24 @@ struct limits {
     int64_t untrusted_offers_per_hour, untrusted_replies_per_hour; /* for each owner */
     int64_t findings_per_post;
     int64_t rounds_per_thread; /* how often events other than posts may set off one rule in a thread */
+    int64_t evidence_within, fix_rounds, stalled_after;
+};
+
+struct checks_policy {
+    int64_t settle;
+    struct texts required; /* empty if all that are there count */
 };
 
 struct policy {
     struct texts repositories; /* may hold "*" */
+    struct texts threads;      /* the names of the kinds that are served */
     struct texts maintainers;
+    struct texts trusted; /* logins that count as senders, and no more */
     ARRAY(struct agent) agents;
     ARRAY(struct campaign) campaigns;
     ARRAY(struct rule) rules; /* in the order that they are tried */
+    struct default_events default_events;
+    struct checks_policy checks;
     struct limits limits;
     struct push_target escalation_push;
     const char *label_prefix; /* never NULL */
@@ -72,6 +82,17 @@ size_t policy_rules_for_anyone(const struct policy *policy);
 /* How long the work of an agent that the configuration has lost waits for it to come back. */
 int64_t policy_grace(const struct policy *policy);
 bool policy_trusts(const struct policy *policy, const char *login);
+/* Whether it is a maintainer's or an agent's, rather than only in "trusted". */
+bool policy_has_standing(const struct policy *policy, const char *login);
+/* The only agent that has the login; or NULL. */
+const struct agent *policy_agent_of_login(const struct policy *policy, const char *login);
+/* Whether it is a maintainer's, and no agent uses it. */
+bool policy_is_person(const struct policy *policy, const char *login);
+bool policy_serves_kind(const struct policy *policy, const struct thread_kind *kind);
+/* Whether any kind of thread that is served, or with served false any other, has this webhook. */
+bool policy_has_webhook(const struct policy *policy, const char *webhook, bool served);
+/* Whether any rule runs on a result of checks, and passes the test if there is one. */
+bool policy_has_checks_rule(const struct policy *policy, bool (*test)(const struct rule *rule));
 bool policy_may_speak_as(const struct policy *policy, const char *login, const char *party);
 struct texts policy_campaign_labels(struct arena *arena, const struct policy *policy,
                                     const char *campaign_id);

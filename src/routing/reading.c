@@ -71,8 +71,16 @@ void reading_learn_versions(struct arena *arena, const struct event *event, stru
     }
     if (event->comment.id)
         return;
-    if (opens_thread(event) || event->title_edited)
+    /* A look-up names the last editor, and a webhook may have named more. */
+    const bool is_looked_up = !event_type_webhook(event->type);
+    if (event->title_editor && !event->caller &&
+        !versions_find_editors(arena, &thread->titles, title_hash, &(struct texts){0}))
+        versions_add(arena, &thread->titles, (struct version){title_hash, event->title_editor});
+    else if (opens_thread(event) || event->title_edited)
         versions_add(arena, &thread->titles, (struct version){title_hash, editor});
+    if (is_looked_up &&
+        !versions_find_editors(arena, &thread->bodies, event->opening.hash, &(struct texts){0}))
+        versions_add(arena, &thread->bodies, (struct version){event->opening.hash, event->editor});
     if (opens_thread(event) || event->body_edited)
         versions_add(arena, &thread->bodies, (struct version){event->opening.hash, editor});
 }
@@ -94,6 +102,8 @@ static void judge_trust(struct reader *reader, const struct thread *thread)
                                                   event_hash_text(reader->arena, event->title));
     reading->trusted =
         brings_text ? reading->text_trusted : event->caller || policy_trusts(reader->policy, event->sender);
+    reading->would_launder = reading->trusted && !reading->text_trusted && !event->caller &&
+                             !policy_has_standing(reader->policy, event->sender);
     if (brings_text && reading->editor_unknown)
         reading->refusal = "no webhook has said who wrote this version of the post";
     else if (!reading->trusted)
@@ -106,11 +116,8 @@ static const char *party_of_login(const struct policy *policy, const char *login
 {
     if (texts_has(&policy->maintainers, login))
         return policy_party(policy, login);
-    const char *party = NULL;
-    ARRAY_EACH (agent, &policy->agents)
-        if (texts_has(&agent->logins, login))
-            party = party ? login : agent->name;
-    return party ? party : login;
+    const struct agent *const agent = policy_agent_of_login(policy, login);
+    return agent ? agent->name : login;
 }
 
 static const char *who_may_not_speak_as(const struct reader *reader, const char *party)
@@ -226,16 +233,25 @@ static void inherit_severity(const struct reader *reader, const struct thread *t
     }
 }
 
+/* The ids of different kinds of post may be the same. */
+static const char *identity_of(struct arena *arena, const struct event *event, const struct thread *thread)
+{
+    const struct thread_kind *const kind = event->type->thread;
+    if (!event->comment.id)
+        return text_format(arena, "%s:%" PRId64, kind->name,
+                           thread->first_id ? thread->first_id : event->opening.id);
+    return text_format(arena, "%s:%" PRId64,
+                       kind->is_known_by_number ? event_type_webhook(event->type) : "comment",
+                       event->comment.id);
+}
+
 static void read_findings(struct reader *reader, const struct thread *thread)
 {
     struct arena *const arena = reader->arena;
     struct reading *const reading = &reader->reading;
     struct error error;
     if (reading->meta.type != MESSAGE_REPORT) {
-        const char *const identity = text_format(
-            arena, "%s:%" PRId64, reader->event->comment.id ? "comment" : reader->event->type->thread->name,
-            !reader->event->comment.id && thread->first_id ? thread->first_id
-                                                           : event_post(reader->event)->id);
+        const char *const identity = identity_of(arena, reader->event, thread);
         *ARRAY_ADD(arena, &reading->findings) = finding_of_post(arena, &reading->meta, finding_title(reader),
                                                                 digest_of_text(arena, identity, 64));
         if (meta_is_answer(reading->meta.type) && !reading->meta.severity)
@@ -264,7 +280,8 @@ const char *reading_own_effect(const struct event *event, const char *own_login)
 
 bool reading_is_by_router(const struct event *event, const char *own_login)
 {
-    return own_login && !event->caller && text_equal_nocase(event->sender, own_login);
+    return own_login && !event->caller && event_type_webhook(event->type) &&
+           text_equal_nocase(event->sender, own_login);
 }
 
 struct reading reading_of(struct arena *arena, const struct policy *policy, const struct event *unsealed,
@@ -297,7 +314,8 @@ struct reading reading_of(struct arena *arena, const struct policy *policy, cons
                     : thread->creator && !event->comment.id
                         ? thread->creator
                         : party_of_login(policy, login_or_ghost(post->author));
-    if (reading->text_trusted)
+    /* A result of checks is about a commit, whatever the pull request's description says. */
+    if (reading->text_trusted && event_type_webhook(event->type))
         read_block(&reader, thread);
     read_findings(&reader, thread);
     return *reading;
@@ -307,6 +325,6 @@ struct moment reading_moment(const struct event *event)
 {
     const struct post *const post = event_post(event);
     if (event_is(event, EVENT_CREATED))
-        return (struct moment){post->created_at, event->comment.id};
+        return (struct moment){post->created_at, event->type->post == POST_COMMENT ? event->comment.id : 0};
     return (struct moment){MAX(post->updated_at, post->created_at), 0};
 }

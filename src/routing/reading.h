@@ -13,6 +13,7 @@ struct reading {
     bool trusted;        /* whoever caused the event: of a new or edited post, its author and editor */
     bool text_trusted;   /* the post's body */
     bool title_trusted;  /* the thread's title */
+    bool would_launder;  /* the sender is only in "trusted", and the body is not trusted */
     bool editor_unknown; /* only that keeps the body from being trusted */
     const char *refusal; /* why the sender, or the block, is not believed */
     const char *fault;   /* what is wrong with a trusted post's block */

@@ -61,6 +61,8 @@ static const struct member thread_members[] = {
     MEMBER("labels", thread, labels, MEMBER_TEXTS),
     MEMBER("tallies", thread, tallies, MEMBER_RECORDS, .shape = &tally_shape),
     MEMBER("early_answers", thread, early_answers, MEMBER_RECORDS, .shape = &answer_shape),
+    MEMBER("pull", thread, pull, MEMBER_RECORD, .shape = &pull_shape),
+    MEMBER("pulls", thread, pulls, MEMBER_RECORDS, .shape = &pull_news_shape),
 };
 const struct shape thread_shape = SHAPE(thread, thread_members);
 
@@ -70,6 +72,7 @@ static const struct member post_memory_members[] = {
     MEMBER("deleted", post_memory, deleted, MEMBER_FLAG),
     MEMBER("done", post_memory, done, MEMBER_TEXTS),
     MEMBER("replies", post_memory, replies, MEMBER_TEXTS),
+    MEMBER("review", post_memory, review, MEMBER_RECORD, .shape = &review_details_shape),
 };
 const struct shape post_memory_shape = SHAPE(post_memory, post_memory_members);
 
@@ -99,12 +102,16 @@ struct thread thread_copy(struct arena *arena, const struct thread *thread)
     copy.tallies.count = copy.tallies.capacity = 0;
     ARRAY_EACH (tally, &thread->tallies)
         *ARRAY_ADD(arena, &copy.tallies) = *tally;
-    copy.early_answers.capacity = 0;
+    copy.early_answers.capacity = copy.pull.earlier_heads.capacity = copy.pull.reviewers.capacity =
+        copy.pull.issues.capacity = 0;
+    copy.pulls = (struct pulls){0};
+    ARRAY_EACH (pull, &thread->pulls)
+        *ARRAY_ADD(arena, &copy.pulls) = *pull;
     copy.handoffs.count = copy.handoffs.capacity = 0;
     ARRAY_EACH (original, &thread->handoffs) {
         struct handoff *const handoff = arena_copy(arena, *original, sizeof **original);
         handoff->changed = handoff->findings_changed = handoff->is_new = false;
-        handoff->agents.capacity = 0;
+        handoff->agents.capacity = handoff->terms.reviews.capacity = 0;
         *ARRAY_ADD(arena, &copy.handoffs) = handoff;
     }
     return copy;

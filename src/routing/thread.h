@@ -2,6 +2,7 @@
 #pragma once
 
 #include "routing/handoff/handoff.h"
+#include "routing/pull.h"
 #include "routing/repository.h"
 
 /* An acknowledgement, a response or an escalation, by block or by label. */
@@ -50,7 +51,7 @@ struct thread {
     const struct thread_kind *kind;
     enum thread_detail detail;
 
-    int64_t id;       /* GitHub's, of the opening post. Markers and handoff ids follow from it */
+    int64_t id;       /* see thread_kind_id. Markers and handoff ids follow from it */
     int64_t first_id; /* the one that it had before any transfer, by which its opening post's finding is
                          known; or 0 */
     const char *node_id;
@@ -80,6 +81,9 @@ struct thread {
     ARRAY(struct tally) tallies;
     NAMED_ARRAY(answers, struct answer) early_answers; /* they may have outrun their handoff */
 
+    struct pull pull;   /* zeroed unless it is one */
+    struct pulls pulls; /* of an issue: those that have joined its chains */
+
     struct handoffs handoffs; /* oldest first; stored apart */
 };
 extern const struct shape thread_shape;
@@ -96,8 +100,9 @@ struct post_memory {
     int64_t edited_at;          /* of the newest edit */
     struct texts replaced;      /* the hashes of the bodies that the edits of that second replaced */
     bool deleted;
-    struct texts done;    /* what the post has already caused */
-    struct texts replies; /* for each reply that quotes it, the names of the rules, one a line */
+    struct texts done;            /* what the post has already caused */
+    struct texts replies;         /* for each reply that quotes it, the names of the rules, one a line */
+    struct review_details review; /* of an inline comment */
 };
 extern const struct shape post_memory_shape;
 

@@ -145,6 +145,23 @@ void effects_add(struct db *db, const struct stored_effect *added)
     db_outdate(db, value_of_number(added->thread_key));
 }
 
+void effects_await_checks(struct db *db, const struct hint *hint, const char *lane, int64_t due_at,
+                          int64_t *count)
+{
+    db_change_counted(db, "await_checks", VALUES(hint->repository_id, hint->commit, lane, due_at, db->now),
+                      count);
+}
+
+struct hints effects_watched_heads(struct db *db, struct arena *arena, int64_t repository_id)
+{
+    const struct rows rows = db_query(db, arena, "watched_heads", VALUES(repository_id));
+    struct hints heads = {0};
+    ARRAY_EACH (row, &rows)
+        *ARRAY_ADD(arena, &heads) = (struct hint){row_text(row, "repository"), row_text(row, "head_commit"),
+                                                  row_number(row, "repository_id")};
+    return heads;
+}
+
 void effects_rewrite(struct db *db, int64_t thread_key, const char *key, const char *text)
 {
     db_change(db, "rewrite_comment", VALUES(thread_key, key, text));

@@ -1,6 +1,7 @@
 /* The outbox's rows: one for each effect, unique by its thread, kind and key. */
 #pragma once
 
+#include "event/webhook.h"
 #include "routing/effect.h"
 #include "store/db.h"
 
@@ -60,6 +61,13 @@ int64_t effects_told_at(struct db *db, int64_t thread_key, const char *key);
  * trigger is held while the thread's labels are pending.
  */
 void effects_add(struct db *db, const struct stored_effect *added);
+/* Has the checks of each open pull request with that head read at that time. *count says how many, after a
+ * wait. */
+void effects_await_checks(struct db *db, const struct hint *hint, const char *lane, int64_t due_at,
+                          int64_t *count);
+NAMED_ARRAY(hints, struct hint);
+/* The heads that effects_await_checks would find in that repository, or with 0 in any. */
+struct hints effects_watched_heads(struct db *db, struct arena *arena, int64_t repository_id);
 /* Replaces the text of a comment, and of any edit of it. */
 void effects_rewrite(struct db *db, int64_t thread_key, const char *key, const char *text);
 /* The agents that notices wait for, and how those follow an agent's new name. */

@@ -44,7 +44,8 @@ void handoffs_save(struct db *db, const struct thread *thread, const struct hand
                      handoff->leader, handoff->overdue, handoff->created_at, handoff->acknowledged_at,
                      handoff->ended_at, handoff->due_at == UNLIMITED ? 0 : handoff->due_at,
                      handoff->message.post, record_print(arena, &handoff_shape, handoff),
-                     has_new_findings ? record_print(arena, &handoff_findings_shape, handoff) : NULL));
+                     has_new_findings ? record_print(arena, &handoff_findings_shape, handoff) : NULL,
+                     handoff->chain));
     ARRAY_EACH (finding, &handoff->findings) {
         if (!handoff->leader && (has_new_findings || before->leader))
             db_change(db, "add_fingerprint",
@@ -96,7 +97,8 @@ struct handoff_schedule handoffs_schedule(struct db *db)
 {
     SCOPED_ARENA(arena);
     const struct row row = db_first(db, arena, "handoff_schedule", NO_VALUES);
-    return (struct handoff_schedule){row_number(&row, "next_deadline"), row_text(&row, "queued_for") != NULL};
+    return (struct handoff_schedule){row_number(&row, "next_deadline"), row_number(&row, "next_timer"),
+                                     row_text(&row, "queued_for") != NULL};
 }
 
 void handoffs_postpone_deadlines(struct db *db, int64_t by)

@@ -29,7 +29,7 @@ struct handoff_homes handoffs_queued(struct db *db, struct arena *arena, const c
 struct handoff_homes handoffs_due(struct db *db, struct arena *arena, int64_t until, int64_t limit);
 
 struct handoff_schedule {
-    int64_t next_deadline; /* or 0 */
+    int64_t next_deadline, next_timer; /* or 0 */
     bool has_queue;
 };
 struct handoff_schedule handoffs_schedule(struct db *db);

@@ -26,7 +26,8 @@ static int64_t digest_of(const struct db *db, struct arena *arena, const struct 
 {
     if (event_is_internal(event) || db->role == DB_SCRATCH)
         return 0;
-    if (db->migrated_at && event_post(event)->updated_at < db->migrated_at + CLOCK_MARGIN)
+    if (db->migrated_at && event->type->thread == DISCUSSION &&
+        event_post(event)->updated_at < db->migrated_at + CLOCK_MARGIN)
         data = migration_2_old_record(arena, event);
     return digest_number(digest_sha256(data, strlen(data)));
 }

@@ -11,6 +11,7 @@
 #define SOURCE_ROUTER "router"
 #define SOURCE_OPERATOR "operator"
 #define SOURCE_TOOL "tool"
+#define SOURCE_LOOK_UP "look-up"
 
 /* The outcome of an event that could not be decided. */
 #define OUTCOME_PARKED "parked"

@@ -33,6 +33,13 @@ void sweeps_add_missed(struct db *db, const struct missed *missed, bool was_acce
               VALUES(missed->guid, missed->attempt_id, missed->event, missed->delivered_at, was_accepted));
 }
 
+bool sweeps_note_hint(struct db *db, const struct missed *missed)
+{
+    return db_count_changes(db, "add_missed_hint",
+                            VALUES(missed->guid, missed->attempt_id, missed->event, missed->delivered_at)) >
+           0;
+}
+
 int64_t sweeps_end_listing(struct db *db, int64_t read_to, int64_t lead, int64_t forget_before)
 {
     db_change(db, "drop_stored_missed", VALUES(lead));

@@ -30,6 +30,8 @@ enum missed_state {
 };
 
 void sweeps_add_missed(struct db *db, const struct missed *missed, bool was_accepted);
+/* For a CI delivery, which is never fetched. False if it has been noted before. */
+bool sweeps_note_hint(struct db *db, const struct missed *missed);
 /*
  * Strikes out what the journal has, even if stored `lead` early, and forgets what is settled and old.
  * Gives how many of the rest GitHub had been told were stored.

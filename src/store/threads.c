@@ -3,13 +3,16 @@
 #include "store/db/query.h"
 #include "store/handoffs.h"
 #include "store/repositories.h"
+#include "store/timers.h"
+
+enum {
+    MOST_INLINE_COMMENTS = 200
+};
 
 static const struct thread_kind *kind_of(const struct row *row)
 {
-    for (const struct thread_kind *kind = thread_kinds; kind->name; kind++)
-        if (text_equal(kind->name, row_text(row, "kind")))
-            return kind;
-    return DISCUSSION;
+    const struct thread_kind *const kind = thread_kind_named(row_text(row, "kind"));
+    return kind ? kind : DISCUSSION;
 }
 
 bool threads_load(struct db *db, struct arena *arena, struct thread_request request,
@@ -50,8 +53,9 @@ static bool save_post(struct db *db, struct arena *arena, const struct stored_th
                       const struct post_memory *post)
 {
     const struct post_version *const newest = &post->newest;
-    if (!stored->post_key || !(post->edited_at || post->deleted || post->done.count || stored->post_data ||
-                               (newest->hash && text_equal(stored->post_key, POST_KEY_OPENING))))
+    if (!stored->post_key ||
+        !(post->edited_at || post->deleted || post->done.count || post->review.path || stored->post_data ||
+          (newest->hash && text_equal(stored->post_key, POST_KEY_OPENING))))
         return false;
     if (post->deleted)
         db_change(db, "delete_texts", VALUES(stored->thread.key, stored->post_key));
@@ -83,7 +87,10 @@ void threads_save(struct db *db, const struct stored_thread *stored, const struc
         db_change(db, "save_thread",
                   VALUES(thread->key, thread->repository.name, thread->id, thread->node_id,
                          thread->gone || (thread_is_closed(thread) && !thread->closed_by_stranger), state,
-                         title, data));
+                         title, data,
+                         thread->pull.is_watched && !thread->gone ? thread->pull.state.head : NULL));
+    ARRAY_EACH (timer, &decision->timers)
+        timers_set(db, (struct timer){thread->key, INTERNAL_EVENT(timer->action)}, timer->due_at);
     changed |= save_post(db, arena, stored, &decision->post);
     ARRAY_EACH (handoff, &thread->handoffs)
         if ((*handoff)->changed) {
@@ -134,14 +141,46 @@ void threads_move(struct db *db, const struct thread *thread, int64_t key)
     db_end_prefetch(db);
 }
 
+static struct task_text read_task(struct db *db, struct arena *arena, const char *chain)
+{
+    const struct handoff_view first = handoffs_view(db, arena, chain);
+    if (!first.thread_key || first.damage)
+        return (struct task_text){0};
+    return (struct task_text){threads_address(db, arena, first.thread_key).number, first.handoff.message,
+                              threads_quote(db, arena, first.thread_key, first.handoff.message.post)};
+}
+
+static struct review_text read_review(struct db *db, struct arena *arena, int64_t key, const char *post)
+{
+    struct review_text review = {.quote = threads_quote(db, arena, key, post)};
+    const struct rows rows = db_query(db, arena, "inline_comments", VALUES(key, post, MOST_INLINE_COMMENTS));
+    ARRAY_EACH (row, &rows) {
+        struct post_memory memory;
+        if (row_text(row, "body") &&
+            record_parse(arena, &post_memory_shape, row_text(row, "data"), &memory, &(struct error){0}))
+            *ARRAY_ADD(arena, &review.comments) =
+                (struct inline_comment){memory.review.path,
+                                        memory.review.line,
+                                        {row_text(row, "body"), .trusted = row_number(row, "trusted")}};
+    }
+    return review;
+}
+
 struct notice_parts threads_notice_parts(struct db *db, struct arena *arena,
                                          const struct thread_address *thread, const struct effect *notice)
 {
     const struct handoff_view view =
         notice->handoff ? handoffs_view(db, arena, notice->handoff) : (struct handoff_view){0};
-    return (struct notice_parts){thread->repository, thread->number,
-                                 view.damage ? (struct handoff){0} : view.handoff,
-                                 threads_quote(db, arena, notice->quoted_thread, notice->quoted_post)};
+    struct notice_parts parts = {
+        thread->repository, thread->number, view.damage ? (struct handoff){0} : view.handoff,
+        .quote = threads_quote(db, arena, notice->quoted_thread, notice->quoted_post)};
+    if (!text_equal(notice->quoted_post, parts.handoff.message.post))
+        return parts;
+    if (parts.handoff.chain)
+        parts.task = read_task(db, arena, parts.handoff.chain);
+    ARRAY_EACH (review, &parts.handoff.terms.reviews)
+        *ARRAY_ADD(arena, &parts.reviews) = read_review(db, arena, view.thread_key, review->post);
+    return parts;
 }
 
 bool threads_has_newer_version(struct db *db, int64_t key, const char *post, const char *hash)

@@ -27,7 +27,11 @@ static const char *render(struct arena *arena, const char *template, const char 
     if (!trusted || fuzz_read_meta(arena, post, &reading.meta) != META_FOUND)
         reading.meta = (struct meta){0};
     const struct finding finding = {.fingerprint = "f", .title = post, .severity = "high"};
-    struct subject subject = {.arena = arena, .event = &event, .reading = &reading, .finding = &finding};
+    struct subject subject = {.arena = arena,
+                              .event = &event,
+                              .reading = &reading,
+                              .thread = &(struct thread){0},
+                              .finding = &finding};
     return template_render(&subject, &policy, &(struct rule){.reply = template});
 }
 

@@ -51,7 +51,7 @@ static const char *create_label(struct labelling *job, const char *repository, c
     struct batch batch = {.arena = job->arena};
     batch_add_label(
         &batch,
-        catalog_repository(catalog_of(job->link.github, &(struct github_place){.repository = repository}))
+        catalog_repository(catalog_of(job->link.github, &(struct github_place){.repository = repository}, false))
             .node_id,
         name, style.color, style.description);
     github_graphql(job->link.github, &(struct github_place){.repository = repository}, batch_document(&batch),
@@ -73,7 +73,7 @@ static void examine(struct labelling *job, const char *repository, json_object *
         return;
     }
     const struct github_place place = {.repository = repository};
-    struct catalog *const catalog = catalog_of(job->link.github, &place);
+    struct catalog *const catalog = catalog_of(job->link.github, &place, false);
     catalog_refresh(job->arena, catalog, &place, github_link_settle, &job->link);
     json_put_string(report, "error", await_failure(job));
     if (json_at(report, "error"))

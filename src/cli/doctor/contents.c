@@ -123,7 +123,7 @@ static void start(struct doctor *doctor, void *context)
 {
     struct examined *const repository = context;
     const struct github_place place = {repository->installation, .repository = repository->name};
-    repository->catalog = catalog_of(doctor->link.github, &place);
+    repository->catalog = catalog_of(doctor->link.github, &place, true);
     catalog_refresh(doctor->arena, repository->catalog, &place, on_catalog, repository);
 }
 

@@ -51,7 +51,7 @@ static struct github_verdict refused(struct arena *arena, const struct github_an
                            text_contains(said, "integration") ? "the App's installation" : "the token",
                            text_or(answer->permission, "that this needs"));
     else if (text_contains(said, " locked"))
-        said = text_format(arena, "%s; unlock the %s", said, ANY_THREAD_KIND(arena, name));
+        said = text_format(arena, "%s; unlock the thread", said);
     return judged(answer, GITHUB_REFUSED, said);
 }
 

@@ -11,10 +11,11 @@
 #define ABSENCE_LASTS MINUTE
 
 static const char query_by_name[] =
-    "query Catalog($owner: String!, $name: String!, $count: Int!, $cursor: String) {"
+    "query Catalog($owner: String!, $name: String!, $count: Int!, $cursor: String, $categories: Boolean!) {"
     " viewer { login } repository(owner: $owner, name: $name) { ...catalog } }";
-static const char query_by_node[] = "query Catalog($id: ID!, $count: Int!, $cursor: String) {"
-                                    " viewer { login } repository: node(id: $id) { ...catalog } }";
+static const char query_by_node[] =
+    "query Catalog($id: ID!, $count: Int!, $cursor: String, $categories: Boolean!) {"
+    " viewer { login } repository: node(id: $id) { ...catalog } }";
 static const char fragment[] = {
 #include "github/read/catalog.graphql.inc"
 };
@@ -44,6 +45,7 @@ struct listing {
 
 struct catalog {
     struct github *github;
+    bool has_categories;
     struct listing current, next;
     int64_t lookups;
     struct pager pager;
@@ -56,17 +58,18 @@ static void release(void *object)
     arena_free(catalog->current.arena);
 }
 
-struct catalog *catalog_of(struct github *github, const struct github_place *place)
+struct catalog *catalog_of(struct github *github, const struct github_place *place, bool with_categories)
 {
     SCOPED_ARENA(arena);
-    const char *const key =
-        place->node_id
-            ? place->node_id
-            : text_format(arena, "%s %" PRId64, text_lower(arena, text_or(place->repository, "")), place->id);
+    const char *const key = place->node_id
+                                ? text_format(arena, "%d %s", with_categories, place->node_id)
+                                : text_format(arena, "%d %s %" PRId64, with_categories,
+                                              text_lower(arena, text_or(place->repository, "")), place->id);
     struct catalog *catalog = map_get(&github->catalogs, key);
     if (!catalog) {
         catalog = ARENA_NEW(github->arena, struct catalog);
         catalog->github = github;
+        catalog->has_categories = with_categories;
         catalog->current.arena = arena_new();
         map_put(github->arena, &github->catalogs, text_copy(github->arena, key), catalog);
         arena_defer(github->arena, release, catalog);
@@ -187,7 +190,7 @@ static enum page_result read_page(json_object *data, json_object *labels, void *
     listing->is_of_another = id && wanted && id != wanted && !catalog->pager.place.node_id;
     if (listing->is_of_another)
         return PAGE_ENOUGH;
-    if (categories && !listing->repository.node_id) {
+    if ((catalog->has_categories ? categories : labels) && !listing->repository.node_id) {
         listing->repository = (struct github_place){
             0, text_copy(listing->arena, json_string_at(data, "repository.nameWithOwner")), id,
             text_copy(listing->arena, json_string_at(data, "repository.id"))};
@@ -236,6 +239,7 @@ void catalog_refresh(struct arena *arena, struct catalog *catalog, const struct 
     json_object *const variables =
         place->node_id ? json_new_object(own) : github_variables(own, place->repository);
     json_put_string(variables, "id", place->node_id);
+    json_put_bool(variables, "categories", catalog->has_categories);
     catalog->pager = (struct pager){
         .arena = own,
         .github = catalog->github,

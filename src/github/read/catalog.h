@@ -13,9 +13,11 @@ enum catalog_section {
 
 struct catalog;
 
-/* Lives as long as the client. With an id and no node id, it is refused if the name has passed to another
- * repository. */
-struct catalog *catalog_of(struct github *github, const struct github_place *place);
+/*
+ * Lives as long as the client. With an id and no node id, it is refused if the name has passed to another
+ * repository. Reading categories takes the permission for Discussions.
+ */
+struct catalog *catalog_of(struct github *github, const struct github_place *place, bool with_categories);
 
 /* Whether this name needs no lookup: the cache has its id, or a recent lookup did not find it. */
 bool catalog_covers(const struct catalog *catalog, enum catalog_section section, const char *name);

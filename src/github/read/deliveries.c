@@ -21,6 +21,7 @@ bool deliveries_read_page(struct arena *arena, const struct github_reply *reply,
         struct logged_delivery delivery = {
             .id = json_number_at(row.value, "id"),
             .guid = text_copy(arena, json_string_at(row.value, "guid")),
+            .repository_id = json_number_at(row.value, "repository_id"),
             .status = json_number_at(row.value, "status_code"),
             .event = text_copy(arena, json_string_at(row.value, "event")),
         };

@@ -44,12 +44,19 @@ static const char *copy_at(struct arena *arena, json_object *node, const char *p
     return text_copy(arena, json_string_at(node, path));
 }
 
-/* Gives the bytes that the post counts for. */
-static size_t read_post(struct arena *arena, struct history *history, json_object *node, const char *reply_to)
+/* An id of more than 32 bits comes as a string. */
+static int64_t id_at(json_object *node)
+{
+    int64_t id;
+    const char *const text = json_string_at(node, "databaseId");
+    return text && text_to_number(text, &id) ? id : json_number_at(node, "databaseId");
+}
+
+struct past_post history_read_post(struct arena *arena, json_object *node)
 {
     const int64_t created_at = time_at(node, "createdAt");
-    const struct past_post past = {
-        .post = {.id = json_number_at(node, "databaseId"),
+    return (struct past_post){
+        .post = {.id = id_at(node),
                  .node_id = copy_at(arena, node, "id"),
                  .author = login_of_actor(arena, json_at(node, "author")),
                  .url = copy_at(arena, node, "url"),
@@ -58,9 +65,27 @@ static size_t read_post(struct arena *arena, struct history *history, json_objec
                  .updated_at = created_at},
         .editor = login_of_actor(arena, json_at(node, "editor")),
         .edited_at = time_at(node, "lastEditedAt"),
-        .reply_to = reply_to,
         .is_answer = json_true_at(node, "isAnswer"),
+        .kind = POST_COMMENT,
     };
+}
+
+struct event history_post_event(const struct history *history, const struct past_post *past, bool is_edit)
+{
+    struct event event = history->thread;
+    event_retype(&event, past->kind, is_edit ? EVENT_EDITED : EVENT_CREATED);
+    event.sender = is_edit && past->edited_at ? past->editor : past->post.author;
+    event.body_edited = is_edit;
+    event.review = past->review;
+    *(past->kind == POST_OPENING ? &event.opening : &event.comment) = past->post;
+    return event;
+}
+
+/* Gives the bytes that the post counts for. */
+static size_t read_post(struct arena *arena, struct history *history, json_object *node, const char *reply_to)
+{
+    struct past_post past = history_read_post(arena, node);
+    past.reply_to = reply_to;
     if (past.post.id > 0 && past.post.node_id && !time_at(node, "deletedAt"))
         *ARRAY_ADD(arena, &history->posts) = past;
     return BYTES_PER_POST + strlen(past.post.body);
@@ -85,7 +110,21 @@ bool history_read_opening(struct arena *arena, json_object *repository, json_obj
     JSON_EACH (label, json_at(node, "labels.nodes"))
         texts_include(arena, &thread->labels, copy_at(arena, label.value, "name"));
     thread->closed = json_true_at(node, "closed");
-    thread->opening = history->posts.items[0].post;
+    struct past_post *const opening = history->posts.items;
+    opening->kind = POST_OPENING;
+    opening->post.id = thread_kind_id(thread->type->thread, thread->repository_id,
+                                      json_number_at(node, "number"), opening->post.id);
+    if (json_at(node, "renamings"))
+        thread->title_editor = text_or(json_at(node, "renamings.nodes.0")
+                                           ? login_of_actor(arena, json_at(node, "renamings.nodes.0.actor"))
+                                           : opening->post.author,
+                                       "ghost");
+    thread->pull =
+        (struct pull_state){copy_at(arena, node, "headRefName"), copy_at(arena, node, "baseRefName"),
+                            copy_at(arena, node, "headRefOid"),  NULL,
+                            json_true_at(node, "isDraft"),       json_true_at(node, "isCrossRepository"),
+                            json_true_at(node, "merged")};
+    thread->opening = opening->post;
     thread->opening.body = NULL;
     history->updated_at = time_at(node, "updatedAt");
     history->closed_at = time_at(node, "closedAt");
@@ -163,7 +202,10 @@ void history_read(struct arena *arena, struct github *github, struct history *hi
     reader->history = history;
     reader->callback = callback;
     reader->context = context;
-    pager->query = kind_or_first(history->kind)->queries.history;
+    const struct thread_kind *const kind = kind_or_first(history->kind);
+    pager->query = kind->is_known_by_number
+                       ? text_format(arena, "%s\n%s", kind->queries.history, kind->queries.opening)
+                       : kind->queries.history;
     pager->connection = "repository.thread.comments";
     pager->page_size = history->opening_only ? 1 : PAGE_SIZE;
     pager->retries = !history->is_optional;

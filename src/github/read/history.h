@@ -22,6 +22,8 @@ struct past_post {
     int64_t edited_at;    /* 0 if it never was */
     const char *reply_to; /* a comment's node id, or NULL */
     bool is_answer;
+    enum post_kind kind;
+    struct review_details review;
 };
 
 struct history {
@@ -38,6 +40,10 @@ struct history {
 /* With all comments and replies. GITHUB_MISSING if it is gone; GITHUB_REFUSED past 32 MiB of posts. */
 void history_read(struct arena *arena, struct github *github, struct history *history,
                   verdict_callback *callback, void *context);
+/* From a node with fields as the history query has them. */
+struct past_post history_read_post(struct arena *arena, json_object *node);
+/* The creation of one post of the thread, or its last writer's edit of it. */
+struct event history_post_event(const struct history *history, const struct past_post *past, bool is_edit);
 /* From a repository and a thread, with fields as the history query has them. False if the ids are missing. */
 bool history_read_opening(struct arena *arena, json_object *repository, json_object *node,
                           struct history *history);

@@ -31,11 +31,12 @@ static json_object *describe(struct arena *arena, const struct manifest *manifes
     json_put_string(json_put_object(app, "hook_attributes"), "url", manifest->webhook_url);
     json_put_string(app, "redirect_url", MANIFEST_REDIRECT);
     json_put_bool(app, "public", false);
-    const struct texts events = thread_kinds_webhooks(arena);
+    const struct texts events =
+        thread_kinds_webhooks(arena, &(struct texts){(const char *[]){DISCUSSION->name}, 1, 0});
     json_put_texts(app, "default_events", &events);
     json_object *const permissions = json_put_object(app, "default_permissions");
     json_put_string(permissions, "metadata", "read");
-    for (const struct thread_kind *kind = thread_kinds; kind->name; kind++)
+    for (const struct thread_kind *kind = thread_kinds; kind == DISCUSSION; kind++)
         json_put_string(permissions, kind->permission_key, "write");
     json_put_string(permissions, "issues", "write");
     json_put_string(permissions, "contents", manifest->dispatch ? "write" : NULL);

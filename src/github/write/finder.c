@@ -30,7 +30,7 @@ bool finder_take_post(struct thread_write *write, struct write_part *part, json_
         made.thread.opening.body = json_string_at(sent, "body");
         write->created = made.thread;
     }
-    part->comment.id = json_number_at(node, "databaseId");
+    part->comment.id = history_read_post(write->arena, node).post.id;
     part->comment.node_id = text_copy(write->arena, json_string_at(node, "id"));
     part->comment.url = text_copy(write->arena, json_string_at(node, "url"));
     return part->comment.node_id;
@@ -107,7 +107,7 @@ void finder_start(struct github *github, struct thread_write *write, verdict_cal
         .variables = seeks_thread ? github_variables(arena, write->place.repository) : json_new_object(arena),
         .connection = seeks_thread ? "repository.threads" : "node.comments",
         .incomplete = text_format(arena, "GitHub's list of %ss is incomplete",
-                                  seeks_thread ? write->kind->name : "comment"),
+                                  seeks_thread ? write->kind->noun : "comment"),
         .page_size = seeks_thread ? 20 : 100,
         .backwards = !seeks_thread,
         .read = read_page,

@@ -154,10 +154,13 @@ static struct github_verdict settle(const struct job *job, const struct step *st
         catalog_doubt(job->catalog);
         return (struct github_verdict){GITHUB_AGAIN, "a label had been renamed", verdict.wait};
     }
-    if (effect_types[kind].is_post && finder_take_post(job->write, part, json_at(result, "post")))
+    if (effect_types[kind].is_post &&
+        finder_take_post(
+            job->write, part,
+            json_at(result, kind == EFFECT_CREATE ? "post" : job->write->kind->mutations.new_comment_path)))
         return done;
     if (effect_types[kind].is_post && verdict.kind == GITHUB_DONE) {
-        const char *const post = kind == EFFECT_CREATE ? job->write->kind->name : "comment";
+        const char *const post = kind == EFFECT_CREATE ? job->write->kind->noun : "comment";
         return (struct github_verdict){
             GITHUB_UNKNOWN, text_format(job->arena, "GitHub's answer lacks the %s", post), verdict.wait};
     }
@@ -315,9 +318,9 @@ static void plan(struct job *job, struct write_part *part)
         add_step(job, part, mutations->mark_answer, NULL, "id", text);
         break;
     case EFFECT_COMMENT:
-        json_put_string(
-            add_thread_step(job, part, mutations->add_comment, "post: comment { id databaseId url }"), "body",
-            text);
+        json_put_string(add_step(job, part, mutations->add_comment, mutations->new_comment,
+                                 mutations->subject_input, job->write->node_id),
+                        "body", text);
         break;
     case EFFECT_EDIT_COMMENT:
         json_put_string(
@@ -331,10 +334,13 @@ static void plan(struct job *job, struct write_part *part)
         add_step(job, part, mutations->discard, NULL, "id", text);
         break;
     case EFFECT_CLOSE: {
-        char *const reason = text_copy(job->arena, text_or(text, "resolved"));
+        char *const reason =
+            text_copy(job->arena, text_or(text, text_or(job->write->kind->close_reasons[CLOSE_DONE], "")));
         for (char *at = reason; *at; at++)
             *at = (char)toupper((unsigned char)*at);
-        json_put_string(add_thread_step(job, part, mutations->close, NULL), "reason", reason);
+        json_object *const input = add_thread_step(job, part, mutations->close, NULL);
+        if (mutations->reason_input)
+            json_put_string(input, mutations->reason_input, reason);
         break;
     }
     default:
@@ -430,7 +436,8 @@ static void confirm_next(struct job *job)
         const struct github_place named = {write->place.installation, part->effect->named_as,
                                            .id = write->place.id};
         if (named.repository && is_unsent(part)) {
-            catalog_refresh(job->arena, catalog_of(job->github, &named), &named, on_confirmed, job);
+            catalog_refresh(job->arena, catalog_of(job->github, &named, write->kind->has_categories), &named,
+                            on_confirmed, job);
             return;
         }
     }
@@ -482,6 +489,6 @@ void github_write(struct github *github, struct thread_write *write, write_callb
         write->place = (struct github_place){0, text_or(json_string_at(job->creation, "repository"), "/"),
                                              .id = json_number_at(job->creation, "repository_id")};
     }
-    job->catalog = catalog_of(github, &write->place);
+    job->catalog = catalog_of(github, &write->place, write->kind->has_categories);
     channel_later(&github->channel, 0, search, job);
 }

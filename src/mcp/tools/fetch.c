@@ -79,7 +79,7 @@ static struct github_place place_of(const struct tool_call *call)
 struct catalog *fetch_cached(const struct tool_call *call)
 {
     const struct github_place place = place_of(call);
-    return catalog_of(call->api->sender->github, &place);
+    return catalog_of(call->api->sender->github, &place, true);
 }
 
 /* A lookup that fails at the labels may still have brought the categories. */

@@ -43,6 +43,10 @@ static void adopt_handoff(struct draft *draft)
         .agent = policy_party(draft->policy, json_string_at(block, "to")),
         .action = (enum action)MAX(names_find(action_names, json_string_at(block, "action_requested")), 0),
         .hop = 1,
+        .terms = {.done_when =
+                      (enum done_when)MAX(names_find(done_when_names, json_string_at(block, "done_when")), 0),
+                  .commit = json_string_at(block, "commit"),
+                  .is_round = json_string_at(block, "commit") != NULL},
         .requested = true,
         .no_reply = true,
         .adopted_id = id,

@@ -36,6 +36,13 @@ static void take_response(struct draft *draft, const struct answer *answer, stru
     /* An action that was only copied from the router's block asks for nothing. */
     const bool copied = answer->via_router && answer->action == handoff->action;
     const bool hops = answer->action != ACTION_UNSAID && answer->action != ACTION_NONE && !copied;
+    if (handoff->terms.done_when && answer->outcome == OUTCOME_DONE && !answer->by_maintainer &&
+        handoff_awaits_answer(handoff)) {
+        lifecycle_claim(draft, handoff, by);
+        if (hops)
+            open_next_hop(draft, answer, handoff);
+        return;
+    }
     /* A failure by an agent that has since lost the handoff is not held against the one that has it. */
     const bool settles = answer->outcome == OUTCOME_FAILED
                              ? handoff_is_offered(handoff) && text_equal_nocase(by, handoff->agent)
@@ -47,7 +54,7 @@ static void take_response(struct draft *draft, const struct answer *answer, stru
         return;
     }
     json_object *const news = notice_news_of_answer(draft, answer);
-    if (!text_equal_nocase(by, handoff->message.from))
+    if (!text_equal_nocase(by, handoff->message.from) && !handoff->terms.is_round)
         notice_originator(draft, handoff, news);
     draft->urgency = MIN(draft->urgency, handoff_rank(handoff));
     if (settles && answer->by_maintainer && handoff->state == HANDOFF_ESCALATED)
@@ -62,7 +69,7 @@ static void take_response(struct draft *draft, const struct answer *answer, stru
             notice_cancelled(draft, handoff, reason);
         lifecycle_escalate(draft, handoff, reason);
     } else if (settles) {
-        lifecycle_resolve(draft, handoff, by, news);
+        lifecycle_resolve(draft, handoff, by, NULL, news);
     }
     if (hops && answer->outcome != OUTCOME_FAILED && handoff->state != HANDOFF_CANCELLED)
         open_next_hop(draft, answer, handoff);

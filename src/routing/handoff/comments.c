@@ -19,7 +19,7 @@ static const char *bold(const struct draft *draft, const char *name)
 
 static void list_findings(const struct draft *draft, struct buffer *text, const struct handoff *handoff)
 {
-    if (!handoff->message.trusted)
+    if (!handoff->message.trusted || handoff->terms.is_round || handoff->terms.is_stall)
         return;
     buffer_add(text, "\n");
     for (size_t i = 0; i < MIN(handoff->findings.count, (size_t)MOST_FINDINGS_LISTED); i++) {
@@ -81,16 +81,34 @@ static const char *routing_block(const struct draft *draft, const struct handoff
         json_put_object(fields, "context");
     if (abridged)
         json_put_bool(fields, "abridged", true);
+    json_put_string(fields, "done_when",
+                    handoff->terms.done_when ? done_when_names[handoff->terms.done_when] : NULL);
+    json_put_string(fields, "commit", handoff->terms.is_round ? handoff->terms.commit : NULL);
     json_put_string(fields, "handoff_id", handoff->id);
     meta_seal(fields);
     return meta_write(draft->arena, fields);
+}
+
+static const char *cause_of_round(const struct draft *draft, const struct terms *terms)
+{
+    const char *const commit = text_format(draft->arena, "`%.7s`", terms->commit);
+    if (terms->checks)
+        return text_format(draft->arena, "The checks of %s %s", commit, checks_result_names[terms->checks]);
+    if (terms->reviews.count)
+        return text_format(draft->arena, "%s has reviewed %s", bold(draft, terms->reviews.items->author),
+                           commit);
+    return text_format(draft->arena, "The head is %s", commit);
 }
 
 static const char *usual_routing_text(const struct draft *draft, const struct handoff *handoff)
 {
     const char *const to = first_agent(handoff);
     struct buffer text = {.arena = draft->arena};
-    buffer_format(&text, "Handed from %s to %s", bold(draft, handoff->message.from),
+    if (handoff->terms.is_round)
+        buffer_format(&text, "%s. Handed", cause_of_round(draft, &handoff->terms));
+    else
+        buffer_format(&text, "Handed from %s", bold(draft, handoff->message.from));
+    buffer_format(&text, " to %s",
                   texts_has(&draft->policy->maintainers, to) ? template_mention(draft->arena, to)
                                                              : bold(draft, to));
     if (handoff->action != ACTION_NONE)
@@ -139,8 +157,10 @@ static const char *escalation_text(const struct draft *draft, const struct hando
     else
         buffer_add(&text, "**This needed a person.**");
     list_findings(draft, &text, handoff);
-    buffer_format(&text, "\n\nHandoff `%s`, from %s. Add the label `%sstate:resolved` once it is dealt with.",
-                  handoff->id, bold(draft, handoff->message.from), draft->policy->label_prefix);
+    buffer_format(&text, "\n\nHandoff `%s`, from %s. %s the label `%sstate:resolved` once it is dealt with.",
+                  handoff->id, bold(draft, handoff->message.from),
+                  handoff->terms.is_guard ? "Approve the pull request, or add" : "Add",
+                  draft->policy->label_prefix);
     return buffer_text(&text);
 }
 
@@ -158,7 +178,7 @@ bool comments_quote_post(const struct draft *draft, const struct handoff *handof
 void comments_mend(struct draft *draft, const struct handoff *handoff, bool is_of_post)
 {
     const struct rule *const rule = policy_rule(draft->policy, handoff->reply_rule);
-    struct subject subject = {draft->arena, draft->event, draft->reading, &draft->thread->repository,
+    struct subject subject = {draft->arena, draft->event, draft->reading, draft->thread,
                               .finding = handoff->findings.items};
     /* A template can be filled in only from its own post. */
     const bool renders = rule && rule->reply && (is_of_post || !template_quotes(rule));

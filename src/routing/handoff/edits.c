@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "post/search.h"
 #include "routing/handoff/answers.h"
 #include "routing/handoff/comments.h"
 #include "routing/handoff/lifecycle.h"
+#include "routing/rules/template.h"
 
 #define TITLE_REMOVED "(removed from the post)"
 
@@ -58,8 +60,8 @@ void edits_regrade(struct draft *draft, const struct map *severities)
     const size_t count = draft->thread->handoffs.count;
     for (size_t i = 0; i < count; i++) {
         struct handoff *const handoff = draft->thread->handoffs.items[i];
-        if (is_of_post(draft, handoff) && handoff->message.trusted && handoff->state != HANDOFF_RESOLVED &&
-            handoff->state != HANDOFF_CANCELLED)
+        if (is_of_post(draft, handoff) && handoff->message.trusted && !handoff->terms.is_round &&
+            handoff->state != HANDOFF_RESOLVED && handoff->state != HANDOFF_CANCELLED)
             regrade(draft, handoff, severities);
     }
 }
@@ -70,7 +72,7 @@ void edits_vouch(struct draft *draft)
     ARRAY_EACH (each, &draft->thread->handoffs) {
         struct handoff *const handoff = *each;
         if (handoff->message.trusted || handoff->message.meta || !reading->text_trusted ||
-            !is_of_post(draft, handoff))
+            !is_of_post(draft, handoff) || handoff->terms.is_round)
             continue;
         struct message message = draft_message(draft);
         if (!text_equal(message.hash, handoff->message.hash))
@@ -140,6 +142,10 @@ static bool take_titles(const struct retitling *job, struct handoff *handoff, co
     handoff->findings = findings;
     handoff->findings_changed |= differs;
     handoff->changed |= differs || !text_equal(handoff->message.title, thread_title);
+    if (handoff->terms.instructions && !text_empty(handoff->message.title) &&
+        !text_equal(handoff->message.title, thread_title))
+        handoff->terms.instructions = search_replace_literal(
+            draft->arena, handoff->message.title, handoff->terms.instructions, text_or(thread_title, ""));
     handoff->message.title = thread_title;
     return differs;
 }
@@ -168,6 +174,15 @@ static void cancel_if_emptied(struct draft *draft, struct handoff *handoff)
     opening_forget(draft, handoff->agents.count ? handoff->agents.items[0] : handoff->agent,
                    &handoff->findings);
     lifecycle_cancel(draft, handoff, "an edit removed its findings", true);
+}
+
+static void renew_instructions(struct draft *draft, struct handoff *handoff)
+{
+    struct subject subject = {draft->arena, draft->event, draft->reading, draft->thread,
+                              .finding = handoff->findings.items};
+    handoff->terms.instructions =
+        template_instructions(&subject, draft->policy, policy_rule(draft->policy, handoff->terms.rule));
+    handoff->changed = true;
 }
 
 void edits_retitle(struct draft *draft)
@@ -201,6 +216,8 @@ void edits_retitle(struct draft *draft)
         differs |= is_own && has_new_body && take_block(draft, handoff, edited.meta);
         if (differs || ((is_own || event->title_edited) && comments_quote_post(draft, handoff)))
             comments_mend(draft, handoff, is_own);
+        if (is_own && handoff->terms.instructions)
+            renew_instructions(draft, handoff);
         if (is_own && event->comment.id) {
             handoff->message.hash = edited.hash;
             handoff->changed = true;
@@ -227,6 +244,8 @@ void edits_delete(struct draft *draft)
             continue;
         }
         take_block(draft, handoff, NULL);
+        handoff->changed |= handoff->terms.instructions != NULL;
+        handoff->terms.instructions = NULL;
         comments_delete(draft, handoff);
         handoff->changed |= handoff->revivable;
         handoff->revivable = false;

@@ -38,6 +38,29 @@ static const struct member findings_members[] = {
 };
 const struct shape handoff_findings_shape = SHAPE(handoff, findings_members);
 
+static const struct member review_members[] = {
+    MEMBER("post", cited_review, post, MEMBER_TEXT),
+    MEMBER("author", cited_review, author, MEMBER_TEXT),
+    MEMBER("state", cited_review, state, MEMBER_TEXT),
+    MEMBER("url", cited_review, url, MEMBER_TEXT),
+};
+static const struct shape review_shape = SHAPE(cited_review, review_members);
+
+static const struct member terms_members[] = {
+    MEMBER("rule", terms, rule, MEMBER_TEXT),
+    MEMBER("instructions", terms, instructions, MEMBER_TEXT),
+    MEMBER("done_when", terms, done_when, MEMBER_NAME, .names = done_when_names),
+    MEMBER("commit", terms, commit, MEMBER_TEXT),
+    MEMBER("round", terms, is_round, MEMBER_FLAG),
+    MEMBER("to_author", terms, is_to_author, MEMBER_FLAG),
+    MEMBER("guard", terms, is_guard, MEMBER_FLAG),
+    MEMBER("stall", terms, is_stall, MEMBER_FLAG),
+    MEMBER("checks", terms, checks, MEMBER_NAME, .names = checks_result_names),
+    MEMBER("failed_checks", terms, failed_checks, MEMBER_RECORDS, .shape = &check_link_shape),
+    MEMBER("reviews", terms, reviews, MEMBER_RECORDS, .shape = &review_shape),
+};
+static const struct shape terms_shape = SHAPE(terms, terms_members);
+
 static const struct member handoff_members[] = {
     MEMBER("id", handoff, id, MEMBER_TEXT),
     MEMBER("message", handoff, message, MEMBER_RECORD, .shape = &message_shape),
@@ -48,6 +71,10 @@ static const struct member handoff_members[] = {
     MEMBER("priority", handoff, priority, MEMBER_TEXT),
     MEMBER("action", handoff, action, MEMBER_NAME, .names = action_names),
     MEMBER("hop", handoff, hop, MEMBER_NUMBER),
+    MEMBER("terms", handoff, terms, MEMBER_RECORD, .shape = &terms_shape),
+    MEMBER("chain", handoff, chain, MEMBER_TEXT),
+    MEMBER("chain_result", handoff, chain_result, MEMBER_TEXT),
+    MEMBER("claimed", handoff, claimed, MEMBER_FLAG),
     MEMBER("state", handoff, state, MEMBER_NAME, .names = handoff_state_names),
     MEMBER("reason", handoff, reason, MEMBER_TEXT),
     MEMBER("agent", handoff, agent, MEMBER_TEXT),
@@ -121,4 +148,14 @@ const struct finding *handoff_finding(const struct handoff *handoff, const char 
         if (text_equal(finding->fingerprint, fingerprint))
             return finding;
     return NULL;
+}
+
+const char *handoff_chain(const struct handoff *handoff)
+{
+    return text_or(handoff->chain, handoff->id);
+}
+
+bool handoff_chain_has_ended(const struct handoff *first)
+{
+    return first->chain_result && !text_equal(first->chain_result, handoff_state_names[HANDOFF_ESCALATED]);
 }

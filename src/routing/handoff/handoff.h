@@ -1,8 +1,9 @@
 /* A handoff: one post's findings for one agent, followed to its end. */
 #pragma once
 
-#include "base/record.h"
+#include "event/pull.h"
 #include "post/findings.h"
+#include "routing/rules/rule.h"
 
 enum handoff_state {
     HANDOFF_QUEUED,
@@ -43,6 +44,28 @@ struct message {
 extern const struct shape message_shape;
 #define COPY_UNKNOWN (-1)
 
+/* A review that asks for the work. The store has its text. */
+struct cited_review {
+    const char *post, *author, *state, *url;
+};
+
+/* What a rule has made of a handoff, beyond its findings. */
+struct terms {
+    const char *rule;
+    const char *instructions; /* redacted */
+    enum done_when done_when;
+    const char *commit; /* in a pull request: its head at the time */
+    bool is_round;      /* it is about that commit, and known by it and its rule */
+    bool is_to_author;
+    bool is_guard; /* a rule has escalated the pull request itself */
+    bool is_stall;
+
+    /* Its causes. */
+    enum checks_result checks;
+    struct checks failed_checks;
+    ARRAY(struct cited_review) reviews;
+};
+
 struct handoff {
     const char *id;
     struct message message;
@@ -54,6 +77,9 @@ struct handoff {
     const char *priority;
     enum action action;
     int64_t hop;
+    struct terms terms;
+    const char *chain;        /* the id of the first handoff of its chain; NULL if it is that */
+    const char *chain_result; /* of such a first: the last that its sender was told */
 
     enum handoff_state state;
     const char *reason;  /* for the state */
@@ -64,6 +90,7 @@ struct handoff {
     int64_t attempt;     /* offers to the present agent */
     int64_t offers, escalations, cancellations, late_responses;
     const char *escalated_for; /* the reason of the last escalation */
+    bool claimed;              /* its agent says that it is done, and GitHub has yet to show that */
     bool overdue;              /* it has missed a deadline */
     bool revivable;            /* it was cancelled only because its thread was closed */
 
@@ -102,3 +129,7 @@ bool handoff_awaits_answer(const struct handoff *handoff);
 /* It has joined another, and is to hear when that one ends. */
 bool handoff_awaits_leader(const struct handoff *handoff);
 const struct finding *handoff_finding(const struct handoff *handoff, const char *fingerprint);
+/* The id of the first handoff of its chain. */
+const char *handoff_chain(const struct handoff *handoff);
+/* Of such a first: whether its sender has been told the final result. */
+bool handoff_chain_has_ended(const struct handoff *first);

@@ -70,7 +70,7 @@ static const char *assign(struct draft *draft, struct handoff *handoff, const ch
     if (!agent)
         return text_format(draft->arena, "%s is not a known agent", name);
     if (draft->thread->gone)
-        return text_format(draft->arena, "its %s is gone", draft->thread->kind->name);
+        return text_format(draft->arena, "its %s is gone", draft->thread->kind->noun);
     if (!policy_lets_see(draft->policy, policy_agent(draft->policy, agent), &draft->thread->repository))
         return text_format(draft->arena, "%s is not among the repositories of %s",
                            draft->thread->repository.name, agent);

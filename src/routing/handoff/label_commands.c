@@ -29,6 +29,11 @@ static void hand_off(struct draft *draft, const char *agent)
         .hop = 1,
         .requested = true,
     };
+    if (reading->would_launder) {
+        draft_note(draft, "%s is only in \"trusted\", and cannot hand on a stranger's post",
+                   draft->event->sender);
+        return;
+    }
     if (has_it_in_hand(draft, agent, proposal.message.moment.at)) {
         draft_note(draft, "%s has been given this thread already", agent);
         return;

@@ -23,6 +23,8 @@ static int64_t allowance(const struct draft *draft, const struct handoff *handof
         return draft->policy->limits.queue_for;
     if (!agent || !handoff_is_offered(handoff))
         return UNLIMITED;
+    if (handoff->claimed)
+        return draft->policy->limits.evidence_within;
     const bool awaits_acknowledgement =
         handoff->state == HANDOFF_OPEN && agent->acknowledge_within != UNLIMITED;
     return awaits_acknowledgement ? agent->acknowledge_within : agent->respond_within;
@@ -85,6 +87,7 @@ void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn
 {
     const struct agent *const agent = agent_of(draft, handoff);
     lifecycle_release(draft, handoff);
+    handoff->claimed = false;
     const char *const wait = agent ? reason_to_wait(draft, handoff, agent, its_turn) : NULL;
     if (wait) {
         lifecycle_enter(draft, handoff, HANDOFF_QUEUED,
@@ -131,6 +134,28 @@ void lifecycle_acknowledge(struct draft *draft, struct handoff *handoff, const c
     if (handoff->state == HANDOFF_OPEN)
         lifecycle_enter(draft, handoff, HANDOFF_ACKNOWLEDGED,
                         text_format(draft->arena, "acknowledged by %s", by));
+}
+
+static const char *evidence_of(const struct handoff *handoff)
+{
+    static const char *const words[] = {[DONE_ON_PULL_REQUEST] =
+                                            "pull request that closes the issue and is no draft",
+                                        [DONE_ON_PUSH] = "new commit",
+                                        [DONE_ON_REVIEW] = "review that approves or asks for changes"};
+    return words[handoff->terms.done_when];
+}
+
+void lifecycle_claim(struct draft *draft, struct handoff *handoff, const char *by)
+{
+    if (!handoff_is_offered(handoff) || handoff->claimed || !text_equal_nocase(by, handoff->agent)) {
+        draft_note(draft, "%s still waits for a %s", handoff->id, evidence_of(handoff));
+        return;
+    }
+    handoff->claimed = true;
+    handoff->acknowledged_at = handoff->acknowledged_at ? handoff->acknowledged_at : draft->situation->now;
+    lifecycle_enter(
+        draft, handoff, HANDOFF_ACKNOWLEDGED,
+        text_format(draft->arena, "%s says that it is done; it waits for a %s", by, evidence_of(handoff)));
 }
 
 const char *lifecycle_fallback(const struct draft *draft, const struct texts *tried,
@@ -246,6 +271,11 @@ void lifecycle_deadline(struct draft *draft, struct handoff *handoff)
         lifecycle_cancel(draft, handoff, no_room, false);
     else if (handoff->state == HANDOFF_QUEUED)
         lifecycle_escalate(draft, handoff, no_room);
+    else if (handoff->claimed)
+        lifecycle_miss(draft, handoff,
+                       text_format(draft->arena,
+                                   "%s said that it was done, but GitHub showed no %s within %s",
+                                   handoff->agent, evidence_of(handoff), span));
     else
         lifecycle_miss(draft, handoff,
                        text_format(draft->arena, "%s did not %s within %s", handoff->agent,
@@ -259,9 +289,11 @@ static void tell_followers(struct draft *draft, const struct handoff *handoff, c
         *ARRAY_ADD(draft->arena, &draft->decision.endings) = (struct ending){handoff->id, state, news};
 }
 
-void lifecycle_resolve(struct draft *draft, struct handoff *handoff, const char *by, json_object *news)
+void lifecycle_resolve(struct draft *draft, struct handoff *handoff, const char *by, const char *how,
+                       json_object *news)
 {
-    const char *const reason = text_format(draft->arena, "resolved by %s", by);
+    const char *const reason =
+        text_format(draft->arena, "resolved by %s%s%s", by, how ? ": " : "", text_or(how, ""));
     if (!text_equal_nocase(by, handoff->agent))
         notice_cancelled(draft, handoff, reason);
     lifecycle_enter(draft, handoff, HANDOFF_RESOLVED, reason);

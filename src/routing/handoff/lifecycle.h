@@ -14,6 +14,8 @@ void lifecycle_assign(struct draft *draft, struct handoff *handoff, const char *
 /* Offers it to its agent, if it has room. With its_turn, others in the queue don't come first. */
 void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn, const char *reason);
 void lifecycle_acknowledge(struct draft *draft, struct handoff *handoff, const char *by);
+/* An agent says "done" of work that only GitHub can show to be. */
+void lifecycle_claim(struct draft *draft, struct handoff *handoff, const char *by);
 /* Puts it to a fallback, or escalates, if the thread's repository is not open to its agent. True if it did.
  */
 bool lifecycle_check_reach(struct draft *draft, struct handoff *handoff);
@@ -25,7 +27,9 @@ const char *lifecycle_fallback(const struct draft *draft, const struct texts *tr
 void lifecycle_miss(struct draft *draft, struct handoff *handoff, const char *reason);
 void lifecycle_deadline(struct draft *draft, struct handoff *handoff);
 
-void lifecycle_resolve(struct draft *draft, struct handoff *handoff, const char *by, json_object *news);
+/* how may be NULL. */
+void lifecycle_resolve(struct draft *draft, struct handoff *handoff, const char *by, const char *how,
+                       json_object *news);
 void lifecycle_escalate(struct draft *draft, struct handoff *handoff, const char *reason);
 /* Tells its agent and its sender. With still_wanted, a handoff that joined this one takes over. */
 void lifecycle_cancel(struct draft *draft, struct handoff *handoff, const char *reason, bool still_wanted);

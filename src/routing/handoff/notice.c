@@ -34,13 +34,67 @@ static void put_handoff(json_object *data, const struct handoff *handoff)
     }
 }
 
+static void put_quote(struct arena *arena, const struct policy *policy, json_object *object,
+                      const struct quote *quote, bool trusted)
+{
+    json_put_string(object, "body",
+                    quote->body ? redact_text(arena, policy->redactor, quote->body) : TEXT_PRUNED);
+    json_put_bool(object, "trusted", trusted && quote->trusted);
+}
+
+static void put_review(struct arena *arena, const struct policy *policy, json_object *review,
+                       const struct cited_review *cited, const struct review_text *text)
+{
+    json_put_string(review, "author", cited->author);
+    json_put_string(review, "state", cited->state);
+    json_put_string(review, "url", cited->url);
+    put_quote(arena, policy, review, &text->quote, true);
+    json_object *const comments = json_put_array(review, "comments");
+    ARRAY_EACH (comment, &text->comments) {
+        json_object *const item = json_put_object(comments, NULL);
+        json_put_string(item, "path", redact_text(arena, policy->redactor, comment->path));
+        if (comment->line)
+            json_put_number(item, "line", comment->line);
+        put_quote(arena, policy, item, &comment->quote, true);
+    }
+}
+
+/* What an agent needs for the work, beside the post. */
+static void put_work(struct arena *arena, const struct policy *policy, json_object *data,
+                     const struct notice_parts *parts)
+{
+    const struct terms *const terms = &parts->handoff.terms;
+    json_put_string(data, "instructions", terms->instructions);
+    if (parts->task.number) {
+        json_object *const task = json_put_object(data, "task");
+        json_put_number(task, "number", parts->task.number);
+        json_put_string(task, "url", repository_url(arena, &parts->repository, parts->task.message.url));
+        json_put_string(task, "title", parts->task.message.title);
+        put_quote(arena, policy, task, &parts->task.quote, parts->task.message.trusted);
+    }
+    json_object *const checks = terms->failed_checks.count ? json_put_array(data, "checks") : NULL;
+    ARRAY_EACH (check, &terms->failed_checks)
+        record_put(json_put_object(checks, NULL), &check_link_shape, check);
+    json_object *const earlier = parts->reviews.count > 1 ? json_put_array(data, "earlier_reviews") : NULL;
+    for (size_t i = 0; i < parts->reviews.count; i++)
+        put_review(arena, policy,
+                   i + 1 < parts->reviews.count ? json_put_object(earlier, NULL)
+                                                : json_put_object(data, "review"),
+                   &terms->reviews.items[i], &parts->reviews.items[i]);
+}
+
 /* Takes out all that a post has put there. */
 static void withhold_text(struct arena *arena, json_object *data)
 {
-    static const char *const texts[] = {"title", "findings", "body", "meta"};
+    static const char *const texts[] = {"title", "findings", "body",   "meta",           "instructions",
+                                        "task",  "checks",   "review", "earlier_reviews"};
     static struct fixed_pattern fingerprint = {.source = "(?m)^ *\"finding_fingerprint\":.*\\n"};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         json_object_object_del(data, texts[i]);
+    if (json_at(data, "pull_request")) {
+        json_object_object_del(json_at(data, "pull_request"), "branch");
+        json_object_object_del(json_at(data, "pull_request"), "base_branch");
+    }
     if (severity_rank(json_string_at(data, "priority")) == SEVERITY_UNRANKED)
         json_object_object_del(data, "priority");
     if (!json_at(data, "handoff_id"))
@@ -68,15 +122,15 @@ const char *notice_complete(struct arena *arena, const struct policy *policy, co
     }
     if (parts->handoff.id)
         put_handoff(data, &parts->handoff);
+    if (json_at(data, "respond_with"))
+        put_work(scratch, policy, data, parts);
     if (effect->quoted_post) {
-        json_put_string(data, "body",
-                        quote->body ? redact_text(scratch, policy->redactor, quote->body) : TEXT_PRUNED);
+        const bool trusted = effect->offer && parts->handoff.id ? parts->handoff.message.trusted
+                                                                : json_true_at(data, "trusted");
+        /* A fork's owner chooses the names of its branch, its files and its checks. */
+        put_quote(scratch, policy, data, quote, trusted && !json_true_at(data, "pull_request.fork"));
         json_object *const block = notice_quoted_block(scratch, policy, quote);
         json_put(data, "meta", block ? block : json_new_object(scratch));
-        json_put_bool(data, "trusted",
-                      (effect->offer && parts->handoff.id ? parts->handoff.message.trusted
-                                                          : json_true_at(data, "trusted")) &&
-                          quote->trusted);
     }
     if (only_ids || (effect->agent && parts->number &&
                      !policy_lets_see(policy, policy_agent(policy, effect->agent), &parts->repository)))
@@ -102,8 +156,10 @@ static json_object *describe(const struct draft *draft, const struct handoff *ha
     json_put_string(data, "to", handoff->agent);
     json_put_string(data, "action_requested", action_names[handoff->action]);
     json_put_string(data, "repository", draft->thread->repository.name);
+    json_put_string(data, "kind", draft->thread->kind->name);
     json_put_number(data, "number", draft->thread->number);
     json_put_string(data, "url", handoff->message.url);
+    json_put_string(data, "chain", handoff_chain(handoff));
     json_put_bool(data, "trusted", handoff->message.trusted);
     return data;
 }
@@ -132,20 +188,64 @@ static void send_to(struct draft *draft, const struct agent *agent, struct effec
     }
 }
 
+static struct effect describe_work(struct draft *draft, const struct handoff *handoff, const char *type,
+                                   const char *id)
+{
+    const struct pull_state *const state = &draft->thread->pull.state;
+    json_object *const data = describe(draft, handoff);
+    json_put_string(data, "respond_with", comments_response_block(draft, handoff));
+    json_put_string(data, "done_when", done_when_names[handoff->terms.done_when]);
+    if (draft->thread->kind->has_commits) {
+        json_object *const pull = json_put_object(data, "pull_request");
+        json_put_number(pull, "number", draft->thread->number);
+        json_put_string(pull, "branch", draft_redact(draft, state->branch));
+        json_put_string(pull, "base_branch", state->base_branch);
+        json_put_string(pull, "commit", state->head);
+        json_put_bool(pull, "fork", state->is_fork);
+    }
+    struct effect effect = envelope(draft, type, id, data);
+    effect.quoted_thread = draft->thread->key;
+    effect.quoted_post = handoff->message.post;
+    return effect;
+}
+
 const char *notice_offered(struct draft *draft, const struct handoff *handoff)
 {
     const struct agent *const agent = recipient(draft, handoff->agent);
     if (!agent)
         return NULL;
     const char *const id = draft_id(draft, "msg", "offer %s %" PRId64, handoff->id, handoff->offers);
-    json_object *const data = describe(draft, handoff);
-    json_put_string(data, "respond_with", comments_response_block(draft, handoff));
-    struct effect effect = envelope(draft, "handoff.offered", id, data);
+    struct effect effect = describe_work(draft, handoff, "handoff.offered", id);
     effect.offer = handoff->id;
-    effect.quoted_thread = draft->thread->key;
-    effect.quoted_post = handoff->message.post;
     send_to(draft, agent, effect);
     return id;
+}
+
+void notice_updated(struct draft *draft, const struct handoff *handoff)
+{
+    const struct agent *const agent = recipient(draft, handoff->agent);
+    const char *const id =
+        draft_id(draft, "msg", "update %s %zu %zu %zu", handoff->id, handoff->findings.count,
+                 handoff->terms.reviews.count, handoff->terms.failed_checks.count);
+    if (agent && handoff_is_offered(handoff))
+        send_to(draft, agent, describe_work(draft, handoff, "handoff.updated", id));
+}
+
+void notice_chain_ended(struct draft *draft, const struct handoff *first, const struct pull_news *pull)
+{
+    const struct agent *const agent = recipient(draft, policy_originator(draft->policy, &first->message));
+    if (!agent)
+        return;
+    json_object *const data = describe(draft, first);
+    json_put_string(data, "result", first->chain_result);
+    if (pull) {
+        json_object *const object = json_put_object(data, "pull_request");
+        json_put_number(object, "number", pull->number);
+        json_put_string(object, "url", pull->url);
+    }
+    send_to(draft, agent,
+            envelope(draft, "chain.ended",
+                     draft_id(draft, "msg", "chain %s %s", first->id, first->chain_result), data));
 }
 
 static struct effect cancellation(const struct draft *draft, const struct handoff *handoff, const char *id,
@@ -159,7 +259,8 @@ static struct effect cancellation(const struct draft *draft, const struct handof
 void notice_given_up(struct draft *draft, const struct handoff *handoff)
 {
     const struct agent *const agent = recipient(draft, policy_originator(draft->policy, &handoff->message));
-    if (handoff->silent || handoff->by_stranger)
+    /* The sender of a round did not ask for it, and hears how the chain ends. */
+    if (handoff->silent || handoff->by_stranger || handoff->terms.is_round)
         return;
     const char *const id =
         draft_id(draft, "msg", "given up %s %" PRId64, handoff->id, handoff->cancellations);
@@ -187,6 +288,7 @@ void notice_refused(struct draft *draft, const char *key, const char *fault)
     json_object *const data = json_new_object(draft->arena);
     json_put_string(data, "from", agent->name);
     json_put_string(data, "repository", draft->thread->repository.name);
+    json_put_string(data, "kind", draft->thread->kind->name);
     json_put_number(data, "number", draft->thread->number);
     json_put_string(data, "url", event_post(draft->event)->url);
     json_put_string(data, "reason", fault);

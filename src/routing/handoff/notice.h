@@ -5,12 +5,32 @@
 
 #define TEXT_PRUNED "(text pruned)"
 
+struct inline_comment {
+    const char *path;
+    int64_t line;
+    struct quote quote;
+};
+
+struct review_text {
+    struct quote quote;
+    ARRAY(struct inline_comment) comments;
+};
+
+/* The first post of a chain. */
+struct task_text {
+    int64_t number; /* 0 if there is none */
+    struct message message;
+    struct quote quote;
+};
+
 /* What the store has, when a notice is sent, of all that the notice refers to. */
 struct notice_parts {
     struct repository repository;
     int64_t number;
     struct handoff handoff; /* its id is NULL if there is none */
     struct quote quote;
+    struct task_text task;
+    ARRAY(struct review_text) reviews; /* as the handoff cites them */
 };
 
 /*
@@ -25,6 +45,10 @@ json_object *notice_quoted_block(struct arena *arena, const struct policy *polic
 
 /* Gives the notice's id, or NULL if the agent has no way to be told. */
 const char *notice_offered(struct draft *draft, const struct handoff *handoff);
+/* Tells the agent that has it in hand of a further cause. */
+void notice_updated(struct draft *draft, const struct handoff *handoff);
+/* Tells the sender of a chain's first handoff its chain_result. pull may be NULL. */
+void notice_chain_ended(struct draft *draft, const struct handoff *first, const struct pull_news *pull);
 /* Tells the agent to stop, if it has the handoff in hand. */
 void notice_cancelled(struct draft *draft, const struct handoff *handoff, const char *reason);
 /* Tells its sender that it was cancelled; or escalation.push, if a stranger did that and the sender can't be

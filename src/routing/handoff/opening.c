@@ -65,6 +65,14 @@ void opening_follow(const struct draft *draft, struct proposal *proposal, const 
     for (size_t i = (size_t)thread->uncounted; i < thread->handoffs.count; i++)
         if (thread->handoffs.items[i] == parent)
             proposal->hop = parent->hop + 1;
+    const struct handoff *const first = parent ? thread_handoff(thread, handoff_chain(parent)) : NULL;
+    if (!parent || (first && handoff_chain_has_ended(first)))
+        return;
+    proposal->chain = handoff_chain(parent);
+    ARRAY_EACH (finding, &proposal->findings)
+        if (severity_rank(finding->severity) == SEVERITY_UNRANKED &&
+            severity_rank(parent->priority) != SEVERITY_UNRANKED)
+            finding->severity = parent->priority;
 }
 
 static bool covers(const struct draft *draft, const struct proposal *proposal,
@@ -138,6 +146,13 @@ static struct handoff *add_handoff(struct draft *draft, const struct proposal *p
         .by_stranger = proposal->by_stranger, .id = proposal->adopted_id,
         .adopted = proposal->adopted_id != NULL, .reply_rule = proposal->reply_rule, .agent = proposal->agent,
         .created_at = draft->situation->now, .is_new = true);
+    handoff->terms = proposal->terms;
+    handoff->terms.commit = text_or(proposal->terms.commit, thread->pull.state.head);
+    /* All that happens in a pull request is one chain. */
+    handoff->chain = !thread->kind->has_commits ? proposal->chain
+                     : thread->pull.chain.chain ? thread->pull.chain.chain
+                     : thread->handoffs.count   ? thread->handoffs.items[0]->id
+                                                : NULL;
     for (int twin = 0; !handoff->id || thread_handoff(thread, handoff->id); twin++)
         handoff->id = id_of(draft, proposal, &sorted, twin);
     *ARRAY_ADD(draft->arena, &draft->thread->handoffs) = handoff;
@@ -225,10 +240,12 @@ static const char *limit_passed(const struct draft *draft, const struct proposal
 {
     const struct limits *const limits = &draft->policy->limits;
     int64_t count = 0;
-    /* Strangers must not be able to use up a thread. */
-    for (size_t i = (size_t)draft->thread->uncounted; i < draft->thread->handoffs.count; i++)
-        count += !draft->thread->handoffs.items[i]->leader &&
-                 draft->thread->handoffs.items[i]->by_stranger == proposal->by_stranger;
+    for (size_t i = (size_t)draft->thread->uncounted; i < draft->thread->handoffs.count; i++) {
+        const struct handoff *const handoff = draft->thread->handoffs.items[i];
+        /* Strangers must not be able to use up a thread, and nor must a series of pushes. */
+        count += !handoff->leader && handoff->by_stranger == proposal->by_stranger &&
+                 !(handoff->terms.is_round && handoff->state == HANDOFF_CANCELLED);
+    }
     if (count >= limits->handoffs_per_thread)
         return text_format(draft->arena,
                            "the thread has had its %" PRId64 " handoffs (limits.handoffs_per_thread)",
@@ -264,6 +281,7 @@ static bool completes_adopted(struct draft *draft, const struct proposal *propos
     handoff->findings = sorted;
     handoff->from_report = proposal->from_report;
     handoff->by_stranger = proposal->by_stranger;
+    handoff->terms = proposal->terms;
     handoff->adopted = false;
     handoff->findings_changed = true;
     draft_touch(draft, handoff);
@@ -306,7 +324,7 @@ struct handoff *opening_propose(struct draft *draft, const struct proposal *want
     if (closed_since(draft, proposal)) {
         struct handoff *const handoff = add_handoff(draft, proposal, &proposal->findings);
         lifecycle_cancel(draft, handoff,
-                         text_format(draft->arena, "the %s was closed", draft->thread->kind->name), false);
+                         text_format(draft->arena, "the %s was closed", draft->thread->kind->noun), false);
         handoff->revivable = true;
         return NULL;
     }
@@ -326,9 +344,9 @@ struct handoff *opening_propose(struct draft *draft, const struct proposal *want
         return NULL;
     }
     struct handoff *const handoff = add_handoff(draft, proposal, &fresh);
-    if (limit || !proposal->agent) {
+    if (limit || !proposal->agent || proposal->veto) {
         draft->thread->stopped |= limit && !proposal->by_stranger;
-        lifecycle_escalate(draft, handoff, limit ? limit : proposal->escalation);
+        lifecycle_escalate(draft, handoff, limit ? limit : text_or(proposal->veto, proposal->escalation));
         return NULL;
     }
     texts_add(draft->arena, &handoff->agents, handoff->agent);
@@ -346,6 +364,8 @@ struct proposal opening_proposal_of(const struct draft *draft, const struct hand
         .escalation = handoff->agent ? "its agent is no longer in the configuration" : "it names no agent",
         .action = handoff->action,
         .hop = handoff->hop,
+        .terms = handoff->terms,
+        .chain = handoff->chain,
         .from_report = handoff->from_report,
         .by_stranger = handoff->by_stranger,
     };

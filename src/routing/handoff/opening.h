@@ -10,11 +10,14 @@ struct proposal {
     const char *escalation;   /* then the reason */
     enum action action;
     int64_t hop;
+    struct terms terms;
+    const char *chain; /* NULL if it starts one */
     bool from_report;
     bool requested; /* a person or an agent asked for it by label, so only work under way is a repeat */
     bool by_stranger;
     const char *reply, *reply_rule; /* in place of the routing comment's usual text */
     bool no_reply;
+    const char *veto;       /* why a person is to have it in place of the agent */
     const char *adopted_id; /* if the router's own comment tells of it */
 };
 
@@ -34,7 +37,7 @@ void opening_forget(struct draft *draft, const char *agent, const struct finding
 /* Whether any finding of the post has gone to an agent or a person. */
 bool opening_has_handed(const struct post_memory *post);
 struct finding opening_redact(const struct draft *draft, const struct finding *finding);
-/* Makes it the next hop after the parent, which may be NULL. */
+/* Makes it the next hop in the chain of the parent, which may be NULL. */
 void opening_follow(const struct draft *draft, struct proposal *proposal, const struct handoff *parent);
 /* The handoff that the message's sender was given last; or NULL. */
 const struct handoff *opening_parent(const struct draft *draft, const struct message *message);

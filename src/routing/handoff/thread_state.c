@@ -14,7 +14,7 @@ static bool is_by_strange_author(const struct draft *draft)
 
 static const char *fate(const struct draft *draft, const char *words)
 {
-    return text_format(draft->arena, "the %s was %s", draft->event->type->thread->name, words);
+    return text_format(draft->arena, "the %s was %s", draft->event->type->thread->noun, words);
 }
 
 static void take_close(struct draft *draft, struct moment moment)
@@ -26,7 +26,8 @@ static void take_close(struct draft *draft, struct moment moment)
     else if (moment.at == thread->closed_at)
         thread->closed_by_stranger &= by_stranger;
     thread->closed_at = MAX(thread->closed_at, moment.at);
-    if (moment.at < thread->revived_at)
+    /* A merge has resolved its handoffs. */
+    if (moment.at < thread->revived_at || thread->pull.state.is_merged)
         return;
     /* Within one second, the order of arrival is all that there is. */
     thread->revived_at = MIN(thread->revived_at, moment.at - 1);

@@ -1,5 +1,6 @@
 #include "routing/rules/actions.h"
 
+#include "routing/chain/rounds.h"
 #include "routing/handoff/answers.h"
 #include "routing/handoff/edits.h"
 #include "routing/rules/template.h"
@@ -9,6 +10,7 @@ struct bundle {
     struct proposal proposal;
     struct match lead; /* the most severe finding, with the rule that took it */
     int lead_rank;
+    bool is_round;
 };
 
 NAMED_ARRAY(rules, const struct rule *);
@@ -54,13 +56,25 @@ static void hand(struct plan *plan, struct match match, const char *agent, const
 {
     struct draft *const draft = plan->draft;
     const int rank = severity_rank(work->finding.severity);
-    if (!opening_is_news(draft, agent, &work->finding)) {
+    const bool is_round = rounds_include(draft, match.rule);
+    struct finding finding = work->finding;
+    if (is_round && rounds_is_stale(draft)) {
+        draft_note(draft, "nothing is handed off: %s",
+                   draft->thread->pull.is_closed || draft->event->closed
+                       ? "the pull request is closed"
+                       : "that commit is no longer the head");
+        return;
+    }
+    /* The opening post stands for one commit after another, so its memory cannot tell which round is new. */
+    if ((!is_round || draft->event->comment.id) && !opening_is_news(draft, agent, &finding)) {
         draft_note(draft, "this post has been handed to %s before", text_or(agent, "a person"));
         return;
     }
 
     struct bundle *const bundle = bundle_for(plan, agent);
-    *ARRAY_ADD(draft->arena, &bundle->proposal.findings) = work->finding;
+    bundle->is_round = is_round;
+    finding.fingerprint = is_round ? rounds_fingerprint(draft, match.rule) : finding.fingerprint;
+    *ARRAY_ADD(draft->arena, &bundle->proposal.findings) = finding;
     if (work->action && (!bundle->proposal.action || rank < bundle->lead_rank))
         bundle->proposal.action = work->action;
     if (rank < bundle->lead_rank) {
@@ -75,6 +89,9 @@ static void route_finding(struct plan *plan, const struct finding *finding, cons
     struct draft *const draft = plan->draft;
     const struct reading *const reading = draft->reading;
     struct work work = {opening_redact(draft, finding), ACTION_UNSAID};
+    if (severity_rank(work.finding.severity) == SEVERITY_UNRANKED)
+        work.finding.severity = text_or(draft->thread->kind->has_commits ? draft->thread->severity : NULL,
+                                        text_or(draft->thread->pull.chain.priority, work.finding.severity));
     /* The earlier rule has the last word. */
     for (size_t i = rules->count; i-- > 0;) {
         work.finding.severity = text_or(rules->items[i]->severity, work.finding.severity);
@@ -86,9 +103,10 @@ static void route_finding(struct plan *plan, const struct finding *finding, cons
     bool escalated = false;
     ARRAY_EACH (each, rules) {
         const struct rule *const rule = *each;
-        if (rule->handoff && !texts_has(&takers, rule->handoff)) {
-            texts_add(draft->arena, &takers, rule->handoff);
-            hand(plan, (struct match){rule, finding}, rule->handoff, &work);
+        const char *const agent = subject_agent(&plan->subject, draft->policy, rule);
+        if (agent && !texts_has(&takers, agent)) {
+            texts_add(draft->arena, &takers, agent);
+            hand(plan, (struct match){rule, finding}, agent, &work);
         }
         if (rule->escalate && !escalated)
             hand(plan, (struct match){rule, finding}, NULL, &work);
@@ -116,14 +134,27 @@ static void route_findings(struct plan *plan, const struct matches *matches)
     }
 }
 
-static const char *render(struct plan *plan, struct match match)
+static const char *fill(struct plan *plan, struct match match, __typeof__(template_render) *template)
 {
     struct finding shown = match.finding ? *match.finding : (struct finding){0};
     shown.severity = text_or(match.rule->severity, shown.severity);
     plan->subject.finding = &shown;
-    const char *const text = template_render(&plan->subject, plan->draft->policy, match.rule);
+    const char *const text = template(&plan->subject, plan->draft->policy, match.rule);
     plan->subject.finding = NULL;
     return text;
+}
+
+static const char *render(struct plan *plan, struct match match)
+{
+    return fill(plan, match, template_render);
+}
+
+/* Evidence that the thread's kind cannot have is passed over. */
+static enum done_when evidence_for(const struct draft *draft, const struct rule *rule)
+{
+    const struct thread_kind *const kind = draft->thread->kind;
+    return (rule->done_when == DONE_ON_PULL_REQUEST ? kind == ISSUE : kind->has_commits) ? rule->done_when
+                                                                                         : DONE_ON_RESPONSE;
 }
 
 /* What a post's memory and a thread's tallies know the rule by. */
@@ -146,19 +177,30 @@ static void propose(struct plan *plan, struct bundle *bundle, const struct messa
     proposal->action = proposal->action ? proposal->action : draft->reading->meta.action;
     proposal->escalation = rule ? text_format(draft->arena, "the rule \"%s\" says so", rule->name)
                                 : "the handoff names no other agent, and no rule takes it";
+    proposal->terms.rule = rule ? rule->name : NULL;
     if (rule && proposal->agent) {
+        proposal->terms.instructions = fill(plan, bundle->lead, template_instructions);
+        proposal->terms.done_when = evidence_for(draft, rule);
+        proposal->terms.is_to_author = text_equal(rule->handoff, HANDOFF_TO_AUTHOR);
         proposal->no_reply = rule->no_reply;
         proposal->reply_rule = rule->reply ? rule->name : NULL;
         proposal->reply = rule->reply ? render(plan, bundle->lead) : NULL;
     }
-    answers_open(draft, proposal);
+    if (bundle->is_round)
+        rounds_open(draft, proposal);
+    else
+        answers_open(draft, proposal);
 }
 
-/* A post sets a rule off once for as long as it matches. Other events do a bounded number of times. */
+/* A post sets a rule off once for as long as it matches. Checks do once for each commit. Other events do a
+ * bounded number of times. */
 static bool fires(struct draft *draft, const struct rule *rule)
 {
     if (event_brings_text(draft->event))
         return draft_once(draft, mark_of(draft, rule));
+    if (event_checks_result(draft->event))
+        return draft_once(
+            draft, text_format(draft->arena, "%s %.12s", mark_of(draft, rule), draft->event->pull.head));
     if (thread_count(draft->arena, draft->thread, mark_of(draft, rule),
                      draft->policy->limits.rounds_per_thread))
         return true;
@@ -187,7 +229,9 @@ static void change_thread(struct draft *draft, const struct rule *rule, bool *ca
     }
     if (rule->close && !event->closed && !draft->thread->closing) {
         draft->thread->closing = true;
-        draft_effect(draft, effect_folding(EFFECT_CLOSE, close_reason_names[rule->close]));
+        const enum close_reason reason = close_reason_named(rule->close);
+        draft_effect(draft, effect_folding(EFFECT_CLOSE,
+                                           draft->thread->kind->close_reasons[reason ? reason : CLOSE_DONE]));
     }
 }
 
@@ -267,6 +311,26 @@ static bool edit_may_regrade(const struct plan *plan)
     return true;
 }
 
+/* For what a rule has tested, or what an offer is to say. */
+static bool awaits_look_up(const struct plan *plan, const struct matches *matches)
+{
+    struct draft *const draft = plan->draft;
+    const struct event *const event = draft->event;
+    bool hands_off = false;
+    ARRAY_EACH (match, &matches->list)
+        hands_off |= match->rule->handoff && !is_inert(plan, match->rule);
+    if (plan->subject.lacks_files &&
+        draft_await(draft, (struct look_up_request){.files = true}, "which files it changes"))
+        return true;
+    if (hands_off && event->type->post == POST_REVIEW && !rounds_is_stale(draft))
+        return draft_await(
+            draft, (struct look_up_request){.review = event->comment.node_id, .review_id = event->comment.id},
+            "for the review's inline comments");
+    return (plan->subject.lacks_pull ||
+            (hands_off && draft->thread->kind->has_commits && !draft->thread->pull.state.head)) &&
+           draft_await(draft, (struct look_up_request){0}, "for its branch and its head");
+}
+
 void actions_apply(struct draft *draft, bool outdated, struct trace *trace)
 {
     struct ruling *const ruling = &draft->decision.ruling;
@@ -275,11 +339,13 @@ void actions_apply(struct draft *draft, bool outdated, struct trace *trace)
         .subject = {.arena = draft->arena,
                     .event = draft->event,
                     .reading = draft->reading,
-                    .repository = &draft->thread->repository},
+                    .thread = draft->thread},
         .outdated = outdated,
         .first_matches = arena_alloc(draft->arena, draft->policy->rules.count * sizeof(struct match)),
     };
     const struct matches matches = match_rules(&plan.subject, draft->policy, trace);
+    if (awaits_look_up(&plan, &matches))
+        return;
     ARRAY_EACH (name, &matches.too_costly)
         draft_note(draft, "the rule \"%s\" was skipped: a pattern took too many steps", *name);
     ARRAY_EACH (match, &matches.list)

@@ -22,7 +22,8 @@ struct last_default {
 
 struct matcher {
     struct subject *subject;
-    const struct redactor *redactor;
+    const struct policy *policy;
+    const struct rule *rule; /* that is being tried */
     struct trace *trace;
     struct matches matches;
     bool gave_up;
@@ -66,6 +67,12 @@ static bool holds(struct matcher *matcher, const struct criterion *criterion, co
             *doubt = text_format(matcher->subject->arena, "the answer to \"%s\" %s", criterion->path, guess);
         return true;
     }
+    /* A guarded path may be among those that GitHub did not list. */
+    if (criterion->field == FIELD_PATHS && matcher->subject->thread->pull.files.is_partial &&
+        matcher->rule->escalate && criterion == criteria_find(&matcher->rule->match, FIELD_PATHS)) {
+        *doubt = "GitHub's list of changed files is incomplete";
+        return true;
+    }
     /* A field without a value is as good as empty, so that a rule can ask for an unanswered question. */
     return !values.count && criterion->path && value_fits(criterion, "", &matcher->gave_up);
 }
@@ -89,16 +96,36 @@ static const struct criterion *first_failing(struct matcher *matcher, const stru
     return NULL;
 }
 
-static const char *reason_to_skip(const struct subject *subject, const struct rule *rule)
+static const char *reason_to_skip(const struct matcher *matcher, const struct rule *rule)
 {
+    const struct subject *const subject = matcher->subject;
     const struct reading *const reading = subject->reading;
+    const struct event *const event = subject->event;
+    const char *const agent = subject_agent(subject, matcher->policy, rule);
+    if (rule->escalate && !rule->handoff && !event->comment.id && subject->thread->pull.is_approved)
+        return "a maintainer has approved this commit";
     if (!rule->handoff)
         return NULL;
-    if (reading->text_trusted && text_equal_nocase(rule->handoff, reading->from))
+    if (!agent)
+        return event->type->thread->has_commits ? "no one agent is the pull request's author"
+                                                : "only a pull request has an agent for its author";
+    if (reading->would_launder && !rule_is_for_anyone(rule))
+        return "a login that is only in \"trusted\" cannot hand on a stranger's post";
+    if (event_type_is_verdict(event->type))
+        return NULL;
+    if (reading->text_trusted && text_equal_nocase(agent, reading->from))
         return "it would hand the finding to its own sender";
-    if (reading->to && !text_equal_nocase(rule->handoff, reading->to) &&
-        !criteria_find(&rule->match, FIELD_TO))
+    if (reading->to && !text_equal_nocase(agent, reading->to) && !criteria_find(&rule->match, FIELD_TO))
         return "the message names another agent, and the rule does not match on \"to\"";
+    return NULL;
+}
+
+/* What the rule asks for that this kind of thread does not have; or NULL. */
+static const char *passed_over(const struct subject *subject, const struct rule *rule)
+{
+    const struct thread_kind *const kind = subject->event->type->thread;
+    if (rule->category && !kind->has_categories)
+        return text_format(subject->arena, "its category is passed over: no %s has one", kind->noun);
     return NULL;
 }
 
@@ -117,11 +144,11 @@ static struct texts redacted_values(const struct matcher *matcher, const struct 
 {
     struct arena *const arena = matcher->subject->arena;
     struct texts values = subject_values(matcher->subject, criterion), redacted = {0};
-    if (criterion->field == FIELD_ON)
-        values.count = 1;
+    if (criterion->field == FIELD_ON || criterion->field == FIELD_TYPE)
+        values.count = MIN(values.count, 1U);
     for (size_t i = 0; i < values.count && redacted.count <= TRACE_MOST_VALUES; i++) {
         SCOPED_ARENA(scratch);
-        const char *const whole = redact_text(scratch, matcher->redactor, values.items[i]);
+        const char *const whole = redact_text(scratch, matcher->policy->redactor, values.items[i]);
         const char *const value = text_shorten(scratch, whole, TRACE_LONGEST_VALUE);
         if (!texts_has(&redacted, value))
             texts_add(arena, &redacted, text_copy(arena, value));
@@ -147,6 +174,7 @@ static void trace_failure(struct matcher *matcher, const struct rule *rule, cons
 static bool try_rule(struct matcher *matcher, const struct rule *rule, struct post_result *result)
 {
     matcher->gave_up = false;
+    matcher->rule = rule;
     if (!result->known) {
         result->known = true;
         result->failed = first_failing(matcher, &rule->match, false, &result->doubt);
@@ -167,10 +195,11 @@ static bool try_rule(struct matcher *matcher, const struct rule *rule, struct po
         trace_failure(matcher, rule, failed, result);
     else if (vetoed)
         add_step(matcher, rule, TRACE_VETOED, text_or(result->veto_doubt, "all of \"unless\" holds"));
-    else if ((skipped = reason_to_skip(matcher->subject, rule)))
+    else if ((skipped = reason_to_skip(matcher, rule)))
         add_step(matcher, rule, TRACE_SKIPPED, skipped);
     else {
-        add_step(matcher, rule, rule->shadow ? TRACE_SHADOW : TRACE_MATCHED, result->doubt);
+        add_step(matcher, rule, rule->shadow ? TRACE_SHADOW : TRACE_MATCHED,
+                 text_or(result->doubt, passed_over(matcher->subject, rule)));
         return true;
     }
     return false;
@@ -195,7 +224,7 @@ static void try_rules(struct matcher *matcher, const struct policy *policy, stru
 
 struct matches match_rules(struct subject *subject, const struct policy *policy, struct trace *trace)
 {
-    struct matcher matcher = {.subject = subject, .redactor = policy->redactor, .trace = trace};
+    struct matcher matcher = {.subject = subject, .policy = policy, .trace = trace};
     matcher.defaults =
         arena_alloc(subject->arena, texts_of_names(field_names).count * sizeof *matcher.defaults);
     struct post_result *const results = arena_alloc(subject->arena, policy->rules.count * sizeof *results);
@@ -216,7 +245,8 @@ static bool excludes_strangers(const struct criterion *criterion)
 {
     const enum field field = criterion->field;
     if (field == FIELD_SENDERS || field == FIELD_TYPE)
-        return !texts_has(&criterion->words, field == FIELD_SENDERS ? "anyone" : "plain");
+        return !texts_has(&criterion->words, field == FIELD_SENDERS ? "anyone" : "plain") &&
+               !texts_has(&criterion->words, TYPE_VERDICT);
     if (field == FIELD_META)
         return !value_fits(criterion, "", &(bool){false});
     return field == FIELD_FROM || field == FIELD_TO || field == FIELD_CAMPAIGN_PREFIX ||

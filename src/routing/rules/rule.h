@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/pattern.h"
-#include "event/kinds.h"
+#include "event/event.h"
 #include "post/meta.h"
 
 enum field {
@@ -23,6 +23,12 @@ enum field {
     FIELD_SEVERITY,
     FIELD_LABEL_CONTAINS,
     FIELD_FINDING_TITLE,
+    FIELD_KIND,
+    FIELD_REVIEW,
+    FIELD_DRAFT,
+    FIELD_BRANCH,
+    FIELD_BASE_BRANCH,
+    FIELD_PATHS,
 };
 extern const char *const field_names[];
 
@@ -38,13 +44,25 @@ struct criterion {
 /* In the order in which they are tested. */
 NAMED_ARRAY(criteria, struct criterion);
 
-enum close_reason {
-    CLOSE_NEVER, /* its name is "" */
-    CLOSE_RESOLVED,
-    CLOSE_OUTDATED,
-    CLOSE_DUPLICATE,
+/* What shows that a handoff is done. */
+enum done_when {
+    DONE_ON_RESPONSE,
+    DONE_ON_PULL_REQUEST,
+    DONE_ON_PUSH,
+    DONE_ON_REVIEW,
 };
-extern const char *const close_reason_names[];
+extern const char *const done_when_names[];
+
+/* In place of an agent's name: the agent whose pull request it is. */
+#define HANDOFF_TO_AUTHOR "@author"
+/* A word of "type" that only its default has. Checks and reviews fit it. */
+#define TYPE_VERDICT "verdict"
+
+/* What "on" is by default, for the kinds that are served. All rules share them, so a matcher tests each once.
+ */
+struct default_events {
+    struct texts new_thread, label, any_post;
+};
 
 struct rule {
     const char *name;
@@ -56,20 +74,27 @@ struct rule {
     bool goes_on;           /* "continue" */
     bool shadow;
 
-    const char *handoff; /* an agent's name, never its alias */
+    const char *handoff; /* an agent's name, never its alias; or HANDOFF_TO_AUTHOR */
     bool escalate;
+    enum done_when done_when;
+    const char *instructions; /* a template */
     const char *severity;
     enum action action_requested;
     struct texts labels, remove_labels;
     const char *reply; /* a template */
     bool no_reply;
     const char *category;
-    enum close_reason close;
+    const char *close; /* a reason of some kind of thread, or "true" */
 };
 
 /* The first criterion on the field, or NULL. */
 const struct criterion *criteria_find(const struct criteria *criteria, enum field field);
 /* Whether its "on" takes such events. */
 bool rule_runs_on(const struct rule *rule, const struct event_type *type);
+bool rule_is_for_anyone(const struct rule *rule);
+bool rule_tests_paths(const struct rule *rule);
+/* Whether its "on", its "kind" and its other criteria leave room for that kind of thread. */
+bool rule_applies_to(const struct rule *rule, const struct thread_kind *kind);
+struct default_events rule_default_events(struct arena *arena, const struct texts *kinds);
 /* Adds the criteria on "on", "senders" and "type" that the rule leaves to their defaults, and sorts all. */
-void rule_complete(struct arena *arena, struct rule *rule);
+void rule_complete(struct arena *arena, struct rule *rule, const struct default_events *defaults);

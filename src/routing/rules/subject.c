@@ -29,21 +29,59 @@ static struct texts meta_values(struct arena *arena, json_object *value)
     return values;
 }
 
+static struct texts pull_values(struct subject *subject, enum field field)
+{
+    const struct pull *const pull = &subject->thread->pull;
+    const struct pull_state *const state = &pull->state;
+    if (!subject->event->type->thread->has_commits)
+        return (struct texts){0};
+    subject->lacks_pull |= !state->head;
+    if (field != FIELD_PATHS)
+        return values_of(subject,
+                         field == FIELD_BRANCH        ? state->branch
+                         : field == FIELD_BASE_BRANCH ? state->base_branch
+                         : !state->head               ? NULL
+                         : state->is_draft            ? "true"
+                                                      : "false",
+                         NULL);
+    subject->lacks_files |= !pull->files.commit;
+    return pull->files.paths;
+}
+
+const char *subject_agent(const struct subject *subject, const struct policy *policy, const struct rule *rule)
+{
+    const struct pull *const pull = &subject->thread->pull;
+    if (!text_equal(rule->handoff, HANDOFF_TO_AUTHOR))
+        return rule->handoff;
+    if (!subject->event->type->thread->has_commits)
+        return NULL;
+    const struct agent *const holder = policy_agent(policy, pull->chain.holder);
+    const struct agent *const agent =
+        holder ? holder : policy_agent_of_login(policy, subject->event->opening.author);
+    return agent ? agent->name : NULL;
+}
+
 struct texts subject_values(struct subject *subject, const struct criterion *criterion)
 {
     const struct event *const event = subject->event;
     const struct reading *const reading = subject->reading;
     const struct finding *const finding = subject->finding;
+    const struct repository *const repository = &subject->thread->repository;
     switch (criterion->field) {
-    case FIELD_ON:
-        return values_of(subject, event->type->name, event->type->thread->webhooks[event->type->post]);
+    case FIELD_ON: {
+        struct texts names = values_of(subject, event->type->name, event_type_webhook(event->type));
+        if (event->type->also)
+            names.items[names.count++] = event->type->also;
+        return names;
+    }
     case FIELD_SENDERS:
         return values_of(subject, reading->trusted ? "trusted" : NULL, "anyone");
     case FIELD_TYPE:
-        return values_of(subject, reading->typeless ? NULL : message_type_names[reading->meta.type], NULL);
+        return values_of(subject, reading->typeless ? NULL : message_type_names[reading->meta.type],
+                         event_type_is_verdict(event->type) ? TYPE_VERDICT : NULL);
     case FIELD_REPOSITORY:
-        return subject->repository->former.count ? repository_names(subject->arena, subject->repository)
-                                                 : values_of(subject, subject->repository->name, NULL);
+        return repository->former.count ? repository_names(subject->arena, repository)
+                                        : values_of(subject, repository->name, NULL);
     case FIELD_CATEGORY:
         return values_of(subject, event->category, event->category_slug);
     case FIELD_THREAD_LABEL:
@@ -71,6 +109,15 @@ struct texts subject_values(struct subject *subject, const struct criterion *cri
         return finding ? finding->labels : (struct texts){0};
     case FIELD_FINDING_TITLE:
         return values_of(subject, finding ? finding->title : NULL, NULL);
+    case FIELD_KIND:
+        return values_of(subject, event->type->thread->name, NULL);
+    case FIELD_REVIEW:
+        return values_of(subject, event->review.state, NULL);
+    case FIELD_DRAFT:
+    case FIELD_BRANCH:
+    case FIELD_BASE_BRANCH:
+    case FIELD_PATHS:
+        return pull_values(subject, criterion->field);
     }
     return (struct texts){0};
 }

@@ -41,7 +41,16 @@ const char *template_mention(struct arena *arena, const char *login)
 
 static bool is_free_text(int field)
 {
-    return field == FIELD_TITLE || field == FIELD_BODY || field == FIELD_FORM || field == FIELD_FINDING_TITLE;
+    return field == FIELD_TITLE || field == FIELD_BODY || field == FIELD_FORM ||
+           field == FIELD_FINDING_TITLE || field == FIELD_BRANCH || field == FIELD_PATHS;
+}
+
+static bool is_strangers(const struct subject *subject, int field)
+{
+    if (field == FIELD_BRANCH || field == FIELD_PATHS)
+        return subject->thread->pull.state.is_fork;
+    return is_free_text(field) &&
+           (!subject->reading->text_trusted || (field == FIELD_TITLE && !subject->reading->title_trusted));
 }
 
 static bool tests(const struct criterion *criterion, const struct placeholder *placeholder)
@@ -93,7 +102,7 @@ static const char *admitted_text(struct subject *subject, const struct redactor 
                         LONGEST_ADMITTED);
 }
 
-static const char *placeholder_text(struct subject *subject, const struct redactor *redactor,
+static const char *placeholder_text(struct subject *subject, const struct policy *policy,
                                     const struct rule *rule, const struct placeholder *placeholder)
 {
     const struct reading *const reading = subject->reading;
@@ -101,9 +110,9 @@ static const char *placeholder_text(struct subject *subject, const struct redact
     if (text_equal_nocase(placeholder->name, "number"))
         return text_number(subject->arena, subject->event->number);
     if (field == FIELD_TO && rule->handoff)
-        return rule->handoff;
-    if (is_free_text(field) && (!reading->text_trusted || (field == FIELD_TITLE && !reading->title_trusted)))
-        return match_takes_strangers(rule) ? admitted_text(subject, redactor, rule, placeholder) : "";
+        return text_or(subject_agent(subject, policy, rule), "");
+    if (is_strangers(subject, field))
+        return match_takes_strangers(rule) ? admitted_text(subject, policy->redactor, rule, placeholder) : "";
     if (field < 0)
         return "";
     if (field == FIELD_FORM)
@@ -113,28 +122,57 @@ static const char *placeholder_text(struct subject *subject, const struct redact
     struct texts values =
         subject_values(subject, &(struct criterion){.field = (enum field)field, .path = placeholder->path});
     /* Their further values are other names for the first. */
-    if (field == FIELD_ON || field == FIELD_SENDERS || field == FIELD_CATEGORY || field == FIELD_REPOSITORY)
+    if (field == FIELD_ON || field == FIELD_TYPE || field == FIELD_SENDERS || field == FIELD_CATEGORY ||
+        field == FIELD_REPOSITORY)
         values.count = MIN(values.count, 1U);
     return texts_join(subject->arena, &values, ", ");
 }
 
-const char *template_render(struct subject *subject, const struct policy *policy, const struct rule *rule)
+static const char *reply_value(struct subject *subject, const struct policy *policy, const struct rule *rule,
+                               const struct placeholder *placeholder)
 {
-    struct arena *const arena = subject->arena;
-    const char *rest = rule->reply;
-    struct buffer text = {.arena = arena};
+    if (text_equal_nocase(placeholder->name, "author"))
+        return template_mention(subject->arena, event_post(subject->event)->author);
+    const char *const value = placeholder_text(subject, policy, rule, placeholder);
+    return markdown_escape(subject->arena, redact_text(subject->arena, policy->redactor, value));
+}
+
+/* An agent obeys its instructions, so they get nothing of a stranger's, not even a login. */
+static const char *instructions_value(struct subject *subject, const struct policy *policy,
+                                      const struct rule *rule, const struct placeholder *placeholder)
+{
+    const bool is_author = text_equal_nocase(placeholder->name, "author");
+    if (is_strangers(subject, placeholder->field) ||
+        ((is_author || placeholder->field == FIELD_FROM) && !subject->reading->text_trusted))
+        return "";
+    const char *const value =
+        is_author ? event_post(subject->event)->author : placeholder_text(subject, policy, rule, placeholder);
+    return redact_text(subject->arena, policy->redactor, text_or(value, ""));
+}
+
+static const char *fill(struct subject *subject, const struct policy *policy, const struct rule *rule,
+                        const char *rest, __typeof__(reply_value) *value_of)
+{
+    struct buffer text = {.arena = subject->arena};
     for (struct search found = {.text = rest}; search_next(&found, &braces); rest = found.end[0]) {
-        const struct placeholder next = read_placeholder(arena, &found);
+        const struct placeholder next = read_placeholder(subject->arena, &found);
         buffer_add_bytes(&text, rest, (size_t)(found.start[0] - rest));
-        if (text_equal_nocase(next.name, "author")) {
-            buffer_add(&text, template_mention(arena, event_post(subject->event)->author));
-        } else {
-            const char *const value = placeholder_text(subject, policy->redactor, rule, &next);
-            buffer_add(&text, markdown_escape(arena, redact_text(arena, policy->redactor, value)));
-        }
+        buffer_add(&text, value_of(subject, policy, rule, &next));
     }
     buffer_add(&text, rest);
     return buffer_text(&text);
+}
+
+const char *template_render(struct subject *subject, const struct policy *policy, const struct rule *rule)
+{
+    return fill(subject, policy, rule, rule->reply, reply_value);
+}
+
+const char *template_instructions(struct subject *subject, const struct policy *policy,
+                                  const struct rule *rule)
+{
+    return rule && rule->instructions ? fill(subject, policy, rule, rule->instructions, instructions_value)
+                                      : NULL;
 }
 
 bool template_quotes(const struct rule *rule)

@@ -8,6 +8,10 @@
  * rule is for anyone. An unknown field comes out empty.
  */
 const char *template_render(struct subject *subject, const struct policy *policy, const struct rule *rule);
+/* The rule's instructions, as plain text with none of a stranger's. NULL if there is no rule, or it has none.
+ */
+const char *template_instructions(struct subject *subject, const struct policy *policy,
+                                  const struct rule *rule);
 
 /* Whether the reply repeats any of a post's text. True for NULL, a removed rule, whose reply may have. */
 bool template_quotes(const struct rule *rule);

@@ -17,7 +17,7 @@ CREATE TABLE threads (
     state TEXT, -- open, closed or gone
     is_settled BIGINT NOT NULL DEFAULT 0, -- it is gone, or closed by someone who could settle its escalations
     active_at BIGINT, -- spare
-    head_commit TEXT, -- spare
+    head_commit TEXT, -- of an open pull request whose checks a rule could take
     title TEXT, -- redacted
     data TEXT -- NULL until an event of it has been routed
 );
@@ -86,9 +86,11 @@ CREATE TABLE set_aside (
 ) WITHOUT ROWID;
 
 ALTER TABLE handoffs ADD COLUMN post TEXT; -- whose text it keeps in the store; NULL once it is pruned
-ALTER TABLE handoffs ADD COLUMN chain TEXT; -- spare
+ALTER TABLE handoffs ADD COLUMN chain TEXT; -- the id of the first handoff of its chain; NULL if it is that
+ALTER TABLE handoffs ADD COLUMN chain_serial BIGINT; -- that one's serial, which is its age in a queue
 ALTER TABLE handoffs ADD COLUMN findings TEXT;
 CREATE INDEX handoffs_by_chain ON handoffs (chain) WHERE chain IS NOT NULL;
+CREATE INDEX handoffs_in_queues ON handoffs (agent, rank, (coalesce(chain_serial, serial)), serial) WHERE state || '' = 'queued';
 
 ALTER TABLE outbox ADD COLUMN is_notice BIGINT NOT NULL DEFAULT 0;
 UPDATE outbox SET is_notice = 1 WHERE kind IN ('dispatch', 'push', 'trigger', 'inbox');
@@ -101,11 +103,11 @@ ALTER TABLE outbox ADD COLUMN named_as TEXT; -- see routing/effect.h
 -- GitHub's log says that the router had stored it, so the store is older than it should be.
 ALTER TABLE missed ADD COLUMN was_accepted BIGINT NOT NULL DEFAULT 0;
 
--- Spare: what falls due in a thread, other than a handoff's deadline.
+-- What falls due in a thread, other than a handoff's deadline.
 CREATE TABLE timers (
     thread_id BIGINT NOT NULL,
-    name TEXT NOT NULL,
-    due_at BIGINT NOT NULL,
+    name TEXT NOT NULL, -- of the event that it becomes
+    due_at BIGINT NOT NULL, -- less rj_router.postponed
     PRIMARY KEY (thread_id, name)
 ) WITHOUT ROWID;
 CREATE INDEX timers_by_time ON timers (due_at);

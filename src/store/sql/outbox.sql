@@ -22,6 +22,21 @@ SET event_id = $9, text = $14, ended_at = NULL,
     created_at = CASE WHEN outbox.ended_at IS NULL THEN outbox.created_at ELSE $8 END
 WHERE $5 = 1;
 
+-- Each call puts the look-up off anew.
+-- name: await_checks
+INSERT INTO outbox (thread_id, kind, key, lane, state, priority, due_at, cause, created_at)
+SELECT id, 'look_up', 'checks', $3, 'waiting', 0, $4, 'the checks have yet to settle', $5
+FROM threads WHERE head_commit = $2 AND repository_id + 0 = $1
+ON CONFLICT (thread_id, kind, key) DO UPDATE
+SET due_at = $4, ended_at = NULL, first_failed_at = NULL, attempts = 0, cause = excluded.cause,
+    lane = CASE WHEN outbox.state = 'sending' THEN outbox.lane ELSE $3 END,
+    superseded = CASE WHEN outbox.state = 'sending' THEN 1 ELSE 0 END,
+    state = CASE WHEN outbox.state = 'sending' THEN 'sending' ELSE 'waiting' END,
+    created_at = CASE WHEN outbox.ended_at IS NULL THEN outbox.created_at ELSE $5 END;
+
+-- name: watched_heads
+SELECT repository_id, repository, head_commit FROM threads WHERE head_commit IS NOT NULL AND $1 IN (0, repository_id + 0);
+
 -- name: rewrite_comment
 UPDATE outbox SET text = $3 WHERE thread_id = $1 AND kind IN ('comment', 'edit_comment') AND key = $2;
 
@@ -70,7 +85,7 @@ ORDER BY priority, id LIMIT $2;
 
 -- In no order: SQLite's sorting would cost more than the rest.
 -- name: ready_of_thread
-SELECT * FROM outbox WHERE thread_id = $1 AND state = 'ready' AND is_notice = 0;
+SELECT * FROM outbox WHERE thread_id = $1 AND state = 'ready' AND is_notice = 0 AND kind <> 'look_up';
 
 -- name: claim_effect
 UPDATE outbox

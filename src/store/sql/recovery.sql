@@ -61,3 +61,6 @@ SELECT CASE WHEN owner IN (SELECT id FROM replicas) THEN 1 ELSE 0 END AS is_swee
        (SELECT count(*) FROM missed WHERE state = 'wanted') AS wanted,
        (SELECT count(*) FROM missed WHERE state = 'lost') AS lost
 FROM sweep;
+
+-- name: add_missed_hint
+INSERT INTO missed (guid, attempt_id, event, delivered_at, state) VALUES ($1, $2, $3, $4, 'stored') ON CONFLICT DO NOTHING;

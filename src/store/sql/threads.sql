@@ -7,7 +7,8 @@ FROM threads LEFT JOIN posts ON posts.thread_id = $1 AND posts.post = $2
 WHERE threads.id = $1;
 
 -- name: save_thread
-UPDATE threads SET repository = $2, github_id = $3, node_id = $4, is_settled = $5, state = $6, title = $7, data = $8
+UPDATE threads SET repository = $2, github_id = $3, node_id = $4, is_settled = $5, state = $6, title = $7, data = $8,
+                   head_commit = $9
 WHERE id = $1;
 
 -- name: thread_address
@@ -27,9 +28,10 @@ FROM handoffs WHERE thread_id = $1 ORDER BY serial;
 
 -- name: save_handoff
 INSERT INTO handoffs (id, thread_id, state, agent, agents, sender, rank, leader, overdue, created_at,
-                      acknowledged_at, ended_at, due_at, post, data, findings, kept_since)
+                      acknowledged_at, ended_at, due_at, post, data, findings, kept_since, chain, chain_serial)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, nullif($11, 0), nullif($12, 0),
-        nullif($13, 0) - (SELECT postponed FROM rj_router WHERE one = 1), $14, $15, $16, nullif($12, 0))
+        nullif($13, 0) - (SELECT postponed FROM rj_router WHERE one = 1), $14, $15, $16, nullif($12, 0),
+        $17, (SELECT serial FROM handoffs WHERE id = $17))
 ON CONFLICT (id) DO UPDATE
 SET state = $3, agent = $4, agents = $5, sender = $6, rank = $7, leader = $8, overdue = $9,
     acknowledged_at = nullif($11, 0), ended_at = nullif($12, 0), due_at = excluded.due_at, post = $14, data = $15,
@@ -56,9 +58,9 @@ SELECT count(*) FROM handoffs WHERE state IN ('open', 'acknowledged') AND agent 
 -- name: next_queued
 SELECT id, thread_id, (SELECT repository FROM threads WHERE threads.id = thread_id) AS repository,
        (SELECT number FROM threads WHERE threads.id = thread_id) AS number
-FROM handoffs WHERE state = 'queued' AND agent = $1 AND rank < $3
+FROM handoffs WHERE state || '' = 'queued' AND agent = $1 AND rank < $3
   AND (SELECT 1 FROM set_aside WHERE subject = handoffs.id) IS NULL
-ORDER BY rank, serial LIMIT $2;
+ORDER BY rank, coalesce(chain_serial, serial), serial LIMIT $2;
 
 -- name: agents_with_queues
 WITH RECURSIVE queues (agent) AS (
@@ -97,7 +99,8 @@ UPDATE rj_router SET postponed = postponed + $1;
 -- name: handoff_schedule
 SELECT (SELECT due_at FROM handoffs WHERE due_at IS NOT NULL AND (SELECT 1 FROM set_aside WHERE subject = handoffs.id) IS NULL
         ORDER BY due_at LIMIT 1) + postponed AS next_deadline,
-       (SELECT min(agent) FROM handoffs WHERE state = 'queued') AS queued_for
+       (SELECT min(agent) FROM handoffs WHERE state = 'queued') AS queued_for,
+       (SELECT min(due_at) FROM timers) + postponed AS next_timer
 FROM rj_router WHERE one = 1;
 
 -- name: handoff_by_id
@@ -149,3 +152,8 @@ WHERE thread_id = $1 AND is_notice = 1;
 
 -- name: suspended_handoffs
 SELECT data FROM handoffs WHERE state IN ('queued', 'open', 'acknowledged') AND agent IS NOT NULL AND data LIKE '%"suspended":%';
+
+-- name: inline_comments
+SELECT data, trusted, has_block,
+       (SELECT body FROM texts WHERE thread_id = $1 AND texts.post = posts.post AND texts.hash = posts.hash) AS body
+FROM posts WHERE thread_id = $1 AND post LIKE $2 || '/%' ORDER BY length(post), post LIMIT $3;

@@ -31,7 +31,7 @@ TEST(a_rule_keeps_its_actions)
     EXPECT_TEXT(joined(&rule->labels), "a|b");
     EXPECT_TEXT(joined(&rule->remove_labels), "c");
     EXPECT_TEXT(rule->category, "Ideas");
-    EXPECT_NUMBER(rule->close, CLOSE_OUTDATED);
+    EXPECT_TEXT(rule->close, "outdated");
     EXPECT_NUMBER(rule->priority, 100);
     EXPECT(rule->escalate && rule->no_reply && !rule->reply && rule->goes_on && rule->shadow);
 }

@@ -187,7 +187,7 @@ struct event befalls(int64_t thread, const char *action, const char *sender)
 {
     stage.now += SECOND;
     struct event event = {
-        .type = event_type_named(test_arena, text_format(test_arena, "discussion.%s", action)),
+        .type = event_type_named(test_arena, NULL, text_format(test_arena, "discussion.%s", action)),
         .repository = "acme/plane",
         .repository_id = 1,
         .sender = sender,

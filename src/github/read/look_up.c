@@ -1,0 +1,181 @@
+#include "github/read/look_up.h"
+
+#include "event/login.h"
+#include "github/client/pager.h"
+#include "github/read/checks.h"
+
+enum {
+    MOST_PAGES = 40 /* GitHub lists 3,000 files */
+};
+
+struct reader {
+    struct github *github;
+    struct look_up *look_up;
+    verdict_callback *callback;
+    void *context;
+    json_object *variables;
+    int pages;
+
+    struct history history;
+    struct check_runs runs;
+    int64_t changed_files;
+};
+
+static void add_run(struct reader *reader, json_object *node)
+{
+    *ARRAY_ADD(reader->look_up->arena, &reader->runs) = checks_read_run(reader->look_up->arena, node);
+}
+
+static void add_file(struct reader *reader, json_object *node)
+{
+    struct arena *const arena = reader->look_up->arena;
+    if (json_string_at(node, "path"))
+        texts_add(arena, &reader->history.thread.files.paths, text_copy(arena, json_string_at(node, "path")));
+}
+
+static void add_comment(struct reader *reader, json_object *node)
+{
+    struct look_up *const look_up = reader->look_up;
+    struct past_post past = history_read_post(look_up->arena, node);
+    past.kind = POST_REVIEW_COMMENT;
+    past.review = (struct review_details){look_up->request.review_id,
+                                          .path = text_copy(look_up->arena, json_string_at(node, "path")),
+                                          .line = json_number_at(node, "line")};
+    past.post.updated_at = MAX(past.post.updated_at, past.edited_at);
+    if (past.post.id <= 0 || !past.post.node_id)
+        return;
+    struct event *const event = ARRAY_ADD(look_up->arena, &look_up->events);
+    *event = history_post_event(&reader->history, &past, past.edited_at != 0);
+    event->pull = (struct pull_state){0};
+    event->files = (struct changed_files){0};
+}
+
+static void add_closer(struct reader *reader, json_object *node)
+{
+    struct arena *const arena = reader->look_up->arena;
+    struct event *const issue = &reader->history.thread;
+    if (json_true_at(node, "merged") && !json_true_at(node, "isCrossRepository") &&
+        json_number_at(node, "repository.databaseId") == issue->repository_id)
+        *ARRAY_ADD(arena, &issue->pulls) =
+            (struct pull_news){json_number_at(node, "number"), PULL_MERGED,
+                               .author = login_of_actor(arena, json_at(node, "author")),
+                               .url = text_copy(arena, json_string_at(node, "url"))};
+}
+
+/* Each is asked for while the variable of its name is true. */
+static const struct list {
+    const char *name, *cursor, *path;
+    void (*add)(struct reader *reader, json_object *node);
+} lists[] = {
+    {"checks", "checksCursor", "repository.thread.statusCheckRollup.contexts", add_run},
+    {"files", "filesCursor", "repository.thread.files", add_file},
+    {"comments", "commentsCursor", "review.comments", add_comment},
+    {"closers", "closersCursor", "repository.thread.closers", add_closer},
+};
+
+static void conclude(struct reader *reader)
+{
+    struct look_up *const look_up = reader->look_up;
+    const struct past_post *const opening = reader->history.posts.items;
+    const struct checks_summary checks =
+        checks_summarise(look_up->arena, &reader->runs, look_up->required_checks);
+    struct event *const event = ARRAY_ADD(look_up->arena, &look_up->events);
+    *event = history_post_event(&reader->history, opening, false);
+    event_retype(event, POST_OPENING,
+                 checks.result == CHECKS_PASSED ? EVENT_CHECKS_PASSED
+                 : checks.result                ? EVENT_CHECKS_FAILED
+                                                : EVENT_LOOKED_UP);
+    event->opening.updated_at = reader->history.updated_at;
+    event->editor = text_or(opening->edited_at ? opening->editor : opening->post.author, "ghost");
+    event->failed_checks = checks.result ? checks.failed : (struct checks){0};
+    if (look_up->request.files) {
+        event->files.commit = event->pull.head;
+        event->files.is_partial = (int64_t)event->files.paths.count < reader->changed_files;
+    }
+    look_up->checks_are_pending = checks.is_pending && !event->closed;
+}
+
+/* Gives why the answer is of no use, or NULL. */
+static const char *read_page(struct reader *reader, json_object *data, bool *has_more)
+{
+    struct arena *const arena = reader->look_up->arena;
+    json_object *const thread = json_at(data, "repository.thread");
+    const char *const checked = json_string_at(thread, "statusCheckRollup.commit.oid");
+    if (!reader->history.posts.count &&
+        !history_read_opening(arena, json_at(thread, "repository"), thread, &reader->history))
+        return "GitHub's answer is incomplete";
+    const char *const head = reader->history.thread.pull.head;
+    if (!text_equal(json_string_at(thread, "headRefOid"), head) || (checked && !text_equal(checked, head)))
+        return "the head moved while it was read";
+    reader->changed_files = json_number_at(thread, "changedFiles");
+    for (const struct list *list = lists; list < lists + COUNT_OF(lists); list++) {
+        json_object *const connection = json_at(data, list->path);
+        const char *const cursor = pager_next_cursor(arena, connection);
+        JSON_EACH (node, json_at(connection, "nodes"))
+            list->add(reader, node.value);
+        if (json_at(reader->variables, list->name))
+            json_put_bool(reader->variables, list->name, cursor != NULL);
+        json_put_string(reader->variables, list->cursor, cursor);
+        *has_more |= cursor != NULL;
+    }
+    return NULL;
+}
+
+static void ask(struct reader *reader);
+
+static void on_reply(const struct github_reply *reply, void *context)
+{
+    struct reader *const reader = context;
+    struct arena *const arena = reader->look_up->arena;
+    struct github_verdict verdict = reply->verdict;
+    bool has_more = false;
+    if (verdict.kind == GITHUB_REFUSED && reply->answer && reply->answer->status == 200) {
+        struct github_answer answer = *reply->answer;
+        answer.permission = reader->look_up->request.checks
+                                ? "to read Checks, Commit statuses and Pull requests"
+                                : "to read Issues and Pull requests";
+        verdict = verdict_of_graphql(arena, &answer);
+    }
+    const char *const fault =
+        verdict.kind == GITHUB_DONE ? read_page(reader, json_at(reply->json, "data"), &has_more) : NULL;
+    if (fault)
+        verdict = (struct github_verdict){GITHUB_RETRY, fault, verdict.wait};
+    else if (has_more && ++reader->pages >= MOST_PAGES)
+        verdict = (struct github_verdict){GITHUB_REFUSED, "one of its lists has more than 4,000 entries", 0};
+    if (verdict.kind == GITHUB_DONE && has_more) {
+        ask(reader);
+        return;
+    }
+    if (verdict.kind == GITHUB_DONE)
+        conclude(reader);
+    reader->callback(verdict, reader->context);
+}
+
+static void ask(struct reader *reader)
+{
+    const struct look_up *const look_up = reader->look_up;
+    const struct thread_queries *const queries = &look_up->kind->queries;
+    github_graphql(reader->github, &look_up->place,
+                   text_format(look_up->arena, "%s\n%s", queries->look_up, queries->opening),
+                   reader->variables, on_reply, reader);
+}
+
+void look_up_start(struct github *github, struct look_up *look_up, verdict_callback *callback, void *context)
+{
+    const struct look_up_request *const request = &look_up->request;
+    struct reader *const reader = ARENA_MAKE(
+        look_up->arena, struct reader, github, look_up, callback, context, json_new_object(look_up->arena),
+        .history = {look_up->kind,
+                    .thread = {.repository = look_up->place.repository, .number = look_up->number}});
+    json_put_string(reader->variables, "repository", text_or(look_up->place.node_id, ""));
+    json_put_number(reader->variables, "number", look_up->number);
+    if (look_up->kind->has_commits) {
+        json_put_bool(reader->variables, "checks", request->checks);
+        json_put_bool(reader->variables, "files", request->files);
+        json_put_bool(reader->variables, "comments", request->review != NULL);
+        json_put_string(reader->variables, "review", text_or(request->review, ""));
+    } else {
+        json_put_bool(reader->variables, "closers", request->closers);
+    }
+    ask(reader);
+}

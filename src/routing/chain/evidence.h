@@ -1,0 +1,17 @@
+/* Settles handoffs by what GitHub shows, rather than by an agent's word. For the routing layer only. */
+#pragma once
+
+#include "routing/draft.h"
+
+/* What was seen, who did it (NULL if that is not known), and where. */
+struct evidence {
+    const char *words, *login, *url;
+};
+
+/* Whether what that login did counts as the agent's own work. */
+bool evidence_is_by(const struct policy *policy, const char *agent, const char *login);
+/* Resolves it, unless it has ended. An agent whose work someone else has done is told to stop. */
+void evidence_settle(struct draft *draft, struct handoff *handoff, const struct evidence *evidence);
+/* Follows a review of the head, or an agent's assigning itself. */
+void evidence_take_review(struct draft *draft);
+void evidence_take_assignment(struct draft *draft);

@@ -1,0 +1,186 @@
+#include "routing/chain/head.h"
+
+#include "routing/chain/evidence.h"
+#include "routing/handoff/lifecycle.h"
+
+enum {
+    MOST_EARLIER_HEADS = 16
+};
+
+enum order {
+    ORDER_OLDER,
+    ORDER_NEWER,
+    ORDER_UNCLEAR,
+};
+
+/* Of a commit other than the known head. GitHub's clock counts seconds, and two pushes can fall in one. */
+static enum order order_of(const struct pull *pull, const struct event *event)
+{
+    const int64_t at = event->opening.updated_at;
+    const bool follows = text_equal(event->pull.earlier_head, pull->state.head);
+    if (!pull->state.head || at > pull->seen_at || (follows && at == pull->seen_at))
+        return ORDER_NEWER;
+    if (texts_has(&pull->earlier_heads, event->pull.head))
+        return ORDER_OLDER;
+    if (follows || (at == pull->seen_at && !event_type_webhook(event->type)))
+        return ORDER_NEWER;
+    return at < pull->seen_at ? ORDER_OLDER : ORDER_UNCLEAR;
+}
+
+static void remember_head(struct draft *draft, const char *commit)
+{
+    struct texts *const heads = &draft->thread->pull.earlier_heads;
+    if (heads->count >= MOST_EARLIER_HEADS && !texts_has(heads, commit))
+        *heads = (struct texts){.items = heads->items + 1, .count = heads->count - 1};
+    texts_include(draft->arena, heads, commit);
+}
+
+static bool is_review(const struct handoff *handoff)
+{
+    return handoff->terms.done_when == DONE_ON_REVIEW ||
+           (handoff->terms.is_round && handoff->agent && handoff->action == ACTION_REVIEW &&
+            !handoff->terms.done_when);
+}
+
+static void take_new_head(struct draft *draft)
+{
+    const struct event *const event = draft->event;
+    struct pull *const pull = &draft->thread->pull;
+    const struct evidence push = {text_format(draft->arena, "%.7s was pushed", event->pull.head),
+                                  event_is(event, EVENT_PUSHED) ? event->sender : NULL, draft->thread->url};
+    remember_head(draft, pull->state.head);
+    remember_head(draft, event->pull.earlier_head);
+    pull->state.head = event->pull.head;
+    pull->checks = CHECKS_NONE;
+    pull->files = (struct changed_files){0};
+    pull->reviewers = (struct texts){0};
+    pull->is_approved = false;
+    draft->decision.reads_checks = !event_checks_result(event);
+    ARRAY_EACH (each, &draft->thread->handoffs) {
+        struct handoff *const handoff = *each;
+        if (!handoff->terms.commit || text_equal(handoff->terms.commit, pull->state.head))
+            continue;
+        if (handoff->revivable && handoff->terms.is_round) {
+            handoff->revivable = false;
+            handoff->changed = true;
+        }
+        if (handoff->terms.done_when == DONE_ON_PUSH || handoff->terms.is_stall)
+            evidence_settle(draft, handoff, &push);
+        else if (is_review(handoff) && handoff_awaits_answer(handoff))
+            lifecycle_cancel(draft, handoff, push.words, false);
+    }
+}
+
+/* Rules may pass over a draft or a closed pull request, so its checks are news again after such a change. */
+static void renew_checks(struct draft *draft)
+{
+    draft->thread->pull.checks = CHECKS_NONE;
+    draft->decision.reads_checks = !event_checks_result(draft->event);
+}
+
+static void learn_state(struct draft *draft, bool is_first)
+{
+    const struct event *const event = draft->event;
+    struct pull *const pull = &draft->thread->pull;
+    const int64_t at = event->opening.updated_at;
+    if (at < pull->seen_at)
+        return;
+    /* Within one second only the event of the change counts, or a look-up, which may lag, that finds it
+     * ready. */
+    const bool tells_draft = is_first || at > pull->seen_at || event_is(event, EVENT_DRAFT_CHANGED) ||
+                             (!event_type_webhook(event->type) && !event->pull.is_draft);
+    if (tells_draft && pull->state.is_draft != event->pull.is_draft) {
+        pull->state.is_draft = event->pull.is_draft;
+        renew_checks(draft);
+    }
+    if (!text_equal(pull->state.base_branch, event->pull.base_branch))
+        pull->files = (struct changed_files){0};
+    pull->author = text_or(event->opening.author, "ghost");
+    pull->state.branch = event->pull.branch;
+    pull->state.base_branch = event->pull.base_branch;
+    pull->state.is_fork = event->pull.is_fork;
+    pull->seen_at = at;
+}
+
+static void learn_end(struct draft *draft, bool is_first)
+{
+    const struct event *const event = draft->event;
+    struct pull *const pull = &draft->thread->pull;
+    if (pull->state.is_merged)
+        return;
+    if (event->pull.is_merged) {
+        const struct evidence merge = {"the pull request was merged",
+                                       event_is(event, EVENT_CLOSED) ? event->sender : "GitHub",
+                                       draft->thread->url};
+        pull->state.is_merged = pull->is_closed = true;
+        ARRAY_EACH (handoff, &draft->thread->handoffs)
+            evidence_settle(draft, *handoff, &merge);
+    } else if (is_first || ((event_is(event, EVENT_CLOSED) || event_is(event, EVENT_REOPENED)) &&
+                            event->opening.updated_at >= pull->closed_changed_at)) {
+        if (pull->is_closed && !event->closed)
+            renew_checks(draft);
+        pull->is_closed = event->closed;
+        pull->closed_changed_at = event->opening.updated_at;
+    }
+    if (pull->is_closed)
+        pull->files = (struct changed_files){0};
+}
+
+void head_follow(struct draft *draft)
+{
+    const struct event *const event = draft->event;
+    struct pull *const pull = &draft->thread->pull;
+    const bool is_first = !pull->state.head;
+    if (!event->pull.head || draft->thread->detail != DETAIL_ALL)
+        return;
+    if (!text_equal(event->pull.head, pull->state.head)) {
+        const enum order order = order_of(pull, event);
+        if (order == ORDER_UNCLEAR &&
+            draft_await(draft, (struct look_up_request){0}, "which commit is the head"))
+            return;
+        /* If the look-up has not found it to be the head, it is not. A simulation has events in their order.
+         */
+        if (order == ORDER_NEWER || (order == ORDER_UNCLEAR && !draft->situation->can_look_up))
+            take_new_head(draft);
+        else
+            remember_head(draft, event->pull.head);
+    }
+    if (text_equal(event->pull.head, pull->state.head) || event_is(event, EVENT_DRAFT_CHANGED))
+        learn_state(draft, is_first);
+    learn_end(draft, is_first);
+    if (text_equal(event->files.commit, pull->state.head))
+        pull->files = event->files;
+    pull->is_watched = !pull->is_closed && (policy_trusts(draft->policy, event->opening.author) ||
+                                            policy_has_checks_rule(draft->policy, rule_is_for_anyone));
+    draft->decision.reads_checks &= pull->is_watched && policy_has_checks_rule(draft->policy, NULL);
+}
+
+bool head_has_news(const struct pull *pull, const struct event *result)
+{
+    if (pull->is_closed || result->closed)
+        return false;
+    if (!text_equal(result->pull.head, pull->state.head))
+        return order_of(pull, result) == ORDER_NEWER;
+    return event_checks_result(result) != pull->checks || (pull->state.is_draft && !result->pull.is_draft);
+}
+
+void head_take_checks(struct draft *draft)
+{
+    const enum checks_result result = event_checks_result(draft->event);
+    ARRAY_EACH (each, &draft->thread->handoffs) {
+        struct handoff *const handoff = *each;
+        struct terms *const terms = &handoff->terms;
+        if (!terms->checks || terms->checks == result || !handoff_awaits_answer(handoff) ||
+            !text_equal(terms->commit, draft->event->pull.head))
+            continue;
+        if (terms->is_round && !terms->reviews.count) {
+            lifecycle_cancel(draft, handoff,
+                             text_format(draft->arena, "the checks have now %s", checks_result_names[result]),
+                             false);
+        } else {
+            terms->checks = CHECKS_NONE;
+            terms->failed_checks = (struct checks){0};
+            handoff->changed = true;
+        }
+    }
+}

@@ -1,0 +1,12 @@
+/* Follows a pull request's head, its checks and its merge, whatever order events come in. For the routing
+ * layer only. */
+#pragma once
+
+#include "routing/draft.h"
+
+/* Learns what the event shows, and settles or cancels the handoffs that this concerns. */
+void head_follow(struct draft *draft);
+/* Whether a result of checks is one that the rules have yet to hear. pull is as stored. */
+bool head_has_news(const struct pull *pull, const struct event *result);
+/* Cancels what only an earlier result had opened. */
+void head_take_checks(struct draft *draft);

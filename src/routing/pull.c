@@ -1,0 +1,32 @@
+#include "routing/pull.h"
+
+static const struct member link_members[] = {
+    MEMBER("issue", chain_link, issue, MEMBER_NUMBER),
+    MEMBER("chain", chain_link, chain, MEMBER_TEXT),
+    MEMBER("originator", chain_link, originator, MEMBER_TEXT),
+    MEMBER("holder", chain_link, holder, MEMBER_TEXT),
+    MEMBER("priority", chain_link, priority, MEMBER_TEXT),
+    MEMBER("by_stranger", chain_link, by_stranger, MEMBER_FLAG),
+    MEMBER("active", chain_link, is_active, MEMBER_FLAG),
+};
+const struct shape chain_link_shape = SHAPE(chain_link, link_members);
+
+static const struct member pull_members[] = {
+    MEMBER("author", pull, author, MEMBER_TEXT),
+    MEMBER("state", pull, state, MEMBER_RECORD, .shape = &pull_state_shape),
+    MEMBER("seen_at", pull, seen_at, MEMBER_NUMBER),
+    MEMBER("earlier_heads", pull, earlier_heads, MEMBER_TEXTS),
+    MEMBER("closed", pull, is_closed, MEMBER_FLAG),
+    MEMBER("closed_changed_at", pull, closed_changed_at, MEMBER_NUMBER),
+    MEMBER("watched", pull, is_watched, MEMBER_FLAG),
+    MEMBER("checks", pull, checks, MEMBER_NAME, .names = checks_result_names),
+    MEMBER("files", pull, files, MEMBER_RECORD, .shape = &changed_files_shape),
+    MEMBER("reviewers", pull, reviewers, MEMBER_TEXTS),
+    MEMBER("approved", pull, is_approved, MEMBER_FLAG),
+    MEMBER("guarded_event", pull, guarded_event, MEMBER_NUMBER),
+    MEMBER("issues", pull, issues, MEMBER_TEXTS),
+    MEMBER("chain", pull, chain, MEMBER_RECORD, .shape = &chain_link_shape),
+    MEMBER("reported", pull, reported, MEMBER_TEXT),
+    MEMBER("idle", pull, is_idle, MEMBER_FLAG),
+};
+const struct shape pull_shape = SHAPE(pull, pull_members);

@@ -1,0 +1,40 @@
+/* What the router remembers of a pull request, beside what it does of any thread. */
+#pragma once
+
+#include "event/pull.h"
+
+/* An issue's chain, as a pull request that closes the issue finds it. */
+struct chain_link {
+    int64_t issue;
+    const char *chain;      /* the id of its first handoff */
+    const char *originator; /* an agent or a maintainer; or NULL */
+    const char *holder;     /* the agent that has or had the issue; or NULL */
+    const char *priority;
+    bool by_stranger;
+    bool is_active; /* some handoff in the issue is unfinished, or waits for a person */
+};
+extern const struct shape chain_link_shape;
+
+struct pull {
+    const char *author;
+    struct pull_state state; /* as of seen_at, by GitHub's clock */
+    int64_t seen_at;
+    struct texts earlier_heads; /* the last few */
+    bool is_closed;
+    int64_t closed_changed_at;
+    bool is_watched; /* a rule could take its checks */
+
+    /* Of the head. */
+    enum checks_result checks; /* as last routed */
+    struct changed_files files;
+    struct texts reviewers; /* who have approved it, or asked for changes */
+    bool is_approved;       /* by a maintainer */
+
+    int64_t guarded_event; /* the last that a rule escalated */
+
+    struct texts issues;     /* the numbers of those whose chains it has joined */
+    struct chain_link chain; /* the first of those. It keeps the holder only if the work is that agent's */
+    const char *reported;    /* what those issues last heard of it */
+    bool is_idle;            /* its timer for a stall runs, or has run out */
+};
+extern const struct shape pull_shape;
