@@ -20,6 +20,8 @@ export class SampleAgent {
   gate = () => undefined;
   /** `(offer, agent)` is called for each new offer. By default the agent stays silent. */
   onOffer = () => {};
+  /** Who it is on GitHub, if not the account that agents share. */
+  account;
   #stage;
   #server = createServer((incoming, outgoing) => this.#serve(incoming, outgoing).catch((error) => {
     this.faults.push(error.message);
@@ -74,8 +76,9 @@ export class SampleAgent {
   }
 
   #say({ repository, number }, body) {
-    const { github, agent } = this.#stage;
-    return agent.comment(github.world.repository(repository).discussions.find((each) => each.number === number), body);
+    const { discussions, issues, pullRequests } = this.#stage.github.world.repository(repository);
+    const thread = [discussions, issues, pullRequests].map((threads) => threads.find((each) => each.number === number)).find(Boolean);
+    return (this.account ?? this.#stage.agent).comment(thread, body);
   }
 
   async #serve(incoming, outgoing) {

@@ -66,13 +66,8 @@ void opening_follow(const struct draft *draft, struct proposal *proposal, const 
         if (thread->handoffs.items[i] == parent)
             proposal->hop = parent->hop + 1;
     const struct handoff *const first = parent ? thread_handoff(thread, handoff_chain(parent)) : NULL;
-    if (!parent || (first && handoff_chain_has_ended(first)))
-        return;
-    proposal->chain = handoff_chain(parent);
-    ARRAY_EACH (finding, &proposal->findings)
-        if (severity_rank(finding->severity) == SEVERITY_UNRANKED &&
-            severity_rank(parent->priority) != SEVERITY_UNRANKED)
-            finding->severity = parent->priority;
+    if (parent && !(first && handoff_chain_has_ended(first)))
+        proposal->chain = handoff_chain(parent);
 }
 
 static bool covers(const struct draft *draft, const struct proposal *proposal,

@@ -83,15 +83,30 @@ static void hand(struct plan *plan, struct match match, const char *agent, const
     }
 }
 
+/* Of the chain that the post goes on with, if it states none itself; or NULL. */
+static const char *inherited_priority(const struct draft *draft)
+{
+    const struct reading *const reading = draft->reading;
+    const struct thread *const thread = draft->thread;
+    if (reading->meta.severity || reading->meta.type == MESSAGE_REPORT)
+        return NULL;
+    if (thread->kind->has_commits)
+        return text_or(thread->severity, thread->pull.chain.priority);
+    const struct handoff *const parent =
+        reading->meta.type == MESSAGE_HANDOFF
+            ? opening_parent(draft,
+                             &(struct message){.from = reading->from, .moment = reading_moment(draft->event)})
+            : NULL;
+    return parent ? parent->priority : NULL;
+}
+
 /* rules are those that matched the finding and may act, in their order. */
 static void route_finding(struct plan *plan, const struct finding *finding, const struct rules *rules)
 {
     struct draft *const draft = plan->draft;
     const struct reading *const reading = draft->reading;
     struct work work = {opening_redact(draft, finding), ACTION_UNSAID};
-    if (severity_rank(work.finding.severity) == SEVERITY_UNRANKED)
-        work.finding.severity = text_or(draft->thread->kind->has_commits ? draft->thread->severity : NULL,
-                                        text_or(draft->thread->pull.chain.priority, work.finding.severity));
+    work.finding.severity = text_or(inherited_priority(draft), work.finding.severity);
     /* The earlier rule has the last word. */
     for (size_t i = rules->count; i-- > 0;) {
         work.finding.severity = text_or(rules->items[i]->severity, work.finding.severity);
