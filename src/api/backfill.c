@@ -139,6 +139,7 @@ static void read_next(struct api_call *call)
     } else {
         const int64_t number = json_number_at(json_object_array_get_idx(numbers, job->next++), NULL);
         job->reading = (struct history){.thread = {.repository = job->repository, .number = number},
+                                        .kinds = &call->config->policy.threads,
                                         .complete_to = clock_now() - call->config->github.read_lag};
         history_read(call->arena, call->api->sender->github, &job->reading, take_history, call);
     }

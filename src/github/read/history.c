@@ -1,5 +1,6 @@
 #include "github/read/history.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -12,9 +13,21 @@ enum {
     BYTES_PER_POST = 512, /* beside its body */
 };
 
-/* The replies to a comment that did not fit on its page. */
-struct unread_replies {
-    const char *comment, *cursor;
+/* One of a thread's lists. The history query gives it while its variable is true. */
+struct list {
+    const char *variable, *connection;
+};
+static const struct list comments = {"forComments", "repository.thread.comments"},
+                         reviews = {"forReviews", "repository.thread.reviews"},
+                         changes = {"forChanges", "repository.thread.timelineItems"},
+                         replies = {"forReplies", "node.replies"};
+
+/* A list, or the rest of one. A review's inline comments count as its replies. */
+struct part {
+    const struct list *list;
+    const char *cursor;
+    const char *parent; /* of replies */
+    int64_t review;     /* its id, if the parent is one */
 };
 
 struct reader {
@@ -23,8 +36,11 @@ struct reader {
     void *context;
     struct history_list *list; /* this, or the history */
     struct history *history;
-    const char *reply_to; /* the comment whose replies are being read, or NULL */
-    ARRAY(struct unread_replies) unread;
+    struct part part;
+    ARRAY(struct part) unread;
+    ARRAY(const struct thread_kind *) candidates; /* the kinds that the thread may be of */
+    size_t tried;
+    const char *refusal; /* why one of them could not be asked about */
     size_t bytes;
 };
 
@@ -77,15 +93,30 @@ struct event history_post_event(const struct history *history, const struct past
     event.sender = is_edit && past->edited_at ? past->editor : past->post.author;
     event.body_edited = is_edit;
     event.review = past->review;
+    /* As in a webhook, where a review's id is its post's. */
+    if (past->kind == POST_REVIEW)
+        event.review.id = 0;
     *(past->kind == POST_OPENING ? &event.opening : &event.comment) = past->post;
     return event;
 }
 
 /* Gives the bytes that the post counts for. */
-static size_t read_post(struct arena *arena, struct history *history, json_object *node, const char *reply_to)
+static size_t read_post(struct arena *arena, struct history *history, json_object *node,
+                        const struct part *part)
 {
     struct past_post past = history_read_post(arena, node);
-    past.reply_to = reply_to;
+    past.reply_to = part->parent;
+    if (part->list == &reviews) {
+        past.kind = POST_REVIEW;
+        past.review = (struct review_details){past.post.id,
+                                              text_lower(arena, text_or(json_string_at(node, "state"), "")),
+                                              .commit = copy_at(arena, node, "commit.oid")};
+        past.post.created_at = past.post.updated_at = MAX(past.post.created_at, time_at(node, "submittedAt"));
+    } else if (part->review) {
+        past.kind = POST_REVIEW_COMMENT;
+        past.review = (struct review_details){part->review, .path = copy_at(arena, node, "path"),
+                                              .line = json_number_at(node, "line")};
+    }
     if (past.post.id > 0 && past.post.node_id && !time_at(node, "deletedAt"))
         *ARRAY_ADD(arena, &history->posts) = past;
     return BYTES_PER_POST + strlen(past.post.body);
@@ -95,7 +126,7 @@ bool history_read_opening(struct arena *arena, json_object *repository, json_obj
                           struct history *history)
 {
     struct event *const thread = &history->thread;
-    read_post(arena, history, node, NULL);
+    read_post(arena, history, node, &(struct part){0});
     if (!history->posts.count)
         return false;
     thread->repository = text_or(copy_at(arena, repository, "nameWithOwner"), thread->repository);
@@ -132,7 +163,23 @@ bool history_read_opening(struct arena *arena, json_object *repository, json_obj
     return true;
 }
 
-static enum page_result read_comments(json_object *data, json_object *connection, void *context)
+static void read_change(struct arena *arena, struct history *history, json_object *node)
+{
+    static const struct {
+        const char *type;
+        enum event_action action;
+    } types[] = {{"LabeledEvent", EVENT_LABELED},
+                 {"UnlabeledEvent", EVENT_UNLABELED},
+                 {"ClosedEvent", EVENT_CLOSED},
+                 {"ReopenedEvent", EVENT_REOPENED}};
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (text_equal(json_string_at(node, "__typename"), types[i].type))
+            *ARRAY_ADD(arena, &history->changes) =
+                (struct past_change){types[i].action, login_of_actor(arena, json_at(node, "actor")),
+                                     copy_at(arena, node, "label.name"), time_at(node, "createdAt")};
+}
+
+static enum page_result read_page(json_object *data, json_object *connection, void *context)
 {
     struct reader *const reader = context;
     struct arena *const arena = reader->pager.arena;
@@ -147,13 +194,20 @@ static enum page_result read_comments(json_object *data, json_object *connection
         return PAGE_INCOMPLETE;
     if (history->opening_only)
         return PAGE_ENOUGH;
-    JSON_EACH (node, json_at(connection, "nodes"))
-        reader->bytes += read_post(arena, history, node.value, reader->reply_to);
     JSON_EACH (node, json_at(connection, "nodes")) {
-        const struct unread_replies rest = {copy_at(arena, node.value, "id"),
-                                            pager_next_cursor(arena, json_at(node.value, "replies"))};
+        if (reader->part.list == &changes) {
+            read_change(arena, history, node.value);
+            reader->bytes += BYTES_PER_POST;
+        } else {
+            reader->bytes += read_post(arena, history, node.value, &reader->part);
+        }
+    }
+    JSON_EACH (node, json_at(connection, "nodes")) {
+        const struct part rest = {&replies, pager_next_cursor(arena, json_at(node.value, "replies")),
+                                  copy_at(arena, node.value, "id"),
+                                  reader->part.list == &reviews ? id_at(node.value) : 0};
         JSON_EACH (reply, json_at(node.value, "replies.nodes"))
-            reader->bytes += read_post(arena, history, reply.value, rest.comment);
+            reader->bytes += read_post(arena, history, reply.value, &rest);
         if (rest.cursor)
             *ARRAY_ADD(arena, &reader->unread) = rest;
     }
@@ -162,22 +216,72 @@ static enum page_result read_comments(json_object *data, json_object *connection
     return reader->bytes > MAX_BYTES ? PAGE_ENOUGH : PAGE_WANTS_MORE;
 }
 
-static void on_comments_read(struct github_verdict verdict, void *context)
+static void start_part(struct reader *reader, struct part part)
+{
+    struct pager *const pager = &reader->pager;
+    reader->part = part;
+    pager->cursor = part.cursor;
+    pager->connection = part.list->connection;
+    pager->variables = github_variables(pager->arena, pager->place.repository);
+    json_put_number(pager->variables, "number", reader->history->thread.number);
+    json_put_string(pager->variables, "comment", text_or(part.parent, ""));
+    /* A discussion's query always gives its comments. */
+    if (part.list != &comments || reader->history->kind->is_known_by_number)
+        json_put_bool(pager->variables, part.list->variable, true);
+    pager_start(pager);
+}
+
+static void try_next_kind(struct reader *reader)
+{
+    struct arena *const arena = reader->pager.arena;
+    struct history *const history = reader->history;
+    const struct thread_kind *const kind = history->kind = reader->candidates.items[reader->tried++];
+    reader->pager.query = kind->is_known_by_number
+                              ? text_format(arena, "%s\n%s", kind->queries.history, kind->queries.opening)
+                              : kind->queries.history;
+    reader->unread.count = 0;
+    if (history->with_changes && kind->is_known_by_number)
+        *ARRAY_ADD(arena, &reader->unread) = (struct part){.list = &changes};
+    if (!history->opening_only && kind->has_commits)
+        *ARRAY_ADD(arena, &reader->unread) = (struct part){.list = &reviews};
+    start_part(reader, (struct part){.list = &comments});
+}
+
+/* GitHub's last answer speaks of one kind only. */
+static struct github_verdict verdict_of_all_kinds(const struct reader *reader, struct github_verdict last)
+{
+    struct arena *const arena = reader->pager.arena;
+    struct texts nouns = {0};
+    ARRAY_EACH (kind, &reader->candidates)
+        texts_add(arena, &nouns, (*kind)->noun);
+    if (reader->refusal)
+        return (struct github_verdict){GITHUB_REFUSED, reader->refusal, last.wait};
+    last.cause = text_format(arena, "GitHub has no %s with the number %" PRId64,
+                             texts_join(arena, &nouns, " or "), reader->history->thread.number);
+    return last;
+}
+
+static void on_part_read(struct github_verdict verdict, void *context)
 {
     struct reader *const reader = context;
+    const bool may_be_another_kind =
+        reader->candidates.count > 1 && !reader->history->posts.count &&
+        (verdict.kind == GITHUB_REFUSED ||
+         (verdict.kind == GITHUB_MISSING && !text_contains(verdict.cause, "a Repository")));
+    if (may_be_another_kind && verdict.kind == GITHUB_REFUSED)
+        reader->refusal = text_copy(reader->pager.arena, verdict.cause);
     if (reader->bytes > MAX_BYTES)
         verdict = (struct github_verdict){GITHUB_REFUSED, "it has more than 32 MiB of posts", 0};
-    if (verdict.kind != GITHUB_DONE || !reader->unread.count) {
-        reader->callback(verdict, reader->context);
-        return;
+    if (may_be_another_kind && reader->tried < reader->candidates.count) {
+        try_next_kind(reader);
+    } else if (verdict.kind == GITHUB_DONE && reader->unread.count) {
+        start_part(reader, reader->unread.items[--reader->unread.count]);
+    } else {
+        if (reader->candidates.count > 1 && !reader->history->posts.count)
+            reader->history->kind = NULL;
+        reader->callback(may_be_another_kind ? verdict_of_all_kinds(reader, verdict) : verdict,
+                         reader->context);
     }
-    const struct unread_replies next = reader->unread.items[--reader->unread.count];
-    reader->reply_to = next.comment;
-    reader->pager.cursor = next.cursor;
-    reader->pager.connection = "node.replies";
-    json_put_string(reader->pager.variables, "comment", next.comment);
-    json_put_bool(reader->pager.variables, "forReplies", true);
-    pager_start(&reader->pager);
 }
 
 static struct reader *reader_new(struct arena *arena, struct github *github, const char *repository)
@@ -202,21 +306,19 @@ void history_read(struct arena *arena, struct github *github, struct history *hi
     reader->history = history;
     reader->callback = callback;
     reader->context = context;
-    const struct thread_kind *const kind = kind_or_first(history->kind);
-    pager->query = kind->is_known_by_number
-                       ? text_format(arena, "%s\n%s", kind->queries.history, kind->queries.opening)
-                       : kind->queries.history;
-    pager->connection = "repository.thread.comments";
+    for (const struct thread_kind *kind = thread_kinds; !history->kind && history->kinds && kind->name;
+         kind++)
+        if (texts_has(history->kinds, kind->name))
+            *ARRAY_ADD(arena, &reader->candidates) = kind;
+    if (!reader->candidates.count)
+        *ARRAY_ADD(arena, &reader->candidates) = kind_or_first(history->kind);
     pager->page_size = history->opening_only ? 1 : PAGE_SIZE;
     pager->retries = !history->is_optional;
     pager->reads_partial = history->opening_only;
-    pager->read = read_comments;
-    pager->done = on_comments_read;
+    pager->read = read_page;
+    pager->done = on_part_read;
     pager->context = reader;
-    json_put_number(pager->variables, "number", history->thread.number);
-    json_put_string(pager->variables, "comment", "");
-    json_put_bool(pager->variables, "forReplies", false);
-    pager_start(pager);
+    try_next_kind(reader);
 }
 
 static enum page_result read_list(json_object *data UNUSED, json_object *connection, void *context)

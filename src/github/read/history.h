@@ -20,24 +20,36 @@ struct past_post {
     struct post post;
     const char *editor;   /* the last; NULL for a deleted account */
     int64_t edited_at;    /* 0 if it never was */
-    const char *reply_to; /* a comment's node id, or NULL */
+    const char *reply_to; /* the node id of the comment or review that it belongs to, or NULL */
     bool is_answer;
     enum post_kind kind;
     struct review_details review;
 };
 
+/* A label that was set or taken off, a closing or a reopening. */
+struct past_change {
+    enum event_action action;
+    const char *actor; /* NULL for a deleted account */
+    const char *label;
+    int64_t at;
+};
+
 struct history {
-    const struct thread_kind *kind; /* NULL for the first of thread_kinds */
+    const struct thread_kind *kind; /* if NULL, history_read finds it among the kinds */
+    const struct texts *kinds;      /* the names of those that are served; NULL for discussions alone */
+    bool with_changes;              /* set by a caller that needs them */
     bool opening_only;              /* set by a caller that needs no comments */
     bool is_optional;               /* and by one that would rather do without it than wait for retries */
     struct event thread; /* what all events of the thread share. The caller sets repository and number. */
-    ARRAY(struct past_post) posts; /* the opening post, then comments and replies in no order */
+    ARRAY(struct past_post) posts;     /* the opening post, then the others in no order */
+    ARRAY(struct past_change) changes; /* in order of time. GitHub keeps none for a discussion. */
     int64_t updated_at, closed_at;
     int64_t complete_to; /* by the router's clock: a post that was known by then is among them, or deleted */
     bool reopened;
 };
 
-/* With all comments and replies. GITHUB_MISSING if it is gone; GITHUB_REFUSED past 32 MiB of posts. */
+/* With all comments, replies and submitted reviews. GITHUB_MISSING if it is gone; GITHUB_REFUSED past 32 MiB
+ * of posts. */
 void history_read(struct arena *arena, struct github *github, struct history *history,
                   verdict_callback *callback, void *context);
 /* From a node with fields as the history query has them. */
