@@ -7,6 +7,7 @@ import { credentialReport, finding, form, formPost } from '../support/posts.js';
 import { Stage } from '../support/stage.js';
 import { playDashboard } from './dashboard.js';
 import { playFullCycle, playSilence } from './loop.js';
+import { playPipeline } from './pipeline.js';
 import { printDecision, printHeading, printThread } from './print.js';
 import { playShellAgent } from './shell.js';
 
@@ -78,6 +79,7 @@ async function play({ start = true, ...options }, act) {
 
 await play({ start: false }, playFullCycle);
 await play({ start: false }, playSilence);
+await play(...playPipeline);
 await play(withTokens(), playShellAgent);
 // The agents and the router share one App here, so the author alone does not tell their posts apart.
 await play({ conf: 'agents.conf', github: { slug: 'rj-agent-bot' } }, withAgents);
