@@ -105,7 +105,8 @@ static void push(struct send_batch *batch, const struct push_target *target, con
 /* Leaves out the bulkiest parts, which the agent can read in the thread, until the notice fits. */
 static void trim(struct arena *arena, json_object *notice)
 {
-    static const char *const bulky[] = {"body", "meta", "findings", "respond_with"};
+    static const char *const bulky[] = {"body", "meta",   "findings", "respond_with",   "instructions",
+                                        "task", "checks", "review",   "earlier_reviews"};
     json_object *const data = json_at(notice, "data");
     struct texts left_out = {0};
     while (strlen(json_print(arena, notice)) > LONGEST_DISPATCH && left_out.count < COUNT_OF(bulky)) {
@@ -114,11 +115,13 @@ static void trim(struct arena *arena, json_object *notice)
         for (size_t i = 0; i < COUNT_OF(bulky); i++) {
             json_object *const part = json_at(data, bulky[i]);
             const size_t size = part ? strlen(json_print(arena, part)) : 0;
-            if (size >= most) {
+            if (part && size >= most) {
                 most = size;
                 largest = bulky[i];
             }
         }
+        if (!largest)
+            break;
         json_object_object_del(data, largest);
         texts_add(arena, &left_out, largest);
     }

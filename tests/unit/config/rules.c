@@ -105,7 +105,7 @@ TEST(a_wrong_rule_is_refused)
         {"match = { form = \"Status\"; }; });", "form must be a group"},
         {"match = { handoff = \"ironclaw\"; }; });", "it belongs in rules"},
         {"title = \"a\"; });", "it belongs in match"},
-        {"close = true; });", "close must be a string"},
+        {"close = 1.5; });", "close must be a string"},
         {"close = \"done\"; });", "choose from resolved, outdated, duplicate"},
         {"reply = true; });", "a template in double quotes, or false"},
         {"\n reply = \"Hi {{autor}}\"; });", ":3: reply: {{autor}} is no field; did you mean \"author\"?"},

@@ -121,7 +121,8 @@ TEST(the_name_must_agree_with_the_body)
     const char *const about_comment = sample_replace(created, "\"created\"", comment);
     EXPECT_CONTAINS(refusal("discussion", about_comment, strlen(about_comment)), "about a comment");
     EXPECT_CONTAINS(refusal("discussion_comment", created, strlen(created)), "no comment.id");
-    EXPECT_CONTAINS(refusal("issues", created, strlen(created)), "only discussion");
+    EXPECT_CONTAINS(refusal("issues", created, strlen(created)), "no issue.id");
+    EXPECT_CONTAINS(refusal("push", created, strlen(created)), "only these events are routed: discussion,");
     EXPECT(!event_type_of_webhook("ping") && !event_type_of_webhook(NULL));
 }
 
