@@ -80,8 +80,11 @@ void view_effect(struct transaction *tx, struct arena *arena, const struct store
     json_put_string(object, "lane", stored->lane);
     put_redacted(tx, arena, object, "cause", stored->cause);
     json_put_string(object, "fix",
-                    stored->state == EFFECT_PARKED ? text_format(arena, "check %s, then retry", type->fix)
-                                                   : NULL);
+                    stored->state == EFFECT_PARKED
+                        ? text_format(arena, "check %s, then retry",
+                                      effect_fix(arena, effect->kind,
+                                                 threads_address(tx->db, arena, stored->thread_key).kind))
+                        : NULL);
     json_put_number(object, "attempts", stored->attempts);
     json_put_time(object, "created_at", stored->created_at);
     json_put_time(object, "first_tried_at", stored->first_tried_at);

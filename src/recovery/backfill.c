@@ -88,7 +88,8 @@ static void take_deletions(struct replay *replay)
     struct arena *const arena = replay->arena;
     struct map standing = {0};
     ARRAY_EACH (past, &replay->history->posts)
-        map_add(arena, &standing, text_number(arena, past->post.id));
+        if (past->kind == POST_COMMENT)
+            map_add(arena, &standing, text_number(arena, past->post.id));
     ARRAY_EACH (each, &replay->before.handoffs) {
         const struct message *const message = &(*each)->message;
         if (text_starts(message->post, "comment:") && !(*each)->adopted)

@@ -1,15 +1,14 @@
 #include "routing/effect.h"
 
+#include "post/search.h"
+
 #define ON_THREAD .uses_github = true, .changes_thread = true
-#define THREAD_FIX                                                                                           \
-    "that the thread exists and is unlocked, and the permission for its kind: Discussions: write, Issues: "  \
-    "write or Pull requests: write"
+#define THREAD_FIX "that the KIND exists and is unlocked, and the permission PERMISSION"
 #define RECEIVER_FIX "that the receiver is up at the configured URL and answers 2xx"
 
 const struct effect_type effect_types[] = {
     [EFFECT_LABELS] = {"labels", ON_THREAD, .folds = true,
-                       .fix = "the permission for the thread's kind, such as Discussions: write, and to "
-                              "create labels Issues: write"},
+                       .fix = "the permissions PERMISSION and, to create labels, Issues: write"},
     [EFFECT_MOVE] = {"move", ON_THREAD, .folds = true,
                      .fix = "that the category exists, and the permission Discussions: write"},
     [EFFECT_EDIT] = {"edit", ON_THREAD, .folds = true, .fix = THREAD_FIX},
@@ -39,6 +38,12 @@ enum effect_kind effect_kind_named(const char *name)
     while (kind < EFFECT_KIND_COUNT && !text_equal(effect_types[kind].name, name))
         kind++;
     return kind;
+}
+
+const char *effect_fix(struct arena *arena, enum effect_kind kind, const struct thread_kind *thread)
+{
+    const char *const fix = search_replace_literal(arena, "KIND", effect_types[kind].fix, thread->noun);
+    return search_replace_literal(arena, "PERMISSION", fix, thread->permission);
 }
 
 struct effect effect_folding(enum effect_kind kind, const char *text)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "event/kinds.h"
 
 enum effect_kind {
     EFFECT_LABELS,
@@ -31,11 +32,13 @@ struct effect_type {
     bool changes_thread; /* it shares a request with the thread's other changes */
     bool folds;          /* a later one with its key takes its place */
     bool is_post;        /* it counts towards GitHub's limits on content, and must not be sent twice */
-    const char *fix;     /* what an operator should check if it is parked */
+    const char *fix;     /* for effect_fix */
 };
 extern const struct effect_type effect_types[EFFECT_KIND_COUNT];
 /* EFFECT_KIND_COUNT if there is none. */
 enum effect_kind effect_kind_named(const char *name);
+/* What an operator should check if it is parked. */
+const char *effect_fix(struct arena *arena, enum effect_kind kind, const struct thread_kind *thread);
 
 /* The newest text of the post that a notice quotes. */
 struct quote {

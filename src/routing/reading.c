@@ -317,6 +317,8 @@ struct reading reading_of(struct arena *arena, const struct policy *policy, cons
     /* A result of checks is about a commit, whatever the pull request's description says. */
     if (reading->text_trusted && event_type_webhook(event->type))
         read_block(&reader, thread);
+    reading->is_verdict = event_type_is_verdict(event->type) && reading->meta.type != MESSAGE_REPORT &&
+                          reading->meta.type != MESSAGE_HANDOFF;
     read_findings(&reader, thread);
     return *reading;
 }

@@ -20,10 +20,11 @@ struct reading {
     const char *remark;  /* why something that looks like a block is none */
 
     struct outline *outline;
-    struct meta meta;         /* zero unless a block was read */
-    bool typeless;            /* it has a block that was not read, so it is not plain either */
-    const char *from;         /* an agent or a maintainer by their proper name, else the author */
-    const char *to;           /* likewise, or NULL */
+    struct meta meta; /* zero unless a block was read */
+    bool is_verdict;  /* a result of checks, or a review whose block, if any, hands nothing off itself */
+    bool typeless;    /* it has a block that was not read, so it is not plain either */
+    const char *from; /* an agent or a maintainer by their proper name, else the author */
+    const char *to;   /* likewise, or NULL */
     struct findings findings; /* not redacted, but for their fingerprints */
 };
 

@@ -174,7 +174,7 @@ scenarios('handoffs', () => {
       [['handoffs', 'drop', 'none'], 2, /"drop" is none of/],
       [['handoffs', '--agent', 'ironclow'], 1, /unknown agent "ironclow"; did you mean "ironclaw"/],
       [['thread', 'acme/plane'], 2, /neither OWNER\/REPO#N/],
-      [['thread', 'https://github.com/acme/plane/issues/1'], 2, /neither OWNER\/REPO#N/],
+      [['thread', 'https://github.com/acme/plane/wiki/1'], 2, /neither OWNER\/REPO#N/],
       [['thread', 'acme/plane#9'], 1, /no record of acme\/plane#9\n/],
       [['thread', 'other/plane#9'], 1, /not in "repositories"/],
       [['thread', 'acme/plane#9', '--json', '--markdown'], 2, /not both/],

@@ -107,6 +107,7 @@ void links_join(struct draft *draft)
 {
     const struct event *const event = draft->event;
     struct pull *const pull = &draft->thread->pull;
+    pull->is_read |= event->pull.head && !event->comment.id && !draft->reading->editor_unknown;
     /* An old version of the text has no say. */
     if (!may_join(draft->situation) || draft->thread->detail != DETAIL_ALL ||
         !text_equal(event->opening.hash, draft->decision.post.newest.hash))

@@ -13,7 +13,7 @@ bool rounds_include(const struct draft *draft, const struct rule *rule)
     const struct event *const event = draft->event;
     if (!rule || !draft->thread->pull.state.head || draft->reading->meta.type == MESSAGE_REPORT)
         return false;
-    return event_type_is_verdict(event->type) || event_is(event, EVENT_PUSHED) ||
+    return draft->reading->is_verdict || event_is(event, EVENT_PUSHED) ||
            (!event->comment.id && !event->closed &&
             (!rule->handoff || rule->done_when == DONE_ON_PUSH || rule->done_when == DONE_ON_REVIEW));
 }

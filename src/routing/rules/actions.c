@@ -334,16 +334,23 @@ static bool awaits_look_up(const struct plan *plan, const struct matches *matche
     bool hands_off = false;
     ARRAY_EACH (match, &matches->list)
         hands_off |= match->rule->handoff && !is_inert(plan, match->rule);
+    bool needs_chain = hands_off;
+    ARRAY_EACH (rule, &draft->policy->rules)
+        needs_chain |= text_equal(rule->handoff, HANDOFF_TO_AUTHOR) && rule_runs_on(rule, event->type) &&
+                       draft->reading->trusted;
+    if (draft->thread->kind->has_commits &&
+        (plan->subject.lacks_pull || (needs_chain && !draft->thread->pull.is_read)) &&
+        draft_await(draft, (struct look_up_request){.files = plan->subject.lacks_files},
+                    "for the pull request"))
+        return true;
     if (plan->subject.lacks_files &&
         draft_await(draft, (struct look_up_request){.files = true}, "which files it changes"))
         return true;
-    if (hands_off && event->type->post == POST_REVIEW && !rounds_is_stale(draft))
-        return draft_await(
-            draft, (struct look_up_request){.review = event->comment.node_id, .review_id = event->comment.id},
-            "for the review's inline comments");
-    return (plan->subject.lacks_pull ||
-            (hands_off && draft->thread->kind->has_commits && !draft->thread->pull.state.head)) &&
-           draft_await(draft, (struct look_up_request){0}, "for its branch and its head");
+    return hands_off && event->type->post == POST_REVIEW && !rounds_is_stale(draft) &&
+           draft_await(
+               draft,
+               (struct look_up_request){.review = event->comment.node_id, .review_id = event->comment.id},
+               "for the review's inline comments");
 }
 
 void actions_apply(struct draft *draft, bool outdated, struct trace *trace)

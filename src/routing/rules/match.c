@@ -111,7 +111,7 @@ static const char *reason_to_skip(const struct matcher *matcher, const struct ru
                                                 : "only a pull request has an agent for its author";
     if (reading->would_launder && !rule_is_for_anyone(rule))
         return "a login that is only in \"trusted\" cannot hand on a stranger's post";
-    if (event_type_is_verdict(event->type))
+    if (reading->is_verdict)
         return NULL;
     if (reading->text_trusted && text_equal_nocase(agent, reading->from))
         return "it would hand the finding to its own sender";

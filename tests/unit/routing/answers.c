@@ -216,12 +216,13 @@ TEST(past_max_hops_the_router_escalates_once)
     ask_bob(1, "f", "high");
     feed(message(1, "bob", "response", FIX));
     EXPECT_TEXT(feed(message(1, "ann", "response", FIX)),
-                "ann resolved, bob escalated, responded>bob, comment, escalated>ann");
-    EXPECT_CONTAINS(notice_at("data.reason"), "max_hops");
+                "ann resolved, bob escalated, responded>bob, comment, escalated>ann, ended>ann");
+    EXPECT_TEXT(notice_at("data.result"), "escalated");
+    EXPECT_CONTAINS(seen.comment, "max\\_hops");
     EXPECT_TEXT(feed(message(1, "cyd", "handoff", "'to': 'bob'")), "refused>cyd");
     ask_bob(2, "g", "high");
     EXPECT_TEXT(feed(message(2, "bob", "handoff", "'to': 'ann'")), OFFERED("ann"));
-    EXPECT_TEXT(feed(message(2, "ann", "handoff", "'to': 'bob'")), ESCALATED("bob"));
+    EXPECT_TEXT(feed(message(2, "ann", "handoff", "'to': 'bob'")), ESCALATED("bob") ", ended>ann");
 }
 
 TEST(past_handoffs_per_thread_the_router_escalates_once)
