@@ -164,8 +164,9 @@ const char *enqueue_checks(struct engine *engine, const struct hint *hint, int64
 {
     const char *const lane = enqueue_lane(engine->arena, engine->config, hint->repository,
                                           &(struct effect){.kind = EFFECT_LOOK_UP});
-    effects_await_checks(engine->db, hint, lane, engine->now + engine->config->policy.checks.settle,
-                         count ? count : ARENA_NEW(engine->arena, int64_t));
+    if (engine->mode == ENGINE_LIVE)
+        effects_await_checks(engine->db, hint, lane, engine->now + engine->config->policy.checks.settle,
+                             count ? count : ARENA_NEW(engine->arena, int64_t));
     return lane;
 }
 

@@ -198,7 +198,7 @@ static bool follow_state(struct draft *draft)
         return true;
     head_follow(draft);
     if (is_waiting(draft) ||
-        (event_is(event, EVENT_CLOSED) && !draft->reading->own_action && links_await_closers(draft)))
+        (event_is(event, EVENT_CLOSED) && !draft->thread->closing && links_await_closers(draft)))
         return false;
     thread_state_follow(draft);
     links_take_news(draft);

@@ -24,6 +24,7 @@ static const struct member pull_members[] = {
     MEMBER("files", pull, files, MEMBER_RECORD, .shape = &changed_files_shape),
     MEMBER("reviewers", pull, reviewers, MEMBER_TEXTS),
     MEMBER("approved", pull, is_approved, MEMBER_FLAG),
+    MEMBER("cleared", pull, cleared, MEMBER_TEXTS),
     MEMBER("guarded_event", pull, guarded_event, MEMBER_NUMBER),
     MEMBER("issues", pull, issues, MEMBER_TEXTS),
     MEMBER("chain", pull, chain, MEMBER_RECORD, .shape = &chain_link_shape),

@@ -30,6 +30,7 @@ struct pull {
     struct changed_files files;
     struct texts reviewers; /* who have approved it, or asked for changes */
     bool is_approved;       /* by a maintainer */
+    struct texts cleared;   /* the rules whose escalations a person has resolved */
 
     int64_t guarded_event; /* the last that a rule escalated */
 

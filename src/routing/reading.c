@@ -280,6 +280,10 @@ const char *reading_own_effect(const struct event *event, const char *own_login)
 
 bool reading_is_by_router(const struct event *event, const char *own_login)
 {
+    /* The router does none of these, but an agent that shares its App may. */
+    if (event_is(event, EVENT_PUSHED) || event_is(event, EVENT_DRAFT_CHANGED) ||
+        event_is(event, EVENT_ASSIGNED))
+        return false;
     return own_login && !event->caller && event_type_webhook(event->type) &&
            text_equal_nocase(event->sender, own_login);
 }

@@ -104,6 +104,7 @@ struct thread thread_copy(struct arena *arena, const struct thread *thread)
         *ARRAY_ADD(arena, &copy.tallies) = *tally;
     copy.early_answers.capacity = copy.pull.earlier_heads.capacity = copy.pull.reviewers.capacity =
         copy.pull.issues.capacity = 0;
+    copy.pull.cleared.capacity = 0;
     copy.pulls = (struct pulls){0};
     ARRAY_EACH (pull, &thread->pulls)
         *ARRAY_ADD(arena, &copy.pulls) = *pull;

@@ -34,7 +34,7 @@ export class Contributor extends Actor {
     return repository.branches.get(branch);
   }
 
-  /** `files` are paths. A commit's `files` are all that its branch has changed so far. */
+  /** `files` are paths, or "OLD => NEW" for a renaming. A commit's `files` are all that its branch has changed so far. */
   push(repository, branch, { files = ['README.md'], fork } = {}) {
     const source = this.#source(repository, fork);
     const before = source.branches.get(branch);

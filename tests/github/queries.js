@@ -170,7 +170,9 @@ export const queries = {
     baseRefName: ({ base }) => base,
     headRefOid: ({ head }) => head.oid,
     changedFiles: ({ files }) => files.length,
-    files: paged(({ files }) => files.slice(0, FILES_LISTED).map((path) => ({ path, additions: 1, deletions: 0, changeType: 'MODIFIED' }))),
+    files: paged(({ files }) => files.slice(0, FILES_LISTED).map((file) => (
+      { path: file.split(' => ').at(-1), additions: 1, deletions: 0, changeType: file.includes(' => ') ? 'RENAMED' : 'MODIFIED' }
+    ))),
     statusCheckRollup: ({ head }, _, view) => rollupOf(head, view),
     reviews: paged(({ reviews }, { states }) => reviews.filter(({ state }) => !states || states.includes(state.toUpperCase()))),
     closingIssuesReferences: paged((pull, _, view) => [...new Set(issuesClosedBy(view.world, pull))].map((issue) => view.allowed(issue))),

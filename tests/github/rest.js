@@ -152,6 +152,17 @@ function dispatch({ auth, world }, { headers, body }, fullName) {
   return { status: 204 };
 }
 
+function listFiles({ auth, world }, { headers, url }, fullName, number) {
+  const caller = auth.requireCaller(headers);
+  const repository = found(world.repository(fullName));
+  found(maySee(caller, repository));
+  if (!may(caller, 'pull_requests', 'read')) throw new HttpError(403, denial(caller));
+  const { files } = found(repository.pullRequests.find((each) => `${each.number}` === number));
+  return pageOf(files, url, (page) => page.map((file) => file.split(' => ')).map(([first, second]) => (
+    second ? { filename: second, previous_filename: first, status: 'renamed' } : { filename: first, status: 'modified' }
+  )));
+}
+
 const asApp = (handler) => (github, request, ...parameters) => {
   github.auth.requireApp(request.headers);
   return handler(github, request, ...parameters);
@@ -166,6 +177,7 @@ const ROUTES = [
   ['user', /^GET \/user$/, getUser],
   ['repository', /^GET \/repos\/([^/]+\/[^/]+)$/, getRepository],
   ['repositories', /^GET \/(installation\/repositories|user\/repos)$/, listRepositories],
+  ['files', /^GET \/repos\/([^/]+\/[^/]+)\/pulls\/(\d+)\/files$/, listFiles],
   ['hook', /^GET \/app\/hook\/config$/, asApp(getHookConfig)],
   ['deliveries', /^GET \/app\/hook\/deliveries$/, asApp(listDeliveries)],
   ['delivery', /^GET \/app\/hook\/deliveries\/(\d+)$/, asApp(getDelivery)],

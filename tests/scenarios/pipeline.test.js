@@ -213,6 +213,35 @@ scenarios('A pull request', () => {
     assert.deepEqual((await states()).slice(1), ['person resolved', 'reviewer cancelled', 'person escalated']);
   }));
 
+  for (const [from, next] of [['.github/ci.yml', 'person escalated'], ['src/old.c', 'reviewer open']]) {
+    scenario(`that renames ${from} is judged by that name too`, ...pipeline({}, async (stage) => {
+      const others = Array.from({ length: 150 }, (_, index) => `src/${index}.c`);
+      stage.runChecks((await begin(stage, { files: [...others, `${from} => attic/file`] })).pull);
+      assert.deepEqual(await stage.states(), ['implementer resolved', next]);
+    }));
+  }
+
+  scenario("of an agent that shares the router's App is followed through its pushes", ...pipeline({ implementer: { logins: ['rj-router[bot]'] } }, async (stage) => {
+    const { pull } = await begin(stage);
+    stage.runChecks(pull, 'failure');
+    await stage.implementer.offered(2);
+    stage.push(pull, undefined, stage.github.as('rj-router[bot]'));
+    assert.deepEqual(await stage.states(), ['implementer resolved', 'implementer resolved']);
+  }));
+
+  scenario('that a maintainer has approved is not guarded, but other rules still escalate it', ...pipeline({ rules: [
+    { name: 'guarded', match: { on: 'checks.passed', paths: 'src' }, escalate: true },
+    { name: 'help', match: { label_added: 'help', type: 'plain' }, escalate: true },
+  ] }, async (stage) => {
+    const pull = stage.propose({ number: 9 });
+    stage.maintainer.review(pull, 'approved');
+    await stage.settled();
+    stage.runChecks(pull);
+    assert.deepEqual(await stage.states(), []);
+    stage.reviewer.account.label(pull, 'help');
+    assert.deepEqual(await stage.states(), ['person escalated']);
+  }));
+
   scenario('with more files than GitHub lists counts as guarded', ...pipeline({}, async (stage) => {
     const { pull } = await begin(stage, { files: Array.from({ length: 3001 }, (_, index) => `src/${index}.c`) });
     stage.runChecks(pull);

@@ -1,5 +1,7 @@
 #include "github/read/look_up.h"
 
+#include <inttypes.h>
+
 #include "event/login.h"
 #include "github/client/pager.h"
 #include "github/read/checks.h"
@@ -18,7 +20,7 @@ struct reader {
 
     struct history history;
     struct check_runs runs;
-    int64_t changed_files;
+    int64_t changed_files, renamed; /* each of the second has two paths */
 };
 
 static void add_run(struct reader *reader, json_object *node)
@@ -29,8 +31,10 @@ static void add_run(struct reader *reader, json_object *node)
 static void add_file(struct reader *reader, json_object *node)
 {
     struct arena *const arena = reader->look_up->arena;
-    if (json_string_at(node, "path"))
-        texts_add(arena, &reader->history.thread.files.paths, text_copy(arena, json_string_at(node, "path")));
+    if (!json_string_at(node, "path"))
+        return;
+    texts_add(arena, &reader->history.thread.files.paths, text_copy(arena, json_string_at(node, "path")));
+    reader->renamed += text_equal(json_string_at(node, "changeType"), "RENAMED");
 }
 
 static void add_comment(struct reader *reader, json_object *node)
@@ -90,7 +94,7 @@ static void conclude(struct reader *reader)
     event->failed_checks = checks.result ? checks.failed : (struct checks){0};
     if (look_up->request.files) {
         event->files.commit = event->pull.head;
-        event->files.is_partial = (int64_t)event->files.paths.count < reader->changed_files;
+        event->files.is_partial = (int64_t)event->files.paths.count < reader->changed_files + reader->renamed;
     }
     look_up->checks_are_pending = checks.is_pending && !event->closed;
 }
@@ -121,6 +125,34 @@ static const char *read_page(struct reader *reader, json_object *data, bool *has
     return NULL;
 }
 
+static void finish(struct reader *reader, struct github_verdict verdict)
+{
+    if (verdict.kind == GITHUB_DONE)
+        conclude(reader);
+    reader->callback(verdict, reader->context);
+}
+
+/* Moving a file away changes its old path too, and only the REST API says what that was. */
+static void on_former_names(const struct github_reply *reply, void *context)
+{
+    struct reader *const reader = context;
+    struct arena *const arena = reader->look_up->arena;
+    struct github_verdict verdict = reply->verdict;
+    const char *const next = verdict.kind == GITHUB_DONE ? http_next_page(arena, reply->response) : NULL;
+    JSON_EACH (file, verdict.kind == GITHUB_DONE ? reply->json : NULL)
+        if (text_equal(json_string_at(file.value, "status"), "renamed") &&
+            json_string_at(file.value, "previous_filename"))
+            texts_add(arena, &reader->history.thread.files.paths,
+                      text_copy(arena, json_string_at(file.value, "previous_filename")));
+    /* GitHub refuses a diff that is too large. The list then counts as incomplete. */
+    if (verdict.kind == GITHUB_REFUSED)
+        verdict = (struct github_verdict){GITHUB_DONE, NULL, verdict.wait};
+    if (next && ++reader->pages < 2 * MOST_PAGES)
+        github_rest(reader->github, &reader->look_up->place, "GET", next, NULL, on_former_names, reader);
+    else
+        finish(reader, verdict);
+}
+
 static void ask(struct reader *reader);
 
 static void on_reply(const struct github_reply *reply, void *context)
@@ -142,13 +174,15 @@ static void on_reply(const struct github_reply *reply, void *context)
         verdict = (struct github_verdict){GITHUB_RETRY, fault, verdict.wait};
     else if (has_more && ++reader->pages >= MOST_PAGES)
         verdict = (struct github_verdict){GITHUB_REFUSED, "one of its lists has more than 4,000 entries", 0};
-    if (verdict.kind == GITHUB_DONE && has_more) {
+    if (verdict.kind == GITHUB_DONE && has_more)
         ask(reader);
-        return;
-    }
-    if (verdict.kind == GITHUB_DONE)
-        conclude(reader);
-    reader->callback(verdict, reader->context);
+    else if (verdict.kind == GITHUB_DONE && reader->renamed)
+        github_rest(reader->github, &reader->look_up->place, "GET",
+                    text_format(arena, "/repos/%s/pulls/%" PRId64 "/files?per_page=100",
+                                reader->history.thread.repository, reader->look_up->number),
+                    NULL, on_former_names, reader);
+    else
+        finish(reader, verdict);
 }
 
 static void ask(struct reader *reader)

@@ -104,7 +104,7 @@ static void follow_guards(struct draft *draft)
                                                  : NULL;
         if (before && before->state == HANDOFF_ESCALATED && (*handoff)->state == HANDOFF_RESOLVED &&
             !pull->is_closed) {
-            pull->is_approved = true;
+            texts_include(draft->arena, &pull->cleared, (*handoff)->terms.rule);
             draft->decision.repeated_event = pull->guarded_event;
         }
     }

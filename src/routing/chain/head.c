@@ -53,7 +53,7 @@ static void take_new_head(struct draft *draft)
     pull->state.head = event->pull.head;
     pull->checks = CHECKS_NONE;
     pull->files = (struct changed_files){0};
-    pull->reviewers = (struct texts){0};
+    pull->reviewers = pull->cleared = (struct texts){0};
     pull->is_approved = false;
     draft->decision.reads_checks = !event_checks_result(event);
     ARRAY_EACH (each, &draft->thread->handoffs) {

@@ -102,7 +102,9 @@ static const char *reason_to_skip(const struct matcher *matcher, const struct ru
     const struct reading *const reading = subject->reading;
     const struct event *const event = subject->event;
     const char *const agent = subject_agent(subject, matcher->policy, rule);
-    if (rule->escalate && !rule->handoff && !event->comment.id && subject->thread->pull.is_approved)
+    const struct pull *const pull = &subject->thread->pull;
+    if (rule->escalate && !rule->handoff && !event->comment.id &&
+        (texts_has(&pull->cleared, rule->name) || (pull->is_approved && rule_tests_paths(rule))))
         return "a maintainer has approved this commit";
     if (!rule->handoff)
         return NULL;

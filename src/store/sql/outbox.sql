@@ -35,7 +35,7 @@ SET due_at = $4, ended_at = NULL, first_failed_at = NULL, attempts = 0, cause = 
     created_at = CASE WHEN outbox.ended_at IS NULL THEN outbox.created_at ELSE $5 END;
 
 -- name: watched_heads
-SELECT repository_id, repository, head_commit FROM threads WHERE head_commit IS NOT NULL AND $1 IN (0, repository_id + 0);
+SELECT repository_id, repository, head_commit FROM threads WHERE head_commit IS NOT NULL AND CAST($1 AS BIGINT) IN (0, repository_id + 0);
 
 -- name: rewrite_comment
 UPDATE outbox SET text = $3 WHERE thread_id = $1 AND kind IN ('comment', 'edit_comment') AND key = $2;

@@ -218,7 +218,7 @@ TEST(past_max_hops_the_router_escalates_once)
     EXPECT_TEXT(feed(message(1, "ann", "response", FIX)),
                 "ann resolved, bob escalated, responded>bob, comment, escalated>ann, ended>ann");
     EXPECT_TEXT(notice_at("data.result"), "escalated");
-    EXPECT_CONTAINS(seen.comment, "max\\_hops");
+    EXPECT_CONTAINS(seen.comment, "max_hops");
     EXPECT_TEXT(feed(message(1, "cyd", "handoff", "'to': 'bob'")), "refused>cyd");
     ask_bob(2, "g", "high");
     EXPECT_TEXT(feed(message(2, "bob", "handoff", "'to': 'ann'")), OFFERED("ann"));
