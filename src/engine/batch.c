@@ -333,6 +333,9 @@ static void take_sequel(struct batch *batch, const struct loaded *loaded, const 
         sequel = (struct entry){loaded->entry.event, .source = SOURCE_ROUTER};
         sequel.event.comment.id = step->decision->original_comment;
     } else if (step->decision->repeated_event) {
+        /* A replay has the repeat among its recorded events. */
+        if (engine->replayed_facts)
+            return;
         sequel = journal_entry(engine->db, step->arena, step->decision->repeated_event);
         if (sequel.damage || !journal_load_text(engine->db, step->arena, &sequel))
             return;
