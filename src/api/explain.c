@@ -1,13 +1,11 @@
 /* Explanations of stored events and made-up posts. None changes anything. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "api/handlers.h"
 #include "api/input.h"
 #include "api/views.h"
 #include "config/scratch.h"
 #include "event/thread_name.h"
-#include "event/webhook.h"
 #include "simulate/explanation.h"
 #include "simulate/sample.h"
 
@@ -36,10 +34,37 @@ static void add_caveat(const struct api_call *call, const char *text)
     json_put_string(json_at(call->result, "caveats"), NULL, text);
 }
 
-static void put_recorded(struct transaction *tx, struct api_call *call, const struct entry *entry,
-                         bool lacks_facts)
+/* Whether the event was decided again, once the answer to a look-up had come. */
+static bool has_waited(const struct entry *entry, const struct entries *earlier)
 {
-    static const char *const compared[] = {"outcome", "rules", "handoffs", "unrouted"};
+    ARRAY_EACH (other, earlier)
+        if (other->id > entry->id && text_equal(other->source, SOURCE_LOOK_UP))
+            return true;
+    return false;
+}
+
+/* The record of an event that has waited lacks what it had settled by then, which comes first. */
+static bool changes_agree(json_object *recorded, json_object *decided, bool is_partial)
+{
+    if (json_length(decided) < json_length(recorded))
+        return false;
+    const size_t early = json_length(decided) - json_length(recorded);
+    JSON_EACH (change, decided) {
+        const bool is_open =
+            text_equal(json_string_at(change.value, "state"), handoff_state_names[HANDOFF_OPEN]);
+        if (change.index < early
+                ? !is_partial || is_open
+                : !json_object_equal(change.value, json_object_array_get_idx(recorded, change.index - early)))
+            return false;
+    }
+    return true;
+}
+
+static void put_recorded(struct transaction *tx, struct api_call *call, const struct entry *entry,
+                         const struct entries *earlier)
+{
+    static const char *const compared[] = {"outcome", "rules", "unrouted"};
+    const bool lacks_facts = text_equal((earlier->count ? earlier->items : entry)->facts, "{}");
     struct arena *const arena = call->arena;
     const char *const version = entry->config_version;
     json_object *const recorded =
@@ -51,7 +76,8 @@ static void put_recorded(struct transaction *tx, struct api_call *call, const st
     json_put(call->result, "recorded", recorded);
 
     const bool changed = !text_equal(version, tx->config->version);
-    bool agrees = true;
+    bool agrees = changes_agree(json_at(recorded, "handoffs"), json_at(call->result, "decision.handoffs"),
+                                has_waited(entry, earlier));
     for (size_t i = 0; i < COUNT_OF(compared); i++)
         agrees &= json_object_equal(json_at(recorded, compared[i]),
                                     json_at(json_at(call->result, "decision"), compared[i])) != 0;
@@ -96,7 +122,7 @@ static void explain_stored(struct transaction *tx, struct api_call *call, const 
             add_caveat(call,
                        text_format(arena, "earlier events that are pruned or damaged were left out: %zu",
                                    unreadable));
-        put_recorded(tx, call, &entry, text_equal((earlier.count ? earlier.items : &entry)->facts, "{}"));
+        put_recorded(tx, call, &entry, &earlier);
     }
 }
 
@@ -106,6 +132,14 @@ void explain_event(struct transaction *tx, struct api_call *call)
         explain_stored(tx, call, &tx->config->policy, api_id(call));
 }
 
+static struct texts texts_at(struct api_call *call, const char *key)
+{
+    struct texts texts = {0};
+    JSON_EACH (item, json_at(call->input, key))
+        texts_add(call->arena, &texts, json_string_at(item.value, NULL));
+    return texts;
+}
+
 static void try_post(struct transaction *tx, struct api_call *call, const struct policy *policy)
 {
     struct arena *const arena = call->arena;
@@ -113,41 +147,75 @@ static void try_post(struct transaction *tx, struct api_call *call, const struct
                             .author = json_string_at(call->input, "author"),
                             .repository = json_string_at(call->input, "repository"),
                             .category = json_string_at(call->input, "category"),
-                            .title = json_string_at(call->input, "title")};
+                            .title = json_string_at(call->input, "title"),
+                            .kind_name = json_string_at(call->input, "kind"),
+                            .pull = {json_string_at(call->input, "branch"),
+                                     json_string_at(call->input, "base"),
+                                     .is_draft = json_true_at(call->input, "draft"),
+                                     .is_fork = json_true_at(call->input, "fork")}};
+    const struct what_if what_if = {texts_at(call, "labels"), json_string_at(call->input, "checks"),
+                                    texts_at(call, "files")};
     const bool author_assumed = text_empty(sample.author);
-    sample_complete(arena, &sample, policy);
-    const char *const payload = json_print(arena, sample_payload(arena, &sample, tx->now));
     struct event event;
     struct error error;
-    if (!thread_name_is_repository(sample.repository))
+    if (!text_empty(sample.repository) && !thread_name_is_repository(sample.repository))
         api_refuse(call, 400, "the repository is not of the form OWNER/REPO");
-    else if (!webhook_read(arena, "discussion", payload, strlen(payload), &event, &error))
-        api_refuse(call, 400, "no discussion can be made of this: %s",
+    else if (!sample_complete(arena, &sample, policy, &error) ||
+             !sample_event(arena, &sample, tx->now, &event, &error) ||
+             !what_if_check(&what_if, &event, &error))
+        api_refuse(call, 400, "no thread can be made of this: %s",
                    redact_text(arena, policy->redactor, error.message));
     else
-        call->result = explanation_alone(arena, policy, tx->own_login, &event, author_assumed, tx->now);
+        call->result =
+            explanation_alone(arena, policy, tx->own_login, &event, &what_if, author_assumed, tx->now);
+}
+
+/* All but the first two describe a post. */
+static const struct input_member {
+    const char *key;
+    json_type type;
+} members[] = {
+    {"event", json_type_int},     {"rules", json_type_string},      {"post", json_type_string},
+    {"author", json_type_string}, {"repository", json_type_string}, {"category", json_type_string},
+    {"title", json_type_string},  {"kind", json_type_string},       {"labels", json_type_array},
+    {"branch", json_type_string}, {"base", json_type_string},       {"draft", json_type_boolean},
+    {"fork", json_type_boolean},  {"files", json_type_array},       {"checks", json_type_string},
+};
+
+static bool has_type(json_object *value, json_type type)
+{
+    if (!json_object_is_type(value, type))
+        return false;
+    JSON_EACH (item, type == json_type_array ? value : NULL)
+        if (text_empty(json_string_at(item.value, NULL)))
+            return false;
+    return true;
 }
 
 /* What is wrong with one member of the input, or NULL. */
-static const char *fault_of(const char *key, json_object *value, bool has_event)
+static const char *fault_of(struct arena *arena, const char *key, json_object *value, bool has_event)
 {
-    if (text_equal(key, "event"))
-        return json_object_is_type(value, json_type_int) ? NULL : "must be a number";
-    const bool is_of_post = text_equal(key, "post") || text_equal(key, "author") ||
-                            text_equal(key, "repository") || text_equal(key, "category") ||
-                            text_equal(key, "title");
-    if (!is_of_post && !text_equal(key, "rules"))
-        return "is none of event, post, author, repository, category, title and rules";
-    if (!json_object_is_type(value, json_type_string))
-        return "must be a string";
-    return has_event && is_of_post ? "does not go with \"event\"" : NULL;
+    static const char *const wanted[] = {[json_type_int] = "must be a number",
+                                         [json_type_string] = "must be a string",
+                                         [json_type_boolean] = "must be true or false",
+                                         [json_type_array] = "must be a list of strings that are not empty"};
+    struct texts keys = {0};
+    for (size_t i = 0; i < COUNT_OF(members); i++) {
+        texts_add(arena, &keys, members[i].key);
+        if (!text_equal(key, members[i].key))
+            continue;
+        if (!has_type(value, members[i].type))
+            return wanted[members[i].type];
+        return has_event && i >= 2 ? "does not go with \"event\"" : NULL;
+    }
+    return text_format(arena, "is none of %s", texts_join(arena, &keys, ", "));
 }
 
 static bool check_input(struct api_call *call)
 {
     const bool has_event = json_at(call->input, "event") != NULL;
     json_object_object_foreach (call->input, key, value) {
-        const char *const fault = fault_of(key, value, has_event);
+        const char *const fault = fault_of(call->arena, key, value, has_event);
         if (fault)
             return api_refuse(call, 400, "\"%s\" %s", text_shorten(call->arena, key, 60), fault);
     }

@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "event/webhook.h"
 #include "simulate/sample.h"
 
 enum {
@@ -13,12 +12,24 @@ enum {
     LARGEST_FILE = 25 * 1024 * 1024
 };
 
-static const char *const markdown_options[] = {"author", "repository", "category", "title", "number"};
+static const char *const markdown_options[] = {"kind",   "author", "repository", "category", "title",
+                                               "number", "branch", "base",       "draft",    "fork"};
 
 static const char *event_of(json_object *payload)
 {
-    if (json_at(payload, "discussion"))
-        return json_at(payload, "comment") ? "discussion_comment" : "discussion";
+    /* A comment's payload also has all that its thread's has, so the opening post is tried last. */
+    for (size_t post = POST_KIND_COUNT; post-- > 0;)
+        for (const struct thread_kind *kind = thread_kinds; kind->name; kind++) {
+            const struct post_source *const source = &kind->posts[post];
+            if (source->webhook && json_at(payload, source->thread_path) &&
+                (post == POST_OPENING || json_at(payload, source->post_path)))
+                return source->webhook;
+        }
+    /* A run's payload may describe its suite too. */
+    static const char *const hints[] = {"check_run", "workflow_run", "check_suite", "status"};
+    for (size_t i = 0; i < COUNT_OF(hints); i++)
+        if (json_at(payload, hint_source_of(hints[i])->commit_path))
+            return hints[i];
     return json_at(payload, "zen") ? "ping" : NULL;
 }
 
@@ -34,9 +45,9 @@ static struct input read_payload(const struct call *call, const char *path, cons
         if (!payload)
             call_fail(call, "%s: %s", path, error.message);
         if (!(event = event_of(payload)))
-            call_fail(call, "%s is not about a discussion; name its kind with --event", path);
+            call_fail(call, "%s is about no thread and no check; name its kind with --event", path);
     }
-    return (struct input){event, json, text_format(call->arena, "%s event", event)};
+    return (struct input){event, json, .description = text_format(call->arena, "%s event", event)};
 }
 
 static struct input read_markdown(const struct call *call, const char *body, const struct policy *policy)
@@ -46,20 +57,28 @@ static struct input read_markdown(const struct call *call, const char *body, con
                             .author = call_option(call, "author"),
                             .repository = call_option(call, "repository"),
                             .category = call_option(call, "category"),
-                            .title = call_option(call, "title")};
+                            .title = call_option(call, "title"),
+                            .kind_name = call_option(call, "kind"),
+                            .pull = {call_option(call, "branch"), call_option(call, "base"),
+                                     .is_draft = call_option(call, "draft"),
+                                     .is_fork = call_option(call, "fork")},
+                            .labels = call_options(call, "label")};
     const char *const number = call_option(call, "number");
     if (call_option(call, "event"))
-        call_misuse(call, "--event is for a payload; Markdown makes a new discussion");
+        call_misuse(call, "--event is for a payload; Markdown makes a new thread");
     if (number && (!text_to_number(number, &sample.number) || sample.number < 1))
         call_misuse(call, "--number takes a whole number from 1, not \"%s\"", number);
-    sample_complete(arena, &sample, policy);
-    const struct input input = {"discussion", json_print(arena, sample_payload(arena, &sample, clock_now())),
-                                text_format(arena, "discussion %s#%" PRId64 " by %s", sample.repository,
-                                            sample.number, sample.author)};
-    struct event event;
+    const int64_t now = clock_now();
     struct error error;
-    if (!webhook_read(arena, input.event, input.json, strlen(input.json), &event, &error))
+    if (!sample_complete(arena, &sample, policy, &error))
+        call_misuse(call, "%s", error.message);
+    struct input input = {sample.kind->posts[POST_OPENING].webhook, sample_payload(arena, &sample, NULL, now),
+                          .description = text_format(arena, "%s %s#%" PRId64 " by %s", sample.kind->noun,
+                                                     sample.repository, sample.number, sample.author)};
+    if (!sample_event(arena, &sample, now, &(struct event){0}, &error))
         call_misuse(call, "cannot make %s: %s", input.description, error.message);
+    ARRAY_EACH (label, &sample.labels)
+        texts_add(arena, &input.sequels, sample_payload(arena, &sample, *label, now));
     return input;
 }
 

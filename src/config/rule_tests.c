@@ -6,6 +6,8 @@
 #include "base/file.h"
 #include "config/parser.h"
 #include "config/values.h"
+#include "event/kinds.h"
+#include "event/pull.h"
 
 enum {
     LARGEST_POST = 1024 * 1024,
@@ -17,10 +19,16 @@ struct written {
     const char *name;
     const struct node *steps, *meta, *expect;
     struct texts post, comment, edit;
-    const char *post_file, *comment_file, *edit_file, *label, *unlabel;
-    bool close, reopen;
+    const char *post_file, *comment_file, *edit_file, *label, *unlabel, *checks;
+    bool close, reopen, push, ready, merge;
     int64_t thread;
     struct test_step step; /* the members that are kept as written */
+};
+
+/* One group of "expect". */
+struct written_expect {
+    int64_t thread;
+    struct test_step *step;
 };
 
 struct written_file {
@@ -30,7 +38,7 @@ struct written_file {
 };
 
 static void read_expectation(struct loader *loader, const struct setting *setting, const struct node *node,
-                             void *step);
+                             void *written);
 
 #define ROW(record, member, kind, ...) SETTING_ROW(#member, record, member, kind, __VA_ARGS__)
 #define STEP(member, kind, ...) SETTING_ROW(#member, written, step.member, kind, __VA_ARGS__)
@@ -40,8 +48,11 @@ static void read_expectation(struct loader *loader, const struct setting *settin
         .name = key, .type = SETTING_##kind, .read = read_expectation, __VA_ARGS__                           \
     }
 
+static const char *const checks_choices[] = {"passed", "failed", NULL};
+static const char *const result_choices[] = {"merged", "resolved", "escalated", "cancelled", NULL};
+
 /* clang-format off */
-static const struct setting expect_table[ASPECT_COUNT + 1] = {
+static const struct setting expect_table[ASPECT_COUNT + 2] = {
     [ASPECT_RULE] = EXPECT("rule", TEXTS, ),
     [ASPECT_SHADOW_RULE] = EXPECT("shadow_rule", TEXTS, ),
     [ASPECT_TARGET] = EXPECT("target", TEXTS, ),
@@ -51,7 +62,12 @@ static const struct setting expect_table[ASPECT_COUNT + 1] = {
     [ASPECT_REPLY] = EXPECT("reply", TEXTS, ),
     [ASPECT_CATEGORY] = EXPECT("category", TEXTS, .needs_items = true),
     [ASPECT_CLOSED] = EXPECT("closed", FLAG, ),
+    [ASPECT_PRIORITY] = EXPECT("priority", TEXTS, .needs_items = true),
+    [ASPECT_ACTION] = EXPECT("action_requested", TEXTS, .needs_items = true),
+    [ASPECT_INSTRUCTIONS] = EXPECT("instructions", TEXTS, ),
+    [ASPECT_RESULT] = EXPECT("result", TEXTS, .choices = result_choices),
     [ASPECT_NOTHING] = EXPECT("nothing", FLAG, ),
+    [ASPECT_COUNT] = ROW(written_expect, thread, NUMBER, .least = 1, .most = MOST_THREADS),
 };
 
 static const struct setting test_table[] = {
@@ -62,6 +78,12 @@ static const struct setting test_table[] = {
     ROW(written, meta, GROUPS, ),
     ROW(written, label, TEXT, ), ROW(written, unlabel, TEXT, ),
     ROW(written, close, FLAG, ), ROW(written, reopen, FLAG, ),
+    ROW(written, push, FLAG, ), ROW(written, ready, FLAG, ), ROW(written, merge, FLAG, ),
+    ROW(written, checks, TEXT, .choices = checks_choices),
+    STEP(review, TEXT, .choices = review_state_names),
+    STEP(kind, TEXT, .choices = thread_kind_names), STEP(labels, TEXTS, ),
+    STEP(branch, TEXT, ), STEP(base, TEXT, ), STEP(files, TEXTS, ),
+    STEP(draft, FLAG, ), STEP(fork, FLAG, ),
     STEP(author, TEXT, ), STEP(title, TEXT, ),
     STEP(category, TEXT, ), STEP(repository, TEXT, ),
     STEP(after, DURATION, .most = 365 * DAY),
@@ -80,16 +102,17 @@ static const struct setting file_table[] = {
 /* clang-format on */
 
 static void read_expectation(struct loader *loader, const struct setting *setting, const struct node *node,
-                             void *step)
+                             void *written)
 {
-    struct expectation expectation = {(enum aspect)(setting - expect_table), setting->name, node->place, {0}};
+    struct expectation expectation = {(enum aspect)(setting - expect_table), setting->name,
+                                      .place = node->place};
     if (setting->type != SETTING_FLAG)
         expectation.wanted = values_read_texts(loader, setting, node);
     else if (node->type == NODE_FLAG)
         texts_add(loader->arena, &expectation.wanted, node->text);
     else
         node_refuse(loader, node, "true or false");
-    *ARRAY_ADD(loader->arena, &((struct test_step *)step)->expectations) = expectation;
+    *ARRAY_ADD(loader->arena, &((struct written_expect *)written)->step->expectations) = expectation;
 }
 
 static void put_node(json_object *parent, const char *key, const struct node *node)
@@ -140,7 +163,8 @@ static void read_action(struct loader *loader, const struct node *node, const st
         const char *text; /* NULL if it is in a file */
     } actions[] = {
         {"post", STEP_POST, node_member(node, "post"), texts_join(arena, &written->post, "\n")},
-        {"comment", STEP_COMMENT, node_member(node, "comment"), texts_join(arena, &written->comment, "\n")},
+        {"comment", STEP_COMMENT, node_member(node, "comment") && !step->review,
+         texts_join(arena, &written->comment, "\n")},
         {"edit", STEP_EDIT, node_member(node, "edit"), texts_join(arena, &written->edit, "\n")},
         {"post_file", STEP_POST, written->post_file, NULL},
         {"comment_file", STEP_COMMENT, written->comment_file, NULL},
@@ -149,6 +173,11 @@ static void read_action(struct loader *loader, const struct node *node, const st
         {"unlabel", STEP_UNLABEL, written->unlabel, written->unlabel},
         {"close", STEP_CLOSE, written->close, ""},
         {"reopen", STEP_REOPEN, written->reopen, ""},
+        {"push", STEP_PUSH, written->push, ""},
+        {"checks", STEP_CHECKS, written->checks, written->checks},
+        {"review", STEP_REVIEW, step->review, texts_join(arena, &written->comment, "\n")},
+        {"ready", STEP_READY, written->ready, ""},
+        {"merge", STEP_MERGE, written->merge, ""},
     };
     for (size_t i = 0; i < COUNT_OF(actions); i++) {
         if (!actions[i].given)
@@ -170,13 +199,46 @@ static void refuse_unused_keys(struct loader *loader, const struct node *node, e
         const char *key;
         bool counts;
     } keys[] = {
-        {"meta", action <= STEP_EDIT},     {"title", action == STEP_POST},
-        {"category", action == STEP_POST}, {"repository", action == STEP_POST},
-        {"author", action != STEP_WAIT},   {"thread", action != STEP_POST},
+        {"meta", action <= STEP_EDIT},
+        {"title", action == STEP_POST},
+        {"category", action == STEP_POST},
+        {"repository", action == STEP_POST},
+        {"author", action != STEP_WAIT && action != STEP_CHECKS},
+        {"thread", action != STEP_POST},
+        {"kind", action == STEP_POST},
+        {"labels", action == STEP_POST},
+        {"branch", action == STEP_POST},
+        {"base", action == STEP_POST},
+        {"draft", action == STEP_POST},
+        {"fork", action == STEP_POST},
+        {"files", action == STEP_POST || action == STEP_PUSH},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (!keys[i].counts && node_member(node, keys[i].key))
             node_error(loader, node_member(node, keys[i].key), "means nothing in this kind of step");
+}
+
+/* The index of the post that a group's "thread" names, or else the usual one. */
+static size_t thread_index(struct loader *loader, const struct node *node, int64_t number, size_t usual,
+                           size_t posts)
+{
+    if ((size_t)number > posts)
+        LOADER_ERROR(loader, node_place_of(node, "thread"), "the test has made only %zu so far", posts);
+    return number ? (size_t)number - 1 : usual;
+}
+
+static void add_expectations(struct loader *loader, const struct node *expect, struct test_step *step,
+                             size_t posts)
+{
+    const struct nodes groups = node_items(expect);
+    ARRAY_EACH (group, &groups) {
+        struct written_expect written = {.step = step};
+        const size_t first = step->expectations.count;
+        values_read_group(loader, expect_table, group, &written);
+        const size_t thread = thread_index(loader, group, written.thread, step->thread, posts);
+        for (size_t i = first; i < step->expectations.count; i++)
+            step->expectations.items[i].thread = thread;
+    }
 }
 
 /* posts counts those of the test so far. */
@@ -186,20 +248,18 @@ static void add_step(struct loader *loader, const struct node *node, const struc
     struct test_step *const step = ARRAY_ADD(loader->arena, &test->steps);
     *step = written->step;
     step->action = STEP_WAIT;
+    step->place = node->place;
     read_action(loader, node, written, step);
     refuse_unused_keys(loader, node, step->action);
     *posts += step->action == STEP_POST;
-    step->thread = (written->thread ? (size_t)written->thread : *posts) - 1;
+    step->thread = thread_index(loader, node, written->thread, *posts - 1, *posts);
     if (test->steps.count == 1 && !*posts)
         LOADER_ERROR(loader, node->place, "a test starts with post or post_file");
     else if (step->action == STEP_WAIT && !node_member(node, "after"))
-        LOADER_ERROR(
-            loader, node->place,
-            "this step does nothing; give it post, comment, edit, label, unlabel, close, reopen or after");
-    else if ((size_t)written->thread > *posts)
-        LOADER_ERROR(loader, node_place_of(node, "thread"), "the test has made only %zu so far", *posts);
-    if (written->expect)
-        values_read_group(loader, expect_table, written->expect, step);
+        LOADER_ERROR(loader, node->place,
+                     "this step does nothing; give it post, comment, edit, label, unlabel, close, reopen, "
+                     "push, checks, review, ready, merge or after");
+    add_expectations(loader, written->expect, step, *posts);
 }
 
 static void add_steps(struct loader *loader, const struct node *node, const struct node *list,

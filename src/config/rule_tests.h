@@ -11,6 +11,11 @@ enum step_action {
     STEP_UNLABEL,
     STEP_CLOSE,
     STEP_REOPEN,
+    STEP_PUSH,
+    STEP_CHECKS,
+    STEP_REVIEW,
+    STEP_READY,
+    STEP_MERGE,
     STEP_WAIT,
 };
 
@@ -24,6 +29,10 @@ enum aspect {
     ASPECT_REPLY,
     ASPECT_CATEGORY,
     ASPECT_CLOSED,
+    ASPECT_PRIORITY,
+    ASPECT_ACTION,
+    ASPECT_INSTRUCTIONS,
+    ASPECT_RESULT,
     ASPECT_NOTHING,
     ASPECT_COUNT,
 };
@@ -33,14 +42,18 @@ struct expectation {
     const char *key;
     struct place place;
     struct texts wanted; /* a flag is "true" or "false" */
+    size_t thread;       /* which of the test's posts it is about, from 0 */
 };
 
 struct test_step {
     enum step_action action;
+    struct place place;
     int64_t after;
-    const char *text; /* the Markdown, or the label */
+    const char *text; /* the Markdown, the label, or the result of checks */
     /* NULL where the file does not say. */
-    const char *author, *title, *category, *repository;
+    const char *author, *title, *category, *repository, *kind, *branch, *base, *review;
+    bool draft, fork;
+    struct texts labels, files;
     size_t thread; /* which of the test's posts it is about, from 0 */
     ARRAY(struct expectation) expectations;
 };

@@ -8,13 +8,18 @@ import { aside, badge, card, empty, failure, field, folded, heading, row } from 
 /** @typedef {import('./types.js').Explanation} Explanation */
 
 const PARTICULARS = ['Title', 'Author', 'Repository', 'Category'];
+/** What the router chooses comes first. @type {Record<string, string[]>} */
+const CHOICES = { Kind: ['', 'discussion', 'issue', 'pull_request'], Checks: ['', 'passed', 'failed'], Draft: ['', 'yes'], Fork: ['', 'yes'] };
+const WORK = ['Kind', 'Labels', 'Branch', 'Base', 'Draft', 'Fork', 'Files', 'Checks'];
+/** New posts, labels, checks and reviews. */
+const WORTH_TRYING = /\.(created|opened|labeled|submitted|passed|failed)$/;
 
 /** What was typed, by label. It outlasts a visit to another page. @type {Map<string, string>} */
 const drafts = new Map();
 addEventListener('signed-out', () => drafts.clear());
 
 /**
- * @template {HTMLInputElement | HTMLTextAreaElement} E
+ * @template {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} E
  * @param {string} label
  * @param {E} control
  * @param {string} [initial]
@@ -50,8 +55,12 @@ const authorView = ({ event: { author, author_role: role, author_assumed: assume
   h('strong', {}, author), badge(role), assumed && aside('assumed; name another under “Title, author and place”'));
 
 /** @param {Explanation} explanation */
+const workView = ({ opened = [] }) => opened.filter(({ instructions, done_when: doneWhen }) => instructions || doneWhen !== 'response')
+  .map(({ agent, instructions, done_when: doneWhen }) => step('work', h('strong', {}, agent), aside(`done_when ${doneWhen}`), instructions));
+
+/** @param {Explanation} explanation */
 const resultView = (explanation) =>
-  h('div', { class: 'steps' }, authorView(explanation), decisionView(explanation.decision), intentsView(explanation));
+  h('div', { class: 'steps' }, authorView(explanation), decisionView(explanation.decision), workView(explanation), intentsView(explanation));
 
 /**
  * @param {Explanation} explanation
@@ -66,6 +75,17 @@ const outcomeView = (explanation, editor) => [
   ...traceView(explanation),
 ];
 
+/** @param {string} label */
+function particular(label) {
+  const isList = label === 'Labels' || label === 'Files';
+  const choices = CHOICES[label];
+  const input = remembered(label, choices
+    ? h('select', {}, choices.map((value) => h('option', { value }, value)))
+    : h('input', { placeholder: isList ? 'Separated by commas' : undefined }));
+  const read = () => (isList ? input.value.split(',').map((item) => item.trim()).filter(Boolean) : choices?.includes('yes') || input.value);
+  return { view: field(label, input), entries: () => (input.value ? [[label.toLowerCase(), read()]] : []) };
+}
+
 /**
  * The choice between a pasted post and a stored event.
  * @param {import('./types.js').StoredEvent[]} recent
@@ -76,13 +96,14 @@ function subjectForm(recent, chosen) {
   for (const { id, kind, thread } of recent) options.set(String(id), `Event ${id}: ${kind} in ${thread}`);
   const choice = h('select', {}, [...options].map(([value, text]) => h('option', { value, selected: value === chosen }, text)));
   const post = remembered('Post', h('textarea', { rows: 7, placeholder: 'Markdown, with its rj-meta block if it has one' }));
-  const particulars = PARTICULARS.map((label) => ({ label, input: remembered(label, h('input')) }));
+  const [particulars, work] = [PARTICULARS.map(particular), WORK.map(particular)];
   const pasted = h('div', { class: 'stack', hidden: Boolean(chosen) }, field('Post', post),
-    folded('Title, author and place', h('div', { class: 'filters' }, particulars.map(({ label, input }) => field(label, input)))));
+    folded('Title, author and place', h('div', { class: 'filters' }, particulars.map(({ view }) => view))),
+    folded('Issue or pull request', h('div', { class: 'filters' }, work.map(({ view }) => view))));
   choice.addEventListener('change', () => {
     pasted.hidden = Boolean(choice.value);
   });
-  const given = () => particulars.filter(({ input }) => input.value).map(({ label, input }) => [label.toLowerCase(), input.value]);
+  const given = () => [...particulars, ...work].flatMap(({ entries }) => entries());
   return {
     view: [field('What to try', choice), pasted],
     read: () => (choice.value ? { event: Number(choice.value) } : { post: post.value, ...Object.fromEntries(given()) }),
@@ -93,7 +114,7 @@ function subjectForm(recent, chosen) {
 export async function playgroundPage({ query }) {
   /** @type {[import('./types.js').Rules, {events: import('./types.js').StoredEvent[]}]} */
   const [{ text }, { events }] = await Promise.all([api('rules'), api('events?limit=200')]);
-  const recent = events.filter(({ kind, pruned, decision }) => !pruned && kind.endsWith('.created') && decision?.outcome !== 'echo');
+  const recent = events.filter(({ kind, pruned, decision }) => !pruned && WORTH_TRYING.test(kind) && decision?.outcome !== 'echo');
   const rule = query.get('rule');
   const lastHit = recent.find(({ decision }) => rule && decision?.rules?.includes(rule));
   const chosen = query.get('event') ?? String(lastHit?.id ?? '');

@@ -14,7 +14,7 @@ const quoted = (values = []) => values.map((value) => `“${value}”`).join(', 
  */
 const resultView = ({ result, findings, count, why, criterion, wanted, found }, hasSeveral) => row(
   badge(result), hasSeveral && findings && aside(`finding${count === 1 ? '' : 's'} ${findings}`),
-  criterion ? h('span', {}, h('code', {}, criterion), ` wanted ${quoted(wanted)}, found ${quoted(found)}`) : why?.join('; '));
+  criterion ? h('span', {}, h('code', {}, criterion), ` wanted ${quoted(wanted)}, found ${quoted(found)}`, why && `: ${why.join('; ')}`) : why?.join('; '));
 
 /** @param {Explanation} explanation */
 export function rulesView({ rules = [], findings = [], decision }) {

@@ -30,6 +30,7 @@
  *   trust?: {trusted: boolean, text_trusted: boolean, reason?: string},
  *   block?: {type?: string, to?: string, fault?: string, remark?: string}, findings?: Finding[],
  *   rules?: {name: string, place?: string, results: Result[]}[], decision: Decision, effects?: Intent[],
+ *   opened?: {agent: string, done_when: string, instructions?: string}[],
  *   recorded?: Decision, as_recorded?: boolean, caveats?: string[], problems?: Problem[]}} Explanation
  * @typedef {{name: string, place?: string, priority: number, shadow: boolean, hits: number,
  *   last_hit_at?: string}} Rule

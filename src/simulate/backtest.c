@@ -59,11 +59,21 @@ static bool admit(struct job *job, struct arena *arena, struct entry *entry)
     return usable;
 }
 
+/* Intake drops a kind that is not served. Its thread still gets a key, so that both sides' keys agree. */
+static int64_t feed(const struct job *job, enum side side, const struct entry *entry)
+{
+    struct simulation *const simulation = job->contenders[side].simulation;
+    const struct thread_kind *const kind = entry->event.type->thread;
+    if (kind && !policy_serves_kind(job->request->policies[side], kind))
+        return threads_add(simulation->engine.db, &entry->event);
+    return simulation_feed(simulation, &entry->event, entry->received_at);
+}
+
 static void *feed_new_side(void *context)
 {
     const struct job *const job = context;
     ARRAY_EACH (entry, &job->batch)
-        simulation_feed(job->contenders[SIDE_NEW].simulation, &entry->event, entry->received_at);
+        feed(job, SIDE_NEW, entry);
     return NULL;
 }
 
@@ -82,8 +92,7 @@ static bool replay(struct job *job, struct arena *arena, const struct entries *e
     if (pthread_create(&other, NULL, feed_new_side, job) != 0)
         return FAIL(error, "cannot start a thread");
     ARRAY_EACH (entry, &job->batch) {
-        const int64_t key =
-            simulation_feed(job->contenders[SIDE_CURRENT].simulation, &entry->event, entry->received_at);
+        const int64_t key = feed(job, SIDE_CURRENT, entry);
         thread_of(job, entry)->key = key ? key : thread_of(job, entry)->key;
     }
     pthread_join(other, NULL);

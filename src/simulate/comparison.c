@@ -61,7 +61,8 @@ static void note_each(struct contender *contender, enum consequence_kind kind, c
 static const char *terms_of(struct arena *arena, const struct handoff *handoff)
 {
     struct buffer terms = {.arena = arena};
-    buffer_format(&terms, "%s %s", text_or(handoff->priority, ""), action_names[handoff->action]);
+    buffer_format(&terms, "%s %s %s %s", text_or(handoff->priority, ""), action_names[handoff->action],
+                  done_when_names[handoff->terms.done_when], text_or(handoff->terms.instructions, ""));
     ARRAY_EACH (finding, &handoff->findings)
         buffer_format(&terms, "\n%s %s", finding->fingerprint, text_or(finding->severity, ""));
     return buffer_text(&terms);

@@ -48,6 +48,30 @@ static void end_run(struct group *group)
         buffer_format(&group->findings, "-%zu", group->run_end);
 }
 
+static bool is_about(const struct trace_step *step, enum field field)
+{
+    return text_equal(step->criterion, field_names[field]);
+}
+
+/* The type of checks and reviews has a name that no user writes. */
+static struct texts shown_values(struct arena *arena, const struct trace_step *step,
+                                 const struct texts *values)
+{
+    if (!is_about(step, FIELD_TYPE))
+        return *values;
+    struct texts shown = {0};
+    ARRAY_EACH (value, values)
+        texts_add(arena, &shown, text_equal(*value, TYPE_VERDICT) ? "checks or a review" : *value);
+    return shown;
+}
+
+static bool lacks_files(const struct thread *thread, const struct trace_step *step)
+{
+    const bool has_matched = step->result == TRACE_MATCHED || step->result == TRACE_SHADOW;
+    return thread->kind && thread->kind->has_commits && !thread->pull.files.commit &&
+           (is_about(step, FIELD_PATHS) || (has_matched && rule_tests_paths(step->rule)));
+}
+
 static void add_step(struct arena *arena, group_list *groups, const struct trace_step *step, size_t finding)
 {
     struct group *group = NULL;
@@ -58,7 +82,8 @@ static void add_step(struct arena *arena, group_list *groups, const struct trace
         group = ARRAY_ADD(arena, groups);
         *group = (struct group){.first = step, .findings.arena = arena};
     }
-    ARRAY_EACH (value, &step->found)
+    const struct texts found = shown_values(arena, step, &step->found);
+    ARRAY_EACH (value, &found)
         add_example(arena, &group->found, *value);
     add_example(arena, &group->why, step->why);
     if (!finding)
@@ -78,7 +103,8 @@ static void put_group(struct arena *arena, struct group *group, json_object *obj
     json_put_number(object, "count", (int64_t)group->count);
     if (group->first->criterion) {
         json_put_string(object, "criterion", group->first->criterion);
-        json_put_texts(object, "wanted", &group->first->wanted);
+        const struct texts wanted = shown_values(arena, group->first, &group->first->wanted);
+        json_put_texts(object, "wanted", &wanted);
         put_examples(arena, object, "found", &group->found);
     }
     if (group->why.texts.count)
@@ -106,6 +132,8 @@ static void put_trace(struct arena *arena, const struct step *step, json_object 
     struct examples *const matched_rules = arena_alloc(arena, findings->count * sizeof *matched_rules);
     ARRAY_EACH (each, step->trace) {
         const size_t finding = each->finding ? (size_t)(each->finding - findings->items) + 1 : 0;
+        if (lacks_files(&step->decision->thread, each))
+            each->why = "the changed files are not known";
         add_step(arena, &by_rule[each->rule - policy->rules.items], each, finding);
         if (finding && each->result == TRACE_MATCHED)
             add_example(arena, &matched_rules[finding - 1], each->rule->name);
@@ -130,7 +158,8 @@ static const char *role_of(const struct policy *policy, const char *login)
 {
     return !login                                   ? NULL
            : texts_has(&policy->maintainers, login) ? "maintainer"
-           : policy_trusts(policy, login)           ? "agent"
+           : policy_has_standing(policy, login)     ? "agent"
+           : policy_trusts(policy, login)           ? "trusted"
                                                     : "stranger";
 }
 
@@ -147,9 +176,10 @@ static void put_event(const struct situation *situation, json_object *object)
     json_put_string(object, "sender", text_or(event->sender, event->caller));
     json_put_string(object, "author", event_post(event)->author);
     const struct reading *const reading = situation->reading;
-    if (!event->caller && !event->handoff.id && !reading->own_effect && !reading->own_action)
+    if (!event->caller && !event_is_internal(event) && !reading->own_effect && !reading->own_action)
         json_put_string(object, "author_role", role_of(situation->policy, event_post(event)->author));
     json_put_string(object, "label", event->label);
+    json_put_string(object, "review", event->review.state);
     json_put_string(object, "handoff_id", event->handoff.id);
 }
 
@@ -162,8 +192,11 @@ static const char *trust_reason(const struct situation *situation)
         return reading->refusal;
     if (!reading->trusted)
         return "the login is neither an agent's nor a maintainer's";
-    return situation->event->caller ? "it came with an agent's token"
-                                    : "the login is an agent's or a maintainer's";
+    const struct event *const event = situation->event;
+    if (event->caller)
+        return "it came with an agent's token";
+    return policy_has_standing(situation->policy, event->sender) ? "the login is an agent's or a maintainer's"
+                                                                 : "the login is in \"trusted\"";
 }
 
 static void put_reading(const struct situation *situation, json_object *result)
@@ -184,14 +217,59 @@ static void put_reading(const struct situation *situation, json_object *result)
     json_put_string(block, "remark", reading->remark);
 }
 
+static void put_pull(const struct pull *pull, json_object *object)
+{
+    json_put_string(object, "branch", pull->state.branch);
+    json_put_string(object, "base_branch", pull->state.base_branch);
+    json_put_string(object, "commit", pull->state.head);
+    json_put_bool(object, "draft", pull->state.is_draft);
+    json_put_bool(object, "fork", pull->state.is_fork);
+    if (!pull->chain.chain)
+        return;
+    json_put_number(object, "issue", pull->chain.issue);
+    json_put_string(object, "chain", pull->chain.chain);
+    json_put_string(object, "holder", pull->chain.holder);
+}
+
+/* What each new handoff asks for, and how each chain has ended. */
+static void put_work(const struct step *step, json_object *result)
+{
+    json_object *const opened = json_put_array(result, "opened"), *const ended =
+                                                                      json_put_array(result, "ended_chains");
+    ARRAY_EACH (each, &step->decision->thread.handoffs) {
+        const struct handoff *const handoff = *each;
+        if (!handoff->changed)
+            continue;
+        const struct handoff *const before = thread_handoff(step->situation->thread, handoff->id);
+        if (handoff->chain_result && !(before && text_equal(before->chain_result, handoff->chain_result))) {
+            json_object *const object = json_put_object(ended, NULL);
+            json_put_string(object, "chain", handoff->id);
+            json_put_string(object, "result", handoff->chain_result);
+        }
+        if (before || !handoff->agent)
+            continue;
+        json_object *const object = json_put_object(opened, NULL);
+        json_put_string(object, "handoff_id", handoff->id);
+        json_put_string(object, "agent", handoff->agent);
+        json_put_string(object, "chain", handoff_chain(handoff));
+        json_put_string(object, "priority", text_or(handoff->priority, NULL));
+        json_put_string(object, "action_requested", text_or(action_names[handoff->action], NULL));
+        json_put_string(object, "done_when", done_when_names[handoff->terms.done_when]);
+        json_put_string(object, "instructions", handoff->terms.instructions);
+    }
+}
+
 json_object *explanation_of(struct arena *arena, const struct simulation *simulation, const struct step *step)
 {
     SCOPED_ARENA(scratch);
     const struct situation *const situation = step->situation;
     json_object *const result = json_new_object(arena);
     put_event(situation, json_put_object(result, "event"));
-    if (!situation->event->handoff.id)
+    if (!event_is_internal(situation->event))
         put_reading(situation, result);
+    if (step->decision->thread.pull.state.head)
+        put_pull(&step->decision->thread.pull, json_put_object(result, "pull_request"));
+    put_work(step, result);
     put_trace(scratch, step, result);
     json_put(result, "decision", record_to_json(scratch, &ruling_shape, &step->decision->ruling));
     json_object *const effects = json_put_array(result, "effects");
@@ -217,7 +295,9 @@ struct explainer {
 static void observe(void *context, const struct step *step)
 {
     struct explainer *const explainer = context;
-    explainer->explanation = explanation_of(explainer->arena, explainer->simulation, step);
+    /* Any further step is that of another event, which this one has caused. */
+    if (!json_at(explainer->explanation, "decision"))
+        explainer->explanation = explanation_of(explainer->arena, explainer->simulation, step);
 }
 
 json_object *explanation_of_next(struct arena *arena, struct simulation *simulation,
@@ -263,12 +343,24 @@ static const char *result_of(struct arena *arena, json_object *explanation, cons
     return texts_join(arena, &pieces, author);
 }
 
+static json_object *explain_afresh(struct arena *arena, const struct policy *policy, const char *own_login,
+                                   const struct entry *entry, const struct what_if *what_if)
+{
+    struct simulation *const simulation = simulation_new(arena, policy, own_login);
+    const struct entry next = {what_if_event(what_if, &entry->event, entry->event.sender),
+                               .decided_at = entry->decided_at};
+    if (next.event.type)
+        simulation_feed(simulation, &entry->event, entry->decided_at);
+    return explanation_of_next(arena, simulation, next.event.type ? &next : entry);
+}
+
 json_object *explanation_alone(struct arena *arena, const struct policy *policy, const char *own_login,
-                               const struct event *event, bool author_assumed, int64_t time)
+                               const struct event *event, const struct what_if *what_if, bool author_assumed,
+                               int64_t time)
 {
     struct entry entry = {*event, .decided_at = time};
-    json_object *const explanation =
-        explanation_of_next(arena, simulation_new(arena, policy, own_login), &entry);
+    what_if_prepare(arena, what_if, &entry.event);
+    json_object *const explanation = explain_afresh(arena, policy, own_login, &entry, what_if);
     if (!author_assumed)
         return explanation;
     json_put_bool(json_at(explanation, "event"), "author_assumed", true);
@@ -280,7 +372,7 @@ json_object *explanation_alone(struct arena *arena, const struct policy *policy,
     while (policy_trusts(policy, stranger))
         stranger = text_format(arena, "%s-2", stranger);
     entry.event.sender = entry.event.opening.author = stranger;
-    json_object *const public = explanation_of_next(arena, simulation_new(arena, policy, own_login), &entry);
+    json_object *const public = explain_afresh(arena, policy, own_login, &entry, what_if);
     if (!text_equal(result_of(arena, explanation, stranger, author),
                     result_of(arena, public, stranger, author)))
         json_put(explanation, "public", public);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "simulate/simulation.h"
+#include "simulate/what_if.h"
 
 /*
  * The step must be of a traced simulation. The result is redacted, and outlives the step. Findings with the
@@ -13,8 +14,10 @@ json_object *explanation_of(struct arena *arena, const struct simulation *simula
 json_object *explanation_of_next(struct arena *arena, struct simulation *simulation,
                                  const struct entry *entry);
 /*
- * Explains an event of whose thread nothing is known. If its author was only assumed, the explanation says
- * so, and has as "public" the one for a stranger's post, where that comes out differently.
+ * Explains an event of whose thread nothing is known, or else what is supposed to follow it. If its author
+ * was only assumed, the explanation says so, and has as "public" the one for a stranger's post, where that
+ * comes out differently.
  */
 json_object *explanation_alone(struct arena *arena, const struct policy *policy, const char *own_login,
-                               const struct event *event, bool author_assumed, int64_t time);
+                               const struct event *event, const struct what_if *what_if, bool author_assumed,
+                               int64_t time);

@@ -5,14 +5,16 @@
 #include <string.h>
 
 #include "base/digest.h"
+#include "event/webhook.h"
 #include "post/search.h"
 
 #define NODE_PREFIX "sample_"
 
 enum {
     ID_DIGITS = 12,
+    COMMIT_DIGITS = 40,
     LONGEST_TITLE = 256,
-    /* Far above a real discussion's number. */
+    /* Far above a real thread's number. */
     LEAST_NUMBER = 1000000
 };
 
@@ -25,14 +27,20 @@ static int64_t post_id(struct arena *arena, const struct sample *sample)
 {
     return id_of(arena,
                  text_format(arena, "%s#%" PRId64 "\n%s\n%s\n%s\n%s", text_lower(arena, sample->repository),
-                             sample->number, sample->author, sample->category, sample->title, sample->body));
+                             sample->number, sample->author, text_or(sample->category, sample->kind->name),
+                             sample->title, sample->body));
 }
 
-static const char *usual_author(struct arena *arena, struct outline *outline, const struct policy *policy)
+const char *sample_commit(struct arena *arena, const char *text)
+{
+    return digest_of_text(arena, text, COMMIT_DIGITS);
+}
+
+const char *sample_author(struct arena *arena, const char *body, const struct policy *policy)
 {
     struct meta meta;
     struct error ignored;
-    if (meta_read(arena, outline, &meta, &ignored) == META_IN_CODE)
+    if (meta_read(arena, markdown_outline(arena, body), &meta, &ignored) == META_IN_CODE)
         meta.from = NULL;
     struct texts logins = {0};
     ARRAY_EACH (agent, &policy->agents)
@@ -47,22 +55,49 @@ static const char *usual_author(struct arena *arena, struct outline *outline, co
                                      : "ghost";
 }
 
-void sample_complete(struct arena *arena, struct sample *sample, const struct policy *policy)
+static bool choose_kind(struct arena *arena, struct sample *sample, const struct policy *policy,
+                        struct error *error)
 {
+    const struct pull_state *const pull = &sample->pull;
+    const char *const name = text_or(sample->kind_name, policy->threads.items[0]);
+    const struct thread_kind *const kind = sample->kind = thread_kind_named(name);
+    if (!kind)
+        return FAIL(error, "the kind is %s, not \"%s\"", ANY_THREAD_KIND(arena, name),
+                    text_shorten(arena, name, 60));
+    if (!policy_serves_kind(policy, kind))
+        return FAIL(error, "\"%s\" is not in the configuration's threads", kind->name);
+    if (!text_empty(sample->category) && !kind->has_categories)
+        return FAIL(error, "no %s has a category", kind->noun);
+    if ((pull->branch || pull->base_branch || pull->is_draft || pull->is_fork) && !kind->has_commits)
+        return FAIL(error, "no %s has branches, or is a draft or from a fork", kind->noun);
+    return true;
+}
+
+bool sample_complete(struct arena *arena, struct sample *sample, const struct policy *policy,
+                     struct error *error)
+{
+    if (!choose_kind(arena, sample, policy, error))
+        return false;
     struct outline *const outline = markdown_outline(arena, sample->body);
-    sample->author = text_or(sample->author, usual_author(arena, outline, policy));
+    sample->author = text_or(sample->author, sample_author(arena, sample->body, policy));
     const char *const wildcard = policy->repositories.count ? policy->repositories.items[0] : "*";
     if (text_empty(sample->repository))
         sample->repository =
             text_format(arena, "%s%s", search_replace_literal(arena, "*", wildcard, "example"),
                         strchr(wildcard, '/') ? "" : "/example");
-    sample->category = text_or(sample->category, "General");
+    sample->category = sample->kind->has_categories ? text_or(sample->category, "General") : NULL;
     const char *const title = text_or(markdown_first_heading(outline), markdown_first_prose(outline));
     sample->title = text_or(sample->title, text_shorten(arena, text_or(title, "Untitled"), LONGEST_TITLE));
     if (!sample->number)
         sample->number = LEAST_NUMBER + post_id(arena, sample) % (INT32_MAX - LEAST_NUMBER);
-    sample->url =
-        text_format(arena, "https://github.com/%s/discussions/%" PRId64, sample->repository, sample->number);
+    sample->url = text_format(arena, "https://github.com/%s/%s/%" PRId64, sample->repository,
+                              sample->kind->url_section, sample->number);
+    if (sample->kind->has_commits) {
+        sample->pull.branch = text_or(sample->pull.branch, "topic");
+        sample->pull.base_branch = text_or(sample->pull.base_branch, "main");
+        sample->pull.head = sample_commit(arena, sample->url);
+    }
+    return true;
 }
 
 const char *sample_slug(struct arena *arena, const char *name)
@@ -91,27 +126,60 @@ static void put_account(json_object *parent, const char *key, const char *login)
     json_put_string(account, "type", text_equal_nocase(strrchr(login, '['), "[bot]") ? "Bot" : "User");
 }
 
-json_object *sample_payload(struct arena *arena, const struct sample *sample, int64_t now)
+static void put_pull(json_object *thread, const struct pull_state *pull, int64_t repository_id)
 {
+    json_object *const head = json_put_object(thread, "head");
+    json_put_string(head, "sha", pull->head);
+    json_put_string(head, "ref", pull->branch);
+    json_put_number(json_put_object(head, "repo"), "id", repository_id + pull->is_fork);
+    json_put_string(json_put_object(thread, "base"), "ref", pull->base_branch);
+    json_put_bool(thread, "draft", pull->is_draft);
+}
+
+static void put_thread(struct arena *arena, json_object *thread, const struct sample *sample, int64_t now)
+{
+    put_ids(arena, thread, post_id(arena, sample));
+    json_put_number(thread, "number", sample->number);
+    json_put_string(thread, "title", sample->title);
+    json_put_string(thread, "body", sample->body);
+    json_put_string(thread, "html_url", sample->url);
+    json_put_string(thread, "state", "open");
+    json_put_time(thread, "created_at", now);
+    json_put_time(thread, "updated_at", now);
+    json_object *const labels = json_put_array(thread, "labels");
+    ARRAY_EACH (label, &sample->labels)
+        json_put_string(json_put_object(labels, NULL), "name", *label);
+    put_account(thread, "user", sample->author);
+    if (sample->category) {
+        json_object *const category = json_put_object(thread, "category");
+        json_put_string(category, "name", sample->category);
+        json_put_string(category, "slug", sample_slug(arena, sample->category));
+    }
+}
+
+const char *sample_payload(struct arena *arena, const struct sample *sample, const char *label, int64_t now)
+{
+    const struct event_type *const type =
+        event_type_of(sample->kind, POST_OPENING, label ? EVENT_LABELED : EVENT_CREATED);
+    const int64_t repository_id = id_of(arena, text_lower(arena, sample->repository));
     json_object *const payload = json_new_object(arena);
-    json_put_string(payload, "action", "created");
-    json_object *const discussion = json_put_object(payload, "discussion");
-    put_ids(arena, discussion, post_id(arena, sample));
-    json_put_number(discussion, "number", sample->number);
-    json_put_string(discussion, "title", sample->title);
-    json_put_string(discussion, "body", sample->body);
-    json_put_string(discussion, "html_url", sample->url);
-    json_put_string(discussion, "state", "open");
-    json_put_time(discussion, "created_at", now);
-    json_put_time(discussion, "updated_at", now);
-    json_put_array(discussion, "labels");
-    put_account(discussion, "user", sample->author);
-    json_object *const category = json_put_object(discussion, "category");
-    json_put_string(category, "name", sample->category);
-    json_put_string(category, "slug", sample_slug(arena, sample->category));
+    json_put_string(payload, "action", strchr(type->name, '.') + 1);
+    json_object *const thread = json_put_object(payload, sample->kind->posts[POST_OPENING].thread_path);
+    put_thread(arena, thread, sample, now);
+    if (sample->kind->has_commits)
+        put_pull(thread, &sample->pull, repository_id);
+    if (label)
+        json_put_string(json_put_object(payload, "label"), "name", label);
     json_object *const repository = json_put_object(payload, "repository");
-    put_ids(arena, repository, id_of(arena, text_lower(arena, sample->repository)));
+    put_ids(arena, repository, repository_id);
     json_put_string(repository, "full_name", sample->repository);
     put_account(payload, "sender", sample->author);
-    return payload;
+    return json_print(arena, payload);
+}
+
+bool sample_event(struct arena *arena, const struct sample *sample, int64_t now, struct event *event,
+                  struct error *error)
+{
+    const char *const json = sample_payload(arena, sample, NULL, now);
+    return webhook_read(arena, sample->kind->posts[POST_OPENING].webhook, json, strlen(json), event, error);
 }

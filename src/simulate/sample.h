@@ -1,4 +1,4 @@
-/* A made-up discussion, and the webhook that GitHub would send for it. */
+/* A made-up thread, and the webhooks that GitHub would send for it. */
 #pragma once
 
 #include "event/event.h"
@@ -9,13 +9,28 @@ struct sample {
     /* sample_complete chooses any of these that is NULL or 0. */
     const char *author, *repository, *category, *title;
     int64_t number;
-    const char *url; /* follows from the others */
+    const char *kind_name;
+    struct pull_state pull;
+    struct texts labels; /* it is opened with them */
+    /* These follow from the others. */
+    const struct thread_kind *kind;
+    const char *url;
 };
 
-/* Chooses so that the policy takes the post, if it trusts anyone. */
-void sample_complete(struct arena *arena, struct sample *sample, const struct policy *policy);
-/* The payload of discussion.created. Its ids follow from the sample, so the same sample is the same post. */
-json_object *sample_payload(struct arena *arena, const struct sample *sample, int64_t now);
+/* A login that may speak as the sender of the body's block, else the first maintainer. */
+const char *sample_author(struct arena *arena, const char *body, const struct policy *policy);
+/* Chooses so that the policy takes the post, if it trusts anyone. Fails if the kind is not served, or lacks
+ * something that the sample has. */
+bool sample_complete(struct arena *arena, struct sample *sample, const struct policy *policy,
+                     struct error *error);
+/* The payload of its opening, or with a label of that label's being added. Its ids follow from the sample, so
+ * the same sample is the same post. */
+const char *sample_payload(struct arena *arena, const struct sample *sample, const char *label, int64_t now);
+/* Its opening, as the router would read that payload. */
+bool sample_event(struct arena *arena, const struct sample *sample, int64_t now, struct event *event,
+                  struct error *error);
+/* A commit's id that follows from the text. */
+const char *sample_commit(struct arena *arena, const char *text);
 /* Whether the event was read from such a payload. */
 bool sample_made(const struct event *event);
 /* A category's slug: "Q&A" is "q-a". */

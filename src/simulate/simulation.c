@@ -77,7 +77,7 @@ int64_t simulation_feed(struct simulation *simulation, const struct event *event
 
 void simulation_replay(struct simulation *simulation, const struct entry *entry)
 {
-    take(simulation, &entry->event, entry->decided_at, text_or(entry->facts, "{}"));
+    take(simulation, &entry->event, entry->decided_at, entry->id ? text_or(entry->facts, "{}") : NULL);
 }
 
 const char *simulation_notice(struct arena *arena, const struct simulation *simulation,

@@ -22,5 +22,5 @@ int64_t simulation_feed(struct simulation *simulation, const struct event *event
 /* One of a decision's notices, as it would be sent now. */
 const char *simulation_notice(struct arena *arena, const struct simulation *simulation,
                               const struct step *step, const struct effect *notice);
-/* Decides only a recorded event, at its time and with the facts that it had. */
+/* Decides only this event, at its time. One that is stored has the facts that it had then. */
 void simulation_replay(struct simulation *simulation, const struct entry *entry);

@@ -71,7 +71,7 @@ scenarios('What send sends', () => {
       ['a.md', ' \n', [], 1, /is empty/],
       ['a.md', Buffer.from('\ufeffHello', 'utf16le'), [], 1, /UTF-8/],
       ['a', '{"discussion": ', [], 1, /JSON/],
-      ['a.json', '{"issue": {}}', [], 1, /--event/],
+      ['a.json', '{"release": {}}', [], 1, /--event/],
       ['a.json', '{"zen": ""}', ['--title', 'A'], 2, /--title is for Markdown/],
       ['a.md', 'Hello', ['--event', 'ping'], 2, /--event is for a payload/],
       ['a.md', 'Hello', ['--number', '0'], 2, /--number/],

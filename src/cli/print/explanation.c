@@ -31,13 +31,18 @@ static void print_post(const struct page *page)
     json_object *const whole = page->explanation, *const event = json_at(whole, "event"),
                        *const block = json_at(whole, "block");
     say(page, event,
-        "Event: {kind} in {repository}#{number|0}< ({category})>< by {sender}><, label {label}><, about "
+        "Event: {kind} in {repository}#{number|0}< ({category})>< by {sender}><, label {label}><, review "
+        "{review}><, about "
         "{handoff_id}>");
     if (json_at(event, "author_role"))
         say(page, event,
             "Author: {author} ({author_role})<{?author_assumed}, assumed; --author names another>");
     if (json_at(event, "title"))
         say(page, whole, "Title<{!trust.title_trusted} (untrusted)>: {event.title}");
+    if (json_at(whole, "pull_request"))
+        say(page, json_at(whole, "pull_request"),
+            "Pull request: {branch} into {base_branch}<{?draft}, a draft><{?fork}, from a fork>"
+            "<, in the chain of #{issue}><, which {holder} held>");
     if (!json_at(whole, "trust"))
         return;
     say(page, json_at(whole, "trust"), "Trust: <{!trusted}not >trusted<, from {from}>: {reason}");
@@ -71,10 +76,10 @@ static const char *quoted_values(struct arena *arena, json_object *values, const
 static const char *describe_result(struct arena *arena, json_object *result)
 {
     if (json_at(result, "criterion"))
-        return text_format(arena, "failed at %s: wanted %s, found %s",
-                           format_json(arena, result, "{criterion}"),
-                           quoted_values(arena, json_at(result, "wanted"), " or "),
-                           quoted_values(arena, json_at(result, "found"), ", "));
+        return text_format(
+            arena, "failed at %s: wanted %s, found %s%s", format_json(arena, result, "{criterion}"),
+            quoted_values(arena, json_at(result, "wanted"), " or "),
+            quoted_values(arena, json_at(result, "found"), ", "), format_json(arena, result, "<: {why}>"));
     const bool is_shadow = text_equal(json_string_at(result, "result"), "shadow");
     return format_json(arena, result, is_shadow ? "matched, as a shadow<: {why}>" : "{result}<: {why}>");
 }
@@ -118,10 +123,26 @@ static void print_decision(const struct page *page, const char *heading, json_ob
         say(page, note.value, "  note: {}");
 }
 
+static void print_work(const struct page *page)
+{
+    JSON_EACH (handoff, json_at(page->explanation, "opened")) {
+        const bool is_usual = text_equal(json_string_at(handoff.value, "done_when"), "response");
+        if (is_usual && !json_at(handoff.value, "instructions"))
+            continue;
+        say(page, handoff.value,
+            "  work for {agent}: <{action_requested}, ><priority {priority}, >done_when "
+            "{done_when}");
+        quote(page, format_json(page->arena, handoff.value, "{instructions}"));
+    }
+    JSON_EACH (chain, json_at(page->explanation, "ended_chains"))
+        say(page, chain.value, "  chain {chain} has ended: {result}");
+}
+
 static void print_outcome(const struct page *page, json_object *other)
 {
     print_rules(page, other);
     print_decision(page, "Decision", json_at(page->explanation, "decision"));
+    print_work(page);
     json_object *const effects = json_at(page->explanation, "effects");
     say(page, NULL, json_length(effects) ? "Effects:" : "Effects: none");
     JSON_EACH (effect, effects) {
