@@ -96,6 +96,23 @@ struct list_page lists_effects(struct db *db, struct arena *arena, const struct 
     return run_scan(db, arena, &scan);
 }
 
+static int64_t serial_to_stay_below(struct db *db, const struct list_filter *filter)
+{
+    const int64_t end = db_number(db, "last_handoff_serial", NO_VALUES) + 1;
+    return filter->cursor ? MIN(filter->cursor, end) : end;
+}
+
+static struct list_page page_of_handoffs(struct arena *arena, const struct list_filter *filter,
+                                         const struct rows *rows, int64_t lowest)
+{
+    struct list_page page = {.next = lowest > 1 ? lowest : 0};
+    for (size_t i = 0; i < MIN(rows->count, (size_t)filter->limit); i++)
+        texts_add(arena, &page.handoff_ids, row_text(&rows->items[i], "id"));
+    if (rows->count > page.handoff_ids.count)
+        page.next = row_number(&rows->items[rows->count - 2], "serial");
+    return page;
+}
+
 struct list_page lists_handoffs(struct db *db, struct arena *arena, const struct list_filter *filter)
 {
     const char *const state = text_or(filter->state, "");
@@ -104,8 +121,7 @@ struct list_page lists_handoffs(struct db *db, struct arena *arena, const struct
     const bool may_be_many = !*state || text_equal(state, handoff_state_names[HANDOFF_RESOLVED]) ||
                              text_equal(state, handoff_state_names[HANDOFF_CANCELLED]);
     const bool by_state = !filter->thread_key && !may_be_many && !filter->sender && !filter->repository;
-    const int64_t end = db_number(db, "last_handoff_serial", NO_VALUES) + 1;
-    const int64_t below = filter->cursor ? MIN(filter->cursor, end) : end;
+    const int64_t below = serial_to_stay_below(db, filter);
     const int64_t lowest = filter->thread_key || by_state ? 0 : below - WINDOW;
     const struct rows rows =
         db_query(db, arena,
@@ -116,10 +132,16 @@ struct list_page lists_handoffs(struct db *db, struct arena *arena, const struct
                         unfinished ? "acknowledged" : state, text_or(filter->agent, ""), filter->overdue,
                         text_or(filter->sender, ""), text_or(filter->repository, ""), below,
                         filter->limit + 1, filter->thread_key ? filter->thread_key : lowest));
-    struct list_page page = {.next = lowest > 1 ? lowest : 0};
-    for (size_t i = 0; i < MIN(rows.count, (size_t)filter->limit); i++)
-        texts_add(arena, &page.handoff_ids, row_text(&rows.items[i], "id"));
-    if (rows.count > page.handoff_ids.count)
-        page.next = row_number(&rows.items[rows.count - 2], "serial");
-    return page;
+    return page_of_handoffs(arena, filter, &rows, lowest);
+}
+
+struct list_page lists_handoffs_of_agent(struct db *db, struct arena *arena, const struct list_filter *filter)
+{
+    const bool unfinished = text_equal(filter->state, LIST_UNFINISHED);
+    const int64_t below = serial_to_stay_below(db, filter);
+    const int64_t lowest = unfinished ? 0 : below - WINDOW;
+    const struct rows rows =
+        db_query(db, arena, unfinished ? "list_unfinished_of_agent" : "list_handoffs_of_agent",
+                 VALUES(filter->agent, lowest, below, filter->limit + 1));
+    return page_of_handoffs(arena, filter, &rows, lowest);
 }

@@ -26,3 +26,6 @@ struct list_page {
 struct list_page lists_events(struct db *db, struct arena *arena, const struct list_filter *filter);
 struct list_page lists_effects(struct db *db, struct arena *arena, const struct list_filter *filter);
 struct list_page lists_handoffs(struct db *db, struct arena *arena, const struct list_filter *filter);
+/* Those that the filter's agent holds or has sent: all, or the unfinished ones. */
+struct list_page lists_handoffs_of_agent(struct db *db, struct arena *arena,
+                                         const struct list_filter *filter);

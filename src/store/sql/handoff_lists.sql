@@ -25,5 +25,17 @@ WHERE thread_id = $10 AND serial + 0 < $8
   AND ($7 = '' OR (SELECT lower(repository) FROM threads WHERE threads.id = thread_id) = lower($7))
 ORDER BY serial + 0 DESC LIMIT $9;
 
+-- These two take an agent, the lowest serial, the one to stay below and the number of rows.
+-- name: list_handoffs_of_agent
+SELECT serial, id FROM handoffs
+WHERE serial >= $2 AND serial < $3 AND lower($1) IN (lower(agent), lower(sender))
+ORDER BY serial DESC LIMIT $4;
+
+-- name: list_unfinished_of_agent
+SELECT serial, id FROM handoffs
+WHERE state IN ('queued', 'open', 'acknowledged') AND serial + 0 >= $2 AND serial + 0 < $3
+  AND lower($1) IN (lower(agent), lower(sender))
+ORDER BY serial + 0 DESC LIMIT $4;
+
 -- name: last_handoff_serial
 SELECT max(serial) FROM handoffs;
