@@ -319,12 +319,23 @@ static struct ruling park(struct engine *engine, struct entry *entry, const char
 
 static struct ruling take(struct batch *batch, struct arena *arena, struct entry *entry);
 
+static void take_tool_events(struct batch *batch, const struct step *step, const struct stored_effect *echoed)
+{
+    const struct tool_events events = tool_posts_follow(batch->engine, step, echoed);
+    ARRAY_EACH (event, &events) {
+        struct entry entry = {*event, .source = SOURCE_TOOL, .is_rebuilt = !echoed->id};
+        take(batch, step->arena, &entry);
+        if (event == events.items && echoed->id && echoed->effect.kind == EFFECT_CREATE)
+            effects_set_event(batch->engine->db, echoed->id, entry.id);
+    }
+}
+
 /* A person's approval has an event repeated. A transfer is also an event of the new thread, a copy stands for
  * its original, and an echo for a tool's call. */
 static void take_sequel(struct batch *batch, const struct loaded *loaded, const struct step *step)
 {
     struct engine *const engine = batch->engine;
-    struct entry sequel = {.source = SOURCE_TOOL, .is_rebuilt = !loaded->echoed.id};
+    struct entry sequel;
     if (step->decision->moves) {
         sequel = (struct entry){event_arrival(&loaded->entry.event), .source = SOURCE_ROUTER};
         threads_move(engine->db, &step->decision->thread, threads_add(engine->db, &sequel.event));
@@ -342,12 +353,11 @@ static void take_sequel(struct batch *batch, const struct loaded *loaded, const 
         sequel = (struct entry){sequel.event, .source = SOURCE_ROUTER};
         sequel.event.is_repeat = true;
         sequel.event.made_at = engine->now;
-    } else if (!tool_posts_follow(engine, step, &loaded->echoed, &sequel.event)) {
+    } else {
+        take_tool_events(batch, step, &loaded->echoed);
         return;
     }
     take(batch, step->arena, &sequel);
-    if (loaded->echoed.id && loaded->echoed.effect.kind == EFFECT_CREATE)
-        effects_set_event(engine->db, loaded->echoed.id, sequel.id);
 }
 
 /* False if it is left for later, which only a queued event can be. */

@@ -30,9 +30,21 @@ void tool_fail(struct tool_call *call, const char *format, ...)
     end(call, cause);
 }
 
-bool tool_is_open_to(const struct tool *tool, const struct agent *agent)
+bool tool_is_open_to(const struct tool *tool, const struct policy *policy, const struct agent *agent)
 {
-    return !tool->publishes || agent->may_publish;
+    return (!tool->publishes || agent->may_publish) &&
+           (!tool->kind || policy_serves_kind(policy, tool->kind));
+}
+
+bool tool_takes_kind(const struct tool_call *call, const struct thread_kind *kind, struct error *refusal)
+{
+    if (!policy_serves_kind(&call->config->policy, kind))
+        return FAIL(refusal, "the router serves no %ss until the operator adds \"%s\" to threads", kind->noun,
+                    kind->name);
+    return !call->tool->kind || call->tool->kind == kind ||
+           FAIL(refusal,
+                "%s is only for %ss; read this %s with thread_get, and answer it with the handoff_ tools",
+                call->tool->name, call->tool->kind->noun, kind->noun);
 }
 
 static bool find_repository(struct tool_call *call, struct error *error)
@@ -97,7 +109,9 @@ void tool_start(struct api_call *http, const struct tool *tool, json_object *arg
     call->result = json_new_object(call->arena);
     call->arguments = tool_check_arguments(call->arena, tool, arguments, &call->refusal);
     call->history.thread.number = json_number_at(call->arguments, "number");
-    if (!tool_is_open_to(tool, call->agent))
+    if (tool->kind && !tool_takes_kind(call, tool->kind, &call->refusal))
+        tool_fail(call, "%s is off: %s", tool->name, call->refusal.message);
+    else if (!tool_is_open_to(tool, &call->config->policy, call->agent))
         tool_fail(call, "%s is off until the operator sets may_publish = true for %s", tool->name,
                   call->agent->name);
     else if (!call->arguments || !find_repository(call, &call->refusal))

@@ -46,7 +46,9 @@ void tool_start(struct api_call *http, const struct tool *tool, json_object *arg
 /* Runs the step, and then on the loop goes on with next, unless a failure or a refusal has ended the call. */
 void tool_transact(struct tool_call *call, bool writes, tool_step *step, tool_next *next);
 bool tool_may_see(const struct tool_call *call, const struct repository *repository, struct error *refusal);
-bool tool_is_open_to(const struct tool *tool, const struct agent *agent);
+bool tool_is_open_to(const struct tool *tool, const struct policy *policy, const struct agent *agent);
+/* Refuses a thread of a kind that is not served, or that the tool is not for. */
+bool tool_takes_kind(const struct tool_call *call, const struct thread_kind *kind, struct error *refusal);
 
 /* Each ends the call, and logs it with the agent's name. */
 void tool_succeed(struct tool_call *call);

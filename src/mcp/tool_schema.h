@@ -1,6 +1,7 @@
 /* A tool describes itself once. Its input schema, and the checks on its arguments, follow from that. */
 #pragma once
 
+#include "event/kinds.h"
 #include "post/meta.h"
 
 enum argument_type {
@@ -23,7 +24,7 @@ struct tool_argument {
     {"owner", ARGUMENT_TEXT, "The user or organization that owns the repository.", .required = true}, \
     {"repo", ARGUMENT_TEXT, "The repository's name, without its owner.", .required = true}
 #define NUMBER_ARGUMENT \
-    {"number", ARGUMENT_NUMBER, "The discussion's number, as in its URL.", .required = true, .least = 1, \
+    {"number", ARGUMENT_NUMBER, "The thread's number, as in its URL.", .required = true, .least = 1, \
      .most = INT32_MAX}
 /* clang-format on */
 
@@ -37,6 +38,7 @@ struct tool_call;
 
 struct tool {
     const char *name, *description;
+    const struct thread_kind *kind;     /* the only kind of thread that it is for; or NULL */
     struct tool_argument arguments[16]; /* a zeroed row must be left at the end */
     enum tool_nature nature;
     bool idempotent;         /* a write that changes nothing more when it is repeated, however much later */

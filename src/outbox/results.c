@@ -132,11 +132,14 @@ static void route_creation(struct engine *engine, const struct send_batch *batch
 {
     SCOPED_ARENA(arena);
     const struct stored_effect creation = effects_by_id(engine->db, arena, id);
-    struct entry entry = {.event = batch->write.created, .source = SOURCE_TOOL};
-    if (!tool_posts_note_creation(engine, arena, &creation, &entry.event))
-        return;
-    batch_take(engine, arena, &entry);
-    effects_set_event(engine->db, id, entry.id);
+    const struct tool_events events =
+        tool_posts_note_creation(engine, arena, &creation, batch->write.created);
+    ARRAY_EACH (event, &events) {
+        struct entry entry = {*event, .source = SOURCE_TOOL};
+        batch_take(engine, arena, &entry);
+        if (event == events.items)
+            effects_set_event(engine->db, id, entry.id);
+    }
 }
 
 static void block(struct engine *engine, struct lane *lane, const struct github_verdict *limit)

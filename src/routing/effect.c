@@ -18,7 +18,7 @@ const struct effect_type effect_types[] = {
     [EFFECT_EDIT_COMMENT] = {"edit_comment", ON_THREAD, .folds = true, .fix = THREAD_FIX},
     [EFFECT_DELETE_COMMENT] = {"delete_comment", ON_THREAD, .fix = THREAD_FIX},
     [EFFECT_DISCARD] = {"discard", ON_THREAD,
-                        .fix = "that the App may delete the second thread, or delete it yourself"},
+                        .fix = "that the App may delete or close the second thread, or do that yourself"},
     [EFFECT_CREATE] = {"create", .uses_github = true, .is_post = true, .fix = THREAD_FIX},
     [EFFECT_LOOK_UP] =
         {"look_up", .uses_github = true,

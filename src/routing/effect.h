@@ -16,7 +16,7 @@ enum effect_kind {
     EFFECT_EDIT_COMMENT,
     EFFECT_DELETE_COMMENT,
     EFFECT_DISCARD, /* its text is the node id of a thread that was created a second time */
-    EFFECT_CREATE,  /* of no thread yet; its text is JSON: repository, category, title, body */
+    EFFECT_CREATE,  /* of no thread yet; its text is JSON: kind, repository, category, title, body */
     EFFECT_LOOK_UP, /* it only reads. Its text is a look_up_request, or NULL for the checks */
     EFFECT_DISPATCH,
     EFFECT_PUSH,

@@ -152,7 +152,7 @@ scenarios('The settings in contrib', () => {
   toolScenario('the prompt has a thread read in pages, by arguments that the tool takes', async ({ connect }) => {
     const [step] = /^3\. Read the thread[^]*?^4\./m.exec(contrib('agent-prompt.md'));
     const { tools } = await (await connect('ironclaw')).client.listTools();
-    const { properties } = tools.find(({ name }) => name === 'github_discussion_get').inputSchema;
+    const { properties } = tools.find(({ name }) => name === 'thread_get').inputSchema;
     for (const name of ['last', 'before']) assert.ok(step.includes(`\`${name}\``) && properties[name], name);
   });
 });

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "cli/client/mcp_client.h"
 #include "cli/commands.h"
+#include "event/kinds.h"
 
 enum {
     LONGEST_VALUE = 1 << 20,
@@ -79,12 +80,12 @@ static json_object *read_arguments(const struct call *call, json_object *tool)
     return arguments;
 }
 
-static void confirm_creation(const struct call *call, json_object *arguments)
+static void confirm_creation(const struct call *call, const char *noun, json_object *arguments)
 {
     if (!isatty(STDIN_FILENO))
-        call_fail(call, "creating a discussion needs a terminal to ask on, or --yes");
-    fprintf(stderr, "%s\nCreate this discussion? [y/N] ",
-            text_printable(call->arena, json_print_pretty(call->arena, arguments), true));
+        call_fail(call, "creating this %s needs a terminal to ask on, or --yes", noun);
+    fprintf(stderr, "%s\nCreate this %s? [y/N] ",
+            text_printable(call->arena, json_print_pretty(call->arena, arguments), true), noun);
     char line[LONGEST_ANSWER];
     clearerr(stdin);
     const char *const answer = fgets(line, sizeof line, stdin) ? text_trim(call->arena, line) : "";
@@ -107,8 +108,10 @@ static enum status run(const struct call *call)
         if (text_equal(json_string_at(each.value, "name"), name))
             tool = each.value;
     json_object *const arguments = read_arguments(call, tool);
-    if (text_equal(name, "github_discussion_create") && !call_option(call, "yes"))
-        confirm_creation(call, arguments);
+    for (const struct thread_kind *kind = thread_kinds; kind->name; kind++)
+        if (text_equal(name, text_format(call->arena, "github_%s_create", kind->name)) &&
+            !call_option(call, "yes"))
+            confirm_creation(call, kind->noun, arguments);
 
     json_object *const given_wait = json_at(arguments, "wait");
     const int64_t wait = given_wait ? json_number_at(given_wait, NULL)
@@ -129,10 +132,11 @@ const struct command tool_command = {
         "Calls a tool of a running router as the agent whose token it has, and prints the result as "
         "JSON. Without NAME it lists the tools. KEY=@FILE takes the value from a file, and KEY=@- from "
         "standard input; @@ stands for a leading @. Repeat a key to give a list. No configuration is read.",
-    .options = OPTIONS(MCP_CLIENT_OPTIONS, FLAG("yes", "Create a discussion without asking first."),
-                       FLAG("json", "List the tools as JSON, with their schemas.")),
+    .options =
+        OPTIONS(MCP_CLIENT_OPTIONS, FLAG("yes", "Create a discussion or an issue without asking first."),
+                FLAG("json", "List the tools as JSON, with their schemas.")),
     .examples = EXAMPLES(
-        {"github_discussion_get owner=acme repo=plane number=7", "Read a thread."},
+        {"thread_get owner=acme repo=plane number=7", "Read a thread."},
         {"github_discussion_reply owner=acme repo=plane number=7 body=@a.md", "Answer it from a file."}),
     .run = run,
 };

@@ -28,9 +28,12 @@ bool finder_take_post(struct thread_write *write, struct write_part *part, json_
         made.thread.number = write->number = json_number_at(node, "number");
         made.thread.title = json_string_at(sent, "title");
         made.thread.opening.body = json_string_at(sent, "body");
+        /* Whoever has renamed it since did not write that title. */
+        made.thread.title_editor = NULL;
         write->created = made.thread;
     }
-    part->comment.id = history_read_post(write->arena, node).post.id;
+    part->comment.id = part->effect->kind == EFFECT_CREATE ? write->created.opening.id
+                                                           : history_read_post(write->arena, node).post.id;
     part->comment.node_id = text_copy(write->arena, json_string_at(node, "id"));
     part->comment.url = text_copy(write->arena, json_string_at(node, "url"));
     return part->comment.node_id;
@@ -74,7 +77,7 @@ static enum page_result read_page(json_object *data UNUSED, json_object *connect
         int64_t created;
         if (!consider(finder, node))
             return PAGE_INCOMPLETE;
-        /* Copies of a thread are never deleted, so there is no need to look for more. */
+        /* A copy of a thread is discarded when its webhook comes, so there is no need to look for more. */
         if (finder->seeks_thread && finder->write->parts.items->comment.found)
             return PAGE_ENOUGH;
         if (clock_parse(json_string_at(node, "createdAt"), &created) && created <= finder->too_old)

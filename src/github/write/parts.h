@@ -27,7 +27,8 @@ struct write_part {
         strays; /* labels that it set under a name that they no longer have, for the caller to take off */
 };
 
-/* An EFFECT_CREATE must be the only part. It needs no place, ids or number, and sets the place and number. */
+/* An EFFECT_CREATE must be the only part. It needs no kind, place, ids or number, and sets all but the ids.
+ */
 struct thread_write {
     struct arena *arena; /* the caller's, for the work and its results */
     const struct thread_kind *kind;

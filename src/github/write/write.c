@@ -144,6 +144,11 @@ static bool has_set_strays(const struct job *job, const struct step *step, json_
     return step->part->strays.count > 0;
 }
 
+static bool is_closed_already(struct github_verdict verdict)
+{
+    return text_contains(verdict.cause, "already") && text_contains(verdict.cause, "closed");
+}
+
 static struct github_verdict settle(const struct job *job, const struct step *step, json_object *result,
                                     struct github_verdict verdict)
 {
@@ -170,12 +175,11 @@ static struct github_verdict settle(const struct job *job, const struct step *st
         return verdict;
     case EFFECT_DELETE_COMMENT:
     case EFFECT_DISCARD:
-        return verdict.kind == GITHUB_MISSING ? done : verdict;
+        return verdict.kind == GITHUB_MISSING || is_closed_already(verdict) ? done : verdict;
     case EFFECT_ANSWER:
         return text_contains(verdict.cause, "already") ? done : verdict;
     case EFFECT_CLOSE:
-        return text_contains(verdict.cause, "already") && text_contains(verdict.cause, "closed") ? done
-                                                                                                 : verdict;
+        return is_closed_already(verdict) ? done : verdict;
     default:
         return suspect_cache(job, verdict);
     }
@@ -199,7 +203,8 @@ static void on_written(const struct github_reply *reply, void *context)
         judge(job, step->part,
               step->new_label ? settle_label(job, step->new_label, result, verdict)
                               : settle(job, step, result, verdict));
-        job->write->comments_sent += reply->sent && effect_types[step->part->effect->kind].is_post;
+        job->write->comments_sent +=
+            reply->sent && !step->new_label && effect_types[step->part->effect->kind].is_post;
     }
     finish(job);
 }
@@ -223,7 +228,8 @@ static json_object *add_thread_step(struct job *job, struct write_part *part, co
                     job->write->node_id);
 }
 
-static void add_labels_step(struct job *job, struct write_part *part, const struct texts *names, bool adds)
+/* Of those that exist. */
+static struct texts label_ids(const struct job *job, const struct texts *names)
 {
     struct texts ids = {0};
     ARRAY_EACH (name, names) {
@@ -231,6 +237,12 @@ static void add_labels_step(struct job *job, struct write_part *part, const stru
         if (id)
             texts_add(job->arena, &ids, text_copy(job->arena, id));
     }
+    return ids;
+}
+
+static void add_labels_step(struct job *job, struct write_part *part, const struct texts *names, bool adds)
+{
+    const struct texts ids = label_ids(job, names);
     if (!ids.count)
         return;
     json_put_texts(add_step(job, part, adds ? "addLabelsToLabelable" : "removeLabelsFromLabelable",
@@ -241,14 +253,9 @@ static void add_labels_step(struct job *job, struct write_part *part, const stru
         job->steps.items[job->steps.count - 1] = (struct step){part, NULL, *names, ids};
 }
 
-/* The labels that exist are set in the same request, so they stand even if a new one is refused. */
-static void plan_labels(struct job *job, struct write_part *part)
+static void create_missing_labels(struct job *job, struct write_part *part, const struct texts *names)
 {
-    struct texts add = {0}, named = {0};
-    texts_include_all(job->arena, &add, &part->effect->add);
-    texts_include_all(job->arena, &named, &part->effect->remove);
-    const struct texts remove = texts_without(job->arena, &named, &add);
-    ARRAY_EACH (name, &add) {
+    ARRAY_EACH (name, names) {
         if (catalog_id(job->catalog, CATALOG_LABELS, *name))
             continue;
         const struct label_style style = labels_style(job->arena, job->write->policy, *name);
@@ -256,6 +263,16 @@ static void plan_labels(struct job *job, struct write_part *part)
         batch_add_label(&job->batch, catalog_repository(job->catalog).node_id, *name, style.color,
                         style.description);
     }
+}
+
+/* The labels that exist are set in the same request, so they stand even if a new one is refused. */
+static void plan_labels(struct job *job, struct write_part *part)
+{
+    struct texts add = {0}, named = {0};
+    texts_include_all(job->arena, &add, &part->effect->add);
+    texts_include_all(job->arena, &named, &part->effect->remove);
+    const struct texts remove = texts_without(job->arena, &named, &add);
+    create_missing_labels(job, part, &add);
     add_labels_step(job, part, &remove, false);
     add_labels_step(job, part, &add, true);
 }
@@ -283,14 +300,32 @@ static void put_title_and_body(json_object *input, json_object *fields)
 static void plan_creation(struct job *job, struct write_part *part)
 {
     const struct thread_mutations *const mutations = &job->write->kind->mutations;
-    const char *const category =
-        find_category(job, part, text_or(json_string_at(job->creation, "category"), ""), "");
-    if (!category)
+    const char *const category_name = json_string_at(job->creation, "category");
+    const char *const category = category_name ? find_category(job, part, category_name, "") : NULL;
+    const struct texts labels = label_ids(job, &part->effect->add);
+    /* A thread is made with all its labels, so a new one takes a request of its own first. */
+    create_missing_labels(job, part, &part->effect->add);
+    if ((category_name && !category) || labels.count < part->effect->add.count)
         return;
     const char *const selection = text_format(job->arena, "post: %s { ...opening }", mutations->created);
-    json_object *const input = add_step(job, part, mutations->create, selection, "categoryId", category);
-    json_put_string(input, "repositoryId", catalog_repository(job->catalog).node_id);
+    json_object *const input = add_step(job, part, mutations->create, selection, "repositoryId",
+                                        catalog_repository(job->catalog).node_id);
+    json_put_string(input, "categoryId", category);
+    if (labels.count)
+        json_put_texts(input, "labelIds", &labels);
     put_title_and_body(input, job->creation);
+}
+
+static void plan_closing(struct job *job, struct write_part *part, const char *node_id, const char *reason)
+{
+    const struct thread_mutations *const mutations = &job->write->kind->mutations;
+    json_object *const input = add_step(job, part, mutations->close, NULL, mutations->id_input, node_id);
+    if (!mutations->reason_input)
+        return;
+    char *const word = text_copy(job->arena, reason);
+    for (char *at = word; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    json_put_string(input, mutations->reason_input, word);
 }
 
 static void plan(struct job *job, struct write_part *part)
@@ -331,18 +366,15 @@ static void plan(struct job *job, struct write_part *part)
         add_step(job, part, mutations->delete_comment, NULL, "id", part->target);
         break;
     case EFFECT_DISCARD:
-        add_step(job, part, mutations->discard, NULL, "id", text);
+        if (mutations->discard)
+            add_step(job, part, mutations->discard, NULL, "id", text);
+        else
+            plan_closing(job, part, text, job->write->kind->close_reasons[CLOSE_DUPLICATE]);
         break;
-    case EFFECT_CLOSE: {
-        char *const reason =
-            text_copy(job->arena, text_or(text, text_or(job->write->kind->close_reasons[CLOSE_DONE], "")));
-        for (char *at = reason; *at; at++)
-            *at = (char)toupper((unsigned char)*at);
-        json_object *const input = add_thread_step(job, part, mutations->close, NULL);
-        if (mutations->reason_input)
-            json_put_string(input, mutations->reason_input, reason);
+    case EFFECT_CLOSE:
+        plan_closing(job, part, job->write->node_id,
+                     text_or(text, job->write->kind->close_reasons[CLOSE_DONE]));
         break;
-    }
     default:
         break;
     }
@@ -362,7 +394,7 @@ static void send_parts(struct job *job)
         return;
     }
     const char *document = batch_document(&job->batch);
-    if (job->creation)
+    if (job->creation && !job->steps.items->new_label)
         document = text_format(job->arena, "%s\n%s", document, job->write->kind->queries.opening);
     github_graphql(job->github, &job->write->place, document, job->batch.variables, on_written, job);
 }
@@ -486,6 +518,8 @@ void github_write(struct github *github, struct thread_write *write, write_callb
     const struct effect *const first = write->parts.items->effect;
     if (first->kind == EFFECT_CREATE) {
         job->creation = json_parse_or_null(write->arena, first->text);
+        const struct thread_kind *const kind = thread_kind_named(json_string_at(job->creation, "kind"));
+        write->kind = kind ? kind : DISCUSSION;
         write->place = (struct github_place){0, text_or(json_string_at(job->creation, "repository"), "/"),
                                              .id = json_number_at(job->creation, "repository_id")};
     }

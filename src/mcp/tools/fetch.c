@@ -52,19 +52,40 @@ void fetch_query(struct tool_call *call, const char *query, json_object *variabl
                        query, variables, on_reply, call);
 }
 
+/* GitHub is asked only for the kinds that are served, so a missing thread may be of another. */
+static const char *with_served_kinds(const struct tool_call *call, const char *cause)
+{
+    struct texts unserved = {0};
+    for (const struct thread_kind *kind = thread_kinds; kind->name; kind++)
+        if (!policy_serves_kind(&call->config->policy, kind))
+            texts_add(call->arena, &unserved, text_format(call->arena, "%ss", kind->noun));
+    return unserved.count ? text_format(call->arena, "%s (the router serves no %s)", cause,
+                                        texts_join(call->arena, &unserved, " or "))
+                          : cause;
+}
+
 static void on_history(struct github_verdict verdict, void *context)
 {
     struct tool_call *const call = context;
-    if (call->instead && verdict.kind != GITHUB_DONE && verdict.kind != GITHUB_REFUSED)
+    if (call->instead && verdict.kind != GITHUB_DONE && verdict.kind != GITHUB_REFUSED) {
         call->instead(call);
-    else if (succeeded(call, verdict, call->history.thread.repository))
+        return;
+    }
+    if (verdict.kind == GITHUB_MISSING)
+        verdict.cause = with_served_kinds(call, verdict.cause);
+    if (!succeeded(call, verdict, call->history.thread.repository))
+        return;
+    if (tool_takes_kind(call, call->history.thread.type->thread, &call->refusal))
         call->next(call);
+    else
+        tool_fail(call, "%s", call->refusal.message);
 }
 
 void fetch_history(struct tool_call *call, tool_next *next)
 {
     struct event *const thread = &call->history.thread;
     *thread = (struct event){.repository = thread->repository, .number = thread->number};
+    call->history.kinds = &call->config->policy.threads;
     call->next = next;
     if (can_ask(call))
         history_read(call->arena, call->api->sender->github, &call->history, on_history, call);
@@ -79,7 +100,7 @@ static struct github_place place_of(const struct tool_call *call)
 struct catalog *fetch_cached(const struct tool_call *call)
 {
     const struct github_place place = place_of(call);
-    return catalog_of(call->api->sender->github, &place, true);
+    return catalog_of(call->api->sender->github, &place, call->tool->kind->has_categories);
 }
 
 /* A lookup that fails at the labels may still have brought the categories. */

@@ -1,8 +1,5 @@
 /* Adds labels, each routed as the caller's discussion.labeled. */
-#include "config/checks.h"
-#include "mcp/tools/fetch.h"
-#include "mcp/tools/tool_write.h"
-#include "routing/handoff/labels.h"
+#include "mcp/tools/label_names.h"
 #include "store/effects.h"
 
 enum {
@@ -13,7 +10,7 @@ static bool add_labels(struct transaction *tx, struct tool_write *job, UNUSED st
 {
     struct arena *const arena = job->call->arena;
     struct event event = job->event;
-    const struct texts absent = texts_without(arena, job->context, &event.labels);
+    const struct texts absent = texts_without(arena, &job->labels, &event.labels);
     if (!absent.count)
         return true;
     /* Leave out those that the outbox is adding, or has added since about when the thread was read. */
@@ -39,42 +36,23 @@ static bool add_labels(struct transaction *tx, struct tool_write *job, UNUSED st
     return true;
 }
 
-/* The router creates its own labels. Any other must exist. */
-static const char *check_labels(struct tool_call *call)
-{
-    const struct tool_write *const job = call->context;
-    const struct texts own = labels_of_policy(call->arena, &call->config->policy);
-    const struct texts foreign = texts_without(call->arena, job->context, &own);
-    struct texts unknown = {0};
-    ARRAY_EACH (label, &foreign)
-        if (!catalog_id(fetch_cached(call), CATALOG_LABELS, *label))
-            texts_add(call->arena, &unknown, *label);
-    return unknown.count ? text_format(call->arena, "%s has no label \"%s\", so none was added",
-                                       call->repository, texts_join(call->arena, &unknown, "\" or \""))
-                         : NULL;
-}
-
 static void found(struct tool_call *call)
 {
-    tool_write_commit_checked(call, check_labels);
+    tool_write_commit_checked(call, label_names_check);
 }
 
 static void start(struct tool_call *call)
 {
-    const struct texts given = json_texts_at(call->arena, call->arguments, "labels");
-    struct texts *const labels = ARENA_NEW(call->arena, struct texts);
-    for (size_t i = 0; i < MIN(given.count, (size_t)MOST_LABELS); i++)
-        texts_include(call->arena, labels,
-                      text_shorten(call->arena, text_trim(call->arena, given.items[i]), LONGEST_LABEL + 1));
-    json_put_texts(call->result, "labels", labels);
-    if (labels->count && given.count <= MOST_LABELS)
-        tool_write_find_thread(tool_write_new(call, add_labels, labels), true, found);
+    struct tool_write *const job = tool_write_new(call, add_labels, NULL);
+    if (label_names_read(job, MOST_LABELS))
+        tool_write_find_thread(job, true, found);
     else
         tool_fail(call, "labels must name from 1 to %d labels", MOST_LABELS);
 }
 
 const struct tool label_tool = {
     .name = "github_discussion_label",
+    .kind = DISCUSSION,
     .description = "Add labels that the repository has to a discussion. Rules see them as yours, and "
                    "handoff:AGENT hands the discussion to that agent. " QUEUED_ADVICE,
     .arguments = {REPOSITORY_ARGUMENTS,

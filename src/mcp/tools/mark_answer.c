@@ -58,6 +58,7 @@ static void start_mark_answer(struct tool_call *call)
 
 const struct tool mark_answer_tool = {
     .name = "github_discussion_mark_answer",
+    .kind = DISCUSSION,
     .description = "Mark a comment as the answer to a discussion that you created, in place of any earlier "
                    "answer. The category must take answers. " QUEUED_ADVICE,
     .arguments = {REPOSITORY_ARGUMENTS,

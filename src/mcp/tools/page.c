@@ -4,14 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/map.h"
+
 enum {
+    ID_BITS = 56,
     PAGE_CHARACTERS = 30000,
     CHARACTERS_PER_POST = 300, /* beside its body */
 };
 
 static struct moment cursor_of(const struct past_post *past)
 {
-    return (struct moment){past->post.created_at, past->post.id};
+    /* The ids of different kinds of post may be the same, and a review precedes its inline comments. */
+    return (struct moment){past->post.created_at,
+                           past->post.id + ((int64_t)(past->kind - POST_COMMENT) << ID_BITS)};
 }
 
 static int compare(struct moment a, struct moment b)
@@ -33,17 +38,20 @@ static bool read_cursor(struct arena *arena, const char *text, struct moment *cu
 
 static const char *cursor_text(struct arena *arena, const struct past_post *past)
 {
-    return text_format(arena, "%" PRId64 "-%" PRId64, past->post.created_at, past->post.id);
+    const struct moment cursor = cursor_of(past);
+    return text_format(arena, "%" PRId64 "-%" PRId64, cursor.at, cursor.comment_id);
 }
 
-bool page_read_arguments(struct arena *arena, json_object *arguments, struct page *page, struct error *error)
+bool page_read_arguments(struct arena *arena, json_object *arguments, bool may_be_whole, struct page *page,
+                         struct error *error)
 {
     const int64_t first = json_number_at(arguments, "first"), last = json_number_at(arguments, "last");
     const char *const after = text_or(json_string_at(arguments, "after"), NULL);
     const char *const before = text_or(json_string_at(arguments, "before"), NULL);
     *page = (struct page){.before = {INT64_MAX, INT64_MAX},
                           .most_posts = first || last ? (size_t)MAX(first, last) : SIZE_MAX,
-                          .most_characters = first || last || after || before ? PAGE_CHARACTERS : SIZE_MAX,
+                          .most_characters =
+                              !may_be_whole || first || last || after || before ? PAGE_CHARACTERS : SIZE_MAX,
                           .from_end = last || (before && !first)};
     if (first && last)
         return FAIL(error, "give first or last, not both");
@@ -67,10 +75,27 @@ static size_t room_in(const struct page *page, const struct past_post *posts)
     return count;
 }
 
+/* Nobody sees an inline comment before its review is submitted, so a reader's cursor may have passed its own
+ * time. */
+static void date_inline_comments(struct history *history)
+{
+    SCOPED_ARENA(arena);
+    struct map reviews = {0};
+    ARRAY_EACH (past, &history->posts)
+        if (past->kind == POST_REVIEW)
+            map_put(arena, &reviews, past->post.node_id, past);
+    ARRAY_EACH (past, &history->posts) {
+        const struct past_post *const review = past->reply_to ? map_get(&reviews, past->reply_to) : NULL;
+        if (review)
+            past->post.created_at = MAX(past->post.created_at, review->post.created_at);
+    }
+}
+
 void page_select(struct page *page, struct history *history)
 {
     struct past_post *const posts = history->posts.items;
     const size_t count = history->posts.count;
+    date_inline_comments(history);
     qsort(posts + 1, count - 1, sizeof *posts, oldest_first);
     page->start = 1;
     while (page->start < count && compare(cursor_of(&posts[page->start]), page->after) <= 0)

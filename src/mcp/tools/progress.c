@@ -44,12 +44,13 @@ static void put_post(const struct progress *progress)
     const struct stored_effect *const stored = &progress->stored;
     const struct thread *const thread = &progress->home.thread;
     const bool is_comment = stored->effect.kind == EFFECT_COMMENT;
-    json_object *const post = json_put_object(call->result, is_comment ? "comment" : "discussion");
+    const struct thread_kind *const kind = call->history.thread.type->thread;
+    json_object *const post = json_put_object(call->result, is_comment ? "comment" : kind->name);
     json_put_string(post, "id", stored->comment_node_id);
     if (is_comment) {
         json_put_string(post, "url",
-                        text_format(call->arena, "%s#discussioncomment-%" PRId64, text_or(thread->url, ""),
-                                    stored->comment_id));
+                        text_format(call->arena, "%s%s%" PRId64, text_or(thread->url, ""),
+                                    kind->comment_fragment, stored->comment_id));
     } else {
         json_put_string(post, "url", thread->url);
         json_put_number(post, "number", thread->number);

@@ -1,5 +1,7 @@
-/* The tools by which an agent starts discussions of its own, and edits them. */
+/* The tools by which an agent starts threads of its own, and edits its discussions. */
+#include "engine/tool_posts.h"
 #include "mcp/tools/fetch.h"
+#include "mcp/tools/label_names.h"
 #include "mcp/tools/submission.h"
 #include "mcp/tools/tool_write.h"
 #include "post/comment.h"
@@ -47,8 +49,10 @@ static bool create(struct transaction *tx, struct tool_write *job, struct error 
     struct arena *const arena = job->call->arena;
     const struct publication *const publication = job->context;
     struct event event = job->event;
+    const char *const kind = job->call->tool->kind->name;
     const char *const content =
-        text_format(arena, "%s\n%s\n%s", text_lower(arena, event.repository), publication->title,
+        text_format(arena, "%s %s%s\n%s\n%s", kind, text_lower(arena, event.repository),
+                    tool_posts_with_labels(arena, "", &job->labels), publication->title,
                     submission_content(arena, &publication->body));
     const char *const key = tool_write_claim(tx, job, EFFECT_CREATE, content);
     if (!key)
@@ -59,13 +63,16 @@ static bool create(struct transaction *tx, struct tool_write *job, struct error 
     if (!body)
         return false;
     json_object *const fields = json_new_object(arena);
+    json_put_string(fields, "kind", kind);
     json_put_string(fields, "repository", event.repository);
     json_put_number(fields, "repository_id", job->call->known.id);
     json_put_string(fields, "category", publication->category);
     json_put_string(fields, "title", publication->title);
     json_put_string(fields, "body", body);
-    tool_write_add(tx, job,
-                   (struct effect){.kind = EFFECT_CREATE, .key = key, .text = json_print(arena, fields)});
+    tool_write_add(
+        tx, job,
+        (struct effect){
+            .kind = EFFECT_CREATE, .key = key, .text = json_print(arena, fields), .add = job->labels});
     return true;
 }
 
@@ -87,10 +94,13 @@ static void start_create(struct tool_call *call)
 {
     struct tool_write *const job = tool_write_new(call, create, ARENA_NEW(call->arena, struct publication));
     struct error error;
-    if (read_publication(call, json_string_at(call->arguments, "body"), job->context, &error))
-        tool_write_commit_checked(call, check_category);
-    else
+    const bool has_category = call->tool->kind->has_categories;
+    if (!read_publication(call, json_string_at(call->arguments, "body"), job->context, &error))
         tool_fail(call, "%s", error.message);
+    else if (!has_category && !label_names_read(job, TOOL_POSTS_MOST_LABELS))
+        tool_fail(call, "labels must name at most %d labels", TOOL_POSTS_MOST_LABELS);
+    else
+        tool_write_commit_checked(call, has_category ? check_category : label_names_check);
 }
 
 /* Editing */
@@ -152,6 +162,7 @@ static void start_update(struct tool_call *call)
 
 const struct tool create_tool = {
     .name = "github_discussion_create",
+    .kind = DISCUSSION,
     .description = "Start a discussion, which all who can read the repository will see. Search first, to "
                    "avoid a duplicate. " QUEUED_ADVICE,
     .arguments = {REPOSITORY_ARGUMENTS,
@@ -165,8 +176,26 @@ const struct tool create_tool = {
     .start = start_create,
 };
 
+const struct tool issue_create_tool = {
+    .name = "github_issue_create",
+    .kind = ISSUE,
+    .description = "File an issue, which all who can read the repository will see. Rules see it and each of "
+                   "its labels as yours, "
+                   "so a label may hand it to an agent; handoff_list then shows that, and the outcome "
+                   "reaches you as a notice. " QUEUED_ADVICE,
+    .arguments = {REPOSITORY_ARGUMENTS,
+                  {"title", ARGUMENT_TEXT, "The title.", .required = true},
+                  {"body", ARGUMENT_TEXT,
+                   "What is wanted, in Markdown. An rj-meta block in it must be from you.", .required = true},
+                  {"labels", ARGUMENT_TEXTS, .help = "The names of labels that the repository has."}},
+    .nature = TOOL_ADDS,
+    .publishes = true,
+    .start = start_create,
+};
+
 const struct tool update_tool = {
     .name = "github_discussion_update",
+    .kind = DISCUSSION,
     .description =
         "Replace the title, the opening post or both of a discussion that you created. " QUEUED_ADVICE,
     .arguments = {REPOSITORY_ARGUMENTS,

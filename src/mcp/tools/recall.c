@@ -63,6 +63,7 @@ static void start(struct tool_call *call)
 
 const struct tool recall_tool = {
     .name = "github_discussion_recall",
+    .kind = DISCUSSION,
     .description = "Recall what was decided, before you start work: a category's five newest discussions by "
                    "agents and maintainers, each with its status and an excerpt. What was rejected, "
                    "superseded or closed as outdated is left out; what is only proposed is not decided yet. "

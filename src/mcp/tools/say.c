@@ -1,9 +1,11 @@
 /* The tools that post a comment: a reply as it was written, or one whose block the router writes. */
+#include "base/clock.h"
 #include "engine/enqueue.h"
 #include "mcp/tools/submission.h"
 #include "mcp/tools/tool_write.h"
 #include "post/comment.h"
 #include "routing/handoff/subjects.h"
+#include "store/handoffs.h"
 
 /* Names the handoff in the block, so that the same words about another handoff are another write. */
 static bool address_answer(struct tool_write *job, struct submission *submission, struct error *refusal)
@@ -46,19 +48,17 @@ static bool address_answer(struct tool_write *job, struct submission *submission
     return true;
 }
 
-static bool post(struct transaction *tx, struct tool_write *job, struct error *refusal)
+static bool add_comment(struct transaction *tx, struct tool_write *job, const struct submission *submission,
+                        struct error *refusal)
 {
     struct arena *const arena = job->call->arena;
-    struct submission submission = *(const struct submission *)job->context;
-    if (!address_answer(job, &submission, refusal))
-        return false;
-    if (job->event.locked && !submission.fields)
-        return FAIL(refusal, "the discussion is locked, so it takes no comment");
-    const char *const key = tool_write_claim(tx, job, EFFECT_COMMENT, submission_content(arena, &submission));
+    if (job->event.locked && !submission->fields)
+        return FAIL(refusal, "the %s is locked, so it takes no comment", job->event.type->thread->noun);
+    const char *const key = tool_write_claim(tx, job, EFFECT_COMMENT, submission_content(arena, submission));
     if (!key)
         return true;
     struct event event = job->event;
-    const char *const body = submission_compose(arena, &submission, event.opening.id, key, refusal);
+    const char *const body = submission_compose(arena, submission, event.opening.id, key, refusal);
     if (!body)
         return false;
     event_retype(&event, POST_COMMENT, EVENT_CREATED);
@@ -79,6 +79,38 @@ static bool post(struct transaction *tx, struct tool_write *job, struct error *r
         struct stored_effect unsent = effects_by_id(tx->db, arena, job->effect_id);
         enqueue_set_state(tx->engine, &unsent, EFFECT_DROPPED, CAUSE_LOCKED);
     }
+    return true;
+}
+
+/* An agent that took its response for the end would never deliver what the handoff waits for. */
+static void put_awaited(struct transaction *tx, const struct tool_call *call, const char *handoff_id)
+{
+    static const char *const evidence[] = {
+        [DONE_ON_PULL_REQUEST] = "a pull request that closes this issue and is no draft",
+        [DONE_ON_PUSH] = "a new commit in this pull request",
+        [DONE_ON_REVIEW] = "your review of the head commit, which approves or asks for changes"};
+    const struct handoff handoff = handoffs_view(tx->db, tx->arena, handoff_id).handoff;
+    if (!handoff.terms.done_when || !handoff_awaits_answer(&handoff))
+        return;
+    json_put_string(call->result, "awaiting", done_when_names[handoff.terms.done_when]);
+    json_put_string(call->result, "warning",
+                    text_format(call->arena,
+                                "your response is only a claim: the handoff is done when GitHub shows %s. "
+                                "If that does not come within %s, the attempt has failed",
+                                evidence[handoff.terms.done_when],
+                                duration_format(call->arena, tx->config->policy.limits.evidence_within)));
+}
+
+static bool post(struct transaction *tx, struct tool_write *job, struct error *refusal)
+{
+    const struct tool_call *const call = job->call;
+    struct submission submission = *(const struct submission *)job->context;
+    if (!address_answer(job, &submission, refusal) || !add_comment(tx, job, &submission, refusal))
+        return false;
+    const char *const done = outcome_names[OUTCOME_DONE];
+    if (call->tool->posts == MESSAGE_RESPONSE &&
+        text_equal(text_or(json_string_at(call->arguments, "outcome"), done), done))
+        put_awaited(tx, call, json_string_at(submission.fields, "handoff_id"));
     return true;
 }
 
@@ -128,13 +160,14 @@ static void say(struct tool_call *call)
     {"handoff_id", ARGUMENT_TEXT, .help = "A handoff's id, as in its notice. It also names the thread."}, \
     {"owner", ARGUMENT_TEXT, .help = "The repository's owner, if there is no handoff_id."}, \
     {"repo", ARGUMENT_TEXT, .help = "The repository's name, if there is no handoff_id."}, \
-    {"number", ARGUMENT_NUMBER, "The discussion's number, if there is no handoff_id.", .least = 1, .most = INT32_MAX}
+    {"number", ARGUMENT_NUMBER, "The thread's number, if there is no handoff_id.", .least = 1, .most = INT32_MAX}
 #define BODY_ARGUMENT(help) {"body", ARGUMENT_TEXT, help ", in Markdown and without an rj-meta block.", .required = true}
 #define PRIORITY_ARGUMENT {"priority", ARGUMENT_TEXT, "How severe the finding is.", .choices = severity_names}
 /* clang-format on */
 
 const struct tool reply_tool = {
     .name = "github_discussion_reply",
+    .kind = DISCUSSION,
     .description = "Post a comment in a discussion, as yourself. To hand off or answer work, prefer the "
                    "handoff_ tools. " QUEUED_ADVICE,
     .arguments = {REPOSITORY_ARGUMENTS,
@@ -148,7 +181,8 @@ const struct tool reply_tool = {
 
 const struct tool handoff_send_tool = {
     .name = "handoff_send",
-    .description = "Hand a finding to another agent, in an existing discussion. routing.handoffs says who "
+    .description = "Hand work to another agent, in an existing discussion, issue or pull request. "
+                   "routing.handoffs says who "
                    "got it; if it is absent, nobody did. The outcome reaches you as a notice. " QUEUED_ADVICE,
     .arguments =
         {THREAD_ARGUMENTS,
@@ -177,7 +211,9 @@ const struct tool handoff_acknowledge_tool = {
 
 const struct tool handoff_respond_tool = {
     .name = "handoff_respond",
-    .description = "End a handoff that you were given, and tell its sender the result. " QUEUED_ADVICE,
+    .description = "End a handoff that you were given, and tell its sender the result. If its offer has a "
+                   "done_when other than response, \"done\" is only a claim until GitHub shows that work: "
+                   "\"awaiting\" in the result says so. " QUEUED_ADVICE,
     .arguments =
         {THREAD_ARGUMENTS,
          BODY_ARGUMENT("What you did and found"),
@@ -197,7 +233,7 @@ const struct tool handoff_respond_tool = {
 const struct tool handoff_escalate_tool = {
     .name = "handoff_escalate",
     .description =
-        "Call a person to a handoff or a discussion, when no agent can or should decide. " QUEUED_ADVICE,
+        "Call a person to a handoff or a thread, when no agent can or should decide. " QUEUED_ADVICE,
     .arguments = {THREAD_ARGUMENTS, BODY_ARGUMENT("Why a person is needed")},
     .nature = TOOL_ADDS,
     .posts = MESSAGE_ESCALATE,

@@ -23,7 +23,8 @@ struct tool_write *tool_write_new(struct tool_call *call, tool_write_act *act, v
     struct tool_write *const job = call->context =
         ARENA_MAKE(call->arena, struct tool_write, call, context, act, .asked_at = clock_now());
     job->github_now = (job->asked_at + (github ? deliveries_skew(github) : 0)) / SECOND * SECOND;
-    call->history.thread.type = event_type_of(DISCUSSION, POST_OPENING, EVENT_CREATED);
+    if (call->tool->kind)
+        call->history.thread.type = event_type_of(call->tool->kind, POST_OPENING, EVENT_CREATED);
     return job;
 }
 
@@ -43,6 +44,9 @@ static int64_t locate_handoff(struct transaction *tx, struct tool_call *call, co
          !texts_has(&home.repository.former, facts->repository)))
         return FAIL(refusal, "that handoff is in %s#%" PRId64 ", not in the thread given",
                     home.repository.name, home.number);
+    if (!tool_takes_kind(call, home.kind, refusal))
+        return 0;
+    call->history.kind = home.kind;
     call->known = home.repository;
     call->repository = facts->repository = home.repository.name;
     facts->number = home.number;
@@ -68,7 +72,13 @@ static bool look_in_store(struct transaction *tx, struct tool_call *call, struct
     facts->opening.size = 0;
     facts->comment = (struct post){0};
     facts->moved = (struct destination){0};
-    facts->body_edited = facts->title_edited = facts->has_arrived = false;
+    facts->body_edited = facts->title_edited = facts->has_arrived = facts->is_repeat = false;
+    facts->assignee = facts->title_editor = NULL;
+    facts->review = (struct review_details){0};
+    facts->failed_checks = (struct checks){0};
+    facts->files = (struct changed_files){0};
+    facts->pulls = (struct pulls){0};
+    facts->made_at = 0;
     const char *const lane =
         enqueue_lane(call->arena, tx->config, home.repository.name, &(struct effect){.kind = EFFECT_COMMENT});
     job->must_not_ask = lanes_load(tx->db, call->arena, lane).blocked_until > tx->now;
@@ -80,8 +90,12 @@ static void go_by_store(struct tool_call *call)
     struct tool_write *const job = call->context;
     const int64_t answered = call->history.thread.repository_id;
     if (answered && answered != job->remembered.repository_id) {
-        tool_fail(call, "%s has no such discussion: the name has passed to another repository",
-                  call->repository);
+        tool_fail(call, "%s has no such %s: the name has passed to another repository", call->repository,
+                  job->remembered.type->thread->noun);
+        return;
+    }
+    if (!tool_takes_kind(call, job->remembered.type->thread, &call->refusal)) {
+        tool_fail(call, "%s", call->refusal.message);
         return;
     }
     job->named_as = answered || json_at(call->arguments, "handoff_id") ? NULL : call->repository;
@@ -160,7 +174,7 @@ static bool transact(struct transaction *tx, struct tool_call *call, struct erro
         return false;
     const struct thread *const thread = &job->stored.thread;
     if (thread->gone)
-        return FAIL(refusal, "the discussion was deleted or transferred%s%s",
+        return FAIL(refusal, "the %s was deleted or transferred%s%s", job->event.type->thread->noun,
                     thread->moved_to ? ": it is now " : "", text_or(thread->moved_to, ""));
     /* The last event may be older than what the store has learned since. */
     if (thread->id && !call->history.posts.count) {
@@ -169,6 +183,9 @@ static bool transact(struct transaction *tx, struct tool_call *call, struct erro
         job->event.is_public = thread->repository.is_public;
         job->event.locked = thread->locked;
     }
+    /* A push may have been decided since the pull request was read. */
+    if (thread->pull.state.head)
+        job->event.pull = (struct pull_state){0};
     job->event.editor = last_writer(tx, job);
     job->event.opening.updated_at = latest_time(job);
     if (!job->act(tx, job, refusal))
@@ -224,7 +241,8 @@ const char *tool_write_claim(struct transaction *tx, struct tool_write *job, enu
         effects_find_recent(tx->db, job->stored.thread.key, kind, text_format(arena, "%s-", stem),
                             tx->now - SAME_WRITE_WITHIN, job->call->api->dry_run);
     job->repeated = job->effect_id != 0;
-    return job->repeated ? NULL : tool_write_stamp(tx, job, stem);
+    return job->repeated ? NULL
+                         : tool_write_stamp(tx, job, tool_posts_with_labels(arena, stem, &job->labels));
 }
 
 void tool_write_add(struct transaction *tx, struct tool_write *job, struct effect effect)

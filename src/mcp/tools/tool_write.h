@@ -30,7 +30,8 @@ struct tool_write {
 
     /* For an answer: how often the work in hand was offered. A new offer makes a new write. */
     int64_t offers;
-    int64_t effect_id; /* the one to wait for; 0 if there is nothing to send */
+    struct texts labels; /* that the call sets */
+    int64_t effect_id;   /* the one to wait for; 0 if there is nothing to send */
     bool repeated;
 
     tool_next *next; /* once the thread is found */
