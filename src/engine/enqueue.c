@@ -180,6 +180,12 @@ static void add_look_ups(struct engine *engine, const struct step *step)
             &(struct effect){EFFECT_LOOK_UP, decision->look_up_key,
                              .priority = step->situation->reading->trusted ? 0 : RANK_OF_STRANGERS,
                              .text = record_print(step->arena, &look_up_request_shape, &decision->look_up)});
+    if (decision->look_up_key && decision->look_up.outwaits_lag) {
+        struct stored_effect added =
+            effects_by_key(engine->db, step->arena, thread->key, EFFECT_LOOK_UP, decision->look_up_key);
+        added.due_at = engine->now + engine->config->github.read_lag;
+        enqueue_set_state(engine, &added, EFFECT_WAITING, "GitHub's answer could still lag");
+    }
     if (decision->reads_checks)
         engine_wake_lane(engine,
                          enqueue_checks(engine,

@@ -200,7 +200,8 @@ static bool follow_state(struct draft *draft)
     if (is_waiting(draft) ||
         (event_is(event, EVENT_CLOSED) && !draft->thread->closing && links_await_closers(draft)))
         return false;
-    thread_state_follow(draft);
+    if (!head_is_overruled(draft))
+        thread_state_follow(draft);
     links_take_news(draft);
     if (event_type_is_verdict(event->type) && event->comment.id)
         evidence_take_review(draft);

@@ -109,6 +109,7 @@ struct ending {
 struct look_up_request {
     int64_t event_id; /* that waits for it; or 0 */
     bool checks, files, closers;
+    bool outwaits_lag;  /* an older state would mislead, so it is asked after github.read_lag; not stored */
     const char *review; /* the node id of one whose inline comments are wanted */
     int64_t review_id;
 };

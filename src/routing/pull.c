@@ -19,6 +19,7 @@ static const struct member pull_members[] = {
     MEMBER("closed", pull, is_closed, MEMBER_FLAG),
     MEMBER("closed_changed_at", pull, closed_changed_at, MEMBER_NUMBER),
     MEMBER("read", pull, is_read, MEMBER_FLAG),
+    MEMBER("found_closed", pull, was_found_closed, MEMBER_FLAG),
     MEMBER("watched", pull, is_watched, MEMBER_FLAG),
     MEMBER("checks", pull, checks, MEMBER_NAME, .names = checks_result_names),
     MEMBER("files", pull, files, MEMBER_RECORD, .shape = &changed_files_shape),

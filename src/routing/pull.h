@@ -22,8 +22,9 @@ struct pull {
     struct texts earlier_heads; /* the last few */
     bool is_closed;
     int64_t closed_changed_at;
-    bool is_read;    /* its text has been seen with its writer, so it has joined what it is to join */
-    bool is_watched; /* a rule could take its checks */
+    bool is_read;          /* its text has been seen with its writer, so it has joined what it is to join */
+    bool was_found_closed; /* by the last look-up */
+    bool is_watched;       /* a rule could take its checks */
 
     /* Of the head. */
     enum checks_result checks; /* as last routed */

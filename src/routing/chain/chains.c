@@ -37,9 +37,9 @@ static const char *result_of(const struct survey *survey)
         return handoff_state_names[HANDOFF_ESCALATED];
     if (survey->is_pending)
         return NULL;
-    /* If its pull requests were all given up, only a person can have resolved it. */
-    const bool is_resolved =
-        survey->last->state == HANDOFF_RESOLVED && (!survey->pull || survey->last->escalations);
+    /* If its pull requests were all given up, only a person can have resolved it, and just now. */
+    const bool is_resolved = survey->last->state == HANDOFF_RESOLVED &&
+                             (!survey->pull || (survey->last->escalations && survey->last->changed));
     return handoff_state_names[is_resolved ? HANDOFF_RESOLVED : HANDOFF_CANCELLED];
 }
 

@@ -50,6 +50,11 @@ void evidence_take_review(struct draft *draft)
         struct handoff *const handoff = *each;
         const bool is_awaited =
             handoff->terms.done_when == DONE_ON_REVIEW && has_login(draft->policy, handoff->agent, login);
+        /* Reopening the pull request must not ask for this review again. */
+        if (is_awaited && judges && handoff->revivable) {
+            handoff->revivable = false;
+            handoff->changed = true;
+        }
         if ((is_awaited && judges) || (handoff->terms.is_guard && clears))
             evidence_settle(draft, handoff, &review);
         else if (is_awaited)

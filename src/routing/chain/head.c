@@ -85,9 +85,10 @@ static void learn_state(struct draft *draft, bool is_first)
     const int64_t at = event->opening.updated_at;
     if (at < pull->seen_at)
         return;
-    /* Within one second only the event of the change counts, or a look-up, which may lag, that finds it
-     * ready. */
+    /* Within one second only the event of the change counts, or checks that were read once all had settled,
+     * or another look-up, which may lag, that finds it ready. */
     const bool tells_draft = is_first || at > pull->seen_at || event_is(event, EVENT_DRAFT_CHANGED) ||
+                             event_checks_result(event) ||
                              (!event_type_webhook(event->type) && !event->pull.is_draft);
     if (tells_draft && pull->state.is_draft != event->pull.is_draft) {
         pull->state.is_draft = event->pull.is_draft;
@@ -102,12 +103,31 @@ static void learn_state(struct draft *draft, bool is_first)
     pull->seen_at = at;
 }
 
+static bool closes_or_reopens(const struct event *event)
+{
+    return event_is(event, EVENT_CLOSED) || event_is(event, EVENT_REOPENED);
+}
+
+/* Whether a close or a reopening is the latest. One often follows the other at once, to start CI. */
+static bool is_latest_turn(struct draft *draft)
+{
+    const struct event *const event = draft->event;
+    const struct pull *const pull = &draft->thread->pull;
+    const int64_t at = event->opening.updated_at;
+    if (at != pull->closed_changed_at || event->closed == pull->is_closed || !draft->situation->can_look_up)
+        return at >= pull->closed_changed_at;
+    return !draft_await(draft, (struct look_up_request){.outwaits_lag = true}, "whether it is closed") &&
+           event->closed == pull->was_found_closed;
+}
+
 static void learn_end(struct draft *draft, bool is_first)
 {
     const struct event *const event = draft->event;
     struct pull *const pull = &draft->thread->pull;
     if (pull->state.is_merged)
         return;
+    if (!event_type_webhook(event->type) && event->opening.updated_at >= pull->closed_changed_at)
+        pull->was_found_closed = event->closed;
     if (event->pull.is_merged) {
         const struct evidence merge = {"the pull request was merged",
                                        event_is(event, EVENT_CLOSED) ? event->sender : "GitHub",
@@ -115,13 +135,17 @@ static void learn_end(struct draft *draft, bool is_first)
         pull->state.is_merged = pull->is_closed = true;
         ARRAY_EACH (handoff, &draft->thread->handoffs)
             evidence_settle(draft, *handoff, &merge);
-    } else if (is_first || ((event_is(event, EVENT_CLOSED) || event_is(event, EVENT_REOPENED)) &&
-                            event->opening.updated_at >= pull->closed_changed_at)) {
+    } else if (is_first || (closes_or_reopens(event) && is_latest_turn(draft))) {
         if (pull->is_closed && !event->closed)
             renew_checks(draft);
         pull->is_closed = event->closed;
-        pull->closed_changed_at = event->opening.updated_at;
     }
+    /* Any event that agrees outdates earlier turns, but leaves room for one in its own second. */
+    if (event->closed == pull->is_closed)
+        pull->closed_changed_at =
+            MAX(pull->closed_changed_at, event->opening.updated_at - !closes_or_reopens(event));
+    /* Checks that ended while it was closed went unheard, even if the router never knew it to be closed. */
+    draft->decision.reads_checks |= event_is(event, EVENT_REOPENED);
     if (pull->is_closed)
         pull->files = (struct changed_files){0};
 }
@@ -136,7 +160,7 @@ void head_follow(struct draft *draft)
     if (!text_equal(event->pull.head, pull->state.head)) {
         const enum order order = order_of(pull, event);
         if (order == ORDER_UNCLEAR &&
-            draft_await(draft, (struct look_up_request){0}, "which commit is the head"))
+            draft_await(draft, (struct look_up_request){.outwaits_lag = true}, "which commit is the head"))
             return;
         /* If the look-up has not found it to be the head, it is not. A simulation has events in their order.
          */
@@ -155,13 +179,20 @@ void head_follow(struct draft *draft)
     draft->decision.reads_checks &= pull->is_watched && policy_has_checks_rule(draft->policy, NULL);
 }
 
+bool head_is_overruled(const struct draft *draft)
+{
+    const struct event *const event = draft->event;
+    return event->pull.head && closes_or_reopens(event) && event->closed != draft->thread->pull.is_closed;
+}
+
 bool head_has_news(const struct pull *pull, const struct event *result)
 {
     if (pull->is_closed || result->closed)
         return false;
     if (!text_equal(result->pull.head, pull->state.head))
         return order_of(pull, result) == ORDER_NEWER;
-    return event_checks_result(result) != pull->checks || (pull->state.is_draft && !result->pull.is_draft);
+    return event_checks_result(result) != pull->checks ||
+           (pull->state.is_draft != result->pull.is_draft && result->opening.updated_at >= pull->seen_at);
 }
 
 void head_take_checks(struct draft *draft)

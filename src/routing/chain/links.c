@@ -207,7 +207,13 @@ bool links_await_closers(struct draft *draft)
 {
     bool is_at_stake = false;
     ARRAY_EACH (handoff, &draft->thread->handoffs)
-        is_at_stake |= handoff_is_pending(*handoff);
+        is_at_stake |= handoff_is_pending(*handoff) || handoff_awaits_answer(*handoff);
+    /* What it has heard of its pull requests may be older than their merge. */
+    bool has_merge = false;
+    ARRAY_EACH (pull, &draft->thread->pulls)
+        has_merge |= pull->status == PULL_MERGED;
+    is_at_stake |= draft->thread->pulls.count && !has_merge;
     return is_at_stake && draft->thread->kind == ISSUE && policy_serves_kind(draft->policy, PULL_REQUEST) &&
-           draft_await(draft, (struct look_up_request){.closers = true}, "whether a merge has closed it");
+           draft_await(draft, (struct look_up_request){.closers = true, .outwaits_lag = true},
+                       "whether a merge has closed it");
 }

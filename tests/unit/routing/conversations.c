@@ -390,16 +390,10 @@ static bool converse(uint64_t seed)
     return !world.broken;
 }
 
-static int64_t setting(const char *name, int64_t usual)
-{
-    int64_t value = usual;
-    REQUIRE(!getenv(name) || text_to_number(getenv(name), &value));
-    return value;
-}
-
 TEST(random_conversations_keep_the_promises)
 {
-    const int64_t first = setting("RJ_SEED", 1), count = setting("RJ_COUNT", USUAL_COUNT);
+    const int64_t first = number_from_environment("RJ_SEED", 1),
+                  count = number_from_environment("RJ_COUNT", USUAL_COUNT);
     bool sound = true;
     for (int64_t seed = first; sound && seed < first + count; seed++) {
         sound = converse((uint64_t)seed);

@@ -324,3 +324,10 @@ const struct handoff *handoff_in(int64_t thread, size_t index)
     REQUIRE(index < handoffs.count);
     return handoffs.items[index];
 }
+
+int64_t number_from_environment(const char *name, int64_t usual)
+{
+    int64_t value = usual;
+    REQUIRE(!getenv(name) || text_to_number(getenv(name), &value));
+    return value;
+}

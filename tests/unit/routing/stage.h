@@ -67,6 +67,7 @@ const struct handoff *handoff_in(int64_t thread, size_t index);
 
 void fold_labels(struct texts *labels, const struct effect *effect);
 const char *sorted(const struct texts *texts);
+int64_t number_from_environment(const char *name, int64_t usual);
 
 #define OFFERED(agent) agent " open, comment, offered>" agent
 #define ESCALATED(agent) agent " escalated, comment, escalated>ann"
