@@ -20,6 +20,8 @@ export class SampleAgent {
   gate = () => undefined;
   /** `(offer, agent)` is called for each new offer. By default the agent stays silent. */
   onOffer = () => {};
+  /** `(notice)` is called for each new notice of any type. */
+  onNotice = () => {};
   /** Who it is on GitHub, if not the account that agents share. */
   account;
   #stage;
@@ -97,6 +99,7 @@ export class SampleAgent {
     if (notice.id !== id) throw new Error(`webhook-id is ${id}, but the notice is ${notice.id}`);
     if (this.notices.some((known) => known.id === id)) return;
     this.notices.push(notice);
+    this.onNotice(notice);
     if (notice.type === 'handoff.offered') this.onOffer(notice.data, this);
   }
 }

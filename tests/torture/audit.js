@@ -3,6 +3,9 @@ import { labelNames } from '../github/index.js';
 
 const CATEGORY = 'Security Advisories';
 
+export const breachesAmong = (all) => (fault) => all.flatMap((each) => (fault(each) ? `${each.name}: ${fault(each)}` : []));
+export const differs = (what, seen, expected) => `${seen}` !== `${expected}` && `${what} [${seen}], not [${expected}]`;
+
 function expectedLabels({ from, to, severity, state }) {
   if (state === 'cancelled') return [];
   const waiting = state === 'resolved' ? [] : [`handoff:${to.name}`];
@@ -11,9 +14,11 @@ function expectedLabels({ from, to, severity, state }) {
 
 /** Delivers everything once more. What a router then takes as new was missing from the store. */
 async function lostEvents(webhooks) {
-  const attempts = await Promise.all(webhooks.deliveries.map((delivery) => webhooks.send(delivery)));
+  // A webhook of CI is only a hint, and is not stored.
+  const stored = webhooks.deliveries.filter(({ payload }) => payload.discussion ?? payload.issue ?? payload.pull_request);
+  const attempts = await Promise.all(stored.map((delivery) => webhooks.send(delivery)));
   return attempts.filter(({ status }) => status !== 200).map(({ delivery: { kind, payload }, status }) => (
-    `${payload.repository.full_name}#${payload.discussion.number}: ${kind} was answered ${status}`
+    `${payload.repository.full_name}#${(payload.discussion ?? payload.issue ?? payload.pull_request).number}: ${kind} was answered ${status}`
   ));
 }
 
@@ -34,8 +39,7 @@ export async function audit({ auth, webhooks }, conversations, agents) {
   // What was yet to be written in a thread that left is dropped.
   const stays = ({ steps }) => !steps.includes('transfer');
   const replies = ({ thread }) => thread.comments.filter(({ author }) => author?.login === `${auth.app.slug}[bot]`).length;
-  const breaches = (fault) => conversations.flatMap((each) => (fault(each) ? `${each.name}: ${fault(each)}` : []));
-  const differs = (what, seen, expected) => `${seen}` !== `${expected}` && `${what} [${seen}], not [${expected}]`;
+  const breaches = breachesAmong(conversations);
   return {
     'replies missing': breaches((each) => stays(each) && replies(each) === 0 && 'no reply'),
     'comments standing twice': breaches((each) => stays(each) && replies(each) > 1 && `${replies(each)} replies`),

@@ -64,14 +64,21 @@ export class Fleet {
   /** The status of their store. Fails if one of them has ended by itself. */
   async status() {
     for (const router of this.#routers) await router.waitFor(() => true, 'the end of the run');
-    const headers = bearer(this.#stage.adminToken);
-    return (await exchange(`${this.#routers[0].adminOrigin}/api/v1/status`, { headers })).json;
+    return this.#ask('status');
+  }
+
+  async handoffs(query) {
+    return (await this.#ask(`handoffs?${new URLSearchParams(query)}`)).handoffs;
   }
 
   async stop() {
     await this.thawed();
     await this.#nginx?.stop();
     await Promise.all(this.#routers.filter(({ running }) => running).map((router) => this.#end(router, 'stop')));
+  }
+
+  async #ask(path) {
+    return (await exchange(`${this.#routers[0].adminOrigin}/api/v1/${path}`, { headers: bearer(this.#stage.adminToken) })).json;
   }
 
   async #pick(choice) {

@@ -1,24 +1,30 @@
-// Plays conversations while the router is killed and GitHub fails, then checks docs/promises.md at the stand-in.
+// Plays conversations and --chains while the router is killed and GitHub fails, then checks docs/promises.md at the stand-in.
 // Several --routers share a PostgreSQL server behind nginx. --freezes stop one for a while; --restarts crash the server.
 // --upheavals rename and transfer repositories, and step the clock.
 // The seed fixes the conversations and the kills' places among them. What a fault strikes also depends on timing.
+import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { seededRandom } from '../github/faults.js';
 import { SampleAgent } from '../support/agent.js';
 import { Clock } from '../support/clock.js';
+import { formatSettings } from '../support/config.js';
+import { startCast, THREADS } from '../support/pipeline.js';
 import { Server } from '../support/postgres.js';
 import { AGENT_LOGIN } from '../support/posts.js';
 import { Stage } from '../support/stage.js';
 import { PATIENCE } from '../support/wait.js';
 import { audit } from './audit.js';
+import { auditChains } from './chain-audit.js';
+import { Chains } from './chains.js';
 import { Conversations } from './conversations.js';
 import { Fleet } from './fleet.js';
 import { READ_LAG, unleash, upheavals } from './mishaps.js';
 
-const DEFAULTS = { conversations: 5000, kills: 200, seed: 1, installations: 4, routers: 1, freezes: 0, restarts: 0, upheavals: 60 };
-const MAY_BE_ZERO = ['kills', 'seed', 'freezes', 'restarts', 'upheavals'];
+const DEFAULTS = { conversations: 5000, chains: 500, kills: 200, seed: 1, installations: 4, routers: 1, freezes: 0, restarts: 0, upheavals: 60 };
+const MAY_BE_ZERO = ['chains', 'kills', 'seed', 'freezes', 'restarts', 'upheavals'];
 const AGENTS = ['ironclaw', 'hexstrike-ai', 'picoclaw'];
+const IMPLEMENTER_CAPACITY = 16;
 const MOST_WEBHOOKS_WAITING = 50;
 const MOST_UNOFFERED = 400;
 const LONGEST_REPRIEVE = 300;
@@ -33,24 +39,30 @@ function readOptions() {
   }));
 }
 
-function settingsFor(stage, agents, repositories) {
-  return {
+function configure(stage, agents, cast, repositories) {
+  const settings = {
+    threads: THREADS,
     // The first is served by the name that it has at the start.
     repositories: repositories.map(({ fullName, owner }, index) => (index ? `${owner.login}/*` : fullName)),
-    agents: agents.map(({ name, origin, secret }) => ({
-      name, logins: [AGENT_LOGIN], push: { url: `${origin}/push`, secret_file: stage.write(`${name}.secret`, secret) },
-      capacity: 'unlimited', acknowledge_within: 'unlimited', respond_within: 'unlimited',
+    agents: [...agents, ...Object.values(cast)].map(({ name, origin, secret }) => ({
+      name, logins: [cast[name] ? `${name}[bot]` : AGENT_LOGIN],
+      push: { url: `${origin}/push`, secret_file: stage.write(`${name}.secret`, secret) },
+      capacity: name === 'implementer' ? IMPLEMENTER_CAPACITY : 'unlimited', acknowledge_within: 'unlimited', respond_within: 'unlimited',
     })),
-    rules: agents.map(({ name }) => ({ name, match: { to: name }, handoff: name, category: 'Security Advisories' })),
+    checks: { required: ['build', 'test'], settle: '100ms' },
     limits: { offers_per_hour: 'unlimited' },
     github: { timeout: '2s', read_lag: `${READ_LAG}ms`, limit_wait: '20ms' },
     outbox: { retry_min: '10ms' },
     recovery: { every: '200ms' },
     log: { level: 'info' },
   };
+  stage.configure({ conf: 'pipeline.conf', settings });
+  // The conversations' rules go before the shipped ones.
+  const rules = agents.map(({ name }) => formatSettings({ name, match: { kind: 'discussion', to: name }, handoff: name, category: 'Security Advisories' }, ' '));
+  stage.write('rj-router.conf', readFileSync(stage.configFile, 'utf8').replace(/^rules = \(/m, `$& { ${rules.join(' }, { ')} },`));
 }
 
-async function play({ github }, fleet, conversations, upheave, options) {
+async function play({ github }, fleet, conversations, chains, upheave, options) {
   const { conversations: total, kills, freezes, restarts, seed } = options;
   const random = seededRandom(seed + 1);
   const blows = Object.entries({ killOne: kills, freezeOne: freezes, restartDatabase: restarts, upheave: options.upheavals })
@@ -62,6 +74,7 @@ async function play({ github }, fleet, conversations, upheave, options) {
       if (Date.now() > deadline) throw new Error(`Nothing moves after ${place} conversations`);
     }
     conversations.begin();
+    while (chains.all.length * total < (place + 1) * options.chains) chains.begin();
     while (blows.at(-1)?.place === place) {
       await delay(random() * LONGEST_REPRIEVE);
       const { name } = blows.pop();
@@ -73,7 +86,7 @@ async function play({ github }, fleet, conversations, upheave, options) {
 }
 
 /** Waits, with the faults still on, until no work is left or nothing has moved for long. Resolves to the last status. */
-async function drain({ github: { webhooks } }, fleet, conversations) {
+async function drain({ github: { webhooks } }, fleet, conversations, chains) {
   let [earlierSweep, lastSweep, before, shrankAt] = [0, 0, Infinity, Date.now()];
   for (;;) {
     await delay(200);
@@ -81,7 +94,7 @@ async function drain({ github: { webhooks } }, fleet, conversations) {
     const { journal, outbox, recovery } = status;
     const ended = Date.parse(recovery.last_sweep_at);
     if (ended > lastSweep) [earlierSweep, lastSweep] = [lastSweep, ended];
-    const left = journal.undecided + outbox.pending + recovery.wanted + webhooks.unanswered + conversations.answering;
+    const left = journal.undecided + outbox.pending + recovery.wanted + webhooks.unanswered + conversations.answering + chains.moving;
     const lastWebhook = webhooks.attempts.at(-1)?.time ?? Date.now();
     if (left > 0 && left < before) shrankAt = Date.now();
     before = left;
@@ -93,7 +106,7 @@ async function drain({ github: { webhooks } }, fleet, conversations) {
 function describe({ requests, webhooks }, agents, mishaps) {
   const pushes = agents.reduce((sum, agent) => sum + agent.requests.length, 0);
   const recovered = requests.filter(({ kind, status }) => kind === 'delivery' && status === 200).length;
-  const deleted = webhooks.deliveries.filter(({ kind }) => kind === 'discussion_comment.deleted').length;
+  const deleted = webhooks.deliveries.filter(({ kind }) => kind.endsWith('_comment.deleted')).length;
   return [
     `${requests.length} requests to GitHub: ${requests.filter(({ fault }) => fault).length} met a fault`,
     `${webhooks.deliveries.length} webhooks: ${mishaps.dropped} dropped, ${mishaps.duplicated} duplicated, `
@@ -112,28 +125,33 @@ function report(breaches) {
   return Object.values(breaches).every((lines) => lines.length === 0);
 }
 
-async function torture(stage, agents, server, clock, options) {
+async function torture(stage, agents, cast, server, clock, options) {
   const { github } = stage;
   const began = Date.now();
   const repositories = Array.from({ length: options.installations }, (_, index) => github.addRepository(`owner${index}/plane`));
-  stage.configure({ settings: settingsFor(stage, agents, repositories) });
+  const everyone = [...agents, ...Object.values(cast)];
+  github.widen();
+  configure(stage, agents, cast, repositories);
   github.webhooks.concurrency = 16;
   const conversations = new Conversations({ stage, repositories, agents, random: seededRandom(options.seed) });
-  const mishaps = unleash(github, agents, seededRandom(options.seed + 2));
+  const chains = new Chains({ stage, repositories, cast, random: seededRandom(options.seed + 4) });
+  const mishaps = unleash(github, everyone, seededRandom(options.seed + 2));
   const fleet = await Fleet.start(stage, options.routers, server, clock);
   const upheaval = upheavals(github, repositories, clock, conversations, seededRandom(options.seed + 3));
   let passed = false;
   try {
-    await play(stage, fleet, conversations, upheaval.strike, options);
+    await play(stage, fleet, conversations, chains, upheaval.strike, options);
     clock.step(-clock.ahead);
-    const { outbox } = await drain(stage, fleet, conversations);
+    const { outbox } = await drain(stage, fleet, conversations, chains);
     const seconds = Math.round((Date.now() - began) / 1000);
-    console.log(`Seed ${options.seed}: ${conversations.all.length} conversations and ${fleet.kills} kills in ${seconds} s`);
+    console.log(`Seed ${options.seed}: ${conversations.all.length} conversations, ${chains.all.length} chains and ${fleet.kills} kills in ${seconds} s`);
     if (server) console.log(`${options.routers} routers behind nginx: ${fleet.freezes} freezes, ${fleet.restarts} database restarts`);
     console.log(`${upheaval.renames} renames, ${upheaval.transfers} transfers, ${upheaval.steps} steps of the clock`);
-    console.log(describe(github, agents, mishaps).join('\n'));
+    console.log(describe(github, everyone, mishaps).join('\n'));
     const unfinished = outbox.pending || outbox.parked ? [JSON.stringify(outbox)] : [];
-    passed = report({ ...await audit(github, conversations.all, agents), 'outboxes with work left': unfinished });
+    passed = report({
+      ...await auditChains(chains, fleet), ...await audit(github, conversations.all, everyone), 'outboxes with work left': unfinished,
+    });
   } finally {
     await fleet.stop();
     if (!passed) console.error(['The last warnings:', ...fleet.complaints].join('\n'));
@@ -146,13 +164,14 @@ const clock = new Clock();
 const server = options.routers > 1 || options.restarts > 0 ? await Server.start({ env: clock.env }) : undefined;
 const stage = await Stage.create({ server });
 const agents = await Promise.all(AGENTS.map((name) => SampleAgent.start(stage, name)));
+const cast = await startCast(stage);
 let passed = false;
 try {
-  passed = await torture(stage, agents, server, clock, options);
+  passed = await torture(stage, agents, cast, server, clock, options);
 } catch (error) {
   console.error(error);
 }
-await Promise.all(agents.map((agent) => agent.stop()));
+await Promise.all([...agents, ...Object.values(cast)].map((agent) => agent.stop()));
 await stage.close();
 await server?.close();
 clock.close();

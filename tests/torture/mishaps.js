@@ -10,6 +10,7 @@ const REFUSED_PUSHES = 0.05;
 
 /** What the routers are told to allow for. Some reads lag longer, so that second comments do get posted. */
 export const READ_LAG = 200;
+export const LONGEST_LAG = 5 * READ_LAG;
 
 // [fault, weight, options]. A hang or a timed wait takes seconds, so those are rare.
 const FAULTS = [
@@ -17,8 +18,9 @@ const FAULTS = [
   ['went-wrong-before', 10], ['went-wrong-after', 10],
   ['drop-before', 10], ['drop-after', 10],
   ['hang-before', 0.3], ['hang-after', 0.3],
-  ['read-lag', 80, { milliseconds: 5 * READ_LAG }],
+  ['read-lag', 80, { milliseconds: LONGEST_LAG }],
   ['refuse-mutation', 4, { mutation: 'addDiscussionComment' }],
+  ['refuse-mutation', 4, { mutation: 'addComment' }],
   ['refuse-mutation', 4, { mutation: 'addLabelsToLabelable' }],
   ['refuse-mutation', 4, { mutation: 'removeLabelsFromLabelable' }],
   ['too-quickly', 3], ['fresh-token', 0.3],
@@ -27,9 +29,9 @@ const FAULTS = [
 
 const ONLY_GRAPHQL = ['read-lag', 'refuse-mutation', 'too-quickly'];
 
-function canStrike(name, { mutation = 'addDiscussionComment' } = {}, { kind, mutations }) {
+function canStrike(name, { mutation = ['addDiscussionComment', 'addComment'] } = {}, { kind, mutations }) {
   if (!ONLY_GRAPHQL.includes(name)) return true;
-  return name === 'read-lag' ? kind === 'query' : mutations.includes(mutation);
+  return name === 'read-lag' ? kind === 'query' : [mutation].flat().some((each) => mutations.includes(each));
 }
 
 /** One of the faults that would have an effect on this request, by weight. */
