@@ -50,10 +50,9 @@ struct checks_summary checks_summarise(struct arena *arena, const struct check_r
         if (run->conclusion && !has_passed(run) && summary.failed.count < MOST_FAILURES_LISTED)
             *ARRAY_ADD(arena, &summary.failed) = run->check;
     }
-    /* A job that needs a failed one never appears. */
+    /* A job that needs a failed one never appears. An answer with no runs at all may only be lagging. */
     ARRAY_EACH (name, required)
-        summary.is_pending |=
-            runs->count && !summary.failed.count && !map_get(&names, text_lower(arena, *name));
+        summary.is_pending |= !summary.failed.count && !map_get(&names, text_lower(arena, *name));
     if (counts_any && !summary.is_pending)
         summary.result = summary.failed.count ? CHECKS_FAILED : CHECKS_PASSED;
     return summary;

@@ -1,0 +1,35 @@
+// Chains, when GitHub's answers lag and its webhooks overtake each other.
+import assert from 'node:assert/strict';
+import { pipeline } from '../support/pipeline.js';
+import { scenario, scenarios } from '../support/scenario.js';
+
+async function openPull({ file, implementer, propose, settled }) {
+  const issue = file();
+  await implementer.offered();
+  const pull = propose(issue);
+  await settled();
+  return pull;
+}
+
+scenarios('A pull request', () => {
+  scenario('has its checks read again if the first answer lags, and shows none of those required', ...pipeline({}, async (stage) => {
+    const { github: { faults, webhooks, requests }, runChecks, states } = stage;
+    const pull = await openPull(stage);
+    webhooks.hold();
+    runChecks(pull);
+    faults.inject('read-lag', { milliseconds: 60_000, when: ({ kind }) => kind === 'query' });
+    await webhooks.release((hints) => hints.slice(-1));
+    assert.deepEqual([await states(), requests.filter(({ fault }) => fault).length], [['implementer resolved', 'reviewer open'], 1]);
+  }));
+
+  scenario('that is closed and reopened at once stays open, whichever webhook comes first', ...pipeline({}, async (stage) => {
+    const { github: { webhooks }, maintainer, runChecks, states } = stage;
+    const pull = await openPull(stage);
+    webhooks.hold();
+    maintainer.close(pull);
+    maintainer.reopen(pull);
+    await webhooks.release((deliveries) => deliveries.reverse());
+    runChecks(pull);
+    assert.deepEqual([await states(), stage.planner.told('chain.ended')], [['implementer resolved', 'reviewer open'], []]);
+  }));
+});
