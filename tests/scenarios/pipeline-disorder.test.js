@@ -17,7 +17,10 @@ scenarios('A pull request', () => {
     const pull = await openPull(stage);
     webhooks.hold();
     runChecks(pull);
-    faults.inject('read-lag', { milliseconds: 60_000, when: ({ kind }) => kind === 'query' });
+    // The lag is to hide the checks, and not the pull request.
+    const milliseconds = 60_000;
+    pull.createdAt -= 2 * milliseconds;
+    faults.inject('read-lag', { milliseconds, when: ({ kind }) => kind === 'query' });
     await webhooks.release((hints) => hints.slice(-1));
     assert.deepEqual([await states(), requests.filter(({ fault }) => fault).length], [['implementer resolved', 'reviewer open'], 1]);
   }));
