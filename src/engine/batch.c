@@ -181,7 +181,8 @@ static bool load(struct engine *engine, struct arena *arena, struct loaded *load
                                            .facts = facts_of_origin(engine, entry, &loaded->echoed),
                                            .now = engine->now,
                                            .event_id = entry->id,
-                                           .can_look_up = engine->mode == ENGINE_LIVE && !event->caller};
+                                           .can_look_up = engine->mode == ENGINE_LIVE && !event->caller &&
+                                                          !entry->is_complete};
     if (engine->replayed_facts)
         record_parse(arena, &facts_shape, engine->replayed_facts, &loaded->situation.facts, error);
     else

@@ -21,9 +21,10 @@ struct entry {
     struct event event;
     const char *source, *delivery;
     int64_t thread_key;
-    bool is_foreign; /* its repository is not served by that name, so its text is kept only if it has been
-                        served */
-    bool is_rebuilt; /* from the echo of what a tool posted */
+    bool is_foreign;  /* its repository is not served by that name, so its text is kept only if it has been
+                         served */
+    bool is_rebuilt;  /* from the echo of what a tool posted */
+    bool is_complete; /* all that a look-up could add has been read with it, so it waits for none */
 
     int64_t id, received_at;
     int64_t added; /* after journal_add and a wait: 0 if the journal had the same event */

@@ -42,23 +42,16 @@ static bool is_review(const struct handoff *handoff)
             !handoff->terms.done_when);
 }
 
-static void take_new_head(struct draft *draft)
+static void end_work_on_other_commits(struct draft *draft, bool adopted_only)
 {
     const struct event *const event = draft->event;
-    struct pull *const pull = &draft->thread->pull;
+    const struct pull *const pull = &draft->thread->pull;
     const struct evidence push = {text_format(draft->arena, "%.7s was pushed", event->pull.head),
                                   event_is(event, EVENT_PUSHED) ? event->sender : NULL, draft->thread->url};
-    remember_head(draft, pull->state.head);
-    remember_head(draft, event->pull.earlier_head);
-    pull->state.head = event->pull.head;
-    pull->checks = CHECKS_NONE;
-    pull->files = (struct changed_files){0};
-    pull->reviewers = pull->cleared = (struct texts){0};
-    pull->is_approved = false;
-    draft->decision.reads_checks = !event_checks_result(event);
     ARRAY_EACH (each, &draft->thread->handoffs) {
         struct handoff *const handoff = *each;
-        if (!handoff->terms.commit || text_equal(handoff->terms.commit, pull->state.head))
+        if (!handoff->terms.commit || text_equal(handoff->terms.commit, pull->state.head) ||
+            (adopted_only && !handoff->adopted))
             continue;
         if (handoff->revivable && handoff->terms.is_round) {
             handoff->revivable = false;
@@ -69,6 +62,21 @@ static void take_new_head(struct draft *draft)
         else if (is_review(handoff) && handoff_awaits_answer(handoff))
             lifecycle_cancel(draft, handoff, push.words, false);
     }
+}
+
+static void take_new_head(struct draft *draft)
+{
+    const struct event *const event = draft->event;
+    struct pull *const pull = &draft->thread->pull;
+    remember_head(draft, pull->state.head);
+    remember_head(draft, event->pull.earlier_head);
+    pull->state.head = event->pull.head;
+    pull->checks = CHECKS_NONE;
+    pull->files = (struct changed_files){0};
+    pull->reviewers = pull->cleared = (struct texts){0};
+    pull->is_approved = false;
+    draft->decision.reads_checks = !event_checks_result(event);
+    end_work_on_other_commits(draft, false);
 }
 
 /* Rules may pass over a draft or a closed pull request, so its checks are news again after such a change. */
@@ -168,6 +176,9 @@ void head_follow(struct draft *draft)
             take_new_head(draft);
         else
             remember_head(draft, event->pull.head);
+    } else if (event_is(event, EVENT_LOOKED_UP)) {
+        /* The router's old comments bring back handoffs whose pushes this store has never seen. */
+        end_work_on_other_commits(draft, true);
     }
     if (text_equal(event->pull.head, pull->state.head) || event_is(event, EVENT_DRAFT_CHANGED))
         learn_state(draft, is_first);

@@ -51,6 +51,7 @@ static void adopt_handoff(struct draft *draft)
         .no_reply = true,
         .adopted_id = id,
     };
+    proposal.terms.is_to_author = proposal.terms.is_round && proposal.terms.done_when == DONE_ON_PUSH;
     /* A block says "low" also for a finding without one of the four severities, which gets no label. */
     struct meta rated = {.severity = json_string_at(block, "priority")};
     if (text_equal(rated.severity, "low") &&
