@@ -1,31 +1,45 @@
 #include "api/input.h"
 #include "base/clock.h"
+#include "base/map.h"
 #include "cli/client/remote.h"
 #include "cli/commands.h"
+#include "event/kinds.h"
 #include "event/thread_name.h"
 
-static int by_number(const void *a, const void *b)
+struct listed {
+    const struct thread_kind *kind;
+    int64_t number;
+};
+NAMED_ARRAY(listing, struct listed);
+
+static int by_kind_and_number(const void *left, const void *right)
 {
-    return COMPARE(json_number_at(*(json_object *const *)a, NULL),
-                   json_number_at(*(json_object *const *)b, NULL));
+    const struct listed *const a = left, *const b = right;
+    return a->kind == b->kind ? COMPARE(a->number, b->number) : COMPARE(a->kind, b->kind);
 }
 
-/* The oldest go first, so that a finding that was posted twice joins the thread that had it first. */
-static json_object *list_threads(const struct remote *remote, const char *path, int64_t since)
+/*
+ * The oldest go first, so that a finding that was posted twice joins the thread that had it first. Issues go
+ * before pull requests, which join their chains.
+ */
+static struct listing list_threads(const struct remote *remote, const char *path, int64_t since)
 {
     struct arena *const arena = remote->call->arena;
-    json_object *const query = json_new_object(arena), *const numbers = json_new_array(arena);
+    json_object *const query = json_new_object(arena);
+    struct listing listing = {0};
     json_put_string(query, "since", clock_format(arena, since));
     for (const char *next = ""; next;) {
         json_object *const page = remote_get(remote, path, query);
+        const struct thread_kind *const kind = thread_kind_named(json_string_at(page, "kind"));
         JSON_EACH (number, json_at(page, "threads"))
-            json_put(numbers, NULL, number.value);
+            *ARRAY_ADD(arena, &listing) =
+                (struct listed){kind ? kind : DISCUSSION, json_number_at(number.value, NULL)};
         next = json_string_at(page, "next");
         json_put_string(query, "cursor", next);
-        fprintf(stderr, "Threads found: %zu\n", json_length(numbers));
+        fprintf(stderr, "Threads found: %zu\n", listing.count);
     }
-    json_object_array_sort(numbers, by_number);
-    return numbers;
+    ARRAY_SORT(&listing, by_kind_and_number);
+    return listing;
 }
 
 static void print_effect(struct arena *arena, json_object *effect)
@@ -44,7 +58,8 @@ static void print_effect(struct arena *arena, json_object *effect)
 }
 
 /* Returns how many of the page's threads have something to do. */
-static size_t take_page(const struct call *call, struct arena *arena, json_object *page, json_object *report)
+static size_t take_page(const struct call *call, struct arena *arena, json_object *page, json_object *report,
+                        struct map *decided)
 {
     JSON_EACH (skipped, json_at(page, "skipped")) {
         json_put(json_at(report, "skipped"), NULL, skipped.value);
@@ -53,6 +68,8 @@ static size_t take_page(const struct call *call, struct arena *arena, json_objec
     }
     size_t busy = 0;
     JSON_EACH (thread, json_at(page, "threads")) {
+        if (!map_add(call->arena, decided, text_number(call->arena, json_number_at(thread.value, "number"))))
+            continue;
         json_object *const effects = json_at(thread.value, "effects");
         json_object *const unclear = json_at(thread.value, "unclear");
         busy += json_length(effects) || json_length(unclear);
@@ -70,23 +87,31 @@ static size_t take_page(const struct call *call, struct arena *arena, json_objec
     return busy;
 }
 
-/* Returns how many threads have something to do. */
-static size_t decide_threads(const struct remote *remote, const char *path, json_object *numbers,
-                             json_object *report)
+/* Returns how many threads have something to do. The router adds linked threads, which are then passed over.
+ */
+static size_t decide_threads(const struct remote *remote, const char *path, const struct listing *listing,
+                             json_object *report, struct map *decided)
 {
-    const size_t total = json_length(numbers);
+    const size_t total = listing->count;
     size_t busy = 0;
     for (size_t done = 0; done < total;) {
         SCOPED_ARENA(arena);
+        const struct thread_kind *const kind = listing->items[done].kind;
         json_object *const body = json_new_object(arena);
         json_object *const threads = json_put_array(body, "threads");
         json_put_bool(body, "apply", json_true_at(report, "applied"));
-        while (done < total && json_length(threads) < BACKFILL_THREADS_PER_CALL)
-            json_put(threads, NULL, json_object_array_get_idx(numbers, done++));
+        json_put_string(body, "kind", kind->name);
+        for (; done < total && listing->items[done].kind == kind &&
+               json_length(threads) < BACKFILL_THREADS_PER_CALL;
+             done++)
+            if (!map_get(decided, text_number(arena, listing->items[done].number)))
+                json_put_number(threads, NULL, listing->items[done].number);
+        if (!json_length(threads))
+            continue;
         json_object *const page = remote_try(remote, arena, text_format(arena, API_ROOT "%s", path), body, 0);
         if (!page)
             call_fail(remote->call, "the backfill is incomplete; running it again repeats nothing");
-        busy += take_page(remote->call, arena, page, report);
+        busy += take_page(remote->call, arena, page, report, decided);
         fprintf(stderr, "Threads read: %zu of %zu\n", done, total);
     }
     return busy;
@@ -108,25 +133,26 @@ static enum status run(const struct call *call)
 
     const struct remote remote = remote_open(call);
     const char *const path = text_format(call->arena, "backfill/%s", repository);
-    json_object *const numbers = list_threads(&remote, path, since);
-    const size_t busy = decide_threads(&remote, path, numbers, report);
+    const struct listing listing = list_threads(&remote, path, since);
+    struct map decided = {0};
+    const size_t busy = decide_threads(&remote, path, &listing, report, &decided);
     const char *const applied = busy ? " The router is sending it." : "";
     if (call_option(call, "json"))
         print_json(report);
     else
-        print_line("Threads with something to do: %zu of %zu.%s", busy, json_length(numbers),
+        print_line("Threads with something to do: %zu of %zu.%s", busy, decided.count + json_length(skipped),
                    applies ? applied : " Nothing was changed; --apply does it.");
     return json_length(skipped) ? STATUS_FAILED : STATUS_OK;
 }
 
 const struct command backfill_command = {
     .name = "backfill",
-    .summary = "Route discussions whose webhooks never came.",
+    .summary = "Route threads whose webhooks never came.",
     .usage = "OWNER/REPO",
-    .description =
-        "Has the running router read each thread from GitHub and decide all of it before it acts, so "
-        "that what was routed or answered is not repeated. Progress goes to standard error. It "
-        "fails if a thread could not be read.",
+    .description = "Has the running router read each discussion, issue and pull request that it serves from "
+                   "GitHub, and decide all of it before it acts, so "
+                   "that what was routed or answered is not repeated. Progress goes to standard error. It "
+                   "fails if a thread could not be read.",
     .options =
         OPTIONS(REMOTE_OPTIONS,
                 OPTION("since", "DURATION", "Take the threads that changed within this time. Required."),

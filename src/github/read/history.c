@@ -20,6 +20,7 @@ struct list {
 static const struct list comments = {"forComments", "repository.thread.comments"},
                          reviews = {"forReviews", "repository.thread.reviews"},
                          changes = {"forChanges", "repository.thread.timelineItems"},
+                         links = {"forLinks", "repository.thread.links"},
                          replies = {"forReplies", "node.replies"};
 
 /* A list, or the rest of one. A review's inline comments count as its replies. */
@@ -198,6 +199,10 @@ static enum page_result read_page(json_object *data, json_object *connection, vo
         if (reader->part.list == &changes) {
             read_change(arena, history, node.value);
             reader->bytes += BYTES_PER_POST;
+        } else if (reader->part.list == &links) {
+            if (json_number_at(node.value, "repository.databaseId") == history->thread.repository_id &&
+                !json_true_at(node.value, "isCrossRepository") && !history->thread.pull.is_fork)
+                *ARRAY_ADD(arena, &history->links) = json_number_at(node.value, "number");
         } else {
             reader->bytes += read_post(arena, history, node.value, &reader->part);
         }
@@ -242,6 +247,9 @@ static void try_next_kind(struct reader *reader)
     reader->unread.count = 0;
     if (history->with_changes && kind->is_known_by_number)
         *ARRAY_ADD(arena, &reader->unread) = (struct part){.list = &changes};
+    if (history->with_changes && kind->is_known_by_number && history->kinds &&
+        texts_has(history->kinds, (kind == ISSUE ? PULL_REQUEST : ISSUE)->name))
+        *ARRAY_ADD(arena, &reader->unread) = (struct part){.list = &links};
     if (!history->opening_only && kind->has_commits)
         *ARRAY_ADD(arena, &reader->unread) = (struct part){.list = &reviews};
     start_part(reader, (struct part){.list = &comments});

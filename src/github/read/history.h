@@ -37,12 +37,14 @@ struct past_change {
 struct history {
     const struct thread_kind *kind; /* if NULL, history_read finds it among the kinds */
     const struct texts *kinds;      /* the names of those that are served; NULL for discussions alone */
-    bool with_changes;              /* set by a caller that needs them */
+    bool with_changes;              /* set by a caller that needs them, and the links */
     bool opening_only;              /* set by a caller that needs no comments */
     bool is_optional;               /* and by one that would rather do without it than wait for retries */
     struct event thread; /* what all events of the thread share. The caller sets repository and number. */
     ARRAY(struct past_post) posts;     /* the opening post, then the others in no order */
     ARRAY(struct past_change) changes; /* in order of time. GitHub keeps none for a discussion. */
+    ARRAY(int64_t)
+        links; /* the issues that it closes, or the pull requests that close it; none from a fork */
     int64_t updated_at, closed_at;
     int64_t complete_to; /* by the router's clock: a post that was known by then is among them, or deleted */
     bool reopened;
