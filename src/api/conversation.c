@@ -9,6 +9,39 @@ enum {
     PAGE_BYTES = 512 * 1024 /* of posts: a page ends with the one that passes this */
 };
 
+static void put_pull(struct transaction *tx, struct arena *arena, const struct pull *pull,
+                     json_object *object)
+{
+    const struct redactor *const redactor = tx->config->policy.redactor;
+    json_put_string(object, "branch", redact_text(arena, redactor, pull->state.branch));
+    json_put_string(object, "base_branch", redact_text(arena, redactor, pull->state.base_branch));
+    json_put_string(object, "commit", pull->state.head);
+    json_put_string(object, "checks", pull->checks ? checks_result_names[pull->checks] : NULL);
+    json_put_bool(object, "draft", pull->state.is_draft);
+    json_put_bool(object, "fork", pull->state.is_fork);
+    json_put_bool(object, "merged", pull->state.is_merged);
+    json_put_string(object, "chain", pull->chain.chain);
+    json_object *const issues = json_put_array(object, "issues");
+    int64_t number;
+    ARRAY_EACH (issue, &pull->issues)
+        if (text_to_number(*issue, &number))
+            json_put_number(issues, NULL, number);
+}
+
+static void put_pulls(const struct pulls *pulls, json_object *list)
+{
+    static const char *const states[] = {[PULL_DRAFT] = "draft",
+                                         [PULL_OPEN] = "open",
+                                         [PULL_MERGED] = "merged",
+                                         [PULL_CLOSED] = "closed",
+                                         [PULL_UNLINKED] = "unlinked"};
+    ARRAY_EACH (pull, pulls) {
+        json_object *const item = json_put_object(list, NULL);
+        json_put_number(item, "number", pull->number);
+        json_put_string(item, "state", states[pull->status]);
+    }
+}
+
 static void put_heading(struct transaction *tx, struct api_call *call, const struct stored_thread *stored)
 {
     struct arena *const arena = call->arena;
@@ -24,6 +57,11 @@ static void put_heading(struct transaction *tx, struct api_call *call, const str
     json_put_string(call->result, "title", redact_text(arena, tx->config->policy.redactor, stored->title));
     json_put_bool(call->result, "title_trusted",
                   reading_trusts_title(&tx->config->policy, thread, author, thread->title_hash));
+    json_put_string(call->result, "kind", thread->kind ? thread->kind->name : NULL);
+    if (thread->pull.state.head)
+        put_pull(tx, arena, &thread->pull, json_put_object(call->result, "pull_request"));
+    if (thread->pulls.count)
+        put_pulls(&thread->pulls, json_put_array(call->result, "pull_requests"));
 }
 
 static int64_t thread_of_path(struct transaction *tx, struct api_call *call)

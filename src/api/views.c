@@ -60,6 +60,9 @@ void view_handoff(struct transaction *tx, struct arena *arena, const char *id, b
     json_put_string(object, "priority", handoff->priority);
     json_put_string(object, "action", text_or(action_names[handoff->action], NULL));
     json_put_string(object, "leader", handoff->leader);
+    json_put_string(object, "chain", handoff_chain(handoff));
+    json_put_string(object, "done_when", done_when_names[handoff->terms.done_when]);
+    json_put_string(object, "commit", handoff->terms.commit);
     json_put_string(object, "url", repository_url(arena, &thread.repository, handoff->message.url));
     put_redacted(tx, arena, object, "title", handoff->message.title);
     json_put_number(object, "finding_count", (int64_t)handoff->findings.count);
@@ -92,7 +95,7 @@ void view_effect(struct transaction *tx, struct arena *arena, const struct store
     json_put_time(object, "ended_at", stored->ended_at);
     if (type->is_notice)
         json_put_string(object, "notice", json_string_at(json_parse_or_null(arena, effect->text), "type"));
-    else if (effect->kind != EFFECT_LABELS)
+    else if (effect->kind != EFFECT_LABELS && effect->kind != EFFECT_LOOK_UP)
         put_redacted(tx, arena, object, "text", effect->text);
 }
 
@@ -114,6 +117,11 @@ static void put_post(struct transaction *tx, struct arena *arena, const struct e
     json_put_time(object, "posted_at", reading_moment(event).at);
     put_redacted(tx, arena, object, "title", event->comment.id ? NULL : event->title);
     put_redacted(tx, arena, object, "body", post->body);
+    json_put_string(object, "review", event->review.state);
+    json_put_string(object, "commit", event->review.commit);
+    put_redacted(tx, arena, object, "path", event->review.path);
+    if (event->review.line)
+        json_put_number(object, "line", event->review.line);
     json_put(object, "block",
              redact_json(arena, policy->redactor,
                          own ? block_last(arena, markdown_outline(arena, post->body)) : reading.meta.json));
@@ -148,6 +156,13 @@ void view_event(struct transaction *tx, struct arena *arena, struct entry entry,
     }
     json_put_string(object, "handoff_id", event->handoff.id);
     put_redacted(tx, arena, object, "label", event->label);
+    if (event_checks_result(event) || event_is(event, EVENT_PUSHED))
+        json_put_string(object, "commit", event->pull.head);
+    struct texts failed = {0};
+    ARRAY_EACH (check, &event->failed_checks)
+        texts_add(arena, &failed, redact_text(arena, tx->config->policy.redactor, check->name));
+    if (failed.count)
+        json_put_texts(object, "failed_checks", &failed);
     if (!thread || !event_brings_text(event))
         return;
     if (!all_versions && threads_has_newer_version(tx->db, entry.thread_key, event_post_key(arena, event),

@@ -11,8 +11,8 @@ enum {
 };
 
 const char *const help_forms[] = {"COMMAND [OPTION...]", "help [COMMAND]", "--version", NULL};
-const char help_purpose[] = "Routes posts in GitHub Discussions by rules: labels them, replies, and hands "
-                            "findings from one agent to another.";
+const char help_purpose[] = "Routes GitHub discussions, issues and pull requests by rules: labels them, "
+                            "replies, and hands work from one agent to another.";
 const char help_exit_status[] = "0 on success, 1 on failure or a negative finding, 2 on wrong usage.";
 
 /* The term, and beside it the text, wrapped so that each line starts at the column. */

@@ -1,12 +1,12 @@
-// One discussion: its handoffs, and a timeline of what its agents and the router did.
-import { api } from './api.js';
+// One thread: its handoffs, and a timeline of what its agents and the router did.
+import { api, threadPath } from './api.js';
 import { h } from './dom.js';
-import { counted, dateAndTime } from './format.js';
-import { handoffParties, handoffState } from './handoffs.js';
+import { counted, dateAndTime, shortCommit } from './format.js';
+import { handoffParties, handoffState, handoffTerms } from './handoffs.js';
 import { pagedTable, pager } from './list.js';
 import { handoffOrders } from './orders.js';
 import { decisionView, effectsView, missingText, postView } from './record.js';
-import { aside, badge, card, empty, folded, githubLink, heading, link, row, trustMark } from './widgets.js';
+import { aside, badge, card, empty, facts, folded, githubLink, heading, link, row, trustMark } from './widgets.js';
 
 /** @typedef {import('./types.js').StoredEvent} StoredEvent */
 /** @typedef {import('./types.js').Thread} Thread */
@@ -19,6 +19,21 @@ const DEEDS = {
   'discussion.created': 'opened the discussion',
   'discussion.closed': 'closed the discussion',
   'discussion_comment.created': 'commented',
+  'issues.opened': 'opened the issue',
+  'issues.closed': 'closed the issue',
+  'issue_comment.created': 'commented',
+  'pull_request.opened': 'opened the pull request',
+  'pull_request.synchronize': 'pushed',
+  'pull_request.merged': 'merged the pull request',
+  'pull_request.closed': 'closed the pull request',
+  'pull_request_review.submitted': 'reviewed',
+  'pull_request_review_comment.created': 'commented on the changes',
+  'issues.looked_up': 'looked up the issue',
+  'pull_request.looked_up': 'looked up the pull request',
+  'checks.passed': 'found that the checks passed',
+  'checks.failed': 'found that the checks failed',
+  'chain.pull_request': 'heard from a pull request',
+  'chain.stalled': 'checked for a stall',
   'handoff.deadline': 'reached a deadline',
   'handoff.room': 'found room for a queued handoff',
   'handoff.offer': 'offered the handoff again',
@@ -30,7 +45,8 @@ const DEEDS = {
  * Agents may share one login, so a trusted post goes by the name in its block.
  * @param {StoredEvent} event
  */
-const speakerOf = ({ post, decision, sender }) => (post?.trusted && !post.own && decision?.from) || sender || 'router';
+const speakerOf = ({ kind, post, decision, sender }) =>
+  (post?.trusted && !post.own && decision?.from) || (!/^checks\.|\.looked_up$/.test(kind) && sender) || 'router';
 
 /**
  * @param {StoredEvent} event
@@ -44,7 +60,8 @@ function entry(event, speakers, visit) {
   return h('li', {}, h('span', { class: `avatar ${colour}`, 'aria-hidden': 'true' }, speaker.charAt(0)),
     h('article', { class: 'card' },
       h('header', { class: 'row' }, h('strong', {}, speaker), h('span', {}, DEEDS[event.kind] ?? event.kind),
-        event.label && h('code', {}, event.label), event.sender && event.sender !== speaker && aside(`as ${event.sender}`),
+        event.label && h('code', {}, event.label), event.post && event.sender !== speaker && event.sender && aside(`as ${event.sender}`),
+        event.commit && h('code', {}, shortCommit(event.commit)), event.failed_checks && aside(`failed: ${event.failed_checks.join(', ')}`),
         aside(dateAndTime(event.received_at)), link(`events/${event.id}`, 'Why?')),
       event.post && postView(event.post), missingText(event),
       h('div', { class: 'steps' }, decisionView(event.decision), effectsView(event.effects, visit))));
@@ -65,11 +82,25 @@ function foldEcho(timeline, event) {
   details.children[0].textContent = `${counted(details.children.length - 1, 'echo').replace(/s$/, 'es')} of the router’s own writes`;
 }
 
+/** @param {Thread} thread */
+function pullsView({ thread, pull_request: pull, pull_requests: pulls }) {
+  /** @param {number} number */
+  const linkTo = (number) => link(threadPath(thread.replace(/\d+$/, `${number}`)), `#${number}`);
+  if (!pull) return pulls && card('Pull requests', pulls.map(({ number, state }) => row(linkTo(number), badge(state))));
+  return card('Pull request', facts({
+    Branch: row(h('code', {}, pull.branch), 'into', h('code', {}, pull.base_branch), pull.fork && badge('fork'), pull.draft && badge('draft')),
+    Head: h('code', {}, shortCommit(pull.commit)),
+    Checks: pull.checks ? badge(pull.checks) : 'no result',
+    Issues: pull.issues.length > 0 && row(pull.issues.map(linkTo)),
+  }));
+}
+
 /** @param {Visit} visit */
 export async function conversationPage(visit) {
   const path = `threads/${visit.operands.join('/')}`;
   /** @type {Thread} */
-  const { thread, title, title_trusted: trusted, state, url } = await api(`${path}?limit=1`);
+  const first = await api(`${path}?limit=1`);
+  const { thread, kind, title, title_trusted: trusted, state, url } = first;
   const timeline = h('ol', { class: 'timeline', 'aria-label': 'Timeline' });
   /** @type {string[]} */
   const speakers = [];
@@ -83,13 +114,15 @@ export async function conversationPage(visit) {
   }
   /** @type {import('./widgets.js').Columns<import('./types.js').Handoff>} */
   const columns = {
-    Handoff: (handoff) => [...handoffParties(handoff), aside(handoff.id)],
+    Handoff: (handoff) => [...handoffParties(handoff), aside(handoff.id), handoffTerms(handoff)],
     State: handoffState,
     Actions: (handoff) => handoffOrders(handoff, visit),
   };
   const { signal, reload } = visit;
   return [
-    heading(title || thread, row(trustMark(trusted), thread, badge(state), githubLink(url)), h('button', { id: 'refresh', click: reload }, 'Refresh')),
+    heading(title || thread, row(trustMark(trusted), thread, kind && badge(kind.replace('_', ' ')),
+      badge(first.pull_request?.merged ? 'merged' : state), githubLink(url)), h('button', { id: 'refresh', click: reload }, 'Refresh')),
+    pullsView(first),
     card('Handoffs', pagedTable({ path: 'handoffs', member: 'handoffs', columns, nothing: aside('Nothing here was handed to an agent.') },
       { query: new URLSearchParams({ thread }), signal })),
     timeline,

@@ -6,8 +6,9 @@ import { aside, badge, empty, heading, link, row, threadLink } from './widgets.j
 
 const FILTERS = [
   { name: 'search', hint: 'title, sender, delivery' },
-  { name: 'outcome', choices: ['routed', 'unrouted', 'ignored', 'refused', 'echo', 'parked', 'undecided'] },
-  { name: 'kind', hint: 'discussion.created' },
+  { name: 'outcome', choices: ['routed', 'unrouted', 'ignored', 'refused', 'echo', 'waiting', 'parked', 'undecided'] },
+  { name: 'kind', hint: 'issues.opened' },
+  { name: 'source', choices: ['webhook', 'recovery', 'backfill', 'look-up', 'tool', 'router', 'operator'] },
   { name: 'sender' },
   { name: 'repository', hint: 'owner/repo' },
 ];

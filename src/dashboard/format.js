@@ -13,6 +13,9 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 /** @param {string} text */
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
+/** @param {string} commit */
+export const shortCommit = (commit) => commit.slice(0, 7);
+
 /** @param {unknown} error */
 export const messageOf = (error) => capitalised(error instanceof Error ? error.message : String(error));
 

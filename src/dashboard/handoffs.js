@@ -1,7 +1,7 @@
 // The list of handoffs.
 import { threadPath } from './api.js';
 import { h } from './dom.js';
-import { moment } from './format.js';
+import { moment, shortCommit } from './format.js';
 import { filterBar, noMatch, pagedTable } from './list.js';
 import { aside, badge, empty, heading, link, row, trustMark } from './widgets.js';
 
@@ -23,6 +23,12 @@ export const handoffState = ({ state, overdue, reason, due_at: due }) =>
 /** @param {Handoff} handoff */
 export const handoffParties = ({ sender, agent, attempt = 0 }) =>
   [sender && `${sender} → `, h('strong', {}, agent ?? 'no agent'), attempt > 1 && aside(`attempt ${attempt}`)];
+
+/** @param {Handoff} handoff */
+export function handoffTerms({ id, chain, commit, done_when: evidence = 'response' }) {
+  const terms = [evidence !== 'response' && `done on a ${evidence.replace('_', ' ')}`, commit && `at ${shortCommit(commit)}`, chain !== id && chain && `chain ${chain}`];
+  return terms.some(Boolean) && aside(terms.filter(Boolean).join(' · '));
+}
 
 /** @type {import('./widgets.js').Columns<Handoff>} */
 const COLUMNS = {

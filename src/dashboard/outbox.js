@@ -9,7 +9,7 @@ import { aside, empty, heading, link, row, threadLink } from './widgets.js';
 const FILTERS = [
   { name: 'state', unset: 'unfinished', choices: ['parked', 'ready', 'waiting', 'sending', 'held', 'paced', 'done', 'dropped', 'all'] },
   { name: 'kind', choices: ['labels', 'move', 'edit', 'answer', 'close', 'comment', 'edit_comment', 'delete_comment', 'create', 'discard',
-    'dispatch', 'push', 'trigger', 'inbox'] },
+    'dispatch', 'push', 'trigger', 'inbox', 'look_up'] },
   { name: 'agent' },
   { name: 'lane', hint: 'github:owner' },
   { name: 'repository', hint: 'owner/repo' },
@@ -28,7 +28,7 @@ export function outboxPage(visit) {
   const nothing = visit.query.toString() ? noMatch('outbox')
     : empty('Nothing is waiting to be sent', link('outbox?state=done', 'See what was sent'));
   return [
-    heading('Outbox', 'Labels, comments and notices on their way to GitHub and the agents.', visit.query.get('state') === 'parked' && retryAllParked(visit)),
+    heading('Outbox', 'Labels, comments, look-ups and notices on their way to GitHub and the agents.', visit.query.get('state') === 'parked' && retryAllParked(visit)),
     filterBar('outbox', FILTERS, visit),
     h('div', { class: 'card' }, pagedTable({ path: 'outbox', member: 'effects', columns, nothing }, visit)),
   ];

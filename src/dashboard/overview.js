@@ -78,11 +78,13 @@ const budgetView = ({ name, remaining, limit, resets_at: reset, comments_left_th
   comments !== undefined && aside(`${number(comments)} comments left this hour`));
 
 /** @param {Status} status */
-const routerView = ({ config, journal, outbox, version, uptime_seconds: uptime, dry_run: isDry }) => card('Router', facts({
+const routerView = ({ config, journal, outbox, version, uptime_seconds: uptime, dry_run: isDry, overflow = [] }) => card('Router', facts({
   Configuration: row(h('code', {}, config.version), badge(config.in_force ? 'in force' : 'not in force')),
   Loaded: moment(config.loaded_at),
   'Last event': moment(journal.last_event_at),
   Waiting: [link('events?outcome=undecided', `${number(journal.undecided)} to decide`), ', ', link('outbox', `${number(outbox.pending)} to send`)],
+  Limits: overflow.length > 0 && overflow.map(({ owner, count, last_at: last }) => h('div', {},
+    `${number(count)} handoffs and replies for strangers were held back under ${owner}; last: `, moment(last))),
   Version: row(`${version}, up ${duration(uptime)}`, isDry && badge('dry run')),
 }));
 

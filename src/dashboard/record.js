@@ -1,16 +1,18 @@
 // A post, a decision and an effect, drawn alike on every page.
 import { h } from './dom.js';
-import { counted, moment } from './format.js';
+import { counted, moment, shortCommit } from './format.js';
 import { effectOrders } from './orders.js';
 import { aside, badge, folded, githubLink, link, row, trustMark } from './widgets.js';
 
 /** @param {import('./types.js').Post} post */
-export function postView({ title, body = '', block, trusted, url }) {
+export function postView({ title, body = '', block, trusted, url, review, commit, path, line }) {
   // A block that was read is shown below, so it is cut from the end of the text.
   const start = block ? body.lastIndexOf('<!-- rj-meta') : -1;
   const isLast = start >= 0 && body.indexOf('-->', start) === body.trimEnd().length - '-->'.length;
   return h('div', { class: trusted ? 'post' : 'post untrusted' },
     (title || !trusted) && row(trustMark(trusted), title && h('strong', {}, title)),
+    review && row(badge(review.replace('_', ' ')), commit && h('code', {}, shortCommit(commit))),
+    path && row(h('code', {}, line ? `${path}:${line}` : path)),
     h('div', { class: 'text' }, (isLast ? body.slice(0, start) : body).trim()),
     h('div', { class: 'post-foot' }, block && folded('Block', h('pre', {}, JSON.stringify(block, null, 2))), githubLink(url)));
 }

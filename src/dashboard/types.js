@@ -3,21 +3,24 @@
 /**
  * @typedef {{id: string, state: string, reason?: string, overdue?: boolean, agent?: string, attempt?: number,
  *   sender?: string, priority?: string, thread: string, title?: string, trusted?: boolean, created_at: string,
- *   due_at?: string}} Handoff
+ *   due_at?: string, chain?: string, done_when?: string, commit?: string}} Handoff
  * @typedef {{handoff_id: string, from?: string, agent?: string, state: string, attempt?: number,
  *   reason?: string}} Change
  * @typedef {{outcome: string, reason?: string, from?: string, type?: string, rules?: string[],
  *   shadow_rules?: string[], handoffs?: Change[], unrouted?: number, notes?: string[]}} Decision
  * @typedef {{author?: string, url?: string, title?: string, body?: string, block?: object, trusted: boolean,
- *   own: boolean}} Post
+ *   own: boolean, review?: string, commit?: string, path?: string, line?: number}} Post
  * @typedef {{kind: string, agent?: string, add?: string[], remove?: string[], text?: string,
  *   notice?: string | {type?: string}}} Intent
  * @typedef {Intent & {id: number, state: string, cause?: string, fix?: string, attempts: number, lane?: string,
  *   thread?: string, event_id?: number, created_at: string, due_at?: string}} Effect
  * @typedef {{id: number, received_at: string, kind: string, source: string, delivery?: string, thread?: string,
  *   sender?: string, label?: string, pruned?: boolean, superseded?: boolean, retitled?: boolean, damaged?: boolean, post?: Post, decision?: Decision,
- *   effects?: Effect[]}} StoredEvent
+ *   effects?: Effect[], commit?: string, failed_checks?: string[]}} StoredEvent
+ * @typedef {{branch?: string, base_branch?: string, commit: string, checks?: string, draft: boolean, fork: boolean,
+ *   merged: boolean, issues: number[]}} PullRequest
  * @typedef {{thread: string, url?: string, state: string, title?: string, title_trusted: boolean,
+ *   kind?: string, pull_request?: PullRequest, pull_requests?: {number: number, state: string}[],
  *   events: StoredEvent[], next?: string}} Thread
  */
 
@@ -44,7 +47,8 @@
  * @typedef {{name: string, throttled: boolean, resumes_at?: string, cause?: string}} Lane
  * @typedef {{attention: Attention[], agents: Workload[], lanes?: Lane[], version: string, uptime_seconds: number,
  *   dry_run: boolean, config: {version: string, loaded_at?: string, in_force: boolean},
- *   journal: {undecided: number, last_event_at?: string}, outbox: {pending: number}}} Status
+ *   journal: {undecided: number, last_event_at?: string}, outbox: {pending: number},
+ *   overflow?: {owner: string, count: number, last_at: string}[]}} Status
  * @typedef {{start: string, events: number, offered: number, resolved: number, escalated: number}} Hour
  * @typedef {{name: string, remaining?: number, limit?: number, resets_at?: string,
  *   comments_left_this_hour?: number}} Budget

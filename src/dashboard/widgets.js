@@ -6,10 +6,10 @@ import { messageOf } from './format.js';
 /** @typedef {import('./types.js').Content} Content */
 
 const TONES = {
-  good: ['routed', 'resolved', 'done', 'matched', 'in force'],
+  good: ['routed', 'resolved', 'done', 'matched', 'in force', 'merged', 'passed', 'approved'],
   busy: ['open', 'acknowledged', 'sending', 'ready', 'shadow'],
-  warn: ['overdue', 'unrouted', 'waiting', 'held', 'paced', 'untrusted', 'vetoed', 'high', 'dry run'],
-  bad: ['escalated', 'parked', 'refused', 'critical', 'failing', 'not in force'],
+  warn: ['overdue', 'unrouted', 'waiting', 'held', 'paced', 'untrusted', 'vetoed', 'high', 'dry run', 'changes requested'],
+  bad: ['escalated', 'parked', 'refused', 'critical', 'failing', 'failed', 'not in force'],
 };
 
 /** @param {string} word a state, outcome or priority */

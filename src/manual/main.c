@@ -22,7 +22,7 @@ static const struct page {
 } pages[] = {
     {PACKAGE_NAME ".conf", 5, "settings and rules of " PACKAGE_NAME, configuration_markdown, rules_markdown},
     {"rj-meta", 7, "the block that tells " PACKAGE_NAME " what a post means", meta_markdown, NULL},
-    {PACKAGE_NAME, 8, "route posts in GitHub Discussions by rules", NULL, NULL},
+    {PACKAGE_NAME, 8, "route GitHub discussions, issues and pull requests by rules", NULL, NULL},
 };
 
 static void print_option(struct arena *arena, const struct command_option *option)

@@ -104,9 +104,9 @@ const struct command events_command = {
     .options = OPTIONS(
         REMOTE_OPTIONS, FLAG("refused", "Retry all that were refused and fit the filters, in place of one."),
         OPTION("outcome", "OUTCOME",
-               "Only those that are routed, unrouted, ignored, refused, echo, parked or undecided."),
-        OPTION("kind", "KIND", "Only those of this kind, such as discussion.created."),
-        OPTION("source", "SOURCE", "Only those that came this way, such as webhook or operator."),
+               "Only those that are routed, unrouted, ignored, refused, echo, waiting, parked or undecided."),
+        OPTION("kind", "KIND", "Only those of this kind, such as issues.opened or checks.failed."),
+        OPTION("source", "SOURCE", "Only those that came this way, such as webhook, look-up or operator."),
         OPTION("sender", "LOGIN", "Only those from this login."),
         OPTION("search", "TEXT",
                "Only those with this in their thread's name or title, sender or delivery id."),

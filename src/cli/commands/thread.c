@@ -30,7 +30,8 @@ const struct command thread_command = {
     .summary = "Print a conversation: its posts, decisions and effects.",
     .usage = "OWNER/REPO#N",
     .description =
-        "Prints what the running router has recorded of one discussion, which may also be named by its "
+        "Prints what the running router has recorded of one discussion, issue or pull request, which may "
+        "also be named by its "
         "URL: who posted what and when, each block, each decision, and each write and push with its "
         "state. Posts are redacted, and those of strangers are marked untrusted.",
     .options = OPTIONS(REMOTE_OPTIONS, OPTION("limit", "N", "Print at most this many events, not 1000."),

@@ -38,6 +38,8 @@ static void print_post(const struct page *page, json_object *post)
     transcript_print_quoted(format_json(page->arena, post, "{body}"), page->markdown);
     if (page->markdown)
         putchar('\n');
+    if (json_at(post, "review") || json_at(post, "path"))
+        say(page, fact, post, "<review: {review}><, of {commit}><on {path}><, line {line}>");
     if (json_at(post, "block"))
         say(page, fact, json_at(post, "block"),
             "block:< {message_type}>< from {from}>< to {to}><, about {handoff_id}>");
@@ -71,6 +73,8 @@ void transcript_print_event(json_object *event, bool markdown)
         putchar('\n');
     if (post)
         print_post(&page, post);
+    if (json_at(event, "commit"))
+        say(&page, fact, event, "commit: {commit}<; failed: {failed_checks}>");
     say(&page, fact, decision,
         "decision: {outcome|none yet}<; {reason}><; rules: {rules}><; shadow rules: {shadow_rules}>"
         "<; unrouted findings: {unrouted}><; {notes}>");
@@ -90,12 +94,26 @@ static void print_folded(const struct page *page, size_t echoes)
                echoes == 1 ? "echo" : "echoes", page->markdown ? "*" : ")");
 }
 
+static void print_links(const struct page *page, json_object *conversation)
+{
+    json_object *const pull = json_at(conversation, "pull_request");
+    if (pull)
+        say(page, fact, pull,
+            "pull request: {branch}<{?fork} (a fork)> into {base_branch}, at {commit}<{?draft}; a "
+            "draft><{?merged}; merged><; checks {checks}>");
+    JSON_EACH (issue, json_at(pull, "issues"))
+        say(page, fact, issue.value, "in the chain of issue {}");
+    JSON_EACH (each, json_at(conversation, "pull_requests"))
+        say(page, fact, each.value, "pull request {number}: {state}");
+}
+
 void transcript_print(const struct call *call, json_object *conversation)
 {
     const struct page page = {call->arena, call_option(call, "markdown")};
     say(&page, title, conversation,
         "{thread}<{?title_trusted}: {title}><{!title_trusted} (untrusted title): {title}>");
     say(&page, plain, conversation, "{state}<, {url}><; it is now {moved_to}>");
+    print_links(&page, conversation);
     size_t folded = 0;
     JSON_EACH (event, json_at(conversation, "events")) {
         if (!call_option(call, "echoes") &&
