@@ -33,6 +33,7 @@ struct replay {
     struct map *consequences; /* by the event's id, for all threads */
     int64_t last_heard_at;    /* when the router last commented, by GitHub's clock */
     bool has_relays;          /* the event that is being taken has news for an issue */
+    bool has_old_work;        /* it has brought back a handoff about a commit that is no longer the head */
     bool reads_checks;
     bool was_behind; /* the router has commented here, or in a linked thread, and the store did not know */
 };
@@ -73,6 +74,10 @@ static void observe(void *context, const struct step *step)
     replay->has_relays |= step->decision->relays.count > 0;
     replay->reads_checks |= step->decision->reads_checks;
     replay->was_behind |= step->situation->facts.is_unknown_echo && replay->history->kind->is_known_by_number;
+    const struct thread *const thread = &step->decision->thread;
+    ARRAY_EACH (handoff, &thread->handoffs)
+        replay->has_old_work |= (*handoff)->is_new && (*handoff)->adopted && (*handoff)->terms.commit &&
+                                !text_equal((*handoff)->terms.commit, thread->pull.state.head);
     if (step->decision->look_up_key)
         consequences_of(replay, step->entry->id)->awaited =
             text_copy(replay->arena, step->decision->ruling.reason);
@@ -113,7 +118,7 @@ static void take(struct replay *replay, const struct event *event)
                           .source = SOURCE_BACKFILL,
                           .is_complete = is_complete(&engine->config->policy, event)};
     engine->context = replay;
-    replay->has_relays = false;
+    replay->has_relays = replay->has_old_work = false;
     batch_take(engine, arena, &entry);
     replay->thread_key = entry.thread_key ? entry.thread_key : replay->thread_key;
     if (replay->has_relays)
@@ -171,7 +176,8 @@ static void take_deletions(struct replay *replay)
     struct map standing = {0};
     ARRAY_EACH (past, &replay->history->posts)
         if (past->kind == POST_COMMENT)
-            map_add(arena, &standing, text_number(arena, past->post.id));
+            if (past->kind == POST_COMMENT)
+                map_add(arena, &standing, text_number(arena, past->post.id));
     ARRAY_EACH (each, &replay->before.handoffs) {
         const struct message *const message = &(*each)->message;
         if (text_starts(message->post, "comment:") && !(*each)->adopted)
@@ -383,10 +389,12 @@ static void take_posts(struct replay *replay)
             take(replay, &now);
         else if (!is_closing(event) && !is_handed_already(replay, event))
             take(replay, event);
+        /* It ends at once, or it would take its agent's room from the work that came after it. */
+        if (replay->has_old_work) {
+            now.made_at = MAX(now.made_at + 1, replay->engine->now);
+            take(replay, &now);
+        }
     }
-    now.made_at = replay->engine->now;
-    if (now.type && !history->thread.closed)
-        take(replay, &now);
     if (replay->checks->type)
         take(replay, replay->checks);
 }
