@@ -211,6 +211,8 @@ static const struct setting agent[] = {
         LIMIT("20m", 1, YEAR)),
     ROW(agent, respond_within, DURATION, "Time to respond, from the acknowledgement.",
         LIMIT("2h", 1, YEAR)),
+    ROW(agent, silent_after, DURATION, "Time between two reports of progress, once it has made one.",
+        LIMIT("2m", 1, YEAR)),
     ROW(agent, attempts, NUMBER, "Offers of one handoff, before a fallback takes over.",
         LIMIT("3", 1, MILLION)),
     ROW(agent, fallback, TEXTS, "Agents that take over, in order.", .check = NULL),

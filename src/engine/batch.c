@@ -95,10 +95,17 @@ static void gather_facts(struct engine *engine, struct arena *arena, struct situ
                                 engine->now - MIN(limits->repeat_after, engine->now));
 
     gather_links(db, arena, situation);
+    const char *const chain = thread->pulls.count ? thread->pulls.items[thread->pulls.count - 1].chain
+                              : facts->links.count
+                                  ? text_or(thread->pull.chain.chain, facts->links.items->chain)
+                                  : thread->pull.chain.chain;
+    if (chain && thread->detail != DETAIL_NONE)
+        facts->running = handoffs_running_in(db, arena, chain, thread->key);
 
     const struct handoff *const due =
         event_is(event, EVENT_DEADLINE) ? thread_handoff(thread, event->handoff.id) : NULL;
     facts->told_at = due && due->untold ? effects_told_at(db, thread->key, due->untold) : 0;
+    facts->is_busy = due && due->state == HANDOFF_OPEN && handoffs_is_running(db, due->agent);
     /* Only finished effects are pruned. */
     if (due && facts->told_at < 0)
         facts->told_at = due->offered_at;

@@ -121,6 +121,7 @@ enum event_action {
     EVENT_OFFER_AGAIN,
     EVENT_REASSIGN,
     EVENT_CANCEL,
+    EVENT_PROGRESS,
     EVENT_UNCLEAR, /* a backfill could not tell how it ended */
     /* The router's own, about a thread. */
     EVENT_PULL_CHANGED, /* for the issue whose chain it has joined */

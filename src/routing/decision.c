@@ -28,6 +28,8 @@ static const struct shape usage_shape = SHAPE(stranger_usage, usage_members);
 static const struct member facts_members[] = {
     MEMBER("loads", facts, loads, MEMBER_RECORDS, .shape = &load_shape),
     MEMBER("precedents", facts, precedents, MEMBER_RECORDS, .shape = &precedent_shape),
+    MEMBER("running", facts, running, MEMBER_TEXTS),
+    MEMBER("busy", facts, is_busy, MEMBER_FLAG),
     MEMBER("links", facts, links, MEMBER_RECORDS, .shape = &chain_link_shape),
     MEMBER("untrusted_offers", facts, untrusted_offers, MEMBER_RECORD, .shape = &usage_shape),
     MEMBER("untrusted_replies", facts, untrusted_replies, MEMBER_RECORD, .shape = &usage_shape),

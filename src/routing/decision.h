@@ -37,6 +37,8 @@ struct stranger_usage {
 struct facts {
     ARRAY(struct load) loads; /* in the order of the policy's agents */
     ARRAY(struct precedent) precedents;
+    struct texts running; /* the agents that report progress on the thread's chain in another thread */
+    bool is_busy;         /* for a deadline: the handoff's agent reports progress on other work */
     ARRAY(struct chain_link) links; /* for a pull request */
     struct stranger_usage untrusted_offers, untrusted_replies;
     bool

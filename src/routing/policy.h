@@ -22,7 +22,7 @@ struct agent {
     const char *dispatch; /* "owner/name" */
     const char *trigger;
     int64_t capacity;
-    int64_t acknowledge_within, respond_within;
+    int64_t acknowledge_within, respond_within, silent_after;
     int64_t attempts;
     struct texts fallback; /* by name, never by alias */
     bool may_publish;

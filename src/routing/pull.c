@@ -7,6 +7,7 @@ static const struct member link_members[] = {
     MEMBER("holder", chain_link, holder, MEMBER_TEXT),
     MEMBER("priority", chain_link, priority, MEMBER_TEXT),
     MEMBER("by_stranger", chain_link, by_stranger, MEMBER_FLAG),
+    MEMBER("at_work", chain_link, is_at_work, MEMBER_FLAG),
     MEMBER("active", chain_link, is_active, MEMBER_FLAG),
 };
 const struct shape chain_link_shape = SHAPE(chain_link, link_members);

@@ -11,7 +11,8 @@ struct chain_link {
     const char *holder;     /* the agent that has or had the issue; or NULL */
     const char *priority;
     bool by_stranger;
-    bool is_active; /* some handoff in the issue is unfinished, or waits for a person */
+    bool is_at_work; /* see handoff_is_at_work */
+    bool is_active;  /* some handoff in the issue is unfinished, or waits for a person */
 };
 extern const struct shape chain_link_shape;
 

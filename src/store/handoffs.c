@@ -45,7 +45,11 @@ void handoffs_save(struct db *db, const struct thread *thread, const struct hand
                      handoff->ended_at, handoff->due_at == UNLIMITED ? 0 : handoff->due_at,
                      handoff->message.post, record_print(arena, &handoff_shape, handoff),
                      has_new_findings ? record_print(arena, &handoff_findings_shape, handoff) : NULL,
-                     handoff->chain));
+                     handoff->chain, handoff->run.is_running ? handoff_chain(handoff) : NULL));
+    if (handoff->run.is_running || (before && before->run.is_running)) {
+        db_outdate(db, value_of_text(handoff_chain(handoff)));
+        db_outdate(db, value_of_text(handoff->agent));
+    }
     ARRAY_EACH (finding, &handoff->findings) {
         if (!handoff->leader && (has_new_findings || before->leader))
             db_change(db, "add_fingerprint",
@@ -128,6 +132,17 @@ int64_t handoffs_suspended_since(struct db *db, const struct policy *policy)
             first = MIN(first, handoff.suspended_at);
     }
     return first;
+}
+
+struct texts handoffs_running_in(struct db *db, struct arena *arena, const char *chain,
+                                 int64_t other_than_thread)
+{
+    return db_texts(db, arena, "agents_running", VALUES(chain, other_than_thread));
+}
+
+bool handoffs_is_running(struct db *db, const char *agent)
+{
+    return db_number(db, "agent_is_running", VALUES(agent)) != 0;
 }
 
 bool handoffs_know_agent(struct db *db, const char *agent)

@@ -47,6 +47,10 @@ struct workloads handoffs_workloads(struct db *db, struct arena *arena);
 struct handoff_homes handoffs_unfinished(struct db *db, struct arena *arena, const struct workload *workload);
 /* Since when handoffs have waited for an agent that the policy has again; UNLIMITED if none has. */
 int64_t handoffs_suspended_since(struct db *db, const struct policy *policy);
+/* The agents that report progress on that chain, and whether one does on anything. */
+struct texts handoffs_running_in(struct db *db, struct arena *arena, const char *chain,
+                                 int64_t other_than_thread);
+bool handoffs_is_running(struct db *db, const char *agent);
 bool handoffs_know_agent(struct db *db, const char *agent);
 bool handoffs_is_offered_to(struct db *db, const char *id, const char *agent);
 

@@ -19,9 +19,16 @@ void evidence_settle(struct draft *draft, struct handoff *handoff, const struct 
 {
     if (!handoff_awaits_answer(handoff) && !handoff_is_pending(handoff))
         return;
-    const char *const by = evidence_is_by(draft->policy, handoff->agent, evidence->login)
-                               ? handoff->agent
-                               : text_or(evidence->login, "GitHub");
+    if (handoff->run.is_running) {
+        handoff->run.evidence = *evidence;
+        draft_touch(draft, handoff);
+        draft_note(draft, "%s is resolved once its run ends: %s", handoff->id, evidence->words);
+        return;
+    }
+    const char *const by =
+        handoff_is_at_work(handoff) || evidence_is_by(draft->policy, handoff->agent, evidence->login)
+            ? handoff->agent
+            : text_or(evidence->login, "GitHub");
     json_object *const news = notice_news_of_answer(
         draft, &(struct answer){.message = {.from = by,
                                             .url = evidence->url,
@@ -30,6 +37,16 @@ void evidence_settle(struct draft *draft, struct handoff *handoff, const struct 
     if (handoff->agents.count && !handoff->terms.is_round && !text_equal_nocase(by, handoff->message.from))
         notice_originator(draft, handoff, news);
     lifecycle_resolve(draft, handoff, by, evidence->words, news);
+}
+
+bool evidence_end_run(struct draft *draft, struct handoff *handoff)
+{
+    const struct evidence evidence = handoff->run.evidence;
+    if (!evidence.words || !handoff_is_offered(handoff))
+        return false;
+    handoff->run.is_running = false;
+    evidence_settle(draft, handoff, &evidence);
+    return true;
 }
 
 void evidence_take_review(struct draft *draft)

@@ -50,8 +50,8 @@ static void end_work_on_other_commits(struct draft *draft, bool adopted_only)
                                   event_is(event, EVENT_PUSHED) ? event->sender : NULL, draft->thread->url};
     ARRAY_EACH (each, &draft->thread->handoffs) {
         struct handoff *const handoff = *each;
-        if (!handoff->terms.commit || text_equal(handoff->terms.commit, pull->state.head) ||
-            (adopted_only && !handoff->adopted))
+        if (!handoff->terms.commit || handoff->run.evidence.words ||
+            text_equal(handoff->terms.commit, pull->state.head) || (adopted_only && !handoff->adopted))
             continue;
         if (handoff->revivable && handoff->terms.is_round) {
             handoff->revivable = false;
@@ -212,8 +212,8 @@ void head_take_checks(struct draft *draft)
     ARRAY_EACH (each, &draft->thread->handoffs) {
         struct handoff *const handoff = *each;
         struct terms *const terms = &handoff->terms;
-        if (!terms->checks || terms->checks == result || !handoff_awaits_answer(handoff) ||
-            !text_equal(terms->commit, draft->event->pull.head))
+        if (!terms->checks || terms->checks == result || handoff->run.evidence.words ||
+            !handoff_awaits_answer(handoff) || !text_equal(terms->commit, draft->event->pull.head))
             continue;
         if (terms->is_round && !terms->reviews.count) {
             lifecycle_cancel(draft, handoff,

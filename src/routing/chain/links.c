@@ -59,7 +59,8 @@ struct chain_link links_offered_by(const struct policy *policy, const struct thr
                               policy_originator(policy, &first->message),
                               lead->offers || lead->acknowledged_at ? lead->agent : NULL,
                               lead->priority,
-                              .by_stranger = lead->by_stranger};
+                              .by_stranger = lead->by_stranger,
+                              .is_at_work = handoff_is_at_work(lead)};
     ARRAY_EACH (handoff, &issue->handoffs)
         link.is_active |= handoff_awaits_answer(*handoff);
     return link;
@@ -122,7 +123,9 @@ void links_join(struct draft *draft)
         if (pull->chain.chain)
             continue;
         pull->chain = *link;
-        pull->chain.holder = evidence_is_by(draft->policy, link->holder, pull->author) ? link->holder : NULL;
+        pull->chain.holder = link->is_at_work || evidence_is_by(draft->policy, link->holder, pull->author)
+                                 ? link->holder
+                                 : NULL;
     }
 }
 

@@ -77,7 +77,7 @@ static struct handoff *find_current(struct draft *draft, const struct proposal *
     ARRAY_EACH (each, &draft->thread->handoffs) {
         struct handoff *const handoff = *each;
         const bool is_of_head = text_equal(handoff->terms.commit, draft->thread->pull.state.head);
-        if (!proposal->agent || handoff->adopted ||
+        if (!proposal->agent || handoff->adopted || handoff->run.evidence.words ||
             (!text_equal(handoff->agent, proposal->agent) && !texts_has(&handoff->agents, proposal->agent)) ||
             !(handoff->terms.is_round && is_of_head ? handoff_awaits_answer(handoff)
                                                     : handoff_is_unfinished(handoff)))

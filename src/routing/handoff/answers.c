@@ -1,5 +1,6 @@
 #include "routing/handoff/answers.h"
 
+#include "routing/chain/evidence.h"
 #include "routing/handoff/lifecycle.h"
 #include "routing/handoff/notice.h"
 #include "routing/handoff/subjects.h"
@@ -36,10 +37,13 @@ static void take_response(struct draft *draft, const struct answer *answer, stru
     /* An action that was only copied from the router's block asks for nothing. */
     const bool copied = answer->via_router && answer->action == handoff->action;
     const bool hops = answer->action != ACTION_UNSAID && answer->action != ACTION_NONE && !copied;
-    if (handoff->terms.done_when && answer->outcome == OUTCOME_DONE && !answer->by_maintainer &&
-        handoff_awaits_answer(handoff)) {
-        lifecycle_claim(draft, handoff, by);
-        if (hops)
+    const bool is_claim = handoff->terms.done_when && answer->outcome == OUTCOME_DONE &&
+                          !answer->by_maintainer && handoff_awaits_answer(handoff);
+    const bool is_shown = text_equal_nocase(by, handoff->agent) && evidence_end_run(draft, handoff);
+    if (is_claim || is_shown) {
+        if (!is_shown)
+            lifecycle_claim(draft, handoff, by);
+        if (hops && answer->outcome != OUTCOME_FAILED)
             open_next_hop(draft, answer, handoff);
         return;
     }

@@ -61,6 +61,17 @@ static const struct member terms_members[] = {
 };
 static const struct shape terms_shape = SHAPE(terms, terms_members);
 
+static const struct member run_members[] = {
+    MEMBER("running", run, is_running, MEMBER_FLAG),
+    MEMBER("heard_at", run, heard_at, MEMBER_NUMBER),
+    MEMBER("spare", run, spare, MEMBER_NUMBER),
+    MEMBER("note", run, note, MEMBER_TEXT),
+    MEMBER("evidence", run, evidence.words, MEMBER_TEXT),
+    MEMBER("evidence_by", run, evidence.login, MEMBER_TEXT),
+    MEMBER("evidence_url", run, evidence.url, MEMBER_TEXT),
+};
+static const struct shape run_shape = SHAPE(run, run_members);
+
 static const struct member handoff_members[] = {
     MEMBER("id", handoff, id, MEMBER_TEXT),
     MEMBER("message", handoff, message, MEMBER_RECORD, .shape = &message_shape),
@@ -72,6 +83,7 @@ static const struct member handoff_members[] = {
     MEMBER("action", handoff, action, MEMBER_NAME, .names = action_names),
     MEMBER("hop", handoff, hop, MEMBER_NUMBER),
     MEMBER("terms", handoff, terms, MEMBER_RECORD, .shape = &terms_shape),
+    MEMBER("run", handoff, run, MEMBER_RECORD, .shape = &run_shape),
     MEMBER("chain", handoff, chain, MEMBER_TEXT),
     MEMBER("chain_result", handoff, chain_result, MEMBER_TEXT),
     MEMBER("claimed", handoff, claimed, MEMBER_FLAG),
@@ -95,6 +107,7 @@ static const struct member handoff_members[] = {
     MEMBER("offered_at", handoff, offered_at, MEMBER_NUMBER),
     MEMBER("acknowledged_at", handoff, acknowledged_at, MEMBER_NUMBER),
     MEMBER("ended_at", handoff, ended_at, MEMBER_NUMBER),
+    MEMBER("offer", handoff, offer, MEMBER_TEXT),
     MEMBER("untold", handoff, untold, MEMBER_TEXT),
     MEMBER("answered_at", handoff, answered_at, MEMBER_NUMBER),
 };
@@ -158,4 +171,9 @@ const char *handoff_chain(const struct handoff *handoff)
 bool handoff_chain_has_ended(const struct handoff *first)
 {
     return first->chain_result && !text_equal(first->chain_result, handoff_state_names[HANDOFF_ESCALATED]);
+}
+
+bool handoff_is_at_work(const struct handoff *handoff)
+{
+    return handoff_is_offered(handoff) && handoff->run.heard_at;
 }

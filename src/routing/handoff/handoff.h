@@ -66,6 +66,20 @@ struct terms {
     ARRAY(struct cited_review) reviews;
 };
 
+/* What GitHub has shown, who did it (NULL if that is not known), and where. */
+struct evidence {
+    const char *words, *login, *url;
+};
+
+/* An agent's work on the present offer, if it reports progress. */
+struct run {
+    bool is_running;
+    int64_t heard_at;
+    int64_t spare;            /* how much later than the handoff's due_at its respond_within ends */
+    const char *note;         /* redacted */
+    struct evidence evidence; /* that settles it once the run ends; its words are NULL if there is none */
+};
+
 struct handoff {
     const char *id;
     struct message message;
@@ -78,6 +92,7 @@ struct handoff {
     enum action action;
     int64_t hop;
     struct terms terms;
+    struct run run;
     const char *chain;        /* the id of the first handoff of its chain; NULL if it is that */
     const char *chain_result; /* of such a first: the last that its sender was told */
 
@@ -99,6 +114,7 @@ struct handoff {
     int64_t due_at;    /* 0 or UNLIMITED if nothing is due */
     int64_t suspended; /* the time that it had left when the configuration lost its agent; else 0 */
     int64_t suspended_at;
+    const char *offer;   /* the id of the notice of its present offer; or NULL */
     const char *untold;  /* the effect that tells the agent, until a deadline has allowed for its delay */
     int64_t answered_at; /* by GitHub's clock: the last answer or close that acted on it */
 
@@ -133,3 +149,6 @@ const struct finding *handoff_finding(const struct handoff *handoff, const char 
 const char *handoff_chain(const struct handoff *handoff);
 /* Of such a first: whether its sender has been told the final result. */
 bool handoff_chain_has_ended(const struct handoff *first);
+/* Whether its agent reports progress, or has just ended such a run with a claim. Whatever happens then is its
+ * work. */
+bool handoff_is_at_work(const struct handoff *handoff);

@@ -1,6 +1,7 @@
 #include "routing/handoff/internal_events.h"
 
 #include "base/clock.h"
+#include "routing/chain/evidence.h"
 #include "routing/handoff/comments.h"
 #include "routing/handoff/edits.h"
 #include "routing/handoff/lifecycle.h"
@@ -119,7 +120,13 @@ const char *internal_events_take(struct draft *draft)
             lifecycle_enter(draft, handoff, HANDOFF_ESCALATED, draft->event->handoff.reason);
         break;
     case EVENT_DEADLINE:
-        lifecycle_deadline(draft, handoff);
+        if (handoff->due_at > draft->situation->now || !evidence_end_run(draft, handoff))
+            lifecycle_deadline(draft, handoff);
+        break;
+    case EVENT_PROGRESS:
+        if (!handoff_is_offered(handoff) || !text_equal(handoff->agent, draft->event->handoff.agent))
+            return "it is not offered to that agent";
+        lifecycle_progress(draft, handoff, draft->event->handoff.reason);
         break;
     case EVENT_CAPACITY_FREED:
         take_room(draft, handoff);

@@ -40,6 +40,7 @@ void lifecycle_release(struct draft *draft, struct handoff *handoff)
     texts_include(draft->arena, &draft->decision.withdrawn, handoff->id);
     handoff->state = HANDOFF_QUEUED;
     handoff->untold = NULL;
+    handoff->run = (struct run){0};
 }
 
 void lifecycle_enter(struct draft *draft, struct handoff *handoff, enum handoff_state state,
@@ -70,10 +71,22 @@ void lifecycle_enter(struct draft *draft, struct handoff *handoff, enum handoff_
     };
 }
 
+static bool runs_in_chain(const struct draft *draft, const struct handoff *handoff)
+{
+    ARRAY_EACH (other, &draft->thread->handoffs)
+        if ((*other)->run.is_running && text_equal((*other)->agent, handoff->agent) &&
+            text_equal(handoff_chain(*other), handoff_chain(handoff)))
+            return true;
+    return texts_has(&draft->situation->facts.running, handoff->agent);
+}
+
 static const char *reason_to_wait(const struct draft *draft, const struct handoff *handoff,
                                   const struct agent *agent, bool its_turn)
 {
     const struct load *const load = load_of(draft, agent);
+    /* Two runs of one chain would work in the same folder, and on the same branch. */
+    if (runs_in_chain(draft, handoff))
+        return "is still at work on this chain";
     if (handoff->by_stranger ? load_admits_stranger(load, agent)
                              : load_room(load, agent, &draft->policy->limits) > 0)
         return load->has_queue && !its_turn ? "has others waiting" : NULL;
@@ -104,8 +117,9 @@ void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn
     }
     handoff->offers++;
     lifecycle_enter(draft, handoff, HANDOFF_OPEN, reason);
+    handoff->offer = notice_offered(draft, handoff);
     /* An agent that can't be woken finds its work by the label. */
-    handoff->untold = text_or(notice_offered(draft, handoff), effect_types[EFFECT_LABELS].name);
+    handoff->untold = text_or(handoff->offer, effect_types[EFFECT_LABELS].name);
     if (agent && !handoff->by_stranger) {
         load_of(draft, agent)->offers_this_hour++;
         texts_add(draft->arena, &draft->decision.offers, agent->name);
@@ -136,6 +150,24 @@ void lifecycle_acknowledge(struct draft *draft, struct handoff *handoff, const c
                         text_format(draft->arena, "acknowledged by %s", by));
 }
 
+void lifecycle_progress(struct draft *draft, struct handoff *handoff, const char *note)
+{
+    const struct agent *const agent = agent_of(draft, handoff);
+    const int64_t now = draft->situation->now;
+    lifecycle_acknowledge(draft, handoff, handoff->agent);
+    if (!agent || handoff->claimed || handoff->suspended)
+        return;
+    /* It is kept as a span, since an outage moves due_at alone. */
+    const int64_t respond_by =
+        handoff->due_at == UNLIMITED ? UNLIMITED : clock_after(handoff->due_at, handoff->run.spare);
+    handoff->due_at = MIN(clock_after(now, agent->silent_after), respond_by);
+    handoff->run.spare = respond_by == UNLIMITED ? UNLIMITED : respond_by - handoff->due_at;
+    handoff->run.is_running = handoff->changed = true;
+    handoff->run.heard_at = now;
+    handoff->run.note = text_or(note, handoff->run.note);
+    draft_note(draft, "%s is still at work", agent->name);
+}
+
 static const char *evidence_of(const struct handoff *handoff)
 {
     static const char *const words[] = {[DONE_ON_PULL_REQUEST] =
@@ -151,11 +183,13 @@ void lifecycle_claim(struct draft *draft, struct handoff *handoff, const char *b
         draft_note(draft, "%s still waits for a %s", handoff->id, evidence_of(handoff));
         return;
     }
+    const int64_t heard_at = handoff->run.heard_at;
     handoff->claimed = true;
     handoff->acknowledged_at = handoff->acknowledged_at ? handoff->acknowledged_at : draft->situation->now;
     lifecycle_enter(
         draft, handoff, HANDOFF_ACKNOWLEDGED,
         text_format(draft->arena, "%s says that it is done; it waits for a %s", by, evidence_of(handoff)));
+    handoff->run.heard_at = heard_at;
 }
 
 const char *lifecycle_fallback(const struct draft *draft, const struct texts *tried,
@@ -252,6 +286,12 @@ void lifecycle_deadline(struct draft *draft, struct handoff *handoff)
         end_suspension(draft, handoff);
         return;
     }
+    if (handoff->state == HANDOFF_OPEN && draft->situation->facts.is_busy) {
+        handoff->due_at = clock_after(draft->situation->now, allowance(draft, handoff));
+        handoff->changed = true;
+        draft_note(draft, "the deadline moves, since %s is at work on something else", handoff->agent);
+        return;
+    }
     if (handoff->untold)
         allow_for_telling(draft, handoff);
     if (handoff->due_at > draft->situation->now) {
@@ -271,6 +311,10 @@ void lifecycle_deadline(struct draft *draft, struct handoff *handoff)
         lifecycle_cancel(draft, handoff, no_room, false);
     else if (handoff->state == HANDOFF_QUEUED)
         lifecycle_escalate(draft, handoff, no_room);
+    else if (agent && handoff->run.is_running && handoff->run.spare)
+        lifecycle_miss(draft, handoff,
+                       text_format(draft->arena, "%s reported no progress for %s", handoff->agent,
+                                   duration_format(draft->arena, agent->silent_after)));
     else if (handoff->claimed)
         lifecycle_miss(draft, handoff,
                        text_format(draft->arena,

@@ -14,6 +14,8 @@ void lifecycle_assign(struct draft *draft, struct handoff *handoff, const char *
 /* Offers it to its agent, if it has room. With its_turn, others in the queue don't come first. */
 void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn, const char *reason);
 void lifecycle_acknowledge(struct draft *draft, struct handoff *handoff, const char *by);
+/* Its agent, to which it is offered, reports that it is at work. The note may be NULL. */
+void lifecycle_progress(struct draft *draft, struct handoff *handoff, const char *note);
 /* An agent says "done" of work that only GitHub can show to be. */
 void lifecycle_claim(struct draft *draft, struct handoff *handoff, const char *by);
 /* Puts it to a fallback, or escalates, if the thread's repository is not open to its agent. True if it did.

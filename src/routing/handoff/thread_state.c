@@ -33,7 +33,8 @@ static void take_close(struct draft *draft, struct moment moment)
     thread->revived_at = MIN(thread->revived_at, moment.at - 1);
     ARRAY_EACH (each, &thread->handoffs) {
         struct handoff *const handoff = *each;
-        if (!handoff_is_pending(handoff) || !moment_no_later(handoff->message.moment, moment))
+        if (!handoff_is_pending(handoff) || handoff->run.evidence.words ||
+            !moment_no_later(handoff->message.moment, moment))
             continue;
         if (by_stranger && !handoff->by_stranger) {
             draft_note(draft, "%s goes on: a stranger cannot cancel it", handoff->id);

@@ -89,6 +89,8 @@ ALTER TABLE handoffs ADD COLUMN post TEXT; -- whose text it keeps in the store; 
 ALTER TABLE handoffs ADD COLUMN chain TEXT; -- the id of the first handoff of its chain; NULL if it is that
 ALTER TABLE handoffs ADD COLUMN chain_serial BIGINT; -- that one's serial, which is its age in a queue
 ALTER TABLE handoffs ADD COLUMN findings TEXT;
+ALTER TABLE handoffs ADD COLUMN running_chain TEXT; -- its chain, while its agent reports progress on it
+CREATE INDEX handoffs_running ON handoffs (running_chain) WHERE running_chain IS NOT NULL;
 CREATE INDEX handoffs_by_chain ON handoffs (chain) WHERE chain IS NOT NULL;
 CREATE INDEX handoffs_in_queues ON handoffs (agent, rank, (coalesce(chain_serial, serial)), serial) WHERE state || '' = 'queued';
 

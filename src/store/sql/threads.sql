@@ -28,14 +28,14 @@ FROM handoffs WHERE thread_id = $1 ORDER BY serial;
 
 -- name: save_handoff
 INSERT INTO handoffs (id, thread_id, state, agent, agents, sender, rank, leader, overdue, created_at,
-                      acknowledged_at, ended_at, due_at, post, data, findings, kept_since, chain, chain_serial)
+                      acknowledged_at, ended_at, due_at, post, data, findings, kept_since, chain, chain_serial, running_chain)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, nullif($11, 0), nullif($12, 0),
         nullif($13, 0) - (SELECT postponed FROM rj_router WHERE one = 1), $14, $15, $16, nullif($12, 0),
-        $17, (SELECT serial FROM handoffs WHERE id = $17))
+        $17, (SELECT serial FROM handoffs WHERE id = $17), $18)
 ON CONFLICT (id) DO UPDATE
 SET state = $3, agent = $4, agents = $5, sender = $6, rank = $7, leader = $8, overdue = $9,
     acknowledged_at = nullif($11, 0), ended_at = nullif($12, 0), due_at = excluded.due_at, post = $14, data = $15,
-    findings = coalesce($16, handoffs.findings), kept_since = nullif($12, 0);
+    running_chain = $18, findings = coalesce($16, handoffs.findings), kept_since = nullif($12, 0);
 
 -- name: handoff_home
 SELECT id, thread_id, (SELECT repository FROM threads WHERE threads.id = thread_id) AS repository,
@@ -60,6 +60,7 @@ SELECT id, thread_id, (SELECT repository FROM threads WHERE threads.id = thread_
        (SELECT number FROM threads WHERE threads.id = thread_id) AS number
 FROM handoffs WHERE state || '' = 'queued' AND agent = $1 AND rank < $3
   AND (SELECT 1 FROM set_aside WHERE subject = handoffs.id) IS NULL
+  AND (SELECT 1 FROM handoffs AS other WHERE other.running_chain = coalesce(handoffs.chain, handoffs.id) AND other.agent || '' = $1 LIMIT 1) IS NULL
 ORDER BY rank, coalesce(chain_serial, serial), serial LIMIT $2;
 
 -- name: agents_with_queues
@@ -157,3 +158,9 @@ SELECT data FROM handoffs WHERE state IN ('queued', 'open', 'acknowledged') AND 
 SELECT data, trusted, has_block,
        (SELECT body FROM texts WHERE thread_id = $1 AND texts.post = posts.post AND texts.hash = posts.hash) AS body
 FROM posts WHERE thread_id = $1 AND post LIKE $2 || '/%' ORDER BY length(post), post LIMIT $3;
+
+-- name: agents_running
+SELECT agent FROM handoffs WHERE running_chain = $1 AND thread_id + 0 <> $2;
+
+-- name: agent_is_running
+SELECT 1 FROM handoffs WHERE running_chain IS NOT NULL AND agent || '' = $1 LIMIT 1;
