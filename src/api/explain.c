@@ -34,36 +34,10 @@ static void add_caveat(const struct api_call *call, const char *text)
     json_put_string(json_at(call->result, "caveats"), NULL, text);
 }
 
-/* Whether the event was decided again, once the answer to a look-up had come. */
-static bool has_waited(const struct entry *entry, const struct entries *earlier)
-{
-    ARRAY_EACH (other, earlier)
-        if (other->id > entry->id && text_equal(other->source, SOURCE_LOOK_UP))
-            return true;
-    return false;
-}
-
-/* The record of an event that has waited lacks what it had settled by then, which comes first. */
-static bool changes_agree(json_object *recorded, json_object *decided, bool is_partial)
-{
-    if (json_length(decided) < json_length(recorded))
-        return false;
-    const size_t early = json_length(decided) - json_length(recorded);
-    JSON_EACH (change, decided) {
-        const bool is_open =
-            text_equal(json_string_at(change.value, "state"), handoff_state_names[HANDOFF_OPEN]);
-        if (change.index < early
-                ? !is_partial || is_open
-                : !json_object_equal(change.value, json_object_array_get_idx(recorded, change.index - early)))
-            return false;
-    }
-    return true;
-}
-
 static void put_recorded(struct transaction *tx, struct api_call *call, const struct entry *entry,
                          const struct entries *earlier)
 {
-    static const char *const compared[] = {"outcome", "rules", "unrouted"};
+    static const char *const compared[] = {"outcome", "rules", "handoffs", "unrouted"};
     const bool lacks_facts = text_equal((earlier->count ? earlier->items : entry)->facts, "{}");
     struct arena *const arena = call->arena;
     const char *const version = entry->config_version;
@@ -76,8 +50,7 @@ static void put_recorded(struct transaction *tx, struct api_call *call, const st
     json_put(call->result, "recorded", recorded);
 
     const bool changed = !text_equal(version, tx->config->version);
-    bool agrees = changes_agree(json_at(recorded, "handoffs"), json_at(call->result, "decision.handoffs"),
-                                has_waited(entry, earlier));
+    bool agrees = true;
     for (size_t i = 0; i < COUNT_OF(compared); i++)
         agrees &= json_object_equal(json_at(recorded, compared[i]),
                                     json_at(json_at(call->result, "decision"), compared[i])) != 0;

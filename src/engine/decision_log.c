@@ -90,13 +90,31 @@ static void add_conversation(struct engine *engine, struct arena *arena, const s
     }
 }
 
+/* The record of an event that has waited for a look-up begins with what it had done by then. */
+static struct ruling whole_ruling(struct arena *arena, const struct entry *entry, const struct ruling *rest)
+{
+    struct ruling whole = *rest, earlier;
+    if (!entry->ruling || !record_parse(arena, &ruling_shape, entry->ruling, &earlier, &(struct error){0}) ||
+        !earlier.handoffs.count)
+        return whole;
+    whole.handoffs = earlier.handoffs;
+    ARRAY_EACH (change, &rest->handoffs)
+        *ARRAY_ADD(arena, &whole.handoffs) = *change;
+    if (whole.outcome == RULING_IGNORED) {
+        whole.outcome = RULING_ROUTED;
+        whole.reason = NULL;
+    }
+    return whole;
+}
+
 void decision_log_add(struct engine *engine, struct entry *entry, const struct situation *situation,
                       const struct ruling *ruling, const char *facts)
 {
     if (engine->mode == ENGINE_SIMULATED)
         return;
     SCOPED_ARENA(arena);
-    keep_ruling(engine, arena, entry, record_to_json(arena, &ruling_shape, ruling), facts, LOG_LEVEL_INFO);
+    const struct ruling whole = whole_ruling(arena, entry, ruling);
+    keep_ruling(engine, arena, entry, record_to_json(arena, &ruling_shape, &whole), facts, LOG_LEVEL_INFO);
     ARRAY_EACH (rule, &ruling->rules)
         count(engine, "rule", *rule, 1);
     ARRAY_EACH (rule, &ruling->shadow_rules)

@@ -111,8 +111,8 @@ void journal_remove_ruling(struct db *db, int64_t id)
 
 void journal_requeue(struct db *db, int64_t id)
 {
+    db_change(db, "requeue_event", VALUES(id));
     journal_remove_ruling(db, id);
-    journal_queue(db, id, 0);
 }
 
 static void requeue_all(struct db *db, const char *statement, int64_t value)

@@ -36,7 +36,8 @@ struct entry {
     int64_t attempts; /* to decide it, that may have failed */
     int64_t tried_by; /* the running replica whose next attempt is among those; or 0 */
 
-    /* Once it is decided. The ruling and the facts are JSON. */
+    /* Once it is decided. The ruling and the facts are JSON. One that has waited is queued with its ruling so
+     * far. */
     int64_t turn, decided_at;
     const char *outcome, *config_version, *ruling, *facts;
 };

@@ -79,6 +79,8 @@ ALTER TABLE rulings ADD COLUMN facts TEXT; -- what other threads contributed, so
 UPDATE rulings SET turn = event_id, facts = '{}'; -- no later ruling has this, so it says that they are not known
 CREATE INDEX rulings_by_turn ON rulings (turn);
 
+ALTER TABLE undecided ADD COLUMN earlier TEXT; -- the ruling with which it began to wait for a look-up
+
 -- A handoff or an effect that nothing may schedule, because deciding this event about it keeps failing.
 CREATE TABLE set_aside (
     subject TEXT PRIMARY KEY,

@@ -8,10 +8,14 @@ ON CONFLICT DO NOTHING;
 -- name: add_undecided
 INSERT INTO undecided (event_id, attempts) SELECT id, $2 FROM events WHERE id = $1;
 
+-- name: requeue_event
+INSERT INTO undecided (event_id, attempts, earlier)
+SELECT event_id, 0, CASE WHEN outcome = 'waiting' THEN data END FROM rulings WHERE event_id = $1;
+
 -- name: undecided_events
 SELECT id, attempts, (SELECT replicas.id FROM replicas WHERE replicas.id = tried_by) AS tried_by,
        thread_id, received_at, source, delivery, kind, thread, sender, hash, data,
-       0 AS turn, 0 AS decided_at, NULL AS outcome, NULL AS config_version, NULL AS ruling, NULL AS facts
+       0 AS turn, 0 AS decided_at, NULL AS outcome, NULL AS config_version, earlier AS ruling, NULL AS facts
 FROM undecided CROSS JOIN events
 WHERE id = event_id
 ORDER BY event_id LIMIT $1;
@@ -20,7 +24,7 @@ ORDER BY event_id LIMIT $1;
 -- name: undecided_events.postgres
 SELECT id, attempts, (SELECT replicas.id FROM replicas WHERE replicas.id = tried_by) AS tried_by,
        thread_id, received_at, source, delivery, kind, thread, sender, hash, data,
-       0 AS turn, 0 AS decided_at, NULL AS outcome, NULL AS config_version, NULL AS ruling, NULL AS facts
+       0 AS turn, 0 AS decided_at, NULL AS outcome, NULL AS config_version, earlier AS ruling, NULL AS facts
 FROM undecided CROSS JOIN LATERAL (SELECT * FROM events WHERE id = event_id LIMIT 1) AS event
 ORDER BY event_id LIMIT $1;
 
