@@ -168,12 +168,13 @@ static void read_checks(struct api_call *call)
     struct job *const job = call->context;
     const struct policy *const policy = &call->config->policy;
     const struct event *const pull = &job->reading.thread;
-    job->checks = (struct look_up){call->arena,
-                                   job->reading.kind,
-                                   {0, pull->repository, pull->repository_id, pull->repository_node},
-                                   pull->number,
-                                   look_ups_request(call->arena, policy, &(struct effect){0}),
-                                   .required_checks = &policy->checks.required};
+    job->checks =
+        (struct look_up){call->arena,
+                         job->reading.kind,
+                         {0, pull->repository, pull->repository_id, .node_id = pull->repository_node},
+                         pull->number,
+                         look_ups_request(call->arena, policy, &(struct effect){0}),
+                         .required_checks = &policy->checks.required};
     look_up_start(call->api->sender->github, &job->checks, take_checks, call);
 }
 

@@ -102,7 +102,7 @@ static struct send_batch *read_batch(const struct visit *visit, const struct sto
         ARENA_MAKE(arena, struct send_batch, arena, config_hold(arena, visit->engine->config),
                    .lane = text_copy(arena, visit->lane->name));
     const struct github_place place = {thread.repository.installation, text_or(thread.repository.name, ""),
-                                       thread.repository.id, thread.repository.node_id};
+                                       thread.repository.id, .node_id = thread.repository.node_id};
     batch->write = (struct thread_write){arena,
                                          thread.kind,
                                          &batch->config->policy,

@@ -224,7 +224,8 @@ static void looked_up(struct github_verdict verdict, void *context)
     batch->write.parts.items->verdict = verdict_copy(batch->arena, verdict);
     /* The repository may have gone to another installation. */
     if ((verdict.kind != GITHUB_MISSING && verdict.kind != GITHUB_REFUSED) ||
-        !github_relocate(batch->arena, batch->sender->github, &batch->write.place, relocated, batch))
+        !github_relocate(batch->arena, batch->sender->github, &batch->write.place, clock_steady(), relocated,
+                         batch))
         conclude(batch, verdict);
 }
 

@@ -69,7 +69,7 @@ export class Auth {
     return caller;
   }
 
-  /** `permissions` narrows the token; without it, the token follows the installation's. */
+  /** `permissions` narrows the token; without it, the token has those that the installation has now. */
   mint(installation, permissions) {
     refuseSuspended(installation);
     if (permissions && !Object.entries(permissions).every(([name, level]) => grants(installation.permissions, name, level))) {
@@ -78,7 +78,7 @@ export class Auth {
     const part = () => randomBytes(Math.ceil(this.tokenLength / 4)).toString('base64url');
     const token = `ghs_${this.app.id}_${part()}.${part()}.${part()}`.slice(0, this.tokenLength);
     const expiresAt = this.#world.now() + TOKEN_LIFETIME;
-    this.tokens.set(token, { account: this.#world.account(this.app.login), installation, permissions, expiresAt });
+    this.tokens.set(token, { account: this.#world.account(this.app.login), installation, permissions: permissions ?? { ...installation.permissions }, expiresAt });
     return { token, expiresAt };
   }
 
@@ -99,6 +99,7 @@ const grants = (permissions, name, level) => permissions[name] === 'write' || pe
 /** Whether the repository is the caller's own. */
 export const maySee = ({ installation }, repository) => !installation || installation === repository.installation;
 
-export const may = (caller, name, level) => grants(caller.permissions ?? caller.installation.permissions, name, level);
+/** A token gains no permission after it is minted, but loses one at once. */
+export const may = (caller, name, level) => [caller, caller.installation].every((holder) => !holder?.permissions || grants(holder.permissions, name, level));
 
 export const denial = ({ installation }) => `Resource not accessible by ${installation ? 'integration' : 'personal access token'}`;

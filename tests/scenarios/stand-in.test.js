@@ -23,12 +23,11 @@ function check(name, body) {
     context.after(() => github.stop());
     const plane = github.addRepository('acme/plane', { labels: ['bug'] });
     const thread = github.as('octocat').createDiscussion(plane, { title: 'Hello', body: 'World' });
-    const { token } = github.auth.mint(plane.installation);
     const call = (method, path, bearer, json) => exchange(new URL(path, github.url), {
       method, headers: { 'user-agent': 'test', 'authorization': `Bearer ${bearer}` }, body: json && JSON.stringify(json),
     });
-    const graphql = async (query, variables) => (await call('POST', '/graphql', token, { query, variables })).json;
-    await body({ github, plane, thread, token, call, graphql });
+    const graphql = async (query, variables) => (await call('POST', '/graphql', github.auth.mint(plane.installation).token, { query, variables })).json;
+    await body({ github, plane, thread, call, graphql });
   });
 }
 

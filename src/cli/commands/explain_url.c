@@ -45,9 +45,12 @@ static void read_files(struct job *job, struct event *pull)
         is_wanted |= rule_tests_paths(rule);
     if (!is_wanted || pull->files.commit)
         return;
-    struct look_up look_up = {
-        job->arena,   pull->type->thread, {0, pull->repository, pull->repository_id, pull->repository_node},
-        pull->number, {.files = true},    .required_checks = &(struct texts){0}};
+    struct look_up look_up = {job->arena,
+                              pull->type->thread,
+                              {0, pull->repository, pull->repository_id, .node_id = pull->repository_node},
+                              pull->number,
+                              {.files = true},
+                              .required_checks = &(struct texts){0}};
     look_up_start(job->link.github, &look_up, github_link_settle, &job->link);
     const char *const failure = await_answer(job);
     if (failure)

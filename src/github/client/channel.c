@@ -73,7 +73,7 @@ static struct texts headers_for(const struct channel_request *request, const cha
 static const char *permission_for(const struct channel_request *request, const struct http_response *response)
 {
     if (!request->path)
-        return ANY_THREAD_KIND(request->arena, permission);
+        return request->permission;
     return text_equal(strrchr(request->path, '/'), "/dispatches")
                ? "Contents: write"
                : http_response_header(response, "x-accepted-github-permissions");

@@ -30,6 +30,7 @@ struct channel_request {
     bool changes;     /* repeating it could do harm */
     github_callback *callback;
     void *context;
+    const char *permission; /* as a place has it */
 
     /* The rest is private. */
     struct channel *channel;

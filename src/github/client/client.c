@@ -26,6 +26,7 @@ struct call {
     void *context;
 
     int64_t generation, minted_at; /* of the credential last sent; minted_at is 0 but for an installation's */
+    int64_t began;
     int fetches, pauses;
     bool renewed;
 };
@@ -122,9 +123,20 @@ static void on_reply(const struct github_reply *reply, void *context)
     if (call->minted_at && reply->response && reply->response->status == 401 && try_again(call))
         return;
     /* A token keeps the permissions and repositories it was minted with, even after an operator's fix. */
+    const bool is_forbidden = call->minted_at && text_contains(reply->verdict.cause, "not accessible by");
     if (call->minted_at && clock_steady() - call->minted_at > MINUTE &&
-        (reply->verdict.kind == GITHUB_MISSING || text_contains(reply->verdict.cause, "not accessible by")))
+        (reply->verdict.kind == GITHUB_MISSING || is_forbidden))
         tokens_forget(&call->github->tokens, call->place, call->minted_at);
+    if (is_forbidden) {
+        tokens_expire(&call->github->tokens, call->place, call->minted_at);
+        /* Other parts of a mutation may have been applied, so github_relocate decides for that. */
+        const bool may_repeat = call->request.path || !call->request.changes;
+        if (may_repeat && !call->renewed && call->minted_at <= call->began && !reply->verdict.wait) {
+            call->renewed = true;
+            advance(call);
+            return;
+        }
+    }
     const char *const viewer = json_string_at(reply->json, "data.viewer.login");
     if (!text_empty(viewer) && is_current)
         learn_login(call->github, viewer);
@@ -169,8 +181,8 @@ static void start(struct github *github, const struct github_place *place, const
                   const char *path, bool changes, json_object *body, github_callback *callback, void *context)
 {
     struct arena *const arena = arena_new();
-    struct call *const call =
-        ARENA_MAKE(arena, struct call, .github = github, .callback = callback, .context = context);
+    struct call *const call = ARENA_MAKE(arena, struct call, .github = github, .callback = callback,
+                                         .context = context, .began = clock_steady());
     call->request = (struct channel_request){arena,
                                              text_copy(arena, method),
                                              text_copy(arena, path),
@@ -179,6 +191,7 @@ static void start(struct github *github, const struct github_place *place, const
                                              on_reply,
                                              .context = call};
     if (place) {
+        call->request.permission = text_copy(arena, place->permission);
         call->place = ARENA_MAKE(arena, struct github_place, .installation = place->installation,
                                  .repository = text_copy(arena, place->repository));
     }
@@ -221,27 +234,41 @@ struct relocation {
     const struct github_place *place;
     verdict_callback *callback;
     void *context;
+    struct arena *arena;
+    int64_t began;
 };
 
-static void on_located(const struct github_reply *reply, void *context)
+static void on_renewed(struct github_verdict verdict, void *context)
 {
     const struct relocation *const job = context;
-    const int64_t id = reply->verdict.kind == GITHUB_DONE ? json_number_at(reply->json, "id") : 0;
-    struct github_verdict verdict = reply->verdict;
-    if (id && tokens_note_installation(&job->github->tokens, job->place, id))
-        verdict =
-            (struct github_verdict){GITHUB_AGAIN, "the repository belongs to another installation now", 0};
+    if (tokens_permissions_changed(&job->github->tokens, job->place, job->began))
+        verdict = (struct github_verdict){GITHUB_AGAIN, "the installation has other permissions now", 0};
     job->callback(verdict, job->context);
 }
 
+static void on_located(const struct github_reply *reply, void *context)
+{
+    struct relocation *const job = context;
+    struct tokens *const tokens = &job->github->tokens;
+    const int64_t id = reply->verdict.kind == GITHUB_DONE ? json_number_at(reply->json, "id") : 0;
+    if (!id)
+        job->callback(reply->verdict, job->context);
+    else if (tokens_note_installation(tokens, job->place, id))
+        job->callback(
+            (struct github_verdict){GITHUB_AGAIN, "the repository belongs to another installation now", 0},
+            job->context);
+    else if (tokens_get(tokens, job->place) || !tokens_fetch(job->arena, tokens, job->place, on_renewed, job))
+        on_renewed(reply->verdict, job);
+}
+
 bool github_relocate(struct arena *arena, struct github *github, const struct github_place *place,
-                     verdict_callback *callback, void *context)
+                     int64_t began, verdict_callback *callback, void *context)
 {
     const char *const path = tokens_lookup_path(arena, place);
     if (!path || github->channel.settings.token)
         return false;
     github_rest(github, NULL, "GET", path, NULL, on_located,
-                ARENA_MAKE(arena, struct relocation, github, place, callback, context));
+                ARENA_MAKE(arena, struct relocation, github, place, callback, context, arena, began));
     return true;
 }
 

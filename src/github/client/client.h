@@ -1,8 +1,9 @@
 /*
  * Calls to GitHub's API, as an App or with a personal token, on the thread of one libevent loop.
  * Arguments are copied. Each callback comes exactly once, and never from inside the call that asked for it.
- * The client finds installations and mints tokens by itself, and sends a request again only after a 401.
- * Pacing and all other retries are the caller's.
+ * The client finds installations and mints tokens by itself, and sends a request again only after a 401, or
+ * once with a new token if it was forbidden and is no mutation. Pacing and all other retries are the
+ * caller's.
  */
 #pragma once
 
@@ -36,11 +37,11 @@ void github_rest(struct github *github, const struct github_place *place, const 
 
 /*
  * Asks which installation the place's repository belongs to now, as it may have been transferred. The verdict
- * is GITHUB_AGAIN if that is another, which later calls then use. False, with no callback, if there is
- * nothing to ask.
+ * is GITHUB_AGAIN if that is another, which later calls then use, or if a new token has other permissions
+ * than the work had when it began, by the steady clock. False, with no callback, if there is nothing to ask.
  */
 bool github_relocate(struct arena *arena, struct github *github, const struct github_place *place,
-                     verdict_callback *callback, void *context);
+                     int64_t began, verdict_callback *callback, void *context);
 
 /* Told our own login whenever it becomes known or changes, and always before a mutation is sent. */
 void github_on_identity(struct github *github, github_identity_callback *callback, void *context);

@@ -17,6 +17,11 @@ struct entry {
     /* A repository's: its installation, and the one that it has left, which a place may still name. */
     struct entry *installation, *left;
 
+    /* An installation's: those of its last token, and when a token first had them, unless that was its first.
+     */
+    json_object *permissions;
+    int64_t permissions_changed_at;
+
     bool gone;
     struct arena *arena; /* holds the token, or the request for it */
     struct token token;
@@ -29,8 +34,12 @@ static void clear(void *object)
 {
     struct entry *const entry = object;
     arena_free(entry->arena);
-    *entry = (struct entry){
-        .tokens = entry->tokens, .key = entry->key, .waiters = entry->waiters, .left = entry->left};
+    *entry = (struct entry){.tokens = entry->tokens,
+                            .key = entry->key,
+                            .waiters = entry->waiters,
+                            .left = entry->left,
+                            .permissions = entry->permissions,
+                            .permissions_changed_at = entry->permissions_changed_at};
 }
 
 static bool is_current(const struct entry *entry)
@@ -94,6 +103,19 @@ void tokens_forget(struct tokens *tokens, const struct github_place *place, int6
         repository->installation = NULL;
 }
 
+void tokens_expire(struct tokens *tokens, const struct github_place *place, int64_t minted_at)
+{
+    struct entry *const installation = installation_at(tokens, place);
+    if (installation && installation->token.minted_at == minted_at)
+        installation->renew_at = 0;
+}
+
+bool tokens_permissions_changed(struct tokens *tokens, const struct github_place *place, int64_t since)
+{
+    const struct entry *const installation = installation_at(tokens, place);
+    return installation && installation->permissions_changed_at >= since;
+}
+
 const char *tokens_lookup_path(struct arena *arena, const struct github_place *place)
 {
     const struct texts parts = texts_split(arena, text_lower(arena, text_or(place->repository, "")), "/");
@@ -129,6 +151,11 @@ static struct github_verdict keep_token(struct entry *installation, const struct
     const int64_t lifetime = MAX(expires_at - reply->answer->now, SECOND);
     installation->token = (struct token){text_copy(installation->arena, text), clock_steady()};
     installation->renew_at = installation->token.minted_at + lifetime - MIN(lifetime / 4, 5 * MINUTE);
+    json_object *const permissions = json_at(reply->json, "permissions");
+    if (permissions && !json_object_equal(permissions, installation->permissions)) {
+        installation->permissions_changed_at = installation->permissions ? installation->token.minted_at : 0;
+        installation->permissions = json_own(installation->tokens->arena, json_object_get(permissions));
+    }
     return done;
 }
 

@@ -29,5 +29,9 @@ bool tokens_fetch(struct arena *arena, struct tokens *tokens, const struct githu
 const char *tokens_lookup_path(struct arena *arena, const struct github_place *place);
 /* GitHub has said so. True if that is another than the place has been using. */
 bool tokens_note_installation(struct tokens *tokens, const struct github_place *place, int64_t id);
+/* Has the next call mint a token, unless the place's is newer than the one minted then. */
+void tokens_expire(struct tokens *tokens, const struct github_place *place, int64_t minted_at);
+/* Whether a token minted since then, by the steady clock, had other permissions than the one before it. */
+bool tokens_permissions_changed(struct tokens *tokens, const struct github_place *place, int64_t since);
 /* Drops the place's token, unless it is newer than the one minted then, and the repository's installation. */
 void tokens_forget(struct tokens *tokens, const struct github_place *place, int64_t minted_at);

@@ -14,6 +14,7 @@ struct github_place {
     /* Where they are known, these keep a look-up from following the name to another repository. */
     int64_t id;
     const char *node_id;
+    const char *permission; /* to be named if GitHub forbids a GraphQL request; may be NULL */
 };
 
 /* Lives until the callback returns. */

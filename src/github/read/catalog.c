@@ -193,7 +193,7 @@ static enum page_result read_page(json_object *data, json_object *labels, void *
     if ((catalog->has_categories ? categories : labels) && !listing->repository.node_id) {
         listing->repository = (struct github_place){
             0, text_copy(listing->arena, json_string_at(data, "repository.nameWithOwner")), id,
-            text_copy(listing->arena, json_string_at(data, "repository.id"))};
+            .node_id = text_copy(listing->arena, json_string_at(data, "repository.id"))};
         listing->categories = json_own(listing->arena, json_object_get(categories));
         /* Names come first, since one category's name can be another's slug. */
         add_nodes(listing, CATALOG_CATEGORIES, categories, "name");
@@ -244,7 +244,8 @@ void catalog_refresh(struct arena *arena, struct catalog *catalog, const struct 
         .arena = own,
         .github = catalog->github,
         .place = {place->installation, text_copy(own, place->repository), place->id,
-                  text_copy(own, place->node_id)},
+                  text_copy(own, place->node_id),
+                  catalog->has_categories ? "to read Discussions and Issues" : "to read Issues"},
         .query = text_format(own, "%s\n%s", place->node_id ? query_by_node : query_by_name, fragment),
         .variables = variables,
         .connection = "repository.labels",

@@ -292,24 +292,26 @@ static void on_part_read(struct github_verdict verdict, void *context)
     }
 }
 
-static struct reader *reader_new(struct arena *arena, struct github *github, const char *repository)
+static struct reader *reader_new(struct arena *arena, struct github *github, const char *repository,
+                                 const struct thread_kind *kind)
 {
     struct reader *const reader = ARENA_NEW(arena, struct reader);
-    reader->pager = (struct pager){.arena = arena,
-                                   .github = github,
-                                   .place.repository = repository,
-                                   .variables = github_variables(arena, repository),
-                                   .incomplete = "GitHub's answer is incomplete",
-                                   .page_size = PAGE_SIZE,
-                                   .retries = true,
-                                   .reader = reader};
+    reader->pager =
+        (struct pager){.arena = arena,
+                       .github = github,
+                       .place = {.repository = repository, .permission = kind_or_first(kind)->permission},
+                       .variables = github_variables(arena, repository),
+                       .incomplete = "GitHub's answer is incomplete",
+                       .page_size = PAGE_SIZE,
+                       .retries = true,
+                       .reader = reader};
     return reader;
 }
 
 void history_read(struct arena *arena, struct github *github, struct history *history,
                   verdict_callback *callback, void *context)
 {
-    struct reader *const reader = reader_new(arena, github, history->thread.repository);
+    struct reader *const reader = reader_new(arena, github, history->thread.repository, history->kind);
     struct pager *const pager = &reader->pager;
     reader->history = history;
     reader->callback = callback;
@@ -346,7 +348,7 @@ static enum page_result read_list(json_object *data UNUSED, json_object *connect
 void history_list(struct arena *arena, struct github *github, struct history_list *list,
                   verdict_callback *callback, void *context)
 {
-    struct reader *const reader = reader_new(arena, github, list->repository);
+    struct reader *const reader = reader_new(arena, github, list->repository, list->kind);
     reader->list = list;
     reader->pager.query = kind_or_first(list->kind)->queries.changed_threads;
     reader->pager.connection = "repository.threads";

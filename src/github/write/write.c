@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/clock.h"
 #include "github/client/state.h"
 #include "github/read/catalog.h"
 #include "github/write/batch.h"
@@ -24,6 +25,7 @@ struct job {
     void *context;
     struct catalog *catalog;
     json_object *creation; /* the text of an EFFECT_CREATE; NULL for any other write */
+    int64_t began;         /* by the steady clock */
     size_t confirmed;      /* parts */
     bool looked_up;
     bool is_lost; /* GitHub has answered as if the token were for another repository */
@@ -64,7 +66,7 @@ static void on_relocated(struct github_verdict verdict, void *context)
 static void finish(struct job *job)
 {
     if (!job->is_lost || job->write->limit.wait ||
-        !github_relocate(job->arena, job->github, &job->write->place, on_relocated, job))
+        !github_relocate(job->arena, job->github, &job->write->place, job->began, on_relocated, job))
         job->callback(job->context);
 }
 
@@ -514,7 +516,7 @@ static void search(void *context)
 void github_write(struct github *github, struct thread_write *write, write_callback *callback, void *context)
 {
     struct job *const job = ARENA_MAKE(write->arena, struct job, write->arena, github, write, callback,
-                                       context, .batch.arena = write->arena);
+                                       context, .began = clock_steady(), .batch.arena = write->arena);
     const struct effect *const first = write->parts.items->effect;
     if (first->kind == EFFECT_CREATE) {
         job->creation = json_parse_or_null(write->arena, first->text);
@@ -523,6 +525,7 @@ void github_write(struct github *github, struct thread_write *write, write_callb
         write->place = (struct github_place){0, text_or(json_string_at(job->creation, "repository"), "/"),
                                              .id = json_number_at(job->creation, "repository_id")};
     }
+    write->place.permission = write->kind->permission;
     job->catalog = catalog_of(github, &write->place, write->kind->has_categories);
     channel_later(&github->channel, 0, search, job);
 }

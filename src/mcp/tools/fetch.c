@@ -48,8 +48,10 @@ void fetch_query(struct tool_call *call, const char *query, json_object *variabl
 {
     call->next = next;
     if (can_ask(call))
-        github_graphql(call->api->sender->github, &(struct github_place){.repository = call->repository},
-                       query, variables, on_reply, call);
+        github_graphql(
+            call->api->sender->github,
+            &(struct github_place){.repository = call->repository, .permission = DISCUSSION->permission},
+            query, variables, on_reply, call);
 }
 
 /* GitHub is asked only for the kinds that are served, so a missing thread may be of another. */
@@ -94,7 +96,8 @@ void fetch_history(struct tool_call *call, tool_next *next)
 static struct github_place place_of(const struct tool_call *call)
 {
     const struct event *const thread = &call->history.thread;
-    return (struct github_place){0, thread->repository, thread->repository_id, thread->repository_node};
+    return (struct github_place){0, thread->repository, thread->repository_id,
+                                 .node_id = thread->repository_node};
 }
 
 struct catalog *fetch_cached(const struct tool_call *call)
