@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { HttpError } from './errors.js';
+import { EVENT_PERMISSIONS } from './kinds.js';
 import { accountPayload } from './payloads.js';
 
 const CODE_LIFETIME = 3_600_000;
@@ -28,6 +29,7 @@ export function registerApp(github, pageUrl, login, { secret = randomBytes(20).t
   const [, org] = /^(?:\/organizations\/([\w-]+))?\/settings\/apps\/new$/.exec(action.pathname);
   assert.deepEqual(Object.keys(manifest).filter((key) => !KEYS.includes(key)), []);
   assert.ok(URL.canParse(manifest.url) && URL.canParse(manifest.hook_attributes.url));
+  assert.deepEqual(manifest.default_events.filter((event) => !manifest.default_permissions[EVENT_PERMISSIONS[event]]), [], 'events without their permission');
 
   const code = randomBytes(20).toString('hex');
   const owner = org ? github.world.account(org, 'Organization') : github.world.account(login);

@@ -79,6 +79,32 @@ scenarios('setup', () => {
     assert.doesNotMatch(stdout + stderr, new RegExp(`${secret}|PRIVATE KEY`));
   });
 
+  const PULL_EVENTS = ['pull_request', 'pull_request_review', 'pull_request_review_comment', 'check_suite', 'status'];
+  const PULL_PERMISSIONS = { pull_requests: 'write', checks: 'read', statuses: 'read' };
+  for (const [threads, permissions, events] of [
+    ['issue', { issues: 'write' }, ['issues', 'issue_comment']],
+    ['pull_request', { ...PULL_PERMISSIONS, issues: 'read' }, [...PULL_EVENTS, 'issue_comment']],
+    ['discussion,issue,pull_request', { ...PULL_PERMISSIONS, discussions: 'write', issues: 'write' },
+      [...PULL_EVENTS, 'issues', 'issue_comment', 'discussion', 'discussion_comment']],
+  ]) {
+    scenario(`--threads ${threads} asks for just what that needs, and serves it`, UNSTARTED, async (stage) => {
+      const { manifest, cwd, read, stdout } = await setUp(stage, [HOOK, '--threads', threads]);
+      assert.deepEqual(manifest.default_permissions, { metadata: 'read', ...permissions });
+      assert.deepEqual(manifest.default_events.sort(), events.sort());
+      assert.ok(read('rj-router.conf').includes(`threads = ${JSON.stringify(threads.split(','))};`));
+      assert.equal(/discussion/i.test(stdout.replace(PAGE, '')), threads.includes('discussion'));
+      assert.equal((await runProgram(['check'], { cwd, env: ENV })).status, 0);
+    });
+  }
+
+  scenario('--threads refuses what is no kind', UNSTARTED, async (stage) => {
+    for (const [threads, expected] of [['issues', /did you mean "issue"/], [',', /--threads takes/]]) {
+      const { status, stderr } = await runProgram(['setup', HOOK, '--threads', threads, '--api-url', stage.github.url], { cwd: emptyFolder(stage), env: ENV });
+      assert.equal(status, 2);
+      assert.match(stderr, expected);
+    }
+  });
+
   scenario('an organisation on Enterprise Server', { ...UNSTARTED, github: { enterprise: true } }, async (stage) => {
     const name = 'R&amp;D "<bot>"';
     const args = ['https://example.org/rj/hook', '--org', 'acme', '--dispatch', '--name', name];

@@ -6,6 +6,7 @@
 #include "base/pattern.h"
 #include "cli/commands.h"
 #include "cli/commands/starter.h"
+#include "event/kinds.h"
 
 #define DEFAULT_PATH "/webhook"
 
@@ -33,6 +34,33 @@ static void read_webhook_url(const struct call *call, struct setup *setup, const
     setup->starter.webhook_path = text_equal(path, DEFAULT_PATH) ? NULL : path;
 }
 
+static void read_threads(const struct call *call, struct setup *setup)
+{
+    struct arena *const arena = call->arena;
+    const struct texts known = texts_of_names(thread_kind_names), given = call_options(call, "threads");
+    const struct texts names = texts_split(arena, texts_join(arena, &given, ","), ",");
+    struct texts *const kinds = &setup->starter.threads;
+    ARRAY_EACH (name, &names) {
+        const char *const word = text_trim(arena, *name);
+        if (given.count && !thread_kind_named(word))
+            call_misuse(call, "--threads takes %s, not \"%s\"%s", texts_join(arena, &known, ", "), word,
+                        texts_suggest(arena, &known, word, ""));
+        texts_include(arena, kinds, word);
+    }
+    if (!kinds->count && given.count)
+        call_misuse(call, "--threads takes at least one of %s", texts_join(arena, &known, ", "));
+    if (!kinds->count)
+        texts_add(arena, kinds, DISCUSSION->name);
+
+    struct app_needs *const needs = &setup->manifest.needs;
+    *needs = app_needs_of(arena, kinds, true);
+    if (call_option(call, "dispatch"))
+        *ARRAY_ADD(arena, &needs->permissions) = (struct permission){
+            "contents", "Contents", "write", "to wake agents by repository_dispatch", false};
+    *ARRAY_ADD(arena, &needs->permissions) =
+        (struct permission){"metadata", "Metadata", "read", "as every App does", false};
+}
+
 static void read_arguments(const struct call *call, struct setup *setup)
 {
     static struct fixed_pattern login = {.source = "^\\w[\\w-]*\\z"};
@@ -45,7 +73,6 @@ static void read_arguments(const struct call *call, struct setup *setup)
         .org = org,
         .name = text_or(name, NULL),
         .state = digest_hex(call->arena, digest_random(), 32),
-        .dispatch = call_option(call, "dispatch") != NULL,
     };
     setup->starter = (struct starter){
         .path = text_or(text_or(call_option(call, "config"), getenv("RJ_ROUTER_CONFIG")), "rj-router.conf"),
@@ -57,18 +84,19 @@ static void read_arguments(const struct call *call, struct setup *setup)
         call_misuse(call, "--org takes an organisation's login, such as acme");
     if (name && text_characters(name) > LONGEST_APP_NAME)
         call_misuse(call, "--name takes at most %d characters", LONGEST_APP_NAME);
+    read_threads(call, setup);
     read_webhook_url(call, setup, call->operands.items[0]);
 }
 
 static void print_invitation(const struct setup *setup)
 {
-    print_line("The App will send discussions and their comments to %s. It asks for:",
-               setup->manifest.webhook_url);
-    print_line("  Discussions: write   to label and answer");
-    print_line("  Issues: write        only to list and create labels, which GitHub files under issues");
-    if (setup->manifest.dispatch)
-        print_line("  Contents: write      to wake agents by repository_dispatch");
-    print_line("  Metadata: read       as every App does");
+    struct arena *const arena = setup->arena;
+    print_line("The App will send these events to %s:", setup->manifest.webhook_url);
+    print_line("  %s", texts_join(arena, &setup->manifest.needs.events, ", "));
+    print_line("It asks for:");
+    ARRAY_EACH (permission, &setup->manifest.needs.permissions)
+        print_line("  %-23s %s", text_format(arena, "%s: %s", permission->title, permission->level),
+                   permission->purpose);
     printf("\n1. Sign in to GitHub in a browser, on any machine.\n");
     printf("2. Paste this whole line into that browser's address bar:\n\n%s\n\n",
            manifest_page_url(setup->arena, &setup->manifest));
@@ -126,12 +154,15 @@ static void print_next_steps(const struct setup *setup, bool secret_is_ours)
                    setup->starter.secret_path);
     if (!setup->starter.maintainers.count)
         print_line("- Put your login in maintainers, in %s. Until then no post counts.", path);
-    print_line("- Install the App on repositories that have Discussions switched on:");
+    const struct thread_kind *const first = thread_kind_named(setup->starter.threads.items[0]);
+    print_line("- Install the App on %s:", texts_has(&setup->starter.threads, DISCUSSION->name)
+                                               ? "repositories that have Discussions switched on"
+                                               : "your repositories");
     print_line("    %s/installations/new", text_or(setup->app.url, "THE-APP'S-PAGE"));
     print_line("- Have your proxy pass %s to 127.0.0.1:8080, with the same path.",
                setup->manifest.webhook_url);
     print_line("- Start the router, as a service or with: " PACKAGE_NAME " serve -c %s", path);
-    print_line("- Open a discussion. It is labelled \"triage\" and answered.");
+    print_line("- Open a new %s. It is labelled \"triage\" and answered.", first->noun);
     print_line("- Follow it on the dashboard, at http://127.0.0.1:8081/ on this machine. Its token is in");
     print_line("  rj-router.db.admin-token, which the router writes beside its store when it first starts.");
 }
@@ -174,10 +205,14 @@ const struct command setup_command = {
         OPTION("repository", "OWNER/NAME",
                "A repository to serve; may be repeated. By default all of the owner's."),
         OPTION("maintainer", "LOGIN", "A person to trust, besides a user who owns the App; may be repeated."),
+        OPTION("threads", "KINDS",
+               "What to serve, with commas between: discussion, issue, pull_request. By default discussion."),
         FLAG("dispatch", "Also ask for Contents: write, to wake agents by repository_dispatch."),
         OPTION("api-url", "URL", "GitHub's API; https://HOST/api/v3 for Enterprise Server.")),
     .examples = EXAMPLES({"https://router.example.org/webhook", "Register an App for your own account."},
                          {"https://router.example.org/webhook --org acme --maintainer octocat",
-                          "Register one for an organisation."}),
+                          "Register one for an organisation."},
+                         {"https://router.example.org/webhook --threads issue,pull_request",
+                          "Register one for issues and pull requests."}),
     .run = run,
 };

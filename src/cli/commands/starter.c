@@ -9,6 +9,7 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "event/kinds.h"
 
 static const char sample[] = {
 #include "conf/starter.conf.inc"
@@ -50,6 +51,13 @@ static const char *compose(struct arena *arena, const struct starter *starter, c
                    text_format(arena, "maintainers = %s", list_of(arena, &starter->maintainers)));
     if (starter->repositories.count)
         text = replace(arena, text, "[\"acme/*\"]", list_of(arena, &starter->repositories));
+    if (starter->threads.count > 1 || !texts_has(&starter->threads, DISCUSSION->name)) {
+        static const char next[] = "# The logins of people";
+        text = replace(arena, text, next,
+                       text_format(arena, "# The kinds of thread to serve.\nthreads = %s;\n\n%s",
+                                   list_of(arena, &starter->threads), next));
+        text = replace(arena, text, "This discussion is", "This thread is");
+    }
     text = add_after(arena, text, "\"app.pem\";", "api_url", starter->api_url);
     return add_after(arena, text, "\"webhook.secret\";", "path", starter->webhook_path);
 }

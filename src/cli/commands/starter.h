@@ -8,7 +8,7 @@ struct starter {
     const char *path;                            /* of the configuration */
     const char *folder, *key_path, *secret_path; /* set by starter_prepare */
     const char *api_url, *webhook_path;          /* NULL for the default */
-    struct texts repositories, maintainers;
+    struct texts repositories, maintainers, threads;
 };
 
 /* Makes the folder, and exits unless the files are new, can be written, and will load. */

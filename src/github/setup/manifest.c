@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/digest.h"
-#include "event/kinds.h"
 #include "net/client.h"
 #include "post/search.h"
 
@@ -31,15 +30,10 @@ static json_object *describe(struct arena *arena, const struct manifest *manifes
     json_put_string(json_put_object(app, "hook_attributes"), "url", manifest->webhook_url);
     json_put_string(app, "redirect_url", MANIFEST_REDIRECT);
     json_put_bool(app, "public", false);
-    const struct texts events =
-        thread_kinds_webhooks(arena, &(struct texts){(const char *[]){DISCUSSION->name}, 1, 0});
-    json_put_texts(app, "default_events", &events);
+    json_put_texts(app, "default_events", &manifest->needs.events);
     json_object *const permissions = json_put_object(app, "default_permissions");
-    json_put_string(permissions, "metadata", "read");
-    for (const struct thread_kind *kind = thread_kinds; kind == DISCUSSION; kind++)
-        json_put_string(permissions, kind->permission_key, "write");
-    json_put_string(permissions, "issues", "write");
-    json_put_string(permissions, "contents", manifest->dispatch ? "write" : NULL);
+    ARRAY_EACH (permission, &manifest->needs.permissions)
+        json_put_string(permissions, permission->key, permission->level);
     return app;
 }
 

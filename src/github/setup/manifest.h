@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "github/setup/needs.h"
 
 struct manifest {
     const char *api_url; /* without a trailing slash */
@@ -9,7 +10,7 @@ struct manifest {
     const char *name;    /* may be NULL: GitHub's page asks for it */
     const char *webhook_url;
     const char *state; /* random, and safe in a URL */
-    bool dispatch;     /* also asks for Contents: write */
+    struct app_needs needs;
 };
 
 /* What GitHub hands over, once. Only the id and the key are never NULL. */
