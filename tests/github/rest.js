@@ -37,8 +37,8 @@ function listInstallations(github, { url }) {
   return pageOf(github.world.installations, url, (page) => page.map((each) => installationPayload(github, each)));
 }
 
-const repositorySummary = (caller) => ({ id, fullName, hasDiscussions, hasIssues, isPrivate, archived = false }) => ({
-  id, full_name: fullName, private: isPrivate, has_discussions: hasDiscussions, has_issues: hasIssues, archived,
+const repositorySummary = (caller) => ({ id, nodeId, fullName, hasDiscussions, hasIssues, isPrivate, archived = false }) => ({
+  id, node_id: nodeId, full_name: fullName, private: isPrivate, has_discussions: hasDiscussions, has_issues: hasIssues, archived,
   permissions: { push: may(caller, 'contents', 'write') },
 });
 

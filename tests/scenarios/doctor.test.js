@@ -103,6 +103,58 @@ scenarios('Doctor', () => {
   warns('Contents without dispatch', 'permissions', /no agent has "dispatch"/, asItIs);
   fails('a missing event', 'events', /send discussion_comment.*subscribe/, ({ github }) => (github.auth.app.events = ['discussion']));
 
+  const GREET = { name: 'greet', labels: ['triage'] };
+  const CODE = { threads: ['issue', 'pull_request'], rules: [GREET] };
+  const CHECKED = { ...CODE, rules: [GREET, { name: 'red', match: { on: 'checks.failed' }, labels: ['red'] }] };
+
+  stopped('an App for discussions is told all that pull requests and checks need, step by step', CHECKED, async (stage) => {
+    const { github, plane } = stage;
+    const narrow = { permissions: { ...plane.installation.permissions }, events: github.auth.app.events };
+    let { said } = await doctor(stage);
+    assert.match(said('permissions', 'failed'), /^.*Checks: read => .*set Checks to Read-only; then, as an owner of acme, accept.*\n.*Commit statuses: read.*\n.*Pull requests: write.*Read and write.*$/);
+    assert.match(said('events', 'failed'), /send issues or issue_comment or pull_request or .* or check_suite or status => .*subscribe to issues, /);
+    assert.match(said('events', 'warning'), /nothing uses.*: discussion, discussion_comment =>/);
+
+    github.widen();
+    github.auth.app.permissions = { ...plane.installation.permissions };
+    Object.assign(plane.installation, narrow);
+    ({ said } = await doctor(stage));
+    assert.equal(`${said('permissions', 'failed')}${said('events', 'failed')}`.match(/pending request/g).length, 4);
+
+    github.widen();
+    assert.deepEqual((await doctor(stage)).failed, []);
+  });
+
+  warns('without a rule on checks, CI is not needed', 'events', /nothing uses.*check_run, check_suite, workflow_run, status =>/, ({ github, plane }) => {
+    github.widen();
+    for (const name of ['checks', 'statuses', 'actions']) delete plane.installation.permissions[name];
+  }, CODE);
+  const without = (...events) => ({ github }) => {
+    github.widen();
+    github.auth.app.events = github.auth.app.events.filter((event) => !events.includes(event));
+  };
+  warns('check_run will do for check_suite', 'events', /: discussion, discussion_comment =>/, without('check_suite'), CHECKED);
+  fails('workflow_run alone misses other Apps', 'events', /send check_suite =>/, without('check_suite', 'check_run'), { settings: CHECKED });
+
+  for (const repositories of [['acme/plane'], ['acme/*']]) {
+    stopped(`Discussions are not needed unless they are served, in ${repositories}`, { ...CODE, repositories }, async (stage) => {
+      stage.github.widen();
+      stage.plane.hasDiscussions = false;
+      delete stage.plane.installation.permissions.discussions;
+      const { said, failed } = await doctor(stage);
+      assert.deepEqual([failed, said('discussions', 'warning')], [[], '']);
+      assert.match(said('labels', 'warning'), /acme\/plane lacks/);
+    });
+    const issuesOff = ({ github, plane }) => {
+      github.widen();
+      plane.hasIssues = false;
+    };
+    warns(`a kind that is off matters only to the rule that needs it, in ${repositories}`, 'discussions', /^Issues are off .* rule bugs needs them.*switch on Issues$/, issuesOff, {
+      ...CODE, repositories, rules: [GREET, { name: 'bugs', match: { kind: 'issue' }, labels: ['bug'] }],
+    });
+    fails(`no served kind is left in ${repositories}`, 'discussions', /^Issues are off/, issuesOff, { settings: { ...CODE, repositories, threads: ['issue'] } });
+  }
+
   fails('a wrong path', 'webhook', /path \/hook, but.*127.0.0.1\/webhook,/, ({ hook }) => (hook.url = 'https://me:pw@127.0.0.1/hook?key=1'));
   warns('a sub-path', 'webhook', /proxy rewrites/, ({ hook }) => (hook.url = 'https://127.0.0.1/router/webhook/'));
   fails('no secret', 'webhook', /no secret/, ({ hook }) => (hook.secret = undefined));

@@ -15,6 +15,8 @@ void hook_check(struct doctor *doctor);
 
 /* Whether a pattern of "repositories" could fit a repository of that account. */
 bool repositories_want(const struct doctor *doctor, const char *account, bool by_wildcard);
+/* The names of the served kinds of thread that a repository, as REST gives it, has switched on. */
+struct texts repositories_kinds_on(const struct doctor *doctor, json_object *repository);
 /* Checks the repositories that are named without a wildcard. */
 void repositories_check_named(struct doctor *doctor);
 /* Checks what wildcards fit among the installation's repositories, or with 0 the personal token's. */
@@ -22,8 +24,10 @@ void repositories_check_listed(struct doctor *doctor, int64_t installation, cons
 /* After the loop has ended: what each wildcard reached. */
 void repositories_conclude(struct doctor *doctor);
 
-/* One repository's categories and labels. The name must last as long as the doctor. */
-void contents_check(struct doctor *doctor, const char *name, int64_t installation);
+/* One repository's labels, and perhaps its categories. The name must last as long as the doctor. */
+void contents_check(struct doctor *doctor, const char *name, int64_t installation, bool with_categories);
+/* Whether the rule's criteria on the repository leave room for this one. */
+bool contents_rule_may_apply(const struct rule *rule, const char *repository);
 
 void endpoints_check(struct doctor *doctor);
 void storage_check(struct doctor *doctor);

@@ -13,6 +13,7 @@ struct examined {
     struct doctor *doctor;
     const char *name;
     int64_t installation;
+    bool with_categories;
     struct catalog *catalog;
 };
 
@@ -24,7 +25,7 @@ static bool names_repository(const struct criterion *criterion, const char *repo
     return false;
 }
 
-static bool may_apply(const struct rule *rule, const char *repository)
+bool contents_rule_may_apply(const struct rule *rule, const char *repository)
 {
     const struct criterion *const only = criteria_find(&rule->match, FIELD_REPOSITORY);
     const struct criterion *const never = criteria_find(&rule->unless, FIELD_REPOSITORY);
@@ -64,7 +65,7 @@ static void check_categories(const struct examined *repository)
     struct doctor *const doctor = repository->doctor;
     const size_t before = doctor->results.count;
     ARRAY_EACH (rule, &doctor->config->policy.rules) {
-        if (!may_apply(rule, repository->name))
+        if (!contents_rule_may_apply(rule, repository->name))
             continue;
         if (rule->category)
             check_category(repository, rule, rule->category, true);
@@ -106,16 +107,20 @@ static void on_catalog(struct github_verdict verdict, void *context)
 {
     const struct examined *const repository = context;
     struct doctor *const doctor = repository->doctor;
-    const bool has_categories = catalog_categories(repository->catalog) != NULL;
+    const bool has_categories = repository->with_categories && catalog_categories(repository->catalog);
+    const bool lacks_categories = repository->with_categories && !has_categories;
     if (has_categories)
         check_categories(repository);
     if (verdict.kind == GITHUB_DONE)
         check_labels(repository);
     else
-        doctor_unreadable(doctor, has_categories ? CHECK_LABELS : CHECK_CATEGORIES,
+        doctor_unreadable(doctor, lacks_categories ? CHECK_CATEGORIES : CHECK_LABELS,
                           text_format(doctor->arena, "the %s of %s",
-                                      has_categories ? "labels" : "categories and labels", repository->name),
-                          verdict, "grant Discussions: write and Issues: write on the repository");
+                                      lacks_categories ? "categories and labels" : "labels",
+                                      repository->name),
+                          verdict,
+                          lacks_categories ? "grant Discussions: write and Issues: write on the repository"
+                                           : "grant Issues: write on the repository");
     doctor_end_task(doctor);
 }
 
@@ -123,13 +128,14 @@ static void start(struct doctor *doctor, void *context)
 {
     struct examined *const repository = context;
     const struct github_place place = {repository->installation, .repository = repository->name};
-    repository->catalog = catalog_of(doctor->link.github, &place, true);
+    repository->catalog = catalog_of(doctor->link.github, &place, repository->with_categories);
     catalog_refresh(doctor->arena, repository->catalog, &place, on_catalog, repository);
 }
 
-void contents_check(struct doctor *doctor, const char *name, int64_t installation)
+void contents_check(struct doctor *doctor, const char *name, int64_t installation, bool with_categories)
 {
-    struct examined *const repository = ARENA_MAKE(doctor->arena, struct examined, .doctor = doctor,
-                                                   .name = name, .installation = installation);
+    struct examined *const repository =
+        ARENA_MAKE(doctor->arena, struct examined, .doctor = doctor, .name = name,
+                   .installation = installation, .with_categories = with_categories);
     doctor_queue(doctor, start, repository);
 }

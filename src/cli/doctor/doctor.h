@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "cli/client/github_link.h"
+#include "github/setup/needs.h"
 
 /* In the order of the report. */
 enum check {
@@ -22,6 +23,10 @@ enum check {
     CHECK_LOGINS,
     CHECK_ENDPOINTS,
     CHECK_STORE,
+    /* Only a rehearsal makes these. */
+    CHECK_WRITES,
+    CHECK_LOOK_UPS,
+    CHECK_ECHOES,
     CHECK_COUNT,
 };
 
@@ -50,6 +55,7 @@ struct doctor {
     struct arena *arena;
     const struct config *config;
     bool is_app; /* else the router has a personal token */
+    struct app_needs needs;
     struct github_link link;
     ARRAY(struct result) results;
 

@@ -141,7 +141,7 @@ static void end_deliveries(struct doctor *doctor, bool whole, void *context)
         REPORT_OK(doctor, CHECK_DELIVERIES, "none of the last %zu failed", log->guids.count);
     else if (whole && !log->guids.count)
         REPORT_SKIPPED(doctor, CHECK_DELIVERIES,
-                       "GitHub has logged no recent delivery; post in a discussion to make one");
+                       "GitHub has logged no recent delivery; post in a thread to make one");
     doctor_get(doctor, (struct rest_query){
                            .check = CHECK_WEBHOOK,
                            .what = "the App's webhook",

@@ -45,10 +45,12 @@ static void check_logins(struct doctor *doctor, const char *login)
 static void check_scopes(struct doctor *doctor, const char *header)
 {
     if (!header) {
-        REPORT_SKIPPED(
-            doctor, CHECK_PERMISSIONS,
-            "GitHub does not tell this token's permissions; it needs Discussions: write, and Issues: "
-            "write to create labels");
+        struct texts needed = {0};
+        ARRAY_EACH (need, &doctor->needs.permissions)
+            texts_add(doctor->arena, &needed, text_format(doctor->arena, "%s: %s", need->title, need->level));
+        REPORT_SKIPPED(doctor, CHECK_PERMISSIONS,
+                       "GitHub does not tell this token's permissions; it needs %s",
+                       texts_join(doctor->arena, &needed, ", "));
         return;
     }
     static const char fix[] = "give the token the scope \"repo\"";

@@ -24,24 +24,20 @@ static const char *fix_for(struct doctor *doctor, bool app_asks, const char *cha
                            "GitHub Apps",
                            account);
     return text_format(doctor->arena,
-                       "in the App's settings, under Permissions & events, %s; then accept that "
-                       "as an owner of %s",
+                       "in the App's settings, under Permissions & events, %s; then, as an owner of %s, "
+                       "accept the App's request under Settings, GitHub Apps",
                        change, account);
 }
 
-static void check_permissions(struct doctor *doctor, json_object *app, json_object *installation,
-                              const char *account)
+static bool grants(json_object *holder, const struct permission *permission)
 {
-    if (may_write(installation, "discussions"))
-        REPORT_OK(doctor, CHECK_PERMISSIONS, "%s grants Discussions: write", account);
-    else
-        REPORT_FAILED(
-            doctor, CHECK_PERMISSIONS,
-            fix_for(doctor, may_write(app, "discussions"), "set Discussions to Read and write", account),
-            "%s does not grant Discussions: write", account);
-    if (may_write(installation, "issues"))
-        return;
-    map_add(doctor->arena, &doctor->cannot_label, text_lower(doctor->arena, account));
+    return may_write(holder, permission->key) ||
+           text_equal(json_string_at(json_at(holder, "permissions"), permission->key), permission->level);
+}
+
+static void check_label_access(struct doctor *doctor, json_object *app, json_object *installation,
+                               const char *account)
+{
     if (json_string_at(installation, "permissions.issues"))
         REPORT_OK(doctor, CHECK_PERMISSIONS, "%s grants Issues: read, which is enough while all labels exist",
                   account);
@@ -54,20 +50,67 @@ static void check_permissions(struct doctor *doctor, json_object *app, json_obje
                        account);
 }
 
+static void check_permissions(struct doctor *doctor, json_object *app, json_object *installation,
+                              const char *account)
+{
+    if (!may_write(installation, ISSUE->permission_key) &&
+        !may_write(installation, PULL_REQUEST->permission_key))
+        map_add(doctor->arena, &doctor->cannot_label, text_lower(doctor->arena, account));
+    ARRAY_EACH (need, &doctor->needs.permissions) {
+        const char *const change =
+            text_format(doctor->arena, "set %s to %s", need->title,
+                        text_equal(need->level, "write") ? "Read and write" : "Read-only");
+        if (grants(installation, need))
+            REPORT_OK(doctor, CHECK_PERMISSIONS, "%s grants %s: %s", account, need->title, need->level);
+        else if (need->is_only_for_labels)
+            check_label_access(doctor, app, installation, account);
+        else
+            REPORT_FAILED(doctor, CHECK_PERMISSIONS, fix_for(doctor, grants(app, need), change, account),
+                          "%s does not grant %s: %s", account, need->title, need->level);
+    }
+}
+
+static struct texts missing_events(struct doctor *doctor, json_object *holder)
+{
+    struct texts sent = json_texts_at(doctor->arena, holder, "events");
+    /* It tells all that check_suite does, in more deliveries. */
+    if (texts_has(&sent, "check_run"))
+        texts_add(doctor->arena, &sent, "check_suite");
+    return texts_without(doctor->arena, &doctor->needs.events, &sent);
+}
+
 static void check_events(struct doctor *doctor, json_object *app, json_object *installation,
                          const char *account)
 {
-    static const char *const names[] = {"discussion", "discussion_comment", NULL};
-    const struct texts needed = texts_of_names(names), asked = json_texts_at(doctor->arena, app, "events"),
-                       heard = json_texts_at(doctor->arena, installation, "events"),
-                       missing = texts_without(doctor->arena, &needed, &heard);
+    struct arena *const arena = doctor->arena;
+    const struct texts missing = missing_events(doctor, installation), unasked = missing_events(doctor, app);
     if (missing.count)
-        REPORT_FAILED(doctor, CHECK_EVENTS,
-                      fix_for(doctor, !texts_without(doctor->arena, &missing, &asked).count,
-                              "subscribe to Discussion and Discussion comment", account),
-                      "%s does not send %s", account, texts_join(doctor->arena, &missing, " or "));
+        REPORT_FAILED(
+            doctor, CHECK_EVENTS,
+            fix_for(doctor, !unasked.count,
+                    text_format(arena, "subscribe to %s (each is listed once its permission is set)",
+                                texts_join(arena, &unasked, ", ")),
+                    account),
+            "%s does not send %s", account, texts_join(arena, &missing, " or "));
     else
-        REPORT_OK(doctor, CHECK_EVENTS, "%s sends discussion and discussion_comment", account);
+        REPORT_OK(doctor, CHECK_EVENTS, "%s sends the events that the configuration needs", account);
+}
+
+static void check_unused_events(struct doctor *doctor, json_object *app)
+{
+    const bool reads_checks = policy_has_checks_rule(&doctor->config->policy, NULL);
+    const struct texts sent = json_texts_at(doctor->arena, app, "events");
+    struct texts unused = {0};
+    ARRAY_EACH (event, &sent)
+        if (!texts_has(&doctor->needs.events, *event) && !(reads_checks && hint_source_of(*event)))
+            texts_add(doctor->arena, &unused, *event);
+    if (unused.count)
+        REPORT_WARNING(
+            doctor, CHECK_EVENTS,
+            "in the App's settings, under Permissions & events, unsubscribe from them; or use them, "
+            "with \"threads\" or a rule on checks",
+            "the App sends events that nothing uses, which slow the search for missed deliveries: %s",
+            texts_join(doctor->arena, &unused, ", "));
 }
 
 static void read_page(struct doctor *doctor, const struct github_reply *reply, void *context)
@@ -120,6 +163,7 @@ void installations_check(struct doctor *doctor, json_object *app)
     struct installations *const list = ARENA_NEW(doctor->arena, struct installations);
     list->app = json_own(doctor->arena, json_object_get(app));
     check_excess(doctor, app);
+    check_unused_events(doctor, app);
     doctor_get(doctor, (struct rest_query){
                            .check = CHECK_INSTALLATIONS,
                            .what = "the App's installations",

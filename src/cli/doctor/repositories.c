@@ -1,4 +1,4 @@
-/* Which repositories the patterns reach, and whether those have Discussions. */
+/* Which repositories the patterns reach, and whether those have the served kinds of thread switched on. */
 #include <string.h>
 
 #include "cli/doctor/checks.h"
@@ -10,9 +10,55 @@ enum {
 
 struct tally {
     size_t reached, usable;
+    struct texts kinds; /* that are on in any of them */
 };
 
-static const char enable_fix[] = "in the repository's settings, under Features, switch on Discussions";
+/* The names of kinds as a repository's settings have them, such as "Discussions and Issues". */
+static const char *features(const struct doctor *doctor, const struct texts *kinds)
+{
+    struct texts titles = {0};
+    ARRAY_EACH (name, kinds)
+        ARRAY_EACH (need, &doctor->needs.permissions)
+            if (text_equal(need->key, thread_kind_named(*name)->permission_key))
+                texts_add(doctor->arena, &titles, need->title);
+    return texts_join(doctor->arena, &titles, " and ");
+}
+
+static const char *enable_fix(const struct doctor *doctor, const struct texts *kinds)
+{
+    return text_format(doctor->arena, "in the repository's settings, under Features, switch on %s",
+                       features(doctor, kinds));
+}
+
+struct texts repositories_kinds_on(const struct doctor *doctor, json_object *repository)
+{
+    struct texts on = {0};
+    for (const struct thread_kind *kind = thread_kinds; kind->name; kind++) {
+        const char *const flag = text_format(doctor->arena, "has_%s", kind->permission_key);
+        /* A GitHub that cannot switch pull requests off has no flag for them. */
+        if (policy_serves_kind(&doctor->config->policy, kind) &&
+            (json_true_at(repository, flag) || (kind->has_commits && !json_at(repository, flag))))
+            texts_add(doctor->arena, &on, kind->name);
+    }
+    return on;
+}
+
+/* Warns of each rule that applies only to kinds that are off in a repository, or in all under a wildcard. */
+static void check_idle_rules(struct doctor *doctor, const char *where, const struct texts *on)
+{
+    const struct policy *const policy = &doctor->config->policy;
+    ARRAY_EACH (rule, &policy->rules) {
+        struct texts kinds = {0};
+        ARRAY_EACH (name, &policy->threads)
+            if (rule_applies_to(rule, thread_kind_named(*name)))
+                texts_add(doctor->arena, &kinds, *name);
+        if (kinds.count && texts_without(doctor->arena, &kinds, on).count == kinds.count &&
+            contents_rule_may_apply(rule, where))
+            REPORT_WARNING(doctor, CHECK_DISCUSSIONS, enable_fix(doctor, &kinds),
+                           "%s are off in %s, and the rule %s needs them", features(doctor, &kinds), where,
+                           rule->name);
+    }
+}
 
 static void start_tallies(struct doctor *doctor)
 {
@@ -54,14 +100,18 @@ static void read_named(struct doctor *doctor, const struct github_reply *reply, 
                policy_covers(&doctor->config->policy, present) ? GRADE_WARNING : GRADE_FAILED,
                "put the new name in place of the old in the configuration", "%s is now called %s", name,
                present);
+    const struct texts *const served = &doctor->config->policy.threads;
+    const struct texts on = repositories_kinds_on(doctor, reply->json);
     if (json_true_at(reply->json, "archived")) {
         REPORT_FAILED(doctor, CHECK_DISCUSSIONS, "unarchive it, or take it out of \"repositories\"",
                       "%s is archived", name);
-    } else if (!json_true_at(reply->json, "has_discussions")) {
-        REPORT_FAILED(doctor, CHECK_DISCUSSIONS, enable_fix, "Discussions are off in %s", name);
+    } else if (!on.count) {
+        REPORT_FAILED(doctor, CHECK_DISCUSSIONS, enable_fix(doctor, served), "%s are off in %s",
+                      features(doctor, served), name);
     } else {
-        REPORT_OK(doctor, CHECK_DISCUSSIONS, "Discussions are on in %s", name);
-        contents_check(doctor, name, 0);
+        REPORT_OK(doctor, CHECK_DISCUSSIONS, "%s are on in %s", features(doctor, &on), name);
+        check_idle_rules(doctor, name, &on);
+        contents_check(doctor, name, 0, texts_has(&on, DISCUSSION->name));
     }
 }
 
@@ -86,18 +136,21 @@ static void take_listed(struct doctor *doctor, json_object *repository, int64_t 
     const struct policy *const policy = &doctor->config->policy;
     start_tallies(doctor);
     const char *const name = json_string_at(repository, "full_name");
-    const bool usable = json_true_at(repository, "has_discussions") && !json_true_at(repository, "archived");
+    const struct texts on = repositories_kinds_on(doctor, repository);
+    const bool usable = on.count && !json_true_at(repository, "archived");
     for (size_t i = 0; i < policy->repositories.count; i++) {
         if (wildcard_fits(policy->repositories.items[i], name)) {
             doctor->tallies[i].reached++;
             doctor->tallies[i].usable += usable;
+            if (usable)
+                texts_include_all(doctor->arena, &doctor->tallies[i].kinds, &on);
         }
     }
     if (!usable || !policy_covers(policy, name) || texts_has(&policy->repositories, name))
         return;
     const char *const kept = text_copy(doctor->arena, name);
     if (map_add(doctor->arena, &doctor->examined, kept) && doctor->examined.count <= MAX_EXAMINED)
-        contents_check(doctor, kept, installation);
+        contents_check(doctor, kept, installation, texts_has(&on, DISCUSSION->name));
 }
 
 static void read_listed(struct doctor *doctor, const struct github_reply *reply, void *context)
@@ -138,12 +191,17 @@ static void conclude_wildcard(struct doctor *doctor, const char *pattern, struct
     }
     REPORT_OK(doctor, CHECK_REPOSITORIES, "%s reaches %zu repositor%s", pattern, tally.reached,
               tally.reached == 1 ? "y" : "ies");
-    if (tally.usable)
-        REPORT_OK(doctor, CHECK_DISCUSSIONS, "Discussions are on in %zu of %zu under %s", tally.usable,
-                  tally.reached, pattern);
-    else
-        report(doctor, CHECK_DISCUSSIONS, lack, enable_fix, "Discussions are off or archived in all of %s%s",
-               pattern, doubt);
+    const struct texts *const served = &doctor->config->policy.threads;
+    if (!tally.usable) {
+        report(doctor, CHECK_DISCUSSIONS, lack, enable_fix(doctor, served),
+               "%s are off or archived in all of %s%s", features(doctor, served), pattern, doubt);
+        return;
+    }
+    REPORT_OK(doctor, CHECK_DISCUSSIONS, "%s on in %zu of %zu under %s",
+              served->count > 1 ? "a served kind of thread is"
+                                : text_format(doctor->arena, "%s are", features(doctor, served)),
+              tally.usable, tally.reached, pattern);
+    check_idle_rules(doctor, pattern, &tally.kinds);
 }
 
 void repositories_conclude(struct doctor *doctor)
