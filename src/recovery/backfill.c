@@ -280,7 +280,9 @@ static bool is_overtaken(struct replay *replay, const struct stored_effect *stor
     const struct consequences *const caused = consequences_of(replay, stored->event_id);
     const bool is_news = effect_types[stored->effect.kind].is_notice && !stored->effect.offer;
     const bool may_be_unheard = is_news && !replay->was_behind;
-    if (may_be_unheard && replay->before.handoffs.count && ends_chain(&stored->effect))
+    /* Nothing on GitHub shows whether it was sent. It has the same id if it was, and must not be lost if not.
+     */
+    if (is_news && replay->before.handoffs.count && ends_chain(&stored->effect))
         return false;
     bool all_ended = caused->handoffs.count > 0;
     ARRAY_EACH (id, &caused->handoffs) {

@@ -60,13 +60,30 @@ scenarios('A chain comes back', () => {
         await backfill(stage, '--apply');
         // Until the router comments again, nothing on GitHub tells a restored store from one that missed the pull request.
         if (store === 'a restored' && index === 1) before[0][0]++;
+        // Nor does anything show whether the planner has heard of the merge, so that is sent again under its id.
+        const repeats = Number(store === 'a restored' && name === 'a merge');
+        before[0][0] += repeats;
         assert.deepEqual([await unfinished(stage), traces()], [left, before]);
         assert.deepEqual(await backfill(stage, '--apply'), []);
         await advance(stage, work, index + 1);
-        assert.deepEqual([await unfinished(stage), endings(stage), work.pull.comments.length], [[], 1, 4]);
+        assert.deepEqual([await unfinished(stage), endings(stage), work.pull.comments.length], [[], 1 + repeats, 4]);
+        assert.equal(stage.planner.told('chain.ended').length, 1);
       }));
     }
   }
+
+  scenario('and its merge is told, if that came while the store was being restored', ...pipeline({}, async (stage) => {
+    const work = {};
+    await advance(stage, work, 0, 1);
+    await stage.router.stop();
+    const backup = savedStore(stage);
+    await stage.router.start();
+    await advance(stage, work, 1, STEPS.length - 1);
+    stage.withheld(() => stage.maintainer.merge(work.pull));
+    await restart(stage, backup);
+    await backfill(stage, '--apply');
+    assert.deepEqual(stage.planner.told('chain.ended').map(({ result }) => result), ['merged']);
+  }));
 
   scenario('with its escalation, and calls nobody again', ...pipeline({}, async (stage) => {
     const [guarded, abandoned] = [stage.file(), stage.file()];
