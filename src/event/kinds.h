@@ -109,6 +109,7 @@ enum event_action {
     EVENT_ASSIGNED,
     EVENT_PUSHED,
     EVENT_DRAFT_CHANGED,
+    EVENT_DISMISSED,
     /* What the router has looked up. */
     EVENT_LOOKED_UP,
     EVENT_CHECKS_PASSED,
@@ -124,7 +125,7 @@ enum event_action {
     EVENT_PROGRESS,
     EVENT_UNCLEAR, /* a backfill could not tell how it ended */
     /* The router's own, about a thread. */
-    EVENT_PULL_CHANGED, /* for the issue whose chain it has joined */
+    EVENT_PULL_CHANGED, /* for the issue whose chain it has joined, and the others in that chain */
     EVENT_STALLED,
     /* The router's own, about an effect whose result could not be saved. */
     EVENT_RESULT_LOST,

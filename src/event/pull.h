@@ -59,7 +59,7 @@ struct pull_news {
     enum pull_status status;
     bool is_escalated;
     const char *author, *url;
-    const char *chain; /* that it has joined; only the issue's own record has this */
+    const char *chain; /* that it has joined; only the issue knows this */
 };
 NAMED_ARRAY(pulls, struct pull_news);
 extern const struct shape pull_news_shape;

@@ -6,6 +6,7 @@
 #include "routing/chain/evidence.h"
 #include "routing/chain/head.h"
 #include "routing/chain/links.h"
+#include "routing/chain/rounds.h"
 #include "routing/handoff/adoption.h"
 #include "routing/handoff/answers.h"
 #include "routing/handoff/comments.h"
@@ -205,6 +206,8 @@ static bool follow_state(struct draft *draft)
     links_take_news(draft);
     if (event_type_is_verdict(event->type) && event->comment.id)
         evidence_take_review(draft);
+    if (event->type->post == POST_REVIEW)
+        rounds_follow_review(draft);
     if (event->assignee)
         evidence_take_assignment(draft);
     return true;

@@ -27,6 +27,7 @@ static const struct member pull_members[] = {
     MEMBER("reviewers", pull, reviewers, MEMBER_TEXTS),
     MEMBER("approved", pull, is_approved, MEMBER_FLAG),
     MEMBER("cleared", pull, cleared, MEMBER_TEXTS),
+    MEMBER("last_request", pull, last_request, MEMBER_NUMBER),
     MEMBER("guarded_event", pull, guarded_event, MEMBER_NUMBER),
     MEMBER("issues", pull, issues, MEMBER_TEXTS),
     MEMBER("chain", pull, chain, MEMBER_RECORD, .shape = &chain_link_shape),

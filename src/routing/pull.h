@@ -34,6 +34,8 @@ struct pull {
     bool is_approved;       /* by a maintainer */
     struct texts cleared;   /* the rules whose escalations a person has resolved */
 
+    int64_t last_request;  /* the event of the last review that asked for changes, unless that has waited for
+                              the join */
     int64_t guarded_event; /* the last that a rule escalated */
 
     struct texts issues;     /* the numbers of those whose chains it has joined */

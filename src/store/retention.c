@@ -104,7 +104,7 @@ static bool save_untitled(struct db *db, struct arena *arena, const char *statem
     handoff->findings = apart.findings;
     /* That there is a block shows that the sender was read from one. */
     handoff->message.meta = handoff->message.meta ? json_new_object(arena) : NULL;
-    handoff->terms.instructions = handoff->terms.instructions ? TEXT_PRUNED : NULL;
+    handoff->terms.instructions = handoff->terms.bare_instructions;
     handoff->run.note = NULL;
     handoff->terms.failed_checks = (struct checks){0};
     handoff->message.title = handoff->message.title ? TEXT_PRUNED : NULL;

@@ -48,12 +48,22 @@ scenarios('An operator of a pipeline', () => {
     assert.deepEqual((await json('events', '--outcome', 'waiting')).events, []);
   }));
 
-  scenario("forgets a pull request's reviews, instructions and checks", ...reviewed(async (stage) => {
-    const words = /quince|Make the failed checks pass/i;
-    assert.match(await stage.text('thread', 'acme/plane#2'), words);
+  scenario("forgets a pull request's reviews and checks", ...reviewed(async (stage) => {
+    assert.match(await stage.text('thread', 'acme/plane#2'), /quince/i);
     await stage.text('forget', 'acme/plane#2');
     await stage.router.stop();
-    assert.equal(/.{0,200}(quince|Make the failed checks pass).{0,80}/is.exec(savedStore(stage).toString())?.[0], undefined);
+    assert.equal(/.{0,200}quince.{0,80}/is.exec(savedStore(stage).toString())?.[0], undefined);
+  }));
+
+  scenario("forgets what instructions quote, and keeps the rule's own words", ...pipeline({
+    rules: [{ name: 'all', match: { type: 'plain' }, handoff: 'spare', instructions: 'Do #{{number}}: {{title}} {{body}}' }],
+  }, async (stage) => {
+    stage.maintainer.createIssue(stage.plane, { title: 'Quince', body: 'More quince.' });
+    assert.equal((await stage.spare.offered()).instructions, 'Do #1: Quince More quince.');
+    await stage.settled();
+    await commands(stage).text('forget', 'acme/plane#1');
+    await commands(stage).text('handoffs', 'offer', stage.spare.offers[0].handoff_id);
+    assert.equal((await stage.spare.offered(2)).instructions.trim(), 'Do #1:');
   }));
 
   scenario('follows the chain on the dashboard', ...reviewed(async ({ router, adminToken, pull }) => {

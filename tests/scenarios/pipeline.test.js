@@ -1,6 +1,7 @@
 // From an issue to a merged pull request, by conf/pipeline.conf.
 import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
+import { commands } from '../support/operator.js';
 import { pipeline } from '../support/pipeline.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { stateOf } from '../support/team.js';
@@ -287,5 +288,136 @@ scenarios('A pull request', () => {
     stage.maintainer.merge(pull);
     assert.deepEqual([(await stage.states())[2], results(stage.planner)], ['reviewer resolved', ['escalated', 'merged']]);
     assert.match(stage.reviewer.told('handoff.cancelled')[0].reason, /merged/);
+  }));
+});
+
+scenarios('Second thoughts in a chain', () => {
+  /** GitHub's clock counts seconds. */
+  async function later({ github, settled }) {
+    await settled();
+    github.world.clockSkew += 2000;
+  }
+  async function relabel(stage, issue) {
+    await later(stage);
+    stage.planner.account.label(stage.planner.account.unlabel(issue, 'codex-work'), 'codex-work');
+  }
+  const AGAIN = {
+    'its label': relabel,
+    'a handoff: label': (stage, issue) => stage.maintainer.label(issue, 'handoff:implementer'),
+    'an order': (stage) => commands(stage).text('handoffs', 'offer', stage.implementer.offers[0].handoff_id),
+  };
+  for (const [way, ask] of Object.entries(AGAIN)) {
+    scenario(`an issue that is reopened after its merge is attempted again by ${way}`, ...pipeline({}, async (stage) => {
+      const { issue, pull } = await begin(stage);
+      stage.maintainer.merge(pull);
+      await later(stage);
+      stage.maintainer.reopen(issue);
+      await later(stage);
+      await ask(stage, issue);
+      const offer = await stage.implementer.offered(2);
+      assert.deepEqual([offer.action_requested, offer.done_when, offer.instructions], ['implement', 'pull_request', stage.implementer.offers[0].instructions]);
+      const second = stage.propose(issue, { branch: 'again' });
+      await stage.settled();
+      assert.deepEqual(results(stage.planner), ['merged']);
+      stage.maintainer.merge(second);
+      await stage.settled();
+      assert.deepEqual(stage.planner.told('chain.ended').map(({ result, pull_request: { number } }) => [result, number]), [['merged', 2], ['merged', 3]]);
+    }));
+  }
+
+  scenario('an escalated issue is offered again by its label, and an unfinished one is not', ...pipeline({}, async (stage) => {
+    const { issue, pull } = await begin(stage);
+    stage.maintainer.close(pull);
+    await relabel(stage, issue);
+    await relabel(stage, issue);
+    assert.deepEqual([await stage.states(), stage.implementer.offers.length], [['implementer open'], 2]);
+  }));
+
+  scenario('a later priority label moves an issue up the queue', ...pipeline({}, async (stage) => {
+    const [busy, , urgent] = [stage.file(), stage.file(), stage.file('low')];
+    await stage.settled();
+    stage.maintainer.label(urgent, 'priority:high');
+    await stage.settled();
+    stage.propose(busy);
+    assert.equal((await stage.implementer.offered(2)).number, urgent.number);
+  }));
+
+  scenario('a transferred issue has its new number in the instructions, which outlast forget', ...pipeline({}, async (stage) => {
+    const other = stage.github.addRepository('acme/other');
+    stage.maintainer.createIssue(other, { title: 'Unrelated' });
+    const [first, queued] = [stage.file(), stage.file()];
+    await stage.implementer.offered();
+    const moved = stage.maintainer.transfer(first, other);
+    await stage.settled();
+    assert.match(stage.implementer.offers.at(-1).instructions, /Fixes #2$/);
+    await commands(stage).text('forget', `acme/plane#${queued.number}`);
+    stage.maintainer.close(moved);
+    await stage.settled();
+    assert.match(stage.implementer.offers.at(-1).instructions, /Fixes #2$/);
+    assert.equal(stage.implementer.offers.at(-1).repository, 'acme/plane');
+  }));
+
+  scenario('a guard that is resolved by label lets the review go ahead', ...pipeline({}, async (stage) => {
+    const { pull } = await begin(stage, { files: ['schema/1.sql'] });
+    stage.runChecks(pull);
+    await stage.settled();
+    stage.maintainer.label(pull, 'state:resolved');
+    assert.deepEqual((await stage.states()).slice(1), ['person resolved', 'reviewer open']);
+  }));
+
+  const CAUSES = { checks: (stage, pull) => stage.runChecks(pull, 'failure'), review: (stage, pull) => stage.maintainer.review(pull, 'changes_requested') };
+  for (const [field, cause] of Object.entries(CAUSES)) {
+    scenario(`a keyword that is added late brings the ${field} to the author`, ...pipeline({}, async (stage) => {
+      const { pull } = await begin(stage, { body: 'A parser.' });
+      cause(stage, pull);
+      await stage.settled();
+      stage.actions.edit(pull, { body: 'Fixes #1' });
+      assert.ok((await stage.implementer.offered(2))[field]);
+      assert.deepEqual(await stage.states(), ['implementer resolved', 'implementer open']);
+    }));
+  }
+
+  scenario('a failed commit that is forced back is handed back again', ...pipeline({}, async (stage) => {
+    const { pull } = await begin(stage);
+    const failed = pull.head;
+    stage.runChecks(pull, 'failure');
+    await stage.settled();
+    stage.push(pull);
+    await later(stage);
+    stage.implementer.account.change(pull, 'synchronize', { head: failed }, { before: pull.head.oid, after: failed.oid });
+    assert.equal((await stage.implementer.offered(3)).pull_request.commit, failed.oid);
+  }));
+
+  for (const way of ['dismissed', 'approved']) {
+    scenario(`a request for changes is withdrawn once it is ${way}`, ...pipeline({}, async (stage) => {
+      const { pull } = await begin(stage);
+      const review = stage.reviewer.account.review(pull, 'changes_requested');
+      await stage.implementer.offered(2);
+      if (way === 'dismissed') stage.maintainer.dismissReview(review);
+      else stage.reviewer.account.review(pull, 'approved');
+      assert.deepEqual([await stage.states(), stage.implementer.told('handoff.cancelled').length], [['implementer resolved', 'implementer cancelled'], 1]);
+    }));
+  }
+
+  scenario("a maintainer's dismissed approval has the guard stand again", ...pipeline({}, async (stage) => {
+    const { pull } = await begin(stage, { files: ['schema/1.sql'] });
+    stage.runChecks(pull);
+    await stage.settled();
+    const approval = stage.maintainer.review(pull, 'approved');
+    await stage.reviewer.offered();
+    stage.maintainer.dismissReview(approval);
+    assert.equal((await stage.states()).at(-1), 'person escalated');
+  }));
+
+  scenario("a merge ends the work in the issue's other pull request", ...pipeline({}, async (stage) => {
+    const { issue, pull } = await begin(stage);
+    stage.runChecks(pull, 'failure');
+    const other = stage.propose(issue, { branch: 'other' });
+    await stage.settled();
+    stage.maintainer.merge(other);
+    await stage.settled();
+    stage.runChecks(pull, 'failure', stage.push(pull).oid);
+    assert.deepEqual([await stage.states(), results(stage.planner)], [['implementer resolved', 'implementer resolved'], ['merged']]);
+    assert.match(stage.implementer.told('handoff.cancelled')[0].reason, /pull request 3 was merged/);
   }));
 });

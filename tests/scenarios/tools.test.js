@@ -142,6 +142,7 @@ scenarios('MCP', () => {
       handoff_escalate: adds,
       handoff_list: { ...reads, openWorldHint: false },
       handoff_next: { ...adds, openWorldHint: false },
+      handoff_progress: { ...adds, openWorldHint: false },
       handoff_respond: adds,
       handoff_send: adds,
       github_discussion_mark_answer: replaces,

@@ -6,7 +6,7 @@
 /* clang-format off */
 #define BROWSE_OPTIONS \
     OPTION("repository", "OWNER/REPO", "Only those in this repository."), \
-    OPTION("thread", "THREAD", "Only those in this discussion: OWNER/REPO#N, or its URL."), \
+    OPTION("thread", "THREAD", "Only those in this thread: OWNER/REPO#N, or its URL."), \
     OPTION("limit", "N", "List this many, not 50."), \
     OPTION("cursor", "CURSOR", "Go on where an earlier list ended."), \
     OPTION_JSON

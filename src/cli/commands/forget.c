@@ -29,9 +29,9 @@ const struct command forget_command = {
     .summary = "Remove a thread's text from the store.",
     .usage = "OWNER/REPO#N",
     .description =
-        "Has the running router remove every version of the thread's posts, reviews and titles, its "
-        "handoffs' instructions and the names of its checks, and drop its unsent "
-        "comments. "
+        "Has the running router remove every version of the thread's posts, reviews and titles, what its "
+        "handoffs quote of them "
+        "and the names of its checks, and drop its unsent comments. "
         "Its handoffs go on. A SQLite store is then rewritten, so that none of the text is left in its "
         "files; "
         "deliveries wait meanwhile. Nothing changes on GitHub, so edit or delete the post there first.",

@@ -57,11 +57,14 @@ void evidence_take_review(struct draft *draft)
     const bool approves = text_equal(event->review.state, REVIEW_APPROVED);
     const bool judges = approves || text_equal(event->review.state, REVIEW_CHANGES_REQUESTED);
     const bool clears = approves && policy_is_person(draft->policy, login);
-    if (!draft->reading->trusted || !text_equal(event->review.commit, pull->state.head))
+    if (!draft->reading->trusted || map_get(&draft->done, MARK_DISMISSED) ||
+        !text_equal(event->review.commit, pull->state.head))
         return;
     if (judges)
         texts_include(draft->arena, &pull->reviewers, login);
     pull->is_approved |= clears;
+    if (judges)
+        pull->last_request = approves || !pull->is_read ? 0 : draft->situation->event_id;
     const struct evidence review = {approves ? "approved" : "asked for changes", login, event->comment.url};
     ARRAY_EACH (each, &draft->thread->handoffs) {
         struct handoff *const handoff = *each;

@@ -3,6 +3,9 @@
 
 #include "routing/draft.h"
 
+/* In a review's memory. */
+#define MARK_DISMISSED "dismissed"
+
 /* Whether what that login did counts as the agent's own work. */
 bool evidence_is_by(const struct policy *policy, const char *agent, const char *login);
 /* Resolves it, unless it has ended. An agent whose work someone else has done is told to stop. A

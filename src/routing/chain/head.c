@@ -53,6 +53,8 @@ static void end_work_on_other_commits(struct draft *draft, bool adopted_only)
         if (!handoff->terms.commit || handoff->run.evidence.words ||
             text_equal(handoff->terms.commit, pull->state.head) || (adopted_only && !handoff->adopted))
             continue;
+        handoff->changed |= !handoff->terms.is_outdated;
+        handoff->terms.is_outdated = true;
         if (handoff->revivable && handoff->terms.is_round) {
             handoff->revivable = false;
             handoff->changed = true;
@@ -79,8 +81,7 @@ static void take_new_head(struct draft *draft)
     end_work_on_other_commits(draft, false);
 }
 
-/* Rules may pass over a draft or a closed pull request, so its checks are news again after such a change. */
-static void renew_checks(struct draft *draft)
+void head_renew_checks(struct draft *draft)
 {
     draft->thread->pull.checks = CHECKS_NONE;
     draft->decision.reads_checks = !event_checks_result(draft->event);
@@ -100,7 +101,7 @@ static void learn_state(struct draft *draft, bool is_first)
                              (!event_type_webhook(event->type) && !event->pull.is_draft);
     if (tells_draft && pull->state.is_draft != event->pull.is_draft) {
         pull->state.is_draft = event->pull.is_draft;
-        renew_checks(draft);
+        head_renew_checks(draft);
     }
     if (!text_equal(pull->state.base_branch, event->pull.base_branch))
         pull->files = (struct changed_files){0};
@@ -145,7 +146,7 @@ static void learn_end(struct draft *draft, bool is_first)
             evidence_settle(draft, *handoff, &merge);
     } else if (is_first || (closes_or_reopens(event) && is_latest_turn(draft))) {
         if (pull->is_closed && !event->closed)
-            renew_checks(draft);
+            head_renew_checks(draft);
         pull->is_closed = event->closed;
     }
     /* Any event that agrees outdates earlier turns, but leaves room for one in its own second. */

@@ -4,6 +4,7 @@
 
 #include "post/closing.h"
 #include "routing/chain/evidence.h"
+#include "routing/chain/head.h"
 #include "routing/handoff/lifecycle.h"
 
 /* Whether the event shows a pull request's text, and that may join a chain. */
@@ -120,8 +121,15 @@ void links_join(struct draft *draft)
         draft_note(draft, "it joins the chain of #%" PRId64, link->issue);
         draft->acted = true;
         pull->reported = NULL;
-        if (pull->chain.chain)
+        if (pull->chain.chain) {
+            if (severity_rank(link->priority) < severity_rank(pull->chain.priority))
+                pull->chain.priority = link->priority;
             continue;
+        }
+        /* Until now there may have been no author to hand its checks and reviews to. */
+        if (pull->checks && !pull->is_closed)
+            head_renew_checks(draft);
+        draft->decision.repeated_event = pull->last_request;
         pull->chain = *link;
         pull->chain.holder = link->is_at_work || evidence_is_by(draft->policy, link->holder, pull->author)
                                  ? link->holder
@@ -170,6 +178,10 @@ static void follow_status(struct draft *draft, const struct pull_news *pull)
         escalate_if_abandoned(draft, pull);
         return;
     }
+    ARRAY_EACH (other, &draft->thread->pulls)
+        if (is_merged && other->status != PULL_MERGED && other->status != PULL_UNLINKED &&
+            text_equal(other->chain, pull->chain))
+            *ARRAY_ADD(draft->arena, &draft->decision.relays) = (struct relay){other->number, *pull};
     ARRAY_EACH (each, &draft->thread->handoffs) {
         struct handoff *const handoff = *each;
         const bool is_awaited = handoff->terms.done_when == DONE_ON_PULL_REQUEST && !handoff->leader;
@@ -188,8 +200,27 @@ static struct pull_news *find_pull(const struct thread *issue, int64_t number)
     return NULL;
 }
 
+/* Another pull request has done this one's work, unless this one closes further issues. */
+static void give_way(struct draft *draft, const struct pull_news *merged)
+{
+    struct pull *const pull = &draft->thread->pull;
+    const struct evidence evidence = {
+        text_format(draft->arena, "pull request %" PRId64 " was merged", merged->number), "GitHub",
+        merged->url};
+    if (pull->issues.count != 1 || !text_equal(pull->chain.chain, merged->chain))
+        return;
+    pull->chain.holder = NULL;
+    draft->acted = true;
+    ARRAY_EACH (handoff, &draft->thread->handoffs)
+        evidence_settle(draft, *handoff, &evidence);
+}
+
 void links_take_news(struct draft *draft)
 {
+    if (draft->thread->kind->has_commits && draft->event->pulls.count) {
+        give_way(draft, draft->event->pulls.items);
+        return;
+    }
     ARRAY_EACH (news, &draft->event->pulls) {
         struct pull_news *known = find_pull(draft->thread, news->number);
         const char *const chain = known ? known->chain : links_offered_by(draft->policy, draft->thread).chain;

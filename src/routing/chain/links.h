@@ -12,7 +12,7 @@ struct chain_link links_offered_by(const struct policy *policy, const struct thr
 void links_join(struct draft *draft);
 struct pull_news links_news(const struct draft *draft);
 void links_report(struct draft *draft);
-/* In an issue: */
+/* In an issue; or in a pull request, of the merge of another in its chain. */
 void links_take_news(struct draft *draft);
 /* True if its close has to wait until GitHub has said whether a merge was the cause. */
 bool links_await_closers(struct draft *draft);

@@ -1,5 +1,7 @@
 #include "routing/chain/rounds.h"
 
+#include "routing/chain/evidence.h"
+#include "routing/chain/head.h"
 #include "routing/handoff/answers.h"
 #include "routing/handoff/lifecycle.h"
 #include "routing/handoff/notice.h"
@@ -27,7 +29,7 @@ bool rounds_is_stale(const struct draft *draft)
 {
     const struct event *const event = draft->event;
     const char *const commit = event->type->post == POST_REVIEW ? event->review.commit : event->pull.head;
-    return draft->thread->pull.is_closed || event->closed ||
+    return draft->thread->pull.is_closed || event->closed || map_get(&draft->done, MARK_DISMISSED) ||
            ((event_type_is_verdict(event->type) || event_is(event, EVENT_PUSHED)) &&
             !text_equal(commit, draft->thread->pull.state.head));
 }
@@ -44,7 +46,7 @@ static void add_cause(struct draft *draft, struct terms *terms)
     } else if (event->type->post == POST_REVIEW && terms->reviews.count < MOST_REVIEWS_CITED) {
         *ARRAY_ADD(draft->arena, &terms->reviews) =
             (struct cited_review){event_post_key(draft->arena, event), event->comment.author,
-                                  event->review.state, event->comment.url};
+                                  event->review.state, event->comment.url, event->comment.created_at};
     }
 }
 
@@ -62,7 +64,10 @@ static const char *reason_to_pass(const struct draft *draft, const struct propos
         if (!proposal->agent && handoff->state == HANDOFF_ESCALATED &&
             text_equal_nocase(handoff->terms.rule, proposal->terms.rule))
             return text_format(draft->arena, "%s waits for a person already", handoff->id);
-        if (!draft->event->comment.id && handoff->state != HANDOFF_CANCELLED && !handoff->adopted &&
+        /* A forced push may bring a commit back. Its review still stands then, but nothing else does. */
+        const bool stands = !handoff->terms.is_outdated || handoff->terms.done_when == DONE_ON_REVIEW ||
+                            handoff_awaits_answer(handoff);
+        if (!draft->event->comment.id && handoff->state != HANDOFF_CANCELLED && !handoff->adopted && stands &&
             handoff_finding(handoff, proposal->findings.items->fingerprint))
             return text_format(draft->arena, "%s is about this commit already", handoff->id);
     }
@@ -110,7 +115,8 @@ static const char *limit_on_fixes(const struct draft *draft, const struct propos
     const int64_t limit = draft->policy->limits.fix_rounds;
     int64_t count = 0;
     ARRAY_EACH (handoff, &draft->thread->handoffs)
-        count += (*handoff)->terms.is_to_author && (*handoff)->agents.count;
+        count += (*handoff)->terms.is_to_author && (*handoff)->agents.count &&
+                 (*handoff)->state != HANDOFF_CANCELLED;
     return proposal->terms.is_to_author && count >= limit
                ? text_format(draft->arena, "it has gone back to its author %s (limits.fix_rounds), and %s",
                              text_counted(draft->arena, count, "time"),
@@ -158,4 +164,51 @@ void rounds_open(struct draft *draft, struct proposal *proposal)
     proposal->terms.commit = draft->thread->pull.state.head;
     proposal->veto = limit_on_fixes(draft, proposal);
     answers_open(draft, proposal);
+}
+
+static void withdraw_reviews(struct draft *draft, struct handoff *handoff, bool is_dismissal)
+{
+    const char *const post = event_post_key(draft->arena, draft->event);
+    struct terms *const terms = &handoff->terms;
+    const __typeof__(terms->reviews) cited = terms->reviews;
+    terms->reviews = (__typeof__(terms->reviews)){0};
+    ARRAY_EACH (review, &cited)
+        if (!(is_dismissal ? text_equal(review->post, post)
+                           : text_equal(review->state, REVIEW_CHANGES_REQUESTED) &&
+                                 text_equal_nocase(review->author, draft->event->comment.author) &&
+                                 review->at <= draft->event->comment.created_at))
+            *ARRAY_ADD(draft->arena, &terms->reviews) = *review;
+    if (terms->reviews.count == cited.count)
+        return;
+    draft_touch(draft, handoff);
+    if (terms->is_round && !terms->reviews.count && !terms->checks)
+        lifecycle_cancel(draft, handoff,
+                         is_dismissal ? "the review was dismissed" : "the reviewer has approved after all",
+                         false);
+}
+
+void rounds_follow_review(struct draft *draft)
+{
+    const struct event *const event = draft->event;
+    struct pull *const pull = &draft->thread->pull;
+    const bool is_dismissal = event_is(event, EVENT_DISMISSED);
+    if (is_dismissal)
+        draft_once(draft, MARK_DISMISSED);
+    if (!text_equal(event->review.commit, pull->state.head) ||
+        !(is_dismissal || (event_is(event, EVENT_CREATED) && draft->reading->trusted &&
+                           text_equal(event->review.state, REVIEW_APPROVED))))
+        return;
+    const bool lifts_approval =
+        is_dismissal && pull->is_approved && policy_is_person(draft->policy, event->comment.author);
+    ARRAY_EACH (handoff, &draft->thread->handoffs) {
+        if (handoff_awaits_answer(*handoff) && !(*handoff)->run.evidence.words)
+            withdraw_reviews(draft, *handoff, is_dismissal);
+        if (lifts_approval && (*handoff)->terms.is_guard)
+            (*handoff)->terms.is_outdated = (*handoff)->changed = true;
+    }
+    if (lifts_approval) {
+        pull->is_approved = false;
+        pull->cleared = (struct texts){0};
+        head_renew_checks(draft);
+    }
 }

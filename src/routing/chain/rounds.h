@@ -11,3 +11,6 @@ const char *rounds_fingerprint(const struct draft *draft, const struct rule *rul
 bool rounds_is_stale(const struct draft *draft);
 /* Opens it, or adds its cause to the handoff that its agent has. The proposal's terms name its rule. */
 void rounds_open(struct draft *draft, struct proposal *proposal);
+/* A review that is dismissed, or that its author's approval has overtaken, asks for nothing and allows
+ * nothing. */
+void rounds_follow_review(struct draft *draft);

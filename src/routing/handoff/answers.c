@@ -154,7 +154,9 @@ static void catch_up(struct draft *draft, struct handoff *handoff)
     if (handoff->message.moment.comment_id < 0 && !draft->situation->facts.is_history)
         return;
     ARRAY_EACH (answer, &draft->thread->early_answers) {
+        /* A round bears the time of the pull request's last change, which may be the label's. */
         const bool fits = subjects_include(answer, handoff) &&
+                          !(answer->by_label && handoff->terms.is_round && !handoff->adopted) &&
                           (answer->by_label || answer->message.post_id != handoff->message.post_id) &&
                           (!answer->handoff_id || text_equal_nocase(answer->handoff_id, handoff->id));
         if (fits)

@@ -95,7 +95,10 @@ static const char *cause_of_round(const struct draft *draft, const struct terms 
     if (terms->checks)
         return text_format(draft->arena, "The checks of %s %s", commit, checks_result_names[terms->checks]);
     if (terms->reviews.count)
-        return text_format(draft->arena, "%s has reviewed %s", bold(draft, terms->reviews.items->author),
+        return text_format(draft->arena, "%s %s %s", bold(draft, terms->reviews.items->author),
+                           text_equal(terms->reviews.items->state, REVIEW_CHANGES_REQUESTED)
+                               ? "asks for changes to"
+                               : "has reviewed",
                            commit);
     return text_format(draft->arena, "The head is %s", commit);
 }

@@ -60,7 +60,8 @@ void edits_regrade(struct draft *draft, const struct map *severities)
     const size_t count = draft->thread->handoffs.count;
     for (size_t i = 0; i < count; i++) {
         struct handoff *const handoff = draft->thread->handoffs.items[i];
-        if (is_of_post(draft, handoff) && handoff->message.trusted && !handoff->terms.is_round &&
+        if (is_of_post(draft, handoff) &&
+            (handoff->message.trusted || event_is(draft->event, EVENT_LABELED)) && !handoff->terms.is_round &&
             handoff->state != HANDOFF_RESOLVED && handoff->state != HANDOFF_CANCELLED)
             regrade(draft, handoff, severities);
     }
@@ -176,12 +177,19 @@ static void cancel_if_emptied(struct draft *draft, struct handoff *handoff)
     lifecycle_cancel(draft, handoff, "an edit removed its findings", true);
 }
 
-static void renew_instructions(struct draft *draft, struct handoff *handoff)
+void edits_renew_instructions(struct draft *draft, struct handoff *handoff)
 {
+    const struct rule *const rule = policy_rule(draft->policy, handoff->terms.rule);
     struct subject subject = {draft->arena, draft->event, draft->reading, draft->thread,
                               .finding = handoff->findings.items};
+    if (!handoff->terms.instructions)
+        return;
+    /* A rule that has been removed leaves what it said, less the post's text. */
+    handoff->terms.bare_instructions =
+        text_or(template_bare_instructions(&subject, draft->policy, rule), handoff->terms.bare_instructions);
     handoff->terms.instructions =
-        template_instructions(&subject, draft->policy, policy_rule(draft->policy, handoff->terms.rule));
+        text_or(is_of_post(draft, handoff) ? template_instructions(&subject, draft->policy, rule) : NULL,
+                handoff->terms.bare_instructions);
     handoff->changed = true;
 }
 
@@ -216,8 +224,8 @@ void edits_retitle(struct draft *draft)
         differs |= is_own && has_new_body && take_block(draft, handoff, edited.meta);
         if (differs || ((is_own || event->title_edited) && comments_quote_post(draft, handoff)))
             comments_mend(draft, handoff, is_own);
-        if (is_own && handoff->terms.instructions)
-            renew_instructions(draft, handoff);
+        if (is_own)
+            edits_renew_instructions(draft, handoff);
         if (is_own && event->comment.id) {
             handoff->message.hash = edited.hash;
             handoff->changed = true;
@@ -245,7 +253,7 @@ void edits_delete(struct draft *draft)
         }
         take_block(draft, handoff, NULL);
         handoff->changed |= handoff->terms.instructions != NULL;
-        handoff->terms.instructions = NULL;
+        handoff->terms.instructions = handoff->terms.bare_instructions;
         comments_delete(draft, handoff);
         handoff->changed |= handoff->revivable;
         handoff->revivable = false;

@@ -39,16 +39,17 @@ static const struct member findings_members[] = {
 const struct shape handoff_findings_shape = SHAPE(handoff, findings_members);
 
 static const struct member review_members[] = {
-    MEMBER("post", cited_review, post, MEMBER_TEXT),
-    MEMBER("author", cited_review, author, MEMBER_TEXT),
-    MEMBER("state", cited_review, state, MEMBER_TEXT),
-    MEMBER("url", cited_review, url, MEMBER_TEXT),
+    MEMBER("post", cited_review, post, MEMBER_TEXT),   MEMBER("author", cited_review, author, MEMBER_TEXT),
+    MEMBER("state", cited_review, state, MEMBER_TEXT), MEMBER("url", cited_review, url, MEMBER_TEXT),
+    MEMBER("at", cited_review, at, MEMBER_NUMBER),
 };
 static const struct shape review_shape = SHAPE(cited_review, review_members);
 
 static const struct member terms_members[] = {
     MEMBER("rule", terms, rule, MEMBER_TEXT),
     MEMBER("instructions", terms, instructions, MEMBER_TEXT),
+    MEMBER("bare_instructions", terms, bare_instructions, MEMBER_TEXT),
+    MEMBER("outdated", terms, is_outdated, MEMBER_FLAG),
     MEMBER("done_when", terms, done_when, MEMBER_NAME, .names = done_when_names),
     MEMBER("commit", terms, commit, MEMBER_TEXT),
     MEMBER("round", terms, is_round, MEMBER_FLAG),
@@ -85,6 +86,7 @@ static const struct member handoff_members[] = {
     MEMBER("terms", handoff, terms, MEMBER_RECORD, .shape = &terms_shape),
     MEMBER("run", handoff, run, MEMBER_RECORD, .shape = &run_shape),
     MEMBER("chain", handoff, chain, MEMBER_TEXT),
+    MEMBER("chain_restarts", handoff, chain_restarts, MEMBER_NUMBER),
     MEMBER("chain_result", handoff, chain_result, MEMBER_TEXT),
     MEMBER("claimed", handoff, claimed, MEMBER_FLAG),
     MEMBER("state", handoff, state, MEMBER_NAME, .names = handoff_state_names),

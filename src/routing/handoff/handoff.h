@@ -47,15 +47,18 @@ extern const struct shape message_shape;
 /* A review that asks for the work. The store has its text. */
 struct cited_review {
     const char *post, *author, *state, *url;
+    int64_t at;
 };
 
 /* What a rule has made of a handoff, beyond its findings. */
 struct terms {
     const char *rule;
-    const char *instructions; /* redacted */
+    const char *instructions;      /* redacted */
+    const char *bare_instructions; /* the same with none of a post's text, for when that is to go */
     enum done_when done_when;
     const char *commit; /* in a pull request: its head at the time */
     bool is_round;      /* it is about that commit, and known by it and its rule */
+    bool is_outdated;   /* the head has moved on since, or an approval was dismissed */
     bool is_to_author;
     bool is_guard; /* a rule has escalated the pull request itself */
     bool is_stall;
@@ -94,6 +97,7 @@ struct handoff {
     struct terms terms;
     struct run run;
     const char *chain;        /* the id of the first handoff of its chain; NULL if it is that */
+    int64_t chain_restarts;   /* of such a first: how often an order has had it go on after its end */
     const char *chain_result; /* of such a first: the last that its sender was told */
 
     enum handoff_state state;

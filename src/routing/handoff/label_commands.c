@@ -38,6 +38,15 @@ static void hand_off(struct draft *draft, const char *agent)
         draft_note(draft, "%s has been given this thread already", agent);
         return;
     }
+    /* The job stays what a rule made it. */
+    ARRAY_EACH (earlier, &draft->thread->handoffs)
+        if (((*earlier)->terms.instructions || (*earlier)->terms.done_when) && !(*earlier)->terms.is_round &&
+            text_equal((*earlier)->message.post, POST_KEY_OPENING)) {
+            const struct terms *const terms = &(*earlier)->terms;
+            proposal.terms = (struct terms){terms->rule, terms->instructions, terms->bare_instructions,
+                                            .done_when = terms->done_when};
+            proposal.action = (*earlier)->action;
+        }
     /* It is the agent with the tool that asks for the work, and that is to hear the outcome. */
     if (draft->event->caller && !text_equal_nocase(draft->event->caller, agent))
         proposal.message.from = draft->event->caller;

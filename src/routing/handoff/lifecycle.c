@@ -126,9 +126,25 @@ void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn
     }
 }
 
+/* If the chain has ended, its merged pull requests say nothing of the work that begins now. */
+static void restart_chain(struct draft *draft, const struct handoff *handoff)
+{
+    struct handoff *const first = thread_handoff(draft->thread, handoff_chain(handoff));
+    if (!first || !handoff_chain_has_ended(first))
+        return;
+    first->chain_result = NULL;
+    first->chain_restarts++;
+    first->changed = true;
+    ARRAY_EACH (pull, &draft->thread->pulls)
+        if (pull->status == PULL_MERGED && text_equal(pull->chain, first->id))
+            pull->chain = "";
+}
+
 void lifecycle_assign(struct draft *draft, struct handoff *handoff, const char *agent, const char *reason)
 {
     lifecycle_release(draft, handoff);
+    if (!draft->thread->pull.state.is_merged)
+        restart_chain(draft, handoff);
     handoff->agent = agent;
     handoff->leader = NULL;
     handoff->attempt = handoff->acknowledged_at = 0;

@@ -245,7 +245,9 @@ void notice_chain_ended(struct draft *draft, const struct handoff *first, const 
     }
     send_to(draft, agent,
             envelope(draft, "chain.ended",
-                     draft_id(draft, "msg", "chain %s %s", first->id, first->chain_result), data));
+                     draft_id(draft, "msg", "chain %s %s %" PRId64, first->id, first->chain_result,
+                              first->chain_restarts),
+                     data));
 }
 
 static struct effect cancellation(const struct draft *draft, const struct handoff *handoff, const char *id,

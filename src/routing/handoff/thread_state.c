@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "routing/handoff/edits.h"
 #include "routing/handoff/lifecycle.h"
+#include "routing/handoff/notice.h"
 #include "routing/handoff/opening.h"
 
 /* Anyone else who can close or reopen a thread has been given that right by the repository's owner. */
@@ -105,6 +107,8 @@ static void take_arrival(struct draft *draft, struct moment moment)
         handoff->message.url = thread->url;
         handoff->message.copy_id = handoff->message.author ? COPY_UNKNOWN : 0;
         handoff->changed = handoff->findings_changed = true;
+        /* They may name the thread's number. */
+        edits_renew_instructions(draft, handoff);
         if (!handoff_is_unfinished(handoff))
             continue;
         if (has_twin(draft, handoff)) {
@@ -112,6 +116,8 @@ static void take_arrival(struct draft *draft, struct moment moment)
         } else if (!lifecycle_check_reach(draft, handoff) && handoff->state == HANDOFF_OPEN) {
             handoff->attempt--;
             lifecycle_offer(draft, handoff, true, fate(draft, "transferred"));
+        } else if (handoff->state == HANDOFF_ACKNOWLEDGED && handoff->terms.instructions) {
+            notice_updated(draft, handoff);
         }
     }
 }

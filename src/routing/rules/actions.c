@@ -1,8 +1,10 @@
 #include "routing/rules/actions.h"
 
+#include "base/clock.h"
 #include "routing/chain/rounds.h"
 #include "routing/handoff/answers.h"
 #include "routing/handoff/edits.h"
+#include "routing/handoff/lifecycle.h"
 #include "routing/rules/template.h"
 
 /* The findings of this post for one agent, or for a person. */
@@ -51,6 +53,26 @@ struct work {
     enum action action;
 };
 
+static bool answers_label(const struct draft *draft, const struct rule *rule)
+{
+    return rule && event_is(draft->event, EVENT_LABELED) && draft->reading->trusted &&
+           criteria_find(&rule->match, FIELD_LABEL_ADDED);
+}
+
+/* The rule's last handoff, if its label has been set again since that ended, which asks for another attempt.
+ */
+static struct handoff *attempt_to_repeat(const struct draft *draft, const struct rule *rule)
+{
+    const int64_t at = reading_moment(draft->event).at;
+    struct handoff *last = NULL;
+    ARRAY_EACH (handoff, &draft->thread->handoffs)
+        if (answers_label(draft, rule) && text_equal_nocase((*handoff)->terms.rule, rule->name))
+            last = *handoff;
+    return last && !handoff_is_pending(last) && at > last->message.moment.at && at + SECOND > last->ended_at
+               ? last
+               : NULL;
+}
+
 /* A NULL agent is a person. A NULL rule is the message's own "to", or the lack of any target. */
 static void hand(struct plan *plan, struct match match, const char *agent, const struct work *work)
 {
@@ -62,17 +84,25 @@ static void hand(struct plan *plan, struct match match, const char *agent, const
         draft_note(draft, "nothing is handed off: %s",
                    draft->thread->pull.is_closed || draft->event->closed
                        ? "the pull request is closed"
-                       : "that commit is no longer the head");
+                       : "that commit is no longer the head, or the review is dismissed");
         return;
     }
+    struct handoff *const earlier = is_round ? NULL : attempt_to_repeat(draft, match.rule);
+    if (earlier && earlier->state == HANDOFF_ESCALATED && agent && earlier->agents.count) {
+        lifecycle_assign(draft, earlier, agent, "its label was set again");
+        return;
+    }
+    const bool is_new_attempt = earlier && earlier->state != HANDOFF_ESCALATED;
     /* The opening post stands for one commit after another, so its memory cannot tell which round is new. */
-    if ((!is_round || draft->event->comment.id) && !opening_is_news(draft, agent, &finding)) {
+    if ((!is_round || draft->event->comment.id) && !opening_is_news(draft, agent, &finding) &&
+        !is_new_attempt) {
         draft_note(draft, "this post has been handed to %s before", text_or(agent, "a person"));
         return;
     }
 
     struct bundle *const bundle = bundle_for(plan, agent);
     bundle->is_round = is_round;
+    bundle->proposal.requested |= is_new_attempt && !draft->thread->stopped;
     finding.fingerprint = is_round ? rounds_fingerprint(draft, match.rule) : finding.fingerprint;
     *ARRAY_ADD(draft->arena, &bundle->proposal.findings) = finding;
     if (work->action && (!bundle->proposal.action || rank < bundle->lead_rank))
@@ -190,11 +220,16 @@ static void propose(struct plan *plan, struct bundle *bundle, const struct messa
     proposal->by_stranger =
         draft_is_by_stranger(draft) || (parent && parent->by_stranger && handoff_is_unfinished(parent));
     proposal->action = proposal->action ? proposal->action : draft->reading->meta.action;
-    proposal->escalation = rule ? text_format(draft->arena, "the rule \"%s\" says so", rule->name)
-                                : "the handoff names no other agent, and no rule takes it";
+    proposal->escalation =
+        rule ? text_format(draft->arena,
+                           rule_tests_paths(rule) ? "it changes files that the rule \"%s\" guards"
+                                                  : "the rule \"%s\" says so",
+                           rule->name)
+             : "the handoff names no other agent, and no rule takes it";
     proposal->terms.rule = rule ? rule->name : NULL;
     if (rule && proposal->agent) {
         proposal->terms.instructions = fill(plan, bundle->lead, template_instructions);
+        proposal->terms.bare_instructions = fill(plan, bundle->lead, template_bare_instructions);
         proposal->terms.done_when = evidence_for(draft, rule);
         proposal->terms.is_to_author = text_equal(rule->handoff, HANDOFF_TO_AUTHOR);
         proposal->no_reply = rule->no_reply;
@@ -378,7 +413,10 @@ void actions_apply(struct draft *draft, bool outdated, struct trace *trace)
         }
 
     route_findings(&plan, &matches);
-    if (edit_may_regrade(&plan))
+    bool label_regrades = false;
+    ARRAY_EACH (match, &matches.list)
+        label_regrades |= match->rule->severity && !match->rule->shadow && answers_label(draft, match->rule);
+    if (edit_may_regrade(&plan) || label_regrades)
         edits_regrade(draft, &plan.severities);
     if (plan.bundles.count) {
         const struct message message = draft_message(draft);

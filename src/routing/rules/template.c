@@ -175,6 +175,15 @@ const char *template_instructions(struct subject *subject, const struct policy *
                                       : NULL;
 }
 
+const char *template_bare_instructions(struct subject *subject, const struct policy *policy,
+                                       const struct rule *rule)
+{
+    const struct finding rating = {.severity = subject->finding ? subject->finding->severity : NULL};
+    struct subject bare = {subject->arena, subject->event, &(struct reading){0}, subject->thread,
+                           .finding = &rating};
+    return template_instructions(&bare, policy, rule);
+}
+
 bool template_quotes(const struct rule *rule)
 {
     if (!rule || !rule->reply)

@@ -12,6 +12,9 @@ const char *template_render(struct subject *subject, const struct policy *policy
  */
 const char *template_instructions(struct subject *subject, const struct policy *policy,
                                   const struct rule *rule);
+/* The same with none of the post's text at all. */
+const char *template_bare_instructions(struct subject *subject, const struct policy *policy,
+                                       const struct rule *rule);
 
 /* Whether the reply repeats any of a post's text. True for NULL, a removed rule, whose reply may have. */
 bool template_quotes(const struct rule *rule);
