@@ -115,8 +115,7 @@ static const char *limit_on_fixes(const struct draft *draft, const struct propos
     const int64_t limit = draft->policy->limits.fix_rounds;
     int64_t count = 0;
     ARRAY_EACH (handoff, &draft->thread->handoffs)
-        count += (*handoff)->terms.is_to_author && (*handoff)->agents.count &&
-                 (*handoff)->state != HANDOFF_CANCELLED;
+        count += (*handoff)->terms.is_to_author && (*handoff)->agents.count;
     return proposal->terms.is_to_author && count >= limit
                ? text_format(draft->arena, "it has gone back to its author %s (limits.fix_rounds), and %s",
                              text_counted(draft->arena, count, "time"),
