@@ -16,7 +16,7 @@ enum {
     MOVES = 14,
     MOST_STEPS = 2000,
     MOST_READS = 5,
-    FIX_ROUNDS = 3,
+    FIX_ROUNDS = 2,
     THE_ISSUE = 1,
     THE_PULL,
     STRANGERS_PULL,
@@ -460,6 +460,8 @@ static const struct policy *pipeline_policy(void)
             "respond_within = 'unlimited'; }%s",
             *name, *name, *name, name[1] ? "," : ");");
     buffer_add(&settings, strstr(shipped, "\nrules = "));
+    /* Few enough that many chains use them up. */
+    buffer_format(&settings, "limits = { fix_rounds = %d; };", FIX_ROUNDS);
     return load_policy(buffer_text(&settings));
 }
 
