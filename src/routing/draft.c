@@ -69,6 +69,8 @@ bool draft_await(struct draft *draft, struct look_up_request request, const char
     if (!draft_once(draft, key))
         return false;
     request.event_id = situation->event_id;
+    /* Each answer shows the head, and one from earlier in the same second would pass for newer. */
+    request.outwaits_lag |= draft->thread->kind->has_commits;
     draft->decision.look_up = request;
     draft->decision.look_up_key = key;
     draft->decision.ruling.outcome = RULING_WAITING;

@@ -125,7 +125,7 @@ static bool is_latest_turn(struct draft *draft)
     const int64_t at = event->opening.updated_at;
     if (at != pull->closed_changed_at || event->closed == pull->is_closed || !draft->situation->can_look_up)
         return at >= pull->closed_changed_at;
-    return !draft_await(draft, (struct look_up_request){.outwaits_lag = true}, "whether it is closed") &&
+    return !draft_await(draft, (struct look_up_request){0}, "whether it is closed") &&
            event->closed == pull->was_found_closed;
 }
 
@@ -169,7 +169,7 @@ void head_follow(struct draft *draft)
     if (!text_equal(event->pull.head, pull->state.head)) {
         const enum order order = order_of(pull, event);
         if (order == ORDER_UNCLEAR &&
-            draft_await(draft, (struct look_up_request){.outwaits_lag = true}, "which commit is the head"))
+            draft_await(draft, (struct look_up_request){0}, "which commit is the head"))
             return;
         /* If the look-up has not found it to be the head, it is not. A simulation has events in their order.
          */

@@ -513,6 +513,11 @@ static bool play_chain(uint64_t seed)
     return !world.broken;
 }
 
+TEST(a_lagging_look_up_does_not_take_the_head_back)
+{
+    EXPECT(play_chain(811));
+}
+
 TEST(random_chains_keep_the_promises)
 {
     const int64_t first = number_from_environment("RJ_SEED", 1),
