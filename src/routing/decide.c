@@ -345,7 +345,7 @@ static void conclude(struct draft *draft)
                 texts_add(draft->arena, &draft->decision.post.done, *mark);
     }
 
-    if (is_waiting(draft) || (ruling->reason && !ruling->handoffs.count))
+    if (is_waiting(draft) || draft->is_retriable || (ruling->reason && !ruling->handoffs.count))
         return;
     if (reading->trusted && reading->refusal && (draft->acted || ruling->rules.count))
         draft_note(draft, "its block was not read: %s", reading->refusal);

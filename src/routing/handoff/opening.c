@@ -289,6 +289,7 @@ static void turn_down(struct draft *draft, const struct proposal *proposal, cons
     opening_forget(draft, proposal->agent, &proposal->findings);
     draft->decision.ruling.outcome = RULING_REFUSED;
     draft->decision.ruling.reason = reason;
+    draft->is_retriable = !event_is_internal(draft->event) && !meta_is_answer(draft->reading->meta.type);
     const char *const key = draft_id(draft, "fx", "stopped %" PRId64, event_post(draft->event)->id);
     if (!proposal->by_stranger && draft_once(draft, key) &&
         thread_count(draft->arena, draft->thread,
