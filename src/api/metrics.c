@@ -100,7 +100,9 @@ static void put_agents(struct transaction *tx, struct exposition *exposition, js
     const struct load *const loads = handoffs_loads(tx->db, tx->arena, policy);
     for (size_t i = 0; i < policy->agents.count; i++)
         exposition_put(exposition, METRIC_HELD, METRIC_LABELS(policy->agents.items[i].name),
-                       loads[i].has_queue && loads[i].offers_this_hour >= policy->limits.offers_per_hour);
+                       loads[i].has_queue &&
+                           (loads[i].offers_this_hour >= policy->agents.items[i].offers_per_hour ||
+                            loads[i].offers_today >= policy->agents.items[i].offers_per_day));
 }
 
 static void put_state(struct exposition *exposition, enum metric metric, json_object *counts,

@@ -95,6 +95,15 @@ static void resolve_fallback(struct loader *loader, struct agent *agent, const s
     }
 }
 
+static void compile_plain_answer(struct loader *loader, struct agent *agent, const struct node *node)
+{
+    struct error error;
+    if (!(agent->plain_answer_pattern = pattern_compile_unicode(loader->arena, agent->plain_answer, &error)))
+        node_error(loader, node, "is not a valid regular expression: %s", error.message);
+    else if (!agent->logins.count)
+        node_error(loader, node, "needs the agent's logins, whose comments it is to match");
+}
+
 void agents_read(struct loader *loader, const struct setting *setting, const struct node *node,
                  UNUSED void *value)
 {
@@ -109,6 +118,10 @@ void agents_read(struct loader *loader, const struct setting *setting, const str
         texts_add(loader->arena, &loader->config->agent_places,
                   text_format(loader->arena, "%s:%d", group->place.file, group->place.line));
         claim_tokens(loader, agent, group, &token_holders);
+        if (!agent->offers_per_hour)
+            agent->offers_per_hour = policy->limits.offers_per_hour;
+        if (agent->plain_answer)
+            compile_plain_answer(loader, agent, node_member(group, "plain_answer"));
         /* A triggered job never acknowledges. */
         if (agent->trigger && !node_member(group, "acknowledge_within"))
             agent->acknowledge_within = UNLIMITED;

@@ -28,6 +28,7 @@ static struct text_form host_suffix = {{.source = "^\\.?[\\pL\\pN_-]+(?:\\.[\\pL
                                        "the ending of a host name, such as \".corp.example\""};
 static struct text_form login = {{.source = "(?i)^[\\w-]+(?:\\[bot\\])?\\z"},
                                  "a GitHub login without @, such as \"octocat\" or \"my-app[bot]\""};
+static struct text_form mention = {{.source = "^@[\\w-]{1,39}\\z"}, "@ and a name, such as \"@claude\""};
 static struct text_form repository = {{.source = "^[\\w-]+/(?!\\.\\.?\\z)[\\w.-]+(?<!\\.git)\\z"},
                                       "OWNER/NAME"};
 static struct text_form repository_wildcard = {{.source = "^(?:\\*|[\\w*-]+/[\\w.*-]+(?<!\\.git))\\z"},
@@ -215,6 +216,14 @@ static const struct setting agent[] = {
         LIMIT("2m", 1, YEAR)),
     ROW(agent, attempts, NUMBER, "Offers of one handoff, before a fallback takes over.",
         LIMIT("3", 1, MILLION)),
+    ROW(agent, retry_after, DURATION, "The wait after the outcome failed or later; it doubles each time.",
+        AMOUNT("30s", 0, DAY)),
+    ROW(agent, offers_per_hour, NUMBER, "Offers to it in an hour, in place of limits.offers_per_hour.",
+        LIMIT(NULL, 1, MILLION)),
+    ROW(agent, offers_per_day, NUMBER, "Offers to it in 24 hours; more are queued.",
+        LIMIT("unlimited", 1, MILLION)),
+    ROW(agent, mention, TEXT, "Wakes a hosted agent with a comment that starts with this.", .form = &mention),
+    ROW(agent, plain_answer, TEXT, "A pattern. A plain comment by its logins that matches is its response.", .check = NULL),
     ROW(agent, fallback, TEXTS, "Agents that take over, in order.", .check = NULL),
     ROW(agent, may_publish, FLAG, "Whether its tools may create threads, and edit its discussions.", .fallback = "false"),
     {0},

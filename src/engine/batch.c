@@ -220,8 +220,7 @@ static const char *telling_facts(struct arena *arena, const struct situation *si
     struct facts facts = situation->facts;
     facts.loads.count = facts.loads.capacity = 0;
     for (size_t i = 0; i < situation->facts.loads.count; i++)
-        if (decision->loads[i].has_queue ||
-            load_room(&decision->loads[i], &policy->agents.items[i], &policy->limits) <= 0)
+        if (decision->loads[i].has_queue || load_room(&decision->loads[i], &policy->agents.items[i]) <= 0)
             *ARRAY_ADD(arena, &facts.loads) = situation->facts.loads.items[i];
     const char *const json = record_print(arena, &facts_shape, &facts);
     return text_equal(json, "{}") ? NULL : json;
@@ -260,9 +259,8 @@ static void save(struct batch *batch, struct loaded *loaded, const struct step *
         engine->has_renamed = true;
         engine_wake_at(engine, engine->now);
     }
-    if (policy->limits.offers_per_hour != UNLIMITED)
-        ARRAY_EACH (agent, &decision->offers)
-            handoffs_count_offer(engine->db, *agent);
+    ARRAY_EACH (agent, &decision->offers)
+        handoffs_count_offer(engine->db, policy_agent(policy, *agent));
     count_for_strangers(engine->db, step, "offers", decision->untrusted_offers);
     count_for_strangers(engine->db, step, "replies", decision->untrusted_replies);
     decision_log_add(engine, &loaded->entry, situation, &decision->ruling,

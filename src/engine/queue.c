@@ -64,14 +64,14 @@ static struct entries journal_rooms(struct engine *engine)
     struct entries entries = {0};
     ARRAY_EACH (agent, &policy->agents) {
         const struct load *const load = &batch_loads(engine)[agent - policy->agents.items];
-        const int64_t room = MIN(load_room(load, agent, &policy->limits), BATCH_EVENTS);
+        const int64_t room = MIN(load_room(load, agent), BATCH_EVENTS);
         const struct handoff_homes next = load->has_queue && room > 0
                                               ? handoffs_queued(engine->db, engine->arena, agent->name,
                                                                 load_admits_stranger(load, agent), room)
                                               : (struct handoff_homes){0};
         journal_each(engine, &next, EVENT_CAPACITY_FREED, &entries);
-        if (load->has_queue && load->oldest_offer + HOUR > engine->now)
-            engine_wake_at(engine, load->oldest_offer + HOUR);
+        if (load->has_queue && load->eases_at > engine->now)
+            engine_wake_at(engine, load->eases_at);
     }
     return entries;
 }

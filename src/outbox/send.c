@@ -105,8 +105,8 @@ static void push(struct send_batch *batch, const struct push_target *target, con
 /* Leaves out the bulkiest parts, which the agent can read in the thread, until the notice fits. */
 static void trim(struct arena *arena, json_object *notice)
 {
-    static const char *const bulky[] = {"body", "meta",   "findings", "respond_with",   "instructions",
-                                        "task", "checks", "review",   "earlier_reviews"};
+    static const char *const bulky[] = {"body", "meta",   "findings", "respond_with",    "instructions",
+                                        "task", "checks", "review",   "earlier_reviews", "earlier_attempts"};
     json_object *const data = json_at(notice, "data");
     struct texts left_out = {0};
     while (strlen(json_print(arena, notice)) > LONGEST_DISPATCH && left_out.count < COUNT_OF(bulky)) {

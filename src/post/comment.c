@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/digest.h"
+#include "post/markdown.h"
 #include "post/outline.h"
 #include "post/search.h"
 
@@ -82,11 +83,20 @@ static bool find_marker(const char *body, struct search *marker)
     return marker->text && search_next(marker, &form);
 }
 
+const char *comment_sign(struct arena *arena, const char *speaker, const char *text)
+{
+    return text_format(arena, "<sub>From **%s**</sub>\n\n%s", markdown_escape(arena, speaker), text);
+}
+
 const char *comment_without_marker(struct arena *arena, const char *body)
 {
+    static struct fixed_pattern form = {.source = "\\A<sub>From \\*\\*[^\\n]*\\*\\*</sub>\\r?\\n\\r?\\n"};
     struct search marker = {0};
     if (!find_marker(body, &marker))
         return body;
+    struct search signature = {.text = body};
+    if (search_next(&signature, &form))
+        body = signature.end[0];
     return text_trim(arena, text_format(arena, "%.*s%s", (int)(marker.text - body), body, marker.end[0]));
 }
 

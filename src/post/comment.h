@@ -21,5 +21,7 @@ const char *comment_compose(struct arena *arena, int64_t thread_id, const char *
  * body, whatever its line ends and outer spaces; else NULL. Anyone can compute it: check the author too.
  */
 const char *comment_effect(struct arena *arena, int64_t thread_id, const char *body);
-/* The body without its last marker, whether or not that fits. */
+/* Puts a line on top that shows whose words they are, since they stand under the router's login. */
+const char *comment_sign(struct arena *arena, const char *speaker, const char *text);
+/* The body without that line and its last marker, whether or not the marker fits. */
 const char *comment_without_marker(struct arena *arena, const char *body);

@@ -12,7 +12,7 @@
 const char *const message_type_names[] = {"plain",    "report",   "handoff", "acknowledge",
                                           "response", "escalate", NULL};
 const char *const action_names[] = {"", "scan", "review", "fix", "confirm", "implement", "none", NULL};
-const char *const outcome_names[] = {"done", "confirmed", "failed", NULL};
+const char *const outcome_names[] = {"done", "confirmed", "failed", "later", NULL};
 const char *const severity_names[] = {"critical", "high", "medium", "low", NULL};
 
 static const char router_name[] = "rj-router";
@@ -89,8 +89,12 @@ static bool is_unchanged_copy(struct arena *arena, json_object *fields)
 
 const char *meta_write(struct arena *arena, json_object *fields)
 {
-    const char *const json = search_replace_literal(arena, "<", json_print_pretty(arena, fields), "\\u003c");
-    return text_format(arena, "<!-- rj-meta\n%s\n-->", search_replace_literal(arena, ">", json, "\\u003e"));
+    /* A bracket could end the block, and a hosted agent would take a hidden mention for a call. */
+    static const char *const escapes[][2] = {{"<", "\\u003c"}, {">", "\\u003e"}, {"@", "\\u0040"}};
+    const char *json = json_print_pretty(arena, fields);
+    for (size_t i = 0; i < COUNT_OF(escapes); i++)
+        json = search_replace_literal(arena, escapes[i][0], json, escapes[i][1]);
+    return text_format(arena, "<!-- rj-meta\n%s\n-->", json);
 }
 
 /* Gives 0 if the field is absent or wrong. unsaid is our name for an absent one; no block may use it. */
@@ -126,6 +130,7 @@ static void read_names(struct fields *fields, struct meta *meta)
     meta->type = (enum message_type)read_name(fields, "message_type", message_type_names, "plain");
     meta->action = (enum action)read_name(fields, "action_requested", action_names, "");
     meta->outcome = (enum outcome)read_name(fields, "outcome", outcome_names, NULL);
+    meta->attempt = MAX(json_number_at(meta->json, "attempt"), 0);
     if (meta->type == MESSAGE_PLAIN)
         FIELD_FAULT(fields, "the block has no \"message_type\"");
 }

@@ -31,6 +31,7 @@ enum outcome {
     OUTCOME_DONE = 0,
     OUTCOME_CONFIRMED,
     OUTCOME_FAILED,
+    OUTCOME_LATER,
 };
 extern const char *const outcome_names[];
 /* "done" for "success" and the like; NULL for a word that is no synonym. */
@@ -55,6 +56,7 @@ struct meta {
     const char *campaign_id, *run_id, *handoff_id;
     enum action action;
     enum outcome outcome;
+    int64_t attempt; /* that it answers; 0 if it does not say */
     bool via_router;
 };
 

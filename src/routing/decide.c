@@ -37,6 +37,7 @@ static void learn_thread(struct thread *thread, const struct event *event)
         thread->node_id = event->opening.node_id;
     thread->number = event->number;
     thread->url = event->opening.url;
+    thread->author = text_or(event->opening.author, thread->author);
     if (event->caller && !event->comment.id && event_is(event, EVENT_CREATED))
         thread->creator = event->caller;
 }
@@ -116,6 +117,7 @@ static void take_answer(struct draft *draft)
         .is_history = draft->situation->facts.is_history,
         .handoff_id = handoff_id,
         .fingerprints = meta->fingerprints,
+        .attempt = meta->attempt,
         .outcome = meta->outcome,
         .action = meta->action,
         .via_router = meta->via_router,
@@ -148,6 +150,8 @@ static void take_post(struct draft *draft, struct trace *trace)
         refuse_block(draft, reading->fault);
     else if (meta_is_answer(reading->meta.type))
         take_answer(draft);
+    else if (reading->meta.type == MESSAGE_PLAIN && !reading->typeless && reading->text_trusted)
+        answers_take_plain(draft);
     if (!deleted && !(outdated && event_is(draft->event, EVENT_EDITED)))
         actions_apply(draft, outdated, trace);
 }

@@ -4,6 +4,7 @@ static const struct member load_members[] = {
     MEMBER("agent", load, agent, MEMBER_TEXT),
     MEMBER("offered", load, offered, MEMBER_NUMBER),
     MEMBER("offers_this_hour", load, offers_this_hour, MEMBER_NUMBER),
+    MEMBER("offers_today", load, offers_today, MEMBER_NUMBER),
     MEMBER("has_queue", load, has_queue, MEMBER_FLAG),
 };
 static const struct shape load_shape = SHAPE(load, load_members);
@@ -77,9 +78,10 @@ static const struct member ruling_members[] = {
 };
 const struct shape ruling_shape = SHAPE(ruling, ruling_members);
 
-int64_t load_room(const struct load *load, const struct agent *agent, const struct limits *limits)
+int64_t load_room(const struct load *load, const struct agent *agent)
 {
-    return MIN(agent->capacity - MAX(load->offered, 0), limits->offers_per_hour - load->offers_this_hour);
+    return MIN(agent->capacity - MAX(load->offered, 0), MIN(agent->offers_per_hour - load->offers_this_hour,
+                                                            agent->offers_per_day - load->offers_today));
 }
 
 void facts_add_precedents(struct arena *arena, struct facts *facts, const struct handoff *handoff,

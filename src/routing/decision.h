@@ -8,13 +8,13 @@
 struct load {
     const char *agent;
     int64_t offered;
-    int64_t offers_this_hour;
+    int64_t offers_this_hour, offers_today;
     bool has_queue;
-    int64_t oldest_offer; /* of those this hour; not stored */
+    int64_t eases_at; /* when the next of those offers stops counting, or UNLIMITED; not stored */
 };
 
 /* How many more offers the agent can take now; 0 or less if none. */
-int64_t load_room(const struct load *load, const struct agent *agent, const struct limits *limits);
+int64_t load_room(const struct load *load, const struct agent *agent);
 /* Strangers' work is offered only while half of the agent's capacity is free. It has an hourly limit of its
  * own. */
 bool load_admits_stranger(const struct load *load, const struct agent *agent);

@@ -106,8 +106,22 @@ bool draft_admit_stranger(struct draft *draft)
                  draft->policy->limits.untrusted_offers_per_hour, "offers");
 }
 
+static const char *compose(const struct draft *draft, const char *key, const char *mention, const char *text,
+                           const char *block)
+{
+    const char *const safe = policy_defuse(draft->arena, draft->policy, text);
+    return comment_compose(draft->arena, draft->thread->id, key,
+                           mention ? text_format(draft->arena, "%s %s", mention, safe) : safe, block);
+}
+
 void draft_comment(struct draft *draft, const struct handoff *about, const char *key, const char *text,
                    const char *block)
+{
+    draft_summon(draft, about, key, NULL, text, block);
+}
+
+void draft_summon(struct draft *draft, const struct handoff *about, const char *key, const char *mention,
+                  const char *text, const char *block)
 {
     if (draft->thread->locked) {
         draft_note(draft, "no comment: the %s is locked", draft->thread->kind->noun);
@@ -117,17 +131,21 @@ void draft_comment(struct draft *draft, const struct handoff *about, const char 
         !spend(draft, draft->situation->facts.untrusted_replies, &draft->decision.untrusted_replies,
                draft->policy->limits.untrusted_replies_per_hour, "replies"))
         return;
-    const char *const body = comment_compose(draft->arena, draft->thread->id, key, text, block);
-    draft_effect(draft, (struct effect){EFFECT_COMMENT, key, .text = body,
-                                        .not_before = event_post(draft->event)->created_at});
+    const char *const body = compose(draft, key, mention, text, block);
+    draft_effect(draft, (struct effect){EFFECT_COMMENT, key, .offer = mention && about ? about->id : NULL,
+                                        .text = body, .not_before = event_post(draft->event)->created_at});
 }
 
 void draft_mend_comment(struct draft *draft, const char *key, const char *text, const char *block)
 {
-    draft_effect(
-        draft, (struct effect){
-                   text ? EFFECT_EDIT_COMMENT : EFFECT_DELETE_COMMENT, key,
-                   .text = text ? comment_compose(draft->arena, draft->thread->id, key, text, block) : NULL});
+    draft_mend_summons(draft, key, NULL, text, block);
+}
+
+void draft_mend_summons(struct draft *draft, const char *key, const char *mention, const char *text,
+                        const char *block)
+{
+    draft_effect(draft, (struct effect){text ? EFFECT_EDIT_COMMENT : EFFECT_DELETE_COMMENT, key,
+                                        .text = text ? compose(draft, key, mention, text, block) : NULL});
 }
 
 const char *draft_redact(const struct draft *draft, const char *text)

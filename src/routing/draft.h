@@ -43,8 +43,16 @@ void draft_touch(struct draft *draft, struct handoff *handoff);
  */
 void draft_comment(struct draft *draft, const struct handoff *about, const char *key, const char *text,
                    const char *block);
+/* The same for the one comment that may start with a hosted agent's mention. It is withdrawn with the offer.
+ */
+void draft_summon(struct draft *draft, const struct handoff *about, const char *key, const char *mention,
+                  const char *text, const char *block);
 /* Has the comment with that key say this instead; or, with a NULL text, deleted. */
 void draft_mend_comment(struct draft *draft, const char *key, const char *text, const char *block);
+
+/* Likewise, and it keeps its mention, since it may have yet to be sent. */
+void draft_mend_summons(struct draft *draft, const char *key, const char *mention, const char *text,
+                        const char *block);
 
 /*
  * Has the event decided again once GitHub has been asked, and then gives true: the caller is to do no more.

@@ -1,6 +1,13 @@
 #include "routing/policy.h"
 
+#include <string.h>
+
 #include "base/clock.h"
+#include "post/search.h"
+
+enum {
+    LONGEST_DISGUISE = 400 /* in bytes, of a mention with hidden things between its letters */
+};
 
 const struct agent *policy_agent(const struct policy *policy, const char *name)
 {
@@ -139,4 +146,35 @@ struct texts policy_campaign_labels(struct arena *arena, const struct policy *po
         if (wildcard_fits(campaign->id, campaign_id))
             texts_include_all(arena, &labels, &campaign->labels);
     return labels;
+}
+
+const char *policy_defuse(struct arena *arena, const struct policy *policy, const char *text)
+{
+    /* An agent's parser may first decode entities, or drop comments and invisible characters. */
+    static struct fixed_pattern sign = {
+        .source = "(?i)(?:[@＠﹫]|&(?:commat|#0*64|#x0*40);?)(?:[\\p{Cf}\\\\]|<!--[^>]{0,200}-->){0,20}+"};
+    bool has_hosted = false;
+    ARRAY_EACH (agent, &policy->agents)
+        has_hosted |= agent->mention != NULL;
+    if (!has_hosted || !text)
+        return text;
+    struct buffer safe = {.arena = arena};
+    const char *rest = text;
+    for (struct search found = {.text = text}; search_next(&found, &sign);) {
+        SCOPED_ARENA(scratch);
+        static struct fixed_pattern hidden = {.source = "[\\p{Cf}\\\\]+|<!--[^>]{0,200}-->"};
+        const size_t length = pattern_valid_utf8(found.end[0], strnlen(found.end[0], LONGEST_DISGUISE));
+        const char *const name =
+            search_replace(scratch, &hidden, text_slice(scratch, found.end[0], length), "");
+        bool wakes = false;
+        ARRAY_EACH (agent, &policy->agents)
+            wakes |= agent->mention && text_starts(name, agent->mention + 1);
+        if (!wakes)
+            continue;
+        buffer_add_bytes(&safe, rest, (size_t)(found.start[0] - rest));
+        buffer_add(&safe, "(at)");
+        rest = found.end[0];
+    }
+    buffer_add(&safe, rest);
+    return buffer_text(&safe);
 }

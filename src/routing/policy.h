@@ -23,7 +23,11 @@ struct agent {
     const char *trigger;
     int64_t capacity;
     int64_t acknowledge_within, respond_within, silent_after;
-    int64_t attempts;
+    int64_t attempts, retry_after;
+    int64_t offers_per_hour, offers_per_day;
+    const char *mention;      /* that wakes it, if it is hosted on GitHub */
+    const char *plain_answer; /* as written */
+    const struct pattern *plain_answer_pattern;
     struct texts fallback; /* by name, never by alias */
     bool may_publish;
 };
@@ -96,3 +100,5 @@ bool policy_has_checks_rule(const struct policy *policy, bool (*test)(const stru
 bool policy_may_speak_as(const struct policy *policy, const char *login, const char *party);
 struct texts policy_campaign_labels(struct arena *arena, const struct policy *policy,
                                     const char *campaign_id);
+/* The text with nothing in it that a hosted agent could take for its mention. */
+const char *policy_defuse(struct arena *arena, const struct policy *policy, const char *text);

@@ -18,6 +18,7 @@ static const struct member answer_members[] = {
     MEMBER("is_history", answer, is_history, MEMBER_FLAG),
     MEMBER("handoff_id", answer, handoff_id, MEMBER_TEXT),
     MEMBER("fingerprints", answer, fingerprints, MEMBER_TEXTS),
+    MEMBER("attempt", answer, attempt, MEMBER_NUMBER),
     MEMBER("outcome", answer, outcome, MEMBER_NAME, .names = outcome_names),
     MEMBER("action", answer, action, MEMBER_NAME, .names = action_names),
     MEMBER("via_router", answer, via_router, MEMBER_FLAG),
@@ -38,6 +39,7 @@ static const struct member thread_members[] = {
     MEMBER("node_id", thread, node_id, MEMBER_TEXT),
     MEMBER("number", thread, number, MEMBER_NUMBER),
     MEMBER("url", thread, url, MEMBER_TEXT),
+    MEMBER("author", thread, author, MEMBER_TEXT),
     MEMBER("creator", thread, creator, MEMBER_TEXT),
     MEMBER("bodies", thread, bodies, MEMBER_RECORDS, .shape = &version_shape),
     MEMBER("titles", thread, titles, MEMBER_RECORDS, .shape = &version_shape),
@@ -112,7 +114,7 @@ struct thread thread_copy(struct arena *arena, const struct thread *thread)
     ARRAY_EACH (original, &thread->handoffs) {
         struct handoff *const handoff = arena_copy(arena, *original, sizeof **original);
         handoff->changed = handoff->findings_changed = handoff->is_new = false;
-        handoff->agents.capacity = handoff->terms.reviews.capacity = 0;
+        handoff->agents.capacity = handoff->terms.reviews.capacity = handoff->retry.attempts.capacity = 0;
         *ARRAY_ADD(arena, &copy.handoffs) = handoff;
     }
     return copy;

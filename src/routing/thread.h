@@ -14,6 +14,7 @@ struct answer {
     bool is_history;    /* the store may not know that the handoff which it names was passed to its sender */
     const char *handoff_id;
     struct texts fingerprints;
+    int64_t attempt; /* 0 if it names none */
     enum outcome outcome;
     enum action action;
     bool via_router;
@@ -58,6 +59,7 @@ struct thread {
     struct repository repository; /* stored apart */
     int64_t number;
     const char *url;
+    const char *author;
     const char *creator; /* the agent that made it through a tool, under the router's login */
     struct versions bodies, titles;
     const char *title_hash; /* of the newest title that was seen */

@@ -4,6 +4,10 @@
 #include "store/counts.h"
 #include "store/db/query.h"
 
+enum {
+    RANK_OUT_OF_QUEUE = 100 /* of one that waits for its time, not for room; threads.sql has the number too */
+};
+
 static enum handoff_state state_of(const struct row *row)
 {
     return (enum handoff_state)MAX(names_find(handoff_state_names, row_text(row, "state")), 0);
@@ -40,10 +44,11 @@ void handoffs_save(struct db *db, const struct thread *thread, const struct hand
     const bool has_new_findings = !before || handoff->findings_changed;
     db_change(db, "save_handoff",
               VALUES(handoff->id, thread->key, handoff_state_names[handoff->state], handoff->agent,
-                     texts_join(arena, &handoff->agents, " "), handoff->message.from, handoff_rank(handoff),
-                     handoff->leader, handoff->overdue, handoff->created_at, handoff->acknowledged_at,
-                     handoff->ended_at, handoff->due_at == UNLIMITED ? 0 : handoff->due_at,
-                     handoff->message.post, record_print(arena, &handoff_shape, handoff),
+                     texts_join(arena, &handoff->agents, " "), handoff->message.from,
+                     handoff->retry.is_waiting ? RANK_OUT_OF_QUEUE : handoff_rank(handoff), handoff->leader,
+                     handoff->overdue, handoff->created_at, handoff->acknowledged_at, handoff->ended_at,
+                     handoff->due_at == UNLIMITED ? 0 : handoff->due_at, handoff->message.post,
+                     record_print(arena, &handoff_shape, handoff),
                      has_new_findings ? record_print(arena, &handoff_findings_shape, handoff) : NULL,
                      handoff->chain, handoff->run.is_running ? handoff_chain(handoff) : NULL));
     if (handoff->run.is_running || (before && before->run.is_running)) {
@@ -164,12 +169,15 @@ struct load *handoffs_loads(struct db *db, struct arena *arena, const struct pol
 {
     struct load *const loads = arena_alloc(arena, policy->agents.count * sizeof *loads);
     ARRAY_EACH (agent, &policy->agents) {
-        const struct usage offers =
-            usage_within(db, offers_to(arena, agent->name), HOUR, policy->limits.offers_per_hour);
+        const struct usage hour =
+            usage_within(db, offers_to(arena, agent->name), HOUR, agent->offers_per_hour);
+        const struct usage day = usage_within(db, offers_to(arena, agent->name), DAY, agent->offers_per_day);
         const int64_t offered =
             agent->capacity == UNLIMITED ? 0 : db_number(db, "count_offered", VALUES(agent->name));
         loads[agent - policy->agents.items] =
-            (struct load){agent->name, offered, offers.count, .oldest_offer = offers.oldest};
+            (struct load){agent->name, offered, hour.count, day.count,
+                          .eases_at = MIN(hour.count ? hour.oldest + HOUR : UNLIMITED,
+                                          day.count ? day.oldest + DAY : UNLIMITED)};
     }
     const struct texts queues = db_texts(db, arena, "agents_with_queues", NO_VALUES);
     ARRAY_EACH (name, &queues) {
@@ -180,10 +188,11 @@ struct load *handoffs_loads(struct db *db, struct arena *arena, const struct pol
     return loads;
 }
 
-void handoffs_count_offer(struct db *db, const char *agent)
+void handoffs_count_offer(struct db *db, const struct agent *agent)
 {
     SCOPED_ARENA(arena);
-    usage_add(db, offers_to(arena, agent));
+    if (agent->offers_per_hour != UNLIMITED || agent->offers_per_day != UNLIMITED)
+        usage_add(db, offers_to(arena, agent->name));
 }
 
 void handoffs_add_precedents(struct db *db, struct arena *arena, struct facts *facts, int64_t repository_id,

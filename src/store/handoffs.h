@@ -56,7 +56,7 @@ bool handoffs_is_offered_to(struct db *db, const char *id, const char *agent);
 
 /* In the order of the policy's agents. */
 struct load *handoffs_loads(struct db *db, struct arena *arena, const struct policy *policy);
-void handoffs_count_offer(struct db *db, const char *agent);
+void handoffs_count_offer(struct db *db, const struct agent *agent);
 /* Adds the handoffs with this finding in the repository's other threads, but none that ended before then. */
 void handoffs_add_precedents(struct db *db, struct arena *arena, struct facts *facts, int64_t repository_id,
                              int64_t thread_key, const char *fingerprint, int64_t since);

@@ -7,8 +7,8 @@
 enum {
     BATCH = 100
 };
-/* Limits look back an hour. */
-#define USAGE_KEPT (2 * HOUR)
+/* Limits look back a day at most. */
+#define USAGE_KEPT (DAY + HOUR)
 
 /* One call of retention_prune. */
 struct pruning {

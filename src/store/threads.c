@@ -176,6 +176,8 @@ struct notice_parts threads_notice_parts(struct db *db, struct arena *arena,
         .quote = threads_quote(db, arena, notice->quoted_thread, notice->quoted_post)};
     if (!text_equal(notice->quoted_post, parts.handoff.message.post))
         return parts;
+    ARRAY_EACH (attempt, &parts.handoff.retry.attempts)
+        *ARRAY_ADD(arena, &parts.responses) = threads_quote(db, arena, view.thread_key, attempt->post);
     if (parts.handoff.chain)
         parts.task = read_task(db, arena, parts.handoff.chain);
     ARRAY_EACH (review, &parts.handoff.terms.reviews)

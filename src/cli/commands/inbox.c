@@ -77,7 +77,7 @@ static void check_fields(const struct call *call, const char *fields)
         arena,
         "id type timestamp data handoff_id attempt from to priority action_requested repository number url "
         "title body trusted meta findings respond_with reason joined responder outcome kind chain result "
-        "done_when instructions task pull_request checks review earlier_reviews",
+        "done_when instructions task pull_request checks review earlier_reviews earlier_attempts",
         " ");
     const struct texts paths = texts_split(arena, fields, ",");
     ARRAY_EACH (path, &paths) {

@@ -23,8 +23,9 @@ static bool read_publication(const struct tool_call *call, const char *body, str
     const char *const title = json_string_at(call->arguments, "title");
     publication->category = json_string_at(call->arguments, "category");
     if (title) {
-        publication->title =
-            redact_text(call->arena, call->config->policy.redactor, text_trim(call->arena, title));
+        publication->title = policy_defuse(
+            call->arena, &call->config->policy,
+            redact_text(call->arena, call->config->policy.redactor, text_trim(call->arena, title)));
         if (!*publication->title || text_characters(publication->title) > LONGEST_TITLE)
             return FAIL(error, "the title must have from 1 to %d characters", LONGEST_TITLE);
     }
@@ -37,7 +38,8 @@ static const char *compose(struct transaction *tx, const struct tool_write *job,
 {
     struct arena *const arena = job->call->arena;
     const struct publication *const publication = job->context;
-    const char *const body = submission_compose(arena, &publication->body, COMMENT_NO_THREAD, key, refusal);
+    const char *const body =
+        submission_compose(arena, &publication->body, NULL, COMMENT_NO_THREAD, key, refusal);
     event->opening.body = comment_without_marker(arena, body);
     return body && tool_write_check(tx, job, event, refusal) ? body : NULL;
 }

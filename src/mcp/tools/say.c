@@ -23,11 +23,15 @@ static bool address_answer(struct tool_write *job, struct submission *submission
         .message = {.from = job->event.caller, .moment = {job->event.opening.updated_at, 0}},
         .handoff_id = meta.handoff_id,
         .fingerprints = meta.fingerprints,
+        .attempt = meta.attempt,
     };
     const struct handoffs subjects = subjects_find(arena, &job->stored.thread, &answer, &(bool){false});
     struct texts ids = {0};
     job->offers = 0;
     ARRAY_EACH (handoff, &subjects) {
+        if (subjects_is_outdated(&answer, *handoff))
+            return FAIL(refusal, "%s has been offered again since that attempt; stop, and do not answer it",
+                        (*handoff)->id);
         texts_add(arena, &ids, (*handoff)->id);
         if (handoff_is_offered(*handoff) && text_equal_nocase((*handoff)->agent, job->event.caller))
             job->offers += (*handoff)->offers;
@@ -40,11 +44,17 @@ static bool address_answer(struct tool_write *job, struct submission *submission
     if (ids.count > 1 && !meta.fingerprints.count)
         return FAIL(refusal, "several handoffs could be meant; give one as handoff_id: %s",
                     texts_join(arena, &ids, ", "));
-    if (ids.count == 1 && !meta.handoff_id) {
-        submission->fields = meta.json;
-        json_object_object_del(meta.json, "handoff_id");
-        json_put_string(meta.json, "handoff_id", ids.items[0]);
-    }
+    if (ids.count > 1)
+        return true;
+    const struct handoff *const handoff = subjects.items[0];
+    submission->fields = meta.json;
+    if (!meta.handoff_id)
+        json_put_string(meta.json, "handoff_id", handoff->id);
+    /* As in an offer's respond_with, for those who read the thread. */
+    if (job->call->tool->posts != MESSAGE_PLAIN && !meta.to)
+        json_put_string(meta.json, "to", policy_originator(&job->call->config->policy, &handoff->message));
+    if (job->call->tool->posts != MESSAGE_PLAIN && !meta.fingerprints.count && handoff->findings.count)
+        json_put_string(meta.json, "finding_fingerprint", handoff->findings.items->fingerprint);
     return true;
 }
 
@@ -58,7 +68,8 @@ static bool add_comment(struct transaction *tx, struct tool_write *job, const st
     if (!key)
         return true;
     struct event event = job->event;
-    const char *const body = submission_compose(arena, submission, event.opening.id, key, refusal);
+    const char *const body =
+        submission_compose(arena, submission, event.caller, event.opening.id, key, refusal);
     if (!body)
         return false;
     event_retype(&event, POST_COMMENT, EVENT_CREATED);
@@ -124,6 +135,8 @@ static json_object *fields_of(const struct tool_call *call, enum message_type ty
     json_put_string(fields, "message_type", message_type_names[type]);
     if (type != MESSAGE_HANDOFF)
         json_put_string(fields, "handoff_id", json_string_at(arguments, "handoff_id"));
+    if (json_number_at(arguments, "attempt"))
+        json_put_number(fields, "attempt", json_number_at(arguments, "attempt"));
     json_put_string(fields, "priority", json_string_at(arguments, "priority"));
     json_put_string(fields, "outcome", json_string_at(arguments, "outcome"));
     json_put_string(fields, "action_requested", json_string_at(arguments, "action"));
@@ -162,6 +175,7 @@ static void say(struct tool_call *call)
     {"repo", ARGUMENT_TEXT, .help = "The repository's name, if there is no handoff_id."}, \
     {"number", ARGUMENT_NUMBER, "The thread's number, if there is no handoff_id.", .least = 1, .most = INT32_MAX}
 #define BODY_ARGUMENT(help) {"body", ARGUMENT_TEXT, help ", in Markdown and without an rj-meta block.", .required = true}
+#define ATTEMPT_ARGUMENT {"attempt", ARGUMENT_NUMBER, "From the offer, so that an answer to an older one is refused.", .most = INT32_MAX}
 #define PRIORITY_ARGUMENT {"priority", ARGUMENT_TEXT, "How severe the finding is.", .choices = severity_names}
 /* clang-format on */
 
@@ -203,7 +217,8 @@ const struct tool handoff_acknowledge_tool = {
     .description = "Say that you have taken a handoff, before you start the work, or it will be offered "
                    "again or to another agent. End it with handoff_respond. " QUEUED_ADVICE,
     .arguments = {THREAD_ARGUMENTS,
-                  {"body", ARGUMENT_TEXT, .help = "What you are going to do, in Markdown."}},
+                  {"body", ARGUMENT_TEXT, .help = "What you are going to do, in Markdown."},
+                  ATTEMPT_ARGUMENT},
     .nature = TOOL_ADDS,
     .posts = MESSAGE_ACKNOWLEDGE,
     .start = say,
@@ -219,12 +234,14 @@ const struct tool handoff_respond_tool = {
          BODY_ARGUMENT("What you did and found"),
          {"outcome", ARGUMENT_TEXT,
           "done (the default): it is settled. confirmed: the problem is real and stays, so a person is "
-          "called. failed: you could not do the work.",
+          "called. failed: you could not do the work. later: you cannot work now, and it is to be offered "
+          "again.",
           .choices = outcome_names},
          {"action", ARGUMENT_TEXT, "Further work, which opens a new handoff. Leave it out if there is none.",
           .choices = action_names + ACTION_SCAN},
          {"to", ARGUMENT_TEXT, .help = "The agent for that further work. By default, the handoff's sender."},
-         PRIORITY_ARGUMENT},
+         PRIORITY_ARGUMENT,
+         ATTEMPT_ARGUMENT},
     .nature = TOOL_ADDS,
     .posts = MESSAGE_RESPONSE,
     .start = say,
@@ -234,7 +251,7 @@ const struct tool handoff_escalate_tool = {
     .name = "handoff_escalate",
     .description =
         "Call a person to a handoff or a thread, when no agent can or should decide. " QUEUED_ADVICE,
-    .arguments = {THREAD_ARGUMENTS, BODY_ARGUMENT("Why a person is needed")},
+    .arguments = {THREAD_ARGUMENTS, BODY_ARGUMENT("Why a person is needed"), ATTEMPT_ARGUMENT},
     .nature = TOOL_ADDS,
     .posts = MESSAGE_ESCALATE,
     .start = say,

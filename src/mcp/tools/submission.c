@@ -74,7 +74,7 @@ bool submission_read(const struct tool_call *call, const char *body, struct subm
         /* Escapes may have hidden a credential from the first pass. */
         submission->fields = redact_json(arena, redactor, submission->fields);
     }
-    submission->text = text_trim(arena, submission->text);
+    submission->text = policy_defuse(arena, &call->config->policy, text_trim(arena, submission->text));
     return true;
 }
 
@@ -88,8 +88,8 @@ const char *submission_content(struct arena *arena, const struct submission *sub
     return text_format(arena, "%s%s", submission->text, block_of(arena, submission));
 }
 
-const char *submission_compose(struct arena *arena, const struct submission *submission, int64_t thread_id,
-                               const char *effect, struct error *error)
+const char *submission_compose(struct arena *arena, const struct submission *submission, const char *speaker,
+                               int64_t thread_id, const char *effect, struct error *error)
 {
     /* Composing closes an open fence, and would hide that it swallowed the block. */
     struct meta meta;
@@ -100,6 +100,8 @@ const char *submission_compose(struct arena *arena, const struct submission *sub
     if (!*content)
         return FAIL_NULL(error, "the body is empty");
     return fits(content, error)
-               ? comment_compose(arena, thread_id, effect, submission->text, block_of(arena, submission))
+               ? comment_compose(arena, thread_id, effect,
+                                 speaker ? comment_sign(arena, speaker, submission->text) : submission->text,
+                                 block_of(arena, submission))
                : NULL;
 }

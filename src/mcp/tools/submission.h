@@ -13,6 +13,6 @@ bool submission_read(const struct tool_call *call, const char *body, struct subm
                      struct error *error);
 /* Text and block, to tell one write from another. */
 const char *submission_content(struct arena *arena, const struct submission *submission);
-/* As it goes to GitHub; NULL if it is too long. */
-const char *submission_compose(struct arena *arena, const struct submission *submission, int64_t thread_id,
-                               const char *effect, struct error *error);
+/* As it goes to GitHub, showing the speaker unless that is NULL. Gives NULL if it is too long. */
+const char *submission_compose(struct arena *arena, const struct submission *submission, const char *speaker,
+                               int64_t thread_id, const char *effect, struct error *error);

@@ -1,5 +1,7 @@
 #include "routing/handoff/answers.h"
 
+#include <string.h>
+
 #include "routing/chain/evidence.h"
 #include "routing/handoff/lifecycle.h"
 #include "routing/handoff/notice.h"
@@ -37,35 +39,40 @@ static void take_response(struct draft *draft, const struct answer *answer, stru
     /* An action that was only copied from the router's block asks for nothing. */
     const bool copied = answer->via_router && answer->action == handoff->action;
     const bool hops = answer->action != ACTION_UNSAID && answer->action != ACTION_NONE && !copied;
+    const bool gives_up = answer->outcome == OUTCOME_FAILED || answer->outcome == OUTCOME_LATER;
     const bool is_claim = handoff->terms.done_when && answer->outcome == OUTCOME_DONE &&
                           !answer->by_maintainer && handoff_awaits_answer(handoff);
     const bool is_shown = text_equal_nocase(by, handoff->agent) && evidence_end_run(draft, handoff);
     if (is_claim || is_shown) {
         if (!is_shown)
             lifecycle_claim(draft, handoff, by);
-        if (hops && answer->outcome != OUTCOME_FAILED)
+        if (hops && !gives_up)
             open_next_hop(draft, answer, handoff);
         return;
     }
     /* A failure by an agent that has since lost the handoff is not held against the one that has it. */
-    const bool settles = answer->outcome == OUTCOME_FAILED
-                             ? handoff_is_offered(handoff) && text_equal_nocase(by, handoff->agent)
-                             : handoff_is_unfinished(handoff) || (handoff->state == HANDOFF_ESCALATED &&
-                                                                  (hops || answer->outcome == OUTCOME_DONE));
+    const bool settles =
+        gives_up ? handoff_is_offered(handoff) && text_equal_nocase(by, handoff->agent)
+                 : handoff_is_unfinished(handoff) ||
+                       (handoff->state == HANDOFF_ESCALATED && (hops || answer->outcome == OUTCOME_DONE));
     /* Two agents that answer each other's answers would otherwise be woken for ever. */
     if (!settles && handoff->late_responses++ >= draft->policy->limits.rounds_per_thread) {
         draft_note(draft, "%s has had too many responses (limits.rounds_per_thread)", handoff->id);
         return;
     }
     json_object *const news = notice_news_of_answer(draft, answer);
-    if (!text_equal_nocase(by, handoff->message.from) && !handoff->terms.is_round)
+    if (!text_equal_nocase(by, handoff->message.from) && !handoff->terms.is_round &&
+        answer->outcome != OUTCOME_LATER)
         notice_originator(draft, handoff, news);
     draft->urgency = MIN(draft->urgency, handoff_rank(handoff));
     if (settles && answer->by_maintainer && handoff->state == HANDOFF_ESCALATED)
         thread_lift_stop(draft->thread);
 
     if (settles && answer->outcome == OUTCOME_FAILED) {
-        lifecycle_miss(draft, handoff, text_format(draft->arena, "%s could not do the work", handoff->agent));
+        lifecycle_miss(draft, handoff, text_format(draft->arena, "%s could not do the work", handoff->agent),
+                       &answer->message);
+    } else if (settles && answer->outcome == OUTCOME_LATER) {
+        lifecycle_defer(draft, handoff);
     } else if (settles && answer->outcome == OUTCOME_CONFIRMED && !hops) {
         const char *const reason =
             text_format(draft->arena, "%s confirmed that the problem is real and stays", by);
@@ -75,7 +82,7 @@ static void take_response(struct draft *draft, const struct answer *answer, stru
     } else if (settles) {
         lifecycle_resolve(draft, handoff, by, NULL, news);
     }
-    if (hops && answer->outcome != OUTCOME_FAILED && handoff->state != HANDOFF_CANCELLED)
+    if (hops && !gives_up && handoff->state != HANDOFF_CANCELLED)
         open_next_hop(draft, answer, handoff);
 }
 
@@ -99,6 +106,11 @@ static void take_over(struct draft *draft, struct handoff *handoff, const char *
 
 static void apply(struct draft *draft, const struct answer *answer, struct handoff *handoff)
 {
+    /* A store that is being rebuilt does not know the deadlines that have passed. */
+    if (subjects_is_outdated(answer, handoff) && !answer->is_history) {
+        draft_note(draft, "it answers an earlier offer of %s", handoff->id);
+        return;
+    }
     handoff->answered_at = MAX(handoff->answered_at, answer->message.moment.at);
     handoff->changed = true;
     if (!answer->by_maintainer && !texts_has(&handoff->agents, answer->message.from))
@@ -144,6 +156,28 @@ bool answers_take(struct draft *draft, const struct answer *answer)
     if (!subjects.count)
         draft_note(draft, "no handoff to %s is known here yet, so its answer is kept", answer->message.from);
     return true;
+}
+
+void answers_take_plain(struct draft *draft)
+{
+    const struct post *const comment = &draft->event->comment;
+    ARRAY_EACH (each, &draft->thread->handoffs) {
+        struct handoff *const handoff = *each;
+        const struct agent *const agent = policy_agent(draft->policy, handoff->agent);
+        if (!agent || !agent->plain_answer_pattern || !comment->body ||
+            !texts_has(&agent->logins, comment->author) || !handoff_awaits_answer(handoff) ||
+            handoff->state == HANDOFF_QUEUED || comment->created_at < handoff->message.moment.at ||
+            comment->id == handoff->message.post_id)
+            continue;
+        const bool responds = pattern_find(agent->plain_answer_pattern, comment->body, strlen(comment->body),
+                                           0, NULL, 0) == PATTERN_FOUND;
+        struct answer answer = {responds ? MESSAGE_RESPONSE : MESSAGE_ACKNOWLEDGE,
+                                .message = draft_message(draft)};
+        answer.message.from = agent->name;
+        if (draft_once(draft, text_format(draft->arena, "plain %s", message_type_names[answer.type])))
+            apply(draft, &answer, handoff);
+        return;
+    }
 }
 
 /* Applies the answers that arrived before this new handoff did. */

@@ -140,8 +140,46 @@ const char *comments_routing_key(const struct draft *draft, const char *handoff_
 
 void comments_routing(struct draft *draft, const struct handoff *handoff, const char *text)
 {
+    const struct agent *const agent = policy_agent(draft->policy, first_agent(handoff));
+    if (agent && agent->mention)
+        return;
     draft_comment(draft, handoff, comments_routing_key(draft, handoff->id),
                   text ? text : usual_routing_text(draft, handoff), fitting_block(draft, handoff));
+}
+
+static const char *summons_text(const struct draft *draft, const struct handoff *handoff)
+{
+    const struct terms *const terms = &handoff->terms;
+    struct buffer text = {.arena = draft->arena};
+    if (terms->instructions)
+        buffer_add(&text, terms->instructions);
+    else
+        buffer_format(&text, "Please %s what %s says.",
+                      handoff->action == ACTION_NONE ? "read" : action_names[handoff->action],
+                      text_or(handoff->message.url, "this thread"));
+    ARRAY_EACH (check, &terms->failed_checks)
+        buffer_format(&text, "%s\n- Failed: %s", check == terms->failed_checks.items ? "\n" : "",
+                      markdown_escape(draft->arena, check->name));
+    if (handoff->retry.attempts.count)
+        buffer_format(
+            &text, "\n\nThis is asked again: %s.",
+            markdown_escape(draft->arena,
+                            handoff->retry.attempts.items[handoff->retry.attempts.count - 1].reason));
+    return buffer_text(&text);
+}
+
+const char *comments_summon(struct draft *draft, const struct handoff *handoff, const char *mention)
+{
+    const bool is_first = handoff->offers == 1 && handoff->agents.count == 1;
+    const char *const key = is_first
+                                ? comments_routing_key(draft, handoff->id)
+                                : draft_id(draft, "fx", "summons %s %" PRId64, handoff->id, handoff->offers);
+    const char *const text = summons_text(draft, handoff);
+    draft_summon(draft, handoff, key, mention,
+                 is_first ? text_format(draft->arena, "%s\n\n%s", text, usual_routing_text(draft, handoff))
+                          : text,
+                 is_first ? fitting_block(draft, handoff) : NULL);
+    return key;
 }
 
 const char *comments_escalation_key(struct draft *draft, const struct handoff *handoff, int64_t ordinal)
@@ -185,7 +223,13 @@ void comments_mend(struct draft *draft, const struct handoff *handoff, bool is_o
                               .finding = handoff->findings.items};
     /* A template can be filled in only from its own post. */
     const bool renders = rule && rule->reply && (is_of_post || !template_quotes(rule));
-    if (handoff->agents.count && (is_of_post || !renders))
+    const struct agent *const agent = policy_agent(draft->policy, first_agent(handoff));
+    if (agent && agent->mention)
+        draft_mend_summons(draft, comments_routing_key(draft, handoff->id), agent->mention,
+                           text_format(draft->arena, "%s\n\n%s", summons_text(draft, handoff),
+                                       usual_routing_text(draft, handoff)),
+                           fitting_block(draft, handoff));
+    else if (handoff->agents.count && (is_of_post || !renders))
         draft_mend_comment(draft, comments_routing_key(draft, handoff->id),
                            renders ? template_render(&subject, draft->policy, rule)
                                    : usual_routing_text(draft, handoff),

@@ -5,6 +5,8 @@
 
 /* The routing comment, with the given text or, for NULL, the usual one. */
 void comments_routing(struct draft *draft, const struct handoff *handoff, const char *text);
+/* Offers it to a hosted agent, and gives the comment's key. The first offer is the routing comment. */
+const char *comments_summon(struct draft *draft, const struct handoff *handoff, const char *mention);
 void comments_escalation(struct draft *draft, const struct handoff *handoff);
 /*
  * Brings both kinds in line with the handoff's titles and with the event's post, if that is the handoff's; or

@@ -73,6 +73,15 @@ static const struct member run_members[] = {
 };
 static const struct shape run_shape = SHAPE(run, run_members);
 
+static const struct member attempt_members[] = {
+    MEMBER("agent", past_attempt, agent, MEMBER_TEXT),
+    MEMBER("reason", past_attempt, reason, MEMBER_TEXT),
+    MEMBER("number", past_attempt, number, MEMBER_NUMBER),
+    MEMBER("post", past_attempt, post, MEMBER_TEXT),
+    MEMBER("url", past_attempt, url, MEMBER_TEXT),
+};
+static const struct shape attempt_shape = SHAPE(past_attempt, attempt_members);
+
 static const struct member handoff_members[] = {
     MEMBER("id", handoff, id, MEMBER_TEXT),
     MEMBER("message", handoff, message, MEMBER_RECORD, .shape = &message_shape),
@@ -85,6 +94,10 @@ static const struct member handoff_members[] = {
     MEMBER("hop", handoff, hop, MEMBER_NUMBER),
     MEMBER("terms", handoff, terms, MEMBER_RECORD, .shape = &terms_shape),
     MEMBER("run", handoff, run, MEMBER_RECORD, .shape = &run_shape),
+    MEMBER("retry_waiting", handoff, retry.is_waiting, MEMBER_FLAG),
+    MEMBER("retry_waits", handoff, retry.waits, MEMBER_NUMBER),
+    MEMBER("deferred", handoff, retry.deferred, MEMBER_NUMBER),
+    MEMBER("earlier_attempts", handoff, retry.attempts, MEMBER_RECORDS, .shape = &attempt_shape),
     MEMBER("chain", handoff, chain, MEMBER_TEXT),
     MEMBER("chain_restarts", handoff, chain_restarts, MEMBER_NUMBER),
     MEMBER("chain_result", handoff, chain_result, MEMBER_TEXT),

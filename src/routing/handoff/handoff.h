@@ -83,6 +83,20 @@ struct run {
     struct evidence evidence; /* that settles it once the run ends; its words are NULL if there is none */
 };
 
+/* An offer that came to nothing. The store has the text of the response, if there was one. */
+struct past_attempt {
+    const char *agent, *reason;
+    int64_t number;
+    const char *post, *url;
+};
+
+struct retry {
+    bool is_waiting;                     /* it is queued until its deadline, which offers it again */
+    int64_t waits;                       /* with the present agent */
+    int64_t deferred;                    /* for how long, in all, that agent has said "later" */
+    ARRAY(struct past_attempt) attempts; /* the last few */
+};
+
 struct handoff {
     const char *id;
     struct message message;
@@ -96,6 +110,7 @@ struct handoff {
     int64_t hop;
     struct terms terms;
     struct run run;
+    struct retry retry;
     const char *chain;        /* the id of the first handoff of its chain; NULL if it is that */
     int64_t chain_restarts;   /* of such a first: how often an order has had it go on after its end */
     const char *chain_result; /* of such a first: the last that its sender was told */

@@ -10,11 +10,10 @@
 static void take_room(struct draft *draft, struct handoff *handoff)
 {
     const struct agent *const agent = policy_agent(draft->policy, handoff->agent);
-    if (!agent || handoff->state != HANDOFF_QUEUED)
+    if (!agent || handoff->state != HANDOFF_QUEUED || handoff->retry.is_waiting)
         return;
     const struct load *const load = &draft->decision.loads[agent - draft->policy->agents.items];
-    if (load_room(load, agent, &draft->policy->limits) > 0 &&
-        (!handoff->by_stranger || load_admits_stranger(load, agent)))
+    if (load_room(load, agent) > 0 && (!handoff->by_stranger || load_admits_stranger(load, agent)))
         lifecycle_offer(draft, handoff, true, "its turn came");
 }
 
@@ -75,6 +74,9 @@ static const char *assign(struct draft *draft, struct handoff *handoff, const ch
     if (!policy_lets_see(draft->policy, policy_agent(draft->policy, agent), &draft->thread->repository))
         return text_format(draft->arena, "%s is not among the repositories of %s",
                            draft->thread->repository.name, agent);
+    const char *const obstacle = lifecycle_obstacle(draft, agent, &handoff->message);
+    if (obstacle)
+        return obstacle;
 
     const bool first = !handoff->agents.count;
     const bool moves = !text_equal_nocase(agent, handoff->agent);

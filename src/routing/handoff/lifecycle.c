@@ -4,6 +4,10 @@
 #include "routing/handoff/comments.h"
 #include "routing/handoff/notice.h"
 
+enum {
+    MOST_ATTEMPTS_KEPT = 5
+};
+
 /* NULL for a maintainer, who has no limits and no deadlines. */
 static const struct agent *agent_of(const struct draft *draft, const struct handoff *handoff)
 {
@@ -55,7 +59,7 @@ void lifecycle_enter(struct draft *draft, struct handoff *handoff, enum handoff_
     handoff->ended_at = handoff_is_unfinished(handoff) || state == HANDOFF_JOINED ? 0 : now;
     handoff->cancellations += state == HANDOFF_CANCELLED;
     handoff->suspended = 0;
-    handoff->revivable = false;
+    handoff->revivable = handoff->retry.is_waiting = false;
     draft_touch(draft, handoff);
     if (agent) {
         load_of(draft, agent)->offered += handoff_is_offered(handoff);
@@ -87,13 +91,13 @@ static const char *reason_to_wait(const struct draft *draft, const struct handof
     /* Two runs of one chain would work in the same folder, and on the same branch. */
     if (runs_in_chain(draft, handoff))
         return "is still at work on this chain";
-    if (handoff->by_stranger ? load_admits_stranger(load, agent)
-                             : load_room(load, agent, &draft->policy->limits) > 0)
+    if (handoff->by_stranger ? load_admits_stranger(load, agent) : load_room(load, agent) > 0)
         return load->has_queue && !its_turn ? "has others waiting" : NULL;
-    return !agent->capacity                   ? "is paused"
-           : load->offered >= agent->capacity ? "is at its capacity"
-           : handoff->by_stranger             ? "keeps the rest of its capacity for trusted work"
-                                              : "is at its hourly limit";
+    return !agent->capacity                              ? "is paused"
+           : load->offered >= agent->capacity            ? "is at its capacity"
+           : handoff->by_stranger                        ? "keeps the rest of its capacity for trusted work"
+           : load->offers_today >= agent->offers_per_day ? "is at its daily limit"
+                                                         : "is at its hourly limit";
 }
 
 void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn, const char *reason)
@@ -118,10 +122,13 @@ void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn
     handoff->offers++;
     lifecycle_enter(draft, handoff, HANDOFF_OPEN, reason);
     handoff->offer = notice_offered(draft, handoff);
+    const char *const summons =
+        agent && agent->mention ? comments_summon(draft, handoff, agent->mention) : NULL;
     /* An agent that can't be woken finds its work by the label. */
-    handoff->untold = text_or(handoff->offer, effect_types[EFFECT_LABELS].name);
+    handoff->untold = text_or(summons, text_or(handoff->offer, effect_types[EFFECT_LABELS].name));
     if (agent && !handoff->by_stranger) {
         load_of(draft, agent)->offers_this_hour++;
+        load_of(draft, agent)->offers_today++;
         texts_add(draft->arena, &draft->decision.offers, agent->name);
     }
 }
@@ -147,7 +154,7 @@ void lifecycle_assign(struct draft *draft, struct handoff *handoff, const char *
         restart_chain(draft, handoff);
     handoff->agent = agent;
     handoff->leader = NULL;
-    handoff->attempt = handoff->acknowledged_at = 0;
+    handoff->attempt = handoff->acknowledged_at = handoff->retry.waits = handoff->retry.deferred = 0;
     texts_include(draft->arena, &handoff->agents, agent);
     lifecycle_offer(draft, handoff, false, reason);
 }
@@ -156,7 +163,8 @@ void lifecycle_acknowledge(struct draft *draft, struct handoff *handoff, const c
 {
     /* An agent that has lost the handoff can't spare the next one an offer that is yet to be made. */
     const bool by_former = policy_agent(draft->policy, by) && !text_equal_nocase(by, handoff->agent);
-    if (handoff->state != HANDOFF_OPEN && (handoff->state != HANDOFF_QUEUED || by_former))
+    if (handoff->state != HANDOFF_OPEN &&
+        (handoff->state != HANDOFF_QUEUED || by_former || handoff->retry.is_waiting))
         return;
     handoff->acknowledged_at = draft->situation->now;
     handoff->changed = draft->acted = true;
@@ -208,6 +216,19 @@ void lifecycle_claim(struct draft *draft, struct handoff *handoff, const char *b
     handoff->run.heard_at = heard_at;
 }
 
+const char *lifecycle_obstacle(const struct draft *draft, const char *name, const struct message *message)
+{
+    const struct agent *const agent = policy_agent(draft->policy, name);
+    const struct thread *const thread = draft->thread;
+    if (!policy_lets_see(draft->policy, agent, &thread->repository))
+        return text_format(draft->arena, "this repository is not among those of %s", name);
+    const bool is_trusted = message->trusted && !thread->pull.state.is_fork &&
+                            (thread->creator || policy_trusts(draft->policy, thread->author));
+    if (agent && agent->mention && !is_trusted)
+        return text_format(draft->arena, "%s would read a stranger's post on GitHub", name);
+    return NULL;
+}
+
 const char *lifecycle_fallback(const struct draft *draft, const struct texts *tried,
                                const struct message *message)
 {
@@ -220,8 +241,7 @@ const char *lifecycle_fallback(const struct draft *draft, const struct texts *tr
             const char *const fallback = agent->fallback.items[i];
             if (texts_has(&passed, fallback) || text_equal_nocase(fallback, originator))
                 continue;
-            if (policy_lets_see(draft->policy, policy_agent(draft->policy, fallback),
-                                &draft->thread->repository))
+            if (!lifecycle_obstacle(draft, fallback, message))
                 return fallback;
             texts_add(draft->arena, &passed, fallback);
         }
@@ -243,24 +263,76 @@ static void pass_on(struct draft *draft, struct handoff *handoff, const char *re
 
 bool lifecycle_check_reach(struct draft *draft, struct handoff *handoff)
 {
-    if (policy_lets_see(draft->policy, agent_of(draft, handoff), &draft->thread->repository))
+    const char *const reason = lifecycle_obstacle(draft, handoff->agent, &handoff->message);
+    if (!reason)
         return false;
-    const char *const reason =
-        text_format(draft->arena, "this repository is not among those of %s", handoff->agent);
     notice_cancelled(draft, handoff, reason);
     pass_on(draft, handoff, reason);
     return true;
 }
 
-void lifecycle_miss(struct draft *draft, struct handoff *handoff, const char *reason)
+static void remember_attempt(struct draft *draft, struct handoff *handoff, const char *reason,
+                             const struct message *response)
+{
+    __typeof__(handoff->retry.attempts) *const attempts = &handoff->retry.attempts;
+    if (attempts->count >= MOST_ATTEMPTS_KEPT)
+        *attempts = (__typeof__(*attempts)){.items = attempts->items + 1, .count = attempts->count - 1};
+    *ARRAY_ADD(draft->arena, attempts) =
+        (struct past_attempt){handoff->agent, reason, handoff->attempt, response ? response->post : NULL,
+                              response ? response->url : NULL};
+}
+
+static void offer_after(struct draft *draft, struct handoff *handoff, int64_t wait, const char *reason)
 {
     const struct agent *const agent = agent_of(draft, handoff);
-    if (agent && handoff->attempt < agent->attempts) {
-        handoff->acknowledged_at = 0;
+    handoff->acknowledged_at = 0;
+    if (!wait) {
         lifecycle_offer(draft, handoff, !handoff->by_stranger, reason);
-    } else {
-        pass_on(draft, handoff, reason);
+        return;
     }
+    /* It waits for its time, not for room, so nothing is to queue behind it. */
+    const bool has_queue = load_of(draft, agent)->has_queue;
+    lifecycle_enter(draft, handoff, HANDOFF_QUEUED,
+                    text_format(draft->arena, "%s; the next offer waits %s", reason,
+                                duration_format(draft->arena, wait)));
+    load_of(draft, agent)->has_queue = has_queue;
+    handoff->retry.is_waiting = true;
+    handoff->due_at = draft->situation->now + wait;
+}
+
+static int64_t next_wait(struct handoff *handoff, int64_t first)
+{
+    return duration_doubled(first, ++handoff->retry.waits, DAY);
+}
+
+void lifecycle_miss(struct draft *draft, struct handoff *handoff, const char *reason,
+                    const struct message *response)
+{
+    const struct agent *const agent = agent_of(draft, handoff);
+    remember_attempt(draft, handoff, reason, response);
+    if (agent && handoff->attempt < agent->attempts)
+        offer_after(draft, handoff,
+                    response && agent->retry_after ? next_wait(handoff, agent->retry_after) : 0, reason);
+    else
+        pass_on(draft, handoff, reason);
+}
+
+void lifecycle_defer(struct draft *draft, struct handoff *handoff)
+{
+    const struct agent *const agent = agent_of(draft, handoff);
+    const int64_t limit = draft->policy->limits.queue_for;
+    if (!agent || handoff->retry.deferred >= limit) {
+        lifecycle_escalate(draft, handoff,
+                           text_format(draft->arena, "%s has put it off for %s", handoff->agent,
+                                       duration_format(draft->arena, handoff->retry.deferred)));
+        return;
+    }
+    /* No attempt is used, so without a wait there would be no end. */
+    const int64_t doubled = next_wait(handoff, agent->retry_after ? agent->retry_after : SECOND);
+    const int64_t wait = MIN(doubled, limit - handoff->retry.deferred);
+    handoff->retry.deferred += wait;
+    handoff->attempt--;
+    offer_after(draft, handoff, wait, text_format(draft->arena, "%s asks for it later", handoff->agent));
 }
 
 /* The time that the router took to tell the agent is not the agent's. */
@@ -294,12 +366,31 @@ static void end_suspension(struct draft *draft, struct handoff *handoff)
     handoff->changed = true;
 }
 
+static const char *reason_for_miss(const struct draft *draft, const struct handoff *handoff, const char *span)
+{
+    const struct agent *const agent = agent_of(draft, handoff);
+    if (agent && handoff->run.is_running && handoff->run.spare)
+        return text_format(draft->arena, "%s reported no progress for %s", handoff->agent,
+                           duration_format(draft->arena, agent->silent_after));
+    if (handoff->claimed)
+        return text_format(draft->arena, "%s said that it was done, but GitHub showed no %s within %s",
+                           handoff->agent, evidence_of(handoff), span);
+    const bool unacknowledged =
+        handoff->state == HANDOFF_OPEN && agent && agent->acknowledge_within != UNLIMITED;
+    return text_format(draft->arena, "%s did not %s within %s", handoff->agent,
+                       unacknowledged ? "acknowledge" : "respond", span);
+}
+
 void lifecycle_deadline(struct draft *draft, struct handoff *handoff)
 {
     if (!handoff_is_unfinished(handoff) || handoff->due_at > draft->situation->now)
         return;
     if (handoff->suspended) {
         end_suspension(draft, handoff);
+        return;
+    }
+    if (handoff->retry.is_waiting) {
+        lifecycle_offer(draft, handoff, false, "its wait is over");
         return;
     }
     if (handoff->state == HANDOFF_OPEN && draft->situation->facts.is_busy) {
@@ -315,10 +406,7 @@ void lifecycle_deadline(struct draft *draft, struct handoff *handoff)
         return;
     }
 
-    const struct agent *const agent = agent_of(draft, handoff);
     const char *const span = duration_format(draft->arena, allowance(draft, handoff));
-    const bool unacknowledged =
-        handoff->state == HANDOFF_OPEN && agent && agent->acknowledge_within != UNLIMITED;
     handoff->overdue = true;
     const char *const no_room =
         text_format(draft->arena, "%s had no room for it within %s", handoff->agent, span);
@@ -327,19 +415,8 @@ void lifecycle_deadline(struct draft *draft, struct handoff *handoff)
         lifecycle_cancel(draft, handoff, no_room, false);
     else if (handoff->state == HANDOFF_QUEUED)
         lifecycle_escalate(draft, handoff, no_room);
-    else if (agent && handoff->run.is_running && handoff->run.spare)
-        lifecycle_miss(draft, handoff,
-                       text_format(draft->arena, "%s reported no progress for %s", handoff->agent,
-                                   duration_format(draft->arena, agent->silent_after)));
-    else if (handoff->claimed)
-        lifecycle_miss(draft, handoff,
-                       text_format(draft->arena,
-                                   "%s said that it was done, but GitHub showed no %s within %s",
-                                   handoff->agent, evidence_of(handoff), span));
     else
-        lifecycle_miss(draft, handoff,
-                       text_format(draft->arena, "%s did not %s within %s", handoff->agent,
-                                   unacknowledged ? "acknowledge" : "respond", span));
+        lifecycle_miss(draft, handoff, reason_for_miss(draft, handoff, span), NULL);
 }
 
 static void tell_followers(struct draft *draft, const struct handoff *handoff, const char *state,

@@ -25,8 +25,14 @@ bool lifecycle_check_reach(struct draft *draft, struct handoff *handoff);
  * NULL. */
 const char *lifecycle_fallback(const struct draft *draft, const struct texts *tried,
                                const struct message *message);
-/* The agent was silent or failed: offers it again, or to a fallback, or escalates. */
-void lifecycle_miss(struct draft *draft, struct handoff *handoff, const char *reason);
+/* The agent was silent or failed: offers it again, or to a fallback, or escalates. response is NULL for
+ * silence. */
+void lifecycle_miss(struct draft *draft, struct handoff *handoff, const char *reason,
+                    const struct message *response);
+/* The agent has said "later". */
+void lifecycle_defer(struct draft *draft, struct handoff *handoff);
+/* Why the agent may not be given that post; or NULL. */
+const char *lifecycle_obstacle(const struct draft *draft, const char *name, const struct message *message);
 void lifecycle_deadline(struct draft *draft, struct handoff *handoff);
 
 /* how may be NULL. */

@@ -72,6 +72,17 @@ static void put_work(struct arena *arena, const struct policy *policy, json_obje
         json_put_string(task, "title", parts->task.message.title);
         put_quote(arena, policy, task, &parts->task.quote, parts->task.message.trusted);
     }
+    json_object *const attempts = parts->responses.count ? json_put_array(data, "earlier_attempts") : NULL;
+    for (size_t i = 0; i < parts->responses.count; i++) {
+        const struct past_attempt *const past = &parts->handoff.retry.attempts.items[i];
+        json_object *const item = json_put_object(attempts, NULL);
+        json_put_string(item, "agent", past->agent);
+        json_put_number(item, "attempt", past->number);
+        json_put_string(item, "reason", past->reason);
+        json_put_string(item, "url", repository_url(arena, &parts->repository, past->url));
+        if (past->post)
+            put_quote(arena, policy, item, &parts->responses.items[i], parts->handoff.message.trusted);
+    }
     json_object *const checks = terms->failed_checks.count ? json_put_array(data, "checks") : NULL;
     ARRAY_EACH (check, &terms->failed_checks)
         record_put(json_put_object(checks, NULL), &check_link_shape, check);
@@ -86,8 +97,9 @@ static void put_work(struct arena *arena, const struct policy *policy, json_obje
 /* Takes out all that a post has put there. */
 static void withhold_text(struct arena *arena, json_object *data)
 {
-    static const char *const texts[] = {"title", "findings", "body",   "meta",           "instructions",
-                                        "task",  "checks",   "review", "earlier_reviews"};
+    static const char *const texts[] = {
+        "title",           "findings",        "body", "meta", "instructions", "task", "checks", "review",
+        "earlier_reviews", "earlier_attempts"};
     static struct fixed_pattern fingerprint = {.source = "(?m)^ *\"finding_fingerprint\":.*\\n"};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         json_object_object_del(data, texts[i]);

@@ -30,6 +30,7 @@ struct notice_parts {
     struct handoff handoff; /* its id is NULL if there is none */
     struct quote quote;
     struct task_text task;
+    ARRAY(struct quote) responses;     /* one for each of its earlier attempts */
     ARRAY(struct review_text) reviews; /* as the handoff cites them */
 };
 

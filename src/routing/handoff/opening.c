@@ -301,11 +301,10 @@ static void turn_down(struct draft *draft, const struct proposal *proposal, cons
 /* Gives the proposal to a fallback, or to a person, if its agent may not see the thread. */
 static void keep_within_reach(const struct draft *draft, struct proposal *proposal)
 {
-    const struct agent *const agent = policy_agent(draft->policy, proposal->agent);
-    if (policy_lets_see(draft->policy, agent, &draft->thread->repository))
+    const char *const obstacle = lifecycle_obstacle(draft, proposal->agent, &proposal->message);
+    if (!obstacle)
         return;
-    proposal->escalation =
-        text_format(draft->arena, "this repository is not among those of %s", proposal->agent);
+    proposal->escalation = obstacle;
     proposal->agent = lifecycle_fallback(draft, &(struct texts){&proposal->agent, 1, 0}, &proposal->message);
     proposal->reply = proposal->reply_rule = NULL;
 }

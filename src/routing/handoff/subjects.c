@@ -66,3 +66,9 @@ struct handoffs subjects_find(struct arena *arena, const struct thread *thread, 
     }
     return found;
 }
+
+bool subjects_is_outdated(const struct answer *answer, const struct handoff *handoff)
+{
+    return answer->attempt && !answer->by_maintainer && handoff_is_unfinished(handoff) &&
+           (answer->attempt != handoff->attempt || !text_equal_nocase(answer->message.from, handoff->agent));
+}

@@ -88,7 +88,8 @@ static void hand(struct plan *plan, struct match match, const char *agent, const
         return;
     }
     struct handoff *const earlier = is_round ? NULL : attempt_to_repeat(draft, match.rule);
-    if (earlier && earlier->state == HANDOFF_ESCALATED && agent && earlier->agents.count) {
+    if (earlier && earlier->state == HANDOFF_ESCALATED && agent && earlier->agents.count &&
+        !lifecycle_obstacle(draft, agent, &earlier->message)) {
         lifecycle_assign(draft, earlier, agent, "its label was set again");
         return;
     }
