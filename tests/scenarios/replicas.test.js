@@ -287,7 +287,10 @@ scenarios('Replicas', () => {
     for (const thread of plane.discussions) assertHandedOff(thread);
 
     const hex = await stage.connect(others[0], HEX);
-    for (let count = 0; count < routers.length; count++) await hex.call('handoff_next');
+    // A replica hands out nothing until its first sweep, which the outage may have put off.
+    const offered = [];
+    while (offered.length < routers.length) offered.push((await hex.call('handoff_next', { wait: 20 })).notice.data.number);
+    assert.deepEqual(offered.sort(), [1, 2, 3]);
     const { notice } = await waitForNotice(hex);
     const { number } = post(stage);
     assert.equal((await notice).data.number, number);
