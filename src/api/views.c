@@ -57,6 +57,7 @@ void view_handoff(struct transaction *tx, struct arena *arena, const char *id, b
     json_put_time(object, "offered_at", handoff->offered_at);
     json_put_bool(object, "overdue", handoff->overdue && handoff_is_unfinished(handoff));
     json_put_number(object, "attempt", handoff->attempt);
+    json_put_string(object, "note", handoff->run.note);
     json_put_string(object, "priority", handoff->priority);
     json_put_string(object, "action", text_or(action_names[handoff->action], NULL));
     json_put_string(object, "leader", handoff->leader);

@@ -17,8 +17,9 @@ const FILTERS = [
 ];
 
 /** @param {Handoff} handoff */
-export const handoffState = ({ state, overdue, reason, due_at: due }) =>
-  [row(badge(state), overdue && badge('overdue')), reason && aside(reason), due && aside('next deadline ', moment(due))];
+export const handoffState = ({ state, overdue, reason, note, due_at: due }) =>
+  [row(badge(state), overdue && badge('overdue')), reason && aside(reason), note && aside(`“${note}”`),
+    due && aside('next deadline ', moment(due))];
 
 /** @param {Handoff} handoff */
 export const handoffParties = ({ sender, agent, attempt = 0 }) =>

@@ -1,7 +1,7 @@
 // The API's answers, as far as the pages read them. docs/reference/api.md describes each member.
 
 /**
- * @typedef {{id: string, state: string, reason?: string, overdue?: boolean, agent?: string, attempt?: number,
+ * @typedef {{id: string, state: string, reason?: string, note?: string, overdue?: boolean, agent?: string, attempt?: number,
  *   sender?: string, priority?: string, thread: string, title?: string, trusted?: boolean, created_at: string,
  *   due_at?: string, chain?: string, done_when?: string, commit?: string}} Handoff
  * @typedef {{handoff_id: string, from?: string, agent?: string, state: string, attempt?: number,

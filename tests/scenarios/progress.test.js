@@ -26,6 +26,7 @@ scenarios('Progress', () => {
     const offer = await stage.implementer.offered();
     assert.deepEqual(await stage.report(offer, { note: 'Reading' }), { wanted: true, silent_after_ms: 120000 });
     await stage.report(offer);
+    assert.equal((await stage.admin(`/api/v1/handoffs/${offer.handoff_id}`)).json.note, 'Reading');
     assert.deepEqual([await stage.states(), issue.comments.length, stage.router.decisions({ kind: 'handoff.progress' }).length], [['implementer acknowledged'], 1, 1]);
     await assert.rejects(stage.callAsSpare('handoff_progress', { handoff_id: offer.handoff_id }), /has been put to you/);
     stage.maintainer.close(issue);

@@ -41,7 +41,7 @@ static void print_one(const struct call *call, json_object *handoff)
         TABLE_ROW(&table, "Title", title_of(call->arena, handoff));
     TABLE_ROW(&table, "State", state_of(call->arena, handoff));
     table_add_fields(&table, handoff,
-                     "reason, agent, attempt, Put to=agents, Joined=leader, sender, priority, action, "
+                     "reason, note, agent, attempt, Put to=agents, Joined=leader, sender, priority, action, "
                      "Done when=done_when, commit, chain, thread, Post=url, created_at, offered_at, "
                      "acknowledged_at, ended_at, due_at");
     JSON_EACH (finding, json_at(handoff, "findings"))
