@@ -9,6 +9,6 @@ const struct command_group command_groups[] = {
     {"Operating",
      COMMANDS(&status_command, &handoffs_command, &thread_command, &forget_command, &backfill_command,
               &events_command, &outbox_command, &backup_command, &import_store_command)},
-    {"For agents", COMMANDS(&tool_command, &inbox_command, &recall_command)},
+    {"For agents", COMMANDS(&work_command, &tool_command, &inbox_command, &recall_command)},
     {0},
 };

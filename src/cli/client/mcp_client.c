@@ -36,42 +36,94 @@ struct remote mcp_client_open(const struct call *call)
     return remote;
 }
 
-static json_object *ask(const struct remote *remote, struct arena *arena, const char *method,
-                        json_object *params, int64_t wait)
+static json_object *message_of(struct arena *arena, const char *method, json_object *params)
 {
     json_object *const message = json_new_object(arena);
     json_put_string(message, "jsonrpc", "2.0");
     json_put_number(message, "id", 1);
     json_put_string(message, "method", method);
     json_put(message, "params", params);
-    json_object *const answer = remote_try(remote, arena, "/mcp", message, wait + ANSWER_TIMEOUT);
-    json_object *const result = json_at(answer, "result");
-    if (answer && !result)
-        print_failure("%s", text_or(json_string_at(answer, "error.message"), "the answer is not MCP"));
-    return result;
+    return message;
+}
+
+static json_object *call_of(struct arena *arena, const char *tool, json_object *arguments)
+{
+    json_object *const params = json_new_object(arena);
+    json_put_string(params, "name", tool);
+    json_put(params, "arguments", arguments);
+    return message_of(arena, "tools/call", params);
+}
+
+/* The tool's result; or NULL, with the reason. */
+static json_object *result_of(struct arena *arena, json_object *answer, const char **failure)
+{
+    json_object *const content = json_parse_or_null(arena, json_string_at(answer, "result.content.0.text"));
+    if (content && !json_true_at(answer, "result.isError"))
+        return content;
+    *failure = json_at(answer, "result")
+                   ? text_or(json_string_at(content, "error"), "the answer is not a tool's result")
+                   : text_or(json_string_at(answer, "error.message"), "the answer is not MCP");
+    return NULL;
 }
 
 json_object *mcp_client_list(const struct remote *remote, struct arena *arena)
 {
-    json_object *const result = ask(remote, arena, "tools/list", NULL, 0);
-    if (result && !json_at(result, "tools"))
-        print_failure("the answer is not a list of tools");
-    return json_at(result, "tools");
+    json_object *const answer =
+        remote_try(remote, arena, "/mcp", message_of(arena, "tools/list", NULL), ANSWER_TIMEOUT);
+    json_object *const tools = json_at(answer, "result.tools");
+    if (answer && !tools)
+        print_failure("%s", json_at(answer, "result")
+                                ? "the answer is not a list of tools"
+                                : text_or(json_string_at(answer, "error.message"), "the answer is not MCP"));
+    return tools;
 }
 
 json_object *mcp_client_call(const struct remote *remote, struct arena *arena, const char *tool,
                              json_object *arguments, int64_t wait)
 {
-    json_object *const params = json_new_object(arena);
-    json_put_string(params, "name", tool);
-    json_put(params, "arguments", arguments);
-    json_object *const result = ask(remote, arena, "tools/call", params, wait);
-    if (!result)
-        return NULL;
-    const char *const text = text_or(json_string_at(result, "content.0.text"), "");
-    json_object *const content = json_parse_or_null(arena, text);
-    if (content && !json_true_at(result, "isError"))
-        return content;
-    print_failure("%s", text_or(json_string_at(content, "error"), "the answer is not a tool's result"));
-    return NULL;
+    json_object *const answer =
+        remote_try(remote, arena, "/mcp", call_of(arena, tool, arguments), wait + ANSWER_TIMEOUT);
+    const char *failure = NULL;
+    json_object *const result = answer ? result_of(arena, answer, &failure) : NULL;
+    if (failure)
+        print_failure("%s", failure);
+    return result;
+}
+
+static void replied(const struct http_response *response, void *context)
+{
+    struct mcp_line *const line = context;
+    if (!line->pending)
+        return;
+    line->pending = NULL;
+    SCOPED_ARENA(arena);
+    struct error error;
+    struct mcp_reply reply = {.failure = error.message, .denied = response->status == 401};
+    json_object *const answer = remote_read(line->remote, arena, response, false, &error);
+    if (answer)
+        reply.result = result_of(arena, answer, &reply.failure);
+    if (reply.result)
+        reply.failure = NULL;
+    reply.refused = answer && reply.failure && !text_starts(reply.failure, "the store failed");
+    line->callback(&reply, line->context);
+}
+
+void mcp_client_send(struct mcp_line *line, const char *tool, json_object *arguments, int64_t timeout,
+                     mcp_callback *callback)
+{
+    SCOPED_ARENA(arena);
+    struct http_request request =
+        remote_request(line->remote, arena, "/mcp", json_print(arena, call_of(arena, tool, arguments)));
+    request.timeout = timeout;
+    mcp_client_drop(line);
+    line->callback = callback;
+    line->pending = http_send(line->http, &request, replied, line);
+}
+
+void mcp_client_drop(struct mcp_line *line)
+{
+    struct http_call *const pending = line->pending;
+    line->pending = NULL;
+    if (pending)
+        http_abort(pending, "dropped");
 }

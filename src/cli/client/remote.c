@@ -99,33 +99,40 @@ struct http_request remote_request(const struct remote *remote, struct arena *ar
     return request;
 }
 
+json_object *remote_read(const struct remote *remote, struct arena *arena,
+                         const struct http_response *response, bool is_write, struct error *error)
+{
+    const char *const place = text_or(remote->unix_socket, remote->url);
+    if (response->failure)
+        return FAIL_NULL(error, "no answer from %s: %s; %s", place, response->failure,
+                         is_write && response->maybe_sent ? "the router may have done it all the same"
+                                                          : "is \"" PACKAGE_NAME " serve\" running there?");
+    json_object *const answer = json_parse(arena, response->body, response->length, error);
+    const char *const reason = json_string_at(answer, "reason");
+    if (response->status == 200 && json_object_is_type(answer, json_type_object))
+        return answer;
+    if (remote->refused)
+        *remote->refused = response->status < 500 && response->status != 408 && response->status != 429;
+    if (response->status == 401)
+        return FAIL_NULL(error, "%s does not accept %s", place, remote->token_source);
+    if (reason)
+        return FAIL_NULL(error, "%s", text_shorten(arena, reason, LONGEST_REFUSAL));
+    return FAIL_NULL(error, "%s answered %d, and not as the router's admin listener does", place,
+                     response->status);
+}
+
 json_object *remote_try(const struct remote *remote, struct arena *arena, const char *path, json_object *body,
                         int64_t timeout)
 {
-    const char *const place = text_or(remote->unix_socket, remote->url);
     struct http_request request = remote_request(remote, arena, path, body ? json_print(arena, body) : NULL);
     request.timeout = timeout;
     struct http_response response;
-    if (!http_fetch(arena, &request, &response)) {
-        print_failure("no answer from %s: %s; %s", place, response.failure,
-                      body && response.maybe_sent ? "the router may have done it all the same"
-                                                  : "is \"" PACKAGE_NAME " serve\" running there?");
-        return NULL;
-    }
-    struct error ignored;
-    json_object *const answer = json_parse(arena, response.body, response.length, &ignored);
-    const char *const reason = json_string_at(answer, "reason");
-    if (response.status == 200 && json_object_is_type(answer, json_type_object))
-        return answer;
-    if (remote->refused)
-        *remote->refused = response.status < 500 && response.status != 408 && response.status != 429;
-    if (response.status == 401)
-        print_failure("%s does not accept %s", place, remote->token_source);
-    else if (reason)
-        print_failure("%s", text_shorten(arena, reason, LONGEST_REFUSAL));
-    else
-        print_failure("%s answered %d, and not as the router's admin listener does", place, response.status);
-    return NULL;
+    http_fetch(arena, &request, &response);
+    struct error error;
+    json_object *const answer = remote_read(remote, arena, &response, body != NULL, &error);
+    if (!answer)
+        print_failure("%s", error.message);
+    return answer;
 }
 
 json_object *remote_post(const struct remote *remote, struct arena *arena, const char *path,

@@ -34,7 +34,10 @@ void remote_set_token(struct remote *remote, const char *token, const char *sour
 /* A GET of the whole path, or a POST if there is a body, which is JSON. */
 struct http_request remote_request(const struct remote *remote, struct arena *arena, const char *path,
                                    const char *body);
-/* Sends that. On failure it prints why, and returns NULL. A timeout of 0 is the usual one. */
+/* The JSON of a response to that; or NULL, with the reason. */
+json_object *remote_read(const struct remote *remote, struct arena *arena,
+                         const struct http_response *response, bool is_write, struct error *error);
+/* Sends and reads. On failure it prints why, and returns NULL. A timeout of 0 is the usual one. */
 json_object *remote_try(const struct remote *remote, struct arena *arena, const char *path, json_object *body,
                         int64_t timeout);
 
