@@ -180,6 +180,32 @@ scenarios('Doctor', () => {
     assert.match(said('deliveries', 'warning'), /2 of the last 4 .*later ones arrived/);
   });
 
+  const OFTEN = { recovery: { every: '1m' } };
+  const missPost = ({ github, plane, stranger }) => {
+    const undo = github.webhooks.drop();
+    stranger.createDiscussion(plane, POST);
+    undo();
+  };
+  stopped('deliveries may come by a frequent sweep alone', OFTEN, async (stage) => {
+    missPost(stage);
+    const { said, failed, stdout } = await doctor(stage);
+    assert.deepEqual(failed, [], stdout);
+    assert.match(said('deliveries', 'ok'), /cannot reach the webhook, so deliveries come by the sweep/);
+  });
+  fails('an unreachable webhook and a rare sweep', 'deliveries', /none has arrived.*recovery.every to 1m/, missPost, { settings: { recovery: { every: '61s' } } });
+
+  scenario('a frequent sweep hides neither a webhook that broke nor a wrong secret', { settings: OFTEN }, async (stage) => {
+    const { hook, plane, stranger, settled } = stage;
+    stranger.createDiscussion(plane, POST);
+    await settled();
+    missPost(stage);
+    assert.match((await doctor(stage)).said('deliveries', 'warning'), /earlier ones arrived, but now they come by the sweep/);
+    hook.secret = 'another';
+    stranger.createDiscussion(plane, POST);
+    await settled();
+    assert.match((await doctor(stage)).said('deliveries', 'failed'), /401.*webhook secret/);
+  });
+
   const switchOff = ({ plane }) => (plane.hasDiscussions = false);
   fails('Discussions off', 'discussions', /off in acme\/plane.*Features/, switchOff, { settings: NAMED });
   fails('Discussions off under a wildcard', 'discussions', /all of acme\/\*/, switchOff);

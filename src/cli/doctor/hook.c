@@ -5,6 +5,9 @@
 #include "cli/doctor/checks.h"
 #include "net/http.h"
 
+/* A sweep this frequent is meant to take the place of the webhook. */
+#define FREQUENT_SWEEP MINUTE
+
 enum {
     MAX_PAGES = 3,
     CAUSE_CHARACTERS = 100,
@@ -46,7 +49,16 @@ static const char *fix_for(const struct cause *cause)
         return "serve a certificate for the webhook's host from a public authority, with its whole chain";
     if (text_contains(cause->words, "timed out"))
         return "find what keeps the answer past GitHub's 10 seconds: a firewall, the proxy, or a slow disk";
-    return "check that the router runs, and that DNS, firewall and proxy lead to webhook.listen";
+    return "check that the router runs, and that DNS, firewall and proxy lead to webhook.listen; "
+           "without a public address, set recovery.every to 1m or less";
+}
+
+/* GitHub logs 0, 502 or 504 when nothing answers. Any other status shows that deliveries reach some server.
+ */
+static bool is_left_to_sweep(const struct doctor *doctor, const struct cause *cause)
+{
+    return doctor->config->recovery.every <= FREQUENT_SWEEP &&
+           (cause->status == 0 || cause->status == 502 || cause->status == 504);
 }
 
 static void count_failure(struct doctor *doctor, struct delivery_log *log, json_object *attempt)
@@ -127,16 +139,30 @@ static void read_hook(struct doctor *doctor, const struct github_reply *reply, v
                       "GitHub does not verify the webhook's TLS certificate");
 }
 
+static void report_cause(struct doctor *doctor, const struct delivery_log *log, const struct cause *cause)
+{
+    const char *const words = redact_text(doctor->arena, doctor->config->policy.redactor, cause->words);
+    const char *const failures = text_format(
+        doctor->arena, "%zu of the last %zu failed with \"%s\" (status %" PRId64 "), the latest at %s",
+        cause->count, log->guids.count, text_shorten(doctor->arena, words, CAUSE_CHARACTERS), cause->status,
+        cause->latest);
+    if (!cause->lasts)
+        REPORT_WARNING(doctor, CHECK_DELIVERIES, fix_for(cause), "%s; later ones arrived", failures);
+    else if (!is_left_to_sweep(doctor, cause))
+        REPORT_FAILED(doctor, CHECK_DELIVERIES, fix_for(cause), "%s; none has arrived since", failures);
+    else if (log->any_accepted)
+        REPORT_WARNING(doctor, CHECK_DELIVERIES, fix_for(cause),
+                       "%s; earlier ones arrived, but now they come by the sweep", failures);
+    else
+        REPORT_OK(doctor, CHECK_DELIVERIES,
+                  "GitHub cannot reach the webhook, so deliveries come by the sweep: %s", failures);
+}
+
 static void end_deliveries(struct doctor *doctor, bool whole, void *context)
 {
     const struct delivery_log *const log = context;
-    ARRAY_EACH (cause, &log->causes) {
-        const char *const words = redact_text(doctor->arena, doctor->config->policy.redactor, cause->words);
-        report(doctor, CHECK_DELIVERIES, cause->lasts ? GRADE_FAILED : GRADE_WARNING, fix_for(cause),
-               "%zu of the last %zu failed with \"%s\" (status %" PRId64 "), the latest at %s; %s",
-               cause->count, log->guids.count, text_shorten(doctor->arena, words, CAUSE_CHARACTERS),
-               cause->status, cause->latest, cause->lasts ? "none has arrived since" : "later ones arrived");
-    }
+    ARRAY_EACH (cause, &log->causes)
+        report_cause(doctor, log, cause);
     if (log->any_accepted && !log->causes.count)
         REPORT_OK(doctor, CHECK_DELIVERIES, "none of the last %zu failed", log->guids.count);
     else if (whole && !log->guids.count)
