@@ -1,15 +1,17 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
+import { it } from 'node:test';
 import { bearer } from '../github/http.js';
 import { stringify } from '../github/json.js';
 import { webhookRequest } from '../github/webhooks.js';
 import { assertHandedOff } from '../support/expect.js';
-import { using } from '../support/helper.js';
+import { Helper, using } from '../support/helper.js';
 import { tokenOf, withTokens } from '../support/mcp.js';
 import { withheldFinding } from '../support/operator.js';
-import { CLIENT, startCaddy, startNginx } from '../support/proxy.js';
+import { CLIENT, deployed, freeAddress, startCaddy, startNginx } from '../support/proxy.js';
 import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 import { Supervisor } from '../support/supervisor.js';
 import { waitFor } from '../support/wait.js';
@@ -60,6 +62,22 @@ for (const [name, start, keyword] of [['nginx', startNginx, 'location ='], ['Cad
       });
     });
 
+    scenario('a remote agent can wait 50 seconds for work, and reaches nothing else', withTokens(), async (stage) => {
+      await using(await start({ ...upstreams(stage), changes: { '#mcp ': '' } }), async (proxy) => {
+        const [host] = (await freeAddress()).split(':');
+        const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'handoff_next', arguments: { wait: 50 } } };
+        await using(new Helper('curl', [
+          '--silent', '--show-error', '--fail', '--max-time', '120', '--cacert', proxy.certificate, '--oauth2-bearer', tokenOf('ironclaw'),
+          '--resolve', `router.example.org:${proxy.port}:${host}`, '--json', JSON.stringify(call), `https://router.example.org:${proxy.port}/mcp`,
+        ]), async (curl) => {
+          const closed = once(curl.child, 'close');
+          await assertHidden(proxy, stage, ['/api', '/dashboard', '/mcp/', '/mcp/..', '/mcp/%2e%2e/metrics', '/mcp%2f..%2fmetrics', '//metrics']);
+          assert.deepEqual(await closed, [0, null], curl.output);
+          assert.equal(JSON.parse(curl.output).result.structuredContent.notice, null);
+        });
+      });
+    });
+
     scenario('with held sockets, a restart refuses no delivery', UNSTARTED, async (stage) => {
       await using(await Supervisor.create(stage), async (supervisor) => {
         const { webhook, admin } = supervisor.addresses;
@@ -81,6 +99,14 @@ for (const [name, start, keyword] of [['nginx', startNginx, 'location ='], ['Cad
     });
   });
 }
+
+it('the manual shows the lines for /mcp that the proxies are tested with', () => {
+  const manual = readFileSync(new URL('../../docs/deploy.md', import.meta.url), 'utf8');
+  for (const path of ['nginx/rj-router.conf', 'caddy/Caddyfile']) {
+    const lines = [...deployed(path).matchAll(/^\s*#mcp (.*\n)/gm)].map(([, line]) => line);
+    assert.ok(lines.length > 0 && manual.includes(lines.join('')), path);
+  }
+});
 
 scenarios("The client's address", () => {
   const cases = [
