@@ -38,7 +38,9 @@ async function assertHidden(proxy, { adminToken }, more = []) {
   }
 }
 
-for (const [name, start, keyword] of [['nginx', startNginx, 'location ='], ['Caddy', startCaddy, 'handle']]) {
+const PROXIES = [['nginx', startNginx, 'location ='], ['Caddy', startCaddy, 'handle']];
+
+for (const [name, start, keyword] of PROXIES) {
   scenarios(`Behind ${name}`, () => {
     const trusting = { settings: { webhook: { trusted_proxies: ['127.0.0.1'] } } };
     scenario('only the webhook is exposed, and the client is known', trusting, async (stage) => {
@@ -59,22 +61,6 @@ for (const [name, start, keyword] of [['nginx', startNginx, 'location ='], ['Cad
         assert.ok(JSON.parse((await proxy.send('/mcp', LIST_TOOLS)).text).result.tools.length > 0);
         assert.equal((await proxy.send('/mcp', { ...LIST_TOOLS, headers: {} })).status, 401);
         await assertHidden(proxy, stage, ['/webhook']);
-      });
-    });
-
-    scenario('a remote agent can wait 50 seconds for work, and reaches nothing else', withTokens(), async (stage) => {
-      await using(await start({ ...upstreams(stage), changes: { '#mcp ': '' } }), async (proxy) => {
-        const [host] = (await freeAddress()).split(':');
-        const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'handoff_next', arguments: { wait: 50 } } };
-        await using(new Helper('curl', [
-          '--silent', '--show-error', '--fail', '--max-time', '120', '--cacert', proxy.certificate, '--oauth2-bearer', tokenOf('ironclaw'),
-          '--resolve', `router.example.org:${proxy.port}:${host}`, '--json', JSON.stringify(call), `https://router.example.org:${proxy.port}/mcp`,
-        ]), async (curl) => {
-          const closed = once(curl.child, 'close');
-          await assertHidden(proxy, stage, ['/api', '/dashboard', '/mcp/', '/mcp/..', '/mcp/%2e%2e/metrics', '/mcp%2f..%2fmetrics', '//metrics']);
-          assert.deepEqual(await closed, [0, null], curl.output);
-          assert.equal(JSON.parse(curl.output).result.structuredContent.notice, null);
-        });
       });
     });
 
@@ -99,6 +85,27 @@ for (const [name, start, keyword] of [['nginx', startNginx, 'location ='], ['Cad
     });
   });
 }
+
+// In one suite, so that the two waits run side by side.
+scenarios('A remote agent', () => {
+  for (const [name, start] of PROXIES) {
+    scenario(`waits 50 seconds for work behind ${name}, and reaches nothing else`, withTokens(), async (stage) => {
+      await using(await start({ ...upstreams(stage), changes: { '#mcp ': '' } }), async (proxy) => {
+        const [host] = (await freeAddress()).split(':');
+        const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'handoff_next', arguments: { wait: 50 } } };
+        await using(new Helper('curl', [
+          '--silent', '--show-error', '--fail', '--max-time', '120', '--cacert', proxy.certificate, '--oauth2-bearer', tokenOf('ironclaw'),
+          '--resolve', `router.example.org:${proxy.port}:${host}`, '--json', JSON.stringify(call), `https://router.example.org:${proxy.port}/mcp`,
+        ]), async (curl) => {
+          const closed = once(curl.child, 'close');
+          await assertHidden(proxy, stage, ['/api', '/dashboard', '/mcp/', '/mcp/..', '/mcp/%2e%2e/metrics', '/mcp%2f..%2fmetrics', '//metrics']);
+          assert.deepEqual(await closed, [0, null], curl.output);
+          assert.equal(JSON.parse(JSON.parse(curl.output).result.content[0].text).notice, null);
+        });
+      });
+    });
+  }
+});
 
 it('the manual shows the lines for /mcp that the proxies are tested with', () => {
   const manual = readFileSync(new URL('../../docs/deploy.md', import.meta.url), 'utf8');
