@@ -4,17 +4,17 @@ import { chmodSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import yaml from 'js-yaml';
-import { Helper, runHelper, using } from '../support/helper.js';
+import { runHelper, using } from '../support/helper.js';
 import { tokenOf } from '../support/mcp.js';
 import { pipeline } from '../support/pipeline.js';
 import { ROUTER } from '../support/replies.js';
+import { Runner } from '../support/runner.js';
 import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 
 const CONTRIB = fileURLToPath(new URL('../../contrib', import.meta.url));
 const RECIPES = join(CONTRIB, 'work');
-const PROGRAM = resolve(process.env.RJ_ROUTER);
 const UNIT = readFileSync(join(RECIPES, 'rj-router-work@.service'), 'utf8')
-  .replace('/usr/bin/rj-router', PROGRAM).replaceAll('/usr/local/bin', RECIPES);
+  .replace('/usr/bin/rj-router', resolve(process.env.RJ_ROUTER)).replaceAll('/usr/local/bin', RECIPES);
 const TITLE = '--web $(touch ran) "dates"';
 
 const AGENT = 'echo "$@" >"$HOME/arguments"; cat >"$HOME/prompt"; echo "$RJ_NUMBER" >>parser.c; echo "Wrote the parser."';
@@ -30,14 +30,14 @@ const WITH_TOKEN = {
   implementer: { push: undefined, token_file: 'token' },
 };
 
-/** Runs `body({git, read, answers})` while the runner, started with `args`, is the implementer. */
-async function working({ folder, write, router }, args, body, agent = AGENT) {
+/** Runs `body({git, read, answers})` while the runner, started with `args` and `command`, is the implementer. */
+async function working({ folder, write, router }, { args, command }, body, agent = AGENT) {
   mkdirSync(join(folder, 'bin'));
   for (const [name, script] of Object.entries({ gh: GH, claude: agent, codex: agent, aider: agent })) {
     chmodSync(write(`bin/${name}`, `#!/bin/sh\n${script}\n`), 0o755);
   }
   const env = {
-    HOME: folder, PATH: `${folder}/bin:${RECIPES}:${process.env.PATH}`, RJ_ROUTER_URL: router.adminOrigin,
+    HOME: folder, PATH: `${folder}/bin:${RECIPES}:${process.env.PATH}`,
     GIT_AUTHOR_NAME: 'Implementer', GIT_COMMITTER_NAME: 'Implementer', EMAIL: 'implementer@example.org',
   };
   const origin = join(folder, 'origin');
@@ -46,7 +46,8 @@ async function working({ folder, write, router }, args, body, agent = AGENT) {
   await git('init', '--initial-branch=main');
   await git('commit', '--allow-empty', '--message=Start');
   const read = (name) => (existsSync(join(folder, name)) ? readFileSync(join(folder, name), 'utf8') : '');
-  await using(new Helper(PROGRAM, args, { env }), (runner) => body({
+  const runner = await Runner.start({ url: router.adminOrigin, args, command, env });
+  await using(runner, () => body({
     git,
     read,
     answers: (thread, pattern) => runner.waitFor(() => thread.comments.find(({ body: text }) => pattern.test(text))),
@@ -54,7 +55,7 @@ async function working({ folder, write, router }, args, body, agent = AGENT) {
 }
 
 const inWorktree = ({ folder }, recipe) => (
-  ['work', '--token-file', join(folder, 'token'), '--workspaces', join(folder, 'chains'), '--', 'worktree.sh', recipe]
+  { args: ['--token-file', join(folder, 'token'), '--workspaces', join(folder, 'chains')], command: ['worktree.sh', recipe] }
 );
 
 scenarios('The recipes for the runner', () => {
@@ -103,10 +104,17 @@ scenarios('The recipes for the runner', () => {
     )));
   }
 
+  scenario("a fork's branch is refused before anything runs", UNSTARTED, async ({ folder, write }) => {
+    const notice = write('notice.json', JSON.stringify({ data: { pull_request: { branch: 'main', fork: true } } }));
+    const refused = runHelper(join(RECIPES, 'worktree.sh'), ['true'], { HOME: folder, RJ_NOTICE: notice });
+    await assert.rejects(refused, { code: 1, stdout: /fork's branch/ });
+  });
+
   scenario("the unit's command line works", ...pipeline(WITH_TOKEN, (stage) => {
-    const line = /^ExecStart=\S+ (.*)/m.exec(UNIT)[1].replace(/%[dS]/g, stage.folder).replace('%i', 'implementer');
+    const line = /^ExecStart=\S+ work (.*)/m.exec(UNIT)[1].replace(/%[dS]/g, stage.folder).replace('%i', 'implementer');
+    const [args, command] = line.split(' -- ').map((words) => words.split(' '));
     mkdirSync(join(stage.folder, 'rj-router-work/implementer'), { recursive: true });
-    return working(stage, line.split(' '), async ({ read, answers }) => {
+    return working(stage, { args, command }, async ({ read, answers }) => {
       await answers(stage.file(), /Wrote the parser/);
       assert.match(read('pulls'), /Fixes #/);
     });
@@ -119,8 +127,8 @@ scenarios('The recipes for the runner', () => {
     await runHelper('systemd-analyze', ['security', '--offline=true', '--threshold=50', unit]);
   });
 
-  const [, mention, answer] = /mention = "(.*?)"; plain_answer = "(.*?)"/.exec(readFileSync(join(CONTRIB, 'README.md'), 'utf8'));
-  const hosted = { implementer: { push: undefined, mention, plain_answer: answer } };
+  const [, mention, answer] = /mention = "(.*?)"; plain_answer = (".*?")/.exec(readFileSync(join(CONTRIB, 'README.md'), 'utf8'));
+  const hosted = { implementer: { push: undefined, mention, plain_answer: JSON.parse(answer) } };
   scenario("the workflow for Claude fits the router's comment", ...pipeline(hosted, async ({ file, router }) => {
     const { on, jobs: { claude } } = yaml.load(readFileSync(join(CONTRIB, 'claude-code-action.yml'), 'utf8'));
     const issue = file();
