@@ -52,6 +52,8 @@ static bool report(struct transaction *tx, struct tool_call *call, struct error 
     json_put_bool(call->result, "wanted", !reason);
     json_object_object_del(call->result, "reason");
     json_put_string(call->result, "reason", reason);
+    if (!reason && handoff->claimed)
+        json_put_bool(call->result, "answered", true);
     if (call->agent->silent_after != UNLIMITED)
         json_put_number(call->result, "silent_after_ms", call->agent->silent_after);
     return true;
