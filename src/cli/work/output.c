@@ -1,5 +1,6 @@
 #include "cli/work/output.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "post/outline.h"
@@ -48,12 +49,12 @@ static const char *kept_text(struct arena *arena, const struct output *output)
         return valid_text(arena, buffer_text(&kept), kept.length);
     }
     size_t head = OUTPUT_KEPT, skipped = 0;
-    while (head > OUTPUT_KEPT - LONGEST_WORD && output->head[head - 1] != '\n')
+    while (head > OUTPUT_KEPT - LONGEST_WORD && !isspace((unsigned char)output->head[head - 1]))
         head--;
     const size_t oldest = output->length % OUTPUT_KEPT;
     buffer_add_bytes(&kept, output->tail + oldest, OUTPUT_KEPT - oldest);
     buffer_add_bytes(&kept, output->tail, oldest);
-    while (skipped < LONGEST_WORD && kept.bytes[skipped] != '\n')
+    while (skipped < LONGEST_WORD && !isspace((unsigned char)kept.bytes[skipped]))
         skipped++;
     return text_format(arena, "%s" GAP "%s", valid_text(arena, output->head, head),
                        valid_text(arena, kept.bytes + skipped, OUTPUT_KEPT - skipped));
