@@ -130,8 +130,8 @@ static void take_event(struct intake *intake, struct request *request, const cha
 {
     size_t length = request->length;
     const char *const json = is_form ? request_form_field(request, "payload", &length) : request->body;
-    struct delivery *const delivery =
-        ARENA_MAKE(request->arena, struct delivery, request, {.source = SOURCE_WEBHOOK}, .began = intake->began);
+    struct delivery *const delivery = ARENA_MAKE(request->arena, struct delivery, request,
+                                                 {.source = SOURCE_WEBHOOK}, .began = intake->began);
     delivery->entry.delivery = quote(request->arena, request_header(request, "X-GitHub-Delivery"));
     const struct hint_source *const source = hint_source_of(name);
     struct event *const event = &delivery->entry.event;

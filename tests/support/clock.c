@@ -3,7 +3,6 @@
  * can step the clock of running programs, all at the same moment. The steady clock is left alone, as by a
  * real step.
  */
-#define _GNU_SOURCE
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>

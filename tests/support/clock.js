@@ -13,7 +13,7 @@ export class Clock {
 
   constructor() {
     const library = join(this.#folder, 'clock.so');
-    execFileSync('cc', ['-shared', '-fPIC', '-o', library, fileURLToPath(new URL('clock.c', import.meta.url))]);
+    execFileSync('cc', ['-shared', '-fPIC', '-D_GNU_SOURCE', '-o', library, fileURLToPath(new URL('clock.c', import.meta.url))]);
     writeFileSync(this.#file, Int32Array.of(0));
     // PostgreSQL runs as another user.
     for (const path of [this.#folder, library, this.#file]) chmodSync(path, 0o755);

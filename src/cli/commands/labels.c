@@ -49,11 +49,11 @@ static const char *create_label(struct labelling *job, const char *repository, c
         poll(NULL, 0, (int)job->config->github.mutation_gap);
     job->mutated = true;
     struct batch batch = {.arena = job->arena};
-    batch_add_label(
-        &batch,
-        catalog_repository(catalog_of(job->link.github, &(struct github_place){.repository = repository}, false))
-            .node_id,
-        name, style.color, style.description);
+    batch_add_label(&batch,
+                    catalog_repository(
+                        catalog_of(job->link.github, &(struct github_place){.repository = repository}, false))
+                        .node_id,
+                    name, style.color, style.description);
     github_graphql(job->link.github, &(struct github_place){.repository = repository}, batch_document(&batch),
                    batch.variables, on_creation, job);
     const char *const failure = await_failure(job);

@@ -44,7 +44,7 @@ struct history {
     ARRAY(struct past_post) posts;     /* the opening post, then the others in no order */
     ARRAY(struct past_change) changes; /* in order of time. GitHub keeps none for a discussion. */
     ARRAY(int64_t)
-        links; /* the issues that it closes, or the pull requests that close it; none from a fork */
+    links; /* the issues that it closes, or the pull requests that close it; none from a fork */
     int64_t updated_at, closed_at;
     int64_t complete_to; /* by the router's clock: a post that was known by then is among them, or deleted */
     bool reopened;

@@ -59,14 +59,15 @@ static bool answers_label(const struct draft *draft, const struct rule *rule)
            criteria_find(&rule->match, FIELD_LABEL_ADDED);
 }
 
-/* The rule's last handoff, if its label has been set again since that ended, which asks for another attempt.
- */
+/* The rule's last handoff, if its label was set again after it ended. That asks for another attempt. */
 static struct handoff *attempt_to_repeat(const struct draft *draft, const struct rule *rule)
 {
+    if (!answers_label(draft, rule))
+        return NULL;
     const int64_t at = reading_moment(draft->event).at;
     struct handoff *last = NULL;
     ARRAY_EACH (handoff, &draft->thread->handoffs)
-        if (answers_label(draft, rule) && text_equal_nocase((*handoff)->terms.rule, rule->name))
+        if (text_equal_nocase((*handoff)->terms.rule, rule->name))
             last = *handoff;
     return last && !handoff_is_pending(last) && at > last->message.moment.at && at + SECOND > last->ended_at
                ? last

@@ -359,7 +359,7 @@ static void run_until(int64_t until)
         simulation_advance(world.simulation, world.now);
         if (due > until)
             return;
-        if (due == world.checks_due) {
+        if (!first || due == world.checks_due) {
             read_checks();
         } else {
             const struct arrival next = *first;
