@@ -96,7 +96,7 @@ scenarios('A handoff', () => {
   }
 
   scenario('a failure is offered again, then falls back', ...team({
-    hex: { attempts: 2, fallback: ['ironclaw', 'picoclaw'] },
+    hex: { attempts: 2, retry_after: '0', fallback: ['ironclaw', 'picoclaw'] },
   }, async ({ post, hex, iron, pico, reaches, settled }) => {
     hex.onOffer = (offer) => hex.respond(offer, 'Done.', { outcome: 'failed' });
     pico.onOffer = (offer) => pico.respond(offer);

@@ -52,7 +52,7 @@ scenarios('Blocks as people and models write them', () => {
     await settled();
     const answer = { handoff_id: blockOf(thread.comments[0]).handoff_id, body: 'Clean.' };
     const hex = await connect('hexstrike-ai');
-    assert.match(await hex.refusal('handoff_respond', { ...answer, outcome: 'great' }), /choose from: done, confirmed, failed$/);
+    assert.match(await hex.refusal('handoff_respond', { ...answer, outcome: 'great' }), /choose from: done, confirmed, failed, later$/);
     await hex.call('handoff_respond', { ...answer, outcome: 'success' });
     await settled();
     assert.equal(blockOf(thread.comments[1]).outcome, 'done');

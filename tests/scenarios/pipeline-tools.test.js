@@ -192,7 +192,7 @@ scenarios('The handoff_ tools', () => {
     const offer = await stage.spare.offered();
     assert.deepEqual([offer.kind, offer.action_requested, offer.pull_request.commit], ['pull_request', 'implement', pull.head.oid]);
     await stage.settled();
-    assert.equal(pull.comments.filter(({ body }) => body.startsWith('Go on.')).length, 1);
+    assert.equal(pull.comments.filter(({ body }) => body.includes('\n\nGo on.')).length, 1);
   }));
 
   scenario("refuse a kind that is not served, and a repository that is not the agent's", ...withTools({ spare: { repositories: ['acme/other'] } }, async (stage) => {

@@ -46,7 +46,7 @@ scenarios('Edits, and second attempts', () => {
   });
 
   toolScenario('the same answer to a new offer is a new answer', {
-    settings: { agents: [{ name: 'ironclaw', logins: ['rj-agent-bot[bot]'] }, { name: 'hexstrike-ai', attempts: 2 }] },
+    settings: { agents: [{ name: 'ironclaw', logins: ['rj-agent-bot[bot]'] }, { name: 'hexstrike-ai', attempts: 2, retry_after: '0' }] },
   }, async (stage) => {
     const { number } = stage.agent.createDiscussion(stage.plane, finding());
     await stage.settled();

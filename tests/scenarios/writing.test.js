@@ -16,7 +16,7 @@ const tokensOnly = (settings, logins) => (
 );
 const sends = (name) => ({ mutations }) => mutations.includes(name);
 const at = ({ number }) => ({ ...PLANE, number });
-const saying = ({ comments }, words) => comments.filter(({ body }) => body.startsWith(words));
+const saying = ({ comments }, words) => comments.filter(({ body }) => body.includes(`</sub>\n\n${words}`));
 const handoffs = async ({ admin }) => (await admin('/api/v1/handoffs')).json.handoffs;
 const outcomes = async ({ admin }, kind) => (
   (await admin('/api/v1/events')).json.events.filter((event) => event.kind === kind).map(({ decision }) => decision.outcome).sort()
@@ -69,7 +69,7 @@ scenarios('Agents write through their tools', () => {
     const results = await Promise.all([1, 2, 3].map(() => iron.call(REPLY, reply)));
     await stage.settled();
     assert.equal(thread.comments.length, 1);
-    assert.match(thread.comments[0].body, /^Found \[REDACTED\] there\./);
+    assert.match(thread.comments[0].body, /^<sub>From \*\*ironclaw\*\*<\/sub>\n\nFound \[REDACTED\] there\./);
     assert.equal(results.filter(({ repeated }) => repeated).length, 2);
     const again = await iron.call(REPLY, reply);
     assert.deepEqual(again.comment, (({ id, url }) => ({ id, url }))((await iron.call('github_discussion_get', at(thread))).discussion.comments[0]));
@@ -98,7 +98,7 @@ scenarios('Agents write through their tools', () => {
     await stage.settled();
     assert.equal(thread.comments.length, 0);
     await iron.call(REPLY, { ...at(thread), body: 'x'.repeat(65280) });
-    assert.match(thread.comments[0].body, /^x{65280}\n/);
+    assert.match(thread.comments[0].body, /^<sub>.*\n\nx{65280}\n/);
   });
 
   toolScenario('posts by tool and by login answer each other within one second', async (stage) => {
