@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { tokenOf } from '../support/mcp.js';
+import { pipeline } from '../support/pipeline.js';
 import { runProgram } from '../support/program.js';
 import { Runner } from '../support/runner.js';
 import { scenario, scenarios } from '../support/scenario.js';
@@ -103,7 +104,7 @@ scenarios('The runner', () => {
     }));
   }
 
-  scenario('grows no memory with output, and says that no output is fine where evidence counts', ...working({ rule: { done_when: 'pull_request' } }, async (stage) => {
+  scenario('grows no memory with endless blanks, which are a claim where evidence counts', ...working({ rule: { done_when: 'pull_request' } }, async (stage) => {
     const runner = await stage.start('head -c 300000000 /dev/zero | tr "\\0" " "');
     const peak = () => Number(readFileSync(`/proc/${runner.child.pid}/status`, 'utf8').match(/VmHWM:\s+(\d+)/)[1]);
     const before = peak();
@@ -121,6 +122,15 @@ scenarios('The runner', () => {
     assert.deepEqual((await stage.answers(stage.ask(), 2)).map(outcomeOf), ['failed', 'done']);
     assert.match(stage.read('prompt'), /Why attempt 1 by coder failed[^]*No compiler/);
     assert.match(readdirSync(root).sort().join(), /^ho_(?!old)\w+,mine$/);
+  }));
+
+  scenario('removes no workspace that another runner uses', ...working({}, async (stage) => {
+    await stage.start('pwd -P >../../child; sleep 300', ['--workspaces', 'spaces']);
+    stage.ask();
+    const [workspace] = await stage.child();
+    utimesSync(workspace, 1, 1);
+    await stage.start('true', ['--workspaces', 'spaces']);
+    assert.ok(existsSync(workspace));
   }));
 
   for (const evidence of ['response', 'pull_request']) {
@@ -166,6 +176,48 @@ scenarios('The runner', () => {
     await runner.waitFor(() => runner.count('work.router_away') >= 2);
     await stage.router.start();
     for (const issue of issues) assert.deepEqual((await stage.answers(issue)).map(outcomeOf), ['done']);
+  }));
+
+  scenario('starts the command while GitHub is down', ...working({}, async (stage) => {
+    const runner = await stage.start('cat >prompt; echo Done');
+    stage.github.faults.inject('error-before', { times: Infinity });
+    stage.ask();
+    await runner.waitFor(() => stage.read('prompt').includes('It drops dates.'));
+    assert.equal(runner.count('work.no_comments'), 1);
+  }));
+
+  scenario('confirms a notice that is no offer, so that the next one comes', ...working({}, async (stage) => {
+    const runner = await stage.start('[ -e child ] || { echo $$ >child; sleep 300; }; echo Again', ['--jobs', '2']);
+    const issue = stage.ask();
+    await stage.child();
+    stage.maintainer.close(issue);
+    await runner.waitFor(() => runner.count('work.dropped'));
+    stage.maintainer.reopen(issue);
+    assert.match((await stage.answers(issue))[0], /Again/);
+  }));
+
+  scenario("tells of the pull request, failed checks and a bot's review", ...pipeline({
+    stage: { files: { 'coder.token': token } },
+    implementer: { token_file: 'coder.token' },
+  }, async (stage) => {
+    const prompts = stage.write('prompts', '');
+    const runner = await Runner.start({ url: stage.router.adminOrigin, token, command: ['sh', '-c', 'cat >>"$0"', prompts] });
+    const told = (pattern) => runner.waitFor(() => pattern.test(readFileSync(prompts, 'utf8')));
+    try {
+      const issue = stage.file();
+      await runner.waitFor(() => runner.count('work.answered'));
+      const pull = stage.propose(issue);
+      stage.runChecks(pull, 'failure');
+      await told(/It should read dates[^]*## Pull request #\d+\n\n- Branch: work-[^]*## Failed checks\n\n.*untrusted.*\n\n```text\n- test: /);
+      await runner.waitFor(() => runner.count('work.answered') === 2);
+      stage.push(pull);
+      stage.runChecks(pull);
+      await stage.reviewer.offered();
+      stage.reviewer.account.review(pull, 'changes_requested', { body: 'Nearly.', comments: [{ path: 'src/parser.c', line: 7, body: 'Off by one.' }] });
+      await told(/## Review by reviewer\[bot\][^]*```text\nNearly\.\n```[^]*```text\nsrc\/parser\.c:7: Off by one\./);
+    } finally {
+      await runner.stop();
+    }
   }));
 
   scenario('writes plain lines on a terminal', ...working({}, async (stage) => {

@@ -153,6 +153,14 @@ static bool write_notice(struct arena *arena, struct process *process, const cha
     return close(file) == 0 && written;
 }
 
+static char **vector_of(struct arena *arena, const struct texts *texts)
+{
+    char **const vector = (char **)arena_alloc(arena, (texts->count + 1) * sizeof *vector);
+    for (size_t i = 0; i < texts->count; i++)
+        vector[i] = text_copy(arena, texts->items[i]);
+    return vector;
+}
+
 /* Gives 0, or an errno. */
 static int spawn(struct process *process, const struct process_plan *plan, int input, int output)
 {
@@ -170,13 +178,9 @@ static int spawn(struct process *process, const struct process_plan *plan, int i
     posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
     posix_spawnattr_setpgroup(&settings, process->guard);
     posix_spawnattr_setsigdefault(&settings, &all);
-    /* posix_spawn changes no string, whatever its parameters' types say. */
-    const union {
-        const char **given;
-        char **taken;
-    } words = {plan->words.items}, variables = {plan->variables.items};
-    const int failure =
-        posix_spawn(&process->command, plan->program, &files, &settings, words.taken, variables.taken);
+    SCOPED_ARENA(arena);
+    const int failure = posix_spawn(&process->command, plan->program, &files, &settings,
+                                    vector_of(arena, &plan->words), vector_of(arena, &plan->variables));
     posix_spawnattr_destroy(&settings);
     posix_spawn_file_actions_destroy(&files);
     return failure;
@@ -211,10 +215,7 @@ struct process *process_start(struct arena *arena, struct event_base *loop, stru
     arena_defer(arena, release, process);
     if (!write_notice(arena, process, plan.notice))
         return FAIL_NULL(error, "cannot write the notice to a temporary file: %s", strerror(errno));
-    plan.words = texts_copy(arena, &plan.words);
-    texts_add(arena, &plan.words, NULL);
     texts_add(arena, &plan.variables, text_format(arena, "RJ_NOTICE=%s", process->notice_path));
-    texts_add(arena, &plan.variables, NULL);
     const int failure = start_guard(process, plan.folder) ? start_command(process, &plan) : errno;
     if (failure)
         return FAIL_NULL(error, "cannot run %s: %s", plan.program, strerror(failure));

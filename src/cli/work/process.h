@@ -11,8 +11,8 @@
 #include "net/alarm.h"
 
 struct process_plan {
-    const char *program;           /* its absolute path */
-    struct texts words, variables; /* without a last NULL */
+    const char *program; /* its absolute path */
+    struct texts words, variables;
     const char *input;
     const char *notice; /* goes in a private file, which RJ_NOTICE names */
     int folder;         /* the descriptor of its working directory, or -1 */
