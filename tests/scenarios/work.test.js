@@ -1,7 +1,8 @@
 // `rj-router work` makes an agent of a command, and answers for it whatever the command does.
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { section } from '../support/manual.js';
 import { tokenOf } from '../support/mcp.js';
 import { pipeline } from '../support/pipeline.js';
 import { runProgram } from '../support/program.js';
@@ -62,6 +63,24 @@ const working = ({ agent, rule, match }, body) => [{
 const outcomeOf = (answer) => answer.match(/"outcome": ?"(\w+)"/)[1];
 
 scenarios('The runner', () => {
+  scenario("answers a labelled issue, by the README's lines", { start: false, files: { 'coder.token': token } }, async (stage) => {
+    const readme = section('../README.md', 'From a label to a running agent');
+    stage.github.widen();
+    stage.configure({ settings: { agents: undefined, rules: undefined, campaigns: undefined } });
+    appendFileSync(stage.configFile, readme.match(/```libconfig\n([^]*?)```/)[1]);
+    await stage.router.start();
+    const args = readme.match(/^rj-router work (.*) -- /m)[1].replace('http://127.0.0.1:8081', stage.router.adminOrigin).split(' ');
+    const runner = await Runner.start({ args, command: ['grep', 'dates'], cwd: stage.folder });
+    try {
+      const issue = stage.maintainer.createIssue(stage.plane, { title: 'A parser', body: 'It drops dates.' });
+      stage.maintainer.label(issue, 'agent');
+      await runner.waitFor(() => issue.comments.length === 2);
+      assert.match(issue.comments[1].body, /coder[^]*It drops dates\.[^]*"outcome": "done"/);
+    } finally {
+      await runner.stop();
+    }
+  });
+
   scenario('gives the command a prompt, variables and a private notice, and posts its output', ...working({}, async (stage) => {
     const issue = stage.ask('It drops $(touch owned) dates.');
     stage.maintainer.comment(issue, 'Use ISO 8601.');

@@ -68,9 +68,9 @@ const struct tool handoff_progress_tool = {
     .name = "handoff_progress",
     .description =
         "Say that you are at work on a handoff. This acknowledges it, with no comment. Once you have called "
-        "it, "
-        "call it again within silent_after_ms each time until you respond, or the work is offered anew. If "
-        "\"wanted\" is false, stop the work and do not respond.",
+        "it, call it again within silent_after_ms each time until you respond, or the work is offered anew. "
+        "If \"wanted\" is false, stop the work and do not respond. \"answered\" says that you have "
+        "responded.",
     .arguments = {{"handoff_id", ARGUMENT_TEXT, "From the offer.", .required = true},
                   {"attempt", ARGUMENT_NUMBER, "From the offer, so that an older attempt is told to stop.",
                    .most = INT32_MAX},
