@@ -1,35 +1,54 @@
-// An issue followed to its merge. The agents only do their work on GitHub; the router sees it, and calls the next.
+// An issue followed to its merge. The implementer and the reviewer are shell scripts under `rj-router work`.
 import assert from 'node:assert/strict';
+import { fileURLToPath } from 'node:url';
 import { labelNames } from '../github/index.js';
+import { startControl } from '../support/control.js';
+import { tokenOf } from '../support/mcp.js';
 import { pipeline } from '../support/pipeline.js';
+import { Runner } from '../support/runner.js';
 import { printHeading, printStep } from './print.js';
 
-export const playPipeline = pipeline({}, async ({ planner, implementer, reviewer, maintainer, file, propose, push, runChecks, states }) => {
-  printHeading('An issue becomes a merged pull request (conf/pipeline.conf)');
-  const issue = file('high');
-  printStep(`The planner files "${issue.title}". The implementer is told: "${(await implementer.offered()).instructions}"`);
+const SCRIPTED = ['implementer', 'reviewer'];
+const EXPECTED = ['propose', 'push', 'diff', 'request-changes', 'push', 'diff', 'approve'];
 
-  const pull = propose(issue);
-  runChecks(pull, 'failure');
-  const { checks } = await implementer.offered(2);
-  assert.deepEqual(checks.map(({ name }) => name), ['test']);
-  printStep(`Pull request #${pull.number} fails the check "${checks[0].name}", and goes back to the implementer`);
+/** What the scripts can do at the stand-in. It keeps no files, so the branch's one line of code is kept here. */
+function actionsOf({ plane, implementer, reviewer, propose, push, runChecks }) {
+  let pull, code;
+  const commit = (text) => {
+    code = text;
+    const passes = code.includes('month');
+    runChecks(pull, passes ? 'success' : 'failure');
+    return `"${code}", which ${passes ? 'passes the checks' : 'fails the check "test"'}`;
+  };
+  return {
+    'propose': (text) => {
+      pull = propose(plane.issues[0], { by: implementer.account });
+      printStep(`implementer.sh gets the issue, and opens pull request #${pull.number} with ${commit(text)}`);
+    },
+    'push': (text) => {
+      push(pull);
+      printStep(`implementer.sh gets it back with the reason, and pushes ${commit(text)}`);
+    },
+    'diff': () => code,
+    'request-changes': (body) => {
+      reviewer.account.review(pull, 'changes_requested', { body: 'Nearly.', comments: [{ path: 'src/parser.c', line: 7, body }] });
+      printStep(`reviewer.sh is called, and asks for changes at src/parser.c:7: "${body}"`);
+    },
+    'approve': () => {
+      reviewer.account.review(pull, 'approved');
+      printStep('reviewer.sh is called again, and approves');
+    },
+  };
+}
 
-  push(pull);
-  runChecks(pull);
-  printStep(`The fix passes. The reviewer is told: "${(await reviewer.offered()).instructions}"`);
+async function followToMerge(team, done) {
+  const { plane, planner, maintainer, router, file, states } = team;
+  printStep(`The planner files "${file('high').title}"`);
+  await router.waitFor(() => done.length >= EXPECTED.length, 'the approval');
+  assert.deepEqual(done, EXPECTED);
+  await router.waitFor(async () => (await states()).every((state) => state.endsWith(' resolved')), 'the last run to end');
 
-  reviewer.account.review(pull, 'changes_requested', { body: 'Nearly.', comments: [{ path: 'src/parser.c', line: 7, body: 'Off by one.' }] });
-  const [{ path, line, body }] = (await implementer.offered(3)).review.comments;
-  assert.equal(body, 'Off by one.');
-  printStep(`It asks for changes, and the implementer gets its comment on ${path}:${line}: "${body}"`);
-
-  push(pull);
-  runChecks(pull);
-  assert.equal((await reviewer.offered(2)).pull_request.commit, pull.head.oid);
-  reviewer.account.review(pull, 'approved');
-  printStep('The second fix passes, and the reviewer approves');
-
+  const [pull] = plane.pullRequests;
   maintainer.merge(pull);
   const { result } = await planner.hears('chain.ended');
   assert.equal(result, 'merged');
@@ -37,5 +56,32 @@ export const playPipeline = pipeline({}, async ({ planner, implementer, reviewer
 
   const handoffs = await states();
   assert.deepEqual(handoffs, ['implementer', 'implementer', 'reviewer', 'implementer', 'reviewer'].map((name) => `${name} resolved`));
+  assert.equal(pull.comments.filter(({ body }) => body.includes('December is a month now.')).length, 1);
   printStep(`All ${handoffs.length} handoffs are resolved, and the pull request has ${labelNames(pull).join(', ')}`);
+}
+
+export const playPipeline = pipeline({
+  stage: { files: Object.fromEntries(SCRIPTED.map((name) => [`${name}.token`, tokenOf(name)])) },
+  ...Object.fromEntries(SCRIPTED.map((name) => [name, { push: undefined, token_file: `${name}.token` }])),
+}, async (team) => {
+  printHeading('An issue becomes a merged pull request (conf/pipeline.conf)');
+  const [actions, done] = [actionsOf(team), []];
+  const control = await startControl(([action], body) => {
+    done.push(action);
+    return actions[action](body);
+  });
+  const runners = [];
+  try {
+    for (const name of SCRIPTED) {
+      printStep(`rj-router work -- tests/demo/${name}.sh`);
+      const script = fileURLToPath(new URL(`${name}.sh`, import.meta.url));
+      runners.push(await Runner.start({ url: team.router.adminOrigin, token: tokenOf(name), command: ['sh', script], env: { CONTROL: control.url } }));
+    }
+    await followToMerge(team, done);
+  } catch (error) {
+    console.error(`\nThe runners' logs:\n${runners.map(({ output }) => output).join('\n')}`);
+    throw error;
+  } finally {
+    await Promise.all([control, ...runners].map((each) => each.stop()));
+  }
 });

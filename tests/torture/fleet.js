@@ -1,11 +1,19 @@
 // The routers under torture, behind nginx if they have a PostgreSQL server. Each is killed or frozen on its own.
+import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { bearer, exchange } from '../github/http.js';
+import { freeAddress } from '../support/proxy.js';
 import { behindNginx, newReplica } from '../support/replicas.js';
 
 const LOG_LINES_KEPT = 20;
 /** Longer than a stage's lease, so that others take up the work of a router that then goes on with it. */
 const FREEZE = 3000;
+
+/** A replica whose admin listener, the last in a stage's file, also keeps its address, so that runners find it again. */
+async function newRouter({ configFile, write }) {
+  const text = readFileSync(configFile, 'utf8').replace(/127\.0\.0\.1:0(?![^]*127\.0\.0\.1:0)/, await freeAddress());
+  return newReplica({ configFile: write('replica.conf', text), write });
+}
 
 export class Fleet {
   kills = 0;
@@ -23,7 +31,7 @@ export class Fleet {
   static async start(stage, size, server, clock) {
     const fleet = new Fleet(stage, server);
     const routers = fleet.#routers;
-    while (routers.length < size) routers.push(Object.assign(await newReplica(stage), { env: clock.env }));
+    while (routers.length < size) routers.push(Object.assign(await newRouter(stage), { env: clock.env }));
     await Promise.all(routers.map((router) => fleet.#launch(router)));
     if (server) fleet.#nginx = await behindNginx(stage, routers);
     else stage.hook.url = `${routers[0].webhookOrigin}/webhook`;
@@ -33,6 +41,10 @@ export class Fleet {
   constructor(stage, server) {
     this.#stage = stage;
     this.#server = server;
+  }
+
+  get adminOrigins() {
+    return this.#routers.map(({ adminOrigin }) => adminOrigin);
   }
 
   /** Kills the router that `choice`, in [0, 1), picks, and starts it again. */

@@ -1,5 +1,6 @@
 // Plays conversations and --chains while the router is killed and GitHub fails, then checks docs/promises.md at the stand-in.
 // Several --routers share a PostgreSQL server behind nginx. --freezes stop one for a while; --restarts crash the server.
+// --jobs are handoffs to an agent under `rj-router work`. --runner-kills add one each, and kill a runner at work.
 // --upheavals rename and transfer repositories, and step the clock.
 // The seed fixes the conversations and the kills' places among them. What a fault strikes also depends on timing.
 import { readFileSync } from 'node:fs';
@@ -19,10 +20,14 @@ import { auditChains } from './chain-audit.js';
 import { Chains } from './chains.js';
 import { Conversations } from './conversations.js';
 import { Fleet } from './fleet.js';
+import { Jobs, workerOn } from './jobs.js';
 import { READ_LAG, unleash, upheavals } from './mishaps.js';
 
-const DEFAULTS = { conversations: 5000, chains: 500, kills: 200, seed: 1, installations: 4, routers: 1, freezes: 0, restarts: 0, upheavals: 60 };
-const MAY_BE_ZERO = ['chains', 'kills', 'seed', 'freezes', 'restarts', 'upheavals'];
+const DEFAULTS = {
+  'conversations': 5000, 'chains': 500, 'jobs': 400, 'kills': 200, 'runner-kills': 100, 'seed': 1, 'installations': 4,
+  'routers': 1, 'freezes': 0, 'restarts': 0, 'upheavals': 60,
+};
+const MAY_BE_ZERO = ['chains', 'jobs', 'kills', 'runner-kills', 'seed', 'freezes', 'restarts', 'upheavals'];
 const AGENTS = ['ironclaw', 'hexstrike-ai', 'picoclaw'];
 const IMPLEMENTER_CAPACITY = 16;
 const MOST_WEBHOOKS_WAITING = 50;
@@ -40,6 +45,7 @@ function readOptions() {
 }
 
 function configure(stage, agents, cast, repositories) {
+  const worker = workerOn(stage);
   const settings = {
     threads: THREADS,
     // The first is served by the name that it has at the start.
@@ -48,26 +54,28 @@ function configure(stage, agents, cast, repositories) {
       name, logins: [cast[name] ? `${name}[bot]` : AGENT_LOGIN],
       push: { url: `${origin}/push`, secret_file: stage.write(`${name}.secret`, secret) },
       capacity: name === 'implementer' ? IMPLEMENTER_CAPACITY : 'unlimited', acknowledge_within: 'unlimited', respond_within: 'unlimited',
-    })),
+    })).concat(worker),
     checks: { required: ['build', 'test'], settle: '100ms' },
     limits: { offers_per_hour: 'unlimited' },
     github: { timeout: '2s', read_lag: `${READ_LAG}ms`, limit_wait: '20ms' },
+    inbox: { lease: '1s' },
     outbox: { retry_min: '10ms' },
     recovery: { every: '200ms' },
     log: { level: 'info' },
   };
   stage.configure({ conf: 'pipeline.conf', settings });
   // The conversations' rules go before the shipped ones.
-  const rules = agents.map(({ name }) => formatSettings({ name, match: { kind: 'discussion', to: name }, handoff: name, category: 'Security Advisories' }, ' '));
+  const rules = [...agents, worker].map(({ name }) => formatSettings({ name, match: { kind: 'discussion', to: name }, handoff: name, category: 'Security Advisories' }, ' '));
   stage.write('rj-router.conf', readFileSync(stage.configFile, 'utf8').replace(/^rules = \(/m, `$& { ${rules.join(' }, { ')} },`));
 }
 
-async function play({ github }, fleet, conversations, chains, upheave, options) {
+async function play({ github }, fleet, conversations, chains, jobs, upheave, options) {
   const { conversations: total, kills, freezes, restarts, seed } = options;
   const random = seededRandom(seed + 1);
-  const blows = Object.entries({ killOne: kills, freezeOne: freezes, restartDatabase: restarts, upheave: options.upheavals })
+  const blows = Object.entries({ killOne: kills, freezeOne: freezes, restartDatabase: restarts, upheave: options.upheavals, killRunner: options['runner-kills'] })
     .flatMap(([name, length]) => Array.from({ length }, () => ({ name, place: Math.floor(random() * total) })))
     .sort((a, b) => b.place - a.place);
+  const others = { upheave, killRunner: () => jobs.killOne(random()) };
   const crowded = () => github.webhooks.unanswered > MOST_WEBHOOKS_WAITING || conversations.unoffered > MOST_UNOFFERED;
   for (let place = 0; place < total; place++) {
     for (const deadline = Date.now() + 4 * PATIENCE; crowded(); await delay(5)) {
@@ -75,10 +83,11 @@ async function play({ github }, fleet, conversations, chains, upheave, options) 
     }
     conversations.begin();
     while (chains.all.length * total < (place + 1) * options.chains) chains.begin();
+    while ((jobs.all.length - jobs.kills) * total < (place + 1) * options.jobs) jobs.begin();
     while (blows.at(-1)?.place === place) {
       await delay(random() * LONGEST_REPRIEVE);
       const { name } = blows.pop();
-      await (name === 'upheave' ? upheave() : fleet[name](random()));
+      await (others[name] ? others[name]() : fleet[name](random()));
     }
     if ((place + 1) % 500 === 0) console.error(`${place + 1} conversations begun, ${fleet.kills} kills`);
   }
@@ -86,7 +95,7 @@ async function play({ github }, fleet, conversations, chains, upheave, options) 
 }
 
 /** Waits, with the faults still on, until no work is left or nothing has moved for long. Resolves to the last status. */
-async function drain({ github: { webhooks } }, fleet, conversations, chains) {
+async function drain({ github: { webhooks } }, fleet, conversations, chains, jobs) {
   let [earlierSweep, lastSweep, before, shrankAt] = [0, 0, Infinity, Date.now()];
   for (;;) {
     await delay(200);
@@ -94,7 +103,7 @@ async function drain({ github: { webhooks } }, fleet, conversations, chains) {
     const { journal, outbox, recovery } = status;
     const ended = Date.parse(recovery.last_sweep_at);
     if (ended > lastSweep) [earlierSweep, lastSweep] = [lastSweep, ended];
-    const left = journal.undecided + outbox.pending + recovery.wanted + webhooks.unanswered + conversations.answering + chains.moving;
+    const left = journal.undecided + outbox.pending + recovery.wanted + webhooks.unanswered + conversations.answering + chains.moving + jobs.unanswered;
     const lastWebhook = webhooks.attempts.at(-1)?.time ?? Date.now();
     if (left > 0 && left < before) shrankAt = Date.now();
     before = left;
@@ -135,25 +144,29 @@ async function torture(stage, agents, cast, server, clock, options) {
   github.webhooks.concurrency = 16;
   const conversations = new Conversations({ stage, repositories, agents, random: seededRandom(options.seed) });
   const chains = new Chains({ stage, repositories, cast, random: seededRandom(options.seed + 4) });
+  const jobs = new Jobs({ stage, repositories, sender: agents[0], random: seededRandom(options.seed + 5) });
   const mishaps = unleash(github, everyone, seededRandom(options.seed + 2));
   const fleet = await Fleet.start(stage, options.routers, server, clock);
   const upheaval = upheavals(github, repositories, clock, conversations, seededRandom(options.seed + 3));
   let passed = false;
   try {
-    await play(stage, fleet, conversations, chains, upheaval.strike, options);
+    await jobs.start(fleet.adminOrigins);
+    await play(stage, fleet, conversations, chains, jobs, upheaval.strike, options);
     clock.step(-clock.ahead);
-    const { outbox } = await drain(stage, fleet, conversations, chains);
+    const { outbox } = await drain(stage, fleet, conversations, chains, jobs);
     const seconds = Math.round((Date.now() - began) / 1000);
     console.log(`Seed ${options.seed}: ${conversations.all.length} conversations, ${chains.all.length} chains and ${fleet.kills} kills in ${seconds} s`);
     if (server) console.log(`${options.routers} routers behind nginx: ${fleet.freezes} freezes, ${fleet.restarts} database restarts`);
+    console.log(`${jobs.all.length} jobs in ${jobs.runs} runs: ${jobs.kills} runners killed, with ${jobs.interrupted} jobs under way`);
     console.log(`${upheaval.renames} renames, ${upheaval.transfers} transfers, ${upheaval.steps} steps of the clock`);
     console.log(describe(github, everyone, mishaps).join('\n'));
     const unfinished = outbox.pending || outbox.parked ? [JSON.stringify(outbox)] : [];
     passed = report({
-      ...await auditChains(chains, fleet), ...await audit(github, conversations.all, everyone), 'outboxes with work left': unfinished,
+      ...await auditChains(chains, fleet), ...await jobs.audit(), ...await audit(github, conversations.all, everyone),
+      'outboxes with work left': unfinished,
     });
   } finally {
-    await fleet.stop();
+    await jobs.stop().finally(() => fleet.stop());
     if (!passed) console.error(['The last warnings:', ...fleet.complaints].join('\n'));
   }
   return passed;

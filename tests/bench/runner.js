@@ -1,0 +1,64 @@
+// `rj-router work`: the time from a webhook to its command's start, and what the runner costs while it waits.
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { stringify } from '../github/json.js';
+import { tokenOf } from '../support/mcp.js';
+import { AGENT_LOGIN, finding } from '../support/posts.js';
+import { Runner } from '../support/runner.js';
+import { compare, median } from './turn.js';
+
+const NAME = 'hexstrike-ai';
+const WARM_UP = 5;
+const POSTS = 100;
+
+/** The command prints the time at which it runs, and that comes back as its answer. */
+async function millisecondsToStart({ agent, plane, router, withheld, deliver, settled }) {
+  const json = stringify(withheld(() => agent.createDiscussion(plane, finding())));
+  const thread = plane.discussions.at(-1);
+  const sentAt = performance.timeOrigin + performance.now();
+  assert.equal((await deliver({ json })).status, 202);
+  const [, seconds] = await router.waitFor(() => /Started at ([\d.]+)/.exec(thread.comments.map(({ body }) => body).join()), 'the answer');
+  await settled();
+  return seconds * 1000 - sentAt;
+}
+
+/** A process and all that descend from it. */
+function family(pid) {
+  const children = readdirSync(`/proc/${pid}/task`).flatMap((task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? []);
+  return [pid, ...children.flatMap(family)];
+}
+
+const total = (paths, pattern) => paths.reduce((sum, path) => sum + Number(pattern.exec(readFileSync(path, 'utf8'))[1]), 0);
+const mebibytesOf = (pids, field) => total(pids.map((pid) => `/proc/${pid}/smaps_rollup`), new RegExp(`^${field}:\\s*(\\d+)`, 'm')) / 1024;
+
+/** The scheduler counts nanoseconds. The ticks of /proc/PID/stat are too coarse for a process that sleeps. */
+function cpuMilliseconds(pids) {
+  return total(pids.flatMap((pid) => readdirSync(`/proc/${pid}/task`).map((task) => `/proc/${pid}/task/${task}/schedstat`)), /^(\d+)/) / 1e6;
+}
+
+async function turn(stage, { seconds }) {
+  const worker = await Runner.start({ url: stage.router.adminOrigin, token: tokenOf(NAME), command: ['date', '+Started at %s.%N'] });
+  try {
+    const times = [];
+    while (times.length < WARM_UP + POSTS) times.push(await millisecondsToStart(stage));
+    const sorted = times.slice(WARM_UP).sort((a, b) => a - b);
+    const pids = family(worker.child.pid);
+    const before = cpuMilliseconds(pids);
+    await delay(seconds * 1000);
+    return {
+      'median ms': median(sorted), '95th percentile ms': sorted[Math.ceil(0.95 * POSTS) - 1],
+      'idle RSS MiB': mebibytesOf(pids, 'Rss'), 'idle PSS MiB': mebibytesOf(pids, 'Pss'),
+      'idle CPU ms a minute': (cpuMilliseconds(pids) - before) * 60 / seconds,
+    };
+  } finally {
+    await worker.stop();
+  }
+}
+
+export async function runner(stage, options) {
+  const agents = ['ironclaw', NAME].map((name) => ({ name, logins: [AGENT_LOGIN], token_file: stage.write(`${name}.token`, tokenOf(name)) }));
+  stage.configure({ settings: { agents, limits: { offers_per_hour: 'unlimited' }, log: { level: 'info' } } });
+  await stage.router.start();
+  await compare('From a delivery to the start of its command, and then idle', options, 'work', { work: () => turn(stage, options) });
+}
