@@ -6,20 +6,33 @@ import { stringify } from '../github/json.js';
 import { tokenOf } from '../support/mcp.js';
 import { AGENT_LOGIN, finding } from '../support/posts.js';
 import { Runner } from '../support/runner.js';
+import { DEFAULT_ROUTING } from '../support/stage.js';
 import { compare, median } from './turn.js';
 
 const NAME = 'hexstrike-ai';
 const WARM_UP = 5;
 const POSTS = 100;
+const LABEL_RULE = { name: 'labelled', match: { kind: 'issue', label_added: 'agent-work', type: 'plain' }, handoff: NAME };
+
+/** Each gives an event's name, and the change that hands a thread off and returns it. */
+const CAUSES = {
+  "an agent's block": ({ agent, plane }) => ({ event: 'discussion', change: () => agent.createDiscussion(plane, finding()) }),
+  "an issue's label": ({ maintainer, plane }) => {
+    const issue = maintainer.createIssue(plane, { title: 'Add a parser', body: 'It should read dates.' });
+    return { event: 'issues', change: () => (maintainer.label(issue, 'agent-work'), issue) };
+  },
+};
 
 /** The command prints the time at which it runs, and that comes back as its answer. */
-async function millisecondsToStart({ agent, plane, router, withheld, deliver, settled }) {
-  const json = stringify(withheld(() => agent.createDiscussion(plane, finding())));
-  const thread = plane.discussions.at(-1);
-  const sentAt = performance.timeOrigin + performance.now();
-  assert.equal((await deliver({ json })).status, 202);
-  const [, seconds] = await router.waitFor(() => /Started at ([\d.]+)/.exec(thread.comments.map(({ body }) => body).join()), 'the answer');
+async function millisecondsToStart(stage, cause) {
+  const { router, withheld, deliver, settled } = stage;
+  const { event, change } = cause(stage);
   await settled();
+  let thread;
+  const json = stringify(withheld(() => (thread = change())));
+  const sentAt = performance.timeOrigin + performance.now();
+  assert.equal((await deliver({ event, json })).status, 202);
+  const [, seconds] = await router.waitFor(() => /Started at ([\d.]+)/.exec(thread.comments.map(({ body }) => body).join()), 'the answer');
   return seconds * 1000 - sentAt;
 }
 
@@ -37,11 +50,12 @@ function cpuMilliseconds(pids) {
   return total(pids.flatMap((pid) => readdirSync(`/proc/${pid}/task`).map((task) => `/proc/${pid}/task/${task}/schedstat`)), /^(\d+)/) / 1e6;
 }
 
-async function turn(stage, { seconds }) {
+async function turn(stage, cause, { seconds }) {
   const worker = await Runner.start({ url: stage.router.adminOrigin, token: tokenOf(NAME), command: ['date', '+Started at %s.%N'] });
   try {
     const times = [];
-    while (times.length < WARM_UP + POSTS) times.push(await millisecondsToStart(stage));
+    while (times.length < WARM_UP + POSTS) times.push(await millisecondsToStart(stage, cause));
+    await stage.settled();
     const sorted = times.slice(WARM_UP).sort((a, b) => a - b);
     const pids = family(worker.child.pid);
     const before = cpuMilliseconds(pids);
@@ -58,7 +72,10 @@ async function turn(stage, { seconds }) {
 
 export async function runner(stage, options) {
   const agents = ['ironclaw', NAME].map((name) => ({ name, logins: [AGENT_LOGIN], token_file: stage.write(`${name}.token`, tokenOf(name)) }));
-  stage.configure({ settings: { agents, limits: { offers_per_hour: 'unlimited' }, log: { level: 'info' } } });
+  const rules = [LABEL_RULE, ...DEFAULT_ROUTING.rules];
+  stage.github.widen();
+  stage.configure({ settings: { agents, rules, threads: ['discussion', 'issue'], limits: { offers_per_hour: 'unlimited' }, log: { level: 'info' } } });
   await stage.router.start();
-  await compare('From a delivery to the start of its command, and then idle', options, 'work', { work: () => turn(stage, options) });
+  await compare('From a delivery to the start of its command, and then idle', options, Object.keys(CAUSES)[0],
+    Object.fromEntries(Object.entries(CAUSES).map(([name, cause]) => [name, () => turn(stage, cause, options)])));
 }
