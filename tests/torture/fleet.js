@@ -11,8 +11,9 @@ const FREEZE = 3000;
 
 /** A replica whose admin listener, the last in a stage's file, also keeps its address, so that runners find it again. */
 async function newRouter({ configFile, write }) {
-  const text = readFileSync(configFile, 'utf8').replace(/127\.0\.0\.1:0(?![^]*127\.0\.0\.1:0)/, await freeAddress());
-  return newReplica({ configFile: write('replica.conf', text), write });
+  const adminAddress = await freeAddress();
+  const text = readFileSync(configFile, 'utf8').replace(/127\.0\.0\.1:0(?![^]*127\.0\.0\.1:0)/, adminAddress);
+  return Object.assign(await newReplica({ configFile: write('replica.conf', text), write }), { adminAddress });
 }
 
 export class Fleet {
@@ -103,6 +104,7 @@ export class Fleet {
     await router.start().catch((error) => {
       throw new Error([error.message, ...router.lines].join('\n'));
     });
+    router.adminOrigin = `http://${router.adminAddress}`;
   }
 
   async #end(router, how) {

@@ -99,8 +99,8 @@ export class Jobs {
     const heard = ({ repository, number }) => sender.told('handoff.responded')
       .filter((news) => news.number === number && stage.github.world.repository(news.repository) === repository).map((news) => news.handoff_id);
     const alive = this.#runners.filter(({ isKilled }) => !isKilled);
-    const left = () => this.#runners.flatMap(({ isKilled }, serial) => (
-      processesWith(`${this.#control.url}/${serial} `).filter((line) => isKilled || !line.includes(' work '))
+    const left = () => this.#runners.flatMap(({ runner }, serial) => (
+      processesWith(`${this.#control.url}/${serial} `).filter((line) => !line.startsWith(`${runner.child.pid}: `))
     ));
     await waitFor(() => left().length === 0).catch(() => {});
     return {
