@@ -62,7 +62,7 @@ static bool answers_label(const struct draft *draft, const struct rule *rule)
 /* The rule's last handoff, if its label was set again after it ended. That asks for another attempt. */
 static struct handoff *attempt_to_repeat(const struct draft *draft, const struct rule *rule)
 {
-    if (!answers_label(draft, rule))
+    if (!rule || !answers_label(draft, rule))
         return NULL;
     const int64_t at = reading_moment(draft->event).at;
     struct handoff *last = NULL;
