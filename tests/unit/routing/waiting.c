@@ -120,7 +120,7 @@ TEST(the_routers_delay_in_telling_an_agent_moves_the_deadline)
 
 TEST(a_failure_counts_as_a_miss_against_its_own_agent_only)
 {
-    start_with("attempts = 2; fallback = 'cyd';", "");
+    start_with("attempts = 2; retry_after = '0'; fallback = 'cyd';", "");
     ask_bob(1, "f", "high");
     const char *const failed = "'outcome': 'failed'";
     EXPECT_TEXT(feed(message(1, "bob", "response", failed)), "bob open, responded>ann, offered>bob");
