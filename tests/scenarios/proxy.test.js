@@ -11,6 +11,7 @@ import { assertHandedOff } from '../support/expect.js';
 import { Helper, using } from '../support/helper.js';
 import { tokenOf, withTokens } from '../support/mcp.js';
 import { withheldFinding } from '../support/operator.js';
+import { ENGINE } from '../support/postgres.js';
 import { CLIENT, deployed, freeAddress, startCaddy, startNginx } from '../support/proxy.js';
 import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 import { Supervisor } from '../support/supervisor.js';
@@ -86,13 +87,14 @@ for (const [name, start, keyword] of PROXIES) {
   });
 }
 
-// In one suite, so that the two waits run side by side.
+// In one suite, so that the two waits run side by side. A proxy's patience does not depend on the engine.
+const WAIT = ENGINE === 'sqlite' ? 50 : 1;
 scenarios('A remote agent', () => {
   for (const [name, start] of PROXIES) {
-    scenario(`waits 50 seconds for work behind ${name}, and reaches nothing else`, withTokens(), async (stage) => {
+    scenario(`waits ${WAIT} s for work behind ${name}, and reaches nothing else`, withTokens(), async (stage) => {
       await using(await start({ ...upstreams(stage), changes: { '#mcp ': '' } }), async (proxy) => {
         const [host] = (await freeAddress()).split(':');
-        const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'handoff_next', arguments: { wait: 50 } } };
+        const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'handoff_next', arguments: { wait: WAIT } } };
         await using(new Helper('curl', [
           '--silent', '--show-error', '--fail', '--max-time', '120', '--cacert', proxy.certificate, '--oauth2-bearer', tokenOf('ironclaw'),
           '--resolve', `router.example.org:${proxy.port}:${host}`, '--json', JSON.stringify(call), `https://router.example.org:${proxy.port}/mcp`,
