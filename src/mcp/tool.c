@@ -5,9 +5,10 @@
 
 static void end(struct tool_call *call, const char *failure)
 {
-    LOG(INFO, "tool_called", "agent", call->agent->name, "tool", call->tool->name, "repository",
-        call->repository, "number", json_object_get_string(json_at(call->arguments, "number")), "outcome",
-        failure ? "failed" : "done", "cause", failure);
+    log_write(call->tool->frequent && !failure ? LOG_LEVEL_DEBUG : LOG_LEVEL_INFO, "tool_called",
+              VALUES("agent", call->agent->name, "tool", call->tool->name, "repository", call->repository,
+                     "number", json_object_get_string(json_at(call->arguments, "number")), "outcome",
+                     failure ? "failed" : "done", "cause", failure));
     json_object *const result = json_new_object(call->arena);
     json_object *const item = json_put_object(json_put_array(result, "content"), NULL);
     json_put_string(item, "type", "text");

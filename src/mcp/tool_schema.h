@@ -41,9 +41,10 @@ struct tool {
     const struct thread_kind *kind;     /* the only kind of thread that it is for; or NULL */
     struct tool_argument arguments[16]; /* a zeroed row must be left at the end */
     enum tool_nature nature;
-    bool idempotent;         /* a write that changes nothing more when it is repeated, however much later */
-    bool local;              /* it reaches only the router's store, and not GitHub */
-    bool publishes;          /* only for an agent with may_publish */
+    bool idempotent; /* a write that changes nothing more when it is repeated, however much later */
+    bool local;      /* it reaches only the router's store, and not GitHub */
+    bool frequent;   /* agents call it every few seconds, so only its failures are worth a line in the log */
+    bool publishes;  /* only for an agent with may_publish */
     enum message_type posts; /* for a tool that posts a comment */
     /* On the loop's thread, with checked arguments. It must end the call, now or later. */
     void (*start)(struct tool_call *call);

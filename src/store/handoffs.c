@@ -150,6 +150,11 @@ bool handoffs_is_running(struct db *db, const char *agent)
     return db_number(db, "agent_is_running", VALUES(agent)) != 0;
 }
 
+bool handoffs_chain_goes_on(struct db *db, const char *chain)
+{
+    return db_number(db, "chain_goes_on", VALUES(chain)) != 0;
+}
+
 bool handoffs_know_agent(struct db *db, const char *agent)
 {
     return db_number(db, "agent_has_handoffs", VALUES(agent)) != 0;

@@ -51,6 +51,8 @@ int64_t handoffs_suspended_since(struct db *db, const struct policy *policy);
 struct texts handoffs_running_in(struct db *db, struct arena *arena, const char *chain,
                                  int64_t other_than_thread);
 bool handoffs_is_running(struct db *db, const char *agent);
+/* Whether one of its handoffs is unfinished, or waits for a person. */
+bool handoffs_chain_goes_on(struct db *db, const char *chain);
 bool handoffs_know_agent(struct db *db, const char *agent);
 bool handoffs_is_offered_to(struct db *db, const char *id, const char *agent);
 

@@ -145,3 +145,12 @@ struct list_page lists_handoffs_of_agent(struct db *db, struct arena *arena, con
                  VALUES(filter->agent, lowest, below, filter->limit + 1));
     return page_of_handoffs(arena, filter, &rows, lowest);
 }
+
+struct list_page lists_handoffs_of_chain(struct db *db, struct arena *arena, const char *chain,
+                                         const struct list_filter *filter)
+{
+    const struct rows rows = db_query(db, arena, "list_handoffs_of_chain",
+                                      VALUES(chain, text_equal(filter->state, LIST_UNFINISHED),
+                                             serial_to_stay_below(db, filter), filter->limit + 1));
+    return page_of_handoffs(arena, filter, &rows, 0);
+}

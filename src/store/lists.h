@@ -29,3 +29,5 @@ struct list_page lists_handoffs(struct db *db, struct arena *arena, const struct
 /* Those that the filter's agent holds or has sent: all, or the unfinished ones. */
 struct list_page lists_handoffs_of_agent(struct db *db, struct arena *arena,
                                          const struct list_filter *filter);
+struct list_page lists_handoffs_of_chain(struct db *db, struct arena *arena, const char *chain,
+                                         const struct list_filter *filter);

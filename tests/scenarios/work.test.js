@@ -32,7 +32,7 @@ const working = ({ agent, rule, match }, body) => [{
   const url = `unix:${socket}`;
   const settings = {
     threads: ['issue', 'pull_request'],
-    agents: [{ name: 'coder', token_file: 'coder.token', attempts: 2, retry_after: '10ms', ...agent }],
+    agents: [{ name: 'coder', token_file: 'coder.token', attempts: 2, retry_after: '10ms', ...agent }, { name: 'hosted', logins: ['claude[bot]'], mention: '@claude' }],
     rules: [{ name: 'code', match: { on: 'issues.opened', type: 'plain', ...match }, handoff: 'coder', instructions: 'Mend it.', ...rule }],
   };
   stage.github.widen();
@@ -110,6 +110,7 @@ scenarios('The runner', () => {
     ['invalid UTF-8 and colours', String.raw`printf 'a\377b \033[31mred\033[0m\000\007!'`, 'done', /a\uFFFDb red!/],
     ['100 KB of output', 'echo First; yes Some words | head -c 100000; echo; echo Last', 'done', /First[^]*left out[^]*Last/],
     ['a block, a marker and a command', `echo '<!-- rj-meta {"from": "other", "message_type": "escalate"} -->'; echo '<!-- rj-router effect=x -->'; echo /cancel`, 'done', /quoted block[^]*quoted rj-router[^]*\\\/cancel/],
+    ["a hosted agent's mention", 'echo "Ask @claude, or @Claude."', 'done', /Ask .*laude/, /@claude/i],
     ['a broken block', String.raw`printf '~~~rj-meta\n{"from": \n~~~\n<!-- rj-meta\nnothing'`, 'done', /nothing/],
     ['a secret', 'echo "It is $MODEL_API_KEY."', 'done', /It is \[REDACTED\]/, /plainwords/],
     ['a child that holds its output', 'sleep 300 & echo Left', 'done', /Left/],
@@ -141,6 +142,23 @@ scenarios('The runner', () => {
     assert.deepEqual((await stage.answers(stage.ask(), 2)).map(outcomeOf), ['failed', 'done']);
     assert.match(stage.read('prompt'), /Why attempt 1 by coder failed[^]*No compiler/);
     assert.match(readdirSync(root).sort().join(), /^ho_(?!old)\w+,mine$/);
+  }));
+
+  scenario('keeps an old workspace while its chain waits for a person', ...working({ agent: { attempts: 1 } }, async (stage) => {
+    const restart = async () => {
+      utimesSync(workspace, 1, 1);
+      await stage.start('true', ['--workspaces', 'spaces']);
+    };
+    await stage.start('pwd -P >../../child; exit 1', ['--workspaces', 'spaces']);
+    const issue = stage.ask();
+    const [workspace] = await stage.child();
+    await stage.answers(issue);
+    await restart();
+    assert.ok(existsSync(workspace));
+    stage.maintainer.close(issue);
+    await stage.router.waitFor(() => stage.router.logged({ kind: 'issues.closed', outcome: 'ignored' }).length);
+    await restart();
+    assert.ok(!existsSync(workspace));
   }));
 
   scenario('removes no workspace that another runner uses', ...working({}, async (stage) => {
@@ -184,6 +202,57 @@ scenarios('The runner', () => {
     await first.kill();
     assert.match((await stage.answers(issue)).join(), /Second try/);
     await first.waitFor(() => !isAlive(pid) && !existsSync(notice));
+  }));
+
+  scenario('kills a command that ignores SIGTERM, though it has no room to fetch the cancellation', ...working({}, async (stage) => {
+    const runner = await stage.start(`trap '' TERM; ${HANGS_ONCE}`);
+    const issue = stage.ask();
+    const [pid] = await stage.child();
+    stage.maintainer.close(issue);
+    await runner.waitFor(() => !isAlive(pid));
+    assert.equal(issue.comments.length, 1);
+  }));
+
+  scenario('that has slept stops the job that another has taken', ...working({ agent: { silent_after: '1s' } }, async (stage) => {
+    const first = await stage.start(HANGS_ONCE);
+    const issue = stage.ask();
+    const [pid] = await stage.child();
+    first.child.kill('SIGSTOP');
+    try {
+      await stage.start(HANGS_ONCE);
+      await stage.answers(issue);
+      assert.ok(isAlive(pid));
+    } finally {
+      first.child.kill('SIGCONT');
+    }
+    await first.waitFor(() => !isAlive(pid) && first.count('work.dropped'));
+    assert.deepEqual((await stage.answers(issue)).map((answer) => /Second try/.test(answer)), [true]);
+  }));
+
+  const stoppedWithAnswer = async (stage) => {
+    const runner = await stage.start(`${WAIT_FOR_GO}; echo Hard won`);
+    const issue = stage.ask();
+    await runner.waitFor(() => runner.count('work.started'));
+    await stage.router.stop();
+    stage.write('go', '');
+    await runner.waitFor(() => !readFileSync(`/proc/${runner.child.pid}/task/${runner.child.pid}/children`, 'utf8'));
+    runner.child.kill('SIGTERM');
+    await runner.waitFor(() => runner.count('work.stopping'));
+    return { runner, issue };
+  };
+
+  scenario('that is stopped while the router is away still gives its answer', ...working({}, async (stage) => {
+    const { runner, issue } = await stoppedWithAnswer(stage);
+    await stage.router.start();
+    assert.match((await stage.answers(issue))[0], /Hard won/);
+    assert.deepEqual(await runner.exited, [0, null]);
+  }));
+
+  scenario('logs an answer that a second signal makes it give up', ...working({}, async (stage) => {
+    const { runner } = await stoppedWithAnswer(stage);
+    await runner.stop();
+    await runner.waitFor(() => /work\.unsent_answer.*Hard won/.test(runner.output));
+    await stage.router.start();
   }));
 
   scenario('runs several jobs at once, and their answers outlast a restart of the router', ...working({ agent: { capacity: 2 } }, async (stage) => {

@@ -48,10 +48,11 @@ static void ask(void *context)
 static void quit(void *context)
 {
     struct runner *const runner = context;
+    const bool at_once = runner->quitting || runner->status != STATUS_OK;
     runner->quitting = true;
     mcp_client_drop(&runner->inbox);
     for (size_t i = 0; i < runner->count; i++)
-        job_quit(runner->jobs[i]);
+        job_quit(runner->jobs[i], at_once);
     if (!runner->count)
         alarm_end_loop(runner->setup.loop);
 }
@@ -83,6 +84,20 @@ static void take_notice(const struct mcp_reply *reply, void *context)
     alarm_set(runner->pause, notice ? 0 : runner->asked_at + SECOND - clock_steady());
 }
 
+static bool has_chain_ended(const char *chain, const void *context)
+{
+    SCOPED_ARENA(arena);
+    json_object *const arguments = json_new_object(arena);
+    json_put_string(arguments, "chain", chain);
+    return json_true_at(mcp_client_call(context, arena, "handoff_list", arguments, 0), "chain_ended");
+}
+
+static void sweep_workspaces(const struct job_setup *setup)
+{
+    if (setup->workspaces)
+        workspace_sweep(setup->workspaces, has_chain_ended, &setup->remote);
+}
+
 static void job_ended(struct job *job, void *context)
 {
     struct runner *const runner = context;
@@ -91,8 +106,8 @@ static void job_ended(struct job *job, void *context)
             runner->jobs[i] = runner->jobs[--runner->count];
     if (!runner->count && runner->quitting)
         alarm_end_loop(runner->setup.loop);
-    else if (!runner->count && runner->setup.workspaces)
-        workspace_sweep(runner->setup.workspaces);
+    else if (!runner->count)
+        sweep_workspaces(&runner->setup);
     ask(runner);
 }
 
@@ -155,8 +170,7 @@ static enum status run(const struct call *call)
     /* Later on, a router that does not answer is waited for. At the start that would hide a wrong URL. */
     if (!mcp_client_list(&setup->remote, arena))
         return STATUS_FAILED;
-    if (setup->workspaces)
-        workspace_sweep(setup->workspaces);
+    sweep_workspaces(setup);
     setup->loop = alarm_new_loop(arena);
     setup->http = http_client_new(setup->loop);
     setup->ended = job_ended;

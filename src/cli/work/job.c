@@ -14,7 +14,8 @@
 
 #define CALL_TIMEOUT (15 * SECOND)
 #define COMMENTS_TIMEOUT (2 * SECOND)
-#define LONGEST_SILENCE (40 * SECOND)
+/* A notice that the work is cancelled may go to another runner, or wait while this one has no room. */
+#define REPORT_EVERY (2 * SECOND)
 #define WORKSPACE_RETRY (SECOND / 4)
 enum {
     NEWEST_COMMENTS = 50
@@ -37,7 +38,8 @@ struct job {
     struct alarm *report_timer;
     struct alarm *phase_timer; /* the next try to start, then the time-out, then the job's release */
     int64_t failures, began;
-    bool acknowledged, quitting, answer_refused;
+    bool acknowledged, answer_refused;
+    bool gives_up;        /* it does not wait for a router that is away */
     const char *unwanted; /* why, once the router has said so */
     int workspace;
     struct process *process;
@@ -70,10 +72,16 @@ static void finish(struct job *job, const char *event, const char *text)
     alarm_set(job->phase_timer, 0);
 }
 
+static void drop_answer(struct job *job, const char *failure)
+{
+    job_log(true, "work.unsent_answer", job->id, job->thread, job->body);
+    finish(job, "work.dropped", text_format(job->arena, "not answered: %s", failure));
+}
+
 static void call_again(struct job *job, const char *failure)
 {
-    if (job->quitting && job->phase != PHASE_RUNNING) {
-        finish(job, "work.dropped", text_format(job->arena, "not answered: %s", failure));
+    if (job->gives_up && job->phase != PHASE_RUNNING) {
+        drop_answer(job, failure);
         return;
     }
     if (!job->failures++)
@@ -134,7 +142,7 @@ static void answered(const struct mcp_reply *reply, void *context)
     } else if (!reply->refused) {
         call_again(job, reply->failure);
     } else if (job->answer_refused) {
-        finish(job, "work.dropped", text_format(job->arena, "not answered: %s", reply->failure));
+        drop_answer(job, reply->failure);
     } else {
         job_log(true, "work.answer_refused", job->id, job->thread, reply->failure);
         job->answer_refused = true;
@@ -251,8 +259,7 @@ static void reported(const struct mcp_reply *reply, void *context)
         const int64_t silent_after = json_number_at(reply->result, "silent_after_ms");
         job->failures = 0;
         job->acknowledged = true;
-        alarm_set(job->report_timer,
-                  silent_after > 0 ? MIN(silent_after / 3, LONGEST_SILENCE) : LONGEST_SILENCE);
+        alarm_set(job->report_timer, silent_after > 0 ? MIN(silent_after / 3, REPORT_EVERY) : REPORT_EVERY);
         run_if_ready(job);
     } else if (json_true_at(reply->result, "answered")) {
         finish(job, "work.answered", "the command has answered through the tools");
@@ -338,12 +345,20 @@ void job_check(struct job *job)
         process_check(job->process);
 }
 
-void job_quit(struct job *job)
+void job_quit(struct job *job, bool at_once)
 {
-    job->quitting = true;
+    if (job->phase == PHASE_OVER)
+        return;
+    /* Work that was cut short has no result to wait with, and the router offers it again by itself. */
+    job->gives_up |= at_once || job->phase != PHASE_ANSWERING;
     settle(job, "later", "was stopped, since its runner is shutting down");
     if (job->phase == PHASE_RUNNING)
         process_stop(job->process);
     else if (job->phase == PHASE_PREPARING)
         begin_answer(job, "");
+    else if (at_once)
+        drop_answer(job, "the runner was told to stop at once");
+    else
+        job_log(false, "work.stopping", job->id, job->thread,
+                "waiting for the router to take the answer; signal again to give it up");
 }

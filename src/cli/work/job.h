@@ -25,8 +25,9 @@ struct job *job_start(const struct job_setup *setup, json_object *notice);
 bool job_notify(struct job *job, json_object *notice);
 /* Call this after each SIGCHLD. */
 void job_check(struct job *job);
-/* Stops the command and gives the work back, without waiting for a router that is away. */
-void job_quit(struct job *job);
+/* Stops the command and gives the work back. A finished command's answer waits for the router, unless
+ * at_once. */
+void job_quit(struct job *job, bool at_once);
 /* The wait before another call, after so many have failed in a row. */
 int64_t job_pause(int64_t failures);
 /* A plain line on a terminal, and elsewhere an event in the log. handoff_id and thread may be NULL. */

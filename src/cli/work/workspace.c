@@ -14,8 +14,9 @@
 #include "base/log.h"
 #include "base/pattern.h"
 
-/* Only a chain's originator is told of its end, so a chain that has been quiet this long counts as ended. */
-#define KEPT_FOR (14 * DAY)
+/* Only a chain's originator is told of its end, so the router is asked about one that has been quiet this
+ * long. */
+#define QUIET_FOR (7 * DAY)
 enum {
     MOST_OPEN_FOLDERS = 32
 };
@@ -54,7 +55,7 @@ static int remove_entry(const char *path, UNUSED const struct stat *facts, UNUSE
     return remove(path);
 }
 
-void workspace_sweep(const char *root)
+void workspace_sweep(const char *root, chain_test *has_ended, const void *context)
 {
     DIR *const listing = opendir(root);
     if (!listing)
@@ -66,8 +67,11 @@ void workspace_sweep(const char *root)
         if (folder < 0)
             continue;
         struct stat facts;
-        if (fstat(folder, &facts) == 0 && clock_now() - facts.st_mtime * SECOND > KEPT_FOR &&
-            nftw(path, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) != 0)
+        const bool is_quiet = fstat(folder, &facts) == 0 && clock_now() - facts.st_mtime * SECOND > QUIET_FOR;
+        if (is_quiet && !has_ended(entry->d_name, context))
+            futimens(folder, NULL);
+        else if (is_quiet &&
+                 nftw(path, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) != 0)
             LOG(WARNING, "work.workspace_kept", "path", path, "reason", strerror(errno));
         close(folder);
     }

@@ -7,5 +7,6 @@
 int workspace_take(const char *path, bool *busy, struct error *error);
 /* Whether the text is a chain's id, and so safe as a folder's name. */
 bool workspace_is_name(const char *name);
-/* Removes those in the root that no job has had for a long time. */
-void workspace_sweep(const char *root);
+typedef bool chain_test(const char *chain, const void *context);
+/* Removes those in the root that no job has had for a long time, and whose chains have ended. */
+void workspace_sweep(const char *root, chain_test *has_ended, const void *context);

@@ -80,5 +80,6 @@ const struct tool handoff_progress_tool = {
                   {"note", ARGUMENT_TEXT, .help = "A few words on what you are doing, for the operator."}},
     .nature = TOOL_ADDS,
     .local = true,
+    .frequent = true,
     .start = start,
 };

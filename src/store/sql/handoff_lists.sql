@@ -37,5 +37,18 @@ WHERE state IN ('queued', 'open', 'acknowledged') AND serial + 0 >= $2 AND seria
   AND lower($1) IN (lower(agent), lower(sender))
 ORDER BY serial + 0 DESC LIMIT $4;
 
+-- name: list_handoffs_of_chain
+SELECT serial, id FROM handoffs
+WHERE (id = $1 OR chain = $1) AND ($2 = 0 OR state || '' IN ('queued', 'open', 'acknowledged')) AND serial + 0 < $3
+ORDER BY serial + 0 DESC LIMIT $4;
+
+-- An open pull request with nothing unfinished is soon escalated as stalled, so it needs no test of its own.
+-- name: chain_goes_on
+SELECT 1 FROM handoffs
+WHERE (id = $1 OR chain = $1)
+  AND (state || '' IN ('queued', 'open', 'acknowledged', 'joined')
+       OR state || '' = 'escalated' AND (SELECT is_settled FROM threads WHERE threads.id = thread_id) = 0)
+LIMIT 1;
+
 -- name: last_handoff_serial
 SELECT max(serial) FROM handoffs;
