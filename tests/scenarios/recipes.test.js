@@ -104,6 +104,43 @@ scenarios('The recipes for the runner', () => {
     )));
   }
 
+  /** `run(repository, chain)` runs worktree.sh by itself, and `git(repository, ...)` works on an origin. */
+  const byItself = (body) => [UNSTARTED, async ({ folder, write }) => {
+    chmodSync(write('gh', '#!/bin/sh\n[ "$1" != repo ] || git clone "$HOME/$3" "$4"\n'), 0o755);
+    const env = { HOME: folder, PATH: `${folder}:${process.env.PATH}`, GIT_AUTHOR_NAME: 'A', GIT_COMMITTER_NAME: 'A', EMAIL: 'a@example.org' };
+    const git = async (repository, ...words) => (await runHelper('git', ['-C', join(folder, repository), ...words], env)).stdout.trim();
+    for (const repository of ['acme/plane', 'acme/jet']) {
+      await git('.', 'init', '--initial-branch=master', repository);
+      await git(repository, 'commit', '--allow-empty', `--message=${repository}`);
+    }
+    const run = (repository, chain) => {
+      mkdirSync(join(folder, chain), { recursive: true });
+      const job = { RJ_REPOSITORY: repository, RJ_NUMBER: '1', RJ_NOTICE: write(`${chain}.json`, JSON.stringify({ data: { chain } })) };
+      return runHelper('env', ['-C', join(folder, chain), join(RECIPES, 'worktree.sh'), 'sh', '-c', 'echo more >>parser.c'], { ...env, ...job });
+    };
+    await body({ git, run });
+  }];
+
+  scenario('work follows its issue to another repository', ...byItself(async ({ git, run }) => {
+    await run('acme/plane', 'ho_1');
+    await run('acme/jet', 'ho_1');
+    for (const name of ['acme/plane', 'acme/jet']) assert.equal(await git(name, 'log', '--format=%s', 'agent/ho_1'), `Work on #1\n${name}`);
+  }));
+
+  scenario('work starts from a default branch that was renamed', ...byItself(async ({ git, run }) => {
+    await run('acme/plane', 'ho_1');
+    await git('acme/plane', 'branch', '--move', 'main');
+    await git('acme/plane', 'commit', '--allow-empty', '--message=Newer');
+    await run('acme/plane', 'ho_2');
+    assert.equal(await git('acme/plane', 'log', '--format=%s', 'agent/ho_2'), 'Work on #1\nNewer\nacme/plane');
+  }));
+
+  scenario('several chains start at once in a repository that is not cloned yet', ...byItself(async ({ git, run }) => {
+    const chains = ['ho_1', 'ho_2', 'ho_3', 'ho_4'];
+    await Promise.all(chains.map((chain) => run('acme/plane', chain)));
+    for (const chain of chains) assert.equal(await git('acme/plane', 'show', `agent/${chain}:parser.c`), 'more');
+  }));
+
   scenario("a fork's branch is refused before anything runs", UNSTARTED, async ({ folder, write }) => {
     const notice = write('notice.json', JSON.stringify({ data: { pull_request: { branch: 'main', fork: true } } }));
     const refused = runHelper(join(RECIPES, 'worktree.sh'), ['true'], { HOME: folder, RJ_NOTICE: notice });
