@@ -1,7 +1,8 @@
 // `rj-router work` makes an agent of a command, and answers for it whatever the command does.
 import assert from 'node:assert/strict';
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
+import { appendFileSync, chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, utimesSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { using } from '../support/helper.js';
 import { section } from '../support/manual.js';
 import { tokenOf } from '../support/mcp.js';
 import { pipeline } from '../support/pipeline.js';
@@ -255,6 +256,39 @@ scenarios('The runner', () => {
     await stage.router.start();
   }));
 
+  for (const [state, script, logged] of [['runs', 'sleep 300', /was stopped/], ['has finished', `${WAIT_FOR_GO}; echo Hard won`, /Hard won/]]) {
+    scenario(`exits if its token is replaced while its only command ${state}`, ...working({}, async (stage) => {
+      const runner = await stage.start(script);
+      stage.ask();
+      await runner.waitFor(() => runner.count('work.started'));
+      await stage.router.stop();
+      stage.write('go', '');
+      stage.write('coder.token', tokenOf('other'));
+      await stage.router.start();
+      await runner.waitFor(() => runner.child.exitCode === 1 && /^rj-router: .*does not accept/m.test(runner.output));
+      assert.match(runner.output.match(/work\.unsent_answer.*/)[0], logged);
+    }));
+  }
+
+  scenario('logs an answer that has nowhere to go, since its agent was renamed', ...working({}, async (stage) => {
+    const runner = await stage.start(`${WAIT_FOR_GO}; echo Hard won`);
+    stage.ask();
+    await runner.waitFor(() => runner.count('work.started'));
+    await stage.router.stop();
+    stage.write('go', '');
+    await runner.waitFor(() => !readFileSync(`/proc/${runner.child.pid}/task/${runner.child.pid}/children`, 'utf8'));
+    writeFileSync(stage.configFile, readFileSync(stage.configFile, 'utf8').replaceAll('"coder"', '"builder"'));
+    await stage.router.start();
+    await runner.waitFor(() => /work\.unsent_answer.*Hard won/.test(runner.output));
+  }));
+
+  scenario('names the workspace in $PWD, for a command that is no shell', ...working({}, async (stage) => {
+    const runner = await Runner.start({ url: stage.url, token, command: ['printenv', 'PWD'], args: ['--workspaces', 'spaces'], cwd: stage.folder, env: { PWD: stage.folder } });
+    const issue = stage.ask();
+    await using(runner, () => runner.waitFor(() => issue.comments.length === 2));
+    assert.deepEqual(issue.comments[1].body.match(/^\/.*/gm), [join(realpathSync(stage.folder), 'spaces', readdirSync(join(stage.folder, 'spaces'))[0])]);
+  }));
+
   scenario('runs several jobs at once, and their answers outlast a restart of the router', ...working({ agent: { capacity: 2 } }, async (stage) => {
     const runner = await stage.start(`${WAIT_FOR_GO}; echo Late`, ['--jobs', '2']);
     const issues = [stage.ask('One'), stage.ask('Two')];
@@ -306,6 +340,14 @@ scenarios('The runner', () => {
     } finally {
       await runner.stop();
     }
+  }));
+
+  scenario("blames the interpreter for a script with Windows' line ends", ...working({}, async (stage) => {
+    const script = stage.write('agent', '#!/bin/sh\r\necho Done\r\n');
+    chmodSync(script, 0o755);
+    const runner = await Runner.start({ url: stage.url, token, command: [script] });
+    stage.ask();
+    await using(runner, () => runner.waitFor(() => /work\.not_started.*interpreter is missing/.test(runner.output)));
   }));
 
   scenario('writes plain lines on a terminal', ...working({}, async (stage) => {

@@ -1,6 +1,8 @@
 /* The runner: takes an agent's notices while it has room for a job, and starts one for each offer. */
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -122,9 +124,11 @@ static void child_ended(void *context)
 static struct texts variables_of(const struct call *call, const struct remote *remote)
 {
     struct arena *const arena = call->arena;
-    const struct texts withheld = texts_split(
+    struct texts withheld = texts_split(
         arena, TOKEN_VARIABLE " RJ_ROUTER_URL RJ_HANDOFF_ID RJ_REPOSITORY RJ_NUMBER RJ_ATTEMPT RJ_NOTICE",
         " ");
+    if (call_option(call, "workspaces"))
+        texts_add(arena, &withheld, "PWD");
     struct texts variables = {0};
     for (char *const *variable = environ; *variable; variable++)
         if (!texts_has(&withheld, text_slice(arena, *variable, strcspn(*variable, "="))))
@@ -151,8 +155,9 @@ static void read_options(const struct call *call, struct runner *runner)
     setup->program = process_find(call->arena, setup->words.items[0]);
     if (!setup->program)
         call_fail(call, "cannot run \"%s\": no such program, or it is not executable", setup->words.items[0]);
-    const char *const root = setup->workspaces = call_option(call, "workspaces");
+    const char *const root = call_option(call, "workspaces");
     if (root && ((mkdir(root, S_IRWXU) != 0 && errno != EEXIST) ||
+                 !(setup->workspaces = realpath(root, arena_alloc(call->arena, PATH_MAX))) ||
                  access(text_format(call->arena, "%s/.", root), W_OK) != 0))
         call_fail(call, "cannot keep workspaces in %s: %s", root, strerror(errno));
     setup->remote = mcp_client_open(call);

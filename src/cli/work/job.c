@@ -42,6 +42,7 @@ struct job {
     bool gives_up;        /* it does not wait for a router that is away */
     const char *unwanted; /* why, once the router has said so */
     int workspace;
+    const char *workspace_path;
     struct process *process;
     const char *outcome, *summary, *body;
 };
@@ -74,14 +75,31 @@ static void finish(struct job *job, const char *event, const char *text)
 
 static void drop_answer(struct job *job, const char *failure)
 {
-    job_log(true, "work.unsent_answer", job->id, job->thread, job->body);
+    if (job->body)
+        job_log(true, "work.unsent_answer", job->id, job->thread, job->body);
     finish(job, "work.dropped", text_format(job->arena, "not answered: %s", failure));
 }
 
-static void call_again(struct job *job, const char *failure)
+/* The first reason to end stands. */
+static void settle(struct job *job, const char *outcome, const char *summary)
 {
-    if (job->gives_up && job->phase != PHASE_RUNNING) {
+    if (job->outcome)
+        return;
+    job->outcome = outcome;
+    job->summary = summary;
+}
+
+static void call_again(struct job *job, const struct mcp_reply *reply)
+{
+    const char *const failure = reply->failure;
+    if ((job->gives_up || reply->denied) && job->phase != PHASE_RUNNING) {
         drop_answer(job, failure);
+        return;
+    }
+    /* Waiting mends no token, and a runner without room learns of it only once a job has ended. */
+    if (reply->denied) {
+        settle(job, "later", "was stopped, since the router no longer accepts its runner's token");
+        process_stop(job->process);
         return;
     }
     if (!job->failures++)
@@ -111,15 +129,6 @@ static void report(void *context)
 
 /* Answering */
 
-/* The first reason to end stands. */
-static void settle(struct job *job, const char *outcome, const char *summary)
-{
-    if (job->outcome)
-        return;
-    job->outcome = outcome;
-    job->summary = summary;
-}
-
 /* Each try to answer starts with a report, which shows whether the command has answered for itself. */
 static void begin_answer(struct job *job, const char *output)
 {
@@ -140,7 +149,7 @@ static void answered(const struct mcp_reply *reply, void *context)
                text_format(job->arena, "%s after %s: the command %s", job->outcome,
                            duration_format(job->arena, clock_steady() - job->began), job->summary));
     } else if (!reply->refused) {
-        call_again(job, reply->failure);
+        call_again(job, reply);
     } else if (job->answer_refused) {
         drop_answer(job, reply->failure);
     } else {
@@ -198,16 +207,19 @@ static struct texts variables_of(const struct job *job)
               text_format(arena, "RJ_NUMBER=%" PRId64, json_number_at(job->offer, "number")));
     texts_add(arena, &variables,
               text_format(arena, "RJ_ATTEMPT=%" PRId64, json_number_at(job->offer, "attempt")));
+    if (job->workspace_path)
+        texts_add(arena, &variables, text_format(arena, "PWD=%s", job->workspace_path));
     return variables;
 }
 
 static bool take_workspace(struct job *job, bool *busy, struct error *error)
 {
-    SCOPED_ARENA(arena);
     const char *const chain = text_or(json_string_at(job->offer, "chain"), job->id);
     if (!workspace_is_name(chain))
         return FAIL(error, "the offer names no chain");
-    job->workspace = workspace_take(text_format(arena, "%s/%s", job->setup->workspaces, chain), busy, error);
+    if (!job->workspace_path)
+        job->workspace_path = text_format(job->arena, "%s/%s", job->setup->workspaces, chain);
+    job->workspace = workspace_take(job->workspace_path, busy, error);
     return job->workspace >= 0;
 }
 
@@ -246,13 +258,15 @@ static void reported(const struct mcp_reply *reply, void *context)
 {
     struct job *const job = context;
     if (!reply->result && !reply->refused) {
-        call_again(job, reply->failure);
+        call_again(job, reply);
     } else if (!json_true_at(reply->result, "wanted")) {
         job->unwanted =
             text_format(job->arena, "no longer wanted: %s",
                         text_or(json_string_at(reply->result, "reason"), text_or(reply->failure, "")));
         if (job->phase == PHASE_RUNNING)
             process_stop(job->process);
+        else if (reply->refused)
+            drop_answer(job, reply->failure);
         else
             finish(job, "work.dropped", job->unwanted);
     } else if (job->phase != PHASE_ANSWERING) {

@@ -217,6 +217,10 @@ struct process *process_start(struct arena *arena, struct event_base *loop, stru
         return FAIL_NULL(error, "cannot write the notice to a temporary file: %s", strerror(errno));
     texts_add(arena, &plan.variables, text_format(arena, "RJ_NOTICE=%s", process->notice_path));
     const int failure = start_guard(process, plan.folder) ? start_command(process, &plan) : errno;
+    if (failure == ENOENT && access(plan.program, X_OK) == 0)
+        return FAIL_NULL(error,
+                         "cannot run %s: its interpreter is missing; look at its #! line and its line ends",
+                         plan.program);
     if (failure)
         return FAIL_NULL(error, "cannot run %s: %s", plan.program, strerror(failure));
     process->grace = alarm_new_timer(arena, loop, grace_over, process);
