@@ -179,6 +179,11 @@ static void update_lane(struct scheduler *scheduler, const struct send_batch *ba
     }
 }
 
+static bool has_posted(const struct send_item *item, const struct write_part *part)
+{
+    return item->stored.effect.kind == EFFECT_COMMENT && !part->comment.found;
+}
+
 void results_record(struct transaction *tx, void *context)
 {
     const struct send_batch *const batch = context;
@@ -204,7 +209,8 @@ void results_record(struct transaction *tx, void *context)
         ARRAY_EACH (copy, &part->comment.copies)
             enqueue_deletion(tx->engine, &item->stored, *copy);
         if (part->verdict.kind == GITHUB_DONE && !item->is_unsettled)
-            effects_finish(tx->db, &item->stored, part->comment.id, part->comment.node_id, &item->finished);
+            effects_finish(tx->db, &item->stored, part->comment.id, part->comment.node_id,
+                           has_posted(item, part), &item->finished);
     }
 }
 

@@ -8,13 +8,11 @@
 #include "github/client/pacing.h"
 #include "github/read/deliveries.h"
 #include "net/alarm.h"
+#include "recovery/echoes.h"
 #include "store/sweeps.h"
 
 /* How late a row may appear in GitHub's log. */
 #define LATE_ROWS (5 * MINUTE)
-/* How much earlier than its row says a delivery may have been stored, by a clock that has been put right
- * since. */
-#define STORED_EARLY (15 * MINUTE)
 /* Longer than any GitHub keeps its log, so that nothing forgotten is asked for anew. */
 #define REMEMBERED_FOR (8 * DAY)
 #define REDELIVERY_WAIT (30 * SECOND)
@@ -184,6 +182,7 @@ static void save_finish(struct transaction *tx, void *context)
 {
     struct sweeper *const sweeper = context;
     struct sweep *const sweep = &sweeper->sweep;
+    echoes_review(tx->db, sweep->read_to);
     sweep->wanted = sweeps_finish(tx->db, sweep->recovered);
     sweep->newest_event = journal_extent(tx->db).last_undecided;
     sweeper->pause = MIN(tx->config->recovery.every, sweep->wanted ? REDELIVERY_WAIT : UNLIMITED);
@@ -305,7 +304,8 @@ static void ask(struct sweeper *sweeper)
 static void choose(struct transaction *tx, void *context)
 {
     struct sweeper *const sweeper = context;
-    sweeper->sweep.chosen = sweeps_next_missed(tx->db, sweeper->scratch, &sweeper->sweep.missed);
+    struct sweep *const sweep = &sweeper->sweep;
+    sweep->chosen = echoes_next_to_fetch(tx->db, sweeper->scratch, sweep->missed, sweep->skew);
 }
 
 static void take_chosen(struct sweeper *sweeper)
@@ -349,7 +349,8 @@ static void save_page(struct transaction *tx, void *context)
     struct sweep *const sweep = &((struct sweeper *)context)->sweep;
     struct map hinted = {0};
     ARRAY_EACH (row, &sweep->page.deliveries) {
-        const struct missed missed = {row->guid, row->event, row->id, row->delivered_at, 0};
+        const struct missed missed = {row->guid, row->event, row->id, row->delivered_at,
+                                      .comment_in = echoes_comment_in(row)};
         if (is_wanted(&tx->config->policy, row))
             sweeps_add_missed(tx->db, &missed, row->status == HTTP_ACCEPTED);
         /* The newest of a repository's stands for the rest. */
@@ -360,7 +361,7 @@ static void save_page(struct transaction *tx, void *context)
     }
     if (sweep->page.next)
         return;
-    sweep->store_is_behind = sweeps_end_listing(tx->db, sweep->read_to, MAX(sweep->skew, 0) + STORED_EARLY,
+    sweep->store_is_behind = sweeps_end_listing(tx->db, sweep->read_to, sweep->state.last_event,
                                                 sweep->read_to - REMEMBERED_FOR) > 0;
     if (sweep->store_is_behind)
         read_checks_again(tx, 0);

@@ -97,9 +97,10 @@ void effects_promote(struct db *db, const char *lane, enum effect_state state, i
 void effects_claim(struct db *db, int64_t id, int64_t replica);
 /* Has the next scheduler take it for one whose replica has gone. */
 void effects_disown(struct db *db, int64_t id);
-/* Marks it done, unless something befell it while it was sent. *finished says which, after a wait. */
+/* Marks it done, unless something befell it while it was sent. *finished says which, after a wait.
+ * echo_is_due: this attempt made a comment, rather than finding it there. */
 void effects_finish(struct db *db, const struct stored_effect *stored, int64_t comment_id,
-                    const char *node_id, int64_t *finished);
+                    const char *node_id, bool echo_is_due, int64_t *finished);
 
 /* The inbox. A notice that has been handed out is waiting, and its lease ends when it is due. */
 struct stored_effect effects_inbox_notice(struct db *db, struct arena *arena, const char *agent,

@@ -5,7 +5,7 @@
 #include "store/db/query.h"
 
 enum {
-    RANK_OUT_OF_QUEUE = 100 /* of one that waits for its time, not for room; threads.sql has the number too */
+    RANK_OUT_OF_QUEUE = 100 /* of one that waits for its time, not for room */
 };
 
 static enum handoff_state state_of(const struct row *row)
@@ -105,7 +105,7 @@ struct handoff_homes handoffs_due(struct db *db, struct arena *arena, int64_t un
 struct handoff_schedule handoffs_schedule(struct db *db)
 {
     SCOPED_ARENA(arena);
-    const struct row row = db_first(db, arena, "handoff_schedule", NO_VALUES);
+    const struct row row = db_first(db, arena, "handoff_schedule", VALUES(RANK_OUT_OF_QUEUE));
     return (struct handoff_schedule){row_number(&row, "next_deadline"), row_number(&row, "next_timer"),
                                      row_text(&row, "queued_for") != NULL};
 }
@@ -184,7 +184,7 @@ struct load *handoffs_loads(struct db *db, struct arena *arena, const struct pol
                           .eases_at = MIN(hour.count ? hour.oldest + HOUR : UNLIMITED,
                                           day.count ? day.oldest + DAY : UNLIMITED)};
     }
-    const struct texts queues = db_texts(db, arena, "agents_with_queues", NO_VALUES);
+    const struct texts queues = db_texts(db, arena, "agents_with_queues", VALUES(RANK_OUT_OF_QUEUE));
     ARRAY_EACH (name, &queues) {
         const struct agent *const agent = policy_agent(policy, *name);
         if (agent)

@@ -1,14 +1,19 @@
 #include "store/sweeps.h"
 
+#include "base/clock.h"
 #include "store/db/query.h"
+
+/* Well over the time by which a sweep reads back, so that no row that it lists is stored before the older
+ * mark. */
+#define MARKS_APART (15 * MINUTE)
 
 struct sweep_state sweeps_state(struct db *db, int64_t replica)
 {
     SCOPED_ARENA(arena);
     const struct row row = db_first(db, arena, "sweep_state", VALUES(replica));
     return (struct sweep_state){row_number(&row, "created_at"), row_number(&row, "read_to"),
-                                row_number(&row, "due_at"), row_number(&row, "blocked_until"),
-                                row_number(&row, "taken")};
+                                row_number(&row, "due_at"),     row_number(&row, "blocked_until"),
+                                row_number(&row, "last_event"), row_number(&row, "taken")};
 }
 
 void sweeps_assign(struct db *db, int64_t replica, int64_t due_at)
@@ -30,7 +35,8 @@ int64_t sweeps_finish(struct db *db, int64_t recovered)
 void sweeps_add_missed(struct db *db, const struct missed *missed, bool was_accepted)
 {
     db_change(db, "add_missed",
-              VALUES(missed->guid, missed->attempt_id, missed->event, missed->delivered_at, was_accepted));
+              VALUES(missed->guid, missed->attempt_id, missed->event, missed->delivered_at, was_accepted,
+                     missed->comment_in));
 }
 
 bool sweeps_note_hint(struct db *db, const struct missed *missed)
@@ -40,9 +46,10 @@ bool sweeps_note_hint(struct db *db, const struct missed *missed)
            0;
 }
 
-int64_t sweeps_end_listing(struct db *db, int64_t read_to, int64_t lead, int64_t forget_before)
+int64_t sweeps_end_listing(struct db *db, int64_t read_to, int64_t last_event, int64_t forget_before)
 {
-    db_change(db, "drop_stored_missed", VALUES(lead));
+    db_change(db, "drop_stored_missed", NO_VALUES);
+    db_change(db, "move_marks", VALUES(last_event, read_to, read_to - MARKS_APART));
     db_change(db, "forget_missed", VALUES(forget_before));
     db_change(db, "set_read_to", VALUES(read_to));
     return db_number(db, "count_accepted_missed", NO_VALUES);
@@ -51,8 +58,32 @@ int64_t sweeps_end_listing(struct db *db, int64_t read_to, int64_t lead, int64_t
 struct missed sweeps_next_missed(struct db *db, struct arena *arena, const struct missed *after)
 {
     const struct row row = db_first(db, arena, "next_missed", VALUES(after->delivered_at, after->attempt_id));
-    return (struct missed){row_text(&row, "guid"), row_text(&row, "event"), row_number(&row, "attempt_id"),
-                           row_number(&row, "delivered_at"), row_number(&row, "asks")};
+    return (struct missed){row_text(&row, "guid"),         row_text(&row, "event"),
+                           row_number(&row, "attempt_id"), row_number(&row, "delivered_at"),
+                           row_number(&row, "asks"),       row_number(&row, "comment_in")};
+}
+
+struct due_echoes sweeps_due_echoes(struct db *db, int64_t repository_id, bool in_discussions, int64_t since)
+{
+    SCOPED_ARENA(arena);
+    const struct row row = db_first(db, arena, "due_echoes", VALUES(repository_id, in_discussions, since));
+    return (struct due_echoes){row_number(&row, "due"), row_number(&row, "id"), row_number(&row, "ended_at")};
+}
+
+int64_t sweeps_count_alike(struct db *db, const struct missed *missed, int64_t since)
+{
+    return db_number(db, "count_wanted_comments", VALUES(missed->comment_in, missed->event, since));
+}
+
+void sweeps_pass_over(struct db *db, const struct missed *missed, int64_t effect_id)
+{
+    db_change(db, "pass_over_echo", VALUES(missed->guid, effect_id));
+    db_change(db, "settle_echo", VALUES(effect_id));
+}
+
+void sweeps_want_doubted(struct db *db, int64_t since)
+{
+    db_change(db, "want_doubted_echoes", VALUES(since));
 }
 
 void sweeps_save_missed(struct db *db, const struct missed *missed, enum missed_state state)

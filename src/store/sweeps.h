@@ -7,7 +7,8 @@ struct sweep_state {
     int64_t created_at; /* of the store */
     int64_t read_to;    /* by GitHub's clock, when its log was last read whole */
     int64_t due_at, blocked_until;
-    bool taken; /* by another replica */
+    int64_t last_event; /* in the journal */
+    bool taken;         /* by another replica */
 };
 
 struct sweep_state sweeps_state(struct db *db, int64_t replica);
@@ -21,6 +22,7 @@ struct missed {
     const char *guid, *event;
     int64_t attempt_id, delivered_at; /* by GitHub's clock */
     int64_t asks;
+    int64_t comment_in; /* the repository, if it tells of a new comment and may be an echo; else 0 */
 };
 
 enum missed_state {
@@ -33,10 +35,24 @@ void sweeps_add_missed(struct db *db, const struct missed *missed, bool was_acce
 /* For a CI delivery, which is never fetched. False if it has been noted before. */
 bool sweeps_note_hint(struct db *db, const struct missed *missed);
 /*
- * Strikes out what the journal has, even if stored `lead` early, and forgets what is settled and old.
+ * Strikes out what the journal has, and forgets what is settled and old. last_event is that of read_to.
  * Gives how many of the rest GitHub had been told were stored.
  */
-int64_t sweeps_end_listing(struct db *db, int64_t read_to, int64_t lead, int64_t forget_before);
+int64_t sweeps_end_listing(struct db *db, int64_t read_to, int64_t last_event, int64_t forget_before);
 /* The next that is wanted, the oldest first. Its guid is NULL after the last. */
 struct missed sweeps_next_missed(struct db *db, struct arena *arena, const struct missed *after);
+
+/* The router's comments whose echoes are neither stored nor passed over. */
+struct due_echoes {
+    int64_t count;
+    int64_t first_effect, first_posted_at;
+};
+
+struct due_echoes sweeps_due_echoes(struct db *db, int64_t repository_id, bool in_discussions, int64_t since);
+/* How many new comments with its repository and event are wanted, itself included. */
+int64_t sweeps_count_alike(struct db *db, const struct missed *missed, int64_t since);
+/* Takes it for the echo of that effect, which is then due no more. */
+void sweeps_pass_over(struct db *db, const struct missed *missed, int64_t effect_id);
+/* Wants again what was passed over since then, wherever a real echo has come after all, or may be lost. */
+void sweeps_want_doubted(struct db *db, int64_t since);
 void sweeps_save_missed(struct db *db, const struct missed *missed, enum missed_state state);

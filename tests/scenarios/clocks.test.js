@@ -7,6 +7,7 @@ import { ENGINE, Server } from '../support/postgres.js';
 import { finding } from '../support/posts.js';
 import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 import { Stage } from '../support/stage.js';
+import { sweptAgain } from '../support/sweeps.js';
 
 const [HOUR, DAY] = [3600, 86_400];
 
@@ -65,4 +66,16 @@ scenarios('A clock', () => {
     undo();
     await stage.router.waitFor(() => thread.comments.length > 0);
   }));
+
+  for (const steps of [[-HOUR, HOUR], [DAY, -2 * DAY]]) {
+    scenario(`stepped by ${steps.join(' and ')} s makes the sweep fetch nothing that is stored`, UNSTARTED, withClock({ recovery: { every: '100ms' } }, async (stage, clock) => {
+      await post(stage, 'before');
+      for (const [index, step] of steps.entries()) {
+        clock.step(step);
+        await post(stage, `after step ${index}`);
+        await sweptAgain(stage);
+      }
+      assert.equal(stage.github.requestsOf('delivery').length, 0);
+    }));
+  }
 });

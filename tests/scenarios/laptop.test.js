@@ -2,26 +2,44 @@ import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
 import { finding, responseSaying } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
+import { sweptAgain } from '../support/sweeps.js';
 import { stateOf } from '../support/team.js';
 
 const OFTEN = { settings: { recovery: { every: '100ms' } } };
+const ON_START = { settings: { recovery: { every: '1h' } } };
+const isComment = ({ kind }) => kind === 'discussion_comment.created';
+const commentsFetched = ({ router }) => router.decisions({ kind: 'discussion_comment.created' }).map(({ outcome }) => outcome);
 
-/** Waits for a whole sweep that begins after this call. */
-async function sweptAgain({ router }) {
-  const sweeps = () => router.logged({ event: 'swept' }).length;
+/** A start begins with a sweep. */
+async function sweepOnce({ router }) {
+  await router.stop();
+  const before = router.logged({ event: 'swept' }).length;
+  await router.start();
+  await router.waitFor(() => router.logged({ event: 'swept' }).length > before);
   await router.caughtUp();
-  const before = sweeps();
-  await router.waitFor(() => sweeps() >= before + 2, 'two sweeps');
+}
+
+/** Has a finding handed off, with no echo fetched yet. The echo of the comment is logged unless it `isLate`. */
+async function handOff(stage, { isLate = false } = {}) {
+  const { agent, plane, github, router, settled } = stage;
+  if (isLate) github.webhooks.hold((delivery) => isComment(delivery) && !github.webhooks.held.length);
+  github.webhooks.drop();
+  await router.stop();
+  const thread = agent.createDiscussion(plane, finding());
+  await router.start();
+  await router.waitFor(() => thread.comments.length === 1);
+  await settled();
+  return thread;
 }
 
 scenarios('With a webhook that GitHub cannot reach', () => {
-  scenario('a handoff costs the requests that the manual gives', OFTEN, async (stage) => {
-    const { agent, plane, github, router } = stage;
-    github.webhooks.drop();
-    const thread = agent.createDiscussion(plane, finding());
-    await router.waitFor(() => router.decisions({ outcome: 'echo' }).length >= 6);
-    await sweptAgain(stage);
-    assert.deepEqual([thread.comments.length, labelNames(thread).length, github.requestsOf('delivery').length], [1, 4, 7]);
+  scenario('a handoff costs the requests that the manual gives', ON_START, async (stage) => {
+    const { github } = stage;
+    const thread = await handOff(stage);
+    await sweepOnce(stage);
+    await sweepOnce(stage);
+    assert.deepEqual(commentsFetched(stage), []);
+    assert.deepEqual([thread.comments.length, labelNames(thread).length, github.requestsOf('delivery').length], [1, 4, 6]);
     assert.deepEqual(github.requestsOf('redelivery'), []);
   });
 
@@ -33,6 +51,91 @@ scenarios('With a webhook that GitHub cannot reach', () => {
     await router.start();
     await router.waitFor(() => router.logged({ event: 'swept' }).length > sweeps);
     assert.equal(github.requestsOf('deliveries').length - requests, 2);
+  });
+
+  scenario('an answer in the same second as an echo is routed', ON_START, async (stage) => {
+    const thread = await handOff(stage);
+    stage.agent.comment(thread, responseSaying('Done.'));
+    await sweepOnce(stage);
+    assert.deepEqual(commentsFetched(stage), ['echo', 'routed']);
+  });
+
+  for (const minutes of [0, 2]) {
+    scenario(`a comment after an echo that was passed over is routed, with the clocks drawn ${minutes} minutes apart`, ON_START, async (stage) => {
+      const thread = await handOff(stage);
+      await sweepOnce(stage);
+      stage.github.world.clockSkew += minutes * 60_000;
+      stage.agent.comment(thread, responseSaying('Done.'));
+      await sweepOnce(stage);
+      assert.deepEqual(commentsFetched(stage), ['routed']);
+    });
+  }
+
+  for (const way of ['the log', 'the webhook']) {
+    scenario(`an answer that is taken for a late echo is routed once that comes by ${way}`, ON_START, async (stage) => {
+      const { agent, github, router } = stage;
+      const thread = await handOff(stage, { isLate: true });
+      agent.comment(thread, responseSaying('Done.'));
+      await sweepOnce(stage);
+      assert.deepEqual(commentsFetched(stage), []);
+
+      // An attempt that finds the router stopped is only logged.
+      if (way === 'the log') await router.stop();
+      await github.webhooks.release();
+      if (way === 'the log') await router.start();
+      await sweepOnce(stage);
+      await sweepOnce(stage);
+      await router.waitFor(() => stateOf(thread) === 'resolved');
+    });
+  }
+
+  scenario('an answer that is taken for a late echo is routed if that echo is lost', { settings: { recovery: { every: '1h', attempts: 1 } } }, async (stage) => {
+    const { agent, github, router } = stage;
+    const thread = await handOff(stage, { isLate: true });
+    agent.comment(thread, responseSaying('Done.'));
+    await sweepOnce(stage);
+    assert.deepEqual(commentsFetched(stage), []);
+
+    await router.stop();
+    await github.webhooks.release();
+    github.faults.inject('error-before', { when: ({ kind }) => kind === 'delivery' });
+    await router.start();
+    await router.waitFor(() => router.logged({ event: 'delivery_lost' }).length === 1);
+    await sweepOnce(stage);
+    await sweepOnce(stage);
+    assert.deepEqual(commentsFetched(stage), ['routed']);
+  });
+
+  scenario('the echo of a reply in an issue is not fetched', { start: false }, async (stage) => {
+    const { agent, plane, github, router } = stage;
+    github.widen();
+    github.webhooks.drop();
+    stage.configure({ settings: { ...ON_START.settings, threads: ['issue'], rules: [{ name: 'greet', reply: 'Thank you.' }] } });
+    await router.start();
+    const issue = agent.createIssue(plane, { title: 'A fault', body: 'It stops.' });
+    await sweepOnce(stage);
+    await router.waitFor(() => issue.comments.length === 1);
+    await stage.settled();
+    await sweepOnce(stage);
+    assert.equal(github.requestsOf('delivery').length, 1);
+  });
+
+  scenario("a person's label in the same second as the echoes is fetched", ON_START, async (stage) => {
+    const thread = await handOff(stage);
+    stage.agent.label(thread, 'later');
+    await sweepOnce(stage);
+    assert.equal(stage.router.decisions({ kind: 'discussion.labeled' }).filter(({ outcome }) => outcome !== 'echo').length, 1);
+  });
+
+  scenario('a stored delivery is not fetched after the marks in the journal have moved', OFTEN, async (stage) => {
+    for (let round = 0; round < 3; round++) {
+      stage.stranger.createDiscussion(stage.plane, { title: `Question ${round}`, body: 'Hello' });
+      await stage.settled();
+      await sweptAgain(stage);
+      stage.github.world.clockSkew += 16 * 60_000;
+      await sweptAgain(stage);
+    }
+    assert.equal(stage.github.requestsOf('delivery').length, 0);
   });
 
   scenario('an answer among the echoes is not lost', OFTEN, async ({ agent, plane, github, router }) => {

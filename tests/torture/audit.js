@@ -1,5 +1,6 @@
 // Checks the promises against what the stand-in and the sample agents hold.
 import { labelNames } from '../github/index.js';
+import { sql } from '../support/operator.js';
 
 const CATEGORY = 'Security Advisories';
 
@@ -13,10 +14,14 @@ function expectedLabels({ from, to, severity, state }) {
 }
 
 /** Delivers everything once more. What a router then takes as new was missing from the store. */
-async function lostEvents(webhooks) {
+async function lostEvents(stage) {
+  const { auth, webhooks } = stage.github;
+  // Whatever else the sweep has passed over is sent, and so counts as lost.
+  const passedOver = new Set(sql(stage, "SELECT guid FROM missed WHERE state = 'echo'").map(({ guid }) => guid));
+  const isSparedEcho = ({ guid, kind, payload }) => passedOver.has(guid) && kind.endsWith('_comment.created') && payload.sender.login === auth.app.login;
   // A webhook of CI is only a hint, and is not stored.
   const stored = webhooks.deliveries.filter(({ payload }) => payload.discussion ?? payload.issue ?? payload.pull_request);
-  const attempts = await Promise.all(stored.map((delivery) => webhooks.send(delivery)));
+  const attempts = await Promise.all(stored.filter((delivery) => !isSparedEcho(delivery)).map((delivery) => webhooks.send(delivery)));
   return attempts.filter(({ status }) => status !== 200).map(({ delivery: { kind, payload }, status }) => (
     `${payload.repository.full_name}#${(payload.discussion ?? payload.issue ?? payload.pull_request).number}: ${kind} was answered ${status}`
   ));
@@ -34,7 +39,8 @@ function countNotices(agents, type) {
 }
 
 /** The breaches of each promise, as lines of text. */
-export async function audit({ auth, webhooks }, conversations, agents) {
+export async function audit(stage, conversations, agents) {
+  const { auth } = stage.github;
   const [responsesHeard, cancellationsHeard] = ['handoff.responded', 'handoff.cancelled'].map((type) => countNotices(agents, type));
   // What was yet to be written in a thread that left is dropped.
   const stays = ({ steps }) => !steps.includes('transfer');
@@ -50,6 +56,6 @@ export async function audit({ auth, webhooks }, conversations, agents) {
     'handoffs ended untold': breaches((each) => differs('heard', cancellationsHeard(each), Number(each.state === 'cancelled'))),
     'pushes that did not verify': agents.flatMap(({ faults }) => faults),
     // Last, since it makes up for what it finds.
-    'events lost': await lostEvents(webhooks),
+    'events lost': await lostEvents(stage),
   };
 }

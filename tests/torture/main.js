@@ -11,6 +11,7 @@ import { SampleAgent } from '../support/agent.js';
 import { Clock } from '../support/clock.js';
 import { formatSettings } from '../support/config.js';
 import { startCast, THREADS } from '../support/pipeline.js';
+import { sql } from '../support/operator.js';
 import { Server } from '../support/postgres.js';
 import { AGENT_LOGIN } from '../support/posts.js';
 import { Stage } from '../support/stage.js';
@@ -160,9 +161,9 @@ async function torture(stage, agents, cast, server, clock, options) {
     console.log(`${jobs.all.length} jobs in ${jobs.runs} runs: ${jobs.kills} runners killed, with ${jobs.interrupted} jobs under way`);
     console.log(`${upheaval.renames} renames, ${upheaval.transfers} transfers, ${upheaval.steps} steps of the clock`);
     console.log(describe(github, everyone, mishaps).join('\n'));
-    const unfinished = outbox.pending || outbox.parked ? [JSON.stringify(outbox)] : [];
+    const unfinished = outbox.pending || outbox.parked ? [JSON.stringify([outbox, sql(stage, "SELECT kind, cause FROM outbox WHERE state = 'parked'")])] : [];
     passed = report({
-      ...await auditChains(chains, fleet), ...await jobs.audit(), ...await audit(github, conversations.all, everyone),
+      ...await auditChains(chains, fleet), ...await jobs.audit(), ...await audit(stage, conversations.all, everyone),
       'outboxes with work left': unfinished,
     });
   } finally {

@@ -24,6 +24,7 @@ bool deliveries_read_page(struct arena *arena, const struct github_reply *reply,
             .repository_id = json_number_at(row.value, "repository_id"),
             .status = json_number_at(row.value, "status_code"),
             .event = text_copy(arena, json_string_at(row.value, "event")),
+            .action = text_copy(arena, json_string_at(row.value, "action")),
         };
         if (delivery.id <= 0 || !delivery.guid ||
             !clock_parse(json_string_at(row.value, "delivered_at"), &delivery.delivered_at))

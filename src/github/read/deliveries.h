@@ -6,7 +6,7 @@
 /* One attempt to deliver. A redelivery has the same guid and another id. */
 struct logged_delivery {
     int64_t id;
-    const char *guid, *event;
+    const char *guid, *event, *action;
     int64_t repository_id;
     int64_t status;       /* of the router's answer */
     int64_t delivered_at; /* by GitHub's clock, cut to whole seconds */

@@ -106,6 +106,19 @@ ALTER TABLE outbox ADD COLUMN named_as TEXT; -- see routing/effect.h
 
 -- GitHub's log says that the router had stored it, so the store is older than it should be.
 ALTER TABLE missed ADD COLUMN was_accepted BIGINT NOT NULL DEFAULT 0;
+-- The repository, if the delivery tells of a new comment and so may be an echo.
+ALTER TABLE missed ADD COLUMN comment_in BIGINT;
+-- Once it has had the state 'echo', the router's comment that it was taken to tell of.
+ALTER TABLE missed ADD COLUMN thread_id BIGINT;
+ALTER TABLE missed ADD COLUMN post TEXT;
+ALTER TABLE outbox ADD COLUMN echo_is_due BIGINT NOT NULL DEFAULT 0; -- until a delivery is passed over for it
+
+-- Two places in the journal. A sweep looks for deliveries after the older, whatever the clock has done meanwhile.
+ALTER TABLE sweep ADD COLUMN older_mark BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE sweep ADD COLUMN newer_mark BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE sweep ADD COLUMN marked_at BIGINT NOT NULL DEFAULT 0; -- the newer, by GitHub's clock
+UPDATE sweep SET older_mark = coalesce((SELECT max(id) FROM events WHERE received_at < read_to - 3600000), 0);
+UPDATE sweep SET newer_mark = older_mark;
 
 -- What falls due in a thread, other than a handoff's deadline.
 CREATE TABLE timers (

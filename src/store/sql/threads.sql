@@ -65,9 +65,9 @@ ORDER BY rank, coalesce(chain_serial, serial), serial LIMIT $2;
 
 -- name: agents_with_queues
 WITH RECURSIVE queues (agent) AS (
-    SELECT (SELECT agent FROM handoffs WHERE state || '' = 'queued' AND rank < 100 ORDER BY agent, rank LIMIT 1)
+    SELECT (SELECT agent FROM handoffs WHERE state || '' = 'queued' AND rank < $1 ORDER BY agent, rank LIMIT 1)
     UNION ALL
-    SELECT (SELECT agent FROM handoffs WHERE state || '' = 'queued' AND rank < 100 AND agent > queues.agent
+    SELECT (SELECT agent FROM handoffs WHERE state || '' = 'queued' AND rank < $1 AND agent > queues.agent
             ORDER BY agent, rank LIMIT 1)
     FROM queues WHERE queues.agent IS NOT NULL
 )
@@ -101,7 +101,7 @@ UPDATE rj_router SET postponed = postponed + $1;
 -- name: handoff_schedule
 SELECT (SELECT due_at FROM handoffs WHERE due_at IS NOT NULL AND (SELECT 1 FROM set_aside WHERE subject = handoffs.id) IS NULL
         ORDER BY due_at LIMIT 1) + postponed AS next_deadline,
-       (SELECT agent FROM handoffs WHERE state || '' = 'queued' AND rank < 100 ORDER BY agent, rank LIMIT 1) AS queued_for,
+       (SELECT agent FROM handoffs WHERE state || '' = 'queued' AND rank < $1 ORDER BY agent, rank LIMIT 1) AS queued_for,
        (SELECT min(due_at) FROM timers) + postponed AS next_timer
 FROM rj_router WHERE one = 1;
 
