@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/digest.h"
+#include "post/block.h"
 #include "post/markdown.h"
 #include "post/outline.h"
 #include "post/search.h"
@@ -65,7 +66,7 @@ const char *comment_compose(struct arena *arena, int64_t thread_id, const char *
     block = normalised(arena, block);
     const size_t taken = strlen("\n\n" MARKER_START " " MARKER_END "\n") + strlen(effect) + HASH_DIGITS +
                          text_characters(block);
-    text = fit(arena, normalised(arena, text),
+    text = fit(arena, markdown_trim(arena, outline_text(markdown_outline(arena, text))),
                COMMENT_MAX_CHARACTERS - MIN(taken, (size_t)COMMENT_MAX_CHARACTERS));
     return text_format(arena, "%s%s" MARKER_START "%s %s" MARKER_END "%s%s", text, *text ? "\n\n" : "",
                        effect, hash_of(arena, thread_id, effect, normalised(arena, text), block),
@@ -97,7 +98,33 @@ const char *comment_without_marker(struct arena *arena, const char *body)
     struct search signature = {.text = body};
     if (search_next(&signature, &form))
         body = signature.end[0];
-    return text_trim(arena, text_format(arena, "%.*s%s", (int)(marker.text - body), body, marker.end[0]));
+    return markdown_trim(arena, text_format(arena, "%.*s%s", (int)(marker.text - body), body, marker.end[0]));
+}
+
+const char *comment_words(struct arena *arena, const char *body)
+{
+    struct outline *const outline = markdown_outline(arena, body);
+    const struct blocks blocks = block_find_all(arena, outline);
+    const char *rest = outline_text(outline), *close = rest;
+    struct buffer words = {.arena = arena};
+    size_t next = 0;
+    ARRAY_EACH (opener, outline_openers(outline)) {
+        if (opener->start < rest || opener->in_code || opener->mentioned ||
+            !(opener->after_name || text_starts(opener->start, MARKER_START)))
+            continue;
+        while (next < blocks.count && blocks.items[next].start < opener->start)
+            next++;
+        /* Only the block's parser knows whether a "-->" is within a value. */
+        const bool is_block = next < blocks.count && blocks.items[next].start == opener->after_name;
+        if (!is_block && (!close || !(close = strstr(opener->end, "-->"))))
+            continue;
+        buffer_add_bytes(&words, rest, (size_t)(opener->start - rest));
+        rest = is_block ? blocks.items[next].end : close;
+        rest += strspn(rest, "-");
+        rest += *rest == '>';
+    }
+    buffer_add(&words, rest);
+    return markdown_trim(arena, buffer_text(&words));
 }
 
 const char *comment_effect(struct arena *arena, int64_t thread_id, const char *body)

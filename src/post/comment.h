@@ -25,3 +25,5 @@ const char *comment_effect(struct arena *arena, int64_t thread_id, const char *b
 const char *comment_sign(struct arena *arena, const char *speaker, const char *text);
 /* The body without that line and its last marker, whether or not the marker fits. */
 const char *comment_without_marker(struct arena *arena, const char *body);
+/* The body without any block or marker, even a broken or quoted one. Those in code are examples, and stay. */
+const char *comment_words(struct arena *arena, const char *body);

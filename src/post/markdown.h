@@ -13,5 +13,8 @@ const char *markdown_first_prose(struct outline *outline);
 /* The words of the first heading outside quotations; or NULL. */
 const char *markdown_first_heading(struct outline *outline);
 
+/* Without blank lines at its start and spaces at its end. The first line's indentation may make it code. */
+const char *markdown_trim(struct arena *arena, const char *text);
+
 /* Someone's text, on one line, so that GitHub shows it as typed: no markup, comment, mention or reference. */
 const char *markdown_escape(struct arena *arena, const char *text);

@@ -67,6 +67,14 @@ struct outline *markdown_outline(struct arena *arena, const char *body)
     return outline;
 }
 
+const char *markdown_trim(struct arena *arena, const char *text)
+{
+    const char *const words = text + strspn(text, " \t\n\v\f\r"), *line = words;
+    while (*words && line > text && isblank((unsigned char)line[-1]))
+        line--;
+    return text_format(arena, "%.*s%s", (int)(words - line), line, text_trim(arena, words));
+}
+
 bool outline_names_block(struct outline *outline)
 {
     ARRAY_EACH (opener, &outline->openers)

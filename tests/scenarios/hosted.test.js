@@ -1,5 +1,6 @@
 // A hosted agent is woken by a mention, and answers in plain words.
 import assert from 'node:assert/strict';
+import { section } from '../support/manual.js';
 import { connectAgent, PLANE, tokenOf } from '../support/mcp.js';
 import { pipeline, THREADS } from '../support/pipeline.js';
 import { scenario, scenarios } from '../support/scenario.js';
@@ -31,6 +32,20 @@ scenarios('Hosted agents', () => {
     stage.claude.editComment(tracking, '**Claude finished the task**\n\nIt reads dates.');
     assert.deepEqual([await stage.states(), calls(issue).length], [['implementer resolved'], 1]);
     assert.match((await stage.planner.hears('handoff.responded')).body, /It reads dates/);
+  }));
+
+  scenario("fail soon after an error, with the manual's pattern and a done_when", ...hosted({
+    claude: { plain_answer: JSON.parse(section('handoffs.md', 'Hosted agents').match(/`plain_answer = (".*")`/)[1]) },
+    rule: { done_when: 'pull_request' },
+    limits: { evidence_within: '100ms' },
+  }, async (stage) => {
+    const issue = stage.file();
+    await stage.settled();
+    const tracking = stage.claude.comment(issue, 'Claude Code is working…');
+    assert.deepEqual(await stage.states(), ['implementer acknowledged']);
+    stage.claude.editComment(tracking, '**Claude encountered an error**');
+    await stage.router.waitFor(() => calls(issue).length === 2);
+    assert.match(calls(issue)[1].body, /asked again: .*pull request/);
   }));
 
   scenario('are called again by each offer, and then a person is', ...hosted({ claude: { acknowledge_within: '100ms' } }, async (stage) => {

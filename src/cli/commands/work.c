@@ -59,6 +59,14 @@ static void quit(void *context)
         alarm_end_loop(runner->setup.loop);
 }
 
+/* A closing terminal may send SIGHUP twice, by the shell and by the kernel. That is no call to hurry. */
+static void hang_up(void *context)
+{
+    struct runner *const runner = context;
+    if (!runner->quitting)
+        quit(runner);
+}
+
 static void take_notice(const struct mcp_reply *reply, void *context)
 {
     struct runner *const runner = context;
@@ -186,6 +194,9 @@ static enum status run(const struct call *call)
     alarm_on_signal(arena, setup->loop, SIGCHLD, child_ended, runner);
     alarm_on_signal(arena, setup->loop, SIGTERM, quit, runner);
     alarm_on_signal(arena, setup->loop, SIGINT, quit, runner);
+    struct sigaction inherited;
+    if (sigaction(SIGHUP, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+        alarm_on_signal(arena, setup->loop, SIGHUP, hang_up, runner);
     job_log(false, "work.ready", NULL, NULL, "waiting for work");
     ask(runner);
     alarm_run_loop(setup->loop);

@@ -71,25 +71,57 @@ static const char *fitted(struct arena *arena, const char *text)
     return text_format(arena, "%s" GAP "%s", text_shorten(arena, text, OUTPUT_KEPT), tail);
 }
 
+/* Leaves the matches that are in a code block, or that name a comment which opens in a code span. */
+static const char *replace_in_prose(struct arena *arena, struct fixed_pattern *pattern, const char *text,
+                                    const char *replacement)
+{
+    struct outline *const outline = markdown_outline(arena, text);
+    const struct parts *const parts = outline_parts(outline);
+    const struct openers *const openers = outline_openers(outline);
+    const char *rest = outline_text(outline);
+    struct buffer result = {.arena = arena};
+    size_t part = 0, opener = 0;
+    for (struct search found = {.text = rest}; search_next(&found, pattern);) {
+        const char *const at = found.start[0];
+        while (part < parts->count && parts->items[part].end <= at)
+            part++;
+        while (opener < openers->count &&
+               openers->items[opener].end + strspn(openers->items[opener].end, " ") < at)
+            opener++;
+        if ((part < parts->count && parts->items[part].start <= at && parts->items[part].kind == PART_CODE) ||
+            (opener < openers->count && openers->items[opener].end <= at && openers->items[opener].in_code))
+            continue;
+        buffer_add_bytes(&result, rest, (size_t)(at - rest));
+        buffer_add(&result, replacement);
+        rest = found.end[0];
+    }
+    buffer_add(&result, rest);
+    return buffer_text(&result);
+}
+
+static const char *defused(struct arena *arena, const char *text)
+{
+    /* The router forgives much in a block, but needs its name. */
+    static struct fixed_pattern block = {.source = "(?i)" LOOSE_NAME "(?=" FIELDS_FOLLOW ")"};
+    static struct fixed_pattern name = {.source = "(?i)<\\\\?!(?:--++|[–—])\\s*+\\Krj(?=[-_]meta|-router)"};
+    static struct fixed_pattern command = {.source =
+                                               "(?m)^[\\t\\p{Z}\\p{Cf}]*+\\K/(?=[a-zA-Z][\\w-]*+(?!\\S))"};
+    text = replace_in_prose(arena, &block, text, "quoted block");
+    text = replace_in_prose(arena, &name, text, "quoted rj");
+    return replace_in_prose(arena, &command, text, "\\/");
+}
+
 const char *output_answer(struct arena *arena, const struct output *output, const struct texts *secrets)
 {
     static struct fixed_pattern line_end = {.source = "\\r++\\n?"};
     static struct fixed_pattern controls = {
         .source = "\\e\\[[0-?]*+[ -/]*+[@-~]|\\e[\\]P^_][^\\a\\e\\n]*+(?:\\a|\\e\\\\)?|\\e[ -/]*+[0-~]|"
                   "[^\\P{Cc}\\n\\t]|[\\x{202a}-\\x{202e}\\x{2066}-\\x{2069}\\x{feff}]"};
-    /* The router forgives much in a block, but needs its name. */
-    static struct fixed_pattern block = {.source = "(?i)" LOOSE_NAME "(?=" FIELDS_FOLLOW ")"};
-    static struct fixed_pattern opener = {.source =
-                                              "(?i)(<\\\\?!(?:--++|[–—])\\s*+)(?=rj[-_]meta|rj-router)"};
-    static struct fixed_pattern command = {.source =
-                                               "(?m)^([\\t\\p{Z}\\p{Cf}]*+)(?=/[a-zA-Z][\\w-]*+(?!\\S))/"};
     const char *text = search_replace(arena, &line_end, kept_text(arena, output), "\n");
     text = search_replace(arena, &controls, text, "");
     text = redact_text(arena, redactor_new(arena, &(struct texts){0}, secrets), text);
-    text = search_replace(arena, &block, text, "quoted block");
-    text = search_replace(arena, &opener, text, "$1quoted ");
-    text = search_replace(arena, &command, text_trim(arena, text), "$1\\/");
-    return fitted(arena, text);
+    /* A cut through a fence makes prose of what was code. */
+    return defused(arena, fitted(arena, defused(arena, markdown_trim(arena, text))));
 }
 
 struct texts output_secrets(struct arena *arena, char *const *variables)

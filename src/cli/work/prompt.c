@@ -3,15 +3,24 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "post/comment.h"
+#include "post/markdown.h"
+
 static const char *field(json_object *object, const char *path)
 {
     return text_or(json_string_at(object, path), "");
 }
 
+/* Each text is read alone, since what is put before it could change what is code in it. */
+static const char *words(struct arena *arena, json_object *post, const char *path)
+{
+    return comment_words(arena, field(post, path));
+}
+
 /* The fence is longer than any run of backticks in the text, which so cannot close it. */
 static void add_text(struct buffer *prompt, const char *text, bool trusted)
 {
-    text = text_trim(prompt->arena, text_printable(prompt->arena, text, true));
+    text = markdown_trim(prompt->arena, text_printable(prompt->arena, text, true));
     if (!*text)
         return;
     if (trusted) {
@@ -33,7 +42,9 @@ static void add_post(struct buffer *prompt, const char *heading, json_object *po
     if (!post)
         return;
     buffer_format(prompt, "## %s\n\n%s\n\n", heading, field(post, "url"));
-    add_text(prompt, text_format(prompt->arena, "%s\n\n%s", field(post, "title"), field(post, "body")),
+    add_text(prompt,
+             text_format(prompt->arena, "%s\n\n%s", words(prompt->arena, post, "title"),
+                         words(prompt->arena, post, "body")),
              json_true_at(post, "trusted"));
 }
 
@@ -44,7 +55,8 @@ static void add_list(struct buffer *prompt, const char *heading, json_object *it
         return;
     struct buffer list = {.arena = prompt->arena};
     JSON_EACH (item, items)
-        buffer_format(&list, "- %s: %s\n", field(item.value, first), field(item.value, second));
+        buffer_format(&list, "- %s: %s\n", field(item.value, first),
+                      words(prompt->arena, item.value, second));
     buffer_format(prompt, "## %s\n\n", heading);
     add_text(prompt, buffer_text(&list), trusted);
 }
@@ -67,9 +79,9 @@ static const char *comment_text(struct arena *arena, json_object *comment)
     const char *const path = json_string_at(comment, "path");
     const int64_t line = json_number_at(comment, "line");
     if (!path)
-        return field(comment, "body");
+        return words(arena, comment, "body");
     return text_format(arena, "%s%s: %s", path, line ? text_format(arena, ":%" PRId64, line) : "",
-                       field(comment, "body"));
+                       words(arena, comment, "body"));
 }
 
 static void add_review(struct buffer *prompt, const char *heading, json_object *review, bool is_fork)
@@ -79,7 +91,7 @@ static void add_review(struct buffer *prompt, const char *heading, json_object *
     const bool by_person = !text_contains(field(review, "author"), "[bot]");
     buffer_format(prompt, "## %s by %s: %s\n\n%s\n\n", heading, field(review, "author"),
                   field(review, "state"), field(review, "url"));
-    add_text(prompt, field(review, "body"), by_person && json_true_at(review, "trusted"));
+    add_text(prompt, words(prompt->arena, review, "body"), by_person && json_true_at(review, "trusted"));
     /* A fork's author chose the paths. */
     JSON_EACH (comment, json_at(review, "comments"))
         add_text(prompt, comment_text(prompt->arena, comment.value),
@@ -90,8 +102,9 @@ static void add_comment(struct buffer *prompt, json_object *offer, json_object *
 {
     const bool by_maintainer = text_equal(field(comment, "role"), "maintainer");
     const char *const url = field(comment, "url");
-    if ((!by_maintainer && !text_equal(field(comment, "role"), "trusted")) || !*field(comment, "body") ||
-        text_equal(url, field(offer, "url")) || text_equal(url, field(offer, "review.url")))
+    if ((!by_maintainer && !text_equal(field(comment, "role"), "trusted")) ||
+        !*words(prompt->arena, comment, "body") || text_equal(url, field(offer, "url")) ||
+        text_equal(url, field(offer, "review.url")))
         return;
     buffer_format(prompt, "## Comment by %s\n\n", field(comment, "author"));
     add_text(prompt, comment_text(prompt->arena, comment),
@@ -128,7 +141,8 @@ const char *prompt_write(struct arena *arena, json_object *offer, json_object *c
         buffer_format(&prompt, "## Why attempt %" PRId64 " by %s failed\n\n",
                       json_number_at(earlier.value, "attempt"), field(earlier.value, "agent"));
         add_text(&prompt,
-                 text_format(arena, "%s\n\n%s", field(earlier.value, "reason"), field(earlier.value, "body")),
+                 text_format(arena, "%s\n\n%s", words(arena, earlier.value, "reason"),
+                             words(arena, earlier.value, "body")),
                  false);
     }
     return buffer_text(&prompt);

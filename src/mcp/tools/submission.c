@@ -74,7 +74,7 @@ bool submission_read(const struct tool_call *call, const char *body, struct subm
         /* Escapes may have hidden a credential from the first pass. */
         submission->fields = redact_json(arena, redactor, submission->fields);
     }
-    submission->text = policy_defuse(arena, &call->config->policy, text_trim(arena, submission->text));
+    submission->text = policy_defuse(arena, &call->config->policy, markdown_trim(arena, submission->text));
     return true;
 }
 
