@@ -12,8 +12,9 @@
 enum {
     /* A write needs a step to create labels, and another if an id has gone stale. */
     MOST_STEPS = 6,
-    /* What is not found after this many attempts, and this many read lags, is really missing. */
-    MISSING_ATTEMPTS = 3,
+    /* What is not found after this many attempts, and this many read lags, is really missing. The waits
+     * between the attempts double, so that they outlast a lag even if the clock jumps ahead. */
+    MISSING_ATTEMPTS = 5,
     MISSING_LAGS = 20,
     /* A retry waits at most this part of the time that the effect has been failing, or QUICK_RETRY. */
     AGE_PARTS = 20,
@@ -90,8 +91,12 @@ static enum effect_state after_failure(const struct engine *engine, const struct
             stored->effect.kind == EFFECT_DELETE_COMMENT || stored->effect.kind == EFFECT_EDIT_COMMENT;
         return kind == GITHUB_MISSING && is_of_comment ? EFFECT_DONE : EFFECT_PARKED;
     }
-    const int64_t read_lag = kind == GITHUB_UNKNOWN ? engine->config->github.read_lag : 0;
-    stored->due_at = engine->now + MAX(backoff(engine, batch, stored), read_lag);
+    const int64_t read_lag = engine->config->github.read_lag;
+    const int64_t least = kind == GITHUB_UNKNOWN ? read_lag
+                          : kind == GITHUB_MISSING
+                              ? duration_doubled(read_lag, stored->attempts, MISSING_LAGS * read_lag / 2)
+                              : 0;
+    stored->due_at = engine->now + MAX(backoff(engine, batch, stored), least);
     return EFFECT_WAITING;
 }
 

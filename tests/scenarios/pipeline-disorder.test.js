@@ -1,5 +1,6 @@
 // Chains, when GitHub's answers lag and its webhooks overtake each other.
 import assert from 'node:assert/strict';
+import { labelNames } from '../github/index.js';
 import { pipeline } from '../support/pipeline.js';
 import { scenario, scenarios } from '../support/scenario.js';
 
@@ -23,6 +24,20 @@ scenarios('A pull request', () => {
     faults.inject('read-lag', { milliseconds, when: ({ kind }) => kind === 'query' });
     await webhooks.release((hints) => hints.slice(-1));
     assert.deepEqual([await states(), requests.filter(({ fault }) => fault).length], [['implementer resolved', 'reviewer open'], 1]);
+  }));
+
+  scenario('resolves its issue, though the close came first and a lagging answer showed no merge', ...pipeline({}, async (stage) => {
+    const { github: { faults, webhooks }, file, implementer, maintainer, propose, router, states } = stage;
+    const issue = file();
+    await implementer.offered();
+    await stage.settled();
+    issue.createdAt -= 120_000;
+    webhooks.hold(({ kind }) => kind.startsWith('pull_request'));
+    faults.inject('read-lag', { milliseconds: 60_000, when: ({ kind }) => kind === 'query' });
+    maintainer.merge(propose(issue));
+    await router.waitFor(() => implementer.told('handoff.cancelled').length);
+    await webhooks.release();
+    assert.deepEqual([await states(), labelNames(issue).includes('state:resolved')], [['implementer resolved'], true]);
   }));
 
   scenario('that is closed and reopened at once stays open, whichever webhook comes first', ...pipeline({}, async (stage) => {

@@ -185,7 +185,10 @@ static void follow_status(struct draft *draft, const struct pull_news *pull)
     ARRAY_EACH (each, &draft->thread->handoffs) {
         struct handoff *const handoff = *each;
         const bool is_awaited = handoff->terms.done_when == DONE_ON_PULL_REQUEST && !handoff->leader;
-        if (is_awaited && pull->status == PULL_DRAFT)
+        /* The look-up at the close lagged, and did not show this merge. */
+        if (is_merged && handoff->revivable && text_equal(handoff_chain(handoff), pull->chain))
+            lifecycle_resolve(draft, handoff, "GitHub", evidence.words, NULL);
+        else if (is_awaited && pull->status == PULL_DRAFT)
             lifecycle_acknowledge(draft, handoff, handoff->agent);
         else if (is_awaited || (is_merged && text_equal(handoff_chain(handoff), pull->chain)))
             evidence_settle(draft, handoff, &evidence);
