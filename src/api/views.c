@@ -22,7 +22,7 @@ static void put_particulars(struct transaction *tx, struct arena *arena, const s
 {
     const struct policy *const policy = &tx->config->policy;
     const struct handoff *const handoff = &view->handoff;
-    const struct quote quote = threads_quote(tx->db, arena, view->thread_key, handoff->message.post);
+    const struct quote quote = threads_quote_message(tx->db, arena, view->thread_key, &handoff->message);
     json_put_texts(object, "agents", &handoff->agents);
     json_put_number(object, "offers", handoff->offers);
     json_put_number(object, "hop", handoff->hop);

@@ -5,6 +5,7 @@
 #include "engine/enqueue.h"
 #include "engine/tool_posts.h"
 #include "routing/chain/links.h"
+#include "routing/handoff/labels.h"
 #include "store/counts.h"
 #include "store/retention.h"
 #include "store/threads.h"
@@ -105,6 +106,8 @@ static void gather_facts(struct engine *engine, struct arena *arena, struct situ
     const struct handoff *const due =
         event_is(event, EVENT_DEADLINE) ? thread_handoff(thread, event->handoff.id) : NULL;
     facts->told_at = due && due->untold ? effects_told_at(db, thread->key, due->untold) : 0;
+    if (due && due->state == HANDOFF_OPEN && due->offer)
+        facts->undelivered = effects_why_undelivered(db, arena, thread->key, due->offer);
     facts->is_busy = due && due->state == HANDOFF_OPEN && handoffs_is_running(db, due->agent);
     /* Only finished effects are pruned. */
     if (due && facts->told_at < 0)
@@ -152,6 +155,7 @@ static struct facts facts_of_origin(const struct engine *engine, const struct en
     return (struct facts){
         .is_history = entry->is_rebuilt || text_equal(entry->source, SOURCE_RECOVERY) ||
                       text_equal(entry->source, SOURCE_BACKFILL),
+        .is_backfill = text_equal(entry->source, SOURCE_BACKFILL),
         .is_unknown_echo = is_own && !echoed->id && event_is(event, EVENT_CREATED) &&
                            reading_is_by_router(event, engine->own_login) && engine->mode != ENGINE_SIMULATED,
         .is_of_tool_post = event->comment.id && echoed->comment_id == event->comment.id &&
@@ -336,6 +340,25 @@ static void take_tool_events(struct batch *batch, const struct step *step, const
     }
 }
 
+/* "/rj assign" where there is no work yet does what the agent's label would. */
+static struct entry label_of_command(const struct engine *engine, const struct step *step)
+{
+    const struct event *const command = &step->entry->event;
+    struct entry label = {*command,
+                          .source = text_equal(step->entry->source, SOURCE_BACKFILL) ? SOURCE_BACKFILL
+                                                                                     : SOURCE_ROUTER,
+                          .thread_key = step->entry->thread_key, .has_text = command->opening.hash != NULL};
+    event_retype(&label.event, POST_OPENING, EVENT_LABELED);
+    label.event.comment = (struct post){0};
+    label.event.review = (struct review_details){0};
+    label.event.command = command->comment.node_id;
+    label.event.label = labels_of_handoff(step->arena, &engine->config->policy, step->decision->opens_for);
+    label.event.opening.updated_at = command->comment.created_at;
+    journal_load_text(engine->db, step->arena, &label);
+    label.event.opening.hash = NULL;
+    return label;
+}
+
 /* A person's approval has an event repeated. A transfer is also an event of the new thread, a copy stands for
  * its original, and an echo for a tool's call. */
 static void take_sequel(struct batch *batch, const struct loaded *loaded, const struct step *step)
@@ -349,10 +372,12 @@ static void take_sequel(struct batch *batch, const struct loaded *loaded, const 
     } else if (step->decision->original_comment) {
         sequel = (struct entry){loaded->entry.event, .source = SOURCE_ROUTER};
         sequel.event.comment.id = step->decision->original_comment;
+    } else if ((step->decision->opens_for || step->decision->repeated_event) && engine->replayed_facts) {
+        /* A replay has these among its recorded events. */
+        return;
+    } else if (step->decision->opens_for) {
+        sequel = label_of_command(engine, step);
     } else if (step->decision->repeated_event) {
-        /* A replay has the repeat among its recorded events. */
-        if (engine->replayed_facts)
-            return;
         sequel = journal_entry(engine->db, step->arena, step->decision->repeated_event);
         if (sequel.damage || !journal_load_text(engine->db, step->arena, &sequel))
             return;

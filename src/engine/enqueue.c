@@ -96,8 +96,11 @@ static void mend_comment(struct engine *engine, const struct step *step, const s
     const struct thread *const thread = &step->decision->thread;
     struct stored_effect comment =
         effects_by_key(engine->db, step->arena, thread->key, EFFECT_COMMENT, effect->key);
-    const char *const text = effect->text
-                                 ? effect->text
+    struct effect mended = *effect;
+    if (effect->keeps_text)
+        mended.text = comment_amend(step->arena, thread->id, comment.effect.text, effect->text);
+    const char *const text = mended.text
+                                 ? mended.text
                                  : comment_compose(step->arena, thread->id, effect->key,
                                                    "The post that this was about has been deleted.", NULL);
     if (!comment.id || text_equal(comment.effect.text, text))
@@ -105,7 +108,7 @@ static void mend_comment(struct engine *engine, const struct step *step, const s
     effects_rewrite(engine->db, thread->key, effect->key, text);
     if (comment.comment_id || comment.attempts || comment.uncertain ||
         comment.created_at < engine->started_at)
-        add_effect(engine, step, effect);
+        add_effect(engine, step, &mended);
     else if (!effect->text && !effect_state_is_final(comment.state))
         enqueue_set_state(engine, &comment, EFFECT_DROPPED, "its post was deleted");
 }

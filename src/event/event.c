@@ -16,13 +16,15 @@ static const struct member post_members[] = {
     MEMBER("size", post, size, MEMBER_NUMBER),
     MEMBER("created_at", post, created_at, MEMBER_NUMBER),
     MEMBER("updated_at", post, updated_at, MEMBER_NUMBER),
+    MEMBER("edited_at", post, edited_at, MEMBER_NUMBER),
 };
 static const struct shape post_shape = SHAPE(post, post_members);
 
 static const struct member handoff_members[] = {
     MEMBER("id", handoff_event, id, MEMBER_TEXT),       MEMBER("agent", handoff_event, agent, MEMBER_TEXT),
     MEMBER("state", handoff_event, state, MEMBER_TEXT), MEMBER("reason", handoff_event, reason, MEMBER_TEXT),
-    MEMBER("news", handoff_event, news, MEMBER_JSON),
+    MEMBER("news", handoff_event, news, MEMBER_JSON),   MEMBER("by", handoff_event, by, MEMBER_TEXT),
+    MEMBER("via", handoff_event, via, MEMBER_TEXT),
 };
 static const struct shape handoff_shape = SHAPE(handoff_event, handoff_members);
 
@@ -71,6 +73,7 @@ static const struct member event_members[] = {
     MEMBER("pulls", event, pulls, MEMBER_RECORDS, .shape = &pull_news_shape),
     MEMBER("made_at", event, made_at, MEMBER_NUMBER),
     MEMBER("repeat", event, is_repeat, MEMBER_FLAG),
+    MEMBER("command", event, command, MEMBER_TEXT),
 };
 static const struct shape event_shape = SHAPE(event, event_members);
 
@@ -108,6 +111,8 @@ void event_seal(struct arena *arena, struct event *event)
     struct post *const post = event->comment.id ? &event->comment : &event->opening;
     if (!post->body || post->hash)
         return;
+    if (event->comment.id && event->opening.body)
+        event->opening.hash = event_hash_text(arena, event->opening.body);
     post->hash = event_hash_text(arena, post->body);
     post->marker =
         comment_effect(arena, event->comment.id ? event->opening.id : COMMENT_NO_THREAD, post->body);
@@ -165,6 +170,12 @@ struct event event_arrival(const struct event *transfer)
     event.moved = (struct destination){0};
     event.has_arrived = true;
     return event;
+}
+
+bool event_may_assign(const struct event *event)
+{
+    return event->comment.body && event_is(event, EVENT_CREATED) && !event->caller &&
+           strcasestr(event->comment.body, "/rj");
 }
 
 bool event_brings_text(const struct event *event)

@@ -12,19 +12,23 @@ struct post {
     const char *node_id;
     const char *author; /* "name[bot]" for an App; NULL for a deleted account */
     const char *url;
-    const char *body; /* only of the post that the event is about; the store keeps it apart */
+    /* Of the post that the event is about, and of the opening post beside a command. The store keeps it
+     * apart. */
+    const char *body;
     /* What event_seal notes of the body, so that much can be decided without it. */
     const char *hash, *marker;
     int64_t size;
     int64_t created_at, updated_at;
+    int64_t edited_at; /* of its last edit, if GitHub was asked */
 };
 
 /* The particulars of a handoff.* event. */
 struct handoff_event {
     const char *id;
     const char *agent;
-    const char *state;
+    const char *state; /* the leader's; or the one that an order is given for */
     const char *reason;
+    const char *by, *via; /* of an order, if the operator's program says */
     json_object *news;
 };
 
@@ -55,6 +59,7 @@ struct event {
     struct post comment; /* zero unless the event is about one, or about a review */
 
     const char *label;              /* the one added or removed */
+    const char *command;            /* the node id of a comment whose "/rj assign" this label stands for */
     bool body_edited, title_edited; /* neither, if the edit of a discussion doesn't say */
     const char *replaced;           /* the hash of the body that an edit replaced, if it says */
     const char *editor;             /* who last wrote the opening post, if GitHub was asked */
@@ -94,6 +99,8 @@ bool event_is(const struct event *event, enum event_action action);
 void event_retype(struct event *event, enum post_kind post, enum event_action action);
 /* The transfer as the thread's new place is to hear of it. */
 struct event event_arrival(const struct event *transfer);
+/* Whether it is a new comment that may hand the opening post on, and so needs that text too. */
+bool event_may_assign(const struct event *event);
 /* Whether a post was created or edited. */
 bool event_brings_text(const struct event *event);
 /* CHECKS_NONE for any event but checks.passed and checks.failed. */

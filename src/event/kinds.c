@@ -208,6 +208,7 @@ const struct event_type event_types[] = {
     {"handoff.offer", .action = EVENT_OFFER_AGAIN},
     {"handoff.reassign", .action = EVENT_REASSIGN},
     {"handoff.cancel", .action = EVENT_CANCEL},
+    {"handoff.resolve", .action = EVENT_RESOLVE},
     {"handoff.progress", .action = EVENT_PROGRESS},
     {"handoff.unclear", .action = EVENT_UNCLEAR},
     {"chain.pull_request", .action = EVENT_PULL_CHANGED},

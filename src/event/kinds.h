@@ -122,6 +122,7 @@ enum event_action {
     EVENT_OFFER_AGAIN,
     EVENT_REASSIGN,
     EVENT_CANCEL,
+    EVENT_RESOLVE,
     EVENT_PROGRESS,
     EVENT_UNCLEAR, /* a backfill could not tell how it ended */
     /* The router's own, about a thread. */

@@ -381,6 +381,21 @@ static json_object *run_query(struct arena *arena, struct sqlite3_stmt *query, c
     return values;
 }
 
+/* Few comments need it, so it is not among the fields. */
+static const char *read_opening_body(struct arena *arena, const struct event_type *type, const char *json,
+                                     size_t length)
+{
+    static _Thread_local struct map prepared;
+    const char *const thread = type->thread->posts[type->post].thread_path;
+    if (!map_get(&prepared, thread))
+        map_put(
+            arena_of_thread(), &prepared, thread,
+            query_prepare(text_format(arena, "SELECT json_extract(?1, '$.%s.body', '$.action')", thread)));
+    return text_or(
+        json_string_at(query_json(arena, map_get(&prepared, thread), json, length, &(struct texts){0}), "0"),
+        "");
+}
+
 bool webhook_read(struct arena *arena, const char *name, const char *json, size_t length, struct event *event,
                   struct error *error)
 {
@@ -397,6 +412,8 @@ bool webhook_read(struct arena *arena, const char *name, const char *json, size_
         !check(&payload, type, error))
         return false;
     *event = event_of(arena, type, &payload);
+    if (event->type && event_may_assign(event))
+        event->opening.body = read_opening_body(arena, type, json, length);
     return true;
 }
 

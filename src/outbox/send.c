@@ -57,7 +57,7 @@ static void posted(const struct http_response *response, void *context)
     if (status / 100 != 2)
         verdict = (struct github_verdict){
             .kind = status == HTTP_GONE || status == HTTP_TOO_LARGE ? GITHUB_REFUSED : GITHUB_RETRY,
-            .cause = status ? text_format(batch->arena, "the receiver answered %d%s", status,
+            .cause = status ? text_format(batch->arena, CAUSE_ANSWERED "%d%s", status,
                                           status / 100 == 3 ? ", and redirects are not followed" : "")
                             : text_format(batch->arena, "no answer: %s", response->failure),
             .wait = MIN(http_retry_after(response, clock_now()), DAY),
@@ -105,8 +105,9 @@ static void push(struct send_batch *batch, const struct push_target *target, con
 /* Leaves out the bulkiest parts, which the agent can read in the thread, until the notice fits. */
 static void trim(struct arena *arena, json_object *notice)
 {
-    static const char *const bulky[] = {"body", "meta",   "findings", "respond_with",    "instructions",
-                                        "task", "checks", "review",   "earlier_reviews", "earlier_attempts"};
+    static const char *const bulky[] = {
+        "body",   "meta",   "findings",        "respond_with",     "instructions", "task",
+        "checks", "review", "earlier_reviews", "earlier_attempts", "comments"};
     json_object *const data = json_at(notice, "data");
     struct texts left_out = {0};
     while (strlen(json_print(arena, notice)) > LONGEST_DISPATCH && left_out.count < COUNT_OF(bulky)) {

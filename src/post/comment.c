@@ -84,6 +84,29 @@ static bool find_marker(const char *body, struct search *marker)
     return marker->text && search_next(marker, &form);
 }
 
+/* Where the postscript starts, or else the marker. */
+static const char *end_of_text(const char *body, const struct search *marker)
+{
+    const char *last = marker->text;
+    for (const char *at = body; (at = strstr(at, COMMENT_POSTSCRIPT)) && at < marker->text; at++)
+        last = at;
+    return last;
+}
+
+const char *comment_amend(struct arena *arena, int64_t thread_id, const char *earlier, const char *newer)
+{
+    struct search earlier_marker = {0}, marker = {0};
+    if (!find_marker(earlier, &earlier_marker) || !find_marker(newer, &marker))
+        return newer;
+    const char *const kept =
+        text_slice(arena, earlier, (size_t)(end_of_text(earlier, &earlier_marker) - earlier));
+    const char *const postscript = end_of_text(newer, &marker);
+    return comment_compose(
+        arena, thread_id, search_group(arena, &marker, 1),
+        text_format(arena, "%s%.*s", text_trim(arena, kept), (int)(marker.text - postscript), postscript),
+        marker.end[0]);
+}
+
 const char *comment_sign(struct arena *arena, const char *speaker, const char *text)
 {
     return text_format(arena, "<sub>From **%s**</sub>\n\n%s", markdown_escape(arena, speaker), text);

@@ -21,6 +21,11 @@ const char *comment_compose(struct arena *arena, int64_t thread_id, const char *
  * body, whatever its line ends and outer spaces; else NULL. Anyone can compute it: check the author too.
  */
 const char *comment_effect(struct arena *arena, int64_t thread_id, const char *body);
+/* The last paragraph of a routing comment starts so, once the work has gone to another agent. */
+#define COMMENT_POSTSCRIPT "\n\n**Now with "
+/* Both are composed. It gives the newer, but with the earlier's text before the postscript. */
+const char *comment_amend(struct arena *arena, int64_t thread_id, const char *earlier, const char *newer);
+
 /* Puts a line on top that shows whose words they are, since they stand under the router's login. */
 const char *comment_sign(struct arena *arena, const char *speaker, const char *text);
 /* The body without that line and its last marker, whether or not the marker fits. */

@@ -37,7 +37,7 @@ struct event history_events_look_up(const struct history *history)
     struct event event = history_post_event(history, opening, false);
     event_retype(&event, POST_OPENING, EVENT_LOOKED_UP);
     event.opening.updated_at = history->updated_at;
-    event.editor = text_or(opening->edited_at ? opening->editor : opening->post.author, "ghost");
+    event.editor = text_or(opening->post.edited_at ? opening->editor : opening->post.author, "ghost");
     return event;
 }
 
@@ -116,14 +116,16 @@ struct events history_events(struct arena *arena, const struct history *history,
     const size_t first_post = events.count;
     ARRAY_EACH (past, &history->posts) {
         /* Only the last text is known, and another's words must never pass for the author's. */
-        const bool by_another = past->edited_at && !text_equal_nocase(past->editor, past->post.author);
+        const bool by_another = past->post.edited_at && !text_equal_nocase(past->editor, past->post.author);
         struct event *const first = ARRAY_ADD(arena, &events);
         *first = history_post_event(history, past, by_another);
+        if (event_may_assign(first))
+            first->opening.body = history->posts.items->post.body;
         /* GitHub does not say who renamed a discussion, so its title goes with its text. */
         first->title_edited = by_another && !first->comment.id && !first->title_editor;
-        if (past->edited_at) {
+        if (past->post.edited_at) {
             struct event edit = history_post_event(history, past, true);
-            (edit.comment.id ? &edit.comment : &edit.opening)->updated_at = past->edited_at;
+            (edit.comment.id ? &edit.comment : &edit.opening)->updated_at = past->post.edited_at;
             *ARRAY_ADD(arena, &events) = edit;
         }
     }

@@ -9,12 +9,14 @@
 #include "routing/chain/rounds.h"
 #include "routing/handoff/adoption.h"
 #include "routing/handoff/answers.h"
+#include "routing/handoff/approval.h"
 #include "routing/handoff/comments.h"
 #include "routing/handoff/edits.h"
 #include "routing/handoff/internal_events.h"
 #include "routing/handoff/label_commands.h"
 #include "routing/handoff/labels.h"
 #include "routing/handoff/notice.h"
+#include "routing/handoff/thread_commands.h"
 #include "routing/handoff/thread_state.h"
 #include "routing/rules/actions.h"
 
@@ -40,6 +42,7 @@ static void learn_thread(struct thread *thread, const struct event *event)
     thread->author = text_or(event->opening.author, thread->author);
     if (event->caller && !event->comment.id && event_is(event, EVENT_CREATED))
         thread->creator = event->caller;
+    thread->is_known_from_start |= !event->comment.id && event_is(event, EVENT_CREATED);
 }
 
 /* Notes the version of a new or edited post, and says whether a newer one is known. */
@@ -137,16 +140,19 @@ static void take_post(struct draft *draft, struct trace *trace)
     const struct reading *const reading = draft->reading;
     const bool outdated = is_outdated(draft);
     note_version(draft, outdated);
+    approval_follow_edits(draft);
     edits_vouch(draft);
     links_join(draft);
     draft->decision.post.review =
         draft->event->review.path ? draft->event->review : draft->decision.post.review;
     const bool deleted = draft->decision.post.deleted;
-    if (event_is(draft->event, EVENT_EDITED) && !outdated && !deleted)
+    if (event_is(draft->event, EVENT_EDITED) && !outdated && !deleted && !approval_pins_post(draft))
         edits_retitle(draft);
+    if (draft->event->comment.id)
+        thread_commands_take(draft);
     if (outdated || deleted)
         draft_note(draft, "a newer version of the post is known");
-    else if (reading->fault)
+    else if (reading->fault && !answers_take_plain(draft))
         refuse_block(draft, reading->fault);
     else if (meta_is_answer(reading->meta.type))
         take_answer(draft);
@@ -275,11 +281,16 @@ static void take_webhook(struct draft *draft, struct trace *trace)
         take_look_up(draft, trace);
         return;
     }
-    if (event_is(event, EVENT_DELETED) && event->comment.id)
+    if (event_is(event, EVENT_DELETED) && event->comment.id) {
         edits_delete(draft);
+        thread_commands_take(draft);
+    }
+    if (event->label && event_is(event, EVENT_UNLABELED))
+        label_commands_take_removal(draft);
     if (reading->trusted && event->label && event_is(event, EVENT_LABELED))
         label_commands_take(draft);
-    actions_apply(draft, false, trace);
+    if (!event->command)
+        actions_apply(draft, false, trace);
 }
 
 /* Whether a label that is not wanted, whoever set it, can't stand beside those that are. */

@@ -43,10 +43,12 @@ struct facts {
     struct stranger_usage untrusted_offers, untrusted_replies;
     bool
         is_history; /* the event was fetched afterwards, perhaps for a store that has lost what followed it */
-    bool is_unknown_echo; /* it shows a comment of the router's that the store has no effect for */
-    bool is_of_tool_post; /* it changes a comment that a tool made, which is known by another id */
-    bool close_failed;    /* the close that a rule asked for was parked or dropped */
-    int64_t told_at;      /* for a deadline: when the handoff's untold effect was first tried, or 0 */
+    bool is_backfill;        /* and its sender no longer waits for a reply */
+    bool is_unknown_echo;    /* it shows a comment of the router's that the store has no effect for */
+    bool is_of_tool_post;    /* it changes a comment that a tool made, which is known by another id */
+    bool close_failed;       /* the close that a rule asked for was parked or dropped */
+    int64_t told_at;         /* for a deadline: when the handoff's untold effect was first tried, or 0 */
+    const char *undelivered; /* for a deadline: why the offer has reached its agent by no way; or NULL */
 };
 extern const struct shape facts_shape;
 
@@ -93,6 +95,7 @@ struct ruling {
     const char *type;
     struct texts rules, shadow_rules;
     ARRAY(struct change) handoffs;
+    struct handoff_order order; /* the last that was followed */
     int64_t unrouted;
     int64_t overflow; /* strangers' handoffs and replies that a limit held back */
     struct texts notes;
@@ -144,6 +147,7 @@ struct decision {
     struct look_up_request look_up;
     const char *look_up_key;  /* NULL if the event does not wait */
     bool reads_checks;        /* once they have settled */
+    const char *opens_for;    /* a command hands the opening post to this agent, as its label would */
     int64_t repeated_event;   /* to be put to the rules again */
     int64_t original_comment; /* the event is to be decided again as one of that comment */
     bool repository_changed;  /* then the thread's repository is to be saved, even if its id is 0 */

@@ -148,6 +148,23 @@ void draft_mend_summons(struct draft *draft, const char *key, const char *mentio
                                         .text = text ? compose(draft, key, mention, text, block) : NULL});
 }
 
+void draft_amend_comment(struct draft *draft, const char *key, const char *text, const char *block)
+{
+    draft_effect(draft, (struct effect){EFFECT_EDIT_COMMENT, key,
+                                        .text = compose(draft, key, NULL, text, block), .keeps_text = true});
+}
+
+void draft_react(struct draft *draft, const char *node_id, const char *content)
+{
+    json_object *const reaction = json_new_object(draft->arena);
+    json_put_string(reaction, "post", node_id);
+    json_put_string(reaction, "content", content);
+    if (!draft->thread->locked)
+        draft_effect(draft,
+                     (struct effect){EFFECT_REACT, draft_id(draft, "fx", "react %s %s", node_id, content),
+                                     .text = json_print(draft->arena, reaction)});
+}
+
 const char *draft_redact(const struct draft *draft, const char *text)
 {
     return redact_text(draft->arena, draft->policy->redactor, text);

@@ -50,7 +50,13 @@ void draft_summon(struct draft *draft, const struct handoff *about, const char *
 /* Has the comment with that key say this instead; or, with a NULL text, deleted. */
 void draft_mend_comment(struct draft *draft, const char *key, const char *text, const char *block);
 
-/* Likewise, and it keeps its mention, since it may have yet to be sent. */
+/* The same, but only the text's postscript is taken if the comment's own text is still known. */
+void draft_amend_comment(struct draft *draft, const char *key, const char *text, const char *block);
+#define REACTION_FOLLOWED "THUMBS_UP"
+/* content is GraphQL's name for the reaction. */
+void draft_react(struct draft *draft, const char *node_id, const char *content);
+
+/* As draft_mend_comment, and it keeps its mention, since it may have yet to be sent. */
 void draft_mend_summons(struct draft *draft, const char *key, const char *mention, const char *text,
                         const char *block);
 

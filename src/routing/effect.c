@@ -14,6 +14,7 @@ const struct effect_type effect_types[] = {
     [EFFECT_EDIT] = {"edit", ON_THREAD, .folds = true, .fix = THREAD_FIX},
     [EFFECT_ANSWER] = {"answer", ON_THREAD, .folds = true, .fix = THREAD_FIX},
     [EFFECT_CLOSE] = {"close", ON_THREAD, .folds = true, .fix = THREAD_FIX},
+    [EFFECT_REACT] = {"react", ON_THREAD, .fix = THREAD_FIX},
     [EFFECT_COMMENT] = {"comment", ON_THREAD, .is_post = true, .fix = THREAD_FIX},
     [EFFECT_EDIT_COMMENT] = {"edit_comment", ON_THREAD, .folds = true, .fix = THREAD_FIX},
     [EFFECT_DELETE_COMMENT] = {"delete_comment", ON_THREAD, .fix = THREAD_FIX},
@@ -44,6 +45,16 @@ const char *effect_fix(struct arena *arena, enum effect_kind kind, const struct 
 {
     const char *const fix = search_replace_literal(arena, "KIND", effect_types[kind].fix, thread->noun);
     return search_replace_literal(arena, "PERMISSION", fix, thread->permission);
+}
+
+const char *effect_failure(struct arena *arena, enum effect_kind kind, const char *cause)
+{
+    if (kind == EFFECT_INBOX)
+        return "it was not taken from the inbox";
+    if (kind == EFFECT_DISPATCH)
+        return "GitHub did not take the dispatch";
+    const char *const status = cause ? text_after(cause, CAUSE_ANSWERED) : NULL;
+    return status ? text_format(arena, "its address answered %.3s", status) : "its address did not answer";
 }
 
 struct effect effect_folding(enum effect_kind kind, const char *text)

@@ -10,6 +10,7 @@ enum effect_kind {
     EFFECT_EDIT,   /* its text is JSON, with a title, a body or both */
     EFFECT_ANSWER, /* its text is the node id of the comment to mark */
     EFFECT_CLOSE,
+    EFFECT_REACT, /* its text is JSON: the post's node id, and the reaction */
     EFFECT_COMMENT,
     /* The key of these two is that of the comment's effect. A deletion may give a node id as its text
      * instead. */
@@ -40,10 +41,17 @@ enum effect_kind effect_kind_named(const char *name);
 /* What an operator should check if it is parked. */
 const char *effect_fix(struct arena *arena, enum effect_kind kind, const struct thread_kind *thread);
 
-/* The newest text of the post that a notice quotes. */
+/* The cause of a notice that its receiver refused starts so. */
+#define CAUSE_ANSWERED "the receiver answered "
+/* Why a notice has not arrived. It may be posted, so it repeats no host or repository that the cause names.
+ */
+const char *effect_failure(struct arena *arena, enum effect_kind kind, const char *cause);
+
+/* The text of the post that a notice quotes: the newest, or the one that was approved. */
 struct quote {
     const char *body; /* not redacted; NULL if it is pruned or deleted */
     bool trusted, has_block;
+    const char *approved_by;
 };
 
 struct effect {
@@ -64,6 +72,7 @@ struct effect {
     const char
         *named_as;      /* the repository's name as a tool was given it, if GitHub has yet to confirm that */
     int64_t not_before; /* by GitHub's clock, the comment is no older than this */
+    bool keeps_text; /* an edit changes only the postscript and the block, if the text is known; not stored */
 };
 
 /* An effect of which a thread has only one, so that its kind's name is its key. */

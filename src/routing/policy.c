@@ -42,6 +42,12 @@ const char *policy_originator(const struct policy *policy, const struct message 
     return message->trusted || message->meta ? policy_party(policy, message->from) : NULL;
 }
 
+const char *policy_agent_to_retry(const struct policy *policy, const struct handoff *handoff)
+{
+    const struct agent *const asker = policy_agent(policy, handoff->question.agent);
+    return text_or(handoff->agent, asker ? asker->name : NULL);
+}
+
 bool policy_serves(const struct policy *policy, const struct repository *repository)
 {
     return repository_is_among(repository, &policy->repositories);
@@ -104,6 +110,20 @@ bool policy_is_person(const struct policy *policy, const char *login)
 {
     return texts_has(&policy->maintainers, login) &&
            !agents_with_login(policy, login, &(const struct agent *){NULL});
+}
+
+bool policy_trusts_person(const struct policy *policy, const char *login)
+{
+    return policy_trusts(policy, login) && !text_contains(login, "[bot]") &&
+           !agents_with_login(policy, login, &(const struct agent *){NULL});
+}
+
+const char *policy_unknown_agent(struct arena *arena, const struct policy *policy, const char *name)
+{
+    struct texts names = {0};
+    ARRAY_EACH (agent, &policy->agents)
+        texts_add(arena, &names, agent->name);
+    return text_format(arena, "%s is not a known agent%s", name, texts_suggest(arena, &names, name, ""));
 }
 
 bool policy_serves_kind(const struct policy *policy, const struct thread_kind *kind)

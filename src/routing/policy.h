@@ -75,6 +75,8 @@ const struct rule *policy_rule(const struct policy *policy, const char *name);
 const char *policy_party(const struct policy *policy, const char *name);
 /* The agent or maintainer that a message is from; NULL for anyone else. */
 const char *policy_originator(const struct policy *policy, const struct message *message);
+/* The handoff's agent, or else the one that asked for a person with no work in hand; or NULL. */
+const char *policy_agent_to_retry(const struct policy *policy, const struct handoff *handoff);
 bool policy_serves(const struct policy *policy, const struct repository *repository);
 /* The same by a name alone. */
 bool policy_covers(const struct policy *policy, const char *repository);
@@ -92,6 +94,10 @@ bool policy_has_standing(const struct policy *policy, const char *login);
 const struct agent *policy_agent_of_login(const struct policy *policy, const char *login);
 /* Whether it is a maintainer's, and no agent uses it. */
 bool policy_is_person(const struct policy *policy, const char *login);
+/* Whether it is trusted, and neither a bot's nor an agent's. */
+bool policy_trusts_person(const struct policy *policy, const char *login);
+/* Says that there is no such agent, and which may be meant. */
+const char *policy_unknown_agent(struct arena *arena, const struct policy *policy, const char *name);
 bool policy_serves_kind(const struct policy *policy, const struct thread_kind *kind);
 /* Whether any kind of thread that is served, or with served false any other, has this webhook. */
 bool policy_has_webhook(const struct policy *policy, const char *webhook, bool served);

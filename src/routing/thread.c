@@ -33,6 +33,12 @@ static const struct member tally_members[] = {
 };
 static const struct shape tally_shape = SHAPE(tally, tally_members);
 
+static const struct member label_change_members[] = {
+    MEMBER("agent", label_change, agent, MEMBER_TEXT),
+    MEMBER("at", label_change, at, MEMBER_NUMBER),
+};
+static const struct shape label_change_shape = SHAPE(label_change, label_change_members);
+
 static const struct member thread_members[] = {
     MEMBER("id", thread, id, MEMBER_NUMBER),
     MEMBER("first_id", thread, first_id, MEMBER_NUMBER),
@@ -61,6 +67,13 @@ static const struct member thread_members[] = {
     MEMBER("severity", thread, severity, MEMBER_TEXT),
     MEMBER("severity_at", thread, severity_at, MEMBER_NUMBER),
     MEMBER("labels", thread, labels, MEMBER_TEXTS),
+    MEMBER("label_changes", thread, label_changes, MEMBER_RECORDS, .shape = &label_change_shape),
+    MEMBER("stranger_edited_at", thread, stranger_edited_at, MEMBER_NUMBER),
+    MEMBER("arrived_at", thread, arrived_at, MEMBER_NUMBER),
+    MEMBER("comments", thread, comments, MEMBER_RECORDS, .shape = &cited_comment_shape),
+    MEMBER("comment_count", thread, comment_count, MEMBER_NUMBER),
+    MEMBER("known_from_start", thread, is_known_from_start, MEMBER_FLAG),
+    MEMBER("other_comments", thread, has_other_comments, MEMBER_FLAG),
     MEMBER("tallies", thread, tallies, MEMBER_RECORDS, .shape = &tally_shape),
     MEMBER("early_answers", thread, early_answers, MEMBER_RECORDS, .shape = &answer_shape),
     MEMBER("pull", thread, pull, MEMBER_RECORD, .shape = &pull_shape),

@@ -40,6 +40,12 @@ struct tally {
     int64_t count;
 };
 
+/* When a maintainer last set or removed an agent's label, by GitHub's clock. */
+struct label_change {
+    const char *agent;
+    int64_t at;
+};
+
 /* How much of a thread's handoffs is loaded. */
 enum thread_detail {
     DETAIL_NONE,
@@ -80,6 +86,13 @@ struct thread {
     int64_t severity_at;
 
     struct texts labels; /* those that follow from its handoffs, as last asked of GitHub */
+    ARRAY(struct label_change) label_changes;
+    int64_t stranger_edited_at;     /* the opening post, or a comment that was handed off */
+    int64_t arrived_at;             /* by a transfer */
+    struct cited_comments comments; /* the last few, oldest first */
+    int64_t comment_count;          /* of all that were ever among them */
+    bool is_known_from_start;
+    bool has_other_comments; /* by trusted logins, which are not among those */
     ARRAY(struct tally) tallies;
     NAMED_ARRAY(answers, struct answer) early_answers; /* they may have outrun their handoff */
 

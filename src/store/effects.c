@@ -132,6 +132,19 @@ int64_t effects_told_at(struct db *db, int64_t thread_key, const char *key)
     return row.found ? row_number(&row, "told_at") : -1;
 }
 
+const char *effects_why_undelivered(struct db *db, struct arena *arena, int64_t thread_key, const char *key)
+{
+    const struct rows ways = db_query(db, arena, "ways_of_notice", VALUES(thread_key, key));
+    const char *why = NULL;
+    ARRAY_EACH (way, &ways) {
+        if (row_number(way, "has_arrived"))
+            return NULL;
+        why = text_or(
+            why, effect_failure(arena, effect_kind_named(row_text(way, "kind")), row_text(way, "cause")));
+    }
+    return why;
+}
+
 void effects_add(struct db *db, const struct stored_effect *added)
 {
     SCOPED_ARENA(arena);

@@ -102,6 +102,9 @@ void effects_disown(struct db *db, int64_t id);
 void effects_finish(struct db *db, const struct stored_effect *stored, int64_t comment_id,
                     const char *node_id, bool echo_is_due, int64_t *finished);
 
+/* In words that may be posted; NULL if the notice has arrived by some way, or is no longer stored. */
+const char *effects_why_undelivered(struct db *db, struct arena *arena, int64_t thread_key, const char *key);
+
 /* The inbox. A notice that has been handed out is waiting, and its lease ends when it is due. */
 struct stored_effect effects_inbox_notice(struct db *db, struct arena *arena, const char *agent,
                                           const char *key);

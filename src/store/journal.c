@@ -69,6 +69,8 @@ void journal_add(struct db *db, struct arena *arena, struct entry *entry, const 
         db_change(db, "add_text",
                   VALUES(entry->id, editor_of(event), post->body, by_router ? post->marker : NULL,
                          entry->is_foreign ? event->repository_id : 0));
+    if (event->comment.id && event->opening.body && !entry->is_foreign)
+        db_change(db, "add_opening_text", VALUES(entry->id, event->opening.hash, event->opening.body));
 }
 
 bool journal_confirm(struct db *db, struct entry *entry)

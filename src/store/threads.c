@@ -147,7 +147,7 @@ static struct task_text read_task(struct db *db, struct arena *arena, const char
     if (!first.thread_key || first.damage)
         return (struct task_text){0};
     return (struct task_text){threads_address(db, arena, first.thread_key).number, first.handoff.message,
-                              threads_quote(db, arena, first.thread_key, first.handoff.message.post)};
+                              threads_quote_message(db, arena, first.thread_key, &first.handoff.message)};
 }
 
 static struct review_text read_review(struct db *db, struct arena *arena, int64_t key, const char *post)
@@ -166,16 +166,32 @@ static struct review_text read_review(struct db *db, struct arena *arena, int64_
     return review;
 }
 
+struct comment_texts threads_comments(struct db *db, struct arena *arena, int64_t key)
+{
+    struct stored_thread stored;
+    struct comment_texts texts = {0};
+    if (threads_load(db, arena, (struct thread_request){.key = key}, &stored, &(struct error){0}))
+        ARRAY_EACH (comment, &stored.thread.comments)
+            *ARRAY_ADD(arena, &texts) =
+                (struct comment_text){*comment, threads_quote(db, arena, key, comment->post)};
+    return texts;
+}
+
 struct notice_parts threads_notice_parts(struct db *db, struct arena *arena,
                                          const struct thread_address *thread, const struct effect *notice)
 {
     const struct handoff_view view =
         notice->handoff ? handoffs_view(db, arena, notice->handoff) : (struct handoff_view){0};
-    struct notice_parts parts = {
-        thread->repository, thread->number, view.damage ? (struct handoff){0} : view.handoff,
-        .quote = threads_quote(db, arena, notice->quoted_thread, notice->quoted_post)};
-    if (!text_equal(notice->quoted_post, parts.handoff.message.post))
+    struct notice_parts parts = {thread->repository, thread->number,
+                                 .handoff = view.damage ? (struct handoff){0} : view.handoff};
+    if (parts.handoff.has_comments && notice->quoted_post)
+        parts.comments = threads_comments(db, arena, view.thread_key);
+    if (!text_equal(notice->quoted_post, parts.handoff.message.post) ||
+        notice->quoted_thread != view.thread_key) {
+        parts.quote = threads_quote(db, arena, notice->quoted_thread, notice->quoted_post);
         return parts;
+    }
+    parts.quote = threads_quote_message(db, arena, view.thread_key, &parts.handoff.message);
     ARRAY_EACH (attempt, &parts.handoff.retry.attempts)
         *ARRAY_ADD(arena, &parts.responses) = threads_quote(db, arena, view.thread_key, attempt->post);
     if (parts.handoff.chain)
@@ -195,7 +211,17 @@ struct quote threads_quote(struct db *db, struct arena *arena, int64_t key, cons
     const struct row row = post ? db_first(db, arena, "newest_text", VALUES(key, post)) : (struct row){0};
     /* Without a row, nothing has been heard that would lessen the trust of the notice. */
     return (struct quote){row_text(&row, "body"), !row.found || row_number(&row, "trusted"),
-                          row_number(&row, "has_block")};
+                          .has_block = row_number(&row, "has_block")};
+}
+
+struct quote threads_quote_message(struct db *db, struct arena *arena, int64_t key,
+                                   const struct message *message)
+{
+    if (!message->pinned)
+        return threads_quote(db, arena, key, message->post);
+    const struct row row =
+        db_first(db, arena, "text_of_version", VALUES(key, message->post, message->pinned));
+    return (struct quote){row_text(&row, "body"), .approved_by = message->approved_by};
 }
 
 int64_t threads_add(struct db *db, const struct event *event)

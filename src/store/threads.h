@@ -53,3 +53,8 @@ struct notice_parts threads_notice_parts(struct db *db, struct arena *arena,
 bool threads_has_newer_version(struct db *db, int64_t key, const char *post, const char *hash);
 /* Zeroed if post is NULL. */
 struct quote threads_quote(struct db *db, struct arena *arena, int64_t key, const char *post);
+/* The same for a handoff's post, of which an approval may have pinned a version. */
+struct quote threads_quote_message(struct db *db, struct arena *arena, int64_t key,
+                                   const struct message *message);
+/* The last few by trusted people. */
+struct comment_texts threads_comments(struct db *db, struct arena *arena, int64_t key);

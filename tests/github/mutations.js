@@ -43,6 +43,12 @@ const operations = {
     return relabel(view, 'label', labelableId, labelIds ?? labels.map(({ labelId }) => labelId));
   },
   removeLabelsFromLabelable: ({ labelableId, labelIds }, view) => relabel(view, 'unlabel', labelableId, labelIds),
+  addReaction({ subjectId, content }, view) {
+    const subject = view.node(subjectId);
+    subject.reacted ??= [];
+    if (!subject.reacted.includes(content)) subject.reacted.push(content);
+    return {};
+  },
   createLabel(input, view) {
     if (!may(view.caller, 'pull_requests', 'write')) view.require('issues', 'write');
     return { label: view.actor.createLabel(view.node(input.repositoryId, 'Repository'), input) };

@@ -37,7 +37,7 @@ scenarios('After two repositories have swapped a name', () => {
     await call('handoff_escalate', { handoff_id: ofSecret.id, body: 'OF-SECRET' });
     await call('handoff_respond', { handoff_id: ofOpen.id, body: 'OF-OPEN' });
     await stage.settled();
-    assert.deepEqual([words(open).match(/BY-NAME|OF-\w+/g), words(secret).match(/BY-NAME|OF-\w+/g)], [['OF-OPEN'], ['BY-NAME', 'OF-SECRET']]);
+    assert.deepEqual([words(open).match(/BY-NAME|OF-\w+/g), words(secret).match(/BY-NAME|OF-\w+/g)], [['OF-OPEN'], ['BY-NAME', 'OF-SECRET', 'OF-SECRET']], 'the escalation quotes the question');
     assert.deepEqual([stateOf(open), stateOf(secret)], ['resolved', 'escalated']);
   });
 

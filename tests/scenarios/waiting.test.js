@@ -152,11 +152,12 @@ scenarios('Queues and deadlines', () => {
 
   scenario('an agent that refuses every push still misses its deadline', ...team({
     hex: { acknowledge_within: '300ms', attempts: 2, fallback: ['picoclaw'] },
-  }, async ({ post, hex, pico, settled }) => {
+  }, async ({ post, hex, pico, router }) => {
     hex.gate = () => ({ status: 429, headers: { 'retry-after': '3600' } });
-    post();
+    const thread = post();
     await pico.offered();
-    await settled();
+    await router.waitFor(() => thread.comments[0]?.body.includes('Now with picoclaw'));
+    assert.match(thread.comments[0].body, /the offer did not reach hexstrike-ai within 300ms: its address /);
     assert.equal(hex.requests.length, 1);
   }));
 

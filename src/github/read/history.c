@@ -79,9 +79,9 @@ struct past_post history_read_post(struct arena *arena, json_object *node)
                  .url = copy_at(arena, node, "url"),
                  .body = text_or(copy_at(arena, node, "body"), ""),
                  .created_at = created_at,
-                 .updated_at = created_at},
+                 .updated_at = created_at,
+                 .edited_at = time_at(node, "lastEditedAt")},
         .editor = login_of_actor(arena, json_at(node, "editor")),
-        .edited_at = time_at(node, "lastEditedAt"),
         .is_answer = json_true_at(node, "isAnswer"),
         .kind = POST_COMMENT,
     };
@@ -91,7 +91,7 @@ struct event history_post_event(const struct history *history, const struct past
 {
     struct event event = history->thread;
     event_retype(&event, past->kind, is_edit ? EVENT_EDITED : EVENT_CREATED);
-    event.sender = is_edit && past->edited_at ? past->editor : past->post.author;
+    event.sender = is_edit && past->post.edited_at ? past->editor : past->post.author;
     event.body_edited = is_edit;
     event.review = past->review;
     /* As in a webhook, where a review's id is its post's. */

@@ -18,8 +18,8 @@ void history_list(struct arena *arena, struct github *github, struct history_lis
 
 struct past_post {
     struct post post;
-    const char *editor;   /* the last; NULL for a deleted account */
-    int64_t edited_at;    /* 0 if it never was */
+    const char *editor; /* the last; NULL for a deleted account */
+
     const char *reply_to; /* the node id of the comment or review that it belongs to, or NULL */
     bool is_answer;
     enum post_kind kind;

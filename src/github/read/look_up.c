@@ -45,11 +45,11 @@ static void add_comment(struct reader *reader, json_object *node)
     past.review = (struct review_details){look_up->request.review_id,
                                           .path = text_copy(look_up->arena, json_string_at(node, "path")),
                                           .line = json_number_at(node, "line")};
-    past.post.updated_at = MAX(past.post.updated_at, past.edited_at);
+    past.post.updated_at = MAX(past.post.updated_at, past.post.edited_at);
     if (past.post.id <= 0 || !past.post.node_id)
         return;
     struct event *const event = ARRAY_ADD(look_up->arena, &look_up->events);
-    *event = history_post_event(&reader->history, &past, past.edited_at != 0);
+    *event = history_post_event(&reader->history, &past, past.post.edited_at != 0);
     event->pull = (struct pull_state){0};
     event->files = (struct changed_files){0};
 }
@@ -90,7 +90,7 @@ static void conclude(struct reader *reader)
                  : checks.result                ? EVENT_CHECKS_FAILED
                                                 : EVENT_LOOKED_UP);
     event->opening.updated_at = reader->history.updated_at;
-    event->editor = text_or(opening->edited_at ? opening->editor : opening->post.author, "ghost");
+    event->editor = text_or(opening->post.edited_at ? opening->editor : opening->post.author, "ghost");
     event->failed_checks = checks.result ? checks.failed : (struct checks){0};
     if (look_up->request.files) {
         event->files.commit = event->pull.head;

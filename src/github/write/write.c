@@ -177,6 +177,7 @@ static struct github_verdict settle(const struct job *job, const struct step *st
         return verdict;
     case EFFECT_DELETE_COMMENT:
     case EFFECT_DISCARD:
+    case EFFECT_REACT:
         return verdict.kind == GITHUB_MISSING || is_closed_already(verdict) ? done : verdict;
     case EFFECT_ANSWER:
         return text_contains(verdict.cause, "already") ? done : verdict;
@@ -354,6 +355,13 @@ static void plan(struct job *job, struct write_part *part)
     case EFFECT_ANSWER:
         add_step(job, part, mutations->mark_answer, NULL, "id", text);
         break;
+    case EFFECT_REACT: {
+        json_object *const reaction = json_parse_or_null(job->arena, text);
+        json_put_string(
+            add_step(job, part, "addReaction", NULL, "subjectId", json_string_at(reaction, "post")),
+            "content", json_string_at(reaction, "content"));
+        break;
+    }
     case EFFECT_COMMENT:
         json_put_string(add_step(job, part, mutations->add_comment, mutations->new_comment,
                                  mutations->subject_input, job->write->node_id),
@@ -384,9 +392,10 @@ static void plan(struct job *job, struct write_part *part)
 
 static void send_parts(struct job *job)
 {
-    static const enum effect_kind order[] = {
-        EFFECT_CREATE,  EFFECT_LABELS,       EFFECT_MOVE,           EFFECT_EDIT,    EFFECT_ANSWER,
-        EFFECT_COMMENT, EFFECT_EDIT_COMMENT, EFFECT_DELETE_COMMENT, EFFECT_DISCARD, EFFECT_CLOSE};
+    static const enum effect_kind order[] = {EFFECT_CREATE,  EFFECT_LABELS,       EFFECT_MOVE,
+                                             EFFECT_EDIT,    EFFECT_ANSWER,       EFFECT_REACT,
+                                             EFFECT_COMMENT, EFFECT_EDIT_COMMENT, EFFECT_DELETE_COMMENT,
+                                             EFFECT_DISCARD, EFFECT_CLOSE};
     for (size_t i = 0; i < COUNT_OF(order); i++)
         ARRAY_EACH (part, &job->write->parts)
             if (part->effect->kind == order[i] && is_unsent(part))

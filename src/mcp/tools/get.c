@@ -76,8 +76,8 @@ static void put_post(struct transaction *tx, const struct tool_call *call, const
     json_put_string(object, "url", past->post.url);
     json_put_string(object, "author", text_or(past->post.author, "ghost"));
     json_put_time(object, "createdAt", past->post.created_at);
-    json_put_string(object, "editor", past->edited_at ? text_or(past->editor, "ghost") : NULL);
-    json_put_time(object, "lastEditedAt", past->edited_at);
+    json_put_string(object, "editor", past->post.edited_at ? text_or(past->editor, "ghost") : NULL);
+    json_put_time(object, "lastEditedAt", past->post.edited_at);
     json_put_bool(object, "trusted", by_router || reading.text_trusted);
     /* A stranger's login may be spelled like an agent's name. */
     json_put_string(object, "from", by_router ? PACKAGE_NAME : reading.text_trusted ? reading.from : NULL);

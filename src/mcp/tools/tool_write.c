@@ -157,7 +157,8 @@ static const char *last_writer(const struct transaction *tx, const struct tool_w
     const struct past_post *const opening = job->call->history.posts.items;
     if (!opening)
         return NULL;
-    const char *const login = text_or(opening->edited_at ? opening->editor : opening->post.author, "ghost");
+    const char *const login =
+        text_or(opening->post.edited_at ? opening->editor : opening->post.author, "ghost");
     return job->stored.thread.creator && text_equal_nocase(login, tx->own_login) ? "" : login;
 }
 

@@ -78,8 +78,11 @@ static void take_response(struct draft *draft, const struct answer *answer, stru
             text_format(draft->arena, "%s confirmed that the problem is real and stays", by);
         if (!text_equal_nocase(by, handoff->agent))
             notice_cancelled(draft, handoff, reason);
-        lifecycle_escalate(draft, handoff, reason);
+        lifecycle_ask(draft, handoff, reason, &answer->message);
     } else if (settles) {
+        if (answer->by_maintainer && answer->by_label)
+            handoff->order = draft->decision.ruling.order =
+                (struct handoff_order){VERB_RESOLVE, .by = by, VIA_LABEL, answer->message.moment};
         lifecycle_resolve(draft, handoff, by, NULL, news);
     }
     if (hops && !gives_up && handoff->state != HANDOFF_CANCELLED)
@@ -111,7 +114,18 @@ static void apply(struct draft *draft, const struct answer *answer, struct hando
         draft_note(draft, "it answers an earlier offer of %s", handoff->id);
         return;
     }
-    handoff->answered_at = MAX(handoff->answered_at, answer->message.moment.at);
+    if (answer->type != MESSAGE_RESPONSE && subjects_is_by_former_agent(answer, handoff)) {
+        draft_note(draft, "%s no longer has %s", answer->message.from, handoff->id);
+        return;
+    }
+    if (subjects_is_overtaken(answer, handoff)) {
+        draft_note(draft, "%s has been offered again since", handoff->id);
+        return;
+    }
+    if (answer->message.moment.at >= handoff->answered_at) {
+        handoff->answered_at = answer->message.moment.at;
+        handoff->answered_in = answer->message.moment.comment_id;
+    }
     handoff->changed = true;
     if (!answer->by_maintainer && !texts_has(&handoff->agents, answer->message.from))
         take_over(draft, handoff, answer->message.from);
@@ -120,7 +134,7 @@ static void apply(struct draft *draft, const struct answer *answer, struct hando
     else if (answer->type == MESSAGE_RESPONSE)
         take_response(draft, answer, handoff);
     else if (handoff_is_unfinished(handoff))
-        lifecycle_escalate(draft, handoff, plea(draft, answer));
+        lifecycle_ask(draft, handoff, plea(draft, answer), &answer->message);
 }
 
 static void keep(struct arena *arena, struct answers *early, struct answer answer, bool used)
@@ -140,7 +154,7 @@ bool answers_take(struct draft *draft, const struct answer *answer)
     const bool awaited = subjects.count && handoff_awaits_answer(subjects.items[0]);
     if (answer->type == MESSAGE_ESCALATE && (ambiguous || !awaited)) {
         struct proposal alone = {answer->message, .escalation = plea(draft, answer), .hop = 1,
-                                 .requested = true};
+                                 .requested = true, .is_question = true};
         *ARRAY_ADD(draft->arena, &alone.findings) = opening_redact(draft, &draft->reading->findings.items[0]);
         answers_open(draft, &alone);
         return true;
@@ -158,7 +172,17 @@ bool answers_take(struct draft *draft, const struct answer *answer)
     return true;
 }
 
-void answers_take_plain(struct draft *draft)
+void answers_resolve(struct draft *draft, struct handoff *handoff, const struct handoff_order *order)
+{
+    const struct message message = {.post_id = draft->thread->id,
+                                    .url = text_or(draft->event->comment.url, draft->thread->url),
+                                    .moment = order->moment,
+                                    .from = handoff_order_giver(order),
+                                    .trusted = true};
+    take_response(draft, &(struct answer){MESSAGE_RESPONSE, message, .by_maintainer = true}, handoff);
+}
+
+bool answers_take_plain(struct draft *draft)
 {
     const struct post *const comment = &draft->event->comment;
     ARRAY_EACH (each, &draft->thread->handoffs) {
@@ -176,8 +200,9 @@ void answers_take_plain(struct draft *draft)
         answer.message.from = agent->name;
         if (draft_once(draft, text_format(draft->arena, "plain %s", message_type_names[answer.type])))
             apply(draft, &answer, handoff);
-        return;
+        return true;
     }
+    return false;
 }
 
 /* Applies the answers that arrived before this new handoff did. */

@@ -1,15 +1,18 @@
 #include "routing/handoff/comments.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "post/comment.h"
+#include "post/shown.h"
 #include "routing/rules/template.h"
 
 enum {
     MOST_FINDINGS_LISTED = 50,
     LONGEST_TITLE = 300,
     FINGERPRINTS_THAT_ALWAYS_FIT = 20,
-    LONGEST_ID = 200
+    LONGEST_ID = 200,
+    LONGEST_QUESTION = 600
 };
 
 static const char *bold(const struct draft *draft, const char *name)
@@ -44,7 +47,7 @@ static json_object *begin_block(const struct draft *draft, const char *from, con
     return fields;
 }
 
-/* A fallback takes over with no new comment. */
+/* Whoever takes over is named in a postscript, with no new comment. */
 static const char *first_agent(const struct handoff *handoff)
 {
     return handoff->agents.count ? handoff->agents.items[0] : handoff->agent;
@@ -56,7 +59,8 @@ static const char *routing_block(const struct draft *draft, const struct handoff
 {
     static const char *const repeated[] = {"campaign_id", "run_id"};
     const struct message *const message = &handoff->message;
-    json_object *const fields = begin_block(draft, message->from, first_agent(handoff), MESSAGE_HANDOFF);
+    json_object *const fields =
+        begin_block(draft, message->from, text_or(handoff->agent, first_agent(handoff)), MESSAGE_HANDOFF);
     json_put_string(fields, "priority",
                     severity_rank(handoff->priority) != SEVERITY_UNRANKED ? handoff->priority : "low");
     json_put_string(fields, "finding_fingerprint", handoff->findings.items[0].fingerprint);
@@ -103,6 +107,14 @@ static const char *cause_of_round(const struct draft *draft, const struct terms 
     return text_format(draft->arena, "The head is %s", commit);
 }
 
+static const char *with_postscript(const struct draft *draft, const struct handoff *handoff, const char *text)
+{
+    return handoff->moved_for ? text_format(draft->arena, "%s" COMMENT_POSTSCRIPT "%s:** %s.", text,
+                                            markdown_escape(draft->arena, handoff->agent),
+                                            markdown_escape(draft->arena, handoff->moved_for))
+                              : text;
+}
+
 static const char *usual_routing_text(const struct draft *draft, const struct handoff *handoff)
 {
     const char *const to = first_agent(handoff);
@@ -147,6 +159,13 @@ void comments_routing(struct draft *draft, const struct handoff *handoff, const 
                   text ? text : usual_routing_text(draft, handoff), fitting_block(draft, handoff));
 }
 
+void comments_note_move(struct draft *draft, const struct handoff *handoff)
+{
+    draft_amend_comment(draft, comments_routing_key(draft, handoff->id),
+                        with_postscript(draft, handoff, usual_routing_text(draft, handoff)),
+                        fitting_block(draft, handoff));
+}
+
 static const char *summons_text(const struct draft *draft, const struct handoff *handoff)
 {
     const struct terms *const terms = &handoff->terms;
@@ -187,6 +206,48 @@ const char *comments_escalation_key(struct draft *draft, const struct handoff *h
     return draft_id(draft, "fx", "escalation %s %" PRId64, handoff->id, ordinal);
 }
 
+/* Only the event has the words. Without them, the link has to do. */
+static void quote_question(const struct draft *draft, struct buffer *text, const struct handoff *handoff)
+{
+    struct arena *const arena = draft->arena;
+    const struct past_attempt *const question = &handoff->question;
+    const bool is_at_hand =
+        !event_is_internal(draft->event) && text_equal(question->post, event_post_key(arena, draft->event));
+    if (!question->post || (is_at_hand && draft->decision.post.deleted))
+        return;
+    const char *const body =
+        is_at_hand && draft->reading->text_trusted ? event_post(draft->event)->body : NULL;
+    const char *const words =
+        body ? text_shorten(arena, shown_body(arena, draft_redact(draft, body)), LONGEST_QUESTION) : "";
+    const char *const link = question->url ? text_format(arena, "[wrote](%s)", question->url) : "wrote";
+    if (*words)
+        buffer_format(text, "\n\n%s %s:\n\n> %s", bold(draft, question->agent), link,
+                      markdown_escape(arena, words));
+    else
+        buffer_format(text, "\n\nSee what %s %s.", bold(draft, question->agent), link);
+}
+
+static void list_commands(const struct draft *draft, struct buffer *text, const struct handoff *handoff)
+{
+    const char *id = "";
+    ARRAY_EACH (other, &draft->thread->handoffs)
+        if (*other != handoff && handoff_awaits_answer(*other))
+            id = text_format(draft->arena, " %s", handoff->id);
+    const char *const agent = policy_agent_to_retry(draft->policy, handoff);
+    if (handoff->terms.is_guard) {
+        buffer_format(text, " Approve the pull request, or comment `/rj resolve%s`, to let it go on.", id);
+        return;
+    }
+    buffer_add(text, " A maintainer can comment:\n");
+    if (agent)
+        buffer_format(text, "\n- `/rj retry%s`, and below it any answer, to have %s go on", id,
+                      bold(draft, agent));
+    if (draft->policy->agents.count)
+        buffer_format(text, "\n- `/rj assign AGENT%s` to give it to %s agent", id, agent ? "another" : "an");
+    buffer_format(text, "\n- `/rj resolve%s` once it is dealt with, or `/rj cancel%s`", id, id);
+}
+
+/* The reason is NULL for an escalation that is over. */
 static const char *escalation_text(const struct draft *draft, const struct handoff *handoff,
                                    const char *reason)
 {
@@ -198,10 +259,11 @@ static const char *escalation_text(const struct draft *draft, const struct hando
     else
         buffer_add(&text, "**This needed a person.**");
     list_findings(draft, &text, handoff);
-    buffer_format(&text, "\n\nHandoff `%s`, from %s. %s the label `%sstate:resolved` once it is dealt with.",
-                  handoff->id, bold(draft, handoff->message.from),
-                  handoff->terms.is_guard ? "Approve the pull request, or add" : "Add",
-                  draft->policy->label_prefix);
+    if (reason)
+        quote_question(draft, &text, handoff);
+    buffer_format(&text, "\n\nHandoff `%s`, from %s.", handoff->id, bold(draft, handoff->message.from));
+    if (reason)
+        list_commands(draft, &text, handoff);
     return buffer_text(&text);
 }
 
@@ -226,14 +288,21 @@ void comments_mend(struct draft *draft, const struct handoff *handoff, bool is_o
     const struct agent *const agent = policy_agent(draft->policy, first_agent(handoff));
     if (agent && agent->mention)
         draft_mend_summons(draft, comments_routing_key(draft, handoff->id), agent->mention,
-                           text_format(draft->arena, "%s\n\n%s", summons_text(draft, handoff),
-                                       usual_routing_text(draft, handoff)),
+                           with_postscript(draft, handoff,
+                                           text_format(draft->arena, "%s\n\n%s", summons_text(draft, handoff),
+                                                       usual_routing_text(draft, handoff))),
                            fitting_block(draft, handoff));
     else if (handoff->agents.count && (is_of_post || !renders))
         draft_mend_comment(draft, comments_routing_key(draft, handoff->id),
-                           renders ? template_render(&subject, draft->policy, rule)
-                                   : usual_routing_text(draft, handoff),
+                           with_postscript(draft, handoff,
+                                           renders ? template_render(&subject, draft->policy, rule)
+                                                   : usual_routing_text(draft, handoff)),
                            fitting_block(draft, handoff));
+    comments_mend_escalations(draft, handoff);
+}
+
+void comments_mend_escalations(struct draft *draft, const struct handoff *handoff)
+{
     for (int64_t ordinal = 1; ordinal <= handoff->escalations; ordinal++)
         draft_mend_comment(
             draft, comments_escalation_key(draft, handoff, ordinal),
@@ -256,6 +325,15 @@ void comments_fault(struct draft *draft, const char *key, const char *fault)
                               "The rj-meta block in the post by %s can't be used: %s\n\n"
                               "Edit the post, or post it again, to have the block read.",
                               bold(draft, draft->reading->from), markdown_escape(draft->arena, fault)),
+                  NULL);
+}
+
+void comments_refusal(struct draft *draft, const char *key, const char *reason)
+{
+    draft_comment(draft, NULL, key,
+                  text_format(draft->arena, "%s Not done: %s%s",
+                              template_mention(draft->arena, draft->event->sender),
+                              markdown_escape(draft->arena, reason), strchr(reason, '?') ? "" : "."),
                   NULL);
 }
 

@@ -55,6 +55,11 @@ static bool is_of_post(const struct draft *draft, const struct handoff *handoff)
     return text_equal(handoff->message.post, event_post_key(draft->arena, draft->event));
 }
 
+static bool is_of_question(const struct draft *draft, const struct handoff *handoff)
+{
+    return text_equal(handoff->question.post, event_post_key(draft->arena, draft->event));
+}
+
 void edits_regrade(struct draft *draft, const struct map *severities)
 {
     const size_t count = draft->thread->handoffs.count;
@@ -224,6 +229,8 @@ void edits_retitle(struct draft *draft)
         differs |= is_own && has_new_body && take_block(draft, handoff, edited.meta);
         if (differs || ((is_own || event->title_edited) && comments_quote_post(draft, handoff)))
             comments_mend(draft, handoff, is_own);
+        else if (has_new_body && is_of_question(draft, handoff))
+            comments_mend_escalations(draft, handoff);
         if (is_own)
             edits_renew_instructions(draft, handoff);
         if (is_own && event->comment.id) {
@@ -249,6 +256,8 @@ void edits_delete(struct draft *draft)
         if (!is_of_post(draft, handoff)) {
             if (differs)
                 comments_mend(draft, handoff, false);
+            else if (is_of_question(draft, handoff))
+                comments_mend_escalations(draft, handoff);
             continue;
         }
         take_block(draft, handoff, NULL);

@@ -22,6 +22,9 @@ static const struct member message_members[] = {
     MEMBER("hash", message, hash, MEMBER_TEXT),
     MEMBER("meta", message, meta, MEMBER_JSON),
     MEMBER("trusted", message, trusted, MEMBER_FLAG),
+    MEMBER("pinned", message, pinned, MEMBER_TEXT), /* pruning.sql looks for this name */
+    MEMBER("approved_by", message, approved_by, MEMBER_TEXT),
+    MEMBER("approved_at", message, approved_at, MEMBER_NUMBER),
 };
 const struct shape message_shape = SHAPE(message, message_members);
 
@@ -44,6 +47,27 @@ static const struct member review_members[] = {
     MEMBER("at", cited_review, at, MEMBER_NUMBER),
 };
 static const struct shape review_shape = SHAPE(cited_review, review_members);
+
+static const struct member comment_members[] = {
+    MEMBER("post", cited_comment, post, MEMBER_TEXT),
+    MEMBER("author", cited_comment, author, MEMBER_TEXT),
+    MEMBER("url", cited_comment, url, MEMBER_TEXT),
+    MEMBER("moment", cited_comment, moment, MEMBER_RECORD, .shape = &moment_shape),
+    MEMBER("serial", cited_comment, serial, MEMBER_NUMBER),
+};
+const struct shape cited_comment_shape = SHAPE(cited_comment, comment_members);
+
+const char *const order_way_names[] = {"api", "cli", "dashboard", "command", "label", NULL};
+
+static const struct member order_members[] = {
+    MEMBER("verb", handoff_order, verb, MEMBER_NAME, .names = verb_names),
+    MEMBER("agent", handoff_order, agent, MEMBER_TEXT),
+    MEMBER("by", handoff_order, by, MEMBER_TEXT),
+    MEMBER("via", handoff_order, via, MEMBER_NAME, .names = order_way_names),
+    MEMBER("moment", handoff_order, moment, MEMBER_RECORD, .shape = &moment_shape),
+    MEMBER("in_force", handoff_order, is_in_force, MEMBER_FLAG),
+};
+const struct shape handoff_order_shape = SHAPE(handoff_order, order_members);
 
 static const struct member terms_members[] = {
     MEMBER("rule", terms, rule, MEMBER_TEXT),
@@ -98,6 +122,12 @@ static const struct member handoff_members[] = {
     MEMBER("retry_waits", handoff, retry.waits, MEMBER_NUMBER),
     MEMBER("deferred", handoff, retry.deferred, MEMBER_NUMBER),
     MEMBER("earlier_attempts", handoff, retry.attempts, MEMBER_RECORDS, .shape = &attempt_shape),
+    MEMBER("order", handoff, order, MEMBER_RECORD, .shape = &handoff_order_shape),
+    MEMBER("question", handoff, question, MEMBER_RECORD, .shape = &attempt_shape),
+    MEMBER("offers_ended", handoff, offers_ended, MEMBER_NUMBER),
+    MEMBER("comments_offered", handoff, comments_offered, MEMBER_NUMBER),
+    MEMBER("has_comments", handoff, has_comments, MEMBER_FLAG),
+    MEMBER("moved_for", handoff, moved_for, MEMBER_TEXT),
     MEMBER("chain", handoff, chain, MEMBER_TEXT),
     MEMBER("chain_restarts", handoff, chain_restarts, MEMBER_NUMBER),
     MEMBER("chain_result", handoff, chain_result, MEMBER_TEXT),
@@ -125,6 +155,7 @@ static const struct member handoff_members[] = {
     MEMBER("offer", handoff, offer, MEMBER_TEXT),
     MEMBER("untold", handoff, untold, MEMBER_TEXT),
     MEMBER("answered_at", handoff, answered_at, MEMBER_NUMBER),
+    MEMBER("answered_in", handoff, answered_in, MEMBER_NUMBER),
 };
 const struct shape handoff_shape = SHAPE(handoff, handoff_members);
 
@@ -133,6 +164,16 @@ bool moment_no_later(struct moment a, struct moment b)
     if (a.at != b.at)
         return a.at < b.at;
     return b.comment_id <= 0 || a.comment_id <= b.comment_id;
+}
+
+bool handoff_order_is_from_thread(const struct handoff_order *order)
+{
+    return order->via == VIA_COMMAND || order->via == VIA_LABEL;
+}
+
+const char *handoff_order_giver(const struct handoff_order *order)
+{
+    return text_or(order->by, "an operator");
 }
 
 int handoff_rank(const struct handoff *handoff)

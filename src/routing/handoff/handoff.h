@@ -3,6 +3,7 @@
 
 #include "event/pull.h"
 #include "post/findings.h"
+#include "post/rj_command.h"
 #include "routing/rules/rule.h"
 
 enum handoff_state {
@@ -40,6 +41,9 @@ struct message {
     const char *post, *hash; /* its key and its body's hash, NULL for a label; the store has the text */
     json_object *meta;       /* what the router's block repeats of the post's; NULL if none was read */
     bool trusted;
+    const char *pinned,
+        *approved_by; /* the hash of the version of a stranger's post that a person approved */
+    int64_t approved_at;
 };
 extern const struct shape message_shape;
 #define COPY_UNKNOWN (-1)
@@ -49,6 +53,40 @@ struct cited_review {
     const char *post, *author, *state, *url;
     int64_t at;
 };
+
+/* A trusted person's comment. The store has its text. */
+struct cited_comment {
+    const char *post, *author, *url;
+    struct moment moment;
+    int64_t serial; /* in the order in which the router has heard of them, from 1 */
+};
+
+NAMED_ARRAY(cited_comments, struct cited_comment);
+extern const struct shape cited_comment_shape;
+
+enum order_way {
+    VIA_API,
+    VIA_CLI,
+    VIA_DASHBOARD,
+    VIA_COMMAND,
+    VIA_LABEL,
+};
+extern const char *const order_way_names[];
+
+/* What a person has said is to become of a handoff. */
+struct handoff_order {
+    enum verb verb;
+    const char *agent; /* who is to have it; NULL if it is to end */
+    const char *by;    /* a login, or what an operator's program calls its user; or NULL */
+    enum order_way via;
+    struct moment moment; /* an operator's is by the router's clock */
+    bool is_in_force;     /* the offer that it caused has neither failed nor ended */
+};
+extern const struct shape handoff_order_shape;
+
+bool handoff_order_is_from_thread(const struct handoff_order *order);
+/* As the subject of a sentence. */
+const char *handoff_order_giver(const struct handoff_order *order);
 
 /* What a rule has made of a handoff, beyond its findings. */
 struct terms {
@@ -111,9 +149,11 @@ struct handoff {
     struct terms terms;
     struct run run;
     struct retry retry;
-    const char *chain;        /* the id of the first handoff of its chain; NULL if it is that */
-    int64_t chain_restarts;   /* of such a first: how often an order has had it go on after its end */
-    const char *chain_result; /* of such a first: the last that its sender was told */
+    struct handoff_order order;   /* the last; zeroed if there was none */
+    struct past_attempt question; /* what an agent last said, if that led to the last escalation */
+    const char *chain;            /* the id of the first handoff of its chain; NULL if it is that */
+    int64_t chain_restarts;       /* of such a first: how often an order has had it go on after its end */
+    const char *chain_result;     /* of such a first: the last that its sender was told */
 
     enum handoff_state state;
     const char *reason;  /* for the state */
@@ -123,6 +163,10 @@ struct handoff {
     bool silent;         /* its sender hears the outcome from the leader */
     int64_t attempt;     /* offers to the present agent */
     int64_t offers, escalations, cancellations, late_responses;
+    int64_t offers_ended; /* the agent of each offer up to this one knows that it no longer has the work */
+    int64_t comments_offered;  /* the serial of the thread's last comment at the time of the offer */
+    bool has_comments;         /* its thread has some for it */
+    const char *moved_for;     /* why it last went from one agent to another */
     const char *escalated_for; /* the reason of the last escalation */
     bool claimed;              /* its agent says that it is done, and GitHub has yet to show that */
     bool overdue;              /* it has missed a deadline */
@@ -136,6 +180,7 @@ struct handoff {
     const char *offer;   /* the id of the notice of its present offer; or NULL */
     const char *untold;  /* the effect that tells the agent, until a deadline has allowed for its delay */
     int64_t answered_at; /* by GitHub's clock: the last answer or close that acted on it */
+    int64_t answered_in; /* the id of that answer's comment, or 0 */
 
     bool changed, findings_changed, is_new; /* by this decision; not stored */
 };

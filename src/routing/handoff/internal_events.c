@@ -2,10 +2,10 @@
 
 #include "base/clock.h"
 #include "routing/chain/evidence.h"
-#include "routing/handoff/comments.h"
 #include "routing/handoff/edits.h"
 #include "routing/handoff/lifecycle.h"
 #include "routing/handoff/notice.h"
+#include "routing/handoff/orders.h"
 
 static void take_room(struct draft *draft, struct handoff *handoff)
 {
@@ -62,33 +62,15 @@ static void follow_config(struct draft *draft, struct handoff *handoff)
     lifecycle_check_reach(draft, handoff);
 }
 
-static const char *assign(struct draft *draft, struct handoff *handoff, const char *name)
+static const char *take_order(struct draft *draft, struct handoff *handoff, enum verb verb)
 {
-    const char *const agent = policy_party(draft->policy, name);
-    if (!name)
-        return "it has no agent; reassign it to one";
-    if (!agent)
-        return text_format(draft->arena, "%s is not a known agent", name);
-    if (draft->thread->gone)
-        return text_format(draft->arena, "its %s is gone", draft->thread->kind->noun);
-    if (!policy_lets_see(draft->policy, policy_agent(draft->policy, agent), &draft->thread->repository))
-        return text_format(draft->arena, "%s is not among the repositories of %s",
-                           draft->thread->repository.name, agent);
-    const char *const obstacle = lifecycle_obstacle(draft, agent, &handoff->message);
-    if (obstacle)
-        return obstacle;
-
-    const bool first = !handoff->agents.count;
-    const bool moves = !text_equal_nocase(agent, handoff->agent);
-    const char *const reason = moves ? "an operator reassigned it" : "an operator offered it again";
-    if (moves)
-        notice_cancelled(draft, handoff, reason);
-    thread_lift_stop(draft->thread);
-    handoff->by_stranger = false;
-    lifecycle_assign(draft, handoff, agent, reason);
-    if (first)
-        comments_routing(draft, handoff, NULL);
-    return NULL;
+    const struct handoff_event *const given = &draft->event->handoff;
+    const int64_t now = draft->situation->now;
+    const struct handoff_order order = {
+        verb, verb == VERB_ASSIGN ? given->agent : NULL, given->by,
+        (enum order_way)MAX(names_find(order_way_names, text_or(given->via, "")), 0),
+        .moment = {now - now % SECOND, 0}};
+    return orders_give(draft, handoff, order, given->state);
 }
 
 const char *internal_events_take(struct draft *draft)
@@ -106,16 +88,13 @@ const char *internal_events_take(struct draft *draft)
     }
     switch (draft->event->type->action) {
     case EVENT_OFFER_AGAIN:
-        return assign(draft, handoff, handoff->agent);
+        return take_order(draft, handoff, VERB_RETRY);
     case EVENT_REASSIGN:
-        return assign(draft, handoff, draft->event->handoff.agent);
+        return take_order(draft, handoff, VERB_ASSIGN);
     case EVENT_CANCEL:
-        if (handoff->state == HANDOFF_RESOLVED || handoff->state == HANDOFF_CANCELLED)
-            return text_format(draft->arena, "it is %s already", handoff_state_names[handoff->state]);
-        if (handoff->state == HANDOFF_ESCALATED)
-            thread_lift_stop(draft->thread);
-        lifecycle_cancel(draft, handoff, "an operator cancelled it", false);
-        break;
+        return take_order(draft, handoff, VERB_CANCEL);
+    case EVENT_RESOLVE:
+        return take_order(draft, handoff, VERB_RESOLVE);
     case EVENT_UNCLEAR:
         /* Whoever runs the backfill is told, so nobody is mentioned. */
         if (handoff_is_unfinished(handoff))

@@ -49,6 +49,11 @@ static void add_label(struct arena *arena, const struct policy *policy, struct t
                   text_format(arena, "%s%s%s", policy->label_prefix, group_prefixes[group], value));
 }
 
+const char *labels_of_handoff(struct arena *arena, const struct policy *policy, const char *agent)
+{
+    return text_format(arena, "%s%s%s", policy->label_prefix, group_prefixes[LABEL_HANDOFF], agent);
+}
+
 struct texts labels_of_thread(struct arena *arena, const struct policy *policy, const struct thread *thread)
 {
     struct texts labels = {0};

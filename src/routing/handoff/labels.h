@@ -26,3 +26,5 @@ struct label_style {
 
 /* For a label that the router has to create. */
 struct label_style labels_style(struct arena *arena, const struct policy *policy, const char *label);
+/* The label that hands a thread to the agent. */
+const char *labels_of_handoff(struct arena *arena, const struct policy *policy, const char *agent);

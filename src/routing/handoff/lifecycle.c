@@ -58,6 +58,7 @@ void lifecycle_enter(struct draft *draft, struct handoff *handoff, enum handoff_
     handoff->due_at = clock_after(now, allowance(draft, handoff));
     handoff->ended_at = handoff_is_unfinished(handoff) || state == HANDOFF_JOINED ? 0 : now;
     handoff->cancellations += state == HANDOFF_CANCELLED;
+    handoff->order.is_in_force &= handoff_is_unfinished(handoff);
     handoff->suspended = 0;
     handoff->revivable = handoff->retry.is_waiting = false;
     draft_touch(draft, handoff);
@@ -115,6 +116,8 @@ void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn
 
     handoff->attempt++;
     handoff->offered_at = draft->situation->now;
+    handoff->comments_offered = draft->thread->comment_count;
+    handoff->has_comments = draft->thread->comments.count > 0;
     if (handoff->acknowledged_at) {
         lifecycle_enter(draft, handoff, HANDOFF_ACKNOWLEDGED, "it was acknowledged before it was offered");
         return;
@@ -149,22 +152,27 @@ static void restart_chain(struct draft *draft, const struct handoff *handoff)
 
 void lifecycle_assign(struct draft *draft, struct handoff *handoff, const char *agent, const char *reason)
 {
+    const bool moves = handoff->agents.count && !text_equal_nocase(agent, handoff->agent);
+    if (moves) {
+        notice_cancelled(draft, handoff, reason);
+        handoff->moved_for = reason;
+    }
     lifecycle_release(draft, handoff);
     if (!draft->thread->pull.state.is_merged)
         restart_chain(draft, handoff);
     handoff->agent = agent;
     handoff->leader = NULL;
+    handoff->silent = false;
     handoff->attempt = handoff->acknowledged_at = handoff->retry.waits = handoff->retry.deferred = 0;
     texts_include(draft->arena, &handoff->agents, agent);
     lifecycle_offer(draft, handoff, false, reason);
+    if (moves)
+        comments_note_move(draft, handoff);
 }
 
 void lifecycle_acknowledge(struct draft *draft, struct handoff *handoff, const char *by)
 {
-    /* An agent that has lost the handoff can't spare the next one an offer that is yet to be made. */
-    const bool by_former = policy_agent(draft->policy, by) && !text_equal_nocase(by, handoff->agent);
-    if (handoff->state != HANDOFF_OPEN &&
-        (handoff->state != HANDOFF_QUEUED || by_former || handoff->retry.is_waiting))
+    if (handoff->state != HANDOFF_OPEN && (handoff->state != HANDOFF_QUEUED || handoff->retry.is_waiting))
         return;
     handoff->acknowledged_at = draft->situation->now;
     handoff->changed = draft->acted = true;
@@ -249,16 +257,45 @@ const char *lifecycle_fallback(const struct draft *draft, const struct texts *tr
     return NULL;
 }
 
+static void tell_followers(struct draft *draft, const struct handoff *handoff, const char *state,
+                           json_object *news)
+{
+    if (!handoff->is_new)
+        *ARRAY_ADD(draft->arena, &draft->decision.endings) = (struct ending){handoff->id, state, news};
+}
+
+static void escalate(struct draft *draft, struct handoff *handoff, const char *reason,
+                     struct past_attempt question)
+{
+    handoff->escalations++;
+    handoff->escalated_for = reason;
+    handoff->question = question;
+    lifecycle_enter(draft, handoff, HANDOFF_ESCALATED, reason);
+    json_object *const news = notice_news_of_escalation(draft, handoff);
+    comments_escalation(draft, handoff);
+    notice_originator(draft, handoff, news);
+    notice_maintainers(draft, handoff, news);
+    tell_followers(draft, handoff, handoff_state_names[HANDOFF_ESCALATED], news);
+}
+
+/* A person is shown the last thing that an agent has said of its failures, unless an earlier escalation
+ * showed that. */
 static void pass_on(struct draft *draft, struct handoff *handoff, const char *reason)
 {
     const char *const fallback = lifecycle_fallback(draft, &handoff->agents, &handoff->message);
-    if (fallback)
+    if (fallback) {
         lifecycle_assign(draft, handoff, fallback, reason);
-    else
-        lifecycle_escalate(draft, handoff,
-                           text_format(draft->arena, "%s, after %s to %s", reason,
-                                       text_counted(draft->arena, handoff->offers, "offer"),
-                                       texts_join(draft->arena, &handoff->agents, ", ")));
+        return;
+    }
+    struct past_attempt failure = {0};
+    ARRAY_EACH (attempt, &handoff->retry.attempts)
+        if (attempt->post)
+            failure = text_equal(attempt->post, handoff->question.post) ? (struct past_attempt){0} : *attempt;
+    escalate(draft, handoff,
+             text_format(draft->arena, "%s, after %s to %s", reason,
+                         text_counted(draft->arena, handoff->offers, "offer"),
+                         texts_join(draft->arena, &handoff->agents, ", ")),
+             failure);
 }
 
 bool lifecycle_check_reach(struct draft *draft, struct handoff *handoff)
@@ -267,6 +304,7 @@ bool lifecycle_check_reach(struct draft *draft, struct handoff *handoff)
     if (!reason)
         return false;
     notice_cancelled(draft, handoff, reason);
+    lifecycle_release(draft, handoff);
     pass_on(draft, handoff, reason);
     return true;
 }
@@ -275,6 +313,7 @@ static void remember_attempt(struct draft *draft, struct handoff *handoff, const
                              const struct message *response)
 {
     __typeof__(handoff->retry.attempts) *const attempts = &handoff->retry.attempts;
+    handoff->order.is_in_force = false;
     if (attempts->count >= MOST_ATTEMPTS_KEPT)
         *attempts = (__typeof__(*attempts)){.items = attempts->items + 1, .count = attempts->count - 1};
     *ARRAY_ADD(draft->arena, attempts) =
@@ -375,6 +414,9 @@ static const char *reason_for_miss(const struct draft *draft, const struct hando
     if (handoff->claimed)
         return text_format(draft->arena, "%s said that it was done, but GitHub showed no %s within %s",
                            handoff->agent, evidence_of(handoff), span);
+    if (draft->situation->facts.undelivered && !(agent && agent->mention))
+        return text_format(draft->arena, "the offer did not reach %s within %s: %s", handoff->agent, span,
+                           draft->situation->facts.undelivered);
     const bool unacknowledged =
         handoff->state == HANDOFF_OPEN && agent && agent->acknowledge_within != UNLIMITED;
     return text_format(draft->arena, "%s did not %s within %s", handoff->agent,
@@ -419,13 +461,6 @@ void lifecycle_deadline(struct draft *draft, struct handoff *handoff)
         lifecycle_miss(draft, handoff, reason_for_miss(draft, handoff, span), NULL);
 }
 
-static void tell_followers(struct draft *draft, const struct handoff *handoff, const char *state,
-                           json_object *news)
-{
-    if (!handoff->is_new)
-        *ARRAY_ADD(draft->arena, &draft->decision.endings) = (struct ending){handoff->id, state, news};
-}
-
 void lifecycle_resolve(struct draft *draft, struct handoff *handoff, const char *by, const char *how,
                        json_object *news)
 {
@@ -433,20 +468,24 @@ void lifecycle_resolve(struct draft *draft, struct handoff *handoff, const char 
         text_format(draft->arena, "resolved by %s%s%s", by, how ? ": " : "", text_or(how, ""));
     if (!text_equal_nocase(by, handoff->agent))
         notice_cancelled(draft, handoff, reason);
+    handoff->offers_ended = handoff->offers;
     lifecycle_enter(draft, handoff, HANDOFF_RESOLVED, reason);
     tell_followers(draft, handoff, handoff_state_names[HANDOFF_RESOLVED], news);
 }
 
 void lifecycle_escalate(struct draft *draft, struct handoff *handoff, const char *reason)
 {
-    handoff->escalations++;
-    handoff->escalated_for = reason;
-    lifecycle_enter(draft, handoff, HANDOFF_ESCALATED, reason);
-    json_object *const news = notice_news_of_escalation(draft, handoff);
-    comments_escalation(draft, handoff);
-    notice_originator(draft, handoff, news);
-    notice_maintainers(draft, handoff, news);
-    tell_followers(draft, handoff, handoff_state_names[HANDOFF_ESCALATED], news);
+    escalate(draft, handoff, reason, (struct past_attempt){0});
+}
+
+void lifecycle_ask(struct draft *draft, struct handoff *handoff, const char *reason,
+                   const struct message *question)
+{
+    /* The next offer repeats the question, since a new run knows nothing of the last. */
+    if (handoff->agent)
+        remember_attempt(draft, handoff, reason, question);
+    escalate(draft, handoff, reason,
+             (struct past_attempt){question->from, .post = question->post, question->url});
 }
 
 void lifecycle_cancel(struct draft *draft, struct handoff *handoff, const char *reason, bool still_wanted)

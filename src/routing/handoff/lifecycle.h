@@ -9,7 +9,7 @@ void lifecycle_release(struct draft *draft, struct handoff *handoff);
 void lifecycle_enter(struct draft *draft, struct handoff *handoff, enum handoff_state state,
                      const char *reason);
 
-/* Puts it to an agent, afresh: offered if the agent has room, else queued. */
+/* Puts it to an agent, afresh: offered if the agent has room, else queued. An agent that loses it is told. */
 void lifecycle_assign(struct draft *draft, struct handoff *handoff, const char *agent, const char *reason);
 /* Offers it to its agent, if it has room. With its_turn, others in the queue don't come first. */
 void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn, const char *reason);
@@ -39,5 +39,8 @@ void lifecycle_deadline(struct draft *draft, struct handoff *handoff);
 void lifecycle_resolve(struct draft *draft, struct handoff *handoff, const char *by, const char *how,
                        json_object *news);
 void lifecycle_escalate(struct draft *draft, struct handoff *handoff, const char *reason);
+/* The same, for what an agent has said. */
+void lifecycle_ask(struct draft *draft, struct handoff *handoff, const char *reason,
+                   const struct message *question);
 /* Tells its agent and its sender. With still_wanted, a handoff that joined this one takes over. */
 void lifecycle_cancel(struct draft *draft, struct handoff *handoff, const char *reason, bool still_wanted);

@@ -4,7 +4,10 @@
 
 #include "base/clock.h"
 #include "post/search.h"
+#include "post/shown.h"
 #include "routing/handoff/comments.h"
+
+#define TYPE_COMMENTED "handoff.commented"
 
 /* The effect that carries a notice. It goes to escalation.push, unless it is passed to send_to. */
 static struct effect envelope(const struct draft *draft, const char *type, const char *id, json_object *data)
@@ -37,8 +40,9 @@ static void put_handoff(json_object *data, const struct handoff *handoff)
 static void put_quote(struct arena *arena, const struct policy *policy, json_object *object,
                       const struct quote *quote, bool trusted)
 {
-    json_put_string(object, "body",
-                    quote->body ? redact_text(arena, policy->redactor, quote->body) : TEXT_PRUNED);
+    const char *const body = quote->body && quote->approved_by ? shown_body(arena, quote->body) : quote->body;
+    json_put_string(object, "body", body ? redact_text(arena, policy->redactor, body) : TEXT_PRUNED);
+    json_put_string(object, "approved_by", quote->approved_by);
     json_put_bool(object, "trusted", trusted && quote->trusted);
 }
 
@@ -56,6 +60,26 @@ static void put_review(struct arena *arena, const struct policy *policy, json_ob
         if (comment->line)
             json_put_number(item, "line", comment->line);
         put_quote(arena, policy, item, &comment->quote, true);
+    }
+}
+
+void notice_put_comments(struct arena *arena, const struct policy *policy, json_object *object,
+                         const struct notice_parts *parts, int64_t after)
+{
+    json_object *list = NULL;
+    ARRAY_EACH (text, &parts->comments) {
+        const struct cited_comment *const comment = &text->comment;
+        if (comment->serial <= after || text_equal(comment->post, parts->handoff.message.post))
+            continue;
+        list = list ? list : json_put_array(object, "comments");
+        json_object *const item = json_put_object(list, NULL);
+        json_put_string(item, "author", comment->author);
+        json_put_bool(item, "maintainer", texts_has(&policy->maintainers, comment->author));
+        json_put_string(item, "url", repository_url(arena, &parts->repository, comment->url));
+        json_put_time(item, "created_at", comment->moment.at);
+        struct quote rest = text->quote;
+        rest.body = rest.body ? rj_commands_remove(arena, rest.body) : NULL;
+        put_quote(arena, policy, item, &rest, true);
     }
 }
 
@@ -83,6 +107,7 @@ static void put_work(struct arena *arena, const struct policy *policy, json_obje
         if (past->post)
             put_quote(arena, policy, item, &parts->responses.items[i], parts->handoff.message.trusted);
     }
+    notice_put_comments(arena, policy, data, parts, 0);
     json_object *const checks = terms->failed_checks.count ? json_put_array(data, "checks") : NULL;
     ARRAY_EACH (check, &terms->failed_checks)
         record_put(json_put_object(checks, NULL), &check_link_shape, check);
@@ -98,8 +123,8 @@ static void put_work(struct arena *arena, const struct policy *policy, json_obje
 static void withhold_text(struct arena *arena, json_object *data)
 {
     static const char *const texts[] = {
-        "title",           "findings",        "body", "meta", "instructions", "task", "checks", "review",
-        "earlier_reviews", "earlier_attempts"};
+        "title",           "findings",         "body",    "meta", "instructions", "task", "checks", "review",
+        "earlier_reviews", "earlier_attempts", "comments"};
     static struct fixed_pattern fingerprint = {.source = "(?m)^ *\"finding_fingerprint\":.*\\n"};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         json_object_object_del(data, texts[i]);
@@ -136,7 +161,15 @@ const char *notice_complete(struct arena *arena, const struct policy *policy, co
         put_handoff(data, &parts->handoff);
     if (json_at(data, "respond_with"))
         put_work(scratch, policy, data, parts);
-    if (effect->quoted_post) {
+    if (text_equal(json_string_at(notice, "type"), TYPE_COMMENTED)) {
+        struct notice_parts one = *parts;
+        one.comments = (struct comment_texts){0};
+        ARRAY_EACH (text, &parts->comments)
+            if (text_equal(text->comment.post, effect->quoted_post))
+                *ARRAY_ADD(scratch, &one.comments) = *text;
+        json_put_array(data, "comments");
+        notice_put_comments(scratch, policy, data, &one, 0);
+    } else if (effect->quoted_post) {
         const bool trusted = effect->offer && parts->handoff.id ? parts->handoff.message.trusted
                                                                 : json_true_at(data, "trusted");
         /* A fork's owner chooses the names of its branch, its files and its checks. */
@@ -207,6 +240,9 @@ static struct effect describe_work(struct draft *draft, const struct handoff *ha
     json_object *const data = describe(draft, handoff);
     json_put_string(data, "respond_with", comments_response_block(draft, handoff));
     json_put_string(data, "done_when", done_when_names[handoff->terms.done_when]);
+    if (draft->thread->is_known_from_start && !draft->thread->has_other_comments &&
+        !draft->thread->kind->has_commits)
+        json_put_bool(data, "comments_complete", true);
     if (draft->thread->kind->has_commits) {
         json_object *const pull = json_put_object(data, "pull_request");
         json_put_number(pull, "number", draft->thread->number);
@@ -241,6 +277,20 @@ void notice_updated(struct draft *draft, const struct handoff *handoff)
                  handoff->terms.reviews.count, handoff->terms.failed_checks.count);
     if (agent && handoff_is_offered(handoff))
         send_to(draft, agent, describe_work(draft, handoff, "handoff.updated", id));
+}
+
+void notice_commented(struct draft *draft, const struct handoff *handoff)
+{
+    const struct agent *const agent = recipient(draft, handoff->agent);
+    if (!agent)
+        return;
+    const char *const post = event_post_key(draft->arena, draft->event);
+    struct effect effect =
+        envelope(draft, TYPE_COMMENTED, draft_id(draft, "msg", "comment %s %s", handoff->id, post),
+                 describe(draft, handoff));
+    effect.quoted_thread = draft->thread->key;
+    effect.quoted_post = post;
+    send_to(draft, agent, effect);
 }
 
 void notice_chain_ended(struct draft *draft, const struct handoff *first, const struct pull_news *pull)
@@ -284,10 +334,14 @@ void notice_given_up(struct draft *draft, const struct handoff *handoff)
         draft_effect(draft, cancellation(draft, handoff, id, handoff->reason));
 }
 
-void notice_cancelled(struct draft *draft, const struct handoff *handoff, const char *reason)
+void notice_cancelled(struct draft *draft, struct handoff *handoff, const char *reason)
 {
     const struct agent *const agent = recipient(draft, handoff->agent);
-    if (!agent || !handoff_is_offered(handoff))
+    /* An agent that found the work by itself has had no offer. */
+    const bool has_it = handoff->offers > handoff->offers_ended ? handoff_awaits_answer(handoff)
+                                                                : handoff_is_offered(handoff);
+    handoff->offers_ended = handoff->offers;
+    if (!agent || !has_it)
         return;
     const char *const id =
         draft_id(draft, "msg", "cancel %s %s %" PRId64, handoff->id, handoff->agent, handoff->offers);
@@ -337,7 +391,14 @@ json_object *notice_news_of_escalation(struct draft *draft, const struct handoff
     json_put_string(news, "type", "handoff.escalated");
     json_put_string(news, "occasion",
                     text_format(draft->arena, "escalation %s %" PRId64, handoff->id, handoff->escalations));
-    json_put_string(json_put_object(news, "data"), "reason", handoff->reason);
+    json_object *const data = json_put_object(news, "data");
+    json_put_string(data, "reason", handoff->reason);
+    if (handoff->question.post) {
+        json_put_string(data, "responder", handoff->question.agent);
+        json_put_string(data, "response_url", handoff->question.url);
+        json_put_number(news, "quoted_thread", draft->thread->key);
+        json_put_string(news, "quoted_post", handoff->question.post);
+    }
     return news;
 }
 

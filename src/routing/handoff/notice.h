@@ -16,6 +16,13 @@ struct review_text {
     ARRAY(struct inline_comment) comments;
 };
 
+struct comment_text {
+    struct cited_comment comment;
+    struct quote quote;
+};
+
+NAMED_ARRAY(comment_texts, struct comment_text);
+
 /* The first post of a chain. */
 struct task_text {
     int64_t number; /* 0 if there is none */
@@ -32,6 +39,7 @@ struct notice_parts {
     struct task_text task;
     ARRAY(struct quote) responses;     /* one for each of its earlier attempts */
     ARRAY(struct review_text) reviews; /* as the handoff cites them */
+    struct comment_texts comments;
 };
 
 /*
@@ -41,6 +49,9 @@ struct notice_parts {
  */
 const char *notice_complete(struct arena *arena, const struct policy *policy, const struct effect *effect,
                             const struct notice_parts *parts, bool only_ids);
+/* Adds "comments", with those whose serial is past that one, unless there are none. */
+void notice_put_comments(struct arena *arena, const struct policy *policy, json_object *object,
+                         const struct notice_parts *parts, int64_t after);
 /* Redacted; NULL if the post has none that was read. */
 json_object *notice_quoted_block(struct arena *arena, const struct policy *policy, const struct quote *quote);
 
@@ -50,8 +61,10 @@ const char *notice_offered(struct draft *draft, const struct handoff *handoff);
 void notice_updated(struct draft *draft, const struct handoff *handoff);
 /* Tells the sender of a chain's first handoff its chain_result. pull may be NULL. */
 void notice_chain_ended(struct draft *draft, const struct handoff *first, const struct pull_news *pull);
-/* Tells the agent to stop, if it has the handoff in hand. */
-void notice_cancelled(struct draft *draft, const struct handoff *handoff, const char *reason);
+/* Tells the agent that has it in hand of the event's comment. */
+void notice_commented(struct draft *draft, const struct handoff *handoff);
+/* Tells the agent to stop, if it has been offered the handoff and may think that it still has it. */
+void notice_cancelled(struct draft *draft, struct handoff *handoff, const char *reason);
 /* Tells its sender that it was cancelled; or escalation.push, if a stranger did that and the sender can't be
  * told. */
 void notice_given_up(struct draft *draft, const struct handoff *handoff);

@@ -141,6 +141,8 @@ static struct handoff *add_handoff(struct draft *draft, const struct proposal *p
         .by_stranger = proposal->by_stranger, .id = proposal->adopted_id,
         .adopted = proposal->adopted_id != NULL, .reply_rule = proposal->reply_rule, .agent = proposal->agent,
         .created_at = draft->situation->now, .is_new = true);
+    handoff->order = proposal->order;
+    handoff->order.is_in_force = proposal->order.agent != NULL;
     handoff->terms = proposal->terms;
     handoff->terms.commit = text_or(proposal->terms.commit, thread->pull.state.head);
     /* All that happens in a pull request is one chain. */
@@ -341,7 +343,11 @@ struct handoff *opening_propose(struct draft *draft, const struct proposal *want
     struct handoff *const handoff = add_handoff(draft, proposal, &fresh);
     if (limit || !proposal->agent || proposal->veto) {
         draft->thread->stopped |= limit && !proposal->by_stranger;
-        lifecycle_escalate(draft, handoff, limit ? limit : text_or(proposal->veto, proposal->escalation));
+        const char *const reason = limit ? limit : text_or(proposal->veto, proposal->escalation);
+        if (proposal->is_question)
+            lifecycle_ask(draft, handoff, reason, &proposal->message);
+        else
+            lifecycle_escalate(draft, handoff, reason);
         return NULL;
     }
     texts_add(draft->arena, &handoff->agents, handoff->agent);

@@ -11,12 +11,14 @@ struct proposal {
     enum action action;
     int64_t hop;
     struct terms terms;
-    const char *chain; /* NULL if it starts one */
+    struct handoff_order order; /* if a maintainer asks for it */
+    const char *chain;          /* NULL if it starts one */
     bool from_report;
     bool requested; /* a person or an agent asked for it by label, so only work under way is a repeat */
     bool by_stranger;
     const char *reply, *reply_rule; /* in place of the routing comment's usual text */
     bool no_reply;
+    bool is_question;       /* its sender asks for a person */
     const char *veto;       /* why a person is to have it in place of the agent */
     const char *adopted_id; /* if the router's own comment tells of it */
 };

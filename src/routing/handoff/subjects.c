@@ -72,3 +72,19 @@ bool subjects_is_outdated(const struct answer *answer, const struct handoff *han
     return answer->attempt && !answer->by_maintainer && handoff_is_unfinished(handoff) &&
            (answer->attempt != handoff->attempt || !text_equal_nocase(answer->message.from, handoff->agent));
 }
+
+bool subjects_is_by_former_agent(const struct answer *answer, const struct handoff *handoff)
+{
+    return !answer->by_maintainer && texts_has(&handoff->agents, answer->message.from) &&
+           !text_equal_nocase(answer->message.from, handoff->agent);
+}
+
+bool subjects_is_overtaken(const struct answer *answer, const struct handoff *handoff)
+{
+    const struct handoff_order *const order = &handoff->order;
+    const struct moment moment = answer->message.moment;
+    const bool finishes = answer->type == MESSAGE_RESPONSE && answer->outcome == OUTCOME_DONE;
+    /* Only the thread's own times can be compared. */
+    return order->agent && handoff_order_is_from_thread(order) && moment.comment_id >= 0 && !finishes &&
+           !moment_no_later(order->moment, moment);
+}

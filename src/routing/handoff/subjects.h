@@ -10,3 +10,7 @@ struct handoffs subjects_find(struct arena *arena, const struct thread *thread, 
                               bool *ambiguous);
 /* Whether the answer names an attempt other than the one that is under way. */
 bool subjects_is_outdated(const struct answer *answer, const struct handoff *handoff);
+/* Whether its sender has lost the handoff to another agent. */
+bool subjects_is_by_former_agent(const struct answer *answer, const struct handoff *handoff);
+/* Whether a person has had the work offered again after this answer was written, which does not finish it. */
+bool subjects_is_overtaken(const struct answer *answer, const struct handoff *handoff);

@@ -98,6 +98,7 @@ static void take_arrival(struct draft *draft, struct moment moment)
         return;
     /* So that a webhook which calls the thread new hands nothing off again. */
     draft->decision.post.edited_at = MAX(draft->decision.post.edited_at, moment.at);
+    thread->arrived_at = moment.at;
     draft->acted = true;
     ARRAY_EACH (each, &thread->handoffs) {
         struct handoff *const handoff = *each;

@@ -3,8 +3,10 @@
 #include "base/clock.h"
 #include "routing/chain/rounds.h"
 #include "routing/handoff/answers.h"
+#include "routing/handoff/approval.h"
 #include "routing/handoff/edits.h"
 #include "routing/handoff/lifecycle.h"
+#include "routing/handoff/orders.h"
 #include "routing/rules/template.h"
 
 /* The findings of this post for one agent, or for a person. */
@@ -91,7 +93,10 @@ static void hand(struct plan *plan, struct match match, const char *agent, const
     struct handoff *const earlier = is_round ? NULL : attempt_to_repeat(draft, match.rule);
     if (earlier && earlier->state == HANDOFF_ESCALATED && agent && earlier->agents.count &&
         !lifecycle_obstacle(draft, agent, &earlier->message)) {
-        lifecycle_assign(draft, earlier, agent, "its label was set again");
+        const char *const refusal =
+            orders_give(draft, earlier, orders_of_sender(draft, VERB_ASSIGN, agent), NULL);
+        if (refusal)
+            orders_refuse(draft, refusal);
         return;
     }
     const bool is_new_attempt = earlier && earlier->state != HANDOFF_ESCALATED;
@@ -210,6 +215,20 @@ static const char *mark_of(const struct draft *draft, const struct rule *rule)
     return text_format(draft->arena, "rule %s", rule->name);
 }
 
+/* A maintainer's label, or other deed, approves the stranger's post that a rule then hands on. */
+static bool passes_approval(struct draft *draft, struct proposal *proposal)
+{
+    const struct handoff_order order = orders_of_sender(draft, VERB_ASSIGN, proposal->agent);
+    const char *const refusal = event_brings_text(draft->event) || draft->event->comment.id
+                                    ? NULL
+                                    : approval_give(draft, &proposal->message, &proposal->findings, &order);
+    if (refusal) {
+        opening_forget(draft, proposal->agent, &proposal->findings);
+        orders_refuse(draft, refusal);
+    }
+    return !refusal;
+}
+
 static void propose(struct plan *plan, struct bundle *bundle, const struct message *message)
 {
     struct draft *const draft = plan->draft;
@@ -240,7 +259,7 @@ static void propose(struct plan *plan, struct bundle *bundle, const struct messa
     }
     if (bundle->is_round)
         rounds_open(draft, proposal);
-    else
+    else if (passes_approval(draft, proposal))
         answers_open(draft, proposal);
 }
 

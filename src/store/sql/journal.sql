@@ -54,6 +54,11 @@ WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM outbox WHERE outbox.thread_id = even
   AND ($5 = 0 OR EXISTS (SELECT 1 FROM repositories WHERE repositories.id = $5))
 ON CONFLICT (thread_id, post, hash) DO UPDATE SET last_event_id = $1, editor = coalesce(texts.editor, $2);
 
+-- name: add_opening_text
+INSERT INTO texts (thread_id, post, hash, last_event_id, body)
+SELECT thread_id, 'opening', $2, id, $3 FROM events WHERE id = $1
+ON CONFLICT (thread_id, post, hash) DO UPDATE SET last_event_id = $1;
+
 -- name: strip_event
 UPDATE events SET data = NULL WHERE id = $1;
 

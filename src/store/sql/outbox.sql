@@ -74,6 +74,10 @@ SELECT CASE WHEN kind = 'labels' THEN coalesce(ended_at, CASE WHEN state = 'park
 FROM outbox WHERE thread_id = $1 AND key = $2
 ORDER BY kind = 'inbox', told_at NULLS LAST LIMIT 1;
 
+-- name: ways_of_notice
+SELECT kind, cause, CASE WHEN state = 'done' OR kind = 'inbox' AND attempts > 0 THEN 1 ELSE 0 END AS has_arrived
+FROM outbox WHERE thread_id = $1 AND key = $2 ORDER BY kind = 'inbox', kind || '';
+
 -- name: sending_effects
 SELECT id, thread_id, kind, (SELECT replicas.id FROM replicas WHERE replicas.id = outbox.owner) AS owner
 FROM outbox WHERE lane = $1 AND state = 'sending' AND ended_at IS NULL

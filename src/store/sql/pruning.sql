@@ -90,6 +90,7 @@ DELETE FROM texts
 WHERE thread_id = $1 AND post = $2 AND last_event_id <= (SELECT pruned_through FROM rj_router)
   AND NOT EXISTS (SELECT 1 FROM rulings WHERE outcome = 'parked'
                   AND (SELECT hash FROM events WHERE id = event_id) = texts.hash)
+  AND NOT EXISTS (SELECT 1 FROM handoffs WHERE thread_id = $1 AND post = $2 AND data LIKE '%"pinned":"' || texts.hash || '"%')
   AND NOT (EXISTS (SELECT 1 FROM posts WHERE thread_id = $1 AND post = $2 AND posts.hash = texts.hash)
            AND (EXISTS (SELECT 1 FROM handoffs WHERE thread_id = $1 AND post = $2)
                 OR EXISTS (SELECT 1 FROM outbox WHERE thread_id = $1 AND quoted_post = $2)

@@ -141,8 +141,10 @@ SELECT $2, post, hash, hash_at, trusted, has_block, data FROM posts WHERE thread
 -- name: move_texts
 INSERT INTO texts (thread_id, post, hash, editor, last_event_id, body)
 SELECT $2, post, hash, editor, last_event_id, body FROM texts
-WHERE thread_id = $1 AND post IN (SELECT post FROM handoffs WHERE thread_id = $1
-                                  UNION SELECT quoted_post FROM outbox WHERE thread_id = $1 AND ended_at + 0 IS NULL)
+WHERE thread_id = $1
+  AND (post IN (SELECT post FROM handoffs WHERE thread_id = $1
+                UNION SELECT quoted_post FROM outbox WHERE thread_id = $1 AND ended_at + 0 IS NULL)
+       OR $3 LIKE '%"post":"' || post || '"%')
 ON CONFLICT DO NOTHING;
 
 -- name: move_handoffs

@@ -21,8 +21,8 @@ static void start_chain(const char *of_bob, const char *of_cyd, const char *of_d
 TEST(a_fallbacks_own_fallback_comes_next_but_none_comes_twice)
 {
     start_chain("fallback = 'cyd';", "fallback = ['bob', 'ann', 'd'];", "fallback = 'cyd';");
-    EXPECT_TEXT(pass(20 * MINUTE), "cyd open, offered>cyd");
-    EXPECT_TEXT(pass(20 * MINUTE), "dee open, offered>dee");
+    EXPECT_TEXT(pass(20 * MINUTE), MOVED("bob", "cyd"));
+    EXPECT_TEXT(pass(20 * MINUTE), MOVED("cyd", "dee"));
     EXPECT_TEXT(labels_on(1), "agent:ann handoff:dee severity:high state:open");
     EXPECT_TEXT(pass(20 * MINUTE), ESCALATED("dee"));
     EXPECT_CONTAINS(notice_at("data.reason"), "after 3 offers to bob, cyd, dee");
@@ -31,7 +31,7 @@ TEST(a_fallbacks_own_fallback_comes_next_but_none_comes_twice)
 TEST(the_first_agents_fallbacks_come_before_theirs)
 {
     start_chain("fallback = ['cyd', 'dee'];", "fallback = 'eve';", "");
-    EXPECT_TEXT(pass(HOUR), "cyd open, offered>cyd, dee open, offered>dee, eve open, offered>eve");
+    EXPECT_TEXT(pass(HOUR), MOVED("bob", "cyd") ", " MOVED("cyd", "dee") ", " MOVED("dee", "eve"));
     EXPECT_TEXT(feed(message(1, "bob", "response", "")), "eve resolved, responded>ann, cancelled>eve");
 }
 

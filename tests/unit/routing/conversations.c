@@ -14,7 +14,7 @@ enum {
     USUAL_COUNT = 100,
     AGENTS = 3,
     THREADS = 3,
-    FIRST_MOVES = 10,
+    FIRST_MOVES = 14,
     MOST_DECISIONS = 5000
 };
 
@@ -25,6 +25,7 @@ enum habit {
     HABIT_INVENTS,
     HABIT_FAILS,
     HABIT_LABELS,
+    HABIT_ASKS,
     HABIT_FICKLE, /* any of the above, each time */
     HABITS
 };
@@ -48,10 +49,12 @@ static struct world {
     struct texts labels[THREADS + 1];
     ARRAY(int64_t) offer_times[AGENTS];
     struct map delivered, keys, attempts, operated, heard;
+    struct map believers; /* for each handoff, the agent that the notices so far leave with it */
 } world;
 
 /* How often each state was entered, over all seeds. */
 static int64_t entered[HANDOFF_JOINED + 1];
+static int64_t orders_followed[VIA_LABEL + 1][VERB_RESOLVE + 1];
 
 #define HOLDS(condition) holds(condition, #condition, __LINE__)
 
@@ -81,10 +84,14 @@ static int64_t random_delay(void)
 /* Dates the event by GitHub's clock, and has it arrive once or more. */
 static void happen(struct event event, int64_t at)
 {
-    event.opening =
-        (struct post){.id = event.number, .author = "ann-bot", .created_at = START, .updated_at = at};
+    event.opening = (struct post){.id = event.number,
+                                  .body = event.opening.body,
+                                  .author = "ann-bot",
+                                  .created_at = START,
+                                  .updated_at = at};
     if (event.comment.id) {
         event.comment.id = ++world.serial;
+        event.comment.node_id = FORMAT("C_%" PRId64, event.comment.id);
         event.comment.created_at = event.comment.updated_at = at;
     }
     const char *const identity =
@@ -111,7 +118,10 @@ static void answer_offer(int agent, enum habit habit, int64_t thread, json_objec
     const char *const more = habit == HABIT_HANDS_BACK ? "'action_requested': 'fix'"
                              : habit == HABIT_FAILS ? ONE_OF("'outcome': 'failed'", "'outcome': 'confirmed'")
                                                     : "'outcome': 'done'";
-    happen(message(thread, name, "response", FORMAT("%s, %s", subject, more)), later);
+    if (habit == HABIT_ASKS)
+        happen(message(thread, name, "escalate", subject), later);
+    else
+        happen(message(thread, name, "response", FORMAT("%s, %s", subject, more)), later);
 }
 
 static void react(int agent, int64_t thread, json_object *notice)
@@ -145,6 +155,47 @@ static void check_offer(int agent, json_object *data)
     HOLDS(this_hour <= world.policy->limits.offers_per_hour);
 }
 
+static void follow_belief(const char *agent, json_object *notice)
+{
+    const char *const id = text_copy(test_arena, text_or(json_string_at(notice, "data.handoff_id"), ""));
+    const char *const believer = map_get(&world.believers, id), *const type = json_string_at(notice, "type");
+    if (text_equal(type, "handoff.offered")) {
+        HOLDS(!believer || text_equal(believer, agent));
+        map_put(test_arena, &world.believers, id, agent);
+    } else if (text_equal(type, "handoff.cancelled") && text_equal(believer, agent)) {
+        map_put(test_arena, &world.believers, id, NULL);
+    }
+}
+
+/* An agent that has finished the work itself needs no notice. */
+static void check_beliefs(const struct thread *thread)
+{
+    ARRAY_EACH (each, &thread->handoffs) {
+        const struct handoff *const handoff = *each;
+        if (handoff->state == HANDOFF_RESOLVED &&
+            text_equal(handoff->reason, FORMAT("resolved by %s", handoff->agent)))
+            map_put(test_arena, &world.believers, text_copy(test_arena, handoff->id), NULL);
+        const char *const believer = map_get(&world.believers, handoff->id);
+        HOLDS(!believer || (handoff_awaits_answer(handoff) && text_equal(believer, handoff->agent)));
+    }
+}
+
+/* What a maintainer may do, at any time or on being called. */
+static struct event steer(int64_t thread, const char *handoff_id)
+{
+    const char *const agent = names[below(AGENTS)], *const label = FORMAT("handoff:%s", agent);
+    const int kind = below(10);
+    if (kind < 2)
+        return labelled(thread, "octocat", label);
+    if (kind < 4)
+        return unlabelled(thread, "octocat", label);
+    return comment(
+        thread, "octocat",
+        FORMAT("%s %s\n\nGo on.",
+               ONE_OF("/rj retry", "/rj cancel", "/rj resolve", FORMAT("/rj assign %s", agent), "Hm."),
+               below(2) ? handoff_id : ""));
+}
+
 static void take_effect(const struct step *step, const struct effect *effect)
 {
     const int64_t thread = step->decision->thread.id, now = step->situation->now;
@@ -158,6 +209,8 @@ static void take_effect(const struct step *step, const struct effect *effect)
     if (effect->kind == EFFECT_EDIT_COMMENT || effect->kind == EFFECT_DELETE_COMMENT)
         return;
     HOLDS(map_add(test_arena, &world.keys, text_copy(test_arena, effect->key)));
+    if (effect->kind == EFFECT_REACT)
+        return;
     if (effect->kind == EFFECT_COMMENT) {
         happen(comment(thread, ROUTER, text_copy(test_arena, effect->text)), now);
         return;
@@ -170,6 +223,9 @@ static void take_effect(const struct step *step, const struct effect *effect)
     map_add(test_arena, &world.heard,
             FORMAT("%s %s %s", json_string_at(notice, "type"), json_string_at(notice, "data.handoff_id"),
                    effect->agent));
+    follow_belief(names[agent], notice);
+    if (text_equal(json_string_at(notice, "type"), "handoff.escalated") && !below(3))
+        happen(steer(thread, json_string_at(notice, "data.handoff_id")), now + random_delay());
     if (effect->offer)
         check_offer(agent, json_at(notice, "data"));
     react(agent, thread, notice);
@@ -263,13 +319,15 @@ static void observe(UNUSED void *context, const struct step *step)
         map_put(test_arena, &world.delivered, text_number(test_arena, event->comment.id + 1), NULL);
     /* A revival starts the attempts anew, as an operator's order does. */
     ARRAY_EACH (change, &decision->ruling.handoffs)
-        if (event_is(event, EVENT_REOPENED))
+        if (event_is(event, EVENT_REOPENED) || decision->ruling.order.verb)
             map_put(test_arena, &world.operated, text_copy(test_arena, change->handoff_id),
                     text_number(test_arena, ++world.serial));
     ARRAY_EACH (effect, &decision->effects)
         take_effect(step, effect);
     ARRAY_EACH (change, &decision->ruling.handoffs)
         entered[change->state]++;
+    orders_followed[decision->ruling.order.via][decision->ruling.order.verb]++;
+    check_beliefs(&decision->thread);
     check_limits(step);
     struct thread stored = {0};
     add_handoffs(step->arena, world.simulation, decision->thread.id, &stored.handoffs);
@@ -279,7 +337,7 @@ static void observe(UNUSED void *context, const struct step *step)
 
 static struct event first_move(int64_t thread)
 {
-    const int from = below(AGENTS), kind = below(20);
+    const int from = below(AGENTS), kind = below(27);
     const char *const to = names[(from + 1 + below(2)) % AGENTS];
     const char *const severity = ONE_OF("high", "medium", "medium", "info");
     const int finding = below(3);
@@ -301,7 +359,10 @@ static struct event first_move(int64_t thread)
         return labelled(thread, "octocat", ONE_OF("handoff:bob", "severity:critical", "state:resolved"));
     if (kind < 18)
         return befalls(thread, ONE_OF("closed", "closed", "reopened", "deleted"), "octocat");
-    static const enum event_action orders[] = {EVENT_CANCEL, EVENT_OFFER_AGAIN, EVENT_REASSIGN};
+    if (kind < 25)
+        return steer(thread, "");
+    static const enum event_action orders[] = {EVENT_CANCEL, EVENT_RESOLVE, EVENT_OFFER_AGAIN,
+                                               EVENT_REASSIGN};
     return (struct event){.type = INTERNAL_EVENT(orders[below(COUNT_OF(orders))]), .handoff.agent = to};
 }
 
@@ -382,6 +443,10 @@ static bool converse(uint64_t seed)
     world.simulation = simulation_new(test_arena, world.policy, ROUTER);
     world.simulation->engine.observe = observe;
     int64_t at = START;
+    for (int64_t thread = 1; thread <= THREADS; thread++) {
+        const struct event opened = opening(thread, "ann-bot", "");
+        simulation_feed(world.simulation, &opened, at);
+    }
     for (int i = 0; i < FIRST_MOVES; i++)
         happen(first_move(1 + below(THREADS)), at += random_delay());
     while (!world.broken && take_next())
@@ -402,4 +467,7 @@ TEST(random_conversations_keep_the_promises)
     }
     for (size_t state = 0; sound && count >= USUAL_COUNT && state < COUNT_OF(entered); state++)
         EXPECT(entered[state] > 0);
+    for (enum verb verb = VERB_ASSIGN; sound && count >= USUAL_COUNT && verb <= VERB_RESOLVE; verb++)
+        EXPECT(orders_followed[VIA_COMMAND][verb] > 0 &&
+               (verb == VERB_RETRY || orders_followed[VIA_LABEL][verb] > 0));
 }

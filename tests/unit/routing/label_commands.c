@@ -145,7 +145,7 @@ TEST(an_operator_offers_again_reassigns_and_cancels)
     EXPECT_TEXT(feed(order(EVENT_OFFER_AGAIN, 1, 0, NULL)), "bob open, offered>bob");
     EXPECT_TEXT(feed(order(EVENT_REASSIGN, 1, 0, "dan")), "");
     EXPECT_TEXT(seen.reason, "dan is not a known agent");
-    EXPECT_TEXT(feed(order(EVENT_REASSIGN, 1, 0, "cyd")), "cyd open, cancelled>bob, offered>cyd");
+    EXPECT_TEXT(feed(order(EVENT_REASSIGN, 1, 0, "cyd")), MOVED("bob", "cyd"));
     EXPECT_TEXT(feed(order(EVENT_CANCEL, 1, 0, NULL)), "cyd cancelled, cancelled>cyd, cancelled>ann");
     EXPECT_TEXT(feed(order(EVENT_CANCEL, 1, 0, NULL)), "");
     EXPECT_TEXT(seen.verdict, "refused");

@@ -79,6 +79,8 @@ static const char *describe(const struct step *step, const struct effect *effect
 {
     const char *const kind = effect_types[effect->kind].name;
     const char *const text = text_of(step, effect);
+    if (effect->kind == EFFECT_REACT)
+        return kind;
     if (effect->kind == EFFECT_COMMENT) {
         seen.comment = text;
         return kind;
@@ -229,8 +231,8 @@ struct event comment(int64_t thread, const char *author, const char *body)
 {
     struct event event = befalls(thread, "created", author);
     event_retype(&event, POST_COMMENT, EVENT_CREATED);
-    event.opening.body = NULL;
     event.comment = new_post(100 + stage.comments++, author, body);
+    event.opening.body = event_may_assign(&event) ? text_or(event.opening.body, "") : NULL;
     return event;
 }
 
@@ -307,6 +309,14 @@ const char *set_label(int64_t thread, const char *sender, const char *label)
 {
     texts_include(test_arena, &stage.labels[thread], label);
     return feed(labelled(thread, sender, label));
+}
+
+struct event unlabelled(int64_t thread, const char *sender, const char *label)
+{
+    stage.labels[thread] = texts_without(test_arena, &stage.labels[thread], &(struct texts){&label, 1, 0});
+    struct event event = befalls(thread, "unlabeled", sender);
+    event.label = label;
+    return event;
 }
 
 void add_handoffs(struct arena *arena, const struct simulation *simulation, int64_t thread,

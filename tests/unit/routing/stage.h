@@ -33,6 +33,8 @@ struct event comment(int64_t thread, const char *author, const char *body);
 struct event edit(struct event post, const char *editor, const char *body);
 struct event befalls(int64_t thread, const char *action, const char *sender);
 struct event labelled(int64_t thread, const char *sender, const char *label);
+/* This takes the label off as well. */
+struct event unlabelled(int64_t thread, const char *sender, const char *label);
 /* A comment by the agent's own login. */
 struct event message(int64_t thread, const char *from, const char *type, const char *fields);
 /* An operator's word on a thread's handoff. */
@@ -70,6 +72,7 @@ const char *sorted(const struct texts *texts);
 int64_t number_from_environment(const char *name, int64_t usual);
 
 #define OFFERED(agent) agent " open, comment, offered>" agent
+#define MOVED(from, to) to " open, cancelled>" from ", offered>" to ", edit_comment"
 #define ESCALATED(agent) agent " escalated, comment, escalated>ann"
 #define RESOLVED "bob resolved, responded>ann"
 void add_handoffs(struct arena *arena, const struct simulation *simulation, int64_t thread,

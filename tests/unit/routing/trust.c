@@ -61,6 +61,7 @@ TEST(an_editor_must_be_able_to_speak_too)
     feed(post);
     EXPECT_TEXT(feed(edit(post, "cyd-bot", TO_BOB)), "");
     EXPECT_TEXT(feed(edit(post, "mallory", TO_BOB)), "");
+    pass(MINUTE);
     EXPECT_TEXT(set_label(1, "octocat", "handoff:cyd"), OFFERED("cyd"));
     EXPECT_TEXT(notice_at("data.trusted"), "false");
     EXPECT_TEXT(feed(edit(post, "octocat", TO_BOB)), OFFERED("bob"));
@@ -204,7 +205,7 @@ TEST(an_answer_in_code_is_refused_only_from_an_agent_at_work)
     const char *const fenced = text_format(test_arena, "Done.\n\n```\n%s\n```", says("bob", "response", ""));
     EXPECT_TEXT(feed(comment(1, "bob-bot", fenced)), "");
     ask_bob(2, "f", "high");
-    EXPECT_TEXT(feed(comment(2, "octocat", fenced)), "");
+    EXPECT_TEXT(feed(comment(2, "octocat", fenced)), "commented>bob");
     EXPECT_TEXT(feed(comment(2, "cyd-bot", fenced)), "");
     EXPECT_TEXT(
         feed(comment(2, "bob-bot", text_format(test_arena, "```\n%s\n```", says("bob", "handoff", "")))), "");

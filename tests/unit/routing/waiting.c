@@ -62,13 +62,13 @@ TEST(silence_brings_new_offers_then_the_fallback_then_a_person)
     EXPECT_TEXT(pass(1), ITS_TURN);
     EXPECT_TEXT(notice_at("data.attempt"), "2");
     EXPECT(!text_equal(notice_at("id"), first_id));
-    EXPECT_TEXT(pass(5 * MINUTE), "cyd open, offered>cyd");
+    EXPECT_TEXT(pass(5 * MINUTE), MOVED("bob", "cyd"));
     EXPECT_TEXT(labels_on(1), "agent:ann handoff:cyd severity:high state:open");
     EXPECT_TEXT(pass(20 * MINUTE - 1), "");
     EXPECT_TEXT(pass(1), ESCALATED("cyd"));
     EXPECT_TEXT(notice_at("data.reason"), "cyd did not acknowledge within 20m, after 3 offers to bob, cyd");
     EXPECT_TEXT(pass(30 * DAY), "");
-    EXPECT_TEXT(feed(message(1, "bob", "response", "")), "cyd resolved, responded>ann");
+    EXPECT_TEXT(feed(message(1, "bob", "response", "")), "cyd resolved, responded>ann, cancelled>cyd");
 }
 
 TEST(the_time_to_respond_runs_from_the_first_acknowledgement)
@@ -124,7 +124,8 @@ TEST(a_failure_counts_as_a_miss_against_its_own_agent_only)
     ask_bob(1, "f", "high");
     const char *const failed = "'outcome': 'failed'";
     EXPECT_TEXT(feed(message(1, "bob", "response", failed)), "bob open, responded>ann, offered>bob");
-    EXPECT_TEXT(feed(message(1, "bob", "response", failed)), "cyd open, responded>ann, offered>cyd");
+    EXPECT_TEXT(feed(message(1, "bob", "response", failed)),
+                "cyd open, responded>ann, cancelled>bob, offered>cyd, edit_comment");
     EXPECT_TEXT(feed(message(1, "bob", "response", failed)), "responded>ann");
     EXPECT_TEXT(feed(message(1, "bob", "response", "")), "cyd resolved, responded>ann, cancelled>cyd");
 }
@@ -135,7 +136,7 @@ TEST(a_former_agents_acknowledgement_does_not_cost_a_queued_fallback_its_offer)
     feed(message(2, "ann", "handoff", "'to': 'cyd'"));
     feed(message(2, "cyd", "response", ""));
     ask_bob(1, "f", "high");
-    EXPECT_TEXT(pass(20 * MINUTE), "cyd queued");
+    EXPECT_TEXT(pass(20 * MINUTE), "cyd queued, cancelled>bob, edit_comment");
     feed(message(1, "bob", "acknowledge", ""));
     EXPECT_TEXT(pass(40 * MINUTE), "cyd open, offered>cyd");
 }
