@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "cli/work/news.h"
 #include "cli/work/process.h"
 #include "cli/work/prompt.h"
 #include "cli/work/workspace.h"
@@ -38,6 +39,7 @@ struct job {
     struct alarm *report_timer;
     struct alarm *phase_timer; /* the next try to start, then the time-out, then the job's release */
     int64_t failures, began;
+    int64_t late_comments; /* those that were not in the prompt */
     bool acknowledged, answer_refused;
     bool gives_up;        /* it does not wait for a router that is away */
     const char *unwanted; /* why, once the router has said so */
@@ -115,6 +117,29 @@ static json_object *arguments_of(struct arena *arena, const struct job *job)
     return arguments;
 }
 
+static void take_news(struct job *job, json_object *result)
+{
+    SCOPED_ARENA(arena);
+    json_object *const fresh = json_new_array(arena);
+    if (!news_merge(job->offer, result, fresh) || !job->process)
+        return;
+    struct error error;
+    if (job->phase == PHASE_RUNNING &&
+        !process_replace_notice(job->process, json_print(arena, job->notice), &error))
+        job_log(true, "work.stale_notice", job->id, job->thread, error.message);
+    if (json_at(result, "update"))
+        job_log(false, "work.updated", job->id, job->thread, "findings, reviews or failed checks were added");
+    JSON_EACH (comment, fresh) {
+        const char *const url = json_string_at(comment.value, "url");
+        if (news_find_comment(job->comments, url))
+            continue;
+        job->late_comments++;
+        job_log(false, "work.commented", job->id, job->thread,
+                text_format(arena, "%s commented during the run: %s",
+                            text_or(json_string_at(comment.value, "author"), "someone"), url));
+    }
+}
+
 static mcp_callback reported;
 
 static void report(void *context)
@@ -123,6 +148,7 @@ static void report(void *context)
     SCOPED_ARENA(arena);
     json_object *const arguments = arguments_of(arena, job);
     json_put_string(arguments, "offer", json_string_at(job->notice, "id"));
+    json_put_number(arguments, "causes", news_count_causes(job->offer));
     alarm_set(job->report_timer, UNLIMITED);
     mcp_client_send(&job->line, "handoff_progress", arguments, CALL_TIMEOUT, reported);
 }
@@ -145,6 +171,7 @@ static void answered(const struct mcp_reply *reply, void *context)
 {
     struct job *const job = context;
     if (reply->result) {
+        take_news(job, reply->result);
         finish(job, "work.answered",
                text_format(job->arena, "%s after %s: the command %s", job->outcome,
                            duration_format(job->arena, clock_steady() - job->began), job->summary));
@@ -166,7 +193,15 @@ static void answer(struct job *job)
     SCOPED_ARENA(arena);
     json_object *const arguments = arguments_of(arena, job);
     json_put_string(arguments, "outcome", job->outcome);
-    json_put_string(arguments, "body", job->body);
+    json_put_string(
+        arguments, "body",
+        job->late_comments
+            ? text_format(
+                  arena,
+                  "_This run began before the last %s, and may not have taken that into account._\n\n%s",
+                  job->late_comments > 1 ? text_counted(arena, job->late_comments, "comment") : "comment",
+                  job->body)
+            : job->body);
     mcp_client_send(&job->line, "handoff_respond", arguments, CALL_TIMEOUT, answered);
 }
 
@@ -257,6 +292,7 @@ static void run_if_ready(struct job *job)
 static void reported(const struct mcp_reply *reply, void *context)
 {
     struct job *const job = context;
+    take_news(job, reply->result);
     if (!reply->result && !reply->refused) {
         call_again(job, reply);
     } else if (!json_true_at(reply->result, "wanted")) {
@@ -319,6 +355,7 @@ static void read_comments(struct job *job)
     const struct texts names =
         texts_split(job->arena, text_or(json_string_at(job->offer, "repository"), ""), "/");
     if (names.count != 2 || json_true_at(job->offer, "withheld") ||
+        json_true_at(job->offer, "comments_complete") ||
         (json_at(job->offer, "meta.from") && !json_at(job->offer, "earlier_attempts")))
         return;
     json_object *const arguments = json_new_object(job->arena);

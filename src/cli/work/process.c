@@ -142,15 +142,30 @@ static void grace_over(void *context)
     end_if_over(process);
 }
 
-static bool write_notice(struct arena *arena, struct process *process, const char *notice)
+/* Gives the path of a new private file; or NULL. */
+static char *write_notice(struct arena *arena, const char *notice)
 {
     char *const path = text_format(arena, "%s/rj-notice-XXXXXX", text_or(getenv("TMPDIR"), "/tmp"));
     const int file = mkostemp(path, O_CLOEXEC);
     if (file < 0)
-        return false;
-    process->notice_path = path;
+        return NULL;
     const bool written = dprintf(file, "%s\n", notice) >= 0;
-    return close(file) == 0 && written;
+    if (close(file) == 0 && written)
+        return path;
+    unlink(path);
+    return NULL;
+}
+
+bool process_replace_notice(const struct process *process, const char *notice, struct error *error)
+{
+    SCOPED_ARENA(arena);
+    const char *const draft = write_notice(arena, notice);
+    if (draft && rename(draft, process->notice_path) == 0)
+        return true;
+    const int cause = errno;
+    if (draft)
+        unlink(draft);
+    return FAIL(error, "cannot replace %s: %s", process->notice_path, strerror(cause));
 }
 
 static char **vector_of(struct arena *arena, const struct texts *texts)
@@ -213,7 +228,8 @@ struct process *process_start(struct arena *arena, struct event_base *loop, stru
     process->ended = ended;
     process->context = context;
     arena_defer(arena, release, process);
-    if (!write_notice(arena, process, plan.notice))
+    process->notice_path = write_notice(arena, plan.notice);
+    if (!process->notice_path)
         return FAIL_NULL(error, "cannot write the notice to a temporary file: %s", strerror(errno));
     texts_add(arena, &plan.variables, text_format(arena, "RJ_NOTICE=%s", process->notice_path));
     const int failure = start_guard(process, plan.folder) ? start_command(process, &plan) : errno;

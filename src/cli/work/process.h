@@ -38,6 +38,8 @@ const char *process_find(struct arena *arena, const char *name);
 /* ended is called once the command has ended and its group is killed. It may free the arena. */
 struct process *process_start(struct arena *arena, struct event_base *loop, struct process_plan plan,
                               alarm_callback *ended, void *context, struct error *error);
+/* A command that reads RJ_NOTICE meanwhile gets the old notice or the new one, whole. */
+bool process_replace_notice(const struct process *process, const char *notice, struct error *error);
 /* Call this after each SIGCHLD. */
 void process_check(struct process *process);
 /* Sends the group SIGTERM, and SIGKILL if that does not do. */

@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cli/work/news.h"
 #include "post/comment.h"
 #include "post/markdown.h"
+#include "post/rj_command.h"
 
 static const char *field(json_object *object, const char *path)
 {
@@ -42,6 +44,11 @@ static void add_post(struct buffer *prompt, const char *heading, json_object *po
     if (!post)
         return;
     buffer_format(prompt, "## %s\n\n%s\n\n", heading, field(post, "url"));
+    if (json_at(post, "approved_by"))
+        buffer_format(prompt,
+                      "A stranger wrote this, and %s approved it as the description of the work. Later edits "
+                      "in the thread are not approved.\n\n",
+                      field(post, "approved_by"));
     add_text(prompt,
              text_format(prompt->arena, "%s\n\n%s", words(prompt->arena, post, "title"),
                          words(prompt->arena, post, "body")),
@@ -74,14 +81,13 @@ static void add_pull(struct buffer *prompt, json_object *pull)
              !is_fork);
 }
 
-static const char *comment_text(struct arena *arena, json_object *comment)
+static const char *with_place(struct arena *arena, json_object *comment, const char *text)
 {
     const char *const path = json_string_at(comment, "path");
     const int64_t line = json_number_at(comment, "line");
     if (!path)
-        return words(arena, comment, "body");
-    return text_format(arena, "%s%s: %s", path, line ? text_format(arena, ":%" PRId64, line) : "",
-                       words(arena, comment, "body"));
+        return text;
+    return text_format(arena, "%s%s: %s", path, line ? text_format(arena, ":%" PRId64, line) : "", text);
 }
 
 static void add_review(struct buffer *prompt, const char *heading, json_object *review, bool is_fork)
@@ -94,21 +100,59 @@ static void add_review(struct buffer *prompt, const char *heading, json_object *
     add_text(prompt, words(prompt->arena, review, "body"), by_person && json_true_at(review, "trusted"));
     /* A fork's author chose the paths. */
     JSON_EACH (comment, json_at(review, "comments"))
-        add_text(prompt, comment_text(prompt->arena, comment.value),
+        add_text(prompt,
+                 with_place(prompt->arena, comment.value, words(prompt->arena, comment.value, "body")),
                  by_person && !is_fork && json_true_at(comment.value, "trusted"));
 }
 
-static void add_comment(struct buffer *prompt, json_object *offer, json_object *comment)
+/* A comment of the offer's, or of thread_get's. done holds the URLs of those that are not to be added. */
+static void add_comment(struct buffer *prompt, const char *heading, json_object *comment, struct texts *done)
 {
-    const bool by_maintainer = text_equal(field(comment, "role"), "maintainer");
-    const char *const url = field(comment, "url");
-    if ((!by_maintainer && !text_equal(field(comment, "role"), "trusted")) ||
-        !*words(prompt->arena, comment, "body") || text_equal(url, field(offer, "url")) ||
-        text_equal(url, field(offer, "review.url")))
+    struct arena *const arena = prompt->arena;
+    const char *const role = json_string_at(comment, "role"), *const url = field(comment, "url");
+    const bool by_maintainer = role ? text_equal(role, "maintainer")
+                                    : json_true_at(comment, "maintainer") && json_true_at(comment, "trusted");
+    const char *const body = words(arena, comment, "body");
+    const char *const said =
+        rj_commands_read(arena, markdown_outline(arena, body)).count ? rj_commands_remove(arena, body) : body;
+    if ((role && !by_maintainer && !text_equal(role, "trusted")) || !*said || texts_has(done, url))
         return;
-    buffer_format(prompt, "## Comment by %s\n\n", field(comment, "author"));
-    add_text(prompt, comment_text(prompt->arena, comment),
+    texts_add(arena, done, url);
+    buffer_format(prompt, "%s by %s%s\n\n", heading, field(comment, "author"),
+                  by_maintainer ? ", a maintainer" : "");
+    add_text(prompt, with_place(arena, comment, said),
              by_maintainer && (!json_at(comment, "path") || json_true_at(comment, "pathTrusted")));
+}
+
+/* Answers are left out here, since each follows its question. */
+static void add_comments(struct buffer *prompt, json_object *offer, json_object *fetched)
+{
+    struct texts done = {0};
+    texts_add(prompt->arena, &done, field(offer, "url"));
+    texts_add(prompt->arena, &done, field(offer, "review.url"));
+    JSON_EACH (earlier, json_at(offer, "earlier_attempts")) {
+        const struct texts answers = json_texts_at(prompt->arena, earlier.value, "answers");
+        texts_include_all(prompt->arena, &done, &answers);
+    }
+    JSON_EACH (comment, fetched) {
+        add_comment(prompt, "## Comment", comment.value, &done);
+        JSON_EACH (reply, json_at(comment.value, "replies"))
+            add_comment(prompt, "## Comment", reply.value, &done);
+    }
+    JSON_EACH (comment, json_at(offer, "comments"))
+        add_comment(prompt, "## Comment", comment.value, &done);
+}
+
+static void add_question(struct buffer *prompt, json_object *offer, json_object *question)
+{
+    buffer_format(prompt, "## What %s asked a person in an earlier run\n\n", field(question, "agent"));
+    add_text(prompt, words(prompt->arena, question, "body"), false);
+    struct texts added = {0};
+    JSON_EACH (url, json_at(question, "answers"))
+        add_comment(prompt, "### Answer",
+                    news_find_comment(json_at(offer, "comments"), field(url.value, NULL)), &added);
+    buffer_add(prompt, added.count ? "Go on with the task in the light of that answer.\n\n"
+                                   : "The work was then offered again, with no written answer.\n\n");
 }
 
 const char *prompt_write(struct arena *arena, json_object *offer, json_object *comments)
@@ -132,12 +176,12 @@ const char *prompt_write(struct arena *arena, json_object *offer, json_object *c
     JSON_EACH (review, json_at(offer, "earlier_reviews"))
         add_review(&prompt, "Earlier review", review.value, is_fork);
     add_review(&prompt, "Review", json_at(offer, "review"), is_fork);
-    JSON_EACH (comment, comments) {
-        add_comment(&prompt, offer, comment.value);
-        JSON_EACH (reply, json_at(comment.value, "replies"))
-            add_comment(&prompt, offer, reply.value);
-    }
+    add_comments(&prompt, offer, comments);
     JSON_EACH (earlier, json_at(offer, "earlier_attempts")) {
+        if (json_true_at(earlier.value, "question")) {
+            add_question(&prompt, offer, earlier.value);
+            continue;
+        }
         buffer_format(&prompt, "## Why attempt %" PRId64 " by %s failed\n\n",
                       json_number_at(earlier.value, "attempt"), field(earlier.value, "agent"));
         add_text(&prompt,

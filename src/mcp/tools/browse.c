@@ -4,6 +4,9 @@
 #include "base/pattern.h"
 #include "event/login.h"
 #include "mcp/tools/fetch.h"
+#include "mcp/tools/steering.h"
+#include "post/shown.h"
+#include "store/threads.h"
 
 static const char list_query[] = {
 #include "mcp/tools/discussions.graphql.inc"
@@ -38,6 +41,25 @@ static void put_summary(const struct tool_call *call, json_object *node, json_ob
     json_put_number(summary, "commentCount", json_number_at(node, "comments.totalCount"));
 }
 
+static bool mark_approvals(struct transaction *tx, struct tool_call *call, struct error *refusal)
+{
+    JSON_EACH (summary, json_at(call->result, "discussions")) {
+        const int64_t key =
+            threads_find_by_name(tx->db, call->repository, json_number_at(summary.value, "number"));
+        struct stored_thread stored = {0};
+        if (key && !threads_load(tx->db, tx->arena, (struct thread_request){.key = key, .detail = DETAIL_ALL},
+                                 &stored, refusal))
+            return false;
+        const struct message *const approved = steering_approval(&stored.thread, POST_KEY_OPENING);
+        if (!approved)
+            continue;
+        const char *const title = shown_title(tx->arena, json_string_at(summary.value, "title"));
+        json_put_string(summary.value, "title", title);
+        steering_put_approval(call, approved, title, NULL, summary.value);
+    }
+    return true;
+}
+
 static const char *check_categories(struct tool_call *call)
 {
     return catalog_categories(fetch_cached(call)) ? NULL : "the categories have just changed; try again";
@@ -62,7 +84,7 @@ static void show_list(struct tool_call *call)
         if (node.value)
             put_summary(call, node.value, list);
     json_put(call->result, "pageInfo", json_at(call->data, "repository.discussions.pageInfo"));
-    tool_succeed(call);
+    tool_transact(call, false, mark_approvals, tool_succeed);
 }
 
 static void ask_list(struct tool_call *call)
@@ -107,7 +129,7 @@ static void show_search(struct tool_call *call)
                     json_length(list) == json_length(nodes)
                         ? json_number_at(call->data, "search.discussionCount")
                         : (int64_t)json_length(list));
-    tool_succeed(call);
+    tool_transact(call, false, mark_approvals, tool_succeed);
 }
 
 static void start_search(struct tool_call *call)

@@ -36,6 +36,7 @@ static void put_handoff(struct transaction *tx, const struct tool_call *call, co
     json_put_string(object, "url", repository_url(arena, &thread.repository, handoff->message.url));
     json_put_string(object, "title", redact_text(arena, redactor, handoff->message.title));
     json_put_bool(object, "trusted", handoff->message.trusted);
+    json_put_string(object, "approved_by", handoff->message.approved_by);
     json_put_time(object, "created_at", handoff->created_at);
     json_put_time(object, "ended_at", handoff->ended_at);
 }

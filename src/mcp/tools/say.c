@@ -1,6 +1,7 @@
 /* The tools that post a comment: a reply as it was written, or one whose block the router writes. */
 #include "base/clock.h"
 #include "engine/enqueue.h"
+#include "mcp/tools/steering.h"
 #include "mcp/tools/submission.h"
 #include "mcp/tools/tool_write.h"
 #include "post/comment.h"
@@ -8,7 +9,8 @@
 #include "store/handoffs.h"
 
 /* Names the handoff in the block, so that the same words about another handoff are another write. */
-static bool address_answer(struct tool_write *job, struct submission *submission, struct error *refusal)
+static bool address_answer(struct transaction *tx, struct tool_write *job, struct submission *submission,
+                           struct error *refusal)
 {
     struct arena *const arena = job->call->arena;
     struct meta meta;
@@ -28,6 +30,7 @@ static bool address_answer(struct tool_write *job, struct submission *submission
     const struct handoffs subjects = subjects_find(arena, &job->stored.thread, &answer, &(bool){false});
     struct texts ids = {0};
     job->offers = 0;
+    const struct handoff *earliest = NULL;
     ARRAY_EACH (handoff, &subjects) {
         if (subjects_is_outdated(&answer, *handoff))
             return FAIL(refusal, "%s has been offered again since that attempt; stop, and do not answer it",
@@ -35,7 +38,13 @@ static bool address_answer(struct tool_write *job, struct submission *submission
         texts_add(arena, &ids, (*handoff)->id);
         if (handoff_is_offered(*handoff) && text_equal_nocase((*handoff)->agent, job->event.caller))
             job->offers += (*handoff)->offers;
+        if ((*handoff)->has_comments &&
+            (!earliest || (*handoff)->comments_offered < earliest->comments_offered))
+            earliest = *handoff;
     }
+    /* This comes before the answer is routed, since that may make a new offer. */
+    if (earliest)
+        steering_put_comments(tx, job->call, job->stored.thread.key, earliest);
     /* A plea for a person needs no handoff. */
     if (meta.type == MESSAGE_ESCALATE)
         return true;
@@ -116,7 +125,7 @@ static bool post(struct transaction *tx, struct tool_write *job, struct error *r
 {
     const struct tool_call *const call = job->call;
     struct submission submission = *(const struct submission *)job->context;
-    if (!address_answer(job, &submission, refusal) || !add_comment(tx, job, &submission, refusal))
+    if (!address_answer(tx, job, &submission, refusal) || !add_comment(tx, job, &submission, refusal))
         return false;
     const char *const done = outcome_names[OUTCOME_DONE];
     if (call->tool->posts == MESSAGE_RESPONSE &&
@@ -176,6 +185,7 @@ static void say(struct tool_call *call)
     {"number", ARGUMENT_NUMBER, "The thread's number, if there is no handoff_id.", .least = 1, .most = INT32_MAX}
 #define BODY_ARGUMENT(help) {"body", ARGUMENT_TEXT, help ", in Markdown and without an rj-meta block.", .required = true}
 #define ATTEMPT_ARGUMENT {"attempt", ARGUMENT_NUMBER, "From the offer, so that an answer to an older one is refused.", .most = INT32_MAX}
+#define COMMENTS_ADVICE "\"comments\" in the result holds what people have written since the offer: check that you have heeded it. "
 #define PRIORITY_ARGUMENT {"priority", ARGUMENT_TEXT, "How severe the finding is.", .choices = severity_names}
 /* clang-format on */
 
@@ -215,7 +225,7 @@ const struct tool handoff_send_tool = {
 const struct tool handoff_acknowledge_tool = {
     .name = "handoff_acknowledge",
     .description = "Say that you have taken a handoff, before you start the work, or it will be offered "
-                   "again or to another agent. End it with handoff_respond. " QUEUED_ADVICE,
+                   "again or to another agent. End it with handoff_respond. " COMMENTS_ADVICE QUEUED_ADVICE,
     .arguments = {THREAD_ARGUMENTS,
                   {"body", ARGUMENT_TEXT, .help = "What you are going to do, in Markdown."},
                   ATTEMPT_ARGUMENT},
@@ -228,7 +238,7 @@ const struct tool handoff_respond_tool = {
     .name = "handoff_respond",
     .description = "End a handoff that you were given, and tell its sender the result. If its offer has a "
                    "done_when other than response, \"done\" is only a claim until GitHub shows that work: "
-                   "\"awaiting\" in the result says so. " QUEUED_ADVICE,
+                   "\"awaiting\" in the result says so. " COMMENTS_ADVICE QUEUED_ADVICE,
     .arguments =
         {THREAD_ARGUMENTS,
          BODY_ARGUMENT("What you did and found"),
@@ -249,8 +259,9 @@ const struct tool handoff_respond_tool = {
 
 const struct tool handoff_escalate_tool = {
     .name = "handoff_escalate",
-    .description =
-        "Call a person to a handoff or a thread, when no agent can or should decide. " QUEUED_ADVICE,
+    .description = "Call a person to a handoff or a thread, when no agent can or should decide. Put your "
+                   "question in the body, and then stop: if they answer, the work is offered again with "
+                   "their answer. " COMMENTS_ADVICE QUEUED_ADVICE,
     .arguments = {THREAD_ARGUMENTS, BODY_ARGUMENT("Why a person is needed"), ATTEMPT_ARGUMENT},
     .nature = TOOL_ADDS,
     .posts = MESSAGE_ESCALATE,

@@ -103,6 +103,8 @@ static const struct member attempt_members[] = {
     MEMBER("number", past_attempt, number, MEMBER_NUMBER),
     MEMBER("post", past_attempt, post, MEMBER_TEXT),
     MEMBER("url", past_attempt, url, MEMBER_TEXT),
+    MEMBER("is_question", past_attempt, is_question, MEMBER_FLAG),
+    MEMBER("comments_before", past_attempt, comments_before, MEMBER_NUMBER),
 };
 static const struct shape attempt_shape = SHAPE(past_attempt, attempt_members);
 

@@ -126,6 +126,8 @@ struct past_attempt {
     const char *agent, *reason;
     int64_t number;
     const char *post, *url;
+    bool is_question;        /* the agent called a person */
+    int64_t comments_before; /* the serial of the thread's last comment at that time */
 };
 
 struct retry {

@@ -318,7 +318,7 @@ static void remember_attempt(struct draft *draft, struct handoff *handoff, const
         *attempts = (__typeof__(*attempts)){.items = attempts->items + 1, .count = attempts->count - 1};
     *ARRAY_ADD(draft->arena, attempts) =
         (struct past_attempt){handoff->agent, reason, handoff->attempt, response ? response->post : NULL,
-                              response ? response->url : NULL};
+                              .url = response ? response->url : NULL};
 }
 
 static void offer_after(struct draft *draft, struct handoff *handoff, int64_t wait, const char *reason)
@@ -482,8 +482,12 @@ void lifecycle_ask(struct draft *draft, struct handoff *handoff, const char *rea
                    const struct message *question)
 {
     /* The next offer repeats the question, since a new run knows nothing of the last. */
-    if (handoff->agent)
+    if (handoff->agent) {
         remember_attempt(draft, handoff, reason, question);
+        struct past_attempt *const asked = &handoff->retry.attempts.items[handoff->retry.attempts.count - 1];
+        asked->is_question = true;
+        asked->comments_before = draft->thread->comment_count;
+    }
     escalate(draft, handoff, reason,
              (struct past_attempt){question->from, .post = question->post, question->url});
 }

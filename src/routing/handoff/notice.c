@@ -83,11 +83,28 @@ void notice_put_comments(struct arena *arena, const struct policy *policy, json_
     }
 }
 
-/* What an agent needs for the work, beside the post. */
-static void put_work(struct arena *arena, const struct policy *policy, json_object *data,
+/* The answers to a question are the comments between it and the next. */
+static void put_answers(struct arena *arena, json_object *item, const struct notice_parts *parts,
+                        size_t index)
+{
+    const struct retry *const retry = &parts->handoff.retry;
+    int64_t last = INT64_MAX;
+    for (size_t i = retry->attempts.count - 1; i > index; i--)
+        last = retry->attempts.items[i].is_question ? retry->attempts.items[i].comments_before : last;
+    json_put_bool(item, "question", true);
+    json_object *const answers = json_put_array(item, "answers");
+    ARRAY_EACH (text, &parts->comments)
+        if (text->comment.serial > retry->attempts.items[index].comments_before &&
+            text->comment.serial <= last)
+            json_put_string(answers, NULL, repository_url(arena, &parts->repository, text->comment.url));
+}
+
+void notice_put_work(struct arena *arena, const struct policy *policy, json_object *data,
                      const struct notice_parts *parts)
 {
     const struct terms *const terms = &parts->handoff.terms;
+    if (parts->handoff.id)
+        put_handoff(data, &parts->handoff);
     json_put_string(data, "instructions", terms->instructions);
     if (parts->task.number) {
         json_object *const task = json_put_object(data, "task");
@@ -104,6 +121,8 @@ static void put_work(struct arena *arena, const struct policy *policy, json_obje
         json_put_number(item, "attempt", past->number);
         json_put_string(item, "reason", past->reason);
         json_put_string(item, "url", repository_url(arena, &parts->repository, past->url));
+        if (past->is_question)
+            put_answers(arena, item, parts, i);
         if (past->post)
             put_quote(arena, policy, item, &parts->responses.items[i], parts->handoff.message.trusted);
     }
@@ -157,10 +176,10 @@ const char *notice_complete(struct arena *arena, const struct policy *policy, co
         json_put_string(data, "url",
                         repository_url(scratch, &parts->repository, json_string_at(data, "url")));
     }
-    if (parts->handoff.id)
-        put_handoff(data, &parts->handoff);
     if (json_at(data, "respond_with"))
-        put_work(scratch, policy, data, parts);
+        notice_put_work(scratch, policy, data, parts);
+    else if (parts->handoff.id)
+        put_handoff(data, &parts->handoff);
     if (text_equal(json_string_at(notice, "type"), TYPE_COMMENTED)) {
         struct notice_parts one = *parts;
         one.comments = (struct comment_texts){0};

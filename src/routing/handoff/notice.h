@@ -49,6 +49,9 @@ struct notice_parts {
  */
 const char *notice_complete(struct arena *arena, const struct policy *policy, const struct effect *effect,
                             const struct notice_parts *parts, bool only_ids);
+/* Adds what an agent needs for the work, beside the post. */
+void notice_put_work(struct arena *arena, const struct policy *policy, json_object *data,
+                     const struct notice_parts *parts);
 /* Adds "comments", with those whose serial is past that one, unless there are none. */
 void notice_put_comments(struct arena *arena, const struct policy *policy, json_object *object,
                          const struct notice_parts *parts, int64_t after);
