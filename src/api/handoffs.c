@@ -1,4 +1,6 @@
 /* Lists handoffs, shows one, and takes an operator's orders about it. */
+#include <ctype.h>
+
 #include "api/handlers.h"
 #include "api/input.h"
 #include "api/views.h"
@@ -6,7 +8,8 @@
 #include "engine/queue.h"
 
 enum {
-    LONGEST_NAME = 100
+    LONGEST_NAME = 100,
+    LONGEST_GIVER = 40
 };
 
 void api_handoffs_list(struct transaction *tx, struct api_call *call)
@@ -29,11 +32,45 @@ void api_handoffs_list(struct transaction *tx, struct api_call *call)
     api_put_next(call, page.next);
 }
 
-static bool carry_out(struct transaction *tx, struct api_call *call, const char *id, const char *agent)
+/* It is posted on GitHub, so it has nothing that could make a mention, a link or a new line. */
+static bool is_plain_name(const char *name)
 {
-    static const enum event_action actions[] = {
-        [ORDER_RETRY] = EVENT_OFFER_AGAIN, [ORDER_DROP] = EVENT_CANCEL, [ORDER_REASSIGN] = EVENT_REASSIGN};
-    struct entry entry = {{INTERNAL_EVENT(actions[call->route->order]), .handoff = {id, agent}},
+    if (!name || !isalnum((unsigned char)*name) || text_characters(name) > LONGEST_GIVER)
+        return false;
+    for (const char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at) && *at != ' ' && *at != '-' && *at != '_')
+            return false;
+    return true;
+}
+
+static bool read_order(struct api_call *call, struct handoff_event *order)
+{
+    const struct texts states = texts_of_names(handoff_state_names);
+    struct texts ways = {0};
+    for (enum order_way way = VIA_API; order_way_names[way]; way++)
+        if (!handoff_order_is_from_thread(&(struct handoff_order){.via = way}))
+            texts_add(call->arena, &ways, order_way_names[way]);
+    if (call->route->order == ORDER_REASSIGN) {
+        order->agent = json_string_at(call->input, "agent");
+        if (text_empty(order->agent) || text_characters(order->agent) > LONGEST_NAME)
+            return api_refuse(call, 400, "\"agent\" must be the name of an agent or a maintainer");
+    }
+    order->by = json_string_at(call->input, "by");
+    if (json_at(call->input, "by") && !is_plain_name(order->by))
+        return api_refuse(call, 400,
+                          "by must be a name of up to %d ASCII letters, digits, spaces, hyphens and "
+                          "underscores, which starts with a letter or a digit",
+                          LONGEST_GIVER);
+    return api_choice(call, "state", &states, &order->state) && api_choice(call, "via", &ways, &order->via);
+}
+
+static bool carry_out(struct transaction *tx, struct api_call *call, const struct handoff_event *order)
+{
+    static const enum event_action actions[] = {[ORDER_RETRY] = EVENT_OFFER_AGAIN,
+                                                [ORDER_DROP] = EVENT_CANCEL,
+                                                [ORDER_REASSIGN] = EVENT_REASSIGN,
+                                                [ORDER_RESOLVE] = EVENT_RESOLVE};
+    struct entry entry = {{INTERNAL_EVENT(actions[call->route->order]), .handoff = *order},
                           .source = SOURCE_OPERATOR};
     const struct ruling ruling = batch_take(tx->engine, call->arena, &entry);
     queue_decide_due(tx->engine, true);
@@ -42,12 +79,11 @@ static bool carry_out(struct transaction *tx, struct api_call *call, const char 
 
 void api_handoffs_show(struct transaction *tx, struct api_call *call)
 {
-    const enum order order = call->route->order;
+    const bool has_order = call->route->order != ORDER_NONE;
     const char *const id = call->operands.items[0];
-    const char *const agent = order == ORDER_REASSIGN ? json_string_at(call->input, "agent") : NULL;
-    if (order == ORDER_REASSIGN && (text_empty(agent) || text_characters(agent) > LONGEST_NAME))
-        api_refuse(call, 400, "\"agent\" must be the name of an agent or a maintainer");
-    else if (api_found(call, handoffs_home(tx->db, call->arena, id).id != NULL, "handoff") &&
-             (!order || carry_out(tx, call, id, agent)))
+    struct handoff_event order = {.id = id};
+    if ((!has_order || read_order(call, &order)) &&
+        api_found(call, handoffs_home(tx->db, call->arena, id).id != NULL, "handoff") &&
+        (!has_order || carry_out(tx, call, &order)))
         view_handoff(tx, call->arena, id, true, call->result);
 }

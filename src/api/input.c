@@ -45,7 +45,7 @@ bool api_choice(struct api_call *call, const char *name, const struct texts *cho
 {
     const char *const given = json_string_at(call->input, name);
     *choice = given ? text_lower(call->arena, given) : NULL;
-    return !given || texts_has(choices, given) ||
+    return !json_at(call->input, name) || (given && texts_has(choices, given)) ||
            api_refuse(call, 400, "%s must be one of %s", name, texts_join(call->arena, choices, ", "));
 }
 

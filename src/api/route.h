@@ -31,6 +31,7 @@ enum order {
     ORDER_RETRY, /* a handoff is offered again */
     ORDER_DROP,  /* a handoff is cancelled */
     ORDER_REASSIGN,
+    ORDER_RESOLVE,
 };
 
 struct api_call;

@@ -15,6 +15,7 @@ const struct route api_routes[] = {
     {"GET", "/api/v1/handoffs/*", ACCESS_OPERATOR, .read = api_handoffs_show},
     {"POST", "/api/v1/handoffs/*/offer", ACCESS_OPERATOR, .write = api_handoffs_show, .order = ORDER_RETRY},
     {"POST", "/api/v1/handoffs/*/reassign", ACCESS_OPERATOR, .write = api_handoffs_show, .order = ORDER_REASSIGN},
+    {"POST", "/api/v1/handoffs/*/resolve", ACCESS_OPERATOR, .write = api_handoffs_show, .order = ORDER_RESOLVE},
     {"POST", "/api/v1/handoffs/*/cancel", ACCESS_OPERATOR, .write = api_handoffs_show, .order = ORDER_DROP},
     {"GET", "/api/v1/threads/*/*/*", ACCESS_OPERATOR, "cursor limit versions", .read = conversation_read},
     {"POST", "/api/v1/threads/*/*/*/forget", ACCESS_OPERATOR, .write = conversation_forget},

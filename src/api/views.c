@@ -66,6 +66,8 @@ void view_handoff(struct transaction *tx, struct arena *arena, const char *id, b
     json_put_string(object, "commit", handoff->terms.commit);
     json_put_string(object, "url", repository_url(arena, &thread.repository, handoff->message.url));
     put_redacted(tx, arena, object, "title", handoff->message.title);
+    handoff_order_put(object, &handoff->order);
+    json_put_string(object, "approved_by", handoff->message.approved_by);
     json_put_number(object, "finding_count", (int64_t)handoff->findings.count);
     if (whole)
         put_particulars(tx, arena, &view, object);
@@ -156,7 +158,7 @@ void view_event(struct transaction *tx, struct arena *arena, struct entry entry,
         return;
     }
     json_put_string(object, "handoff_id", event->handoff.id);
-    put_redacted(tx, arena, object, "label", event->label);
+    put_redacted(tx, arena, object, "label", event->command ? NULL : event->label);
     if (event_checks_result(event) || event_is(event, EVENT_PUSHED))
         json_put_string(object, "commit", event->pull.head);
     struct texts failed = {0};

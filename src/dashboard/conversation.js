@@ -38,6 +38,7 @@ const DEEDS = {
   'handoff.room': 'found room for a queued handoff',
   'handoff.offer': 'offered the handoff again',
   'handoff.reassign': 'reassigned the handoff',
+  'handoff.resolve': 'resolved the handoff',
   'handoff.cancel': 'cancelled the handoff',
 };
 
@@ -45,8 +46,9 @@ const DEEDS = {
  * Agents may share one login, so a trusted post goes by the name in its block.
  * @param {StoredEvent} event
  */
-const speakerOf = ({ kind, post, decision, sender }) =>
-  (post?.trusted && !post.own && decision?.from) || (!/^checks\.|\.looked_up$/.test(kind) && sender) || 'router';
+const speakerOf = ({ kind, post, decision, sender, source }) =>
+  (post?.trusted && !post.own && decision?.from) || (!/^checks\.|\.looked_up$/.test(kind) && sender) ||
+  decision?.order?.by || (source === 'operator' ? source : 'router');
 
 /**
  * @param {StoredEvent} event
@@ -59,7 +61,8 @@ function entry(event, speakers, visit) {
   const colour = event.post ? `speaker-${speakers.indexOf(speaker) % COLOURS}` : '';
   return h('li', {}, h('span', { class: `avatar ${colour}`, 'aria-hidden': 'true' }, speaker.charAt(0)),
     h('article', { class: 'card' },
-      h('header', { class: 'row' }, h('strong', {}, speaker), h('span', {}, DEEDS[event.kind] ?? event.kind),
+      h('header', { class: 'row' }, h('strong', {}, speaker),
+        event.decision?.command ? h('code', {}, event.decision.command) : h('span', {}, DEEDS[event.kind] ?? event.kind),
         event.label && h('code', {}, event.label), event.post && event.sender !== speaker && event.sender && aside(`as ${event.sender}`),
         event.commit && h('code', {}, shortCommit(event.commit)), event.failed_checks && aside(`failed: ${event.failed_checks.join(', ')}`),
         aside(dateAndTime(event.received_at)), link(`events/${event.id}`, 'Why?')),

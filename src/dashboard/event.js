@@ -32,7 +32,7 @@ export async function eventPage(visit) {
   // Its trace would show the earlier title.
   const missing = missingText({ ...event, superseded: event.superseded ?? event.retitled });
   return [
-    heading(`Event ${event.id}`, row(event.kind, threadLink(event.thread)),
+    heading(`Event ${event.id}`, row(event.decision?.command ?? event.kind, threadLink(event.thread)),
       event.decision?.outcome === 'parked' && retryAndDrop('event', event.id, true, visit),
       !missing && buttonLink(`playground?event=${event.id}`, 'Try in the playground')),
     h('div', { class: 'split' },

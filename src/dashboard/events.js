@@ -15,7 +15,7 @@ const FILTERS = [
 
 /** @type {import('./widgets.js').Columns<import('./types.js').StoredEvent>} */
 const COLUMNS = {
-  Event: ({ id, kind, source }) => [link(`events/${id}`, kind), aside(`${id} · ${source}`)],
+  Event: ({ id, kind, source, decision }) => [link(`events/${id}`, decision?.command ?? kind), aside(`${id} · ${source}`)],
   Outcome: ({ decision }) => [row(badge(decision?.outcome ?? 'undecided'), decision?.rules?.map((name) => h('code', {}, name))),
     decision?.reason && aside(decision.reason)],
   Conversation: ({ thread }) => threadLink(thread),

@@ -43,3 +43,7 @@ export function moment(time) {
 /** @param {string} time */
 export const dateAndTime = (time) => h('time', { datetime: time, title: time },
   new Date(time).toLocaleString([], { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', second: '2-digit', hourCycle: 'h23' }));
+
+/** @param {import('./types.js').Order} order */
+export const orderWords = ({ verb, agent, by = 'an operator', via, time }) =>
+  `${verb}${agent ? ` (${agent})` : ''} by ${by}, via ${via}, ${dateAndTime(time)}`;

@@ -1,7 +1,7 @@
 // The list of handoffs.
 import { threadPath } from './api.js';
 import { h } from './dom.js';
-import { moment, shortCommit } from './format.js';
+import { moment, orderWords, shortCommit } from './format.js';
 import { filterBar, noMatch, pagedTable } from './list.js';
 import { aside, badge, empty, heading, link, row, trustMark } from './widgets.js';
 
@@ -17,9 +17,10 @@ const FILTERS = [
 ];
 
 /** @param {Handoff} handoff */
-export const handoffState = ({ state, overdue, reason, note, due_at: due }) =>
+export const handoffState = ({ state, overdue, reason, note, due_at: due, order, approved_by: approver }) =>
   [row(badge(state), overdue && badge('overdue')), reason && aside(reason), note && aside(`“${note}”`),
-    due && aside('next deadline ', moment(due))];
+    due && aside('next deadline ', moment(due)), order && aside(`last order: ${orderWords(order)}`),
+    approver && aside(`approved by ${approver}`)];
 
 /** @param {Handoff} handoff */
 export const handoffParties = ({ sender, agent, attempt = 0 }) =>

@@ -70,7 +70,7 @@ export function handoffOrders({ id, agent, state }, visit) {
   /** @type {(order: string, body?: object) => Promise<string>} */
   const give = async (order, body = {}) => {
     /** @type {import('./types.js').Handoff} */
-    const after = await api(`handoffs/${encodeURIComponent(id)}/${order}`, body);
+    const after = await api(`handoffs/${encodeURIComponent(id)}/${order}`, { ...body, state, via: 'dashboard' });
     return `The handoff is now ${after.state}${UNFINISHED.includes(after.state) ? `, with ${after.agent}` : ''}.`;
   };
   async function reassign() {
@@ -83,10 +83,14 @@ export function handoffOrders({ id, agent, state }, visit) {
   }
   const cancel = async () =>
     await agreed('Cancel this handoff?', 'No agent will be asked to work on it.', 'Cancel handoff') && give('cancel');
+  const resolve = async () =>
+    await agreed('Resolve this handoff?', 'It will count as done, and its sender will be told so.', 'Resolve handoff') && give('resolve');
+  const hasEnded = ['resolved', 'cancelled'].includes(state);
   return row(
     agent && orderButton('Offer again', visit, () => give('offer')),
     orderButton('Reassign', visit, reassign),
-    !['resolved', 'cancelled'].includes(state) && orderButton('Cancel', visit, cancel),
+    !hasEnded && orderButton('Resolve', visit, resolve),
+    !hasEnded && orderButton('Cancel', visit, cancel),
   );
 }
 

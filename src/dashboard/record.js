@@ -1,6 +1,6 @@
 // A post, a decision and an effect, drawn alike on every page.
 import { h } from './dom.js';
-import { counted, moment, shortCommit } from './format.js';
+import { counted, moment, orderWords, shortCommit } from './format.js';
 import { effectOrders } from './orders.js';
 import { aside, badge, folded, githubLink, link, row, trustMark } from './widgets.js';
 
@@ -37,6 +37,8 @@ export function decisionView(decision) {
     step('decision', badge(outcome), rules.map((name) => h('code', {}, name)),
       shadows.map((name) => h('code', {}, `${name} (shadow)`)), reason && h('span', {}, reason),
       unrouted ? aside(`no rule took ${counted(unrouted, 'finding')}`) : null),
+    decision.order && step('order', orderWords(decision.order)),
+    decision.approved_by && step('approval', `by ${decision.approved_by}`),
     handoffs.map(changeView), notes.map((note) => step('note', note)));
 }
 

@@ -1,13 +1,15 @@
 // The API's answers, as far as the pages read them. docs/reference/api.md describes each member.
 
 /**
+ * @typedef {{verb: string, agent?: string, by?: string, via: string, time: string}} Order
  * @typedef {{id: string, state: string, reason?: string, note?: string, overdue?: boolean, agent?: string, attempt?: number,
  *   sender?: string, priority?: string, thread: string, title?: string, trusted?: boolean, created_at: string,
- *   due_at?: string, chain?: string, done_when?: string, commit?: string}} Handoff
+ *   due_at?: string, chain?: string, done_when?: string, commit?: string, order?: Order, approved_by?: string}} Handoff
  * @typedef {{handoff_id: string, from?: string, agent?: string, state: string, attempt?: number,
  *   reason?: string}} Change
  * @typedef {{outcome: string, reason?: string, from?: string, type?: string, rules?: string[],
- *   shadow_rules?: string[], handoffs?: Change[], unrouted?: number, notes?: string[]}} Decision
+ *   shadow_rules?: string[], handoffs?: Change[], unrouted?: number, notes?: string[], order?: Order, approved_by?: string,
+ *   command?: string}} Decision
  * @typedef {{author?: string, url?: string, title?: string, body?: string, block?: object, trusted: boolean,
  *   own: boolean, review?: string, commit?: string, path?: string, line?: number}} Post
  * @typedef {{kind: string, agent?: string, add?: string[], remove?: string[], text?: string,

@@ -97,6 +97,8 @@ static struct ruling whole_ruling(struct arena *arena, const struct entry *entry
     if (!entry->ruling || !record_parse(arena, &ruling_shape, entry->ruling, &earlier, &(struct error){0}) ||
         !earlier.handoffs.count)
         return whole;
+    whole.command = text_or(whole.command, earlier.command);
+    whole.approved_by = text_or(whole.approved_by, earlier.approved_by);
     whole.handoffs = earlier.handoffs;
     ARRAY_EACH (change, &rest->handoffs)
         *ARRAY_ADD(arena, &whole.handoffs) = *change;
@@ -114,7 +116,10 @@ void decision_log_add(struct engine *engine, struct entry *entry, const struct s
         return;
     SCOPED_ARENA(arena);
     const struct ruling whole = whole_ruling(arena, entry, ruling);
-    keep_ruling(engine, arena, entry, record_to_json(arena, &ruling_shape, &whole), facts, LOG_LEVEL_INFO);
+    json_object *const json = ruling_to_json(arena, &whole);
+    if (entry->ruling && !whole.order.verb)
+        json_put(json, "order", json_at(json_parse_or_null(arena, entry->ruling), "order"));
+    keep_ruling(engine, arena, entry, json, facts, LOG_LEVEL_INFO);
     ARRAY_EACH (rule, &ruling->rules)
         count(engine, "rule", *rule, 1);
     ARRAY_EACH (rule, &ruling->shadow_rules)

@@ -74,12 +74,20 @@ static const struct member ruling_members[] = {
     MEMBER("rules", ruling, rules, MEMBER_TEXTS),
     MEMBER("shadow_rules", ruling, shadow_rules, MEMBER_TEXTS),
     MEMBER("handoffs", ruling, handoffs, MEMBER_RECORDS, .shape = &change_shape),
-    MEMBER("order", ruling, order, MEMBER_RECORD, .shape = &handoff_order_shape),
+    MEMBER("command", ruling, command, MEMBER_TEXT),
+    MEMBER("approved_by", ruling, approved_by, MEMBER_TEXT),
     MEMBER("unrouted", ruling, unrouted, MEMBER_NUMBER),
     MEMBER("overflow", ruling, overflow, MEMBER_NUMBER),
     MEMBER("notes", ruling, notes, MEMBER_TEXTS),
 };
 const struct shape ruling_shape = SHAPE(ruling, ruling_members);
+
+json_object *ruling_to_json(struct arena *arena, const struct ruling *ruling)
+{
+    json_object *const json = record_to_json(arena, &ruling_shape, ruling);
+    handoff_order_put(json, &ruling->order);
+    return json;
+}
 
 int64_t load_room(const struct load *load, const struct agent *agent)
 {

@@ -96,11 +96,15 @@ struct ruling {
     struct texts rules, shadow_rules;
     ARRAY(struct change) handoffs;
     struct handoff_order order; /* the last that was followed */
+    const char *command;        /* what was typed, if the event is a label that stands for it */
+    const char *approved_by;    /* who has hereby approved a stranger's post */
     int64_t unrouted;
     int64_t overflow; /* strangers' handoffs and replies that a limit held back */
     struct texts notes;
 };
 extern const struct shape ruling_shape;
+/* As it is kept, logged and shown. The shape alone lacks the order. */
+json_object *ruling_to_json(struct arena *arena, const struct ruling *ruling);
 
 /* For the handoffs that joined this one. */
 struct ending {

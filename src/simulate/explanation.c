@@ -271,7 +271,7 @@ json_object *explanation_of(struct arena *arena, const struct simulation *simula
         put_pull(&step->decision->thread.pull, json_put_object(result, "pull_request"));
     put_work(step, result);
     put_trace(scratch, step, result);
-    json_put(result, "decision", record_to_json(scratch, &ruling_shape, &step->decision->ruling));
+    json_put(result, "decision", ruling_to_json(scratch, &step->decision->ruling));
     json_object *const effects = json_put_array(result, "effects");
     ARRAY_EACH (effect, &step->decision->effects) {
         json_object *const object = json_put_object(effects, NULL);

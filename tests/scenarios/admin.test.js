@@ -160,6 +160,32 @@ scenarios('handoffs', () => {
     );
   });
 
+  scenario('an order names its state and its giver, and is recorded', withWorker({}), async (stage) => {
+    const { text, json, fails } = commands(stage);
+    const thread = await post(stage, 'one');
+    const [{ id }] = (await json('handoffs')).handoffs;
+    const send = (body) => stage.admin(`/api/v1/handoffs/${id}/resolve`, { method: 'POST', body: JSON.stringify(body) });
+    const names = ['@all', 'a\nb', 'www.example.com', '', 7, 'a'.repeat(41)];
+    for (const body of [{ state: 'unfinished' }, { state: 7 }, { via: 'command' }, { via: 'label' }, ...names.map((by) => ({ by }))]) {
+      const { status, json: { reason } } = await send(body);
+      assert.deepEqual([status, reason.split(' must be')[0]], [400, Object.keys(body)[0]]);
+    }
+    await fails(['handoffs', 'resolve', id, '--if-state', 'escalated'], 1, /it is open now/);
+    await fails(['handoffs', 'resolve', id, '--state', 'open'], 2, /give --if-state/);
+    await fails(['handoffs', '--by', 'octocat'], 2, /go with offer/);
+
+    const move = () => json('handoffs', 'reassign', id, 'picoclaw', '--if-state', 'open', '--by', 'On call');
+    const { offers, order } = await move();
+    assert.deepEqual(order, { verb: 'assign', agent: 'picoclaw', by: 'On call', via: 'cli', time: order.time });
+    assert.equal((await move()).offers, offers);
+    await stage.settled();
+    assert.deepEqual(stage.router.decisions({ kind: 'handoff.reassign' })[0].order, order);
+    assert.match(thread.comments[0].body, /On call reassigned it/);
+    assert.match(await text('thread', 'acme/plane#1'), /order: assign \(picoclaw\) by On call, via cli, at 20/);
+    assert.match(await text('handoffs', 'resolve', id), /^State +resolved$[^]*^Last order +resolve by an operator, via cli, at 20/m);
+    assert.equal((await send({})).status, 409);
+  });
+
   scenario('bad input is named', async (stage) => {
     const { fails } = commands(stage);
     for (const row of [

@@ -160,6 +160,22 @@ scenarios('The dashboard', () => {
     assert.deepEqual(handoffs.map(({ title, agent }) => [title, agent]), [[threads.queued.title, pico.name]]);
   }));
 
+  scenario('resolves a handoff, but not from a page that is out of date', ...signedIn(async (page, team, faults) => {
+    const { threads, pico, admin } = team;
+    await visit(page, `threads/acme/plane/${threads.escalated.number}`);
+    const [{ id }] = (await admin(`/api/v1/handoffs?state=escalated&agent=${pico.name}`)).json.handoffs;
+    await admin(`/api/v1/handoffs/${id}/cancel`, { method: 'POST' });
+    await button(page, 'Offer again').click();
+    await shows(page, /It is cancelled now, and the order was given while it was escalated/);
+    await expectFault(team, faults, /409/);
+
+    await visit(page, `threads/acme/plane/${threads.queued.number}`);
+    await button(page, 'Resolve').click();
+    await button(page, 'Resolve handoff').click();
+    await shows(region(page, 'Handoffs'), /last order: resolve by an operator, via dashboard/);
+    await shows(page, /^resolve by an operator, via dashboard/);
+  }));
+
   scenario('offers a handoff again, and drops an effect after asking', ...signedIn(async (page, { threads, router, pico, admin }) => {
     const offers = () => pico.offers.filter(({ number }) => number === threads.escalated.number).length;
     const earlier = offers();

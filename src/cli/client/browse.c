@@ -42,7 +42,7 @@ enum status browse(const struct call *call, const struct collection *collection)
         text_format(arena, "%s/%s", call->command->name, http_escape(arena, call->operands.items[1]));
     if (text_equal(verb, "show"))
         return call_print(call, remote_get(&remote, path, NULL), collection->print_one);
-    json_object *const body = json_new_object(arena);
+    json_object *const body = collection->order ? collection->order : json_new_object(arena);
     json_put_string(body, "agent", takes_agent ? call->operands.items[2] : NULL);
     return call_print(call, remote_post(&remote, arena, text_format(arena, "%s/%s", path, verb), body),
                       collection->print_one);

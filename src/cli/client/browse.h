@@ -18,6 +18,7 @@ struct collection {
     const char *one;     /* as "an event" */
     const char *filters; /* options, joined by spaces */
     const char *verbs;   /* likewise: "list", "show", and each action */
+    json_object *order;  /* what each action sends, or NULL */
     call_printer *print_list, *print_one;
 };
 

@@ -17,7 +17,9 @@ static void print_list(const struct call *call, json_object *page)
     struct table table = {.arena = call->arena};
     TABLE_ROW(&table, "ID", "RECEIVED", "KIND", "THREAD", "SENDER", "OUTCOME", "WHY");
     JSON_EACH (item, json_at(page, "events")) {
-        table_add_json(&table, item.value, "id @received_at kind thread sender decision.outcome|undecided");
+        table_add_json(&table, item.value,
+                       text_format(call->arena, "id @received_at %s thread sender decision.outcome|undecided",
+                                   json_at(item.value, "decision.command") ? "decision.command" : "kind"));
         const char *const why = text_or(json_string_at(item.value, "decision.reason"),
                                         format_json(call->arena, item.value, "<rules: {decision.rules}>"));
         table_add_cell(&table, text_shorten(call->arena, why, LONGEST_REASON));

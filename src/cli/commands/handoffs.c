@@ -1,6 +1,7 @@
 #include "cli/client/browse.h"
 #include "cli/commands.h"
 #include "cli/print/table.h"
+#include "cli/print/transcript.h"
 
 enum {
     LONGEST_TITLE = 50
@@ -43,7 +44,9 @@ static void print_one(const struct call *call, json_object *handoff)
     table_add_fields(&table, handoff,
                      "reason, note, agent, attempt, Put to=agents, Joined=leader, sender, priority, action, "
                      "Done when=done_when, commit, chain, thread, Post=url, created_at, offered_at, "
-                     "acknowledged_at, ended_at, due_at");
+                     "acknowledged_at, ended_at, due_at, Approved by=approved_by");
+    if (json_at(handoff, "order"))
+        TABLE_ROW(&table, "Last order", format_json(call->arena, handoff, ORDER_WORDS));
     JSON_EACH (finding, json_at(handoff, "findings"))
         TABLE_ROW(&table, "Finding",
                   text_format(call->arena, "%s%s", json_true_at(handoff, "trusted") ? "" : "(untrusted) ",
@@ -54,32 +57,48 @@ static void print_one(const struct call *call, json_object *handoff)
 
 static enum status run(const struct call *call)
 {
-    static const struct collection handoffs = {
+    json_object *const order = json_new_object(call->arena);
+    json_put_string(order, "state", call_option(call, "if-state"));
+    json_put_string(order, "by", call_option(call, "by"));
+    json_put_string(order, "via", "cli");
+    const struct collection handoffs = {
         .list = "handoffs",
         .one = "a handoff",
         .filters = "state agent sender overdue",
-        .verbs = "list show offer reassign cancel",
+        .verbs = "list show offer reassign resolve cancel",
+        .order = order,
         .print_list = print_list,
         .print_one = print_one,
     };
+    const char *const verb = browse_verb(call, &handoffs);
+    const bool gives_order = !text_equal(verb, "list") && !text_equal(verb, "show");
+    if (!gives_order && (call_option(call, "if-state") || call_option(call, "by")))
+        call_misuse(call, "--if-state and --by go with offer, reassign, resolve or cancel");
+    if (gives_order && call_option(call, "state"))
+        call_misuse(call,
+                    "--state filters the list; for the state that an order is meant for, give --if-state");
     return browse(call, &handoffs);
 }
 
 const struct command handoffs_command = {
     .name = "handoffs",
-    .summary = "List handoffs; show, offer again, reassign or cancel one.",
-    .usage = "[show ID | offer ID | reassign ID AGENT | cancel ID]",
+    .summary = "List handoffs; show, offer again, reassign, resolve or cancel one.",
+    .usage = "[show ID | offer ID | reassign ID AGENT | resolve ID | cancel ID]",
     .description =
         "Lists the running router's handoffs, the newest first. \"offer\" puts one to its agent again, "
         "even if it has ended, and \"reassign\" to another; it queues if that agent has no room. "
-        "\"cancel\" ends it. Each of these prints the handoff as it then is.",
+        "\"resolve\" ends it as done, and \"cancel\" as not wanted. Each of these prints the handoff as it "
+        "then is.",
     .options = OPTIONS(REMOTE_OPTIONS,
                        OPTION("state", "STATE",
                               "Only those that are queued, open, acknowledged, unfinished (any of these "
                               "three), joined, resolved, escalated or cancelled."),
                        OPTION("agent", "NAME", "Only those that this agent has now."),
                        OPTION("sender", "NAME", "Only those from this agent or login."),
-                       FLAG("overdue", "Only unfinished ones that have missed a deadline."), BROWSE_OPTIONS),
+                       FLAG("overdue", "Only unfinished ones that have missed a deadline."),
+                       OPTION("if-state", "STATE", "Refuse the order unless the handoff is in this state."),
+                       OPTION("by", "NAME", "Who gives the order. The name may be posted on GitHub."),
+                       BROWSE_OPTIONS),
     .examples = EXAMPLES({"--state escalated", "List what waits for a person."},
                          {"--agent ironclaw --overdue", "List what one agent is late with."},
                          {"reassign ID picoclaw", "Give a handoff to another agent."}),

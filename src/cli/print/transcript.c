@@ -64,9 +64,10 @@ void transcript_print_event(json_object *event, bool markdown)
     say(&page, heading, event,
         text_format(
             arena,
-            "{%s}< {kind}>< {label}>< {handoff_id}>< by {%s}>%s"
+            "{%s}< {%s}>< {label}>< {handoff_id}>< by {%s}>%s"
             "<{?superseded} (edited later)><{?pruned} (text pruned)><{!pruned}{?damaged} (record damaged)>",
             json_at(post, "posted_at") ? "post.posted_at" : "received_at",
+            json_at(decision, "command") ? "decision.command" : "kind",
             json_at(event, "sender") ? "sender" : "source",
             post ? "<{?post.own} (the router)><{!post.own}{!post.trusted} (untrusted)>" : ""));
     if (markdown)
@@ -78,6 +79,10 @@ void transcript_print_event(json_object *event, bool markdown)
     say(&page, fact, decision,
         "decision: {outcome|none yet}<; {reason}><; rules: {rules}><; shadow rules: {shadow_rules}>"
         "<; unrouted findings: {unrouted}><; {notes}>");
+    if (json_at(decision, "order"))
+        say(&page, fact, decision, "order: " ORDER_WORDS);
+    if (json_at(decision, "approved_by"))
+        say(&page, fact, decision, "approved by {approved_by}");
     JSON_EACH (change, json_at(decision, "handoffs"))
         say(&page, fact, change.value,
             "<handoff {handoff_id}><: {state}><, with {agent}><, attempt {attempt}><; {reason}>");

@@ -91,7 +91,7 @@ const char *approval_give(struct draft *draft, struct message *message, struct f
         return EDITED_TOO_LATE;
 
     message->pinned = is_of_opening ? text_or(event->opening.hash, message->hash) : message->hash;
-    message->approved_by = handoff_order_giver(order);
+    message->approved_by = draft->decision.ruling.approved_by = handoff_order_giver(order);
     message->approved_at = order->moment.at;
     message->title = shown_title(draft->arena, message->title);
     const struct findings typed = *findings;

@@ -173,6 +173,18 @@ bool handoff_order_is_from_thread(const struct handoff_order *order)
     return order->via == VIA_COMMAND || order->via == VIA_LABEL;
 }
 
+void handoff_order_put(json_object *object, const struct handoff_order *order)
+{
+    if (!order->verb)
+        return;
+    json_object *const shown = json_put_object(object, "order");
+    json_put_string(shown, "verb", verb_names[order->verb]);
+    json_put_string(shown, "agent", order->agent);
+    json_put_string(shown, "by", order->by);
+    json_put_string(shown, "via", order_way_names[order->via]);
+    json_put_time(shown, "time", order->moment.at);
+}
+
 const char *handoff_order_giver(const struct handoff_order *order)
 {
     return text_or(order->by, "an operator");

@@ -85,6 +85,8 @@ struct handoff_order {
 extern const struct shape handoff_order_shape;
 
 bool handoff_order_is_from_thread(const struct handoff_order *order);
+/* Adds it as "order", as operators see it; nothing if there was none. */
+void handoff_order_put(json_object *object, const struct handoff_order *order);
 /* As the subject of a sentence. */
 const char *handoff_order_giver(const struct handoff_order *order);
 

@@ -230,6 +230,8 @@ void label_commands_take(struct draft *draft)
     const enum label_group group = labels_parse(draft->policy, event->label, &value);
     if (group == LABEL_FOREIGN)
         return;
+    if (event->command)
+        draft->decision.ruling.command = text_format(draft->arena, "/rj assign %s", value);
     if (!draft_once(draft, text_format(draft->arena, "label %s %s %" PRId64, event->label,
                                        text_or(event->command, text_or(event->caller, event->sender)),
                                        reading_moment(event).at))) {
