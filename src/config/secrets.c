@@ -9,6 +9,7 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "config/checks.h"
 
 enum {
     LARGEST_SECRET = 64 * 1024
@@ -193,6 +194,18 @@ const char *secrets_check_database_url(struct loader *loader, const struct node 
         return node_error(loader, node,
                           "is not one line of the form postgresql://USER:PASSWORD@HOST/DATABASE");
     note_password(loader, node->text, &after_user);
+    note_password(loader, node->text, &in_query);
+    return node->text;
+}
+
+const char *secrets_check_chat_url(struct loader *loader, const struct node *node)
+{
+    /* Slack and Mattermost end the path with the key, and Google Chat has it in the query. */
+    static struct fixed_pattern in_path = {.source = "/([\\w-]{20,})/?(?:\\?|\\z)"};
+    static struct fixed_pattern in_query = {.source = "[?&]token=([^&]{20,})"};
+    if (!secrets_check_token(loader, node) || !check_url(loader, node))
+        return NULL;
+    note_password(loader, node->text, &in_path);
     note_password(loader, node->text, &in_query);
     return node->text;
 }

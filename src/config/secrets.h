@@ -15,3 +15,4 @@ setting_check secrets_check_push;
 setting_check secrets_check_token;
 setting_check secrets_check_private_key;
 setting_check secrets_check_database_url;
+setting_check secrets_check_chat_url;

@@ -154,9 +154,17 @@ static const struct setting push[] = {
     {0},
 };
 
+static const struct setting chat[] = {
+    KEY("url", policy, escalation_chat, SECRET, "An incoming webhook of Slack, Mattermost or Google Chat.",
+        .required = true, .check = secrets_check_chat_url),
+    {0},
+};
+
 static const struct setting escalation[] = {
     KEY("push", policy, escalation_push, GROUP, "Gets a notice of each escalation.",
         .members = push, .all_or_nothing = true),
+    {.name = "chat", .type = SETTING_GROUP, .help = "Gets a message for each escalation, or burst of them.",
+        .members = chat, .all_or_nothing = true},
     {0},
 };
 

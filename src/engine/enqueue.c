@@ -24,6 +24,8 @@ const char *enqueue_lane(struct arena *arena, const struct config *config, const
                          const struct effect *effect)
 {
     const struct effect_type *const type = &effect_types[effect->kind];
+    if (effect->kind == EFFECT_CHAT)
+        return CHAT_LANE;
     if (!type->uses_github)
         return effect->agent ? text_format(arena, "%s:%s", type->name, effect->agent) : "escalation";
     /* A personal token has one budget for all owners. */

@@ -4,7 +4,10 @@
 #include "engine/engine.h"
 #include "store/effects.h"
 
-/* "github:OWNER", since GitHub's limits are an installation's; "push:AGENT" and the like; "escalation". */
+#define CHAT_LANE "chat"
+
+/* "github:OWNER", since GitHub's limits are an installation's; "push:AGENT" and the like; "escalation";
+ * CHAT_LANE. */
 const char *enqueue_lane(struct arena *arena, const struct config *config, const char *repository,
                          const struct effect *effect);
 /* The owner is NULL for a personal token. */

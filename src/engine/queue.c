@@ -147,7 +147,8 @@ static void readdress_notices(struct engine *engine)
         effects_readdress(engine->db, *name, agent->name);
         engine_wake_inbox(engine, agent->name);
         for (enum effect_kind kind = 0; kind < EFFECT_KIND_COUNT; kind++)
-            if (effect_types[kind].is_notice && !effect_types[kind].uses_github && kind != EFFECT_INBOX)
+            if (effect_types[kind].is_notice && !effect_types[kind].uses_github && kind != EFFECT_INBOX &&
+                kind != EFFECT_CHAT)
                 engine_wake_lane(engine, enqueue_lane(engine->arena, engine->config, NULL,
                                                       &(struct effect){kind, .agent = agent->name}));
     }

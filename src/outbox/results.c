@@ -23,11 +23,14 @@ enum {
 };
 #define QUICK_RETRY (5 * SECOND)
 
-static void log_effect(struct engine *engine, const struct send_batch *batch, enum log_level level,
-                       const struct stored_effect *stored)
+static void log_effect(struct engine *engine, const struct send_batch *batch, const struct send_item *item,
+                       enum log_level level, const struct stored_effect *stored)
 {
+    /* A chat message tells of several threads. */
     const char *const thread =
-        journal_thread_name(engine->arena, batch->write.place.repository, batch->write.number);
+        item->parts.number
+            ? journal_thread_name(engine->arena, item->parts.repository.name, item->parts.number)
+            : journal_thread_name(engine->arena, batch->write.place.repository, batch->write.number);
     const char *const retry_in =
         stored->state == EFFECT_WAITING ? duration_format(engine->arena, stored->due_at - engine->now) : NULL;
     engine_log(engine, level, "effect",
@@ -129,7 +132,7 @@ static void settle(struct engine *engine, const struct send_batch *batch, const 
     /* Only the first failure is news. */
     const bool warns = stored.state == EFFECT_PARKED ||
                        (stored.state == EFFECT_WAITING && stored.first_failed_at == engine->now);
-    log_effect(engine, batch, warns ? LOG_LEVEL_WARNING : LOG_LEVEL_DEBUG, &stored);
+    log_effect(engine, batch, item, warns ? LOG_LEVEL_WARNING : LOG_LEVEL_DEBUG, &stored);
 }
 
 /* Its webhook may have come first. */
@@ -173,6 +176,8 @@ static void update_lane(struct scheduler *scheduler, const struct send_batch *ba
     const struct thread_write *const write = &batch->write;
     if (write->mutated)
         scheduler_count_mutation(scheduler, lane, write->comments_sent);
+    if (text_equal(lane->name, CHAT_LANE) && write->parts.items->verdict.kind == GITHUB_DONE)
+        lane->last_mutation_at = engine->now;
     lane->failing = true;
     ARRAY_EACH (part, &write->parts)
         lane->failing &= part->verdict.kind == GITHUB_RETRY || part->verdict.kind == GITHUB_UNKNOWN;
@@ -229,7 +234,7 @@ void results_settle(struct transaction *tx, void *context)
         if (item->finished && done.effect.kind == EFFECT_LABELS)
             enqueue_release_triggers(tx->engine, done.thread_key);
         if (item->finished)
-            log_effect(tx->engine, batch, LOG_LEVEL_DEBUG, &done);
+            log_effect(tx->engine, batch, item, LOG_LEVEL_DEBUG, &done);
         else
             settle(tx->engine, batch, item, &batch->write.parts.items[item - batch->items.items]);
     }

@@ -11,7 +11,10 @@ enum {
     PROMOTIONS_PER_VISIT = 1024,
     CANDIDATES_PER_VISIT = 4096,
     COMMENTS_PER_WRITE = 10,
+    ESCALATIONS_PER_MESSAGE = 256,
 };
+/* What comes within this time of a chat message is folded into the next. The services take one a second. */
+#define CHAT_GAP (3 * SECOND)
 
 struct visit {
     struct scheduler *scheduler;
@@ -19,6 +22,7 @@ struct visit {
     struct arena *arena;
     struct lane *lane;
     bool paced;
+    bool is_chat; /* all that is ready leaves in one request */
     int64_t concurrency;
     int64_t slots;       /* for more batches */
     int64_t comments;    /* that there is room for */
@@ -203,7 +207,7 @@ static void promote_retries(struct visit *visit)
         if (search_ahead(visit))
             return;
         effects_promote(db, lane->name, EFFECT_WAITING,
-                        lane->failing ? visit->concurrency : PROMOTIONS_PER_VISIT);
+                        lane->failing && !visit->is_chat ? visit->concurrency : PROMOTIONS_PER_VISIT);
         first = effects_first_due(db, lane->name, EFFECT_WAITING);
     }
     wake_at(visit, MAX(first, lane->failing ? lane->retry_at : 0));
@@ -266,16 +270,58 @@ static void fill_slots(struct visit *visit)
     db_end_prefetch(visit->engine->db);
 }
 
+/* The batch has the first one's thread as its address. */
+static struct send_batch *read_message(const struct visit *visit, const struct stored_effects *ready)
+{
+    struct db *const db = visit->engine->db;
+    struct send_batch *const batch = read_batch(visit, ready->items, true);
+    for (size_t i = 1; i < ready->count; i++) {
+        const struct thread_address thread = threads_address(db, batch->arena, ready->items[i].thread_key);
+        struct send_item *const item = ARRAY_ADD(batch->arena, &batch->items);
+        item->stored = effects_by_id(db, batch->arena, ready->items[i].id);
+        if (item->stored.id)
+            item->parts = threads_notice_parts(db, batch->arena, &thread, &item->stored.effect);
+    }
+    return batch;
+}
+
+static void fill_message(const struct visit *visit)
+{
+    struct db *const db = visit->engine->db;
+    const int64_t now = visit->engine->now;
+    /* The clock may have been set back. */
+    visit->lane->last_mutation_at = MIN(visit->lane->last_mutation_at, now);
+    if (visit->lane->last_mutation_at + CHAT_GAP > now) {
+        wake_at(visit, visit->lane->last_mutation_at + CHAT_GAP);
+        return;
+    }
+    const struct stored_effects ready =
+        effects_ready(db, visit->arena, visit->lane->name, ESCALATIONS_PER_MESSAGE);
+    if (!ready.count)
+        return;
+    for (int passes = 2; db_prefetch(db, &passes);)
+        arena_free(read_message(visit, &ready)->arena);
+    if (!claim(visit, read_message(visit, &ready)))
+        wake_at(visit, now);
+    db_end_prefetch(db);
+}
+
 static void serve(struct scheduler *scheduler, struct lane *lane)
 {
     SCOPED_ARENA(arena);
     struct engine *const engine = scheduler->engine;
     const struct config *const config = engine->config;
     const bool uses_github = enqueue_is_github_lane(lane->name);
-    struct visit visit = {scheduler, engine, arena, lane, is_paced(lane, config), .comments = UNLIMITED};
-    visit.slots = visit.concurrency = visit.paced   ? 1
-                                      : uses_github ? config->github.concurrency
-                                                    : config->outbox.push_concurrency;
+    struct visit visit = {scheduler,
+                          engine,
+                          arena,
+                          lane,
+                          is_paced(lane, config),
+                          text_equal(lane->name, CHAT_LANE),
+                          .comments = UNLIMITED};
+    visit.slots = visit.concurrency = visit.paced || visit.is_chat ? 1
+                                      : uses_github                ? config->github.concurrency
+                                                                   : config->outbox.push_concurrency;
     lane->wake_at = UNLIMITED;
     const struct stored_effects sending = effects_sending(engine->db, arena, lane->name);
     ARRAY_EACH (candidate, &sending)
@@ -298,7 +344,10 @@ static void serve(struct scheduler *scheduler, struct lane *lane)
         else
             wake_at(&visit, visit.comment_at);
     }
-    fill_slots(&visit);
+    if (visit.is_chat)
+        fill_message(&visit);
+    else
+        fill_slots(&visit);
 }
 
 void scheduler_run(struct scheduler *scheduler, bool may_send)

@@ -18,7 +18,8 @@ struct send_item {
     int64_t finished;             /* its result was recorded in one step */
 };
 
-/* Effects that leave together: a thread's changes on GitHub, a new thread, a look-up, or one notice. */
+/* Effects that leave together: a thread's changes on GitHub, a new thread, a look-up, one notice, or a chat
+ * message's escalations. */
 struct send_batch {
     struct arena *arena;
     const struct config *config;

@@ -8,15 +8,20 @@
 #include "base/metrics.h"
 #include "engine/look_ups.h"
 #include "net/client.h"
+#include "outbox/chat.h"
 #include "routing/handoff/notice.h"
 
 enum {
     LONGEST_ANSWER = 64 * 1024,
     /* GitHub takes a client_payload of less than 64 KB. */
     LONGEST_DISPATCH = 60000,
+    HTTP_TIMED_OUT = 408,
     HTTP_GONE = 410,
     HTTP_TOO_LARGE = 413,
+    HTTP_TOO_MANY = 429,
 };
+/* Stands in the metrics where an agent's name would. */
+#define CHAT_LABEL "escalation.chat"
 
 static void declare_results(const char *agent)
 {
@@ -31,6 +36,8 @@ void send_declare_metrics(const struct policy *policy)
         declare_results(agent->name);
     if (policy->escalation_push.url)
         declare_results(NULL);
+    if (policy->escalation_chat)
+        declare_results(CHAT_LABEL);
 }
 
 static void count(const struct send_batch *batch, enum github_kind kind)
@@ -38,14 +45,38 @@ static void count(const struct send_batch *batch, enum github_kind kind)
     const char *const result = kind == GITHUB_DONE      ? "delivered"
                                : kind == GITHUB_REFUSED ? "refused"
                                                         : "failed";
-    metric_add(METRIC_PUSHES, METRIC_LABELS(batch->items.items->stored.effect.agent, result), 1);
+    const struct effect *const effect = &batch->items.items->stored.effect;
+    metric_add(METRIC_PUSHES, METRIC_LABELS(effect->kind == EFFECT_CHAT ? CHAT_LABEL : effect->agent, result),
+               1);
     metric_observe(METRIC_PUSH_TIME, clock_steady_microseconds() - batch->began);
 }
 
 static void conclude(struct send_batch *batch, struct github_verdict verdict)
 {
-    batch->write.limit = batch->write.parts.items->verdict = verdict_copy(batch->arena, verdict);
+    batch->write.limit = verdict_copy(batch->arena, verdict);
+    ARRAY_EACH (part, &batch->write.parts)
+        part->verdict = batch->write.limit;
     send_batch_return(batch);
+}
+
+/* An agent's 404 may be a deployment under way. A chat's means that its webhook is gone. */
+static bool is_final(enum effect_kind kind, int status)
+{
+    if (kind == EFFECT_CHAT)
+        return (status / 100 == 3 || status / 100 == 4) && status != HTTP_TIMED_OUT &&
+               status != HTTP_TOO_MANY;
+    return status == HTTP_GONE || status == HTTP_TOO_LARGE;
+}
+
+/* Slack names its reason in one word, such as no_service. Any other body might repeat the URL. */
+static const char *remark(struct arena *arena, enum effect_kind kind, const struct http_response *response)
+{
+    static struct fixed_pattern code = {.source = "^[a-z]{1,15}(?:_[a-z]{1,15}){1,5}\\z"};
+    if (response->status / 100 == 3)
+        return ", and redirects are not followed";
+    return kind == EFFECT_CHAT && PATTERN_FITS(&code, response->body)
+               ? text_format(arena, " (%s)", response->body)
+               : "";
 }
 
 /* The URL may hold a secret, so no cause repeats it. */
@@ -53,12 +84,13 @@ static void posted(const struct http_response *response, void *context)
 {
     struct send_batch *const batch = context;
     const int status = response->status;
+    const enum effect_kind kind = batch->items.items->stored.effect.kind;
     struct github_verdict verdict = {GITHUB_DONE};
     if (status / 100 != 2)
         verdict = (struct github_verdict){
-            .kind = status == HTTP_GONE || status == HTTP_TOO_LARGE ? GITHUB_REFUSED : GITHUB_RETRY,
+            .kind = is_final(kind, status) ? GITHUB_REFUSED : GITHUB_RETRY,
             .cause = status ? text_format(batch->arena, CAUSE_ANSWERED "%d%s", status,
-                                          status / 100 == 3 ? ", and redirects are not followed" : "")
+                                          remark(batch->arena, kind, response))
                             : text_format(batch->arena, "no answer: %s", response->failure),
             .wait = MIN(http_retry_after(response, clock_now()), DAY),
         };
@@ -205,8 +237,13 @@ static void send_notice(struct send_batch *batch)
         post(batch, agent->trigger, "", (struct texts){0});
     } else if (notice->kind == EFFECT_DISPATCH && agent->dispatch) {
         check_visibility_and_dispatch(batch);
+    } else if (notice->kind == EFFECT_CHAT && policy->escalation_chat) {
+        struct texts headers = {0};
+        texts_add(batch->arena, &headers, "Content-Type: application/json; charset=UTF-8");
+        post(batch, policy->escalation_chat, chat_payload(batch), headers);
     } else {
-        batch->items.items->has_no_receiver = true;
+        ARRAY_EACH (item, &batch->items)
+            item->has_no_receiver = true;
         conclude(batch, (struct github_verdict){GITHUB_REFUSED, "its receiver is no longer configured", 0});
     }
 }

@@ -1,4 +1,4 @@
-/* Sends each claimed batch: as a write to GitHub, a look-up, a push, a trigger or a repository_dispatch. */
+/* Sends each claimed batch: as a write to GitHub, a look-up, a notice or a chat message. */
 #pragma once
 
 #include "outbox/sender.h"

@@ -28,8 +28,9 @@ static void let_go(UNUSED const struct error *failure, void *context)
     batch->sender->under_way--;
     for (const struct watch *watch = LIST_FIRST(&batch->sender->watches); watch;
          watch = LIST_NEXT(watch, link))
-        if (watch->thread_key == batch->items.items->stored.thread_key)
-            alarm_set(watch->timer, 0);
+        ARRAY_EACH (item, &batch->items)
+            if (watch->thread_key == item->stored.thread_key)
+                alarm_set(watch->timer, 0);
     arena_free(batch->arena);
 }
 

@@ -31,6 +31,9 @@ const struct effect_type effect_types[] = {
     [EFFECT_PUSH] = {"push", .is_notice = true, .fix = RECEIVER_FIX},
     [EFFECT_TRIGGER] = {"trigger", .is_notice = true, .fix = RECEIVER_FIX},
     [EFFECT_INBOX] = {"inbox", .is_notice = true, .fix = "that the agent confirms the notices that it takes"},
+    [EFFECT_CHAT] = {"chat", .is_notice = true,
+                     .fix = "that the chat's webhook and its channel still exist, or put a new URL in "
+                            "escalation.chat and reload"},
 };
 
 enum effect_kind effect_kind_named(const char *name)

@@ -23,12 +23,13 @@ enum effect_kind {
     EFFECT_PUSH,
     EFFECT_TRIGGER,
     EFFECT_INBOX,
+    EFFECT_CHAT,
     EFFECT_KIND_COUNT,
 };
 
 struct effect_type {
     const char *name;
-    bool is_notice;      /* it is a way to wake an agent */
+    bool is_notice;      /* it is a way to wake an agent, or to call people */
     bool uses_github;    /* so it is paced with an account's other requests */
     bool changes_thread; /* it shares a request with the thread's other changes */
     bool folds;          /* a later one with its key takes its place */
@@ -58,7 +59,7 @@ struct effect {
     enum effect_kind kind;
     /* The same whenever the same cause is decided, so that even a restored store knows what it has sent. */
     const char *key;
-    const char *agent; /* whom a notice is for; NULL for escalation.push */
+    const char *agent; /* whom a notice is for; NULL for the maintainers */
     const char *offer; /* the handoff that a notice offers */
     int64_t priority;  /* a severity's rank */
 

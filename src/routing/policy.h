@@ -63,7 +63,8 @@ struct policy {
     struct checks_policy checks;
     struct limits limits;
     struct push_target escalation_push;
-    const char *label_prefix; /* never NULL */
+    const char *escalation_chat; /* a URL, which is a secret; or NULL */
+    const char *label_prefix;    /* never NULL */
     const struct redactor *redactor;
 };
 

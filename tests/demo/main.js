@@ -9,6 +9,7 @@ import { playDashboard } from './dashboard.js';
 import { playFullCycle, playSilence } from './loop.js';
 import { playPipeline } from './pipeline.js';
 import { printDecision, printHeading, printThread } from './print.js';
+import { playQuestion } from './question.js';
 import { playShellAgent } from './shell.js';
 
 async function post({ plane, router, settled }, author, discussion) {
@@ -80,6 +81,7 @@ async function play({ start = true, ...options }, act) {
 await play({ start: false }, playFullCycle);
 await play({ start: false }, playSilence);
 await play(...playPipeline);
+await play(...playQuestion);
 await play(withTokens(), playShellAgent);
 // The agents and the router share one App here, so the author alone does not tell their posts apart.
 await play({ conf: 'agents.conf', github: { slug: 'rj-agent-bot' } }, withAgents);

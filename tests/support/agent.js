@@ -16,7 +16,7 @@ export class SampleAgent {
   notices = [];
   /** Why pushes did not verify, or could not be acted on. */
   faults = [];
-  /** `(request) => {status, headers}` refuses a request, and nothing takes it. A promise makes the agent slow. */
+  /** `(request) => {status, headers, body}` refuses a request, and nothing takes it. A promise makes the agent slow. */
   gate = () => undefined;
   /** `(offer, agent)` is called for each new offer. By default the agent stays silent. */
   onOffer = () => {};
@@ -92,7 +92,7 @@ export class SampleAgent {
     this.requests.push(request);
     const refusal = await this.gate(request);
     if (notice && !refusal) this.#take(notice, headers['webhook-id']);
-    outgoing.writeHead(refusal?.status ?? 204, refusal?.headers).end();
+    outgoing.writeHead(refusal?.status ?? 204, refusal?.headers).end(refusal?.body);
   }
 
   #take(notice, id) {

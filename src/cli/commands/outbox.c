@@ -99,7 +99,7 @@ const struct command outbox_command = {
         OPTION(
             "kind", "KIND",
             "Only labels, move, edit, answer, close, comment, edit_comment, delete_comment, create, discard, "
-            "dispatch, push, trigger, inbox or look_up."),
+            "dispatch, push, trigger, inbox, chat or look_up."),
         OPTION("agent", "NAME", "Only notices for this agent."),
         OPTION("lane", "LANE", "Only those for this destination, such as github:acme."), BROWSE_OPTIONS),
     .examples = EXAMPLES({"--state parked", "List what cannot succeed, with causes and fixes."},

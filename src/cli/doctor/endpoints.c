@@ -1,4 +1,4 @@
-/* Whether agents' URLs take a connection. No request is sent, since any request might wake one. */
+/* Whether receivers' URLs take a connection. No request is sent, since any request might wake someone. */
 #include "cli/doctor/checks.h"
 #include "net/client.h"
 
@@ -49,6 +49,7 @@ void endpoints_check(struct doctor *doctor)
     const struct policy *const policy = &doctor->config->policy;
     const size_t queued = doctor->tasks.count;
     probe(doctor, "the escalation", "push", policy->escalation_push.url);
+    probe(doctor, "the escalation", "chat", policy->escalation_chat);
     ARRAY_EACH (agent, &policy->agents) {
         probe(doctor, agent->name, "push", agent->push.url);
         probe(doctor, agent->name, "trigger", agent->trigger);

@@ -33,7 +33,8 @@ static void check_logins(struct doctor *doctor, const char *login)
         REPORT_OK(doctor, CHECK_LOGINS, "no maintainer has the router's login");
         return;
     }
-    const bool others_hear = policy->maintainers.count > 1 || policy->escalation_push.url;
+    const bool others_hear =
+        policy->maintainers.count > 1 || policy->escalation_push.url || policy->escalation_chat;
     report(doctor, CHECK_LOGINS, others_hear ? GRADE_WARNING : GRADE_FAILED,
            "run the router as an App or from an account of its own, and list only people in \"maintainers\"",
            "the maintainer %s is also the router: escalations do not notify them, and labels that they "

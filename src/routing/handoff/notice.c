@@ -445,6 +445,10 @@ void notice_originator(struct draft *draft, const struct handoff *handoff, json_
 
 void notice_maintainers(struct draft *draft, const struct handoff *handoff, json_object *news)
 {
+    struct effect effect = notice_of_news(draft, handoff, news, "maintainers");
     if (draft->policy->escalation_push.url)
-        draft_effect(draft, notice_of_news(draft, handoff, news, "maintainers"));
+        draft_effect(draft, effect);
+    effect.kind = EFFECT_CHAT;
+    if (draft->policy->escalation_chat)
+        draft_effect(draft, effect);
 }

@@ -78,5 +78,5 @@ void notice_refused(struct draft *draft, const char *key, const char *fault);
 json_object *notice_news_of_answer(struct draft *draft, const struct answer *answer);
 json_object *notice_news_of_escalation(struct draft *draft, const struct handoff *handoff);
 void notice_originator(struct draft *draft, const struct handoff *handoff, json_object *news);
-/* To escalation.push, if there is one. */
+/* To escalation.push and escalation.chat, where they are set. */
 void notice_maintainers(struct draft *draft, const struct handoff *handoff, json_object *news);
