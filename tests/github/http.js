@@ -4,9 +4,13 @@ import { text } from 'node:stream/consumers';
 
 const GITHUB_PATIENCE = 10_000;
 
+/** Starts the origin of a listener that has no port on 127.0.0.1, such as a Unix socket. */
+export const NO_PORT = 'no-port:';
+
 /** One request on a connection of its own. A `body` that is an array is sent as those chunks. */
 export function exchange(url, { method = 'GET', headers = {}, body, timeout = GITHUB_PATIENCE } = {}) {
   return new Promise((resolve, reject) => {
+    if (`${url}`.startsWith(NO_PORT)) throw new Error(`Cannot request ${url}: that listener has no TCP port on 127.0.0.1`);
     const outgoing = request(url, { method, headers, agent: false, timeout }, (response) => {
       text(response).then((answer) => resolve({
         status: response.statusCode,

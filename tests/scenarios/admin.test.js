@@ -54,6 +54,7 @@ scenarios('The admin token', () => {
     await stage.router.start({ args: ['--dry-run'] });
     stage.configure({ settings: { admin, github: { private_key_file: 'missing.pem' } } });
     assert.match((await stage.run('status')).stdout, /a dry run/);
+    for (const request of [stage.settled, () => stage.admin('/metrics')]) await assert.rejects(request, /admin.*no TCP port/);
   });
 });
 

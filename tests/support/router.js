@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { NO_PORT } from '../github/http.js';
 import { refuseSanitizerReport, spawnProgram } from './program.js';
 import { waitFor } from './wait.js';
 
@@ -49,7 +50,11 @@ export class Router {
     // Patterns that fit the text format as well as JSON.
     const logged = (pattern) => this.lines.slice(since).map((line) => pattern.exec(line)).find(Boolean);
     await this.waitFor(() => logged(/\bready\b/), 'the router to be ready');
-    const origin = (listener) => `http://${logged(new RegExp(`\\blistening\\b(?=.*${listener}).*?(127\\.0\\.0\\.1:\\d+)`))?.[1]}`;
+    const origin = (listener) => {
+      const address = logged(new RegExp(`\\blistening\\b(?=.*${listener}).*?(127\\.0\\.0\\.1:\\d+)`))?.[1];
+      // Without a port there is no host to name, and no client looks this scheme up.
+      return address ? `http://${address}` : `${NO_PORT}${listener}`;
+    };
     this.webhookOrigin = origin('webhook');
     this.adminOrigin = origin('admin');
     this.#onListening();
