@@ -96,6 +96,15 @@ for (const kind of THREADS) {
       assert.doesNotMatch(transcript, /labeled.*by octocat/);
     });
 
+    steer('a command after the assign that starts work is refused with that reason', {}, async ({ open, say, maintainer, handoffs }) => {
+      const thread = await open({ title: 'Plain', body: 'The task.' }, maintainer);
+      await say(thread, '/rj assign picoclaw\n/rj cancel');
+      assert.match(ownComments(thread).join('\n'), /Not done: this comment hands the [a-z ]+ to picoclaw, so \/rj cancel needs a new comment/);
+      assert.deepEqual((await handoffs()).map(({ state }) => state), ['open']);
+      await say(thread, '/rj cancel');
+      assert.deepEqual((await handoffs()).map(({ state }) => state), ['cancelled']);
+    });
+
     steer('a swap of labels moves the work in any order, and taking one off cancels it', WITH_REPLY, async (stage) => {
       const { open, maintainer, github, hex, pico, settled, handoffs } = stage;
       for (const [offFirst, reversed] of [[true, false], [true, true], [false, false], [false, true]]) {

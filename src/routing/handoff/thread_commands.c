@@ -71,6 +71,10 @@ static const char *follow(struct draft *draft, const struct rj_command *command)
     struct handoff *const subject = current.count ? current.items[0] : joined ? joined : just_ended;
     if (subject)
         return orders_give(draft, subject, order, NULL);
+    /* The next event opens that handoff, so there is none to order yet. */
+    if (command->verb != VERB_ASSIGN && draft->decision.opens_for)
+        return text_format(draft->arena, "this comment hands the %s to %s, so /rj %s needs a new comment",
+                           draft->thread->kind->noun, draft->decision.opens_for, verb_names[command->verb]);
     if (command->verb != VERB_ASSIGN)
         return "nothing here is unfinished or escalated; /rj assign AGENT starts new work";
     if (draft->decision.opens_for)
