@@ -137,7 +137,7 @@ static const char *why_never(struct arena *arena, const struct policy *policy, c
                "sender";
     if (repository && !may_be_served(policy, repository))
         return "\"repositories\" has none of the repositories that it takes";
-    if (trusts_anyone(policy))
+    if (trusts_anyone(policy) || rule_idle_for(rule))
         return NULL;
     if (takes_only(rule, FIELD_SENDERS, "trusted"))
         return "it takes only trusted senders, and there is none; name maintainers, or say senders = "
@@ -173,7 +173,7 @@ static void review_rule(struct arena *arena, const struct policy *policy, const 
              "the rule \"%s\" is always shadowed by \"%s\" at %s; give it a smaller priority number, "
              "or that one continue = true",
              rule->name, earlier->name, earlier->place);
-    else if (criteria_find(&rule->match, FIELD_FORM) &&
+    else if (criteria_find(&rule->match, FIELD_FORM) && !rule_idle_for(rule) &&
              criteria_find(&rule->match, FIELD_SENDERS)->is_default)
         warn(arena, problems, rule->place,
              "the rule \"%s\" tests a form but leaves out senders, so it never fires for the public; say "

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "config/agents.h"
+#include "config/checks.h"
 #include "config/parser.h"
 #include "config/rule_kinds.h"
 #include "config/values.h"
@@ -16,7 +18,7 @@ const char *rules_check_event(struct loader *loader, const struct node *node)
 {
     struct texts choices = {0};
     for (const struct event_type *type = event_types; type->name; type++)
-        if (type->thread && type->action != EVENT_LOOKED_UP) {
+        if (type->thread && type->action != EVENT_LOOKED_UP && type->action != EVENT_IDLE) {
             texts_include(loader->scratch, &choices, event_type_webhook(type));
             texts_include(loader->scratch, &choices, type->name);
         }
@@ -27,6 +29,35 @@ const char *rules_check_handoff(struct loader *loader, const struct node *node)
 {
     return text_equal_nocase(node->text, HANDOFF_TO_AUTHOR) ? HANDOFF_TO_AUTHOR
                                                             : agents_check_agent(loader, node);
+}
+
+const char *rules_check_command(struct loader *loader, const struct node *node)
+{
+    static struct fixed_pattern word = {.source = "^[A-Za-z0-9_][A-Za-z0-9_-]*\\z"};
+    const char *const name = text_or(text_after(node->text, "/"), node->text);
+    if (text_equal_nocase(name, "rj"))
+        return node_error(loader, node, "can't be \"rj\", which is the router's own");
+    return PATTERN_FITS(&word, name) ? text_copy(loader->arena, name)
+                                     : node_refuse(loader, node, "one word, such as \"close\"");
+}
+
+const char *rules_check_idle(struct loader *loader, const struct node *node)
+{
+    int64_t duration;
+    /* A number alone could be meant as days, and be taken for far less. */
+    return duration_parse(node->text, &duration) && duration > 0 && duration <= 36500 * DAY &&
+                   strpbrk(node->text, "smhd")
+               ? node->text
+               : node_refuse(loader, node, "a time with its unit, such as \"60d\"");
+}
+
+const char *rules_check_label(struct loader *loader, const struct node *node)
+{
+    if (!template_has_fields(node->text))
+        return check_label(loader, node);
+    const char *const label = text_trim(loader->arena, rules_check_template(loader, node));
+    const char *const fault = template_label_fault(label);
+    return fault ? node_error(loader, node, "%s", fault) : label;
 }
 
 const char *rules_check_glob(struct loader *loader, const struct node *node)
@@ -116,6 +147,10 @@ void rules_read_criterion(struct loader *loader, const struct setting *setting, 
     }
     struct criterion *const criterion = add_criterion(loader, setting, value);
     criterion->words = values_read_texts(loader, setting, node);
+    if (criterion->field == FIELD_IDLE_FOR && criterion->words.count > 1)
+        node_error(loader, node, "takes one time");
+    if (criterion->field == FIELD_IDLE_FOR && criterion->words.count)
+        duration_parse(criterion->words.items[0], &criterion->duration);
     if (setting->type == SETTING_PATTERNS)
         compile_patterns(loader, node, criterion);
     for (size_t i = 0; criterion->field == FIELD_PATHS && i < criterion->words.count; i++)
@@ -161,6 +196,31 @@ static void claim_name(struct loader *loader, const struct rule *rule, const str
         map_put(loader->scratch, &loader->rule_places, key, rule->place);
 }
 
+/* Before the defaults are added. */
+static void check_idle_rule(struct loader *loader, const struct rule *rule, const struct node *group)
+{
+    if (criteria_find(&rule->unless, FIELD_IDLE_FOR))
+        LOADER_ERROR(loader, node_place_of(group, "unless"), "idle_for belongs in match");
+    ARRAY_EACH (criterion, &rule->match) {
+        const enum field field = criterion->field;
+        if (rule_idle_for(rule) &&
+            (field == FIELD_ON || field == FIELD_LABEL_ADDED || field == FIELD_LABEL_REMOVED ||
+             field == FIELD_COMMAND || field == FIELD_REVIEW))
+            LOADER_ERROR(loader, node_place_of(group, "match"),
+                         "idle_for is an event of its own, so it can't stand beside %s", field_names[field]);
+    }
+}
+
+/* Nobody sends an idle event, and "anyone" would let the rule hand a stranger's post on unasked. */
+static void drop_senders(struct criteria *criteria)
+{
+    size_t kept = 0;
+    ARRAY_EACH (criterion, criteria)
+        if (criterion->field != FIELD_SENDERS)
+            criteria->items[kept++] = *criterion;
+    criteria->count = kept;
+}
+
 static void read_rule(struct loader *loader, const struct setting *table, const struct node *group)
 {
     struct policy *const policy = &loader->config->policy;
@@ -174,6 +234,12 @@ static void read_rule(struct loader *loader, const struct setting *table, const 
         if (texts_has(&rule->labels, *label))
             LOADER_ERROR(loader, node_place_of(group, "remove_labels"),
                          "the rule both adds and removes \"%s\"", *label);
+    if (rule->close && rule->reopen)
+        LOADER_ERROR(loader, node_place_of(group, "reopen"), "the rule both closes and reopens");
+    check_idle_rule(loader, rule, group);
+    if (rule_idle_for(rule))
+        drop_senders(&rule->match);
+    policy->has_idle_rules |= rule_idle_for(rule) > 0;
     if (!policy->default_events.new_thread.count)
         policy->default_events = rule_default_events(loader->arena, &policy->threads);
     rule_complete(loader->arena, rule, &policy->default_events);

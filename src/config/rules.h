@@ -17,6 +17,9 @@ setting_reader rules_read_reply;     /* into a struct rule */
 setting_check rules_check_event;
 setting_check rules_check_handoff;
 setting_check rules_check_glob;
+setting_check rules_check_command;
+setting_check rules_check_idle;
+setting_check rules_check_label;
 setting_check rules_check_severity;
 setting_check rules_check_template;
 

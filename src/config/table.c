@@ -193,6 +193,8 @@ static const struct setting limits[] = {
         LIMIT("3", 0, MILLION)),
     ROW(limits, stalled_after, DURATION, "How long a chain's open pull request may have no unfinished handoff.",
         LIMIT("2h", 1, YEAR)),
+    ROW(limits, idle_actions_per_hour, NUMBER, "Threads that rules with idle_for act on in an hour; the rest wait.",
+        LIMIT("30", 0, MILLION)),
     {0},
 };
 
@@ -265,6 +267,10 @@ static const char *const senders_names[] = {"trusted", "anyone", NULL};
 static const char *const flag_names[] = {"true", "false", NULL};
 static const char *const close_names[] = {"resolved", "outdated", "duplicate", "completed", "not_planned", "true", NULL};
 
+static const char *const state_names[] = {"open", "closed", "locked", "unlocked", "answered", "unanswered", NULL};
+static const char *const role_names[] = {"owner", "member", "collaborator", "contributor", "first_time_contributor",
+                                         "first_timer", "mannequin", "none", "bot", NULL};
+
 static const struct setting criteria[] = {
     CRITERION("on", TEXTS, "The event, as issues.labeled or checks.failed; a webhook's name alone is any action.",
               .check = rules_check_event),
@@ -277,6 +283,12 @@ static const struct setting criteria[] = {
     CRITERION("category", TEXTS, "The thread's category, by name or slug."),
     CRITERION("thread_label", TEXTS, "A label that the thread has."),
     CRITERION("label_added", TEXTS, "The label that was just set."),
+    CRITERION("label_removed", TEXTS, "The label that was just taken off."),
+    CRITERION("command", TEXTS, "A line of a new comment starts with a slash and this.", .check = rules_check_command),
+    CRITERION("idle_for", TEXTS, "Nobody but the router has touched the thread for this long.", .check = rules_check_idle),
+    CRITERION("state", TEXTS, "The thread's state; with idle_for, open by default.", .choices = state_names),
+    CRITERION("author", TEXTS, "The login of the post's author.", .form = &login),
+    CRITERION("author_role", TEXTS, "The author's association with the repository, or bot.", .choices = role_names),
     CRITERION("from", TEXTS, "The agent or maintainer that sent the message.", .check = agents_check_party),
     CRITERION("to", TEXTS, "The agent or maintainer that the message names.", .check = agents_check_party),
     CRITERION("campaign_prefix", TEXTS, "The start of the campaign's id."),
@@ -311,7 +323,8 @@ static const struct setting rule[] = {
     ROW(rule, escalate, FLAG, "Whether to call the maintainers.", .fallback = "false"),
     ROW(rule, severity, TEXT, "Overrides the finding's severity.", .choices = severity_names),
     ROW(rule, action_requested, CHOICE, "Overrides what the agent is asked to do.", .choices = action_names),
-    ROW(rule, labels, TEXTS, "Labels to put on the thread.", .needs_items = true, .check = check_label),
+    ROW(rule, labels, TEXTS, "Labels to put on the thread. One with a field is set only if it exists.", .needs_items = true,
+        .takes_braces = true, .check = rules_check_label),
     ROW(rule, remove_labels, TEXTS, "Labels to take off the thread.", .needs_items = true, .check = check_label),
     /* Its reader sets two members, so it gets the whole rule. */
     {.name = "reply", .type = SETTING_TEXT, .help = "A template for the comment, or false for none.",
@@ -319,6 +332,10 @@ static const struct setting rule[] = {
     ROW(rule, category, TEXT, "The category to move the thread to, for its opening post.", .check = NULL),
     ROW(rule, close, TEXT, "Closes the thread for this reason, or with true as done.", .choices = close_names,
         .takes_any_scalar = true),
+    ROW(rule, reopen, FLAG, "Whether to reopen the thread.", .fallback = "false"),
+    ROW(rule, lock, FLAG, "Whether to lock the thread.", .fallback = "false"),
+    ROW(rule, react, TEXT, "A reaction to put on the post.", .choices = reaction_names),
+    ROW(rule, reply_again, FLAG, "Whether it replies each time, within limits.rounds_per_thread.", .fallback = "false"),
     {0},
 };
 

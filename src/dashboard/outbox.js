@@ -8,7 +8,7 @@ import { aside, empty, heading, link, row, threadLink } from './widgets.js';
 
 const FILTERS = [
   { name: 'state', unset: 'unfinished', choices: ['parked', 'ready', 'waiting', 'sending', 'held', 'paced', 'done', 'dropped', 'all'] },
-  { name: 'kind', choices: ['labels', 'move', 'edit', 'answer', 'close', 'react', 'comment', 'edit_comment', 'delete_comment', 'create', 'discard',
+  { name: 'kind', choices: ['labels', 'move', 'edit', 'answer', 'close', 'reopen', 'lock', 'react', 'comment', 'edit_comment', 'delete_comment', 'create', 'discard',
     'dispatch', 'push', 'trigger', 'inbox', 'chat', 'look_up'] },
   { name: 'agent' },
   { name: 'lane', hint: 'github:owner' },

@@ -265,6 +265,8 @@ static void save(struct batch *batch, struct loaded *loaded, const struct step *
     }
     ARRAY_EACH (agent, &decision->offers)
         handoffs_count_offer(engine->db, policy_agent(policy, *agent));
+    if (decision->idle_rule_acted)
+        usage_add(engine->db, USAGE_IDLE_ACTIONS);
     count_for_strangers(engine->db, step, "offers", decision->untrusted_offers);
     count_for_strangers(engine->db, step, "replies", decision->untrusted_replies);
     decision_log_add(engine, &loaded->entry, situation, &decision->ruling,

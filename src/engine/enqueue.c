@@ -82,6 +82,10 @@ static void log_unsent(struct engine *engine, const char *thread, const struct e
 
 static void add_effect(struct engine *engine, const struct step *step, const struct effect *effect)
 {
+    if (effect->kind == EFFECT_CLOSE || effect->kind == EFFECT_REOPEN)
+        effects_drop_unsent(engine->db, step->entry->thread_key,
+                            effect->kind == EFFECT_CLOSE ? EFFECT_REOPEN : EFFECT_CLOSE, 0,
+                            "a later rule has undone it");
     if (engine->mode == ENGINE_DRY_RUN)
         log_unsent(engine, step->entry->thread, effect);
     add(engine, step->decision->thread.repository.name,
@@ -183,7 +187,9 @@ static void add_look_ups(struct engine *engine, const struct step *step)
         add_effect(
             engine, step,
             &(struct effect){EFFECT_LOOK_UP, decision->look_up_key,
-                             .priority = step->situation->reading->trusted ? 0 : RANK_OF_STRANGERS,
+                             .priority = event_is(&step->entry->event, EVENT_IDLE) ? RANK_OF_IDLE_RULES
+                                         : step->situation->reading->trusted       ? 0
+                                                                                   : RANK_OF_STRANGERS,
                              .text = record_print(step->arena, &look_up_request_shape, &decision->look_up)});
     if (decision->look_up_key && decision->look_up.outwaits_lag) {
         struct stored_effect added =
@@ -212,6 +218,10 @@ void enqueue_decision(struct engine *engine, const struct step *step, const stru
         undo_late_label(engine, step, echoed);
     ARRAY_EACH (id, &decision->withdrawn)
         withdraw_offers(engine, thread, *id);
+    static const enum effect_kind idle_writes[] = {EFFECT_COMMENT, EFFECT_CLOSE, EFFECT_LOCK};
+    for (size_t i = 0; decision->drops_idle_writes && i < COUNT_OF(idle_writes); i++)
+        effects_drop_unsent(engine->db, thread->key, idle_writes[i], RANK_OF_IDLE_RULES,
+                            "the thread is no longer idle");
 
     /* Labels go in first, because a trigger waits for them. */
     ARRAY_EACH (effect, &decision->effects)

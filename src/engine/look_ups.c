@@ -1,6 +1,7 @@
 #include "engine/look_ups.h"
 
 #include "engine/batch.h"
+#include "engine/idle_threads.h"
 #include "routing/chain/head.h"
 #include "store/threads.h"
 
@@ -33,6 +34,10 @@ bool look_ups_take(struct engine *engine, int64_t thread_key, const struct look_
 {
     SCOPED_ARENA(arena);
     const struct event *const last = &events[count - 1];
+    if (request->idle) {
+        idle_threads_take_answer(engine, thread_key, *last);
+        return true;
+    }
     if (request->event_id) {
         for (size_t i = 0; i < count; i++)
             take(engine, events[i]);

@@ -4,6 +4,7 @@
 #include "engine/batch.h"
 #include "engine/decision_log.h"
 #include "engine/enqueue.h"
+#include "engine/idle_threads.h"
 #include "store/lanes.h"
 #include "store/repositories.h"
 #include "store/threads.h"
@@ -117,6 +118,8 @@ void queue_decide_due(struct engine *engine, bool holds_deadlines)
     const struct entries due = journal_due(engine, holds_deadlines);
     if (batch_decide(engine, &due, false))
         engine_wake_at(engine, engine->now);
+    if (!holds_deadlines)
+        idle_threads_take_due(engine);
 }
 
 /* An earlier name that another repository has taken is that one's alone, once the operator has written down
@@ -162,6 +165,7 @@ void queue_follow_config(struct engine *engine)
     /* It may bring the credentials or the address that a lane was waiting for. */
     lanes_wake_all(db);
     lapse_former_names(engine);
+    idle_threads_follow_config(engine);
     readdress_notices(engine);
     /* While an agent was missing, its answers were refused, and so were posts that named it. */
     const int64_t missing_since = handoffs_suspended_since(db, policy);

@@ -16,6 +16,7 @@ static const struct member post_members[] = {
     MEMBER("size", post, size, MEMBER_NUMBER),
     MEMBER("created_at", post, created_at, MEMBER_NUMBER),
     MEMBER("updated_at", post, updated_at, MEMBER_NUMBER),
+    MEMBER("role", post, role, MEMBER_TEXT),
     MEMBER("edited_at", post, edited_at, MEMBER_NUMBER),
 };
 static const struct shape post_shape = SHAPE(post, post_members);
@@ -71,6 +72,9 @@ static const struct member event_members[] = {
     MEMBER("failed_checks", event, failed_checks, MEMBER_RECORDS, .shape = &check_link_shape),
     MEMBER("files", event, files, MEMBER_RECORD, .shape = &changed_files_shape),
     MEMBER("pulls", event, pulls, MEMBER_RECORDS, .shape = &pull_news_shape),
+    MEMBER("answered", event, answered, MEMBER_FLAG),
+    MEMBER("last_comment_at", event, last_comment_at, MEMBER_NUMBER),
+    MEMBER("own_comment_at", event, own_comment_at, MEMBER_NUMBER),
     MEMBER("made_at", event, made_at, MEMBER_NUMBER),
     MEMBER("repeat", event, is_repeat, MEMBER_FLAG),
     MEMBER("command", event, command, MEMBER_TEXT),

@@ -20,6 +20,7 @@ struct post {
     int64_t size;
     int64_t created_at, updated_at;
     int64_t edited_at; /* of its last edit, if GitHub was asked */
+    const char *role;  /* its author_association, as GitHub spells it */
 };
 
 /* The particulars of a handoff.* event. */
@@ -54,7 +55,7 @@ struct event {
     const char *title;
     const char *category, *category_slug;
     struct texts labels; /* empty also when the payload doesn't say */
-    bool closed, locked;
+    bool closed, locked, answered;
     struct post opening;
     struct post comment; /* zero unless the event is about one, or about a review */
 
@@ -71,9 +72,10 @@ struct event {
     struct review_details review;
     struct checks failed_checks;
     struct changed_files files;
-    struct pulls pulls; /* for an issue: those that close it */
-    int64_t made_at;    /* by the router's clock, if the router has looked it up or repeats it */
-    bool is_repeat;     /* an earlier event, for the rules that an escalation had kept from it */
+    struct pulls pulls;                      /* for an issue: those that close it */
+    int64_t last_comment_at, own_comment_at; /* of an idle thread: anyone else's last, and the router's */
+    int64_t made_at; /* by the router's clock, if the router has looked it up or repeats it */
+    bool is_repeat;  /* an earlier event, for the rules that an escalation had kept from it */
     struct handoff_event handoff;
     int64_t effect_id; /* for EVENT_RESULT_LOST */
 };

@@ -17,6 +17,9 @@ static const char discussion_latest_threads[] = {
 static const char discussion_latest_comments[] = {
 #include "event/discussion/latest_comments.graphql.inc"
 };
+static const char discussion_idle[] = {
+#include "event/discussion/idle.graphql.inc"
+};
 static const char discussion_opening[] = {
 #include "event/discussion/opening.graphql.inc"
 };
@@ -32,6 +35,9 @@ static const char issue_latest_threads[] = {
 static const char issue_latest_comments[] = {
 #include "event/issue/latest_comments.graphql.inc"
 };
+static const char issue_idle[] = {
+#include "event/issue/idle.graphql.inc"
+};
 static const char issue_opening[] = {
 #include "event/issue/opening.graphql.inc"
 };
@@ -43,6 +49,9 @@ static const char pull_request_history[] = {
 };
 static const char pull_request_changed_threads[] = {
 #include "event/pull_request/changed_threads.graphql.inc"
+};
+static const char pull_request_idle[] = {
+#include "event/pull_request/idle.graphql.inc"
 };
 static const char pull_request_opening[] = {
 #include "event/pull_request/opening.graphql.inc"
@@ -74,6 +83,7 @@ const struct thread_kind thread_kinds[] = {
         .mutations = {.create = "createDiscussion",
                       .update = "updateDiscussion",
                       .close = "closeDiscussion",
+                      .reopen = "reopenDiscussion",
                       .discard = "deleteDiscussion",
                       .add_comment = "addDiscussionComment",
                       .edit_comment = "updateDiscussionComment",
@@ -87,7 +97,7 @@ const struct thread_kind thread_kinds[] = {
                       .new_comment_path = "post",
                       .created = "discussion"},
         .queries = {discussion_history, discussion_changed_threads, discussion_latest_threads,
-                    discussion_latest_comments, discussion_opening},
+                    discussion_latest_comments, discussion_opening, .idle = discussion_idle},
     },
     {
         .name = "issue",
@@ -100,10 +110,10 @@ const struct thread_kind thread_kinds[] = {
         .permission_key = "issues",
         .close_reasons = {NULL, "completed", "not_planned", "duplicate"},
         .is_known_by_number = true,
-        .mutations = {ISSUE_COMMENTS, .create = "createIssue", .close = "closeIssue", .id_input = "issueId",
-                      .reason_input = "stateReason", .created = "issue"},
+        .mutations = {ISSUE_COMMENTS, .create = "createIssue", .close = "closeIssue", .reopen = "reopenIssue",
+                      .id_input = "issueId", .reason_input = "stateReason", .created = "issue"},
         .queries = {issue_history, issue_changed_threads, issue_latest_threads, issue_latest_comments,
-                    issue_opening, issue_look_up},
+                    issue_opening, issue_look_up, issue_idle},
     },
     {
         .name = "pull_request",
@@ -118,9 +128,10 @@ const struct thread_kind thread_kinds[] = {
         .permission_key = "pull_requests",
         .has_commits = true,
         .is_known_by_number = true,
-        .mutations = {ISSUE_COMMENTS, .close = "closePullRequest", .id_input = "pullRequestId"},
+        .mutations = {ISSUE_COMMENTS, .close = "closePullRequest", .reopen = "reopenPullRequest",
+                      .id_input = "pullRequestId"},
         .queries = {pull_request_history, pull_request_changed_threads, NULL, issue_latest_comments,
-                    pull_request_opening, pull_request_look_up},
+                    pull_request_opening, pull_request_look_up, pull_request_idle},
     },
     {0},
 };
@@ -144,6 +155,7 @@ const struct event_type event_types[] = {
     {"discussion_comment.created", DISCUSSION, POST_COMMENT, .action = EVENT_CREATED},
     {"discussion_comment.edited", DISCUSSION, POST_COMMENT, .action = EVENT_EDITED},
     {"discussion_comment.deleted", DISCUSSION, POST_COMMENT, .action = EVENT_DELETED},
+    {"discussion.idle", DISCUSSION, POST_OPENING, .action = EVENT_IDLE},
     {"issues.opened", ISSUE, POST_OPENING, .action = EVENT_CREATED},
     {"issues.edited", ISSUE, POST_OPENING, .action = EVENT_EDITED},
     {"issues.closed", ISSUE, POST_OPENING, .action = EVENT_CLOSED},
@@ -166,6 +178,7 @@ const struct event_type event_types[] = {
     {"issue_comment.edited", ISSUE, POST_COMMENT, .action = EVENT_EDITED},
     {"issue_comment.deleted", ISSUE, POST_COMMENT, .action = EVENT_DELETED},
     {"issues.looked_up", ISSUE, POST_OPENING, .action = EVENT_LOOKED_UP},
+    {"issues.idle", ISSUE, POST_OPENING, .action = EVENT_IDLE},
     {"pull_request.opened", PULL_REQUEST, POST_OPENING, .action = EVENT_CREATED},
     {"pull_request.edited", PULL_REQUEST, POST_OPENING, .action = EVENT_EDITED},
     {"pull_request.closed", PULL_REQUEST, POST_OPENING, .action = EVENT_CLOSED},
@@ -199,6 +212,7 @@ const struct event_type event_types[] = {
     {"pull_request_review_comment.edited", PULL_REQUEST, POST_REVIEW_COMMENT, .action = EVENT_EDITED},
     {"pull_request_review_comment.deleted", PULL_REQUEST, POST_REVIEW_COMMENT, .action = EVENT_DELETED},
     {"pull_request.looked_up", PULL_REQUEST, POST_OPENING, .action = EVENT_LOOKED_UP},
+    {"pull_request.idle", PULL_REQUEST, POST_OPENING, .action = EVENT_IDLE},
     {"checks.passed", PULL_REQUEST, POST_OPENING, .action = EVENT_CHECKS_PASSED},
     {"checks.failed", PULL_REQUEST, POST_OPENING, .action = EVENT_CHECKS_FAILED},
     {"handoff.deadline", .action = EVENT_DEADLINE},
@@ -292,8 +306,8 @@ const struct event_type *event_type_of(const struct thread_kind *thread, enum po
 
 const char *event_type_webhook(const struct event_type *type)
 {
-    const bool is_looked_up = type->action == EVENT_LOOKED_UP || type->action == EVENT_CHECKS_PASSED ||
-                              type->action == EVENT_CHECKS_FAILED;
+    const bool is_looked_up = type->action == EVENT_LOOKED_UP || type->action == EVENT_IDLE ||
+                              type->action == EVENT_CHECKS_PASSED || type->action == EVENT_CHECKS_FAILED;
     return type->thread && !is_looked_up ? type->thread->posts[type->post].webhook : NULL;
 }
 

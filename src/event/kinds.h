@@ -31,7 +31,8 @@ enum close_reason {
 
 /* The names of a kind's mutations. NULL for what it cannot do. */
 struct thread_mutations {
-    const char *create, *update, *close, *discard, *add_comment, *edit_comment, *delete_comment, *mark_answer;
+    const char *create, *update, *close, *reopen, *discard, *add_comment, *edit_comment, *delete_comment,
+        *mark_answer;
     const char *id_input;      /* the member of their inputs that holds the thread's node id */
     const char *subject_input; /* likewise for add_comment */
     const char *comment_input; /* the comment's node id, for edit_comment */
@@ -46,6 +47,7 @@ struct thread_queries {
     const char *history, *changed_threads, *latest_threads, *latest_comments;
     const char *opening; /* the fragment of that name, for latest_threads, look_up and create */
     const char *look_up; /* NULL if a decision never waits for one */
+    const char *idle;    /* what is read before an idle rule acts */
 };
 
 struct thread_kind {
@@ -112,6 +114,7 @@ enum event_action {
     EVENT_DISMISSED,
     /* What the router has looked up. */
     EVENT_LOOKED_UP,
+    EVENT_IDLE,
     EVENT_CHECKS_PASSED,
     EVENT_CHECKS_FAILED,
     /* The router's own, each about one handoff. */

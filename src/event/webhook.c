@@ -35,7 +35,7 @@ bool webhook_verify(const struct texts *secrets, const char *signature, const ch
 /* The event, and the fields that only help to make it. */
 struct payload {
     struct event event;
-    const char *action, *state, *state_reason, *earlier_body;
+    const char *action, *state, *state_reason, *answer_url, *earlier_body;
     const char *sender_type, *author_type, *commenter_type;
     json_object *labels;
     const char *assignee_type;
@@ -117,10 +117,12 @@ static const struct field {
     FIELD(EITHER, THREAD, "state", state, TEXT, false),
     FIELD(EITHER, THREAD, "locked", event.locked, FLAG, false),
     FIELD(EITHER, THREAD, "state_reason", state_reason, TEXT, false),
+    FIELD(EITHER, THREAD, "answer_html_url", answer_url, TEXT, false),
     FIELD(EITHER, ROOT, "changes.body", event.body_edited, PRESENCE, false),
     FIELD(EITHER, ROOT, "changes.body.from", earlier_body, BODY, false),
     FIELD(OPENING, ROOT, "changes.title", event.title_edited, PRESENCE, false),
     FIELD(OPENING, THREAD, "body", event.opening.body, BODY, false),
+    FIELD(OPENING, THREAD, "author_association", event.opening.role, TEXT, false),
     FIELD(OPENING, ROOT, "label.name", event.label, TEXT, false),
     FIELD(OPENING, ROOT, "changes.new_repository.full_name", event.moved.repository, TEXT, false),
     FIELD(OPENING, ROOT, "changes.new_repository.id", event.moved.repository_id, ID, false),
@@ -136,6 +138,7 @@ static const struct field {
     FIELD(COMMENT, COMMENT, "html_url", event.comment.url, TEXT, false),
     FIELD(COMMENT, COMMENT, "user.login", event.comment.author, TEXT, false),
     FIELD(COMMENT, COMMENT, "user.type", commenter_type, TEXT, false),
+    FIELD(COMMENT, COMMENT, "author_association", event.comment.role, TEXT, false),
     FIELD(COMMENT, COMMENT, "created_at", event.comment.created_at, TIME, false),
     FIELD(COMMENT, COMMENT, "updated_at", event.comment.updated_at, TIME, false),
     FIELD(COMMENT, COMMENT, "body", event.comment.body, BODY, false),
@@ -345,6 +348,8 @@ static struct event event_of(struct arena *arena, const struct event_type *sibli
     event.sender = login_of(arena, event.sender, text_equal(payload->sender_type, "Bot"));
     event.title = text_or(event.title, "");
     event.closed = is_closed(payload);
+    event.answered = (payload->answer_url || event_is(&event, EVENT_ANSWERED)) &&
+                     !text_equal(payload->action, "unanswered");
     event.locked = (event.locked || event_is(&event, EVENT_LOCKED)) && !event_is(&event, EVENT_UNLOCKED);
     if (!event.moved.repository || !event.moved.repository_id || !event.moved.number ||
         !event.moved.opening.id || !event.moved.opening.node_id)

@@ -19,6 +19,7 @@
 #include "routing/handoff/thread_commands.h"
 #include "routing/handoff/thread_state.h"
 #include "routing/rules/actions.h"
+#include "routing/rules/idle.h"
 
 enum {
     FAULT_REPLIES_PER_THREAD = 3
@@ -235,7 +236,8 @@ static void take_webhook(struct draft *draft, struct trace *trace)
     struct event credited = *event;
     credited.caller = reading->own_action ? text_or(draft->thread->creator, event->sender) : event->caller;
     reading_learn_versions(draft->arena, &credited, draft->thread);
-    if (!follow_state(draft))
+    const bool is_for_rules = idle_follow(draft);
+    if (!follow_state(draft) || !is_for_rules)
         return;
     draft->decision.post.deleted |= event_is(event, EVENT_DELETED);
     if (reading->own_for_certain)
@@ -261,6 +263,10 @@ static void take_webhook(struct draft *draft, struct trace *trace)
     draft->decision.ruling.from = reading->from;
     draft->decision.ruling.type = reading->typeless ? NULL : message_type_names[reading->meta.type];
     if (event->is_repeat && !event_checks_result(event)) {
+        actions_apply(draft, false, trace);
+        return;
+    }
+    if (event_is(event, EVENT_IDLE)) {
         actions_apply(draft, false, trace);
         return;
     }
@@ -349,9 +355,10 @@ static void conclude(struct draft *draft)
     struct ruling *const ruling = &draft->decision.ruling;
     const struct reading *const reading = draft->reading;
     ARRAY_EACH (effect, &draft->decision.effects)
-        effect->priority = draft->urgency != UNLIMITED   ? draft->urgency
-                           : draft_is_by_stranger(draft) ? RANK_OF_STRANGERS
-                                                         : SEVERITY_UNRANKED;
+        effect->priority = event_is(draft->event, EVENT_IDLE) ? RANK_OF_IDLE_RULES
+                           : draft->urgency != UNLIMITED      ? draft->urgency
+                           : draft_is_by_stranger(draft)      ? RANK_OF_STRANGERS
+                                                              : SEVERITY_UNRANKED;
     if (draft->has_forgotten) {
         const struct texts marks = draft->decision.post.done;
         draft->decision.post.done = (struct texts){0};
@@ -430,6 +437,7 @@ struct decision decide(struct arena *arena, const struct situation *situation, s
     }
     chains_settle(&draft);
     settle_labels(&draft);
+    idle_settle(&draft);
     conclude(&draft);
     return draft.decision;
 }

@@ -50,6 +50,7 @@ const char *const ruling_outcome_names[] = {"ignored", "routed",  "unrouted", "r
 static const struct member request_members[] = {
     MEMBER("event", look_up_request, event_id, MEMBER_NUMBER),
     MEMBER("files", look_up_request, files, MEMBER_FLAG),
+    MEMBER("idle", look_up_request, idle, MEMBER_FLAG),
     MEMBER("closers", look_up_request, closers, MEMBER_FLAG),
     MEMBER("review", look_up_request, review, MEMBER_TEXT),
     MEMBER("review_id", look_up_request, review_id, MEMBER_NUMBER),

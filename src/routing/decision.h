@@ -118,6 +118,7 @@ struct ending {
 struct look_up_request {
     int64_t event_id; /* that waits for it; or 0 */
     bool checks, files, closers;
+    bool idle;          /* before an idle rule acts */
     bool outwaits_lag;  /* an older state would mislead, so it is asked after github.read_lag; not stored */
     const char *review; /* the node id of one whose inline comments are wanted */
     int64_t review_id;
@@ -149,7 +150,9 @@ struct decision {
     ARRAY(struct relay) relays;
     ARRAY(struct timer_change) timers;
     struct look_up_request look_up;
-    const char *look_up_key;  /* NULL if the event does not wait */
+    const char *look_up_key; /* NULL if the event does not wait */
+    int64_t idle_due_at;
+    bool idle_rule_acted, drops_idle_writes;
     bool reads_checks;        /* once they have settled */
     const char *opens_for;    /* a command hands the opening post to this agent, as its label would */
     int64_t repeated_event;   /* to be put to the rules again */

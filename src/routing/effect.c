@@ -14,6 +14,8 @@ const struct effect_type effect_types[] = {
     [EFFECT_EDIT] = {"edit", ON_THREAD, .folds = true, .fix = THREAD_FIX},
     [EFFECT_ANSWER] = {"answer", ON_THREAD, .folds = true, .fix = THREAD_FIX},
     [EFFECT_CLOSE] = {"close", ON_THREAD, .folds = true, .fix = THREAD_FIX},
+    [EFFECT_REOPEN] = {"reopen", ON_THREAD, .folds = true, .fix = THREAD_FIX},
+    [EFFECT_LOCK] = {"lock", ON_THREAD, .folds = true, .fix = THREAD_FIX},
     [EFFECT_REACT] = {"react", ON_THREAD, .fix = THREAD_FIX},
     [EFFECT_COMMENT] = {"comment", ON_THREAD, .is_post = true, .fix = THREAD_FIX},
     [EFFECT_EDIT_COMMENT] = {"edit_comment", ON_THREAD, .folds = true, .fix = THREAD_FIX},
@@ -69,7 +71,11 @@ void effect_fold(struct arena *arena, struct effect *later, const struct effect 
 {
     struct texts add = texts_without(arena, &earlier->add, &later->remove);
     struct texts remove = texts_without(arena, &earlier->remove, &later->add);
+    struct texts certain = texts_without(arena, &earlier->add, &earlier->if_known);
+    const struct texts also_certain = texts_without(arena, &later->add, &later->if_known);
+    texts_include_all(arena, &certain, &also_certain);
     texts_include_all(arena, &add, &later->add);
+    later->if_known = texts_without(arena, &add, &certain);
     texts_include_all(arena, &remove, &later->remove);
     later->add = add;
     later->remove = remove;
@@ -84,5 +90,7 @@ void effect_to_json(const struct effect *effect, json_object *object)
     if (effect->kind == EFFECT_LABELS) {
         json_put_texts(object, "add", &effect->add);
         json_put_texts(object, "remove", &effect->remove);
+        if (effect->if_known.count)
+            json_put_texts(object, "only_if_known", &effect->if_known);
     }
 }

@@ -10,6 +10,8 @@ enum effect_kind {
     EFFECT_EDIT,   /* its text is JSON, with a title, a body or both */
     EFFECT_ANSWER, /* its text is the node id of the comment to mark */
     EFFECT_CLOSE,
+    EFFECT_REOPEN,
+    EFFECT_LOCK,
     EFFECT_REACT, /* its text is JSON: the post's node id, and the reaction */
     EFFECT_COMMENT,
     /* The key of these two is that of the comment's effect. A deletion may give a node id as its text
@@ -65,6 +67,7 @@ struct effect {
 
     const char *text;         /* the comment, notice, category, reason for closing, or node id to delete */
     struct texts add, remove; /* labels */
+    struct texts if_known;    /* those to add that a post has named, which are never created */
     /* A notice lacks its handoff's titles, and the post that it quotes, until it is sent: see
      * notice_complete. */
     const char *handoff;

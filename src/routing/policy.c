@@ -89,6 +89,11 @@ static size_t agents_with_login(const struct policy *policy, const char *login, 
     return count;
 }
 
+bool policy_is_agents_login(const struct policy *policy, const char *login)
+{
+    return agents_with_login(policy, login, &(const struct agent *){NULL}) > 0;
+}
+
 bool policy_trusts(const struct policy *policy, const char *login)
 {
     return policy_has_standing(policy, login) || texts_has(&policy->trusted, login);
@@ -96,8 +101,7 @@ bool policy_trusts(const struct policy *policy, const char *login)
 
 bool policy_has_standing(const struct policy *policy, const char *login)
 {
-    return texts_has(&policy->maintainers, login) ||
-           agents_with_login(policy, login, &(const struct agent *){NULL});
+    return texts_has(&policy->maintainers, login) || policy_is_agents_login(policy, login);
 }
 
 const struct agent *policy_agent_of_login(const struct policy *policy, const char *login)
@@ -108,14 +112,13 @@ const struct agent *policy_agent_of_login(const struct policy *policy, const cha
 
 bool policy_is_person(const struct policy *policy, const char *login)
 {
-    return texts_has(&policy->maintainers, login) &&
-           !agents_with_login(policy, login, &(const struct agent *){NULL});
+    return texts_has(&policy->maintainers, login) && !policy_is_agents_login(policy, login);
 }
 
 bool policy_trusts_person(const struct policy *policy, const char *login)
 {
     return policy_trusts(policy, login) && !text_contains(login, "[bot]") &&
-           !agents_with_login(policy, login, &(const struct agent *){NULL});
+           !policy_is_agents_login(policy, login);
 }
 
 const char *policy_unknown_agent(struct arena *arena, const struct policy *policy, const char *name)

@@ -43,7 +43,7 @@ struct limits {
     int64_t untrusted_offers_per_hour, untrusted_replies_per_hour; /* for each owner */
     int64_t findings_per_post;
     int64_t rounds_per_thread; /* how often events other than posts may set off one rule in a thread */
-    int64_t evidence_within, fix_rounds, stalled_after;
+    int64_t evidence_within, fix_rounds, stalled_after, idle_actions_per_hour;
 };
 
 struct checks_policy {
@@ -60,6 +60,7 @@ struct policy {
     ARRAY(struct campaign) campaigns;
     ARRAY(struct rule) rules; /* in the order that they are tried */
     struct default_events default_events;
+    bool has_idle_rules;
     struct checks_policy checks;
     struct limits limits;
     struct push_target escalation_push;
@@ -93,6 +94,7 @@ bool policy_trusts(const struct policy *policy, const char *login);
 bool policy_has_standing(const struct policy *policy, const char *login);
 /* The only agent that has the login; or NULL. */
 const struct agent *policy_agent_of_login(const struct policy *policy, const char *login);
+bool policy_is_agents_login(const struct policy *policy, const char *login);
 /* Whether it is a maintainer's, and no agent uses it. */
 bool policy_is_person(const struct policy *policy, const char *login);
 /* Whether it is trusted, and neither a bot's nor an agent's. */

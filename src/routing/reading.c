@@ -64,6 +64,9 @@ void reading_learn_versions(struct arena *arena, const struct event *event, stru
 {
     const char *const editor = event->caller || opens_thread(event) ? NULL : login_or_ghost(event->sender);
     const char *const title_hash = event_hash_text(arena, event->title);
+    /* One that was made from the store says nothing of who wrote what. */
+    if (event_is(event, EVENT_IDLE) && !event->editor)
+        return;
     /* A late delivery must not bring back a title that an edit has replaced. */
     if (!thread->title_hash || event->opening.updated_at + event->title_edited > thread->title_at) {
         thread->title_at = event->title_edited ? event->opening.updated_at : thread->title_at;
@@ -100,8 +103,9 @@ static void judge_trust(struct reader *reader, const struct thread *thread)
     reading->title_trusted = (event->caller && opens_thread(event)) ||
                              reading_trusts_title(reader->policy, &informed, event->opening.author,
                                                   event_hash_text(reader->arena, event->title));
-    reading->trusted =
-        brings_text ? reading->text_trusted : event->caller || policy_trusts(reader->policy, event->sender);
+    reading->trusted = brings_text ? reading->text_trusted
+                                   : event_is(event, EVENT_IDLE) || event->caller ||
+                                         policy_trusts(reader->policy, event->sender);
     reading->would_launder = reading->trusted && !reading->text_trusted && !event->caller &&
                              !policy_has_standing(reader->policy, event->sender);
     if (brings_text && reading->editor_unknown)
@@ -313,6 +317,9 @@ struct reading reading_of(struct arena *arena, const struct policy *policy, cons
 
     find_writers(&reader, thread);
     judge_trust(&reader, thread);
+    reading->may_command = event->comment.id && event_is(event, EVENT_CREATED) && !post->edited_at &&
+                           !event->caller && post->created_at >= thread->arrived_at &&
+                           !policy_is_agents_login(policy, post->author);
     reading->outline = markdown_outline(arena, text_or(post->body, ""));
     reading->from = event->caller && event_brings_text(event) ? event->caller
                     : thread->creator && !event->comment.id

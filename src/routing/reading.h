@@ -14,6 +14,7 @@ struct reading {
     bool text_trusted;   /* the post's body */
     bool title_trusted;  /* the thread's title */
     bool would_launder;  /* the sender is only in "trusted", and the body is not trusted */
+    bool may_command;    /* it is a new comment as it was typed, and no agent's */
     bool editor_unknown; /* only that keeps the body from being trusted */
     const char *refusal; /* why the sender, or the block, is not believed */
     const char *fault;   /* what is wrong with a trusted post's block */

@@ -39,6 +39,14 @@ static const struct member label_change_members[] = {
 };
 static const struct shape label_change_shape = SHAPE(label_change, label_change_members);
 
+static const struct member idle_members[] = {
+    MEMBER("active_at", idle, active_at, MEMBER_NUMBER), MEMBER("acted_at", idle, acted_at, MEMBER_NUMBER),
+    MEMBER("read_at", idle, read_at, MEMBER_NUMBER),     MEMBER("fired", idle, fired, MEMBER_TEXTS),
+    MEMBER("passed", idle, passed, MEMBER_TEXTS),        MEMBER("labels", idle, labels, MEMBER_TEXTS),
+    MEMBER("has_work", idle, has_work, MEMBER_FLAG),
+};
+static const struct shape idle_shape = SHAPE(idle, idle_members);
+
 static const struct member thread_members[] = {
     MEMBER("id", thread, id, MEMBER_NUMBER),
     MEMBER("first_id", thread, first_id, MEMBER_NUMBER),
@@ -67,6 +75,9 @@ static const struct member thread_members[] = {
     MEMBER("severity", thread, severity, MEMBER_TEXT),
     MEMBER("severity_at", thread, severity_at, MEMBER_NUMBER),
     MEMBER("labels", thread, labels, MEMBER_TEXTS),
+    MEMBER("reopening", thread, reopening, MEMBER_FLAG),
+    MEMBER("seen", thread, seen, MEMBER_RECORD, .shape = &last_seen_shape),
+    MEMBER("idle", thread, idle, MEMBER_RECORD, .shape = &idle_shape),
     MEMBER("label_changes", thread, label_changes, MEMBER_RECORDS, .shape = &label_change_shape),
     MEMBER("stranger_edited_at", thread, stranger_edited_at, MEMBER_NUMBER),
     MEMBER("arrived_at", thread, arrived_at, MEMBER_NUMBER),
@@ -104,6 +115,11 @@ void thread_lift_stop(struct thread *thread)
     if (thread->stopped)
         thread->uncounted = (int64_t)thread->handoffs.count;
     thread->stopped = false;
+}
+
+int64_t thread_idle_since(const struct thread *thread)
+{
+    return MAX(thread->idle.active_at, thread->idle.acted_at);
 }
 
 bool thread_is_closed(const struct thread *thread)

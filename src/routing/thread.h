@@ -2,6 +2,7 @@
 #pragma once
 
 #include "routing/handoff/handoff.h"
+#include "routing/last_seen.h"
 #include "routing/pull.h"
 #include "routing/repository.h"
 
@@ -46,6 +47,16 @@ struct label_change {
     int64_t at;
 };
 
+/* What idle rules go by. New activity clears all but read_at and has_work. */
+struct idle {
+    int64_t active_at;         /* by GitHub's clock: when anyone but the router last touched the thread */
+    int64_t acted_at, read_at; /* by the router's: when a rule last acted, and when they were last tried */
+    struct texts fired;        /* the rules that have acted, by name */
+    struct texts passed;       /* those that were due and did not, by signature, until the thread changes */
+    struct texts labels;       /* that they have set */
+    bool has_work;             /* some handoff is unfinished or escalated */
+};
+
 /* How much of a thread's handoffs is loaded. */
 enum thread_detail {
     DETAIL_NONE,
@@ -76,6 +87,7 @@ struct thread {
     int64_t closed_at, reopened_at, revived_at, lock_changed_at;
     bool closed_by_stranger; /* who opened it; that ends only the work that strangers caused */
     bool closing;            /* a rule is closing it, which cancels nothing */
+    bool reopening;
     bool locked;
     bool gone; /* deleted or transferred */
     bool deleted;
@@ -86,6 +98,8 @@ struct thread {
     int64_t severity_at;
 
     struct texts labels; /* those that follow from its handoffs, as last asked of GitHub */
+    struct last_seen seen;
+    struct idle idle;
     ARRAY(struct label_change) label_changes;
     int64_t stranger_edited_at;     /* the opening post, or a comment that was handed off */
     int64_t arrived_at;             /* by a transfer */
@@ -124,6 +138,7 @@ extern const struct shape post_memory_shape;
 struct handoff *thread_handoff(const struct thread *thread, const char *id);
 /* A person has dealt with it, so its limits count from here. */
 void thread_lift_stop(struct thread *thread);
+int64_t thread_idle_since(const struct thread *thread);
 bool thread_is_closed(const struct thread *thread);
 /* A copy that can be changed without changing the original. */
 struct thread thread_copy(struct arena *arena, const struct thread *thread);

@@ -14,5 +14,6 @@ struct usage {
     int64_t count, oldest; /* of the newest `most` uses */
 };
 
+#define USAGE_IDLE_ACTIONS "idle actions"
 void usage_add(struct db *db, const char *name);
 struct usage usage_within(struct db *db, const char *name, int64_t period, int64_t most);

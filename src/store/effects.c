@@ -22,7 +22,7 @@ static const char *print_labels(struct arena *arena, const struct effect *effect
     ARRAY_EACH (label, &effect->remove)
         buffer_format(&lines, "-%s\n", *label);
     ARRAY_EACH (label, &effect->add)
-        buffer_format(&lines, "+%s\n", *label);
+        buffer_format(&lines, "%c%s\n", texts_has(&effect->if_known, *label) ? '?' : '+', *label);
     return lines.bytes;
 }
 
@@ -31,11 +31,15 @@ static void read_labels(struct arena *arena, const char *text, struct effect *ef
 {
     const struct texts lines = text ? texts_split(arena, text, "\n") : (struct texts){0};
     ARRAY_EACH (line, &lines) {
-        struct texts *const wanted = **line == '+' ? &effect->add : &effect->remove;
-        struct texts *const opposite = **line == '+' ? &effect->remove : &effect->add;
+        struct texts *const wanted = **line == '-' ? &effect->remove : &effect->add;
+        struct texts *const opposite = **line == '-' ? &effect->add : &effect->remove;
         const char *label = *line + (**line != '\0');
         if (texts_has(opposite, label))
             *opposite = texts_without(arena, opposite, &(struct texts){&label, 1, 0});
+        if (**line == '?' && !texts_has(wanted, label))
+            texts_include(arena, &effect->if_known, label);
+        else if (**line == '+' && effect->if_known.count)
+            effect->if_known = texts_without(arena, &effect->if_known, &(struct texts){&label, 1, 0});
         texts_include(arena, wanted, label);
     }
 }
@@ -143,6 +147,12 @@ const char *effects_why_undelivered(struct db *db, struct arena *arena, int64_t 
             why, effect_failure(arena, effect_kind_named(row_text(way, "kind")), row_text(way, "cause")));
     }
     return why;
+}
+
+void effects_drop_unsent(struct db *db, int64_t thread_key, enum effect_kind kind, int64_t least_priority,
+                         const char *cause)
+{
+    db_change(db, "drop_unsent", VALUES(thread_key, effect_types[kind].name, least_priority, cause, db->now));
 }
 
 void effects_add(struct db *db, const struct stored_effect *added)

@@ -102,6 +102,9 @@ void effects_disown(struct db *db, int64_t id);
 void effects_finish(struct db *db, const struct stored_effect *stored, int64_t comment_id,
                     const char *node_id, bool echo_is_due, int64_t *finished);
 
+/* Those of that kind whose priority is that number or a greater one. */
+void effects_drop_unsent(struct db *db, int64_t thread_key, enum effect_kind kind, int64_t least_priority,
+                         const char *cause);
 /* In words that may be posted; NULL if the notice has arrived by some way, or is no longer stored. */
 const char *effects_why_undelivered(struct db *db, struct arena *arena, int64_t thread_key, const char *key);
 

@@ -1,5 +1,6 @@
 #include "store/threads.h"
 
+#include "base/clock.h"
 #include "store/db/query.h"
 #include "store/handoffs.h"
 #include "store/repositories.h"
@@ -88,7 +89,8 @@ void threads_save(struct db *db, const struct stored_thread *stored, const struc
                   VALUES(thread->key, thread->repository.name, thread->id, thread->node_id,
                          thread->gone || (thread_is_closed(thread) && !thread->closed_by_stranger), state,
                          title, data,
-                         thread->pull.is_watched && !thread->gone ? thread->pull.state.head : NULL));
+                         thread->pull.is_watched && !thread->gone ? thread->pull.state.head : NULL,
+                         decision->idle_due_at == UNLIMITED ? 0 : decision->idle_due_at));
     ARRAY_EACH (timer, &decision->timers)
         timers_set(db, (struct timer){thread->key, INTERNAL_EVENT(timer->action)}, timer->due_at);
     changed |= save_post(db, arena, stored, &decision->post);
@@ -135,6 +137,7 @@ void threads_move(struct db *db, const struct thread *thread, int64_t key)
     moved.first_id = thread->first_id ? thread->first_id : thread->id;
     moved.moved_to = moved.category = NULL;
     moved.labels = (struct texts){0};
+    moved.seen = (struct last_seen){0};
     const char *const data = record_print(arena, &thread_shape, &moved);
     for (size_t i = 0; i < COUNT_OF(statements); i++)
         db_change(db, statements[i], VALUES(thread->key, key, data));

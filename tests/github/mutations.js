@@ -94,6 +94,12 @@ const operations = {
   },
   closeIssue: ({ issueId, stateReason }, view) => ({ issue: view.actor.close(view.node(issueId, 'Issue'), stateReason?.toLowerCase()) }),
   reopenIssue: ({ issueId }, view) => ({ issue: view.actor.reopen(view.node(issueId, 'Issue')) }),
+  reopenDiscussion: ({ discussionId }, view) => onDiscussion(view, discussionId, (it) => view.actor.reopen(it)),
+  reopenPullRequest: ({ pullRequestId }, view) => ({ pullRequest: view.actor.reopen(view.node(pullRequestId, 'PullRequest')) }),
+  lockLockable({ lockableId }, view) {
+    const thread = view.node(lockableId, ...Object.keys(KINDS));
+    return { lockedRecord: thread.locked ? thread : view.actor.lock(thread) };
+  },
   closePullRequest: ({ pullRequestId }, view) => ({ pullRequest: view.actor.close(view.node(pullRequestId, 'PullRequest')) }),
 };
 

@@ -80,7 +80,8 @@ struct past_post history_read_post(struct arena *arena, json_object *node)
                  .body = text_or(copy_at(arena, node, "body"), ""),
                  .created_at = created_at,
                  .updated_at = created_at,
-                 .edited_at = time_at(node, "lastEditedAt")},
+                 .edited_at = time_at(node, "lastEditedAt"),
+                 .role = copy_at(arena, node, "authorAssociation")},
         .editor = login_of_actor(arena, json_at(node, "editor")),
         .is_answer = json_true_at(node, "isAnswer"),
         .kind = POST_COMMENT,
@@ -142,6 +143,7 @@ bool history_read_opening(struct arena *arena, json_object *repository, json_obj
     JSON_EACH (label, json_at(node, "labels.nodes"))
         texts_include(arena, &thread->labels, copy_at(arena, label.value, "name"));
     thread->closed = json_true_at(node, "closed");
+    thread->answered = time_at(node, "answerChosenAt") != 0;
     struct past_post *const opening = history->posts.items;
     opening->kind = POST_OPENING;
     opening->post.id = thread_kind_id(thread->type->thread, thread->repository_id,

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "event/login.h"
 #include "github/client/pager.h"
 #include "github/read/checks.h"
@@ -86,9 +87,10 @@ static void conclude(struct reader *reader)
     struct event *const event = ARRAY_ADD(look_up->arena, &look_up->events);
     *event = history_post_event(&reader->history, opening, false);
     event_retype(event, POST_OPENING,
-                 checks.result == CHECKS_PASSED ? EVENT_CHECKS_PASSED
-                 : checks.result                ? EVENT_CHECKS_FAILED
-                                                : EVENT_LOOKED_UP);
+                 look_up->request.idle            ? EVENT_IDLE
+                 : checks.result == CHECKS_PASSED ? EVENT_CHECKS_PASSED
+                 : checks.result                  ? EVENT_CHECKS_FAILED
+                                                  : EVENT_LOOKED_UP);
     event->opening.updated_at = reader->history.updated_at;
     event->editor = text_or(opening->post.edited_at ? opening->editor : opening->post.author, "ghost");
     event->failed_checks = checks.result ? checks.failed : (struct checks){0};
@@ -97,6 +99,17 @@ static void conclude(struct reader *reader)
         event->files.is_partial = (int64_t)event->files.paths.count < reader->changed_files + reader->renamed;
     }
     look_up->checks_are_pending = checks.is_pending && !event->closed;
+}
+
+static void note_comment(struct reader *reader, json_object *comment, const char *viewer)
+{
+    struct event *const thread = &reader->history.thread;
+    const bool is_own =
+        viewer &&
+        text_equal_nocase(login_of_actor(reader->look_up->arena, json_at(comment, "author")), viewer);
+    int64_t *const last = is_own ? &thread->own_comment_at : &thread->last_comment_at, at;
+    if (clock_parse(json_string_at(comment, "createdAt"), &at))
+        *last = MAX(*last, at);
 }
 
 /* Gives why the answer is of no use, or NULL. */
@@ -111,6 +124,11 @@ static const char *read_page(struct reader *reader, json_object *data, bool *has
     const char *const head = reader->history.thread.pull.head;
     if (!text_equal(json_string_at(thread, "headRefOid"), head) || (checked && !text_equal(checked, head)))
         return "the head moved while it was read";
+    JSON_EACH (comment, json_at(thread, "latest.nodes")) {
+        note_comment(reader, comment.value, json_string_at(data, "viewer.login"));
+        JSON_EACH (reply, json_at(comment.value, "replies.nodes"))
+            note_comment(reader, reply.value, json_string_at(data, "viewer.login"));
+    }
     reader->changed_files = json_number_at(thread, "changedFiles");
     for (const struct list *list = lists; list < lists + COUNT_OF(lists); list++) {
         json_object *const connection = json_at(data, list->path);
@@ -190,7 +208,8 @@ static void ask(struct reader *reader)
     const struct look_up *const look_up = reader->look_up;
     const struct thread_queries *const queries = &look_up->kind->queries;
     github_graphql(reader->github, &look_up->place,
-                   text_format(look_up->arena, "%s\n%s", queries->look_up, queries->opening),
+                   text_format(look_up->arena, "%s\n%s",
+                               look_up->request.idle ? queries->idle : queries->look_up, queries->opening),
                    reader->variables, on_reply, reader);
 }
 
@@ -203,12 +222,12 @@ void look_up_start(struct github *github, struct look_up *look_up, verdict_callb
                     .thread = {.repository = look_up->place.repository, .number = look_up->number}});
     json_put_string(reader->variables, "repository", text_or(look_up->place.node_id, ""));
     json_put_number(reader->variables, "number", look_up->number);
-    if (look_up->kind->has_commits) {
+    if (!request->idle && look_up->kind->has_commits) {
         json_put_bool(reader->variables, "checks", request->checks);
         json_put_bool(reader->variables, "files", request->files);
         json_put_bool(reader->variables, "comments", request->review != NULL);
         json_put_string(reader->variables, "review", text_or(request->review, ""));
-    } else {
+    } else if (!request->idle) {
         json_put_bool(reader->variables, "closers", request->closers);
     }
     ask(reader);

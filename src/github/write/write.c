@@ -180,6 +180,8 @@ static struct github_verdict settle(const struct job *job, const struct step *st
     case EFFECT_REACT:
         return verdict.kind == GITHUB_MISSING || is_closed_already(verdict) ? done : verdict;
     case EFFECT_ANSWER:
+    case EFFECT_REOPEN:
+    case EFFECT_LOCK:
         return text_contains(verdict.cause, "already") ? done : verdict;
     case EFFECT_CLOSE:
         return is_closed_already(verdict) ? done : verdict;
@@ -275,7 +277,8 @@ static void plan_labels(struct job *job, struct write_part *part)
     texts_include_all(job->arena, &add, &part->effect->add);
     texts_include_all(job->arena, &named, &part->effect->remove);
     const struct texts remove = texts_without(job->arena, &named, &add);
-    create_missing_labels(job, part, &add);
+    const struct texts certain = texts_without(job->arena, &add, &part->effect->if_known);
+    create_missing_labels(job, part, &certain);
     add_labels_step(job, part, &remove, false);
     add_labels_step(job, part, &add, true);
 }
@@ -381,6 +384,12 @@ static void plan(struct job *job, struct write_part *part)
         else
             plan_closing(job, part, text, job->write->kind->close_reasons[CLOSE_DUPLICATE]);
         break;
+    case EFFECT_REOPEN:
+        add_thread_step(job, part, mutations->reopen, NULL);
+        break;
+    case EFFECT_LOCK:
+        add_step(job, part, "lockLockable", NULL, "lockableId", job->write->node_id);
+        break;
     case EFFECT_CLOSE:
         plan_closing(job, part, job->write->node_id,
                      text_or(text, job->write->kind->close_reasons[CLOSE_DONE]));
@@ -392,10 +401,10 @@ static void plan(struct job *job, struct write_part *part)
 
 static void send_parts(struct job *job)
 {
-    static const enum effect_kind order[] = {EFFECT_CREATE,  EFFECT_LABELS,       EFFECT_MOVE,
-                                             EFFECT_EDIT,    EFFECT_ANSWER,       EFFECT_REACT,
-                                             EFFECT_COMMENT, EFFECT_EDIT_COMMENT, EFFECT_DELETE_COMMENT,
-                                             EFFECT_DISCARD, EFFECT_CLOSE};
+    static const enum effect_kind order[] = {
+        EFFECT_CREATE,  EFFECT_REOPEN, EFFECT_LABELS,  EFFECT_MOVE,         EFFECT_EDIT,
+        EFFECT_ANSWER,  EFFECT_REACT,  EFFECT_COMMENT, EFFECT_EDIT_COMMENT, EFFECT_DELETE_COMMENT,
+        EFFECT_DISCARD, EFFECT_CLOSE,  EFFECT_LOCK};
     for (size_t i = 0; i < COUNT_OF(order); i++)
         ARRAY_EACH (part, &job->write->parts)
             if (part->effect->kind == order[i] && is_unsent(part))

@@ -195,7 +195,8 @@ extern const struct shape handoff_findings_shape;
 NAMED_ARRAY(handoffs, struct handoff *);
 
 enum {
-    RANK_OF_STRANGERS = SEVERITY_UNRANKED + 1
+    RANK_OF_STRANGERS = SEVERITY_UNRANKED + 1,
+    RANK_OF_IDLE_RULES
 };
 /* Its place in queues: the lowest goes first. */
 int handoff_rank(const struct handoff *handoff);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "routing/rules/template.h"
+
 static const char *const group_prefixes[] = {[LABEL_AGENT] = "agent:",
                                              [LABEL_HANDOFF] = "handoff:",
                                              [LABEL_SEVERITY] = "severity:",
@@ -90,8 +92,9 @@ struct texts labels_of_policy(struct arena *arena, const struct policy *policy)
     }
     ARRAY_EACH (rule, &policy->rules) {
         escalates |= rule->escalate;
-        if (!rule->shadow)
-            texts_include_all(arena, &labels, &rule->labels);
+        ARRAY_EACH (label, &rule->labels)
+            if (!rule->shadow && !template_has_fields(*label))
+                texts_include(arena, &labels, *label);
     }
     for (size_t i = 0; (policy->agents.count || escalates) && i < SEVERITY_UNRANKED; i++) {
         add_label(arena, policy, &labels, LABEL_SEVERITY, severity_names[i]);

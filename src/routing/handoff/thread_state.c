@@ -52,7 +52,8 @@ static void take_reopening(struct draft *draft, struct moment moment)
 {
     struct thread *const thread = draft->thread;
     thread->reopened_at = MAX(thread->reopened_at, moment.at);
-    thread->closing = false;
+    thread->closing &= draft->reading->own_action && !thread->reopening;
+    thread->reopening = false;
     if (is_by_strange_author(draft) || moment.at < thread->closed_at)
         return;
     thread->revived_at = moment.at;

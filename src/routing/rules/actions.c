@@ -1,5 +1,7 @@
 #include "routing/rules/actions.h"
 
+#include <inttypes.h>
+
 #include "base/clock.h"
 #include "routing/chain/rounds.h"
 #include "routing/handoff/answers.h"
@@ -8,6 +10,7 @@
 #include "routing/handoff/lifecycle.h"
 #include "routing/handoff/orders.h"
 #include "routing/rules/template.h"
+#include "routing/rules/thread_actions.h"
 
 /* The findings of this post for one agent, or for a person. */
 struct bundle {
@@ -267,6 +270,8 @@ static void propose(struct plan *plan, struct bundle *bundle, const struct messa
  * bounded number of times. */
 static bool fires(struct draft *draft, const struct rule *rule)
 {
+    if (rule_idle_for(rule))
+        return true;
     if (event_brings_text(draft->event))
         return draft_once(draft, mark_of(draft, rule));
     if (event_checks_result(draft->event))
@@ -280,33 +285,7 @@ static bool fires(struct draft *draft, const struct rule *rule)
     return false;
 }
 
-static void change_thread(struct draft *draft, const struct rule *rule, bool *category_chosen)
-{
-    const struct event *const event = draft->event;
-    /* The earlier rule has the last word. */
-    effect_fold(draft->arena, &draft->labels,
-                &(struct effect){.add = rule->labels, .remove = rule->remove_labels});
-
-    if (rule->category && event->type->thread->has_categories && !event->comment.id && !*category_chosen) {
-        *category_chosen = true;
-        const bool is_there = text_equal_nocase(rule->category, event->category) ||
-                              text_equal_nocase(rule->category, event->category_slug);
-        /* An earlier move to another category may not have reached GitHub yet. */
-        if (!is_there ||
-            !text_equal_nocase(rule->category, text_or(draft->thread->category, rule->category))) {
-            draft->thread->category = rule->category;
-            draft_effect(draft, effect_folding(EFFECT_MOVE, rule->category));
-        }
-    }
-    if (rule->close && !event->closed && !draft->thread->closing) {
-        draft->thread->closing = true;
-        const enum close_reason reason = close_reason_named(rule->close);
-        draft_effect(draft, effect_folding(EFFECT_CLOSE,
-                                           draft->thread->kind->close_reasons[reason ? reason : CLOSE_DONE]));
-    }
-}
-
-/* The names are those of its rules, one a line. */
+/* The names are those of its rules, one a line, and for a reply that may come again also its occasion. */
 static const char *reply_key(const struct draft *draft, const char *names)
 {
     return draft_id(draft, "fx", "reply %s", names);
@@ -340,7 +319,8 @@ static void fire_rules(struct plan *plan)
 {
     struct draft *const draft = plan->draft;
     struct texts replies = {0}, repliers = {0};
-    bool category_chosen = false, quotes = false;
+    struct settled settled = {0};
+    bool quotes = false, comes_again = false;
     const bool edited = event_is(draft->event, EVENT_EDITED);
     ARRAY_EACH (rule, &draft->policy->rules) {
         const struct match match = *first_match(plan, rule);
@@ -349,12 +329,19 @@ static void fire_rules(struct plan *plan)
         if (!match.rule || is_inert(plan, rule))
             continue;
         if (!fires(draft, rule)) {
-            category_chosen |= rule->category != NULL;
+            settled.category |= rule->category != NULL;
             continue;
         }
-        change_thread(draft, rule, &category_chosen);
+        plan->subject.finding = match.finding;
+        thread_actions_apply(draft, &plan->subject, rule, &settled);
+        /* An idle rule's reply is a warning, which each round needs anew. */
+        const int64_t most = rule_idle_for(rule) ? UNLIMITED
+                             : rule->reply_again ? draft->policy->limits.rounds_per_thread
+                                                 : 1;
         if (rule->reply && !rule->handoff &&
-            thread_count(draft->arena, draft->thread, text_format(draft->arena, "reply %s", rule->name), 1)) {
+            thread_count(draft->arena, draft->thread, text_format(draft->arena, "reply %s", rule->name),
+                         most)) {
+            comes_again |= rule->reply_again || rule_idle_for(rule);
             texts_include(draft->arena, &replies, text_trim(draft->arena, render(plan, match)));
             texts_add(draft->arena, &repliers, rule->name);
             quotes |= template_quotes(rule);
@@ -362,6 +349,12 @@ static void fire_rules(struct plan *plan)
     }
     if (!replies.count)
         return;
+    if (comes_again)
+        texts_add(draft->arena, &repliers,
+                  text_format(draft->arena, "(%s %s %" PRId64 ")", event_post_key(draft->arena, draft->event),
+                              text_or(draft->event->label, ""),
+                              event_is(draft->event, EVENT_IDLE) ? draft->thread->idle.active_at
+                                                                 : reading_moment(draft->event).at));
     const char *const names = texts_join(draft->arena, &repliers, "\n");
     draft_comment(draft, NULL, reply_key(draft, names), texts_join(draft->arena, &replies, "\n\n"), NULL);
     draft->decision.post.replies.capacity = 0;
@@ -417,7 +410,9 @@ void actions_apply(struct draft *draft, bool outdated, struct trace *trace)
         .subject = {.arena = draft->arena,
                     .event = draft->event,
                     .reading = draft->reading,
-                    .thread = draft->thread},
+                    .thread = draft->thread,
+                    .now = draft->situation->now,
+                    .is_backfill = draft->situation->facts.is_backfill},
         .outdated = outdated,
         .first_matches = arena_alloc(draft->arena, draft->policy->rules.count * sizeof(struct match)),
     };

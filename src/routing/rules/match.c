@@ -56,6 +56,9 @@ static bool value_fits(const struct criterion *criterion, const char *value, boo
 /* Sets an unset doubt if the answer rests on a guess about a form. */
 static bool holds(struct matcher *matcher, const struct criterion *criterion, const char **doubt)
 {
+    const struct subject *const subject = matcher->subject;
+    if (criterion->field == FIELD_IDLE_FOR)
+        return subject->now - thread_idle_since(subject->thread) >= criterion->duration;
     const struct texts values = subject_values(matcher->subject, criterion);
     ARRAY_EACH (value, &values) {
         if (!value_fits(criterion, *value, &matcher->gave_up))
@@ -96,6 +99,19 @@ static const struct criterion *first_failing(struct matcher *matcher, const stru
     return NULL;
 }
 
+static const char *reason_to_skip_idle(const struct subject *subject, const struct rule *rule)
+{
+    const struct thread *const thread = subject->thread;
+    bool has_work = thread->detail == DETAIL_NONE && thread->idle.has_work;
+    ARRAY_EACH (handoff, &thread->handoffs)
+        has_work |= handoff_is_pending(*handoff) || handoff_awaits_answer(*handoff);
+    if (texts_has(&thread->idle.fired, rule->name))
+        return "it has acted, and nobody has touched the thread since";
+    if (has_work && (rule->close || rule->lock) && !subject->event->closed)
+        return "the thread has an unfinished or escalated handoff";
+    return NULL;
+}
+
 static const char *reason_to_skip(const struct matcher *matcher, const struct rule *rule)
 {
     const struct subject *const subject = matcher->subject;
@@ -103,6 +119,9 @@ static const char *reason_to_skip(const struct matcher *matcher, const struct ru
     const struct event *const event = subject->event;
     const char *const agent = subject_agent(subject, matcher->policy, rule);
     const struct pull *const pull = &subject->thread->pull;
+    const char *const reason = rule_idle_for(rule) ? reason_to_skip_idle(subject, rule) : NULL;
+    if (reason)
+        return reason;
     if (rule->escalate && !rule->handoff && !event->comment.id &&
         (texts_has(&pull->cleared, rule->name) || (pull->is_approved && rule_tests_paths(rule))))
         return "a maintainer has approved this commit";
@@ -240,6 +259,25 @@ struct matches match_rules(struct subject *subject, const struct policy *policy,
         try_rules(&matcher, policy, results);
     }
     return matcher.matches;
+}
+
+static bool is_stored(enum field field)
+{
+    return field == FIELD_ON || field == FIELD_KIND || field == FIELD_REPOSITORY || field == FIELD_STATE ||
+           field == FIELD_THREAD_LABEL || field == FIELD_AUTHOR;
+}
+
+bool match_may_take_idle(struct subject *subject, const struct policy *policy, const struct rule *rule)
+{
+    struct matcher matcher = {.subject = subject, .policy = policy, .rule = rule};
+    const char *doubt = NULL;
+    ARRAY_EACH (criterion, &rule->match)
+        if (is_stored(criterion->field) && !holds(&matcher, criterion, &doubt))
+            return false;
+    bool is_vetoed = rule->unless.count > 0;
+    ARRAY_EACH (criterion, &rule->unless)
+        is_vetoed &= is_stored(criterion->field) && holds(&matcher, criterion, &doubt);
+    return !is_vetoed && !reason_to_skip_idle(subject, rule);
 }
 
 /* A stranger's block is never read, so the post is plain and has none of a block's fields. */

@@ -49,6 +49,8 @@ bool match_word(enum field field, const char *value, const char *word);
 /* trace may be NULL. */
 struct matches match_rules(struct subject *subject, const struct policy *policy, struct trace *trace);
 
+/* Whether an idle rule could match once its time has come, as far as the stored thread tells. */
+bool match_may_take_idle(struct subject *subject, const struct policy *policy, const struct rule *rule);
 /* Whether the rule can match a post that a stranger wrote. */
 bool match_takes_strangers(const struct rule *rule);
 /* Whether a rule's "on" takes an edit of the kind of post that the event is about. */

@@ -29,8 +29,15 @@ enum field {
     FIELD_BRANCH,
     FIELD_BASE_BRANCH,
     FIELD_PATHS,
+    FIELD_IDLE_FOR,
+    FIELD_STATE,
+    FIELD_AUTHOR,
+    FIELD_AUTHOR_ROLE,
+    FIELD_LABEL_REMOVED,
+    FIELD_COMMAND,
 };
 extern const char *const field_names[];
+extern const char *const reaction_names[];
 
 /* Holds if any value of the field fits any word or pattern. */
 struct criterion {
@@ -38,6 +45,7 @@ struct criterion {
     const char *path;                       /* for meta, the dotted path; for form, the heading */
     struct texts words;                     /* as written, patterns too; agents by name, never by alias */
     ARRAY(const struct pattern *) patterns; /* if any, the words compiled */
+    int64_t duration;                       /* for idle_for, its word as a time */
     bool is_default;                        /* the rule left it out */
 };
 
@@ -61,7 +69,7 @@ extern const char *const done_when_names[];
 /* What "on" is by default, for the kinds that are served. All rules share them, so a matcher tests each once.
  */
 struct default_events {
-    struct texts new_thread, label, any_post;
+    struct texts new_thread, label, unlabel, new_comment, any_post, idle;
 };
 
 struct rule {
@@ -85,6 +93,9 @@ struct rule {
     bool no_reply;
     const char *category;
     const char *close; /* a reason of some kind of thread, or "true" */
+    bool reopen, lock, reply_again;
+    const char *react;
+    const char *signature; /* of an idle rule: a hash of what decides where it is due. Else NULL */
 };
 
 /* The first criterion on the field, or NULL. */
@@ -92,6 +103,9 @@ const struct criterion *criteria_find(const struct criteria *criteria, enum fiel
 /* Whether its "on" takes such events. */
 bool rule_runs_on(const struct rule *rule, const struct event_type *type);
 bool rule_is_for_anyone(const struct rule *rule);
+/* 0 if it is no idle rule. */
+int64_t rule_idle_for(const struct rule *rule);
+bool rule_has_actions(const struct rule *rule);
 bool rule_tests_paths(const struct rule *rule);
 /* Whether its "on", its "kind" and its other criteria leave room for that kind of thread. */
 bool rule_applies_to(const struct rule *rule, const struct thread_kind *kind);

@@ -1,5 +1,8 @@
 #include "routing/rules/subject.h"
 
+#include "base/clock.h"
+#include "post/slash.h"
+
 const struct form *subject_form(struct subject *subject)
 {
     if (!subject->form)
@@ -48,6 +51,45 @@ static struct texts pull_values(struct subject *subject, enum field field)
     return pull->files.paths;
 }
 
+/* An idle rule goes by what GitHub shows, so that it never closes a thread whose warning is still unsent. */
+static struct texts thread_labels(const struct subject *subject)
+{
+    const struct event *const event = subject->event;
+    const struct last_seen *const seen = &subject->thread->seen;
+    if (event_is(event, EVENT_IDLE))
+        return texts_without(subject->arena, &event->labels, &seen->removing);
+    return last_seen_labels(subject->arena, seen,
+                            last_seen_shows_labels(event) ? &event->labels : &seen->labels);
+}
+
+static struct texts states(struct subject *subject)
+{
+    const struct event *const event = subject->event;
+    struct texts values =
+        values_of(subject, event->closed ? "closed" : "open", event->locked ? "locked" : "unlocked");
+    if (event->type->thread->has_categories)
+        values.items[values.count++] = event->answered ? "answered" : "unanswered";
+    return values;
+}
+
+static struct texts commands(const struct subject *subject, const struct criterion *criterion)
+{
+    struct texts given = {0};
+    ARRAY_EACH (name, &criterion->words)
+        if (subject->reading->may_command && !subject->is_backfill &&
+            slash_commands_find(subject->arena, subject->reading->outline, *name).count)
+            texts_add(subject->arena, &given, *name);
+    return given;
+}
+
+/* In its largest whole unit, for a reader. */
+static const char *idle_time(const struct subject *subject)
+{
+    const int64_t time = MAX(subject->now - thread_idle_since(subject->thread), 0);
+    const int64_t unit = time >= DAY ? DAY : time >= HOUR ? HOUR : time >= MINUTE ? MINUTE : SECOND;
+    return duration_format(subject->arena, time - time % unit);
+}
+
 const char *subject_agent(const struct subject *subject, const struct policy *policy, const struct rule *rule)
 {
     const struct pull *const pull = &subject->thread->pull;
@@ -85,7 +127,23 @@ struct texts subject_values(struct subject *subject, const struct criterion *cri
     case FIELD_CATEGORY:
         return values_of(subject, event->category, event->category_slug);
     case FIELD_THREAD_LABEL:
-        return event->labels;
+        return thread_labels(subject);
+    case FIELD_LABEL_REMOVED:
+        return values_of(subject, event_is(event, EVENT_UNLABELED) ? event->label : NULL, NULL);
+    case FIELD_IDLE_FOR:
+        return values_of(subject, event_is(event, EVENT_IDLE) ? idle_time(subject) : NULL, NULL);
+    case FIELD_STATE:
+        return states(subject);
+    case FIELD_AUTHOR:
+        return values_of(subject, event_post(event)->author, NULL);
+    case FIELD_AUTHOR_ROLE:
+        return values_of(subject,
+                         text_contains(event_post(event)->author, "[bot]")
+                             ? "bot"
+                             : text_lower(subject->arena, text_or(event_post(event)->role, "none")),
+                         NULL);
+    case FIELD_COMMAND:
+        return commands(subject, criterion);
     case FIELD_LABEL_ADDED:
         return values_of(subject, event_is(event, EVENT_LABELED) ? event->label : NULL, NULL);
     case FIELD_FROM:

@@ -12,6 +12,8 @@ struct subject {
     const struct finding *finding; /* NULL for a report without findings */
     struct form *form;             /* read when first needed */
     bool lacks_pull, lacks_files;  /* a field was asked for whose value only a look-up would give */
+    int64_t now;
+    bool is_backfill; /* an old command may have been undone since, so none counts */
     const char *scratch[3];
 };
 

@@ -6,11 +6,13 @@
 #include "routing/rules/match.h"
 
 enum {
-    LONGEST_ADMITTED = 80
+    LONGEST_ADMITTED = 80,
+    LONGEST_LABEL = 50,
+    MOST_LABELS = 20
 };
 
 /* A template's names beside those of the criteria. */
-static const char *const extra_names[] = {"author", "number", "campaign", "labels", NULL};
+static const char *const extra_names[] = {"number", "campaign", "labels", NULL};
 
 static struct fixed_pattern braces = {.source = "\\{\\{([^{}\\n]*)\\}\\}"};
 
@@ -113,14 +115,18 @@ static const char *placeholder_text(struct subject *subject, const struct policy
         return text_or(subject_agent(subject, policy, rule), "");
     if (is_strangers(subject, field))
         return match_takes_strangers(rule) ? admitted_text(subject, policy->redactor, rule, placeholder) : "";
-    if (field < 0)
+    const struct criterion *const criterion =
+        field < 0 ? NULL : criteria_find(&rule->match, (enum field)field);
+    if (field < 0 || (field == FIELD_COMMAND && !criterion))
         return "";
     if (field == FIELD_FORM)
         return form_answer(subject_form(subject), placeholder->path);
     if (field == FIELD_FROM)
         return reading->from;
     struct texts values =
-        subject_values(subject, &(struct criterion){.field = (enum field)field, .path = placeholder->path});
+        subject_values(subject, field == FIELD_COMMAND ? criterion
+                                                       : &(struct criterion){.field = (enum field)field,
+                                                                             .path = placeholder->path});
     /* Their further values are other names for the first. */
     if (field == FIELD_ON || field == FIELD_TYPE || field == FIELD_SENDERS || field == FIELD_CATEGORY ||
         field == FIELD_REPOSITORY)
@@ -182,6 +188,47 @@ const char *template_bare_instructions(struct subject *subject, const struct pol
     struct subject bare = {subject->arena, subject->event, &(struct reading){0}, subject->thread,
                            .finding = &rating};
     return template_instructions(&bare, policy, rule);
+}
+
+bool template_has_fields(const char *text)
+{
+    return strstr(text, "{{") != NULL;
+}
+
+const char *template_label_fault(const char *label)
+{
+    struct search found = {.text = label};
+    if (!search_next(&found, &braces))
+        return "has \"{{\" without a field and \"}}\"";
+    if (found.start[0] == label)
+        return "must start with text of its own, as in \"area:{{form.Area}}\", or a post could choose any "
+               "label";
+    return template_has_fields(found.end[0]) ? "can have only one field" : NULL;
+}
+
+struct texts template_labels(struct subject *subject, const struct policy *policy, const char *template)
+{
+    struct arena *const arena = subject->arena;
+    struct search found = {.text = template};
+    struct texts labels = {0};
+    if (!search_next(&found, &braces))
+        return labels;
+    const struct placeholder placeholder = read_placeholder(arena, &found);
+    const struct texts values =
+        placeholder.field < 0
+            ? labels
+            : subject_values(subject, &(struct criterion){.field = (enum field)placeholder.field,
+                                                          .path = placeholder.path});
+    for (size_t i = 0; i < values.count && labels.count < MOST_LABELS; i++) {
+        const char *const value = text_trim(arena, values.items[i]);
+        const char *const label =
+            text_format(arena, "%.*s%s%s", (int)(found.start[0] - template), template, value, found.end[0]);
+        if (*value && text_characters(label) <= LONGEST_LABEL &&
+            text_printable(arena, label, false) == label &&
+            redact_text(arena, policy->redactor, label) == label)
+            texts_include(arena, &labels, label);
+    }
+    return labels;
 }
 
 bool template_quotes(const struct rule *rule)

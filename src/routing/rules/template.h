@@ -16,6 +16,12 @@ const char *template_instructions(struct subject *subject, const struct policy *
 const char *template_bare_instructions(struct subject *subject, const struct policy *policy,
                                        const struct rule *rule);
 
+bool template_has_fields(const char *text);
+/* Why a label with a field cannot be used; or NULL. */
+const char *template_label_fault(const char *label);
+/* One for each value of its field that could be part of a label. */
+struct texts template_labels(struct subject *subject, const struct policy *policy, const char *template);
+
 /* Whether the reply repeats any of a post's text. True for NULL, a removed rule, whose reply may have. */
 bool template_quotes(const struct rule *rule);
 

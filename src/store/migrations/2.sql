@@ -2,6 +2,8 @@
 -- 2.c converts the rows afterwards. The columns marked "spare" are there so that new features need no migration.
 
 ALTER TABLE rj_router ADD COLUMN migrated_at BIGINT NOT NULL DEFAULT 0; -- from format 1; see journal.c
+ALTER TABLE rj_router ADD COLUMN idle_rules TEXT NOT NULL DEFAULT ''; -- their signature
+ALTER TABLE rj_router ADD COLUMN idle_scan BIGINT NOT NULL DEFAULT 0; -- the next thread whose time is to follow them; or 0
 
 -- A thread has its row from its first event on. Its id is the store's own, and is what thread_id means elsewhere.
 DROP INDEX threads_by_number;
@@ -16,7 +18,7 @@ CREATE TABLE threads (
     node_id TEXT,
     state TEXT, -- open, closed or gone
     is_settled BIGINT NOT NULL DEFAULT 0, -- it is gone, or closed by someone who could settle its escalations
-    active_at BIGINT, -- spare
+    idle_due_at BIGINT, -- when an idle rule may next act
     head_commit TEXT, -- of an open pull request whose checks a rule could take
     title TEXT, -- redacted
     data TEXT -- NULL until an event of it has been routed
@@ -28,6 +30,7 @@ SELECT DISTINCT thread_id, 0, '', 'discussion' FROM events
 WHERE NOT EXISTS (SELECT 1 FROM threads_1 WHERE threads_1.id = thread_id);
 DROP TABLE threads_1;
 CREATE UNIQUE INDEX threads_by_number ON threads (number, repository_id);
+CREATE INDEX threads_by_idle_time ON threads (idle_due_at) WHERE idle_due_at IS NOT NULL;
 CREATE INDEX threads_by_commit ON threads (head_commit) WHERE head_commit IS NOT NULL;
 
 -- Those that are served, or have been.

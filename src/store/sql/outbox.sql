@@ -161,6 +161,10 @@ UPDATE outbox SET state = 'dropped', due_at = 0, cause = $3, ended_at = $4
 WHERE thread_id = $1 AND state NOT IN ('done', 'dropped')
   AND ($2 = 0 OR is_notice = 0);
 
+-- name: drop_unsent
+UPDATE outbox SET state = 'dropped', due_at = 0, cause = $4, ended_at = $5
+WHERE thread_id = $1 AND kind = $2 AND priority + 0 >= $3 AND state NOT IN ('done', 'dropped', 'sending');
+
 -- name: release_triggers
 UPDATE outbox SET state = 'ready' WHERE thread_id = $1 AND kind = 'trigger' AND state = 'held';
 

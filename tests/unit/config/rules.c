@@ -154,10 +154,12 @@ TEST(a_reply_to_anyone_names_only_fields_that_the_rule_tests)
                 ->reply);
 }
 
-TEST(only_a_reply_and_a_pattern_take_braces)
+TEST(only_templates_and_patterns_take_braces)
 {
     static const struct refusal refusals[] = {
-        {"rules = ({ name = \"r\"; labels = \"area:{{form.Area}}\"; });", ":2: labels takes no template"},
+        {"rules = ({ name = \"r\"; labels = \"{{form.Area}}\"; });",
+         ":2: labels must start with text of its own"},
+        {"rules = ({ name = \"r\"; labels = \"a{{form.A}}{{form.B}}\"; });", "can have only one field"},
         {"rules = ({ name = \"r\"; remove_labels = [\"a\", \"{{to}}\"]; });",
          "remove_labels takes no template"},
         {"rules = ({ name = \"r\"; category = \"{{form.Area}}\"; });", "category takes no template"},

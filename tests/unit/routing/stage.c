@@ -79,7 +79,7 @@ static const char *describe(const struct step *step, const struct effect *effect
 {
     const char *const kind = effect_types[effect->kind].name;
     const char *const text = text_of(step, effect);
-    if (effect->kind == EFFECT_REACT)
+    if (effect->kind == EFFECT_REACT || effect->kind == EFFECT_LOCK || effect->kind == EFFECT_REOPEN)
         return kind;
     if (effect->kind == EFFECT_COMMENT) {
         seen.comment = text;

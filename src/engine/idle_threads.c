@@ -1,0 +1,141 @@
+#include "engine/idle_threads.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "engine/batch.h"
+#include "engine/enqueue.h"
+#include "routing/rules/idle.h"
+#include "store/counts.h"
+#include "store/idle.h"
+#include "store/threads.h"
+
+#define USAGE_READS "idle reads"
+
+enum {
+    SCAN_BATCH = 200,
+    READ_BATCH = 8,
+    /* Not every read leads to an action, and reads must not use up GitHub's rate limit. */
+    READS_PER_ACTION = 10,
+};
+
+static struct stored_thread load(struct db *db, struct arena *arena, int64_t key)
+{
+    struct stored_thread stored;
+    if (!threads_load(db, arena, (struct thread_request){.key = key}, &stored, &(struct error){0}))
+        stored.thread.id = 0;
+    return stored;
+}
+
+static void schedule_anew(struct engine *engine, const struct thread_keys *keys)
+{
+    SCOPED_ARENA(arena);
+    for (int passes = 1; keys->count && db_prefetch(engine->db, &passes);)
+        ARRAY_EACH (key, keys)
+            load(engine->db, arena, *key);
+    ARRAY_EACH (key, keys) {
+        const struct stored_thread stored = load(engine->db, arena, *key);
+        idle_store_set(engine->db, *key, idle_due_at(arena, &engine->config->policy, &stored.thread));
+    }
+    db_end_prefetch(engine->db);
+}
+
+/* What is left of an hourly limit. If that is nothing, the engine is woken when there is more. */
+static int64_t room_in(struct engine *engine, const char *name, int64_t limit)
+{
+    const struct usage used = usage_within(engine->db, name, HOUR, limit);
+    if (used.count && used.count >= limit)
+        engine_wake_at(engine, used.oldest + HOUR);
+    return limit - used.count;
+}
+
+static int64_t room_for_actions(struct engine *engine)
+{
+    return room_in(engine, USAGE_IDLE_ACTIONS, engine->config->policy.limits.idle_actions_per_hour);
+}
+
+struct event idle_threads_stored_event(struct db *db, struct arena *arena, int64_t thread_key)
+{
+    const struct stored_thread stored = load(db, arena, thread_key);
+    if (!stored.thread.id)
+        return (struct event){0};
+    struct event event = idle_event(arena, &stored.thread);
+    event.title = text_or(stored.title, "");
+    event.opening.body = threads_quote(db, arena, thread_key, POST_KEY_OPENING).body;
+    return event;
+}
+
+static void decide_idle(struct engine *engine, struct event event, const char *source)
+{
+    SCOPED_ARENA(arena);
+    event.made_at = engine->now;
+    event.sender = NULL;
+    batch_take(engine, arena, &(struct entry){event, .source = source});
+    engine_wake_at(engine, engine->now);
+}
+
+static void begin(struct engine *engine, int64_t key)
+{
+    SCOPED_ARENA(arena);
+    const struct event event = idle_threads_stored_event(engine->db, arena, key);
+    idle_store_set(engine->db, key, UNLIMITED);
+    engine_wake_at(engine, engine->now);
+    if (!event.type)
+        return;
+    if (engine->mode != ENGINE_LIVE) {
+        decide_idle(engine, event, SOURCE_ROUTER);
+        return;
+    }
+    usage_add(engine->db, USAGE_READS);
+    enqueue_write(engine, key, event.repository,
+                  &(struct effect){EFFECT_LOOK_UP, text_format(arena, "idle %" PRId64, engine->now),
+                                   .priority = RANK_OF_IDLE_RULES,
+                                   .text = record_print(arena, &look_up_request_shape,
+                                                        &(struct look_up_request){.idle = true})});
+}
+
+void idle_threads_take_due(struct engine *engine)
+{
+    const struct policy *const policy = &engine->config->policy;
+    if (!policy->has_idle_rules)
+        return;
+    const struct idle_schedule schedule = idle_store_schedule(engine->db);
+    /* Nothing acts before the scan is over, since only then is the oldest known. */
+    if (schedule.scan_from) {
+        const struct thread_keys keys =
+            idle_store_scan(engine->db, engine->arena, schedule.scan_from, SCAN_BATCH);
+        schedule_anew(engine, &keys);
+        engine_wake_at(engine, engine->now);
+        return;
+    }
+    if (schedule.next_at > engine->now) {
+        engine_wake_at(engine, schedule.next_at);
+        return;
+    }
+    const int64_t limit = policy->limits.idle_actions_per_hour;
+    const int64_t actions = room_for_actions(engine);
+    int64_t room = MIN(actions, READ_BATCH);
+    if (room > 0 && limit != UNLIMITED) {
+        const int64_t reads = room_in(engine, USAGE_READS, limit * READS_PER_ACTION);
+        room = MIN(room, reads);
+    }
+    if (room <= 0 || idle_store_is_reading(engine->db))
+        return;
+    const struct thread_keys due = idle_store_due(engine->db, engine->arena, engine->now, room);
+    ARRAY_EACH (key, &due)
+        begin(engine, *key);
+}
+
+void idle_threads_follow_config(struct engine *engine)
+{
+    idle_store_follow_rules(engine->db, idle_signature(engine->arena, &engine->config->policy));
+}
+
+void idle_threads_take_answer(struct engine *engine, int64_t thread_key, struct event event)
+{
+    /* After an outage, more reads may end at once than there is room for. */
+    if (room_for_actions(engine) > 0)
+        decide_idle(engine, event, SOURCE_LOOK_UP);
+    else
+        schedule_anew(engine, &(struct thread_keys){&thread_key, 1, 0});
+}

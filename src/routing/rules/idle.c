@@ -1,0 +1,163 @@
+#include "routing/rules/idle.h"
+
+#include "base/clock.h"
+#include "base/digest.h"
+#include "routing/handoff/labels.h"
+#include "routing/rules/match.h"
+
+/* A thread's time of change may be a little later than that of the write which changed it. */
+#define SAME_CHANGE (2 * SECOND)
+/* Without an idle rule, activity is noted no more exactly than this, to spare a write for each comment. */
+#define ROUGHLY HOUR
+
+struct event idle_event(struct arena *arena, const struct thread *thread)
+{
+    const struct last_seen *const seen = &thread->seen;
+    struct texts labels = texts_copy(arena, &seen->labels);
+    texts_include_all(arena, &labels, &thread->labels);
+    return (struct event){
+        .type = event_type_of(thread->kind, POST_OPENING, EVENT_IDLE),
+        .repository = thread->repository.name,
+        .repository_id = thread->repository.id,
+        .is_public = thread->repository.is_public,
+        .number = thread->number,
+        .category = seen->category,
+        .category_slug = seen->category_slug,
+        .labels = last_seen_labels(arena, seen, &labels),
+        .closed = (seen->closed && !thread->reopening) || thread->closing,
+        .locked = thread->locked,
+        .answered = seen->answered,
+        .opening = {thread->id, thread->node_id, thread->author, thread->url, .updated_at = seen->at,
+                    .role = seen->author_role},
+    };
+}
+
+static int64_t due_for(const struct rule *rule, const struct thread *thread)
+{
+    return clock_after(thread_idle_since(thread), rule_idle_for(rule));
+}
+
+int64_t idle_due_at(struct arena *arena, const struct policy *policy, const struct thread *thread)
+{
+    int64_t due_at = UNLIMITED;
+    if (!policy->has_idle_rules || !thread->id || thread->gone ||
+        !policy_serves(policy, &thread->repository) || !policy_serves_kind(policy, thread->kind))
+        return due_at;
+    const struct event event = idle_event(arena, thread);
+    struct subject subject = {arena, &event, &(struct reading){0}, .thread = thread};
+    ARRAY_EACH (rule, &policy->rules)
+        if (rule_idle_for(rule) && due_for(rule, thread) < due_at &&
+            !texts_has(&thread->idle.passed, rule->signature) && match_may_take_idle(&subject, policy, rule))
+            due_at = due_for(rule, thread);
+    return due_at;
+}
+
+const char *idle_signature(struct arena *arena, const struct policy *policy)
+{
+    struct texts parts = texts_copy(arena, &policy->repositories);
+    texts_include_all(arena, &parts, &policy->threads);
+    ARRAY_EACH (rule, &policy->rules)
+        texts_include(arena, &parts, rule->signature);
+    return policy->has_idle_rules ? event_hash_text(arena, texts_join(arena, &parts, " ")) : NULL;
+}
+
+static void note_activity(struct draft *draft, int64_t at)
+{
+    struct idle *const idle = &draft->thread->idle;
+    /* What an idle rule has asked for, and is still unsent, is no longer right. */
+    draft->decision.drops_idle_writes = idle->acted_at != 0;
+    *idle = (struct idle){.active_at = at, .read_at = idle->read_at, .has_work = idle->has_work};
+}
+
+/* No rule has seen the missed event, so none has taken the warning back. */
+static bool take_missed_activity(struct draft *draft, int64_t heard_at)
+{
+    const struct event *const event = draft->event;
+    struct idle *const idle = &draft->thread->idle;
+    const int64_t explained = MAX(MAX(heard_at, idle->active_at), event->own_comment_at) + SAME_CHANGE;
+    const int64_t at =
+        MAX(event->last_comment_at, event->opening.updated_at > explained ? event->opening.updated_at : 0);
+    if (at <= idle->active_at)
+        return false;
+    const struct texts warnings = idle->labels;
+    note_activity(draft, at);
+    draft_note(draft, "GitHub shows activity at %s", clock_format(draft->arena, at));
+    effect_fold(draft->arena, &draft->labels, &(struct effect){.remove = warnings});
+    return warnings.count > 0;
+}
+
+bool idle_follow(struct draft *draft)
+{
+    const struct event *const event = draft->event;
+    const struct reading *const reading = draft->reading;
+    struct thread *const thread = draft->thread;
+    const struct last_seen before = thread->seen;
+    const bool is_exact = draft->policy->has_idle_rules;
+    if (event->is_repeat)
+        return true;
+    struct texts labels = {0};
+    ARRAY_EACH (label, &event->labels)
+        if (labels_parse(draft->policy, *label, &(const char *){NULL}) == LABEL_FOREIGN)
+            texts_add(draft->arena, &labels, *label);
+    last_seen_follow(draft->arena, &thread->seen, event, &labels, is_exact);
+    if (event_is(event, EVENT_IDLE)) {
+        thread->idle.read_at = draft->situation->now;
+        return !take_missed_activity(draft, before.at);
+    }
+    /* The router's own label or close may be what a rule has waited for. */
+    if (thread->seen.at != before.at)
+        thread->idle.passed = (struct texts){0};
+    const int64_t at = MAX(reading_moment(event).at, event->opening.updated_at);
+    const int64_t least =
+        thread->idle.active_at +
+        (!is_exact && !thread->idle.acted_at ? ROUGHLY : draft->situation->facts.is_history);
+    if (event_type_webhook(event->type) && (at >= least || !thread->idle.active_at) &&
+        (!thread->idle.active_at || (!reading->own_effect && !reading->own_action)))
+        note_activity(draft, at);
+    return true;
+}
+
+/* The rules that were due have had their turn. An action starts the others' clocks anew. */
+static void note_turn(struct draft *draft)
+{
+    struct idle *const idle = &draft->thread->idle;
+    const struct ruling *const ruling = &draft->decision.ruling;
+    const int64_t now = draft->situation->now;
+    struct texts fired = texts_copy(draft->arena, &idle->fired),
+                 passed = texts_copy(draft->arena, &idle->passed);
+    ARRAY_EACH (rule, &draft->policy->rules) {
+        if (!rule_idle_for(rule) || due_for(rule, draft->thread) > now)
+            continue;
+        texts_include(draft->arena, &passed, rule->signature);
+        /* One without actions shields its threads from the later rules, each time. */
+        if (texts_has(&ruling->rules, rule->name) && rule_has_actions(rule))
+            texts_include(draft->arena, &fired, rule->name);
+    }
+    idle->fired = fired;
+    idle->passed = passed;
+    draft->decision.idle_rule_acted = ruling->rules.count && draft->acted;
+    if (!draft->decision.idle_rule_acted)
+        return;
+    idle->acted_at = now;
+    idle->passed = (struct texts){0};
+    idle->labels = texts_copy(draft->arena, &idle->labels);
+    texts_include_all(draft->arena, &idle->labels, &draft->labels.add);
+}
+
+void idle_settle(struct draft *draft)
+{
+    struct thread *const thread = draft->thread;
+    const struct texts certain = texts_without(draft->arena, &draft->labels.add, &draft->labels.if_known);
+    last_seen_change(draft->arena, &thread->seen, &certain, &draft->labels.remove);
+    if (thread->detail != DETAIL_NONE) {
+        bool has_work = false;
+        ARRAY_EACH (handoff, &thread->handoffs)
+            has_work |= handoff_is_pending(*handoff) || handoff_awaits_answer(*handoff);
+        if (has_work != thread->idle.has_work)
+            thread->idle.passed = (struct texts){0};
+        thread->idle.has_work = has_work;
+    }
+    if (event_is(draft->event, EVENT_IDLE) && !draft->decision.look_up_key)
+        note_turn(draft);
+    draft->decision.idle_due_at = idle_due_at(draft->arena, draft->policy, thread);
+}
