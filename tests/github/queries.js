@@ -145,7 +145,7 @@ export const queries = {
     description: ({ name }) => `Discussions in ${name}`,
     emoji: () => ':speech_balloon:',
   },
-  Discussion: thread,
+  Discussion: { ...thread, answerChosenAt: time('answeredAt') },
   DiscussionComment: {
     ...post,
     deletedAt: time('deletedAt'),
