@@ -2,18 +2,9 @@
 
 #include <string.h>
 
+#include "post/email.h"
 #include "post/outline.h"
 #include "post/search.h"
-
-/* Some mail programs repeat the earlier message under a header, with no ">" before its lines. */
-static const char *end_of_reply(const char *text)
-{
-    static struct fixed_pattern header = {
-        .source = "(?im)^(?!\\h*+>)(?:\\h*+-{2,}+\\h*+(?:original|forwarded) message|.*?(?:\\bwrote:\\h*+$|"
-                  "notifications@github\\.com|\\*\\*\\*@\\*\\*\\*)).*+(?!(?:\\n.{0,20}?wrote:)?\\s*+>)"};
-    struct search found = {.text = text};
-    return search_next(&found, &header) ? found.start[0] : strchr(text, '\0');
-}
 
 static int quotations_opened(const struct part *part, const char *text)
 {
@@ -33,7 +24,7 @@ struct slash_commands slash_commands_find(struct arena *arena, struct outline *o
     const char *const text = outline_text(outline);
     if (!strcasestr(text, text_format(arena, "/%s", name)))
         return commands;
-    const char *const end = end_of_reply(text);
+    const char *const end = email_end_of_reply(text);
     int quotations = 0;
     ARRAY_EACH (part, outline_parts(outline)) {
         SCOPED_ARENA(scratch);

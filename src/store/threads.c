@@ -144,13 +144,15 @@ void threads_move(struct db *db, const struct thread *thread, int64_t key)
     db_end_prefetch(db);
 }
 
-static struct task_text read_task(struct db *db, struct arena *arena, const char *chain)
+static struct task_text read_task(struct db *db, struct arena *arena, const char *chain, int64_t own_key)
 {
     const struct handoff_view first = handoffs_view(db, arena, chain);
     if (!first.thread_key || first.damage)
         return (struct task_text){0};
     return (struct task_text){threads_address(db, arena, first.thread_key).number, first.handoff.message,
-                              threads_quote_message(db, arena, first.thread_key, &first.handoff.message)};
+                              threads_quote_message(db, arena, first.thread_key, &first.handoff.message),
+                              first.thread_key == own_key ? (struct comment_texts){0}
+                                                          : threads_comments(db, arena, first.thread_key)};
 }
 
 static struct review_text read_review(struct db *db, struct arena *arena, int64_t key, const char *post)
@@ -198,7 +200,7 @@ struct notice_parts threads_notice_parts(struct db *db, struct arena *arena,
     ARRAY_EACH (attempt, &parts.handoff.retry.attempts)
         *ARRAY_ADD(arena, &parts.responses) = threads_quote(db, arena, view.thread_key, attempt->post);
     if (parts.handoff.chain)
-        parts.task = read_task(db, arena, parts.handoff.chain);
+        parts.task = read_task(db, arena, parts.handoff.chain, view.thread_key);
     ARRAY_EACH (review, &parts.handoff.terms.reviews)
         *ARRAY_ADD(arena, &parts.reviews) = read_review(db, arena, view.thread_key, review->post);
     return parts;

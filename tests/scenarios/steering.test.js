@@ -220,6 +220,20 @@ for (const kind of THREADS) {
   });
 }
 
+scenarios('A misspelt label', () => {
+  scenario('gets one reply, if a maintainer set it and a name is near', { start: false }, withTeam({
+    rules: [...DEFAULT_ROUTING.rules, { name: 'noted', match: { label_added: 'handoff:picoclaws' }, labels: ['noted'] }],
+  }, async ({ post, maintainer, agent, pico, settled }) => {
+    const thread = post();
+    await settled();
+    for (const label of ['handoff:elsewhere', 'agent:picocla', 'handoff:picoclaws', 'handoff:picocla']) maintainer.label(thread, label);
+    agent.label(thread, 'handoff:picoclw');
+    await settled();
+    assert.deepEqual([ownComments(thread).length, pico.offers], [2, []]);
+    assert.match(ownComments(thread)[1], /picocla is not a known agent; did you mean "picoclaw"/);
+  }));
+});
+
 scenarios('An escalation', () => {
   scenario('names the 503 that kept the offer from arriving', { start: false }, withTeam({ hex: { acknowledge_within: '1s', attempts: 1 } }, async ({ hex, post, reaches, settled }) => {
     hex.gate = () => ({ status: 503 });

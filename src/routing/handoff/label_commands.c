@@ -223,13 +223,34 @@ static void answer(struct draft *draft, enum message_type type)
                 answer_as(draft, type, agent->name, false);
 }
 
+/* A label that a rule waits for is no mistake, and one that is near no agent's may be another router's. */
+static void refuse_misspelling(struct draft *draft, const char *name)
+{
+    const struct event *const event = draft->event;
+    ARRAY_EACH (rule, &draft->policy->rules) {
+        const struct criterion *const awaited = criteria_find(&rule->match, FIELD_LABEL_ADDED);
+        if (awaited && texts_has(&awaited->words, event->label))
+            return;
+    }
+    struct texts names = {0};
+    ARRAY_EACH (agent, &draft->policy->agents)
+        texts_add(draft->arena, &names, agent->name);
+    if (!event->caller && policy_is_person(draft->policy, event->sender) && texts_nearest(&names, name) &&
+        draft_once(draft,
+                   text_format(draft->arena, "misspelt %s %" PRId64, event->label, reading_moment(event).at)))
+        orders_refuse(draft, policy_unknown_agent(draft->arena, draft->policy, draft_redact(draft, name)));
+}
+
 void label_commands_take(struct draft *draft)
 {
     const struct event *const event = draft->event;
     const char *value = NULL;
     const enum label_group group = labels_parse(draft->policy, event->label, &value);
-    if (group == LABEL_FOREIGN)
+    if (group == LABEL_FOREIGN) {
+        if (value && text_equal(event->label, labels_of_handoff(draft->arena, draft->policy, value)))
+            refuse_misspelling(draft, value);
         return;
+    }
     if (event->command)
         draft->decision.ruling.command = text_format(draft->arena, "/rj assign %s", value);
     if (!draft_once(draft, text_format(draft->arena, "label %s %s %" PRId64, event->label,

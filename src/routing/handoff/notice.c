@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "post/email.h"
 #include "post/search.h"
 #include "post/shown.h"
 #include "routing/handoff/comments.h"
@@ -63,6 +64,15 @@ static void put_review(struct arena *arena, const struct policy *policy, json_ob
     }
 }
 
+/* What an e-mail repeats may be a stranger's. It is redacted first, as ">" would break up a secret of several
+ * lines. */
+static const char *words_for_agent(struct arena *arena, const struct policy *policy, const char *body)
+{
+    const char *const said = rj_commands_remove(arena, body), *const end = email_end_of_reply(said);
+    return email_with_quotation(arena, text_slice(arena, said, (size_t)(end - said)),
+                                redact_text(arena, policy->redactor, end));
+}
+
 void notice_put_comments(struct arena *arena, const struct policy *policy, json_object *object,
                          const struct notice_parts *parts, int64_t after)
 {
@@ -78,7 +88,7 @@ void notice_put_comments(struct arena *arena, const struct policy *policy, json_
         json_put_string(item, "url", repository_url(arena, &parts->repository, comment->url));
         json_put_time(item, "created_at", comment->moment.at);
         struct quote rest = text->quote;
-        rest.body = rest.body ? rj_commands_remove(arena, rest.body) : NULL;
+        rest.body = rest.body ? words_for_agent(arena, policy, rest.body) : NULL;
         put_quote(arena, policy, item, &rest, true);
     }
 }
@@ -112,6 +122,9 @@ void notice_put_work(struct arena *arena, const struct policy *policy, json_obje
         json_put_string(task, "url", repository_url(arena, &parts->repository, parts->task.message.url));
         json_put_string(task, "title", parts->task.message.title);
         put_quote(arena, policy, task, &parts->task.quote, parts->task.message.trusted);
+        const struct notice_parts of_task = {parts->repository, .handoff.message = parts->task.message,
+                                             .comments = parts->task.comments};
+        notice_put_comments(arena, policy, task, &of_task, 0);
     }
     json_object *const attempts = parts->responses.count ? json_put_array(data, "earlier_attempts") : NULL;
     for (size_t i = 0; i < parts->responses.count; i++) {

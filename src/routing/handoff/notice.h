@@ -28,6 +28,7 @@ struct task_text {
     int64_t number; /* 0 if there is none */
     struct message message;
     struct quote quote;
+    struct comment_texts comments; /* of its thread, unless that is the notice's own */
 };
 
 /* What the store has, when a notice is sent, of all that the notice refers to. */

@@ -1,5 +1,7 @@
 #include "routing/handoff/thread_commands.h"
 
+#include <inttypes.h>
+
 #include "routing/handoff/notice.h"
 #include "routing/handoff/orders.h"
 
@@ -46,6 +48,16 @@ static const char *fault_of(const struct draft *draft, const struct rj_command *
     return NULL;
 }
 
+/* To assign an issue whose pull request is open would have the work done twice. */
+static const char *why_nothing_is_here(const struct draft *draft)
+{
+    ARRAY_EACH (pull, &draft->thread->pulls)
+        if (pull->status == PULL_OPEN || pull->status == PULL_DRAFT)
+            return text_format(draft->arena, "the work goes on in pull request %" PRId64 "; comment there",
+                               pull->number);
+    return "nothing here is unfinished or escalated; /rj assign AGENT starts new work";
+}
+
 /* Gives the reason if it cannot be followed. */
 static const char *follow(struct draft *draft, const struct rj_command *command)
 {
@@ -76,7 +88,7 @@ static const char *follow(struct draft *draft, const struct rj_command *command)
         return text_format(draft->arena, "this comment hands the %s to %s, so /rj %s needs a new comment",
                            draft->thread->kind->noun, draft->decision.opens_for, verb_names[command->verb]);
     if (command->verb != VERB_ASSIGN)
-        return "nothing here is unfinished or escalated; /rj assign AGENT starts new work";
+        return why_nothing_is_here(draft);
     if (draft->decision.opens_for)
         return "one comment can start only one handoff";
     thread_lift_stop(draft->thread);
