@@ -100,10 +100,10 @@ static bool may_be_served(const struct policy *policy, const struct criterion *r
     return false;
 }
 
-static bool runs_on_labels(const struct rule *rule)
+static bool runs_on(const struct rule *rule, enum event_action action, bool of_comment)
 {
-    for (const struct thread_kind *kind = thread_kinds; kind->name; kind++)
-        if (rule_runs_on(rule, event_type_of(kind, POST_OPENING, EVENT_LABELED)))
+    for (const struct event_type *type = event_types; type->thread; type++)
+        if (type->action == action && (type->post != POST_OPENING) == of_comment && rule_runs_on(rule, type))
             return true;
     return false;
 }
@@ -123,9 +123,13 @@ static const char *why_never(struct arena *arena, const struct policy *policy, c
     const struct criterion *const type = criteria_find(match, FIELD_TYPE);
     if (rule->unless.count && implies(match, &rule->unless))
         return "\"unless\" vetoes all that \"match\" takes";
-    if (criteria_find(match, FIELD_LABEL_ADDED) && !runs_on_labels(rule))
+    if (criteria_find(match, FIELD_LABEL_ADDED) && !runs_on(rule, EVENT_LABELED, false))
         return text_format(arena, "label_added holds only on %s, which \"on\" leaves out",
                            texts_join(arena, &policy->default_events.label, " or "));
+    if (criteria_find(match, FIELD_LABEL_REMOVED) && !runs_on(rule, EVENT_UNLABELED, false))
+        return "label_removed holds only when a label is taken off, which \"on\" leaves out";
+    if (criteria_find(match, FIELD_COMMAND) && !runs_on(rule, EVENT_CREATED, true))
+        return "command holds only on a new comment, which \"on\" leaves out";
     if (criteria_find(match, FIELD_REVIEW) && !runs_on_reviews(rule))
         return "review holds only on pull_request_review, which \"on\" leaves out";
     if (takes_only(rule, FIELD_TYPE, "plain") && criteria_find(match, FIELD_CAMPAIGN_PREFIX))
@@ -151,7 +155,9 @@ static const char *why_never(struct arena *arena, const struct policy *policy, c
 static const struct rule *shadowed_by(const struct policy *policy, const struct rule *rule)
 {
     for (const struct rule *earlier = policy->rules.items; earlier < rule; earlier++) {
-        if (earlier->goes_on || earlier->shadow || !implies(&rule->match, &earlier->match))
+        /* An idle rule with actions fires once, and then lets the next one have its turn. */
+        if (earlier->goes_on || earlier->shadow || (rule_idle_for(earlier) && rule_has_actions(earlier)) ||
+            !implies(&rule->match, &earlier->match))
             continue;
         const bool may_be_vetoed_alone =
             earlier->unless.count && !(rule->unless.count && implies(&earlier->unless, &rule->unless));
@@ -159,6 +165,60 @@ static const struct rule *shadowed_by(const struct policy *policy, const struct 
             return earlier;
     }
     return NULL;
+}
+
+/* What the second does that takes back the first's doing; or NULL. */
+static const char *undoing(struct arena *arena, const struct rule *first, const struct rule *second)
+{
+    if (first->close && second->reopen)
+        return "reopens what the other closes";
+    if (first->reopen && second->close)
+        return "closes what the other reopens";
+    ARRAY_EACH (label, &first->labels)
+        if (texts_has(&second->remove_labels, *label))
+            return text_format(arena, "removes the label \"%s\" that the other sets", *label);
+    ARRAY_EACH (label, &first->remove_labels)
+        if (texts_has(&second->labels, *label))
+            return text_format(arena, "sets the label \"%s\" that the other removes", *label);
+    return NULL;
+}
+
+static bool asks_for(const struct rule *rule, enum field field, const struct texts *words)
+{
+    const struct criterion *const criterion = criteria_find(&rule->match, field);
+    for (size_t i = 0; criterion && i < words->count; i++)
+        if (texts_has(&criterion->words, words->items[i]))
+            return true;
+    return false;
+}
+
+/* Whether the second acts on the first's event too, or on the thread that the first leaves, with nobody
+ * between. */
+static bool follows_on(const struct rule *first, const struct rule *second)
+{
+    static const char *const closed[] = {"closed", NULL}, *const open[] = {"open", NULL};
+    if (!rule_idle_for(first) || !rule_idle_for(second))
+        return first < second && first->goes_on && !first->unless.count && !second->unless.count &&
+               (implies(&first->match, &second->match) || implies(&second->match, &first->match));
+    const struct texts state = texts_of_names(first->close ? closed : open);
+    /* A rule that closes a thread may well take the warning's label off. */
+    if (!first->close && !first->reopen)
+        return !second->close && !second->lock && !second->labels.count &&
+               asks_for(second, FIELD_THREAD_LABEL, &first->labels);
+    return (second->close || second->reopen) && asks_for(second, FIELD_STATE, &state);
+}
+
+static void review_undoing(struct arena *arena, const struct policy *policy, const struct rule *rule,
+                           struct problems *problems)
+{
+    ARRAY_EACH (other, &policy->rules) {
+        const char *const what = other->shadow || rule->shadow ? NULL : undoing(arena, other, rule);
+        if (what && other != rule && follows_on(other, rule)) {
+            warn(arena, problems, rule->place, "the rule \"%s\" undoes \"%s\" at %s: it %s", rule->name,
+                 other->name, other->place, what);
+            return;
+        }
+    }
 }
 
 static void review_rule(struct arena *arena, const struct policy *policy, const struct rule *rule,
@@ -260,6 +320,7 @@ void review_routing(struct arena *arena, const struct config *config, struct pro
                  agent->name);
     ARRAY_EACH (rule, &policy->rules) {
         review_rule(arena, policy, rule, problems);
+        review_undoing(arena, policy, rule, problems);
         if (rule->done_when == DONE_ON_REVIEW)
             review_reviewer(arena, policy, rule, problems);
     }

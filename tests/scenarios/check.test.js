@@ -87,6 +87,8 @@ scenarios('The warnings of check', () => {
     for (const [rule, cause, settings] of [
       [{ match: { severity: 'high' }, unless: { severity: ['high', 'low'] } }, /vetoes all/],
       [{ match: { label_added: 'x', on: 'discussion.created' } }, /only on discussion\.labeled/],
+      [{ match: { label_removed: 'x', on: 'discussion.labeled' } }, /only when a label is taken off/],
+      [{ match: { command: 'close', on: 'discussion.created' } }, /only on a new comment/],
       [{ match: { type: 'plain', to: 'a' } }, /no block/],
       [{ match: { type: 'plain', campaign_prefix: 'hs' } }, /no block/],
       [{ match: { from: 'a' }, handoff: 'a' }, /own sender/],
@@ -97,6 +99,22 @@ scenarios('The warnings of check', () => {
       [{ match: { form, senders: 'trusted' } }, /^$/],
     ]) {
       assert.match(await warnings(stage, { rules: [{ name: 'one', ...rule }], ...settings }), cause);
+    }
+  });
+
+  scenario('rules that undo each other', UNSTARTED, async (stage) => {
+    const warn = { match: { idle_for: '60d' }, labels: 'stale' };
+    const afterWarning = { idle_for: '7d', thread_label: 'stale' };
+    for (const [first, second, cause] of [
+      [{ labels: 'x', continue: true }, { match: { title: 'a' }, remove_labels: 'X' }, /"two" undoes "one".*removes the label "x"/],
+      [{ match: { command: 'a' }, close: true, continue: true }, { match: { command: 'a' }, reopen: true }, /reopens what the other closes/],
+      [{ match: { idle_for: '9d' }, close: true }, { match: { idle_for: '1d', state: 'closed' }, reopen: true }, /"two" undoes "one"/],
+      [warn, { match: afterWarning, remove_labels: 'stale' }, /removes the label "stale"/],
+      [warn, { match: afterWarning, remove_labels: 'stale', close: true }, /^$/],
+      [warn, { match: { on: 'discussion_comment', thread_label: 'stale' }, remove_labels: 'stale' }, /^$/],
+      [{ match: { command: 'close' }, close: true, continue: true }, { match: { command: 'reopen' }, reopen: true }, /^$/],
+    ]) {
+      assert.match(await warnings(stage, { rules: [{ name: 'one', ...first }, { name: 'two', ...second }] }), cause);
     }
   });
 
