@@ -8,6 +8,7 @@
 #include "config/values.h"
 #include "event/kinds.h"
 #include "event/pull.h"
+#include "routing/effect.h"
 
 enum {
     LARGEST_POST = 1024 * 1024,
@@ -20,7 +21,7 @@ struct written {
     const struct node *steps, *meta, *expect;
     struct texts post, comment, edit;
     const char *post_file, *comment_file, *edit_file, *label, *unlabel, *checks;
-    bool close, reopen, push, ready, merge;
+    bool close, reopen, lock, unlock, answer, push, ready, merge;
     int64_t thread;
     struct test_step step; /* the members that are kept as written */
 };
@@ -62,6 +63,8 @@ static const struct setting expect_table[ASPECT_COUNT + 2] = {
     [ASPECT_REPLY] = EXPECT("reply", TEXTS, ),
     [ASPECT_CATEGORY] = EXPECT("category", TEXTS, .needs_items = true),
     [ASPECT_CLOSED] = EXPECT("closed", FLAG, ),
+    [ASPECT_LOCKED] = EXPECT("locked", FLAG, ),
+    [ASPECT_REACT] = EXPECT("react", TEXTS, .choices = reaction_names),
     [ASPECT_PRIORITY] = EXPECT("priority", TEXTS, .needs_items = true),
     [ASPECT_ACTION] = EXPECT("action_requested", TEXTS, .needs_items = true),
     [ASPECT_INSTRUCTIONS] = EXPECT("instructions", TEXTS, ),
@@ -78,6 +81,7 @@ static const struct setting test_table[] = {
     ROW(written, meta, GROUPS, ),
     ROW(written, label, TEXT, ), ROW(written, unlabel, TEXT, ),
     ROW(written, close, FLAG, ), ROW(written, reopen, FLAG, ),
+    ROW(written, lock, FLAG, ), ROW(written, unlock, FLAG, ), ROW(written, answer, FLAG, ),
     ROW(written, push, FLAG, ), ROW(written, ready, FLAG, ), ROW(written, merge, FLAG, ),
     ROW(written, checks, TEXT, .choices = checks_choices),
     STEP(review, TEXT, .choices = review_state_names),
@@ -85,8 +89,9 @@ static const struct setting test_table[] = {
     STEP(branch, TEXT, ), STEP(base, TEXT, ), STEP(files, TEXTS, ),
     STEP(draft, FLAG, ), STEP(fork, FLAG, ),
     STEP(author, TEXT, ), STEP(title, TEXT, ),
+    STEP(author_role, TEXT, .choices = author_role_names), STEP(state, TEXTS, .choices = thread_state_names),
     STEP(category, TEXT, ), STEP(repository, TEXT, ),
-    STEP(after, DURATION, .most = 365 * DAY),
+    STEP(after, DURATION, .most = 36500 * DAY),
     ROW(written, thread, NUMBER, .least = 1, .most = MOST_THREADS),
     ROW(written, expect, GROUPS, .members = expect_table),
     {0},
@@ -173,6 +178,9 @@ static void read_action(struct loader *loader, const struct node *node, const st
         {"unlabel", STEP_UNLABEL, written->unlabel, written->unlabel},
         {"close", STEP_CLOSE, written->close, ""},
         {"reopen", STEP_REOPEN, written->reopen, ""},
+        {"lock", STEP_LOCK, written->lock, ""},
+        {"unlock", STEP_UNLOCK, written->unlock, ""},
+        {"answer", STEP_ANSWER, written->answer, ""},
         {"push", STEP_PUSH, written->push, ""},
         {"checks", STEP_CHECKS, written->checks, written->checks},
         {"review", STEP_REVIEW, step->review, texts_join(arena, &written->comment, "\n")},
@@ -204,6 +212,8 @@ static void refuse_unused_keys(struct loader *loader, const struct node *node, e
         {"category", action == STEP_POST},
         {"repository", action == STEP_POST},
         {"author", action != STEP_WAIT && action != STEP_CHECKS},
+        {"author_role", action == STEP_POST || action == STEP_COMMENT || action == STEP_REVIEW},
+        {"state", action == STEP_POST},
         {"thread", action != STEP_POST},
         {"kind", action == STEP_POST},
         {"labels", action == STEP_POST},
@@ -258,7 +268,7 @@ static void add_step(struct loader *loader, const struct node *node, const struc
     else if (step->action == STEP_WAIT && !node_member(node, "after"))
         LOADER_ERROR(loader, node->place,
                      "this step does nothing; give it post, comment, edit, label, unlabel, close, reopen, "
-                     "push, checks, review, ready, merge or after");
+                     "lock, unlock, answer, push, checks, review, ready, merge or after");
     add_expectations(loader, written->expect, step, *posts);
 }
 

@@ -11,6 +11,9 @@ enum step_action {
     STEP_UNLABEL,
     STEP_CLOSE,
     STEP_REOPEN,
+    STEP_LOCK,
+    STEP_UNLOCK,
+    STEP_ANSWER,
     STEP_PUSH,
     STEP_CHECKS,
     STEP_REVIEW,
@@ -29,6 +32,8 @@ enum aspect {
     ASPECT_REPLY,
     ASPECT_CATEGORY,
     ASPECT_CLOSED,
+    ASPECT_LOCKED,
+    ASPECT_REACT,
     ASPECT_PRIORITY,
     ASPECT_ACTION,
     ASPECT_INSTRUCTIONS,
@@ -51,9 +56,9 @@ struct test_step {
     int64_t after;
     const char *text; /* the Markdown, the label, or the result of checks */
     /* NULL where the file does not say. */
-    const char *author, *title, *category, *repository, *kind, *branch, *base, *review;
+    const char *author, *author_role, *title, *category, *repository, *kind, *branch, *base, *review;
     bool draft, fork;
-    struct texts labels, files;
+    struct texts labels, files, state;
     size_t thread; /* which of the test's posts it is about, from 0 */
     ARRAY(struct expectation) expectations;
 };

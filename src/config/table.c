@@ -5,6 +5,7 @@
 #include "config/checks.h"
 #include "config/rules.h"
 #include "config/secrets.h"
+#include "routing/effect.h"
 
 #define KIB INT64_C(1024)
 #define MIB (1024 * KIB)
@@ -267,10 +268,6 @@ static const char *const senders_names[] = {"trusted", "anyone", NULL};
 static const char *const flag_names[] = {"true", "false", NULL};
 static const char *const close_names[] = {"resolved", "outdated", "duplicate", "completed", "not_planned", "true", NULL};
 
-static const char *const state_names[] = {"open", "closed", "locked", "unlocked", "answered", "unanswered", NULL};
-static const char *const role_names[] = {"owner", "member", "collaborator", "contributor", "first_time_contributor",
-                                         "first_timer", "mannequin", "none", "bot", NULL};
-
 static const struct setting criteria[] = {
     CRITERION("on", TEXTS, "The event, as issues.labeled or checks.failed; a webhook's name alone is any action.",
               .check = rules_check_event),
@@ -286,9 +283,9 @@ static const struct setting criteria[] = {
     CRITERION("label_removed", TEXTS, "The label that was just taken off."),
     CRITERION("command", TEXTS, "A line of a new comment starts with a slash and this.", .check = rules_check_command),
     CRITERION("idle_for", TEXTS, "Nobody but the router has touched the thread for this long.", .check = rules_check_idle),
-    CRITERION("state", TEXTS, "The thread's state; with idle_for, open by default.", .choices = state_names),
+    CRITERION("state", TEXTS, "The thread's state; with idle_for, open by default.", .choices = thread_state_names),
     CRITERION("author", TEXTS, "The login of the post's author.", .form = &login),
-    CRITERION("author_role", TEXTS, "The author's association with the repository, or bot.", .choices = role_names),
+    CRITERION("author_role", TEXTS, "The author's association with the repository, or bot.", .choices = author_role_names),
     CRITERION("from", TEXTS, "The agent or maintainer that sent the message.", .check = agents_check_party),
     CRITERION("to", TEXTS, "The agent or maintainer that the message names.", .check = agents_check_party),
     CRITERION("campaign_prefix", TEXTS, "The start of the campaign's id."),

@@ -82,11 +82,29 @@ void effect_fold(struct arena *arena, struct effect *later, const struct effect 
     later->priority = MIN(later->priority, earlier->priority);
 }
 
+const char *const reaction_names[] = {"+1",    "-1",     "laugh", "hooray", "confused",
+                                      "heart", "rocket", "eyes",  NULL};
+const char *const reaction_contents[] = {"THUMBS_UP", "THUMBS_DOWN", "LAUGH", "HOORAY", "CONFUSED",
+                                         "HEART",     "ROCKET",      "EYES",  NULL};
+
+const char *effect_reaction(const struct effect *effect)
+{
+    SCOPED_ARENA(arena);
+    const char *const content =
+        json_string_at(json_parse_or_null(arena, text_or(effect->text, "")), "content");
+    for (size_t i = 0; reaction_contents[i]; i++)
+        if (text_equal(content, reaction_contents[i]))
+            return reaction_names[i];
+    return NULL;
+}
+
 void effect_to_json(const struct effect *effect, json_object *object)
 {
     json_put_string(object, "kind", effect_types[effect->kind].name);
     json_put_string(object, "agent", effect->agent);
     json_put_string(object, "offer", effect->offer);
+    if (effect->kind == EFFECT_REACT)
+        json_put_string(object, "reaction", effect_reaction(effect));
     if (effect->kind == EFFECT_LABELS) {
         json_put_texts(object, "add", &effect->add);
         json_put_texts(object, "remove", &effect->remove);

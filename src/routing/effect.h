@@ -83,5 +83,9 @@ struct effect {
 struct effect effect_folding(enum effect_kind kind, const char *text);
 /* Makes a label change also do what an earlier, unsent one would have. */
 void effect_fold(struct arena *arena, struct effect *later, const struct effect *earlier);
+/* As a rule names them, and in the same order as GitHub does. */
+extern const char *const reaction_names[], *const reaction_contents[];
+/* The reaction of an EFFECT_REACT, as a rule names it. */
+const char *effect_reaction(const struct effect *effect);
 /* Adds what it is and whom it is for, but not its text, of which each caller shows its own part. */
 void effect_to_json(const struct effect *effect, json_object *object);

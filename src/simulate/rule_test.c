@@ -73,7 +73,9 @@ static void apply(struct arena *arena, struct event *thread, const struct effect
         set_label(arena, thread, *label, false);
     if (effect->kind == EFFECT_MOVE)
         set_category(arena, thread, effect->text);
-    thread->closed |= effect->kind == EFFECT_CLOSE;
+    if (effect->kind == EFFECT_CLOSE || effect->kind == EFFECT_REOPEN)
+        thread->closed = effect->kind == EFFECT_CLOSE;
+    thread->locked |= effect->kind == EFFECT_LOCK;
 }
 
 static void see_change(struct test_run *run, struct test_thread *thread, const struct step *step,
@@ -111,6 +113,8 @@ static void observe(void *context, const struct step *step)
         see(run, thread, ASPECT_NOTHING, effect_types[effect->kind].name);
         if (effect->kind == EFFECT_COMMENT)
             see(run, thread, ASPECT_REPLY, effect->text);
+        if (effect->kind == EFFECT_REACT)
+            see(run, thread, ASPECT_REACT, effect_reaction(effect));
     }
 }
 
@@ -125,7 +129,9 @@ static bool add_thread(struct test_run *run, struct error *error)
                             (int64_t)run->threads.count + 1,
                             step->kind,
                             {step->branch, step->base, .is_draft = step->draft, .is_fork = step->fork},
-                            .labels = step->labels};
+                            .labels = step->labels,
+                            .author_role = step->author_role,
+                            .states = step->state};
     struct test_thread *const thread = ARRAY_ADD(run->arena, &run->threads);
     *thread = (struct test_thread){0};
     return sample_complete(run->arena, &sample, run->policy, error) &&
@@ -139,6 +145,8 @@ static bool check_step(const struct test_step *step, const struct event *thread,
     const bool is_of_pull = step->action >= STEP_PUSH || step->files.count;
     if (is_of_pull && !kind->has_commits)
         return FAIL(error, "the step is for a pull request, and the thread's kind is %s", kind->name);
+    if (step->action == STEP_ANSWER && !kind->has_categories)
+        return FAIL(error, "no %s has an answer", kind->noun);
     if (step->action == STEP_READY && !thread->pull.is_draft)
         return FAIL(error, "the pull request is no draft");
     if (step->action == STEP_MERGE && (thread->closed || thread->pull.is_draft))
@@ -171,6 +179,10 @@ static void change_thread(struct test_run *run, struct test_thread *subject)
     } else if (step->action == STEP_CLOSE || step->action == STEP_REOPEN || step->action == STEP_MERGE) {
         thread->closed = step->action != STEP_REOPEN;
         thread->pull.is_merged |= step->action == STEP_MERGE;
+    } else if (step->action == STEP_LOCK || step->action == STEP_UNLOCK) {
+        thread->locked = step->action == STEP_LOCK;
+    } else if (step->action == STEP_ANSWER) {
+        thread->answered = true;
     } else if (step->action == STEP_PUSH) {
         thread->pull.head = sample_commit(run->arena, thread->pull.head);
         subject->checks = NULL;
@@ -199,6 +211,9 @@ static void add_post(struct test_run *run, struct event *event)
         .body = run->step->text,
         .created_at = run->now,
         .updated_at = run->now,
+        .role = !run->step->author_role && text_equal_nocase(event->sender, event->opening.author)
+                    ? event->opening.role
+                    : sample_association(run->arena, run->step->author_role, event->sender, run->policy),
     };
     event->opening.body = NULL;
     if (run->step->review)
@@ -217,6 +232,7 @@ static struct event event_of_step(struct test_run *run, const struct event *thre
         [STEP_POST] = EVENT_CREATED,    [STEP_COMMENT] = EVENT_CREATED,   [STEP_EDIT] = EVENT_EDITED,
         [STEP_LABEL] = EVENT_LABELED,   [STEP_UNLABEL] = EVENT_UNLABELED, [STEP_CLOSE] = EVENT_CLOSED,
         [STEP_REOPEN] = EVENT_REOPENED, [STEP_PUSH] = EVENT_PUSHED,       [STEP_REVIEW] = EVENT_CREATED,
+        [STEP_LOCK] = EVENT_LOCKED,     [STEP_UNLOCK] = EVENT_UNLOCKED,   [STEP_ANSWER] = EVENT_ANSWERED,
     };
     const enum step_action action = run->step->action;
     const enum post_kind post = action == STEP_COMMENT  ? POST_COMMENT
@@ -290,7 +306,8 @@ static bool play(struct test_run *run, const struct test_step *step, struct erro
     if (step->action == STEP_POST && !add_thread(run, error))
         return false;
     struct test_thread *const thread = &run->threads.items[step->thread];
-    if (!check_step(step, &thread->event, error))
+    if (!check_step(step, &thread->event, error) ||
+        !sample_check_role(run->arena, step->author_role, actor_of(run, &thread->event), error))
         return false;
     change_thread(run, thread);
     tell_router(run, thread);
@@ -323,6 +340,7 @@ static struct texts actual_of(struct test_run *run, const struct expectation *ex
     }
     see(run, thread, ASPECT_CATEGORY, event->category);
     see(run, thread, ASPECT_CLOSED, event->closed ? "true" : "false");
+    see(run, thread, ASPECT_LOCKED, event->locked ? "true" : "false");
     return seen_of(run, thread)[aspect];
 }
 

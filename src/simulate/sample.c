@@ -1,5 +1,6 @@
 #include "simulate/sample.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,13 +74,58 @@ static bool choose_kind(struct arena *arena, struct sample *sample, const struct
     return true;
 }
 
+const char *sample_association(struct arena *arena, const char *role, const char *login,
+                               const struct policy *policy)
+{
+    if (text_empty(role) || text_equal_nocase(role, "bot"))
+        return texts_has(&policy->maintainers, login) ? "MEMBER" : "NONE";
+    char *const association = text_copy(arena, role);
+    for (char *at = association; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    return association;
+}
+
+static bool check_name(struct arena *arena, const char *what, const char *name, const char *const *names,
+                       struct error *error)
+{
+    const struct texts known = texts_of_names(names);
+    return texts_has(&known, name) || FAIL(error, "the %s is one of %s, not \"%s\"", what,
+                                           texts_join(arena, &known, ", "), text_shorten(arena, name, 60));
+}
+
+bool sample_check_role(struct arena *arena, const char *role, const char *login, struct error *error)
+{
+    if (text_empty(role))
+        return true;
+    return check_name(arena, "author's role", role, author_role_names, error) &&
+           (text_equal_nocase(role, "bot") == text_contains(login, "[bot]") ||
+            FAIL(error, "the role is bot exactly if the author's login ends in [bot]"));
+}
+
+static bool check_states(struct arena *arena, const struct sample *sample, struct error *error)
+{
+    const struct texts *const states = &sample->states;
+    ARRAY_EACH (state, states)
+        if (!check_name(arena, "state", *state, thread_state_names, error))
+            return false;
+    /* The names come in pairs of opposites. */
+    for (const char *const *pair = thread_state_names; *pair; pair += 2)
+        if (texts_has(states, pair[0]) && texts_has(states, pair[1]))
+            return FAIL(error, "a thread is not both %s and %s", pair[0], pair[1]);
+    return sample->kind->has_categories || !texts_has(states, "answered") ||
+           FAIL(error, "no %s has an answer", sample->kind->noun);
+}
+
 bool sample_complete(struct arena *arena, struct sample *sample, const struct policy *policy,
                      struct error *error)
 {
-    if (!choose_kind(arena, sample, policy, error))
+    if (!choose_kind(arena, sample, policy, error) || !check_states(arena, sample, error))
         return false;
     struct outline *const outline = markdown_outline(arena, sample->body);
     sample->author = text_or(sample->author, sample_author(arena, sample->body, policy));
+    if (!sample_check_role(arena, sample->author_role, sample->author, error))
+        return false;
+    sample->association = sample_association(arena, sample->author_role, sample->author, policy);
     const char *const wildcard = policy->repositories.count ? policy->repositories.items[0] : "*";
     if (text_empty(sample->repository))
         sample->repository =
@@ -143,7 +189,11 @@ static void put_thread(struct arena *arena, json_object *thread, const struct sa
     json_put_string(thread, "title", sample->title);
     json_put_string(thread, "body", sample->body);
     json_put_string(thread, "html_url", sample->url);
-    json_put_string(thread, "state", "open");
+    json_put_string(thread, "state", texts_has(&sample->states, "closed") ? "closed" : "open");
+    json_put_bool(thread, "locked", texts_has(&sample->states, "locked"));
+    if (texts_has(&sample->states, "answered"))
+        json_put_string(thread, "answer_html_url", sample->url);
+    json_put_string(thread, "author_association", sample->association);
     json_put_time(thread, "created_at", now);
     json_put_time(thread, "updated_at", now);
     json_object *const labels = json_put_array(thread, "labels");

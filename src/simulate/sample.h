@@ -12,13 +12,20 @@ struct sample {
     const char *kind_name;
     struct pull_state pull;
     struct texts labels; /* it is opened with them */
+    const char *author_role;
+    struct texts states; /* as a rule's "state" names them; by default open, unlocked and unanswered */
     /* These follow from the others. */
     const struct thread_kind *kind;
-    const char *url;
+    const char *url, *association;
 };
 
 /* A login that may speak as the sender of the body's block, else the first maintainer. */
 const char *sample_author(struct arena *arena, const char *body, const struct policy *policy);
+/* The association, as GitHub spells it, for a rule's name of it. By default a maintainer is a member. */
+const char *sample_association(struct arena *arena, const char *role, const char *login,
+                               const struct policy *policy);
+/* Fails unless the role is NULL, or one that the login can have. */
+bool sample_check_role(struct arena *arena, const char *role, const char *login, struct error *error);
 /* Chooses so that the policy takes the post, if it trusts anyone. Fails if the kind is not served, or lacks
  * something that the sample has. */
 bool sample_complete(struct arena *arena, struct sample *sample, const struct policy *policy,

@@ -56,7 +56,7 @@ scenarios('Rule tests', () => {
     const wrong = [
       'rule = []', 'rule = ["credentials", "upstream"]', 'shadow_rule = "credentials"', 'target = "picoclaw"', 'state = "resolved"',
       'labels = "other"', 'without_labels = ["other", "handoff:hexstrike-ai"]', 'reply = "no such words"', 'reply = []',
-      'category = "General"', 'closed = true', 'nothing = true',
+      'category = "General"', 'closed = true', 'locked = true', 'react = "eyes"', 'nothing = true',
     ];
     const { status, stdout } = await runTests(stage, wrong.map((each) => `{ name = "t"; ${KEY} expect = { ${each}; }; }`).join(',\n'), '--json');
     const { tests, passed } = JSON.parse(stdout);
@@ -71,6 +71,18 @@ scenarios('Rule tests', () => {
     const { stdout } = await runTests(stage, `{ name = "a"; ${typo} expect = { target = []; }; },
       { name = "b"; ${typo} expect = { reply = "handof"; }; }`, '--json');
     assert.deepEqual(JSON.parse(stdout).tests.map(({ mismatches }) => mismatches?.[0].key), ['block', undefined]);
+  });
+
+  scenario('a state or a role that GitHub could not show fails the test', { conf: 'pipeline.conf', start: false }, async (stage) => {
+    const cases = [
+      ['post = "x"; state = ["open", "closed"];', 'a thread is not both open and closed'],
+      ['post = "x"; kind = "issue"; state = "answered";', 'no issue has an answer'],
+      ['post = "x"; kind = "issue"; }, { answer = true;', 'no issue has an answer'],
+      ['post = "x"; }, { comment = "y"; author = "a-user"; author_role = "bot";', "the role is bot exactly if the author's login ends in [bot]"],
+    ];
+    const tests = cases.map(([steps]) => `{ name = "t"; steps = ({ ${steps} expect = { nothing = true; }; }); }`);
+    const { stdout } = await runTests(stage, tests.join(',\n'), '--json');
+    assert.deepEqual(JSON.parse(stdout).tests.map(({ mismatches }) => mismatches[0].actual[0]), cases.map(([, fault]) => fault));
   });
 
   scenario('a sequence has labels, edits, closing and several threads', OFFLINE, async (stage) => {

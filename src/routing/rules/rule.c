@@ -8,8 +8,11 @@ const char *const field_names[] = {
     "state",       "author",  "author_role", "label_removed",   "command",       NULL,
 };
 
-const char *const reaction_names[] = {"+1",    "-1",     "laugh", "hooray", "confused",
-                                      "heart", "rocket", "eyes",  NULL};
+const char *const thread_state_names[] = {"open",     "closed",     "locked", "unlocked",
+                                          "answered", "unanswered", NULL};
+const char *const author_role_names[] = {
+    "owner",       "member",    "collaborator", "contributor", "first_time_contributor",
+    "first_timer", "mannequin", "none",         "bot",         NULL};
 
 const char *const done_when_names[] = {"response", "pull_request", "push", "review", NULL};
 

@@ -37,7 +37,7 @@ enum field {
     FIELD_COMMAND,
 };
 extern const char *const field_names[];
-extern const char *const reaction_names[];
+extern const char *const thread_state_names[], *const author_role_names[];
 
 /* Holds if any value of the field fits any word or pattern. */
 struct criterion {

@@ -65,8 +65,6 @@ static void change_state(struct draft *draft, const struct rule *rule)
 void thread_actions_apply(struct draft *draft, struct subject *subject, const struct rule *rule,
                           struct settled *settled)
 {
-    static const char *const contents[] = {"THUMBS_UP", "THUMBS_DOWN", "LAUGH",  "HOORAY",
-                                           "CONFUSED",  "HEART",       "ROCKET", "EYES"};
     const struct event *const event = draft->event;
     change_labels(draft, subject, rule);
     if (rule->category && event->type->thread->has_categories && !event->comment.id && !settled->category) {
@@ -79,7 +77,7 @@ void thread_actions_apply(struct draft *draft, struct subject *subject, const st
     }
     if (rule->react && !event_is(event, EVENT_DELETED))
         draft_react(draft, event->comment.id ? event->comment.node_id : draft->thread->node_id,
-                    contents[names_find(reaction_names, rule->react)]);
+                    reaction_contents[names_find(reaction_names, rule->react)]);
     if (rule->lock && !event->locked)
         draft_effect(draft, effect_folding(EFFECT_LOCK, NULL));
 }
