@@ -90,6 +90,10 @@ static enum effect_state after_failure(const struct engine *engine, const struct
     if (is_hopeless(engine, stored, kind)) {
         if (stored->superseded)
             return EFFECT_READY;
+        /* A thread that was deleted unnoticed needs no idle rule, and no operator. */
+        if (kind == GITHUB_MISSING && stored->effect.kind == EFFECT_LOOK_UP &&
+            stored->effect.priority == RANK_OF_IDLE_RULES)
+            return EFFECT_DROPPED;
         const bool is_of_comment =
             stored->effect.kind == EFFECT_DELETE_COMMENT || stored->effect.kind == EFFECT_EDIT_COMMENT;
         return kind == GITHUB_MISSING && is_of_comment ? EFFECT_DONE : EFFECT_PARKED;

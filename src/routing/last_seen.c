@@ -26,8 +26,12 @@ void last_seen_follow(struct arena *arena, struct last_seen *seen, const struct 
     const bool shows_labels = last_seen_shows_labels(event);
     seen->adding = texts_without(arena, &seen->adding, &changed);
     seen->removing = texts_without(arena, &seen->removing, &changed);
+    /* Times are whole seconds, but nothing comes before the opening. */
+    const bool is_opening = event_is(event, EVENT_CREATED) && event->type->post == POST_OPENING;
+    const bool is_older = event->opening.updated_at < seen->at ||
+                          (is_opening && seen->at && event->opening.updated_at == seen->at);
     /* A tool's event repeats only a part of the thread. */
-    if (event->opening.updated_at < seen->at || event->caller)
+    if (is_older || event->caller)
         return;
     const bool is_news = seen->closed != event->closed || seen->answered != event->answered ||
                          (shows_labels && (labels->count != seen->labels.count ||

@@ -108,7 +108,8 @@ static void note_comment(struct reader *reader, json_object *comment, const char
         viewer &&
         text_equal_nocase(login_of_actor(reader->look_up->arena, json_at(comment, "author")), viewer);
     int64_t *const last = is_own ? &thread->own_comment_at : &thread->last_comment_at, at;
-    if (clock_parse(json_string_at(comment, "createdAt"), &at))
+    if (clock_parse(text_or(json_string_at(comment, "lastEditedAt"), json_string_at(comment, "createdAt")),
+                    &at))
         *last = MAX(*last, at);
 }
 

@@ -266,6 +266,16 @@ static void propose(struct plan *plan, struct bundle *bundle, const struct messa
         answers_open(draft, proposal);
 }
 
+/* Such a rule stops itself from matching, so a match means that the label has come back. */
+static bool removes_tested_label(const struct rule *rule)
+{
+    const struct criterion *const tested = criteria_find(&rule->match, FIELD_THREAD_LABEL);
+    for (size_t i = 0; tested && i < tested->words.count; i++)
+        if (!texts_has(&rule->remove_labels, tested->words.items[i]))
+            return false;
+    return tested != NULL;
+}
+
 /* A post sets a rule off once for as long as it matches. Checks do once for each commit. Other events do a
  * bounded number of times. */
 static bool fires(struct draft *draft, const struct rule *rule)
@@ -324,7 +334,7 @@ static void fire_rules(struct plan *plan)
     const bool edited = event_is(draft->event, EVENT_EDITED);
     ARRAY_EACH (rule, &draft->policy->rules) {
         const struct match match = *first_match(plan, rule);
-        if (!match.rule && edited && match_runs_on_edits(rule, draft->event))
+        if (edited && (!match.rule || removes_tested_label(rule)) && match_runs_on_edits(rule, draft->event))
             draft_forget(draft, mark_of(draft, rule));
         if (!match.rule || is_inert(plan, rule))
             continue;

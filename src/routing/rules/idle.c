@@ -69,6 +69,22 @@ static void note_activity(struct draft *draft, int64_t at)
     *idle = (struct idle){.active_at = at, .read_at = idle->read_at, .has_work = idle->has_work};
 }
 
+/* Whoever set it, a label is a warning if one rule closes for it and another takes it off for anyone. */
+static bool is_warning(const struct policy *policy, const char *label)
+{
+    bool closes = false, takes_off = false;
+    ARRAY_EACH (rule, &policy->rules) {
+        const struct criterion *const tested = criteria_find(&rule->match, FIELD_THREAD_LABEL);
+        if (rule->shadow)
+            continue;
+        if (rule_idle_for(rule))
+            closes |= rule->close && tested && texts_has(&tested->words, label);
+        else
+            takes_off |= rule_is_for_anyone(rule) && texts_has(&rule->remove_labels, label);
+    }
+    return closes && takes_off;
+}
+
 /* No rule has seen the missed event, so none has taken the warning back. */
 static bool take_missed_activity(struct draft *draft, int64_t heard_at)
 {
@@ -79,7 +95,10 @@ static bool take_missed_activity(struct draft *draft, int64_t heard_at)
         MAX(event->last_comment_at, event->opening.updated_at > explained ? event->opening.updated_at : 0);
     if (at <= idle->active_at)
         return false;
-    const struct texts warnings = idle->labels;
+    struct texts warnings = texts_copy(draft->arena, &idle->labels);
+    ARRAY_EACH (label, &event->labels)
+        if (event->last_comment_at > idle->active_at && is_warning(draft->policy, *label))
+            texts_include(draft->arena, &warnings, *label);
     note_activity(draft, at);
     draft_note(draft, "GitHub shows activity at %s", clock_format(draft->arena, at));
     effect_fold(draft->arena, &draft->labels, &(struct effect){.remove = warnings});
