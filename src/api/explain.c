@@ -125,9 +125,12 @@ static void try_post(struct transaction *tx, struct api_call *call, const struct
                             .pull = {json_string_at(call->input, "branch"),
                                      json_string_at(call->input, "base"),
                                      .is_draft = json_true_at(call->input, "draft"),
-                                     .is_fork = json_true_at(call->input, "fork")}};
+                                     .is_fork = json_true_at(call->input, "fork")},
+                            .author_role = json_string_at(call->input, "author_role"),
+                            .states = texts_at(call, "state")};
     const struct what_if what_if = {texts_at(call, "labels"), json_string_at(call->input, "checks"),
-                                    texts_at(call, "files")};
+                                    texts_at(call, "files"), json_string_at(call->input, "unlabel"),
+                                    json_string_at(call->input, "comment")};
     const bool author_assumed = text_empty(sample.author);
     struct event event;
     struct error error;
@@ -148,11 +151,13 @@ static const struct input_member {
     const char *key;
     json_type type;
 } members[] = {
-    {"event", json_type_int},     {"rules", json_type_string},      {"post", json_type_string},
-    {"author", json_type_string}, {"repository", json_type_string}, {"category", json_type_string},
-    {"title", json_type_string},  {"kind", json_type_string},       {"labels", json_type_array},
-    {"branch", json_type_string}, {"base", json_type_string},       {"draft", json_type_boolean},
-    {"fork", json_type_boolean},  {"files", json_type_array},       {"checks", json_type_string},
+    {"event", json_type_int},          {"rules", json_type_string},      {"post", json_type_string},
+    {"author", json_type_string},      {"repository", json_type_string}, {"category", json_type_string},
+    {"title", json_type_string},       {"kind", json_type_string},       {"labels", json_type_array},
+    {"branch", json_type_string},      {"base", json_type_string},       {"draft", json_type_boolean},
+    {"fork", json_type_boolean},       {"files", json_type_array},       {"checks", json_type_string},
+    {"author_role", json_type_string}, {"state", json_type_array},       {"unlabel", json_type_string},
+    {"comment", json_type_string},
 };
 
 static bool has_type(json_object *value, json_type type)

@@ -12,8 +12,9 @@ enum {
     LARGEST_FILE = 25 * 1024 * 1024
 };
 
-static const char *const markdown_options[] = {"kind",   "author", "repository", "category", "title",
-                                               "number", "branch", "base",       "draft",    "fork"};
+static const char *const markdown_options[] = {"kind",  "author", "repository",  "category",
+                                               "title", "number", "branch",      "base",
+                                               "draft", "fork",   "author-role", "state"};
 
 static const char *event_of(json_object *payload)
 {
@@ -62,7 +63,9 @@ static struct input read_markdown(const struct call *call, const char *body, con
                             .pull = {call_option(call, "branch"), call_option(call, "base"),
                                      .is_draft = call_option(call, "draft"),
                                      .is_fork = call_option(call, "fork")},
-                            .labels = call_options(call, "label")};
+                            .labels = call_options(call, "label"),
+                            .author_role = call_option(call, "author-role"),
+                            .states = call_options(call, "state")};
     const char *const number = call_option(call, "number");
     if (call_option(call, "event"))
         call_misuse(call, "--event is for a payload; Markdown makes a new thread");

@@ -13,6 +13,10 @@
     OPTION("author", "LOGIN", \
         "For Markdown: who posts. By default a login that may speak as the block's sender, else the " \
         "first maintainer."), \
+    OPTION("author-role", "ROLE", \
+        "For Markdown: the author's role, as a rule names it. By default member for a maintainer, else " \
+        "none."), \
+    OPTION("state", "STATE", "For Markdown: the thread is closed, locked or answered. Repeatable."), \
     OPTION("repository", "OWNER/NAME", \
         "For Markdown: where. By default the first of the configuration's repositories, with \"example\" " \
         "for each *."), \

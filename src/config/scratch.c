@@ -139,6 +139,7 @@ const struct policy *scratch_read(struct arena *arena, const struct config *conf
     struct config *const copy =
         ARENA_MAKE(arena, struct config, .path = SCRATCH_NAME, .policy = config->policy);
     copy->policy.rules = (__typeof__(copy->policy.rules)){0};
+    copy->policy.has_idle_rules = false;
     struct loader loader = {
         .arena = arena, .scratch = scratch, .config = copy, .top_level = settings, .given_text = text};
     const struct node *const root = parser_read_file(&loader, SCRATCH_NAME, (struct place){SCRATCH_NAME, 0});

@@ -54,15 +54,18 @@ static int64_t room_for_actions(struct engine *engine)
     return room_in(engine, USAGE_IDLE_ACTIONS, engine->config->policy.limits.idle_actions_per_hour);
 }
 
+static struct event event_of(struct db *db, struct arena *arena, const struct stored_thread *stored)
+{
+    struct event event = idle_event(arena, &stored->thread);
+    event.title = text_or(stored->title, "");
+    event.opening.body = threads_quote(db, arena, stored->thread.key, POST_KEY_OPENING).body;
+    return event;
+}
+
 struct event idle_threads_stored_event(struct db *db, struct arena *arena, int64_t thread_key)
 {
     const struct stored_thread stored = load(db, arena, thread_key);
-    if (!stored.thread.id)
-        return (struct event){0};
-    struct event event = idle_event(arena, &stored.thread);
-    event.title = text_or(stored.title, "");
-    event.opening.body = threads_quote(db, arena, thread_key, POST_KEY_OPENING).body;
-    return event;
+    return stored.thread.id ? event_of(db, arena, &stored) : (struct event){0};
 }
 
 static void decide_idle(struct engine *engine, struct event event, const char *source)
@@ -138,4 +141,38 @@ void idle_threads_take_answer(struct engine *engine, int64_t thread_key, struct 
         decide_idle(engine, event, SOURCE_LOOK_UP);
     else
         schedule_anew(engine, &(struct thread_keys){&thread_key, 1, 0});
+}
+
+struct matches idle_threads_try(struct db *db, struct arena *arena, const struct policy *policy,
+                                const struct stored_thread *stored, int64_t time, struct trace *trace)
+{
+    struct event *const event = ARENA_NEW(arena, struct event);
+    struct reading *const reading = ARENA_NEW(arena, struct reading);
+    *event = event_of(db, arena, stored);
+    *reading = reading_of(arena, policy, event, &stored->thread, NULL);
+    return match_rules(&(struct subject){arena, event, reading, .thread = &stored->thread, .now = time},
+                       policy, trace);
+}
+
+struct due_rules idle_threads_due_rules(struct db *db, struct arena *arena, const struct policy *policy,
+                                        const struct stored_thread *stored, int64_t now)
+{
+    SCOPED_ARENA(scratch);
+    struct due_rules rules = {0};
+    if (idle_due_at(scratch, policy, &stored->thread) > now)
+        return rules;
+    const struct matches matches = idle_threads_try(db, scratch, policy, stored, now, NULL);
+    ARRAY_EACH (match, &matches.list)
+        if (rule_has_actions(match->rule) && match->finding == matches.list.items->finding)
+            *ARRAY_ADD(arena, &rules) = match->rule;
+    return rules;
+}
+
+void idle_threads_put_rule(const struct rule *rule, json_object *object)
+{
+    SCOPED_ARENA(arena);
+    const struct texts actions = rule_actions_in_words(arena, rule);
+    json_put_string(object, "name", rule->name);
+    json_put_bool(object, "shadow", rule->shadow);
+    json_put_texts(object, "actions", &actions);
 }

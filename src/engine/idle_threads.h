@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "store/threads.h"
 
 void idle_threads_take_due(struct engine *engine);
 /* Has every thread's time worked out anew, a batch in each transaction, if the idle rules have changed. */
@@ -10,3 +11,16 @@ void idle_threads_follow_config(struct engine *engine);
 void idle_threads_take_answer(struct engine *engine, int64_t thread_key, struct event event);
 /* The thread as the store has it, for when GitHub cannot be asked. Its type is NULL if there is none. */
 struct event idle_threads_stored_event(struct db *db, struct arena *arena, int64_t thread_key);
+
+/* The rest foretells from the stored thread alone, and changes nothing. */
+
+NAMED_ARRAY(due_rules, const struct rule *);
+
+/* The rules as they would fare at that time. trace may be NULL. */
+struct matches idle_threads_try(struct db *db, struct arena *arena, const struct policy *policy,
+                                const struct stored_thread *stored, int64_t time, struct trace *trace);
+/* The rules with actions that would match now, shadow rules too. */
+struct due_rules idle_threads_due_rules(struct db *db, struct arena *arena, const struct policy *policy,
+                                        const struct stored_thread *stored, int64_t now);
+/* Adds its name, its actions in words, and whether it is a shadow. */
+void idle_threads_put_rule(const struct rule *rule, json_object *object);

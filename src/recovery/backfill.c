@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "engine/batch.h"
 #include "engine/enqueue.h"
+#include "engine/idle_threads.h"
 #include "engine/tool_posts.h"
 #include "recovery/history_events.h"
 #include "routing/handoff/labels.h"
@@ -313,7 +314,7 @@ static void describe(struct arena *arena, const struct effect *effect, json_obje
 {
     json_object *const item = json_put_object(effects, NULL);
     effect_to_json(effect, item);
-    if (effect->text && !effect_types[effect->kind].is_notice)
+    if (effect->text && effect->kind != EFFECT_REACT && !effect_types[effect->kind].is_notice)
         json_put_string(item, "text", text_slice(arena, effect->text, strcspn(effect->text, "\n")));
 }
 
@@ -436,6 +437,20 @@ static bool awaits_pulls(const struct replay *replay)
     return replay->history->kind == ISSUE && replay->history->links.count;
 }
 
+/* They are not set off here, but once the thread is stored they soon would be. */
+static void list_idle_rules(const struct replay *replay, json_object *result)
+{
+    const struct engine *const engine = replay->engine;
+    if (!engine->config->policy.has_idle_rules)
+        return;
+    const struct stored_thread stored = load(replay, replay->arena, NULL);
+    const struct due_rules rules =
+        idle_threads_due_rules(engine->db, replay->arena, &engine->config->policy, &stored, engine->now);
+    json_object *const list = json_put_array(result, "idle_rules");
+    ARRAY_EACH (rule, &rules)
+        idle_threads_put_rule(*rule, json_put_object(list, NULL));
+}
+
 static void finish(struct replay *replay, int64_t first_event, json_object *result)
 {
     const struct event *const thread = &replay->history->thread;
@@ -446,6 +461,7 @@ static void finish(struct replay *replay, int64_t first_event, json_object *resu
     replay->after = load(replay, replay->arena, NULL).thread;
     json_object *const left = json_put_array(result, "effects");
     strike_out(replay, first_event, left);
+    list_idle_rules(replay, result);
     if (replay->reads_checks && !replay->checks->type && !thread->closed)
         describe_look_up(replay->arena, "GitHub is asked again for a result of its checks", left);
 }

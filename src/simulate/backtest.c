@@ -179,7 +179,9 @@ bool backtest_run(struct arena *arena, const struct backtest_request *request, s
                       .contenders = {{current, SIDE_CURRENT, .since = request->since},
                                      {proposed, SIDE_NEW, .since = request->since}}};
     *result = (struct backtest){0};
-    const bool replayed = job.db && replay_all(&job, error);
+    const bool replayed =
+        job.db && replay_all(&job, error) &&
+        backlog_read(arena, job.db, request->policies[SIDE_NEW], request->now, &result->backlog, error);
     db_close(job.db);
     ARRAY_SORT(&job.threads, newest_first);
     ARRAY_EACH (thread, &job.threads)

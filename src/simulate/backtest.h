@@ -1,12 +1,13 @@
 /* Replays a store's events, in the order in which they were decided, under two policies side by side. */
 #pragma once
 
+#include "simulate/backlog.h"
 #include "simulate/comparison.h"
 
 struct backtest_request {
     const char *store;
     const struct policy *policies[SIDE_COUNT];
-    int64_t since;
+    int64_t since, now;
     size_t most_listed;
     void (*progress)(int64_t percent); /* may be NULL */
 };
@@ -28,6 +29,7 @@ struct backtest {
     struct backtest_counts counts;
     struct consequences totals;
     ARRAY(struct changed_thread) changed; /* the most recently active first */
+    struct backlog backlog;               /* of the new policy */
 };
 
 bool backtest_run(struct arena *arena, const struct backtest_request *request, struct backtest *result,

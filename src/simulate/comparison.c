@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-const char *const consequence_kind_names[] = {"rule",    "shadow_rule", "handoff", "escalation", "unrouted",
-                                              "refusal", "state",       "label",   "unlabel",    "move",
-                                              "close",   "reply",       "notice",  NULL};
+const char *const consequence_kind_names[] = {
+    "rule",   "shadow_rule", "handoff",        "escalation", "unrouted", "refusal",
+    "state",  "label",       "label_if_known", "unlabel",    "move",     "close",
+    "reopen", "lock",        "react",          "reply",      "notice",   NULL};
 
 void consequences_add(struct arena *arena, struct consequences *consequences,
                       const struct consequence *consequence)
@@ -84,11 +85,18 @@ static void note_handoff(struct contender *contender, const struct step *step, c
 
 static void note_effect(struct contender *contender, struct arena *arena, const struct effect *effect)
 {
-    note_each(contender, CONSEQUENCE_LABEL, &effect->add);
+    const struct texts certain = texts_without(arena, &effect->add, &effect->if_known);
+    note_each(contender, CONSEQUENCE_LABEL, &certain);
+    ARRAY_EACH (label, &effect->if_known)
+        note(contender, CONSEQUENCE_KNOWN_LABEL, NULL, 1, *label);
     note_each(contender, CONSEQUENCE_UNLABEL, &effect->remove);
     if (effect->kind == EFFECT_MOVE || effect->kind == EFFECT_CLOSE)
         note(contender, effect->kind == EFFECT_MOVE ? CONSEQUENCE_MOVE : CONSEQUENCE_CLOSE, effect->text, 1,
              NULL);
+    else if (effect->kind == EFFECT_REOPEN || effect->kind == EFFECT_LOCK)
+        note(contender, effect->kind == EFFECT_LOCK ? CONSEQUENCE_LOCK : CONSEQUENCE_REOPEN, NULL, 1, NULL);
+    else if (effect->kind == EFFECT_REACT)
+        note(contender, CONSEQUENCE_REACT, effect_reaction(effect), 1, NULL);
     else if (effect->kind == EFFECT_COMMENT)
         note(contender, CONSEQUENCE_REPLY, NULL, 1, effect->text);
     else if (effect_types[effect->kind].is_notice)

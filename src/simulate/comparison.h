@@ -19,9 +19,13 @@ enum consequence_kind {
     CONSEQUENCE_REFUSAL,
     CONSEQUENCE_STATE,
     CONSEQUENCE_LABEL,
+    CONSEQUENCE_KNOWN_LABEL,
     CONSEQUENCE_UNLABEL,
     CONSEQUENCE_MOVE,
     CONSEQUENCE_CLOSE,
+    CONSEQUENCE_REOPEN,
+    CONSEQUENCE_LOCK,
+    CONSEQUENCE_REACT,
     CONSEQUENCE_REPLY,
     CONSEQUENCE_NOTICE,
     CONSEQUENCE_KIND_COUNT,
@@ -33,7 +37,8 @@ struct consequence {
     enum consequence_kind kind;
     const char *name; /* the rule, agent, label and so on; may be "" */
     int64_t counts[SIDE_COUNT];
-    uint64_t contents[SIDE_COUNT]; /* a hash of a reply's text, or of a handoff's findings and terms */
+    uint64_t contents[SIDE_COUNT]; /* a hash of a reply's text, of a label made from a form, or of a handoff's
+                                      findings and terms */
 };
 
 /* Zeroed, it is empty. */

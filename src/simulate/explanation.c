@@ -1,6 +1,8 @@
 #include "simulate/explanation.h"
 
+#include "engine/idle_threads.h"
 #include "post/comment.h"
+#include "simulate/forecast.h"
 
 /* The first few different texts of many. */
 struct examples {
@@ -281,7 +283,7 @@ json_object *explanation_of(struct arena *arena, const struct simulation *simula
                 ? json_parse_or_null(scratch, simulation_notice(scratch, simulation, step, effect))
                 : NULL;
         json_put(object, "notice", notice);
-        json_put_string(object, "text", notice ? NULL : effect->text);
+        json_put_string(object, "text", notice || effect->kind == EFFECT_REACT ? NULL : effect->text);
     }
     return redact_json(arena, situation->policy->redactor, result);
 }
@@ -325,6 +327,33 @@ json_object *explanation_of_next(struct arena *arena, struct simulation *simulat
     return explainer->explanation;
 }
 
+void explanation_add_forecast(json_object *explanation, struct simulation *simulation,
+                              const struct event *event, int64_t now)
+{
+    const struct policy *const policy = &simulation->config.policy;
+    if (!policy->has_idle_rules)
+        return;
+    SCOPED_ARENA(arena);
+    const struct prospects prospects = forecast_of(arena, simulation, event, now);
+    json_object *const list = json_new_array(arena);
+    ARRAY_EACH (prospect, &prospects) {
+        json_object *const object = json_put_object(list, NULL);
+        idle_threads_put_rule(prospect->rule, object);
+        json_put_string(object, "place", prospect->rule->place);
+        if (prospect->at) {
+            /* GitHub's times are in whole seconds, which must not turn 60d into 59d23h. */
+            const int64_t wait = (prospect->at - now + MINUTE / 2) / MINUTE * MINUTE;
+            json_put_time(object, "at", prospect->at);
+            json_put_string(object, "after", wait > 0 ? duration_format(arena, wait) : NULL);
+            continue;
+        }
+        group_list groups = {0};
+        add_step(arena, &groups, &prospect->miss, 0);
+        put_group(arena, groups.items, json_put_object(object, "result"));
+    }
+    json_put(explanation, "idle", redact_json(arena, policy->redactor, list));
+}
+
 /* What an explanation comes to, with the stranger's login replaced by the author's. */
 static const char *result_of(struct arena *arena, json_object *explanation, const char *stranger,
                              const char *author)
@@ -349,9 +378,12 @@ static json_object *explain_afresh(struct arena *arena, const struct policy *pol
     struct simulation *const simulation = simulation_new(arena, policy, own_login);
     const struct entry next = {what_if_event(what_if, &entry->event, entry->event.sender),
                                .decided_at = entry->decided_at};
+    simulation_hold_idle_rules(simulation, true);
     if (next.event.type)
         simulation_feed(simulation, &entry->event, entry->decided_at);
-    return explanation_of_next(arena, simulation, next.event.type ? &next : entry);
+    json_object *const explanation = explanation_of_next(arena, simulation, next.event.type ? &next : entry);
+    explanation_add_forecast(explanation, simulation, &entry->event, entry->decided_at);
+    return explanation;
 }
 
 json_object *explanation_alone(struct arena *arena, const struct policy *policy, const char *own_login,
@@ -372,6 +404,8 @@ json_object *explanation_alone(struct arena *arena, const struct policy *policy,
     while (policy_trusts(policy, stranger))
         stranger = text_format(arena, "%s-2", stranger);
     entry.event.sender = entry.event.opening.author = stranger;
+    if (text_equal(entry.event.opening.role, "MEMBER"))
+        entry.event.opening.role = NULL;
     json_object *const public = explain_afresh(arena, policy, own_login, &entry, what_if);
     if (!text_equal(result_of(arena, explanation, stranger, author),
                     result_of(arena, public, stranger, author)))

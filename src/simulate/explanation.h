@@ -13,6 +13,9 @@ json_object *explanation_of(struct arena *arena, const struct simulation *simula
 /* Decides the entry in the simulation, and ends that. The caller may add to the result's array "caveats". */
 json_object *explanation_of_next(struct arena *arena, struct simulation *simulation,
                                  const struct entry *entry);
+/* Adds "idle", if there are idle rules. The other arguments are those of forecast_of. */
+void explanation_add_forecast(json_object *explanation, struct simulation *simulation,
+                              const struct event *event, int64_t now);
 /*
  * Explains an event of whose thread nothing is known, or else what is supposed to follow it. If its author
  * was only assumed, the explanation says so, and has as "public" the one for a stranger's post, where that

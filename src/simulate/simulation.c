@@ -22,6 +22,7 @@ struct simulation *simulation_new(struct arena *arena, const struct policy *poli
     db_begin(db);
     store_state(db, arena);
     simulation->config.policy = *policy;
+    simulation->idle_actions_per_hour = policy->limits.idle_actions_per_hour;
     simulation->engine = (struct engine){db, .config = &simulation->config, .mode = ENGINE_SIMULATED,
                                          .own_login = own_login, .next_at = UNLIMITED};
     return simulation;
@@ -31,6 +32,11 @@ bool simulation_end(struct simulation *simulation, struct error *error)
 {
     return db_health(simulation->engine.db) == DB_SOUND || db_commit(simulation->engine.db, error) ||
            FAIL(error, "the scratch store in TMPDIR failed: %s", error->message);
+}
+
+void simulation_hold_idle_rules(struct simulation *simulation, bool holds)
+{
+    simulation->config.policy.limits.idle_actions_per_hour = holds ? 0 : simulation->idle_actions_per_hour;
 }
 
 /* Each turn of the engine stands for one of the router's transactions. */

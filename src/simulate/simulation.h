@@ -8,6 +8,7 @@
 struct simulation {
     struct engine engine; /* its observer and its tracing may be set at any time; its clock starts at 0 */
     struct config config;
+    int64_t idle_actions_per_hour; /* the policy's own, also while idle rules are held */
 };
 
 /* It lives as long as the arena, and so must the policy. own_login may be NULL. */
@@ -15,6 +16,8 @@ struct simulation *simulation_new(struct arena *arena, const struct policy *poli
 /* Whether the scratch store has held, which a full disk can prevent. It ends the simulation. */
 bool simulation_end(struct simulation *simulation, struct error *error);
 
+/* While they are held, the passing of time sets off no idle rule. */
+void simulation_hold_idle_rules(struct simulation *simulation, bool holds);
 /* Decides all that falls due up to a time. */
 void simulation_advance(struct simulation *simulation, int64_t until);
 /* Advances to the time, then decides the event and all that follows at once. Gives its thread's key. */

@@ -26,9 +26,14 @@ void idle_store_follow_rules(struct db *db, const char *signature)
     db_change(db, "set_idle_rules", VALUES(text_or(signature, "")));
 }
 
+struct thread_keys idle_store_keys(struct db *db, struct arena *arena, int64_t from, int64_t limit)
+{
+    return read_keys(db, arena, "threads_to_scan", VALUES(from, limit));
+}
+
 struct thread_keys idle_store_scan(struct db *db, struct arena *arena, int64_t from, int64_t limit)
 {
-    const struct thread_keys keys = read_keys(db, arena, "threads_to_scan", VALUES(from, limit));
+    const struct thread_keys keys = idle_store_keys(db, arena, from, limit);
     db_change(db, "set_idle_scan", VALUES((int64_t)keys.count < limit ? 0 : keys.items[keys.count - 1] + 1));
     return keys;
 }

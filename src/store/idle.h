@@ -14,6 +14,7 @@ struct idle_schedule {
 struct idle_schedule idle_store_schedule(struct db *db);
 /* Starts a scan, unless the times are those of rules with this signature already. */
 void idle_store_follow_rules(struct db *db, const char *signature);
+struct thread_keys idle_store_keys(struct db *db, struct arena *arena, int64_t from, int64_t limit);
 /* The keys of the next threads for the scan, which is then moved past them. */
 struct thread_keys idle_store_scan(struct db *db, struct arena *arena, int64_t from, int64_t limit);
 void idle_store_set(struct db *db, int64_t key, int64_t due_at);

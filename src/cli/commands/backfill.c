@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "cli/client/remote.h"
 #include "cli/commands.h"
+#include "cli/print/format.h"
 #include "event/kinds.h"
 #include "event/thread_name.h"
 
@@ -54,7 +55,8 @@ static void print_effect(struct arena *arena, json_object *effect)
                       json_string_at(effect, "agent"));
     if (json_at(effect, "text"))
         buffer_format(&line, " %s", json_string_at(effect, "text"));
-    print_line("  %s:%s", json_string_at(effect, "kind"), buffer_text(&line));
+    buffer_add(&line, format_json(arena, effect, "< {reaction}>" LABELS_IF_KNOWN));
+    print_line("  %s%s%s", json_string_at(effect, "kind"), line.length ? ":" : "", buffer_text(&line));
 }
 
 /* Returns how many of the page's threads have something to do. */
@@ -72,15 +74,23 @@ static size_t take_page(const struct call *call, struct arena *arena, json_objec
             continue;
         json_object *const effects = json_at(thread.value, "effects");
         json_object *const unclear = json_at(thread.value, "unclear");
+        json_object *const idle_rules = json_at(thread.value, "idle_rules");
+        bool is_idle = false;
+        JSON_EACH (rule, idle_rules)
+            is_idle |= !json_true_at(rule.value, "shadow");
+        json_put_number(report, "idle_threads", json_number_at(report, "idle_threads") + is_idle);
         busy += json_length(effects) || json_length(unclear);
         if (call_option(call, "json")) {
             json_put(json_at(report, "threads"), NULL, thread.value);
-        } else if (json_length(effects) || json_length(unclear)) {
+        } else if (json_length(effects) || json_length(unclear) || json_length(idle_rules)) {
             print_line("%s", json_string_at(thread.value, "thread"));
             JSON_EACH (line, unclear)
                 print_line("  for a person: %s", json_string_at(line.value, NULL));
             JSON_EACH (effect, effects)
                 print_effect(arena, effect.value);
+            JSON_EACH (rule, idle_rules)
+                print_template(rule.value,
+                               "  afterwards, the idle rule {name}<{?shadow}, as a shadow>: {actions}");
         }
     }
     fflush(stdout);
@@ -142,6 +152,10 @@ static enum status run(const struct call *call)
     else
         print_line("Threads with something to do: %zu of %zu.%s", busy, decided.count + json_length(skipped),
                    applies ? applied : " Nothing was changed; --apply does it.");
+    if (!call_option(call, "json") && json_number_at(report, "idle_threads"))
+        print_line("%s, idle rules are due in %s. They act within limits.idle_actions_per_hour.",
+                   applies ? "Now" : "After --apply",
+                   text_counted(call->arena, json_number_at(report, "idle_threads"), "thread"));
     return json_length(skipped) ? STATUS_FAILED : STATUS_OK;
 }
 

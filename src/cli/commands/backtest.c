@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "cli/commands.h"
+#include "cli/print/backlog.h"
 #include "cli/print/table.h"
 #include "simulate/backtest.h"
 
@@ -18,9 +19,13 @@ static const char *const consequence_phrases[] = {
     [CONSEQUENCE_REFUSAL] = "refused event",
     [CONSEQUENCE_STATE] = "handoff becomes ",
     [CONSEQUENCE_LABEL] = "add label ",
+    [CONSEQUENCE_KNOWN_LABEL] = "add a label from the post, if the repository has it",
     [CONSEQUENCE_UNLABEL] = "remove label ",
     [CONSEQUENCE_MOVE] = "move to ",
     [CONSEQUENCE_CLOSE] = "close as ",
+    [CONSEQUENCE_REOPEN] = "reopen",
+    [CONSEQUENCE_LOCK] = "lock",
+    [CONSEQUENCE_REACT] = "react with ",
     [CONSEQUENCE_REPLY] = "reply",
     [CONSEQUENCE_NOTICE] = "notice to ",
 };
@@ -53,8 +58,8 @@ static void print_difference(struct arena *arena, const struct consequence *cons
     const int64_t change = consequence->counts[SIDE_NEW] - consequence->counts[SIDE_CURRENT];
     const char *remark = "";
     if (!change)
-        remark =
-            consequence->kind == CONSEQUENCE_REPLY ? ": other text" : ": other findings, severity or action";
+        remark = consequence->kind == CONSEQUENCE_HANDOFF ? ": other findings, severity or action"
+                                                          : ": other text";
     else if (imaxabs(change) > 1)
         remark = text_format(arena, " (%jd times)", imaxabs(change));
     print_line("  %c %s%s%s",
@@ -64,12 +69,13 @@ static void print_difference(struct arena *arena, const struct consequence *cons
                consequence_phrases[consequence->kind], consequence->name, remark);
 }
 
-static void print_as_text(struct arena *arena, const struct backtest *result, int64_t since)
+static void print_as_text(struct arena *arena, const struct backtest *result,
+                          const struct backtest_request *request)
 {
     const struct backtest_counts *const counts = &result->counts;
     print_line("Replayed %s in %s since %s; %" PRId64 " pruned, %" PRId64 " skipped.",
                text_counted(arena, counts->events, "event"), text_counted(arena, counts->threads, "thread"),
-               clock_format(arena, since), counts->pruned, counts->skipped);
+               clock_format(arena, request->since), counts->pruned, counts->skipped);
     if (counts->partial_threads)
         print_line("Some events are missing from %s.",
                    text_counted(arena, counts->partial_threads, "thread"));
@@ -90,6 +96,8 @@ static void print_as_text(struct arena *arena, const struct backtest *result, in
         print_line("%s", "");
         print_line("Raise --limit to see %" PRId64 " more.", unlisted);
     }
+    if (request->policies[SIDE_NEW]->has_idle_rules)
+        backlog_print(&result->backlog, request->policies[SIDE_NEW], request->most_listed);
 }
 
 static void put_consequences(json_object *parent, const char *key, const struct consequences *consequences)
@@ -104,10 +112,11 @@ static void put_consequences(json_object *parent, const char *key, const struct 
     }
 }
 
-static void print_as_json(struct arena *arena, const struct backtest *result, int64_t since)
+static void print_as_json(struct arena *arena, const struct backtest *result,
+                          const struct backtest_request *request)
 {
     json_object *const report = json_new_object(arena);
-    json_put_time(report, "since", since);
+    json_put_time(report, "since", request->since);
     json_put_number(report, "events", result->counts.events);
     json_put_number(report, "earlier_events", result->counts.earlier);
     json_put_number(report, "pruned_events", result->counts.pruned);
@@ -122,6 +131,8 @@ static void print_as_json(struct arena *arena, const struct backtest *result, in
         json_put_string(item, "thread", thread->name);
         put_consequences(item, "differences", &thread->consequences);
     }
+    if (request->policies[SIDE_NEW]->has_idle_rules)
+        backlog_to_json(&result->backlog, request->most_listed, json_put_object(report, "idle"));
     print_json(report);
 }
 
@@ -145,6 +156,7 @@ static enum status run(const struct call *call)
     const struct backtest_request request = {config_store_place(call->arena, current, dry_run),
                                              {&current->policy, &proposed->policy},
                                              since,
+                                             clock_now(),
                                              (size_t)most,
                                              isatty(STDERR_FILENO) ? show_progress : NULL};
     struct backtest result;
@@ -152,7 +164,7 @@ static enum status run(const struct call *call)
     const bool replayed = backtest_run(call->arena, &request, &result, &error);
     print_progress("");
     if (replayed)
-        (call_option(call, "json") ? print_as_json : print_as_text)(call->arena, &result, since);
+        (call_option(call, "json") ? print_as_json : print_as_text)(call->arena, &result, &request);
     return replayed ? STATUS_OK : print_failure("%s", error.message);
 }
 
@@ -162,7 +174,8 @@ const struct command backtest_command = {
     .usage = "NEW.conf",
     .description =
         "Replays the stored events under the current configuration and under NEW.conf, and prints what "
-        "would change: counts by rule and agent, then the threads. It only reads the store, beside a running "
+        "would change: counts by rule and agent, then the threads. It also lists the stored threads that the "
+        "new idle rules would act on now. It only reads the store, beside a running "
         "router or without one, and needs no secret. All threads are replayed together, so capacity, hourly "
         "limits and repeats across threads play their part.",
     .options =

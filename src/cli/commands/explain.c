@@ -68,9 +68,10 @@ static enum status run(const struct call *call)
         (!text_starts(operand, ".") &&
          thread_name_parse(call->arena, operand, &(struct thread_name){0}, &(struct error){0}));
     const struct what_if what_if = {call_options(call, "label"), call_option(call, "checks"),
-                                    call_options(call, "file")};
-    if (is_id && (what_if.labels.count || what_if.checks || what_if.files.count))
-        call_misuse(call, "--label, --checks and --file are not for a stored event");
+                                    call_options(call, "file"), call_option(call, "unlabel"),
+                                    call_option(call, "comment")};
+    if (is_id && (what_if_follows(&what_if) || what_if.files.count))
+        call_misuse(call, "--label, --unlabel, --comment, --checks and --file are not for a stored event");
     for (size_t i = 0; (is_id || is_url) && i < COUNT_OF(file_options); i++)
         if (call_option(call, file_options[i].name))
             call_misuse(call, "--%s is for a file", file_options[i].name);
@@ -92,7 +93,8 @@ const struct command explain_command = {
     .usage = "FILE|URL|ID",
     .description =
         "Shows whether the post is trusted, its block and findings, how it fares at each rule, and what "
-        "follows. It changes nothing. FILE is a webhook's JSON payload or Markdown, and needs no router or "
+        "follows, and when each idle rule would act. It changes nothing. FILE is a webhook's JSON payload or "
+        "Markdown, and needs no router or "
         "secret; - is standard input. URL is a thread's or a comment's, or OWNER/REPO#N, and is read from "
         "GitHub. ID is "
         "a stored event's, and is explained by the running router. For Markdown without --author, it also "
@@ -102,6 +104,8 @@ const struct command explain_command = {
         OPTION("label", "NAME",
                "Explain the adding of this label. If it is repeated, the thread has them all, and the last "
                "is added."),
+        OPTION("unlabel", "NAME", "Explain the removal of this label."),
+        OPTION("comment", "TEXT", "Explain a new comment with this text, such as a command."),
         OPTION("checks", "RESULT", "For a pull request: explain its checks' having passed or failed."),
         OPTION("file", "PATH",
                "A file that the pull request changes. Repeatable. For a URL, GitHub is asked by default."),

@@ -130,6 +130,35 @@ static json_object *explain_post(struct job *job, const struct history *history,
     return explanation_of_next(job->arena, job->simulation, &next);
 }
 
+/* Idle rules go by the whole thread, whichever of its posts is explained. */
+static void foretell(struct job *job, const struct history *history, const struct what_if *what_if,
+                     json_object *explanation)
+{
+    const char *const own_login = github_login(job->link.github);
+    const int64_t now = clock_now();
+    struct simulation *const simulation = simulation_new(job->arena, job->policy, own_login);
+    const struct events events = history_events(job->arena, history, job->policy, own_login);
+    struct event read = history_post_event(history, history->posts.items, false);
+    read.opening.updated_at = history->updated_at;
+    simulation_hold_idle_rules(simulation, true);
+    ARRAY_EACH (event, &events) {
+        simulation_feed(simulation, event, event_post(event)->updated_at);
+        if (text_equal_nocase(event->comment.author, own_login))
+            read.own_comment_at = MAX(read.own_comment_at, event->comment.created_at);
+    }
+    if (what_if_follows(what_if) && !what_if->checks) {
+        read.opening.updated_at = now;
+        const struct event next = what_if_event(what_if, &read, job->labeller);
+        simulation_feed(simulation, &next, now);
+    }
+    event_retype(&read, POST_OPENING, EVENT_IDLE);
+    read.sender = NULL;
+    explanation_add_forecast(explanation, simulation, &read, now);
+    texts_add(
+        job->arena, &job->caveats,
+        "GitHub does not show which idle rules have acted already; backtest goes by the router's store");
+}
+
 static const struct thread_kind *kind_in_url(struct arena *arena, const char *url,
                                              const struct thread_name *name)
 {
@@ -148,8 +177,10 @@ json_object *explain_url(const struct call *call, const char *url, const struct 
     struct error error;
     if (!thread_name_parse(arena, url, &name, &error))
         call_fail(call, "%s", error.message);
-    if (fragment && (what_if->checks || what_if->labels.count))
-        call_misuse(call, "--label and --checks go with the thread's URL, not with a comment's");
+    if (fragment && what_if_follows(what_if))
+        call_misuse(
+            call,
+            "--label, --unlabel, --comment and --checks go with the thread's URL, not with a comment's");
 
     struct job job = {call, arena, &config->policy, github_link_open(arena, &config->github),
                       .labeller = sample_author(arena, "", &config->policy)};
@@ -167,6 +198,7 @@ json_object *explain_url(const struct call *call, const char *url, const struct 
     what_if_prepare(arena, what_if, &history.thread);
 
     job.simulation = simulation_new(arena, job.policy, github_login(job.link.github));
+    simulation_hold_idle_rules(job.simulation, true);
     texts_add(arena, &job.caveats,
               text_format(arena, "the posts, the labels and the %s are as GitHub has them now",
                           kind->has_categories ? "category" : "state"));
@@ -175,6 +207,8 @@ json_object *explain_url(const struct call *call, const char *url, const struct 
     if (kind->has_commits && policy_serves_kind(job.policy, ISSUE))
         play_closed_issues(&job, &history);
     json_object *const explanation = explain_post(&job, &history, fragment, what_if);
+    if (job.policy->has_idle_rules)
+        foretell(&job, &history, what_if, explanation);
     ARRAY_EACH (caveat, &job.caveats)
         json_put_string(json_at(explanation, "caveats"), NULL, *caveat);
     return explanation;

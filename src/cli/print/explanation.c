@@ -84,6 +84,31 @@ static const char *describe_result(struct arena *arena, json_object *result)
     return format_json(arena, result, is_shadow ? "matched, as a shadow<: {why}>" : "{result}<: {why}>");
 }
 
+static bool is_foretold(const struct page *page, json_object *rule)
+{
+    JSON_EACH (idle, json_at(page->explanation, "idle"))
+        if (text_equal(json_string_at(idle.value, "name"), json_string_at(rule, "name")))
+            return true;
+    return false;
+}
+
+static void print_forecast(const struct page *page)
+{
+    JSON_EACH (rule, json_at(page->explanation, "idle")) {
+        if (!rule.index)
+            say(page, NULL, "Idle rules, if nobody touches the thread again:");
+        say(page, rule.value, "  {name} ({place})");
+        if (json_at(rule.value, "result"))
+            print_line("%s    never: %s", page->indent,
+                       describe_result(page->arena, json_at(rule.value, "result")));
+        else
+            say(page, rule.value,
+                json_at(rule.value, "after")
+                    ? "    in {after}, at {at}<{?shadow}, as a shadow>: {actions|no action}"
+                    : "    now<{?shadow}, as a shadow>: {actions|no action}");
+    }
+}
+
 /* Leaves out the rules whose results are the same in the other explanation, which may be NULL. */
 static void print_rules(const struct page *page, json_object *other)
 {
@@ -99,6 +124,8 @@ static void print_rules(const struct page *page, json_object *other)
     JSON_EACH (rule, rules) {
         if (rule.index < json_length(others) &&
             json_object_equal(rule.value, json_object_array_get_idx(others, rule.index)))
+            continue;
+        if (is_foretold(page, rule.value))
             continue;
         say(page, rule.value, "  {name} ({place})");
         JSON_EACH (result, json_at(rule.value, "results")) {
@@ -150,7 +177,10 @@ static void print_outcome(const struct page *page, json_object *other)
                                        ? " to add: {add}<; to remove: {remove}>"
                                        : "< to remove: {remove}>";
         say(page, effect.value,
-            text_format(page->arena, "  {kind}%s< to {agent}><: {notice.type}><, offering {offer}>", labels));
+            text_format(page->arena,
+                        "  {kind}%s" LABELS_IF_KNOWN
+                        "< with {reaction}>< to {agent}><: {notice.type}><, offering {offer}>",
+                        labels));
         quote(page, format_json(page->arena, effect.value, "{text}"));
     }
 }
@@ -162,10 +192,13 @@ void explanation_print(json_object *explanation, const char *indent)
     print_post(&page);
     print_findings(&page);
     print_outcome(&page, NULL);
+    print_forecast(&page);
     const struct page public = {arena, text_format(arena, "%s  ", indent), json_at(explanation, "public")};
     if (public.explanation) {
         say(&page, NULL, "From the public, the same post fares differently:");
         print_outcome(&public, explanation);
+        if (!json_object_equal(json_at(public.explanation, "idle"), json_at(explanation, "idle")))
+            print_forecast(&public);
     }
     if (json_at(explanation, "recorded"))
         print_decision(&page, "<Recorded at {decided_at}>", json_at(explanation, "recorded"));

@@ -13,6 +13,8 @@
  * The template must be our own text, never a user's.
  */
 const char *format_json(struct arena *arena, json_object *value, const char *template);
+/* A template for the labels that an effect never creates. */
+#define LABELS_IF_KNOWN "<; only if the repository has them: {only_if_known}>"
 /* Prints that as one line. */
 void print_template(json_object *value, const char *template);
 /* What {path} stands for, or NULL if it is missing. */

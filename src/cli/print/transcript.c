@@ -49,8 +49,9 @@ static void print_effect(const struct page *page, json_object *effect)
 {
     say(page, fact, effect,
         text_format(page->arena,
-                    "{kind}< of {notice}>< to {agent}>%s<: {state}>< at {ended_at}>%s"
-                    "<; next attempt at {due_at}><; add {add}><; remove {remove}><; {cause}>",
+                    "{kind}< with {reaction}>< of {notice}>< to {agent}>%s<: {state}>< at {ended_at}>%s"
+                    "<; next attempt at {due_at}><; add {add}><; remove {remove}>" LABELS_IF_KNOWN
+                    "<; {cause}>",
                     text_equal(json_string_at(effect, "kind"), "move") ? "< to {text}>" : "",
                     json_number_at(effect, "attempts") > 1 ? "; attempts: {attempts}" : ""));
 }

@@ -47,6 +47,30 @@ bool rule_has_actions(const struct rule *rule)
            rule->reply || rule->category || rule->close || rule->reopen || rule->lock || rule->react;
 }
 
+struct texts rule_actions_in_words(struct arena *arena, const struct rule *rule)
+{
+    const struct {
+        bool applies;
+        const char *verb, *object;
+    } actions[] = {
+        {rule->handoff, "hand off to ", rule->handoff},
+        {rule->escalate, "escalate", ""},
+        {rule->labels.count, "label ", texts_join(arena, &rule->labels, " and ")},
+        {rule->remove_labels.count, "unlabel ", texts_join(arena, &rule->remove_labels, " and ")},
+        {rule->category, "move to ", rule->category},
+        {rule->reply, "reply", ""},
+        {rule->react, "react with ", rule->react},
+        {rule->close, "close", ""},
+        {rule->reopen, "reopen", ""},
+        {rule->lock, "lock", ""},
+    };
+    struct texts words = {0};
+    for (size_t i = 0; i < COUNT_OF(actions); i++)
+        if (actions[i].applies)
+            texts_add(arena, &words, text_format(arena, "%s%s", actions[i].verb, actions[i].object));
+    return words;
+}
+
 bool rule_tests_paths(const struct rule *rule)
 {
     return criteria_find(&rule->match, FIELD_PATHS) || criteria_find(&rule->unless, FIELD_PATHS);

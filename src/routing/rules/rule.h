@@ -106,6 +106,8 @@ bool rule_is_for_anyone(const struct rule *rule);
 /* 0 if it is no idle rule. */
 int64_t rule_idle_for(const struct rule *rule);
 bool rule_has_actions(const struct rule *rule);
+/* A few words for each of its actions. */
+struct texts rule_actions_in_words(struct arena *arena, const struct rule *rule);
 bool rule_tests_paths(const struct rule *rule);
 /* Whether its "on", its "kind" and its other criteria leave room for that kind of thread. */
 bool rule_applies_to(const struct rule *rule, const struct thread_kind *kind);
