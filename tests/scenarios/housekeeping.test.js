@@ -225,6 +225,15 @@ scenarios('Idle rules', () => {
 scenarios('The chores', () => {
   const options = { ...SHIPPED, start: false };
 
+  scenario('a backfill closes no old post that lacks the form', options, widened(async (stage) => {
+    const threads = [];
+    const ask = () => stage.stranger.createDiscussion(stage.plane, { title: 'Help', body: 'It broke.' });
+    stage.withheld(() => [8, 6].forEach((age) => threads.push(daysAgo(stage, age, ask))));
+    await commands(stage).json('backfill', 'acme/plane', '--since', '30d', '--apply');
+    await stage.settled();
+    assert.deepEqual(threads.map(({ closed, comments }) => [closed, comments.length]), [[false, 0], [true, 1]]);
+  }));
+
   scenario('a form is labelled, and a post without one closed unless a bot or a member made it', options, widened(async (stage) => {
     const { github, stranger, plane, maintainer } = stage;
     for (const name of ['area:docs', 'area:build']) maintainer.createLabel(plane, { name });

@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+#include "base/clock.h"
+
+/* A backfill makes up for missed posts. An older one may be from before the rule, and people have let it
+ * stand. */
+#define BACKFILL_CLOSES_WITHIN (7 * DAY)
+
 const char *const trace_result_names[] = {"matched", "shadow",      "failed", "vetoed",
                                           "skipped", "not reached", NULL};
 
@@ -122,6 +128,9 @@ static const char *reason_to_skip(const struct matcher *matcher, const struct ru
     const char *const reason = rule_idle_for(rule) ? reason_to_skip_idle(subject, rule) : NULL;
     if (reason)
         return reason;
+    if (subject->is_backfill && (rule->close || rule->lock) && !rule->handoff && !rule->escalate &&
+        subject->now - reading_moment(event).at > BACKFILL_CLOSES_WITHIN)
+        return "a backfill closes and locks nothing for what happened over a week ago";
     if (rule->escalate && !rule->handoff && !event->comment.id &&
         (texts_has(&pull->cleared, rule->name) || (pull->is_approved && rule_tests_paths(rule))))
         return "a maintainer has approved this commit";
