@@ -83,6 +83,20 @@ static void gather_links(struct db *db, struct arena *arena, struct situation *s
     }
 }
 
+/*
+ * For an event that shows the opposite of what a close or reopening asked for. If it is from after the write,
+ * someone has undone that, and the webhook may have been missed. The margin is for GitHub's clock.
+ */
+static bool has_failed(struct db *db, struct arena *arena, const struct situation *situation,
+                       enum effect_kind kind)
+{
+    const struct event *const event = situation->event;
+    const struct stored_effect stored = effects_by_key(db, arena, situation->thread->key, kind, NULL);
+    if (stored.id && stored.state != EFFECT_DONE)
+        return stored.state == EFFECT_PARKED || stored.state == EFFECT_DROPPED;
+    return !event->caller && event->opening.updated_at > stored.ended_at + 10 * SECOND;
+}
+
 static void gather_facts(struct engine *engine, struct arena *arena, struct situation *situation)
 {
     struct db *const db = engine->db;
@@ -112,10 +126,9 @@ static void gather_facts(struct engine *engine, struct arena *arena, struct situ
     /* Only finished effects are pruned. */
     if (due && facts->told_at < 0)
         facts->told_at = due->offered_at;
-    if (thread->closing && !event->closed) {
-        const enum effect_state state = effects_by_key(db, arena, thread->key, EFFECT_CLOSE, NULL).state;
-        facts->close_failed = state == EFFECT_PARKED || state == EFFECT_DROPPED;
-    }
+    facts->close_failed = thread->closing && !event->closed && has_failed(db, arena, situation, EFFECT_CLOSE);
+    facts->reopen_failed =
+        thread->reopening && event->closed && has_failed(db, arena, situation, EFFECT_REOPEN);
     bool serves_strangers = is_by_stranger(situation) && policy_rules_for_anyone(situation->policy);
     if (serves_strangers)
         facts->untrusted_offers =

@@ -419,6 +419,7 @@ struct decision decide(struct arena *arena, const struct situation *situation, s
     }
 
     draft.decision.thread.closing &= !situation->facts.close_failed;
+    draft.decision.thread.reopening &= !situation->facts.reopen_failed;
     draft.decision.post = *situation->post;
     draft.decision.post.done.capacity = 0;
     ARRAY_EACH (mark, &situation->post->done)

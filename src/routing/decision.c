@@ -40,6 +40,7 @@ static const struct member facts_members[] = {
     MEMBER("is_unknown_echo", facts, is_unknown_echo, MEMBER_FLAG),
     MEMBER("is_of_tool_post", facts, is_of_tool_post, MEMBER_FLAG),
     MEMBER("close_failed", facts, close_failed, MEMBER_FLAG),
+    MEMBER("reopen_failed", facts, reopen_failed, MEMBER_FLAG),
     MEMBER("told_at", facts, told_at, MEMBER_NUMBER),
 };
 const struct shape facts_shape = SHAPE(facts, facts_members);

@@ -46,7 +46,8 @@ struct facts {
     bool is_backfill;        /* and its sender no longer waits for a reply */
     bool is_unknown_echo;    /* it shows a comment of the router's that the store has no effect for */
     bool is_of_tool_post;    /* it changes a comment that a tool made, which is known by another id */
-    bool close_failed;       /* the close that a rule asked for was parked or dropped */
+    bool close_failed;       /* the close that a rule asked for was parked, dropped or undone */
+    bool reopen_failed;      /* likewise for a reopening */
     int64_t told_at;         /* for a deadline: when the handoff's untold effect was first tried, or 0 */
     const char *undelivered; /* for a deadline: why the offer has reached its agent by no way; or NULL */
 };

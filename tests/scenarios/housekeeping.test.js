@@ -147,6 +147,29 @@ scenarios('Idle rules', () => {
     assert.deepEqual(sql(stage, "SELECT kind, state, cause FROM outbox WHERE state NOT IN ('done', 'dropped')"), []);
   }));
 
+  scenario('follow a thread whose reopening was missed after a rule had closed it', UNSTARTED, overTime(SHIPPED, async (stage) => {
+    const { maintainer, pass } = stage;
+    const [idle, commanded] = [oneOfEachKind(stage), oneOfEachKind(stage)];
+    for (const thread of [...idle, ...commanded]) maintainer.comment(thread, '/close');
+    await stage.settled();
+    await pass(1, { meanwhile: () => [...idle, ...commanded].forEach((thread) => maintainer.reopen(thread)) });
+    for (const thread of commanded) maintainer.comment(thread, '/close');
+    await pass(30);
+    assertAll(commanded, 'closed locked 0');
+    await pass(30);
+    assertAll(idle, 'open stale 1');
+  }));
+
+  scenario('take a thread as closed when GitHub has refused to reopen it', UNSTARTED, overTime(SHIPPED, async (stage) => {
+    const issue = stage.maintainer.close(OPENERS.issue(stage));
+    await stage.settled();
+    stage.github.faults.inject('refuse-mutation', { mutation: 'reopenIssue', type: 'UNPROCESSABLE', message: 'No.', times: Infinity });
+    stage.maintainer.comment(issue, '/reopen');
+    await stage.router.waitFor(() => sql(stage, "SELECT 1 FROM outbox WHERE kind = 'reopen' AND state = 'parked'").length);
+    await stage.pass(60);
+    assertAll([issue], 'closed locked 0');
+  }));
+
   scenario('drop a close that is still queued when someone speaks', UNSTARTED, overTime(SHIPPED, async (stage) => {
     const { github, stranger, plane, router, pass } = stage;
     const issue = stranger.createIssue(plane, form());
