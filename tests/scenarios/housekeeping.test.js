@@ -160,14 +160,16 @@ scenarios('Idle rules', () => {
     assertAll(idle, 'open stale 1');
   }));
 
-  scenario('take a thread as closed when GitHub has refused to reopen it', UNSTARTED, overTime(SHIPPED, async (stage) => {
+  scenario('follow a second /reopen after GitHub has refused the first', UNSTARTED, overTime(SHIPPED, async (stage) => {
     const issue = stage.maintainer.close(OPENERS.issue(stage));
     await stage.settled();
-    stage.github.faults.inject('refuse-mutation', { mutation: 'reopenIssue', type: 'UNPROCESSABLE', message: 'No.', times: Infinity });
+    const refusal = stage.github.faults.inject('refuse-mutation', { mutation: 'reopenIssue', type: 'UNPROCESSABLE', message: 'No.', times: Infinity });
     stage.maintainer.comment(issue, '/reopen');
     await stage.router.waitFor(() => sql(stage, "SELECT 1 FROM outbox WHERE kind = 'reopen' AND state = 'parked'").length);
-    await stage.pass(60);
-    assertAll([issue], 'closed locked 0');
+    refusal.remove();
+    stage.maintainer.comment(issue, '/reopen');
+    await stage.settled();
+    assertAll([issue], 'open 0');
   }));
 
   scenario('drop a close that is still queued when someone speaks', UNSTARTED, overTime(SHIPPED, async (stage) => {
