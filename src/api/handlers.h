@@ -9,6 +9,7 @@ void metrics_serve(struct api_call *call);
 void overview_start(struct api_call *call);
 api_step backfill_write, conversation_read, conversation_forget, overview_read, status_read,
     status_list_rules;
+api_step agents_compare, chains_list, chains_show;
 api_step explain_event, explain_playground;
 /* These list a page or show one, after they have carried out the route's order, if it has one. */
 api_step api_events_list, api_events_show, api_handoffs_list, api_handoffs_show, api_effects_list,

@@ -1,9 +1,11 @@
 /* Figures in Prometheus's text format. */
 #include "base/metrics.h"
+#include "api/agents.h"
 #include "api/handlers.h"
 #include "api/input.h"
 #include "github/client/budgets.h"
 #include "outbox/send.h"
+#include "store/board.h"
 #include "store/counts.h"
 #include "store/handoffs.h"
 #include "store/reports.h"
@@ -105,6 +107,23 @@ static void put_agents(struct transaction *tx, struct exposition *exposition, js
                             loads[i].offers_today >= policy->agents.items[i].offers_per_day));
 }
 
+static void put_work(struct transaction *tx, struct exposition *exposition)
+{
+    JSON_EACH (agent, agents_figures(tx, tx->arena, 0)) {
+        const char *const name = json_string_at(agent.value, "name");
+        if (!policy_agent(&tx->config->policy, name))
+            continue;
+        for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+            const double amount = (double)json_number_at(agent.value, measure_names[measure]);
+            if (measure == MEASURE_WORK_TIME)
+                exposition_put(exposition, METRIC_AGENT_WORK_TIME, METRIC_LABELS(name), amount / SECOND);
+            else
+                exposition_put(exposition, METRIC_AGENT_WORK, METRIC_LABELS(name, measure_names[measure]),
+                               amount);
+        }
+    }
+}
+
 static void put_state(struct exposition *exposition, enum metric metric, json_object *counts,
                       const char *state)
 {
@@ -116,6 +135,8 @@ static void put_status(struct exposition *exposition, json_object *status)
     JSON_EACH (rule, json_at(status, "rules"))
         exposition_put(exposition, METRIC_RULE_HITS, METRIC_LABELS(json_string_at(rule.value, "name")),
                        (double)json_number_at(rule.value, "hits"));
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++)
+        put_state(exposition, METRIC_CHAINS, json_at(status, "chains"), stage_names[stage]);
     put_state(exposition, METRIC_EVENTS, json_at(status, "journal"), "undecided");
     put_state(exposition, METRIC_EVENTS, json_at(status, "journal"), "parked");
     put_state(exposition, METRIC_OUTBOX, json_at(status, "outbox"), "pending");
@@ -141,6 +162,7 @@ static void read_store(struct transaction *tx, void *context)
     status_read(tx, &(struct api_call){.arena = tx->arena, .api = read->api, .result = status});
     put_status(exposition, status);
     put_agents(tx, exposition, json_at(status, "agents"));
+    put_work(tx, exposition);
     const struct texts outcomes = api_choices(tx->arena, ruling_outcome_names, OUTCOME_PARKED);
     ARRAY_EACH (outcome, &outcomes)
         exposition_put(exposition, METRIC_DECISIONS, METRIC_LABELS(*outcome),

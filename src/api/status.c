@@ -3,6 +3,7 @@
 
 #include "api/handlers.h"
 #include "config/scratch.h"
+#include "store/board.h"
 #include "store/replicas.h"
 #include "store/reports.h"
 #include "store/repositories.h"
@@ -187,6 +188,10 @@ void status_read(struct transaction *tx, struct api_call *call)
     if (tx->config->github.app_id && !call->api->dry_run)
         put_row(tx, call, "recovery", REPORT_RECOVERY);
     put_agents(tx, call);
+    const struct board board = board_read(tx->db, call->arena, -1, 0, 0);
+    json_object *const stages = json_put_object(result, "chains");
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++)
+        json_put_number(stages, stage_names[stage], board.columns[stage].total);
     json_object *const lanes = reports_read(tx->db, call->arena, REPORT_TROUBLED_LANES);
     json_put(result, "lanes", redact_json(call->arena, tx->config->policy.redactor, lanes));
     json_put(result, "unrouted", reports_read(tx->db, call->arena, REPORT_UNROUTED));

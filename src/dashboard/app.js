@@ -1,6 +1,8 @@
 // Shows the page that the URL's fragment names.
+import { agentsPage } from './agents.js';
 import { isSignedIn, keepToken, signOut } from './api.js';
-import { conversationPage } from './conversation.js';
+import { boardPage } from './board.js';
+import { chainPage, conversationPage } from './conversation.js';
 import { fill, fixture, h } from './dom.js';
 import { eventPage } from './event.js';
 import { eventsPage } from './events.js';
@@ -18,6 +20,9 @@ import { failure, heading, link, loading } from './widgets.js';
 /** A path, its entry in the navigation, and its page. @type {[RegExp, string, (visit: Visit) => Content | Promise<Content>][]} */
 const ROUTES = [
   [/^$/, '', overviewPage],
+  [/^board$/, 'board', boardPage],
+  [/^chains\/(\w+)$/, 'board', chainPage],
+  [/^agents$/, 'agents', agentsPage],
   [/^handoffs$/, 'handoffs', handoffsPage],
   [/^threads\/([\w-]+)\/(?!\.\.?\/)([\w.-]+)\/(\d+)$/, 'handoffs', conversationPage],
   [/^events$/, 'events', eventsPage],

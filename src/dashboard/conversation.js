@@ -1,12 +1,12 @@
 // One thread: its handoffs, and a timeline of what its agents and the router did.
-import { api, threadPath } from './api.js';
+import { api, threadPath, withQuery } from './api.js';
 import { h } from './dom.js';
 import { counted, dateAndTime, shortCommit } from './format.js';
 import { handoffParties, handoffState, handoffTerms } from './handoffs.js';
 import { pagedTable, pager } from './list.js';
 import { handoffOrders } from './orders.js';
 import { decisionView, effectsView, missingText, postView } from './record.js';
-import { aside, badge, card, empty, facts, folded, githubLink, heading, link, row, trustMark } from './widgets.js';
+import { aside, badge, card, empty, facts, folded, githubLink, heading, link, row, threadLink, trustMark } from './widgets.js';
 
 /** @typedef {import('./types.js').StoredEvent} StoredEvent */
 /** @typedef {import('./types.js').Thread} Thread */
@@ -54,8 +54,9 @@ const speakerOf = ({ kind, post, decision, sender, source }) =>
  * @param {StoredEvent} event
  * @param {string[]} speakers in the order met, which gives each a colour
  * @param {Visit} visit
+ * @param {boolean} namesThread
  */
-function entry(event, speakers, visit) {
+function entry(event, speakers, visit, namesThread) {
   const speaker = speakerOf(event);
   if (event.post && !speakers.includes(speaker)) speakers.push(speaker);
   const colour = event.post ? `speaker-${speakers.indexOf(speaker) % COLOURS}` : '';
@@ -65,7 +66,7 @@ function entry(event, speakers, visit) {
         event.decision?.command ? h('code', {}, event.decision.command) : h('span', {}, DEEDS[event.kind] ?? event.kind),
         event.label && h('code', {}, event.label), event.post && event.sender !== speaker && event.sender && aside(`as ${event.sender}`),
         event.commit && h('code', {}, shortCommit(event.commit)), event.failed_checks && aside(`failed: ${event.failed_checks.join(', ')}`),
-        aside(dateAndTime(event.received_at)), link(`events/${event.id}`, 'Why?')),
+        namesThread && aside('in ', threadLink(event.thread)), aside(dateAndTime(event.received_at)), link(`events/${event.id}`, 'Why?')),
       event.post && postView(event.post), missingText(event),
       h('div', { class: 'steps' }, decisionView(event.decision), effectsView(event.effects, visit))));
 }
@@ -98,37 +99,88 @@ function pullsView({ thread, pull_request: pull, pull_requests: pulls }) {
   }));
 }
 
-/** @param {Visit} visit */
-export async function conversationPage(visit) {
-  const path = `threads/${visit.operands.join('/')}`;
-  /** @type {Thread} */
-  const first = await api(`${path}?limit=1`);
-  const { thread, kind, title, title_trusted: trusted, state, url } = first;
+/**
+ * @param {string} path
+ * @param {Visit} visit
+ * @param {() => Promise<{events: StoredEvent[], next?: string}>} [read] in place of the path's pages, for several threads
+ */
+function timelineView(path, visit, read) {
   const timeline = h('ol', { class: 'timeline', 'aria-label': 'Timeline' });
   /** @type {string[]} */
   const speakers = [];
-  /** @param {Thread} page */
+  /** @param {{events: StoredEvent[], next?: string}} page */
   function show({ events }) {
     for (const event of events) {
       if (event.decision?.outcome === 'echo' && !event.effects?.length) foldEcho(timeline, event);
-      else timeline.append(entry(event, speakers, visit));
+      else timeline.append(entry(event, speakers, visit, Boolean(read)));
     }
     return events.length;
   }
+  const nothing = empty('No events are left', 'They have been pruned.');
+  return h('div', { class: 'stack' }, timeline,
+    pager({ path, query: new URLSearchParams(), signal: visit.signal, show, read, more: 'Show later events', nothing }));
+}
+
+/**
+ * @param {string} title
+ * @param {string} thread
+ * @param {Visit} visit
+ */
+function handoffsView(title, thread, visit) {
   /** @type {import('./widgets.js').Columns<import('./types.js').Handoff>} */
   const columns = {
     Handoff: (handoff) => [...handoffParties(handoff), aside(handoff.id), handoffTerms(handoff)],
     State: handoffState,
     Actions: (handoff) => handoffOrders(handoff, visit),
   };
-  const { signal, reload } = visit;
+  return card(title, pagedTable({ path: 'handoffs', member: 'handoffs', columns, nothing: aside('Nothing here was handed to an agent.') },
+    { query: new URLSearchParams({ thread }), signal: visit.signal }));
+}
+
+/**
+ * Reads several threads' events as one list. It holds back those that a later page of another thread could come before.
+ * @param {string[]} threads
+ */
+function mergedReader(threads) {
+  /** @type {{path: string, events: StoredEvent[], cursor?: string, hasMore: boolean}[]} */
+  const sources = threads.map((thread) => ({ path: threadPath(thread), events: [], hasMore: true }));
+  return async () => {
+    await Promise.all(sources.filter(({ events, hasMore }) => hasMore && !events.length).map(async (source) => {
+      /** @type {Thread} */
+      const { events, next } = await api(withQuery(source.path, { cursor: source.cursor }));
+      Object.assign(source, { events, cursor: next, hasMore: Boolean(next) });
+    }));
+    const until = Math.min(...sources.filter(({ hasMore }) => hasMore).map(({ events }) => events.at(-1)?.id ?? 0));
+    const events = sources.flatMap((source) => source.events.filter(({ id }) => id <= until)).sort((a, b) => a.id - b.id);
+    for (const source of sources) source.events = source.events.filter(({ id }) => id > until);
+    return { events, next: sources.some(({ hasMore }) => hasMore) ? 'more' : undefined };
+  };
+}
+
+/** @param {Visit} visit */
+export async function chainPage(visit) {
+  /** @type {import('./board.js').Chain} */
+  const { id, title, trusted, result, threads } = await api(`chains/${visit.operands[0]}`);
+  const names = threads.map(({ thread }) => thread);
+  return [
+    heading(title || names[0], row(trustMark(trusted), names.map(threadLink), result && badge(result), aside(id)),
+      h('button', { id: 'refresh', click: visit.reload }, 'Refresh')),
+    ...names.map((thread) => handoffsView(`Handoffs in ${thread}`, thread, visit)),
+    timelineView('', visit, mergedReader(names)),
+  ];
+}
+
+/** @param {Visit} visit */
+export async function conversationPage(visit) {
+  const path = `threads/${visit.operands.join('/')}`;
+  /** @type {Thread} */
+  const first = await api(`${path}?limit=1`);
+  const { thread, kind, title, title_trusted: trusted, state, url } = first;
   return [
     heading(title || thread, row(trustMark(trusted), thread, kind && badge(kind.replace('_', ' ')),
-      badge(first.pull_request?.merged ? 'merged' : state), githubLink(url)), h('button', { id: 'refresh', click: reload }, 'Refresh')),
+      badge(first.pull_request?.merged ? 'merged' : state), githubLink(url)), h('button', { id: 'refresh', click: visit.reload }, 'Refresh')),
     pullsView(first),
-    card('Handoffs', pagedTable({ path: 'handoffs', member: 'handoffs', columns, nothing: aside('Nothing here was handed to an agent.') },
-      { query: new URLSearchParams({ thread }), signal })),
-    timeline,
-    pager({ path, query: new URLSearchParams(), signal, show, more: 'Show later events', nothing: empty('No events are left', 'They have been pruned.') }),
+    handoffsView('Handoffs', thread, visit),
+    timelineView(path, visit),
   ];
 }

@@ -45,9 +45,9 @@ export function filterBar(path, filters, { query, reload }) {
  * Gives the list's foot, and fetches its start. A page may be short or empty and still have a successor.
  * @template {{next?: string}} P
  * @param {{path: string, query: URLSearchParams, signal: AbortSignal, more: string, nothing: Node,
- *   show: (page: P) => number}} list `show` draws a page and gives the number of its items
+ *   show: (page: P) => number, read?: (path: string) => Promise<P>}} list `show` draws a page and gives the number of its items
  */
-export function pager({ path, query, signal, more, nothing, show }) {
+export function pager({ path, query, signal, more, nothing, show, read = api }) {
   const foot = h('div', { class: 'pager', tabindex: -1 });
   /** @type {string | undefined} */
   let cursor;
@@ -61,7 +61,7 @@ export function pager({ path, query, signal, more, nothing, show }) {
       const goal = shown + ENOUGH_ROWS;
       do {
         /** @type {P} */
-        const page = await api(withQuery(path, { ...Object.fromEntries(query), cursor }));
+        const page = await read(withQuery(path, { ...Object.fromEntries(query), cursor }));
         shown += show(page);
         cursor = page.next;
       } while (cursor && shown < goal && !signal.aborted);

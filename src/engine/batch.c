@@ -284,6 +284,7 @@ static void save(struct batch *batch, struct loaded *loaded, const struct step *
     count_for_strangers(engine->db, step, "replies", decision->untrusted_replies);
     decision_log_add(engine, &loaded->entry, situation, &decision->ruling,
                      telling_facts(step->arena, situation, decision));
+    decision_log_measure(engine, &decision->measurements);
     enqueue_decision(engine, step, &loaded->echoed);
     relay_news(engine, decision);
     ARRAY_EACH (ending, &decision->endings)

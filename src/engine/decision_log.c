@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/metrics.h"
+#include "store/board.h"
 #include "store/counts.h"
 
 struct pending_count {
@@ -137,6 +138,16 @@ void decision_log_add(struct engine *engine, struct entry *entry, const struct s
         count(engine, "overflow", repository_owner(arena, situation->event->repository), ruling->overflow);
     if (engine->config->conversation_log)
         add_conversation(engine, arena, entry, situation, ruling);
+}
+
+void decision_log_measure(struct engine *engine, const struct measurements *measurements)
+{
+    ARRAY_EACH (each, measurements) {
+        count(engine, TALLY_AGENT_HOUR, board_tally_name(engine->arena, each, engine->now), each->amount);
+        /* A counter never falls. */
+        if (each->amount > 0)
+            count(engine, TALLY_AGENT, board_tally_name(engine->arena, each, 0), each->amount);
+    }
 }
 
 void decision_log_park(struct engine *engine, struct entry *entry, const char *reason)

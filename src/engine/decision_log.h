@@ -15,3 +15,5 @@ bool decision_log_check(const struct config *config, struct error *error);
 
 /* Adds an object to the array with the counts of each of the last 24 hours, ending with the present one. */
 void decision_log_put_hours(struct db *db, int64_t now, json_object *list);
+/* Adds to the figures of the agents, with the other counts. */
+void decision_log_measure(struct engine *engine, const struct measurements *measurements);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "routing/effect.h"
+#include "routing/measure.h"
 #include "routing/reading.h"
 
 /* How busy an agent is. A count matters only where the agent has a limit on it. */
@@ -145,6 +146,7 @@ struct decision {
     ARRAY(struct effect) effects;
     struct texts withdrawn; /* handoffs whose earlier offers are no longer current */
     ARRAY(struct ending) endings;
+    struct measurements measurements;
     struct load *loads;
     struct texts offers; /* the agent of each offer made */
     int64_t untrusted_offers, untrusted_replies;

@@ -51,6 +51,13 @@ void draft_effect(struct draft *draft, struct effect effect)
     draft->acted = true;
 }
 
+void draft_measure(struct draft *draft, const char *agent, enum measure measure, int64_t amount)
+{
+    if (policy_agent(draft->policy, agent) && !draft->situation->facts.is_backfill)
+        *ARRAY_ADD(draft->arena, &draft->decision.measurements) =
+            (struct measurement){agent, measure, amount};
+}
+
 void draft_touch(struct draft *draft, struct handoff *handoff)
 {
     handoff->changed = draft->acted = true;

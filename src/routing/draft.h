@@ -35,6 +35,8 @@ void draft_forget(struct draft *draft, const char *mark);
 PRINTF_LIKE(3) const char *draft_id(const struct draft *draft, const char *prefix, const char *format, ...);
 
 void draft_effect(struct draft *draft, struct effect effect);
+/* Counts it, if the name is an agent's and the event no backfill's, which would count old work as new. */
+void draft_measure(struct draft *draft, const char *agent, enum measure measure, int64_t amount);
 /* Marks a handoff as changed, so that the decision's effects are as urgent as it is. */
 void draft_touch(struct draft *draft, struct handoff *handoff);
 /*

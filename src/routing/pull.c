@@ -12,7 +12,13 @@ static const struct member link_members[] = {
 };
 const struct shape chain_link_shape = SHAPE(chain_link, link_members);
 
+const char *const pull_stage_names[] = {"", "under_review", "draft", "checks", "failed", "review", NULL};
+
 static const struct member pull_members[] = {
+    MEMBER("first_handoff", pull, first_handoff, MEMBER_TEXT),
+    MEMBER("stage", pull, stage, MEMBER_NAME, .names = pull_stage_names),
+    MEMBER("merged_at", pull, merged_at, MEMBER_NUMBER),
+    MEMBER("counted", pull, is_counted, MEMBER_FLAG),
     MEMBER("author", pull, author, MEMBER_TEXT),
     MEMBER("state", pull, state, MEMBER_RECORD, .shape = &pull_state_shape),
     MEMBER("seen_at", pull, seen_at, MEMBER_NUMBER),

@@ -16,6 +16,17 @@ struct chain_link {
 };
 extern const struct shape chain_link_shape;
 
+/* What an open pull request in a chain waits for. board.sql has the names too. */
+enum pull_stage {
+    PULL_OFF_BOARD,
+    PULL_UNDER_REVIEW, /* some agent has been asked for one */
+    PULL_AWAITS_READINESS,
+    PULL_AWAITS_CHECKS,
+    PULL_AWAITS_FIX,
+    PULL_AWAITS_REVIEW, /* or the merge */
+};
+extern const char *const pull_stage_names[];
+
 struct pull {
     const char *author;
     struct pull_state state; /* as of seen_at, by GitHub's clock */
@@ -38,9 +49,13 @@ struct pull {
                               the join */
     int64_t guarded_event; /* the last that a rule escalated */
 
-    struct texts issues;     /* the numbers of those whose chains it has joined */
-    struct chain_link chain; /* the first of those. It keeps the holder only if the work is that agent's */
-    const char *reported;    /* what those issues last heard of it */
-    bool is_idle;            /* its timer for a stall runs, or has run out */
+    struct texts issues;       /* the numbers of those whose chains it has joined */
+    struct chain_link chain;   /* the first of those. It keeps the holder only if the work is that agent's */
+    const char *reported;      /* what those issues last heard of it */
+    const char *first_handoff; /* of the chain that it is in, or has begun; or NULL */
+    enum pull_stage stage;
+    int64_t merged_at; /* by the router's clock, if it has a chain */
+    bool is_counted;   /* among its agent's pull requests that have ended */
+    bool is_idle;      /* its timer for a stall runs, or has run out */
 };
 extern const struct shape pull_shape;

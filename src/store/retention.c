@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "routing/handoff/notice.h"
+#include "store/board.h"
 #include "store/db/query.h"
 
 enum {
@@ -159,6 +160,7 @@ bool retention_prune(struct db *db, int64_t retention, int64_t repeat_after)
 {
     SCOPED_ARENA(arena);
     db_change(db, "prune_tallies", VALUES(db->now - DAY));
+    board_prune(db);
     bool more = db_count_changes(db, "prune_usage", VALUES(db->now - USAGE_KEPT, BATCH)) >= BATCH;
     if (retention >= db->now)
         return more;

@@ -85,12 +85,13 @@ void threads_save(struct db *db, const struct stored_thread *stored, const struc
     bool changed = !text_equal(data, stored->thread_data) || !text_equal(title, stored->title);
     const char *const state = thread->gone ? "gone" : thread_is_closed(thread) ? "closed" : "open";
     if (changed)
-        db_change(db, "save_thread",
-                  VALUES(thread->key, thread->repository.name, thread->id, thread->node_id,
-                         thread->gone || (thread_is_closed(thread) && !thread->closed_by_stranger), state,
-                         title, data,
-                         thread->pull.is_watched && !thread->gone ? thread->pull.state.head : NULL,
-                         decision->idle_due_at == UNLIMITED ? 0 : decision->idle_due_at));
+        db_change(
+            db, "save_thread",
+            VALUES(thread->key, thread->repository.name, thread->id, thread->node_id,
+                   thread->gone || (thread_is_closed(thread) && !thread->closed_by_stranger), state, title,
+                   data, thread->pull.is_watched && !thread->gone ? thread->pull.state.head : NULL,
+                   decision->idle_due_at == UNLIMITED ? 0 : decision->idle_due_at, thread->pull.first_handoff,
+                   pull_stage_names[thread->pull.stage], thread->pull.merged_at));
     ARRAY_EACH (timer, &decision->timers)
         timers_set(db, (struct timer){thread->key, INTERNAL_EVENT(timer->action)}, timer->due_at);
     changed |= save_post(db, arena, stored, &decision->post);

@@ -47,6 +47,9 @@ export async function pagesOf({ admin, threads }) {
   );
   return {
     overview: '',
+    board: 'board',
+    chain: `chains/${(await admin('/api/v1/handoffs?limit=1')).json.handoffs[0].id}`,
+    agents: 'agents',
     handoffs: 'handoffs',
     conversation: conversation(threads.cycle),
     markup: conversation(threads.markup),

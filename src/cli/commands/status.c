@@ -82,6 +82,9 @@ static void print_rules(struct arena *arena, json_object *rules, bool all)
 static void print_router(struct arena *arena, json_object *status)
 {
     putchar('\n');
+    print_template(json_at(status, "chains"), "Chains:  {waiting|?} waiting, {at_work|?} at work, "
+                                              "{in_checks|?} in checks, {in_review|?} in review, "
+                                              "{needs_person|?} need a person, {merged|?} lately merged");
     print_template(
         json_at(status, "journal"),
         "Events:  {undecided|?} undecided, {parked|?} parked; last received: {@last_event_at|never}");

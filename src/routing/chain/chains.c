@@ -110,6 +110,41 @@ static void follow_guards(struct draft *draft)
     }
 }
 
+static enum pull_stage stage_of(const struct draft *draft)
+{
+    const struct pull *const pull = &draft->thread->pull;
+    if (!pull->first_handoff || pull->is_closed || draft->thread->gone ||
+        !policy_serves(draft->policy, &draft->thread->repository))
+        return PULL_OFF_BOARD;
+    ARRAY_EACH (handoff, &draft->thread->handoffs)
+        if (handoff_is_unfinished(*handoff) && handoff_is_review(*handoff))
+            return PULL_UNDER_REVIEW;
+    return pull->state.is_draft                                           ? PULL_AWAITS_READINESS
+           : !pull->checks && policy_has_checks_rule(draft->policy, NULL) ? PULL_AWAITS_CHECKS
+           : pull->checks == CHECKS_FAILED                                ? PULL_AWAITS_FIX
+                                                                          : PULL_AWAITS_REVIEW;
+}
+
+/* For the board, and for the figures of the agent whose pull request it is. */
+static void note_progress(struct draft *draft)
+{
+    const struct thread *const thread = draft->thread;
+    struct pull *const pull = &draft->thread->pull;
+    const struct agent *const author = policy_agent_of_login(draft->policy, pull->author);
+    const char *const agent = text_or(pull->chain.holder, author ? author->name : NULL);
+    pull->first_handoff =
+        text_or(pull->chain.chain, thread->handoffs.count ? handoff_chain(thread->handoffs.items[0]) : NULL);
+    pull->stage = stage_of(draft);
+    if (pull->first_handoff && pull->state.is_merged && !pull->merged_at)
+        pull->merged_at =
+            draft->situation->facts.is_backfill ? MAX(pull->closed_changed_at, 1) : draft->situation->now;
+    if (agent && pull->first_handoff && pull->is_counted != pull->is_closed) {
+        pull->is_counted = pull->is_closed;
+        draft_measure(draft, agent, pull->state.is_merged ? MEASURE_PULLS_MERGED : MEASURE_PULLS_CLOSED,
+                      pull->is_closed ? 1 : -1);
+    }
+}
+
 void chains_settle(struct draft *draft)
 {
     const struct thread *const thread = draft->thread;
@@ -119,6 +154,7 @@ void chains_settle(struct draft *draft)
         follow_guards(draft);
         watch_for_stall(draft);
         links_report(draft);
+        note_progress(draft);
     }
     struct map moved = {0};
     ARRAY_EACH (handoff, &thread->handoffs)

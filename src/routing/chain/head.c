@@ -35,13 +35,6 @@ static void remember_head(struct draft *draft, const char *commit)
     texts_include(draft->arena, heads, commit);
 }
 
-static bool is_review(const struct handoff *handoff)
-{
-    return handoff->terms.done_when == DONE_ON_REVIEW ||
-           (handoff->terms.is_round && handoff->agent && handoff->action == ACTION_REVIEW &&
-            !handoff->terms.done_when);
-}
-
 static void end_work_on_other_commits(struct draft *draft, bool adopted_only)
 {
     const struct event *const event = draft->event;
@@ -61,7 +54,7 @@ static void end_work_on_other_commits(struct draft *draft, bool adopted_only)
         }
         if (handoff->terms.done_when == DONE_ON_PUSH || handoff->terms.is_stall)
             evidence_settle(draft, handoff, &push);
-        else if (is_review(handoff) && handoff_awaits_answer(handoff))
+        else if (handoff_is_review(handoff) && handoff_awaits_answer(handoff))
             lifecycle_cancel(draft, handoff, push.words, false);
     }
 }

@@ -151,6 +151,8 @@ static const struct member handoff_members[] = {
     MEMBER("suspended", handoff, suspended, MEMBER_NUMBER),
     MEMBER("suspended_at", handoff, suspended_at, MEMBER_NUMBER),
     MEMBER("created_at", handoff, created_at, MEMBER_NUMBER),
+    MEMBER("given_at", handoff, given_at, MEMBER_NUMBER),
+    MEMBER("has_missed", handoff, has_missed, MEMBER_FLAG),
     MEMBER("offered_at", handoff, offered_at, MEMBER_NUMBER),
     MEMBER("acknowledged_at", handoff, acknowledged_at, MEMBER_NUMBER),
     MEMBER("ended_at", handoff, ended_at, MEMBER_NUMBER),
@@ -246,4 +248,11 @@ bool handoff_chain_has_ended(const struct handoff *first)
 bool handoff_is_at_work(const struct handoff *handoff)
 {
     return handoff_is_offered(handoff) && handoff->run.heard_at;
+}
+
+bool handoff_is_review(const struct handoff *handoff)
+{
+    return handoff->terms.done_when == DONE_ON_REVIEW ||
+           (handoff->terms.is_round && handoff->agent && handoff->action == ACTION_REVIEW &&
+            !handoff->terms.done_when);
 }

@@ -178,6 +178,9 @@ struct handoff {
 
     /* By the router's clock. */
     int64_t created_at, offered_at, acknowledged_at, ended_at;
+    int64_t given_at;  /* of the first offer since it was put to its agent; 0 before that, and once the agent
+                          has given up */
+    bool has_missed;   /* since then */
     int64_t due_at;    /* 0 or UNLIMITED if nothing is due */
     int64_t suspended; /* the time that it had left when the configuration lost its agent; else 0 */
     int64_t suspended_at;
@@ -221,3 +224,5 @@ bool handoff_chain_has_ended(const struct handoff *first);
 /* Whether its agent reports progress, or has just ended such a run with a claim. Whatever happens then is its
  * work. */
 bool handoff_is_at_work(const struct handoff *handoff);
+/* Of a pull request's commit. */
+bool handoff_is_review(const struct handoff *handoff);

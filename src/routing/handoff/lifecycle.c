@@ -116,6 +116,9 @@ void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn
 
     handoff->attempt++;
     handoff->offered_at = draft->situation->now;
+    if (handoff->terms.is_to_author && !handoff->given_at)
+        draft_measure(draft, handoff->agent, MEASURE_FIX_ROUNDS, 1);
+    handoff->given_at = handoff->given_at ? handoff->given_at : handoff->offered_at;
     handoff->comments_offered = draft->thread->comment_count;
     handoff->has_comments = draft->thread->comments.count > 0;
     if (handoff->acknowledged_at) {
@@ -123,6 +126,7 @@ void lifecycle_offer(struct draft *draft, struct handoff *handoff, bool its_turn
         return;
     }
     handoff->offers++;
+    draft_measure(draft, handoff->agent, MEASURE_OFFERS, 1);
     lifecycle_enter(draft, handoff, HANDOFF_OPEN, reason);
     handoff->offer = notice_offered(draft, handoff);
     const char *const summons =
@@ -153,6 +157,11 @@ static void restart_chain(struct draft *draft, const struct handoff *handoff)
 void lifecycle_assign(struct draft *draft, struct handoff *handoff, const char *agent, const char *reason)
 {
     const bool moves = handoff->agents.count && !text_equal_nocase(agent, handoff->agent);
+    /* An agent that has had its question answered goes on with the same piece of work. */
+    if (moves || !handoff_awaits_answer(handoff)) {
+        handoff->given_at = 0;
+        handoff->has_missed = false;
+    }
     if (moves) {
         notice_cancelled(draft, handoff, reason);
         handoff->moved_for = reason;
@@ -283,6 +292,9 @@ static void escalate(struct draft *draft, struct handoff *handoff, const char *r
 static void pass_on(struct draft *draft, struct handoff *handoff, const char *reason)
 {
     const char *const fallback = lifecycle_fallback(draft, &handoff->agents, &handoff->message);
+    if (handoff->has_missed && handoff->given_at)
+        draft_measure(draft, handoff->agent, fallback ? MEASURE_PASSED_ON : MEASURE_GIVEN_UP, 1);
+    handoff->given_at = 0;
     if (fallback) {
         lifecycle_assign(draft, handoff, fallback, reason);
         return;
@@ -348,6 +360,9 @@ void lifecycle_miss(struct draft *draft, struct handoff *handoff, const char *re
                     const struct message *response)
 {
     const struct agent *const agent = agent_of(draft, handoff);
+    draft_measure(draft, handoff->agent, response || handoff->claimed ? MEASURE_FAILURES : MEASURE_TIMEOUTS,
+                  1);
+    handoff->has_missed = true;
     remember_attempt(draft, handoff, reason, response);
     if (agent && handoff->attempt < agent->attempts)
         offer_after(draft, handoff,
@@ -468,6 +483,12 @@ void lifecycle_resolve(struct draft *draft, struct handoff *handoff, const char 
         text_format(draft->arena, "resolved by %s%s%s", by, how ? ": " : "", text_or(how, ""));
     if (!text_equal_nocase(by, handoff->agent))
         notice_cancelled(draft, handoff, reason);
+    if (text_equal_nocase(by, handoff->agent) && handoff->given_at) {
+        draft_measure(draft, handoff->agent, MEASURE_DONE, 1);
+        draft_measure(draft, handoff->agent, MEASURE_DONE_AT_ONCE, !handoff->has_missed);
+        draft_measure(draft, handoff->agent, MEASURE_WORK_TIME,
+                      MAX(draft->situation->now - handoff->given_at, 0));
+    }
     handoff->offers_ended = handoff->offers;
     lifecycle_enter(draft, handoff, HANDOFF_RESOLVED, reason);
     tell_followers(draft, handoff, handoff_state_names[HANDOFF_RESOLVED], news);

@@ -19,6 +19,9 @@ CREATE TABLE threads (
     state TEXT, -- open, closed or gone
     is_settled BIGINT NOT NULL DEFAULT 0, -- it is gone, or closed by someone who could settle its escalations
     idle_due_at BIGINT, -- when an idle rule may next act
+    chain TEXT, -- of a pull request: the id of the first handoff of its chain
+    stage TEXT, -- what it waits for, while it is open and has a chain
+    merged_at BIGINT, -- when the router heard of its merge, if it has a chain
     head_commit TEXT, -- of an open pull request whose checks a rule could take
     title TEXT, -- redacted
     data TEXT -- NULL until an event of it has been routed
@@ -31,6 +34,9 @@ WHERE NOT EXISTS (SELECT 1 FROM threads_1 WHERE threads_1.id = thread_id);
 DROP TABLE threads_1;
 CREATE UNIQUE INDEX threads_by_number ON threads (number, repository_id);
 CREATE INDEX threads_by_idle_time ON threads (idle_due_at) WHERE idle_due_at IS NOT NULL;
+CREATE INDEX threads_by_chain ON threads (chain) WHERE chain IS NOT NULL;
+CREATE INDEX threads_in_flight ON threads (stage, chain) WHERE stage IS NOT NULL;
+CREATE INDEX threads_by_merge ON threads (merged_at) WHERE merged_at IS NOT NULL;
 CREATE INDEX threads_by_commit ON threads (head_commit) WHERE head_commit IS NOT NULL;
 
 -- Those that are served, or have been.

@@ -8,7 +8,8 @@ WHERE threads.id = $1;
 
 -- name: save_thread
 UPDATE threads SET repository = $2, github_id = $3, node_id = $4, is_settled = $5, state = $6, title = $7, data = $8,
-                   head_commit = $9, idle_due_at = nullif(CAST($10 AS BIGINT), 0)
+                   head_commit = $9, idle_due_at = nullif(CAST($10 AS BIGINT), 0), chain = $11, stage = nullif($12, ''),
+                   merged_at = nullif(CAST($13 AS BIGINT), 0)
 WHERE id = $1;
 
 -- name: thread_address

@@ -1,0 +1,106 @@
+// The board of chains, a chain's page, and the figures of each agent: in the API, the commands, the metrics and Chromium.
+import assert from 'node:assert/strict';
+import { launchBrowser, loaded, openPage, signIn, visit } from '../support/browser.js';
+import { commands } from '../support/operator.js';
+import { pipeline } from '../support/pipeline.js';
+import { block } from '../support/posts.js';
+import { scenario, scenarios } from '../support/scenario.js';
+import { team } from '../support/team.js';
+
+/** The stages that have chains, after checking that the board, the status and the metrics agree. */
+async function stagesOf({ admin, settled }) {
+  await settled();
+  const { stages } = (await admin('/api/v1/chains')).json;
+  const { chains } = (await admin('/api/v1/status')).json;
+  const { text } = await admin('/metrics');
+  for (const { name, total, chains: listed } of stages) {
+    assert.deepEqual([listed.length, chains[name]], [total, total], name);
+    assert.match(text, new RegExp(`^rj_router_chains\\{stage="${name}"\\} ${total}$`, 'm'));
+  }
+  return stages.flatMap(({ name, chains: listed }) => listed.map(({ agent }) => `${name} ${agent}`));
+}
+
+async function figuresOf(stage, name) {
+  await stage.settled();
+  return (await commands(stage).json('agents', '--period', '1h')).agents.find((agent) => agent.name === name);
+}
+
+scenarios('The board', () => {
+  scenario('follows a chain from its issue to its merge', ...pipeline({}, async (stage) => {
+    const { file, propose, push, runChecks, implementer, reviewer, maintainer } = stage;
+    const issue = file();
+    assert.deepEqual(await stagesOf(stage), ['waiting implementer']);
+    implementer.account.assign(issue, 'implementer[bot]');
+    assert.deepEqual(await stagesOf(stage), ['at_work implementer']);
+    const pull = propose(issue);
+    assert.deepEqual(await stagesOf(stage), ['in_checks implementer']);
+    runChecks(pull, 'failure');
+    assert.deepEqual(await stagesOf(stage), ['waiting implementer']);
+    push(pull);
+    runChecks(pull);
+    assert.deepEqual(await stagesOf(stage), ['in_review reviewer']);
+    reviewer.account.comment(pull, '<!-- rj-meta {"from": "reviewer", "message_type": "escalate"} -->');
+    assert.deepEqual(await stagesOf(stage), ['needs_person reviewer']);
+    maintainer.merge(pull);
+    assert.deepEqual(await stagesOf(stage), ['merged implementer']);
+    const figures = await figuresOf(stage, 'implementer');
+    assert.deepEqual([figures.offers, figures.done, figures.fix_rounds, figures.first_attempt_percent, figures.merged_percent], [2, 2, 1, 100, 100]);
+    assert.match(await commands(stage).text('status'), /^Chains: +0 waiting, .* 1 lately merged$/m);
+
+    const browser = await launchBrowser();
+    try {
+      const { page, faults } = await openPage(browser, stage.router.adminOrigin);
+      await signIn(page, stage.router.adminOrigin, stage.adminToken);
+      await loaded(page);
+      await visit(page, 'agents');
+      assert.match(await page.getByRole('row', { name: /implementer/ }).innerText(), /100%/);
+      await visit(page, 'board');
+      await page.getByRole('region', { name: 'Lately merged' }).getByRole('link', { name: 'Add a parser' }).click();
+      await page.getByText('merged the pull request').waitFor();
+      const links = await page.getByRole('list', { name: 'Timeline' }).getByRole('link', { name: 'Why?' }).all();
+      const ids = await Promise.all(links.map(async (anchor) => Number((await anchor.getAttribute('href')).split('/').at(-1))));
+      assert.deepEqual(ids, [...new Set(ids)].sort((a, b) => a - b));
+      assert.match(await page.getByRole('list', { name: 'Timeline' }).innerText(), /opened the issue[^]*opened the pull request[^]*merged/);
+      assert.deepEqual(faults, []);
+    } finally {
+      await browser.close();
+    }
+  }));
+
+  scenario('lists a stage in pages, the oldest first', ...pipeline({}, async ({ file, admin, settled }) => {
+    for (const title of ['a', 'b', 'c']) {
+      file('medium', title);
+      await settled();
+    }
+    const page = async (query) => (await admin(`/api/v1/chains?stage=waiting&limit=2${query}`)).json.stages[0];
+    const first = await page('');
+    const second = await page(`&cursor=${first.next}`);
+    assert.deepEqual([first.total, [...first.chains, ...second.chains].map(({ title }) => title), second.next], [3, ['a', 'b', 'c'], undefined]);
+    assert.equal((await admin('/api/v1/chains?stage=done')).status, 400);
+    assert.equal((await admin('/api/v1/chains/ho_0')).status, 404);
+  }));
+});
+
+scenarios("An agent's figures", () => {
+  scenario('keep the work that it failed, after a fallback has done it', ...team({
+    hex: { attempts: 1, fallback: ['picoclaw'] },
+  }, async (stage) => {
+    const thread = stage.post();
+    await stage.hex.offered();
+    stage.agent.comment(thread, block({ from: 'hexstrike-ai', message_type: 'response', outcome: 'failed' }));
+    await stage.pico.offered();
+    stage.agent.comment(thread, block({ from: 'picoclaw', message_type: 'response' }));
+    const [failed, fallback] = [await figuresOf(stage, 'hexstrike-ai'), await figuresOf(stage, 'picoclaw')];
+    assert.deepEqual([failed.offers, failed.failures, failed.passed_on, failed.done, failed.first_attempt_percent], [1, 1, 1, 0, 0]);
+    assert.deepEqual([fallback.offers, fallback.failures, fallback.done, fallback.first_attempt_percent], [1, 0, 1, 100]);
+    assert.match((await stage.admin('/metrics')).text, /^rj_router_agent_work_total\{agent="hexstrike-ai",measure="passed_on"\} 1$/m);
+    assert.match(await commands(stage).text('agents'), /^hexstrike-ai +1 +0 +1 +0 +1 +0 +0% +- +-$/m);
+    assert.match((await stage.admin('/api/v1/agents?period=91d')).json.reason, /from 1h to 90d/);
+  }));
+
+  scenario('count a missed deadline as a time-out', ...team({ hex: { attempts: 2, acknowledge_within: '100ms', fallback: [] } }, async (stage) => {
+    await stage.reaches(stage.post(), 'escalated');
+    const { offers, timeouts, failures, given_up: givenUp } = await figuresOf(stage, 'hexstrike-ai');
+    assert.deepEqual([offers, timeouts, failures, givenUp], [2, 2, 0, 1]);
+  }));
+});
