@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/map.h"
 
 #include "routing/rules/match.h"
@@ -128,6 +129,8 @@ static const char *why_never(struct arena *arena, const struct policy *policy, c
                            texts_join(arena, &policy->default_events.label, " or "));
     if (criteria_find(match, FIELD_LABEL_REMOVED) && !runs_on(rule, EVENT_UNLABELED, false))
         return "label_removed holds only when a label is taken off, which \"on\" leaves out";
+    if (rule->reopen && rule_idle_for(rule) && takes_only(rule, FIELD_STATE, "open"))
+        return "it reopens, but takes only open threads; add state = \"closed\"";
     if (criteria_find(match, FIELD_COMMAND) && !runs_on(rule, EVENT_CREATED, true))
         return "command holds only on a new comment, which \"on\" leaves out";
     if (criteria_find(match, FIELD_REVIEW) && !runs_on_reviews(rule))
@@ -233,6 +236,10 @@ static void review_rule(struct arena *arena, const struct policy *policy, const 
              "the rule \"%s\" is always shadowed by \"%s\" at %s; give it a smaller priority number, "
              "or that one continue = true",
              rule->name, earlier->name, earlier->place);
+    else if (rule_idle_for(rule) >= MINUTE && rule_idle_for(rule) < HOUR && (rule->close || rule->lock))
+        warn(arena, problems, rule->place,
+             "the rule \"%s\" acts after %s, and m is minutes; write months in days, as \"90d\"", rule->name,
+             duration_format(arena, rule_idle_for(rule)));
     else if (criteria_find(&rule->match, FIELD_FORM) && !rule_idle_for(rule) &&
              criteria_find(&rule->match, FIELD_SENDERS)->is_default)
         warn(arena, problems, rule->place,

@@ -23,7 +23,7 @@ struct board board_read(struct db *db, struct arena *arena, int stage, int64_t c
         const int64_t at = row_number(row, "stage"), serial = row_number(row, "serial");
         struct board_column *const column = &board.columns[at];
         if (!serial) {
-            column->total = row_number(row, "total");
+            column->total += row_number(row, "total");
         } else if ((int64_t)column->chains.count == limit) {
             column->next = last[at];
         } else {

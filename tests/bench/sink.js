@@ -9,9 +9,16 @@ import { serialOf } from './forum.js';
 const MUTATION = /(\w+): *(\w+)\(input: *\$(\w+)\)/g;
 
 const MUTATIONS = {
-  addLabelsToLabelable: ({ app, world }, discussion, { labelIds }) => app.label(discussion, ...labelIds.map((id) => world.nodes.get(id).name)),
-  removeLabelsFromLabelable: ({ app, world }, discussion, { labelIds }) => app.unlabel(discussion, ...labelIds.map((id) => world.nodes.get(id).name)),
-  updateDiscussion: ({ app, world }, discussion, { categoryId }) => app.move(discussion, world.nodes.get(categoryId).name),
+  addLabelsToLabelable({ app, world }, discussion, { labelIds }) {
+    app.label(discussion, ...labelIds.map((id) => world.nodes.get(id).name));
+    return { labelable: { labels: { nodes: discussion.labels.map(({ nodeId, name }) => ({ id: nodeId, name })) } } };
+  },
+  removeLabelsFromLabelable({ app, world }, discussion, { labelIds }) {
+    app.unlabel(discussion, ...labelIds.map((id) => world.nodes.get(id).name));
+  },
+  updateDiscussion({ app, world }, discussion, { categoryId }) {
+    app.move(discussion, world.nodes.get(categoryId).name);
+  },
   addDiscussionComment({ app, world }, discussion, { body }) {
     const comment = app.comment(discussion, body);
     // Nothing looks it up, and it would keep its discussion's text in memory.

@@ -89,6 +89,8 @@ scenarios('The warnings of check', () => {
       [{ match: { label_added: 'x', on: 'discussion.created' } }, /only on discussion\.labeled/],
       [{ match: { label_removed: 'x', on: 'discussion.labeled' } }, /only when a label is taken off/],
       [{ match: { command: 'close', on: 'discussion.created' } }, /only on a new comment/],
+      [{ match: { idle_for: '3d' }, reopen: true }, /takes only open threads/],
+      [{ match: { idle_for: '3m' }, close: true }, /m is minutes/],
       [{ match: { type: 'plain', to: 'a' } }, /no block/],
       [{ match: { type: 'plain', campaign_prefix: 'hs' } }, /no block/],
       [{ match: { from: 'a' }, handoff: 'a' }, /own sender/],

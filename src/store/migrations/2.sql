@@ -102,6 +102,8 @@ ALTER TABLE handoffs ADD COLUMN chain_serial BIGINT; -- that one's serial, which
 ALTER TABLE handoffs ADD COLUMN findings TEXT;
 ALTER TABLE handoffs ADD COLUMN running_chain TEXT; -- its chain, while its agent reports progress on it
 CREATE INDEX handoffs_running ON handoffs (running_chain) WHERE running_chain IS NOT NULL;
+CREATE INDEX handoffs_going_on ON handoffs (chain_serial)
+    WHERE chain_serial IS NOT NULL AND state || '' IN ('queued', 'open', 'acknowledged', 'escalated');
 CREATE INDEX handoffs_by_chain ON handoffs (chain) WHERE chain IS NOT NULL;
 CREATE INDEX handoffs_in_queues ON handoffs (agent, rank, (coalesce(chain_serial, serial)), serial) WHERE state || '' = 'queued';
 
