@@ -7,12 +7,19 @@
 #include "engine/enqueue.h"
 #include "store/handoffs.h"
 
+/* The failure that held it up stays on record. */
+static void drop(struct transaction *tx, struct stored_effect *stored, const char *why)
+{
+    enqueue_set_state(tx->engine, stored, EFFECT_DROPPED,
+                      stored->cause ? text_format(tx->arena, "%s after: %s", why, stored->cause) : why);
+}
+
 static void retry(struct transaction *tx, struct stored_effect *stored)
 {
     const struct effect *const effect = &stored->effect;
     if (effect->offer &&
         (stored->superseded || !handoffs_is_offered_to(tx->db, effect->offer, effect->agent))) {
-        enqueue_set_state(tx->engine, stored, EFFECT_DROPPED, "the offer is no longer current");
+        drop(tx, stored, "the offer is no longer current");
         return;
     }
     /* An earlier attempt may have posted the comment, and GitHub may not show it yet. */
@@ -31,9 +38,7 @@ static void put_effect(struct transaction *tx, struct api_call *call, int64_t id
     if (call->route->order == ORDER_RETRY)
         retry(tx, &stored);
     else if (call->route->order == ORDER_DROP)
-        enqueue_set_state(tx->engine, &stored, EFFECT_DROPPED,
-                          text_format(arena, "an operator dropped it%s%s", stored.cause ? " after: " : "",
-                                      text_or(stored.cause, "")));
+        drop(tx, &stored, "an operator dropped it");
     if (call->route->order)
         stored = effects_by_id(tx->db, arena, id);
     const struct thread_address thread = threads_address(tx->db, arena, stored.thread_key);

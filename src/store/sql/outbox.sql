@@ -57,9 +57,12 @@ SELECT * FROM outbox WHERE thread_id = $1 AND kind = $2 AND key = $3;
 -- name: effect_by_id
 SELECT * FROM outbox WHERE id = $1;
 
+-- The last failure stays on record. An inbox's causes are not failures.
 -- name: withdraw_offers
 UPDATE outbox
-SET superseded = 1, due_at = 0, cause = 'the offer is no longer current',
+SET superseded = 1, due_at = 0,
+    cause = CASE WHEN superseded = 1 THEN cause
+                 ELSE 'the offer is no longer current' || coalesce(CASE WHEN kind <> 'inbox' THEN ' after: ' || cause END, '') END,
     ended_at = CASE WHEN state = 'sending' THEN NULL ELSE CAST($3 AS BIGINT) END,
     state = CASE WHEN state = 'sending' THEN state ELSE 'dropped' END
 WHERE thread_id = $1 AND offer = $2 AND state NOT IN ('done', 'dropped');
@@ -157,7 +160,8 @@ ORDER BY id DESC LIMIT 1;
 UPDATE outbox SET event_id = $2 WHERE id = $1;
 
 -- name: drop_effects
-UPDATE outbox SET state = 'dropped', due_at = 0, cause = $3, ended_at = $4
+UPDATE outbox SET state = 'dropped', due_at = 0, ended_at = $4,
+    cause = $3 || coalesce(CASE WHEN is_notice = 1 AND kind <> 'inbox' THEN ' after: ' || cause END, '')
 WHERE thread_id = $1 AND state NOT IN ('done', 'dropped')
   AND ($2 = 0 OR is_notice = 0);
 
