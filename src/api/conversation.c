@@ -42,11 +42,21 @@ static void put_pulls(const struct pulls *pulls, json_object *list)
     }
 }
 
+static const char *name_in_path(struct api_call *call)
+{
+    const char *const *const path = call->operands.items;
+    return text_format(call->arena, "%s/%s#%s", path[0], path[1], path[2]);
+}
+
 static void put_heading(struct transaction *tx, struct api_call *call, const struct stored_thread *stored)
 {
     struct arena *const arena = call->arena;
     const struct thread *const thread = &stored->thread;
     const struct thread_address address = threads_address(tx->db, arena, thread->key);
+    if (!address.key) {
+        json_put_string(call->result, "thread", name_in_path(call));
+        return;
+    }
     /* Once all events are pruned, nothing says which account opened the thread. */
     const char *const author = journal_last_of_thread(tx->db, arena, thread->key).event.opening.author;
     json_put_string(call->result, "thread",
@@ -64,15 +74,9 @@ static void put_heading(struct transaction *tx, struct api_call *call, const str
         put_pulls(&thread->pulls, json_put_array(call->result, "pull_requests"));
 }
 
-static int64_t thread_of_path(struct transaction *tx, struct api_call *call)
-{
-    const char *const *const path = call->operands.items;
-    return api_thread(tx, call, text_format(call->arena, "%s/%s#%s", path[0], path[1], path[2]));
-}
-
 void conversation_forget(struct transaction *tx, struct api_call *call)
 {
-    const int64_t key = thread_of_path(tx, call);
+    const int64_t key = api_thread(tx, call, name_in_path(call));
     if (!key)
         return;
     if (retention_has_undecided(tx->db, key)) {
@@ -91,7 +95,7 @@ void conversation_read(struct transaction *tx, struct api_call *call)
     struct list_filter page;
     bool all_versions;
     if (!api_filter(tx, call, NULL, NULL, &page) || !api_versions(call, &all_versions) ||
-        !(page.thread_key = thread_of_path(tx, call)))
+        !(page.thread_key = api_thread(tx, call, name_in_path(call))))
         return;
     const struct stored_thread stored = view_load_thread(tx, arena, page.thread_key);
     put_heading(tx, call, &stored);

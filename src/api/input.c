@@ -25,7 +25,9 @@ int64_t api_thread(struct transaction *tx, struct api_call *call, const char *na
     struct error error;
     if (!thread_name_parse(call->arena, name, &parsed, &error))
         return api_refuse(call, 400, "%s", error.message);
-    const int64_t key = threads_find_by_name(tx->db, parsed.repository, parsed.number);
+    int64_t key = threads_find_by_name(tx->db, parsed.repository, parsed.number);
+    if (!key && policy_covers(&tx->config->policy, parsed.repository))
+        key = threads_find_undescribed(tx->db, parsed.repository, parsed.number);
     return key ? key
                : api_refuse(call, 404, "the router has no record of %s%s", name,
                             policy_covers(&tx->config->policy, parsed.repository)

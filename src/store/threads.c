@@ -128,6 +128,11 @@ int64_t threads_find_by_name(struct db *db, const char *repository, int64_t numb
     return db_number(db, "thread_by_name", VALUES(repository, number));
 }
 
+int64_t threads_find_undescribed(struct db *db, const char *repository, int64_t number)
+{
+    return db_number(db, "undescribed_thread_by_name", VALUES(repository, number));
+}
+
 void threads_move(struct db *db, const struct thread *thread, int64_t key)
 {
     static const char *const statements[] = {"move_thread", "move_posts", "move_texts", "move_handoffs",

@@ -41,6 +41,8 @@ struct thread_address threads_address(struct db *db, struct arena *arena, int64_
 /* These give the key, or 0. A name can pass to another repository, so the id is better where it is known. */
 int64_t threads_find(struct db *db, int64_t repository_id, int64_t number);
 int64_t threads_find_by_name(struct db *db, const char *repository, int64_t number);
+/* One that has events but no address, since none of them, being parked for instance, has described it. */
+int64_t threads_find_undescribed(struct db *db, const char *repository, int64_t number);
 /* Gives the key of the event's thread, which may be new. */
 int64_t threads_add(struct db *db, const struct event *event);
 

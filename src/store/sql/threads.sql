@@ -121,6 +121,11 @@ WHERE number = $2 AND state IS NOT NULL
   AND (lower(repository) = lower($1) OR replace(' ' || lower(former) || ' ', ' ' || lower($1) || ' ', '') <> ' ' || lower(former) || ' ')
 ORDER BY lower(repository) = lower($1) DESC, coalesce(named_at, 0) DESC, threads.id + 0 DESC LIMIT 1;
 
+-- name: undescribed_thread_by_name
+SELECT id FROM threads
+WHERE number = $2 AND state IS NULL AND lower(repository) = lower($1) AND EXISTS (SELECT 1 FROM events WHERE thread_id = threads.id)
+ORDER BY id + 0 DESC LIMIT 1;
+
 -- name: newest_text
 SELECT trusted, has_block, (SELECT body FROM texts WHERE thread_id = $1 AND post = $2 AND texts.hash = posts.hash) AS body
 FROM posts WHERE thread_id = $1 AND post = $2 AND hash IS NOT NULL;
