@@ -47,6 +47,11 @@ static void put_agents(struct transaction *tx, struct api_call *call)
         json_object_int_inc(
             json_at(workload_of(call, &by_agent, json_string_at(row.value, "agent")), "inbox"),
             json_number_at(row.value, "notices"));
+    JSON_EACH (agent, json_at(call->result, "agents")) {
+        const char *const name = json_string_at(agent.value, "name");
+        if (name && !policy_party(&tx->config->policy, name))
+            json_put_bool(agent.value, "removed", true);
+    }
 }
 
 /* Each rule with its hits, in the order that they are tried. */

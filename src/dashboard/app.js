@@ -45,12 +45,15 @@ function present(content) {
   document.title = `${main.querySelector('h1')?.textContent} · rj-router`;
 }
 
-/** A link may bring the token, as #token=…, which is taken out of the address at once. */
+/**
+ * A link may bring the token, alone or after a page's address, and it is taken out at once.
+ * It is not read as a form's value, in which a + would stand for a space.
+ */
 function takeToken() {
-  const token = new URLSearchParams(location.hash.slice(1)).get('token');
+  const [, before, token, after] = /^(.*?)[#?&]token=([^&]+)&?(.*)$/.exec(location.hash) ?? [];
   if (!token) return;
-  keepToken(token);
-  history.replaceState(null, '', '#/');
+  keepToken(token.replace(/%[0-7][\da-f]/gi, decodeURIComponent));
+  history.replaceState(null, '', `${before || '#/'}${after && (before.includes('?') ? '&' : '?')}${after}`);
 }
 
 /** @param {string | undefined} section */
@@ -102,6 +105,7 @@ function show(why = '') {
     return;
   }
   shownPath = undefined;
+  fill(fixture('#toast'));
   present(signInPage(why, show));
   main.querySelector('input')?.focus();
 }

@@ -1,46 +1,19 @@
 // One thread: its handoffs, and a timeline of what its agents and the router did.
 import { api, threadPath, withQuery } from './api.js';
 import { h } from './dom.js';
-import { counted, dateAndTime, shortCommit } from './format.js';
+import { counted, dateAndTime, findingWords, shortCommit } from './format.js';
 import { handoffParties, handoffState, handoffTerms } from './handoffs.js';
 import { pagedTable, pager } from './list.js';
 import { handoffOrders } from './orders.js';
 import { decisionView, effectsView, missingText, postView } from './record.js';
 import { aside, badge, card, empty, facts, folded, githubLink, heading, link, row, threadLink, trustMark } from './widgets.js';
+import { eventWords } from './words.js';
 
 /** @typedef {import('./types.js').StoredEvent} StoredEvent */
 /** @typedef {import('./types.js').Thread} Thread */
 /** @typedef {import('./types.js').Visit} Visit */
 
 const COLOURS = 5;
-
-/** @type {Record<string, string | undefined>} */
-const DEEDS = {
-  'discussion.created': 'opened the discussion',
-  'discussion.closed': 'closed the discussion',
-  'discussion_comment.created': 'commented',
-  'issues.opened': 'opened the issue',
-  'issues.closed': 'closed the issue',
-  'issue_comment.created': 'commented',
-  'pull_request.opened': 'opened the pull request',
-  'pull_request.synchronize': 'pushed',
-  'pull_request.merged': 'merged the pull request',
-  'pull_request.closed': 'closed the pull request',
-  'pull_request_review.submitted': 'reviewed',
-  'pull_request_review_comment.created': 'commented on the changes',
-  'issues.looked_up': 'looked up the issue',
-  'pull_request.looked_up': 'looked up the pull request',
-  'checks.passed': 'found that the checks passed',
-  'checks.failed': 'found that the checks failed',
-  'chain.pull_request': 'heard from a pull request',
-  'chain.stalled': 'checked for a stall',
-  'handoff.deadline': 'reached a deadline',
-  'handoff.room': 'found room for a queued handoff',
-  'handoff.offer': 'offered the handoff again',
-  'handoff.reassign': 'reassigned the handoff',
-  'handoff.resolve': 'resolved the handoff',
-  'handoff.cancel': 'cancelled the handoff',
-};
 
 /**
  * Agents may share one login, so a trusted post goes by the name in its block.
@@ -63,7 +36,7 @@ function entry(event, speakers, visit, namesThread) {
   return h('li', {}, h('span', { class: `avatar ${colour}`, 'aria-hidden': 'true' }, speaker.charAt(0)),
     h('article', { class: 'card' },
       h('header', { class: 'row' }, h('strong', {}, speaker),
-        event.decision?.command ? h('code', {}, event.decision.command) : h('span', {}, DEEDS[event.kind] ?? event.kind),
+        event.decision?.command ? h('code', {}, event.decision.command) : h('span', {}, eventWords(event.kind)),
         event.label && h('code', {}, event.label), event.post && event.sender !== speaker && event.sender && aside(`as ${event.sender}`),
         event.commit && h('code', {}, shortCommit(event.commit)), event.failed_checks && aside(`failed: ${event.failed_checks.join(', ')}`),
         namesThread && aside('in ', threadLink(event.thread)), aside(dateAndTime(event.received_at)), link(`events/${event.id}`, 'Why?')),
@@ -81,10 +54,13 @@ function foldEcho(timeline, event) {
   const run = last?.matches('.echoes') ? last : timeline.appendChild(h('li', { class: 'echoes' }, folded('')));
   const details = run.children[0];
   details.append(h('div', { class: 'steps' },
-    row(link(`events/${event.id}`, event.kind), event.label && h('code', {}, event.label), aside(dateAndTime(event.received_at))),
+    row(link(`events/${event.id}`, eventWords(event.kind)), event.label && h('code', {}, event.label), aside(dateAndTime(event.received_at))),
     event.post && postView(event.post)));
   details.children[0].textContent = `${counted(details.children.length - 1, 'echo').replace(/s$/, 'es')} of the router’s own writes`;
 }
+
+/** @param {string} id */
+const chainLink = (id) => link(`chains/${id}`, 'Whole chain');
 
 /** @param {Thread} thread */
 function pullsView({ thread, pull_request: pull, pull_requests: pulls }) {
@@ -95,6 +71,7 @@ function pullsView({ thread, pull_request: pull, pull_requests: pulls }) {
     Branch: row(h('code', {}, pull.branch), 'into', h('code', {}, pull.base_branch), pull.fork && badge('fork'), pull.draft && badge('draft')),
     Head: h('code', {}, shortCommit(pull.commit)),
     Checks: pull.checks ? badge(pull.checks) : 'no result',
+    Chain: pull.chain && chainLink(pull.chain),
     Issues: pull.issues.length > 0 && row(pull.issues.map(linkTo)),
   }));
 }
@@ -125,11 +102,13 @@ function timelineView(path, visit, read) {
  * @param {string} title
  * @param {string} thread
  * @param {Visit} visit
+ * @param {boolean} [linksChains]
  */
-function handoffsView(title, thread, visit) {
+function handoffsView(title, thread, visit, linksChains) {
   /** @type {import('./widgets.js').Columns<import('./types.js').Handoff>} */
   const columns = {
-    Handoff: (handoff) => [...handoffParties(handoff), aside(handoff.id), handoffTerms(handoff)],
+    Handoff: (handoff) => [...handoffParties(handoff), handoff.finding && h('div', {}, findingWords(handoff)),
+      aside(handoff.id), handoffTerms(handoff), linksChains && aside(chainLink(handoff.chain ?? handoff.id))],
     State: handoffState,
     Actions: (handoff) => handoffOrders(handoff, visit),
   };
@@ -178,9 +157,9 @@ export async function conversationPage(visit) {
   const { thread, kind, title, title_trusted: trusted, state, url } = first;
   return [
     heading(title || thread, row(trustMark(trusted), thread, kind && badge(kind.replace('_', ' ')),
-      badge(first.pull_request?.merged ? 'merged' : state), githubLink(url)), h('button', { id: 'refresh', click: visit.reload }, 'Refresh')),
+      state && badge(first.pull_request?.merged ? 'merged' : state), githubLink(url)), h('button', { id: 'refresh', click: visit.reload }, 'Refresh')),
     pullsView(first),
-    handoffsView('Handoffs', thread, visit),
+    handoffsView('Handoffs', thread, visit, true),
     timelineView(path, visit),
   ];
 }

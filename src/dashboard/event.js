@@ -6,6 +6,7 @@ import { retryAndDrop } from './orders.js';
 import { decisionView, effectsView, missingText, postView } from './record.js';
 import { caveatsView, traceView } from './trace.js';
 import { buttonLink, card, facts, failure, heading, loading, row, threadLink } from './widgets.js';
+import { eventWords } from './words.js';
 
 /** @param {number} id */
 function explanationOf(id) {
@@ -32,7 +33,7 @@ export async function eventPage(visit) {
   // Its trace would show the earlier title.
   const missing = missingText({ ...event, superseded: event.superseded ?? event.retitled });
   return [
-    heading(`Event ${event.id}`, row(event.decision?.command ?? event.kind, threadLink(event.thread)),
+    heading(`Event ${event.id}`, row(event.decision?.command ?? eventWords(event.kind), threadLink(event.thread)),
       event.decision?.outcome === 'parked' && retryAndDrop('event', event.id, true, visit),
       !missing && buttonLink(`playground?event=${event.id}`, 'Try in the playground')),
     h('div', { class: 'split' },
@@ -40,7 +41,7 @@ export async function eventPage(visit) {
         card('Decision', h('div', { class: 'steps' }, decisionView(event.decision), effectsView(event.effects, visit))),
         missing || explanationOf(event.id)),
       h('div', { class: 'stack' }, event.post && card('Post', postView(event.post)), card('Delivery', facts({
-        Received: dateAndTime(event.received_at), Sender: event.sender, Label: event.label, Source: event.source, Id: event.delivery,
+        Kind: event.kind, Received: dateAndTime(event.received_at), Sender: event.sender, Label: event.label, Source: event.source, Id: event.delivery,
       })))),
   ];
 }

@@ -3,6 +3,7 @@ import { h } from './dom.js';
 import { moment } from './format.js';
 import { filterBar, noMatch, pagedTable } from './list.js';
 import { aside, badge, empty, heading, link, row, threadLink } from './widgets.js';
+import { eventWords } from './words.js';
 
 const FILTERS = [
   { name: 'search', hint: 'title, sender, delivery' },
@@ -15,7 +16,7 @@ const FILTERS = [
 
 /** @type {import('./widgets.js').Columns<import('./types.js').StoredEvent>} */
 const COLUMNS = {
-  Event: ({ id, kind, source, decision }) => [link(`events/${id}`, decision?.command ?? kind), aside(`${id} · ${source}`)],
+  Event: ({ id, kind, source, decision }) => [link(`events/${id}`, decision?.command ?? eventWords(kind)), aside(`${id} · ${source}`)],
   Outcome: ({ decision }) => [row(badge(decision?.outcome ?? 'undecided'), decision?.rules?.map((name) => h('code', {}, name))),
     decision?.reason && aside(decision.reason)],
   Conversation: ({ thread }) => threadLink(thread),

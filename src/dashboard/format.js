@@ -47,3 +47,7 @@ export const dateAndTime = (time) => h('time', { datetime: time, title: time },
 /** @param {import('./types.js').Order} order */
 export const orderWords = ({ verb, agent, by = 'an operator', via, time }) =>
   `${verb}${agent ? ` (${agent})` : ''} by ${by}, via ${via}, ${dateAndTime(time)}`;
+
+/** @param {import('./types.js').Handoff} handoff */
+export const findingWords = ({ finding, finding_count: count = 0, title, id }) =>
+  `“${finding || title || id}”${count > 1 ? ` and ${counted(count - 1, 'more finding')}` : ''}`;

@@ -5,6 +5,7 @@ import { filterBar, noMatch, pagedTable } from './list.js';
 import { effectOrders, retryAllParked } from './orders.js';
 import { effectProgress, intentDetail, intentText } from './record.js';
 import { aside, empty, heading, link, row, threadLink } from './widgets.js';
+import { effectWords } from './words.js';
 
 const FILTERS = [
   { name: 'state', unset: 'unfinished', choices: ['parked', 'ready', 'waiting', 'sending', 'held', 'paced', 'done', 'dropped', 'all'] },
@@ -19,7 +20,7 @@ const FILTERS = [
 export function outboxPage(visit) {
   /** @type {import('./widgets.js').Columns<import('./types.js').Effect>} */
   const columns = {
-    Effect: (effect) => [row(h('strong', {}, effect.kind), intentDetail(effect), intentText(effect)), aside(`${effect.id} · ${effect.lane}`)],
+    Effect: (effect) => [row(h('strong', {}, effectWords(effect.kind)), intentDetail(effect), intentText(effect)), aside(`${effect.id} · ${effect.lane}`)],
     State: (effect) => row(effectProgress(effect)),
     Conversation: ({ thread, event_id: id }) => [threadLink(thread), id ? aside(link(`events/${id}`, `event ${id}`)) : null],
     Created: (effect) => moment(effect.created_at),

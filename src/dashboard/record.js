@@ -3,6 +3,7 @@ import { h } from './dom.js';
 import { counted, moment, orderWords, shortCommit } from './format.js';
 import { effectOrders } from './orders.js';
 import { aside, badge, folded, githubLink, link, row, trustMark } from './widgets.js';
+import { effectWords, noticeWords } from './words.js';
 
 /** @param {import('./types.js').Post} post */
 export function postView({ title, body = '', block, trusted, url, review, commit, path, line }) {
@@ -46,7 +47,7 @@ export function decisionView(decision) {
 export function intentDetail({ agent, add = [], remove = [], notice }) {
   const type = typeof notice === 'string' ? notice : notice?.type;
   return [...add.map((label) => h('code', {}, `+${label}`)), ...remove.map((label) => h('code', {}, `−${label}`)),
-    type && h('code', {}, type), agent && h('span', {}, `to ${agent}`)];
+    type && h('span', {}, noticeWords(type)), agent && h('span', {}, `to ${agent}`)];
 }
 
 /** @param {import('./types.js').Intent} intent */
@@ -65,7 +66,7 @@ export const effectProgress = ({ state, attempts, due_at: due, cause, fix }) => 
  * @param {import('./types.js').Effect[] | undefined} effects
  * @param {import('./types.js').Visit} visit
  */
-export const effectsView = (effects, visit) => (effects ?? []).map((effect) => step(effect.kind,
+export const effectsView = (effects, visit) => (effects ?? []).map((effect) => step(effectWords(effect.kind),
   intentDetail(effect), intentText(effect), effectProgress(effect),
   ['parked', 'waiting'].includes(effect.state) && effectOrders(effect, visit)));
 

@@ -4,7 +4,8 @@
  * @typedef {{verb: string, agent?: string, by?: string, via: string, time: string}} Order
  * @typedef {{id: string, state: string, reason?: string, note?: string, overdue?: boolean, agent?: string, attempt?: number,
  *   sender?: string, priority?: string, thread: string, title?: string, trusted?: boolean, created_at: string,
- *   due_at?: string, chain?: string, done_when?: string, commit?: string, order?: Order, approved_by?: string}} Handoff
+ *   due_at?: string, chain?: string, done_when?: string, commit?: string, order?: Order, approved_by?: string,
+ *   thread_state?: string, finding?: string, finding_count?: number}} Handoff
  * @typedef {{handoff_id: string, from?: string, agent?: string, state: string, attempt?: number,
  *   reason?: string}} Change
  * @typedef {{outcome: string, reason?: string, from?: string, type?: string, rules?: string[],
@@ -20,8 +21,8 @@
  *   sender?: string, label?: string, pruned?: boolean, superseded?: boolean, retitled?: boolean, damaged?: boolean, post?: Post, decision?: Decision,
  *   effects?: Effect[], commit?: string, failed_checks?: string[]}} StoredEvent
  * @typedef {{branch?: string, base_branch?: string, commit: string, checks?: string, draft: boolean, fork: boolean,
- *   merged: boolean, issues: number[]}} PullRequest
- * @typedef {{thread: string, url?: string, state: string, title?: string, title_trusted: boolean,
+ *   merged: boolean, issues: number[], chain?: string}} PullRequest
+ * @typedef {{thread: string, url?: string, state?: string, title?: string, title_trusted: boolean,
  *   kind?: string, pull_request?: PullRequest, pull_requests?: {number: number, state: string}[],
  *   events: StoredEvent[], next?: string}} Thread
  */
@@ -44,7 +45,7 @@
 
 /**
  * @typedef {{name?: string, queued: number, open: number, acknowledged: number, overdue: number,
- *   escalated: number, inbox: number, capacity?: number}} Workload
+ *   escalated: number, inbox: number, capacity?: number, removed?: boolean}} Workload
  * @typedef {{kind: string, count: number, message: string}} Attention
  * @typedef {{name: string, throttled: boolean, resumes_at?: string, cause?: string}} Lane
  * @typedef {{attention: Attention[], agents: Workload[], lanes?: Lane[], version: string, uptime_seconds: number,
