@@ -68,7 +68,8 @@ void view_handoff(struct transaction *tx, struct arena *arena, const char *id, b
     put_redacted(tx, arena, object, "title", handoff->message.title);
     handoff_order_put(object, &handoff->order);
     json_put_string(object, "approved_by", handoff->message.approved_by);
-    put_redacted(tx, arena, object, "finding", handoff->findings.count ? handoff->findings.items->title : NULL);
+    put_redacted(tx, arena, object, "finding",
+                 handoff->findings.count ? handoff->findings.items->title : NULL);
     json_put_number(object, "finding_count", (int64_t)handoff->findings.count);
     if (whole)
         put_particulars(tx, arena, &view, object);

@@ -2,6 +2,7 @@
 import { h } from './dom.js';
 import { intentDetail, intentText, step } from './record.js';
 import { aside, badge, card, facts, folded, placeOfRule, row, table, toneOf, trustMark } from './widgets.js';
+import { effectWords } from './words.js';
 
 /** @typedef {import('./types.js').Explanation} Explanation */
 
@@ -47,7 +48,7 @@ export const traceView = (explanation) => [card('Rule trace', rulesView(explanat
 
 /** @param {Explanation} explanation */
 export const intentsView = ({ effects = [] }) =>
-  effects.map((effect) => step(effect.kind, intentDetail(effect), intentText(effect)));
+  effects.map((effect) => step(effectWords(effect.kind), intentDetail(effect), intentText(effect)));
 
 /** @param {Explanation} explanation */
 export const caveatsView = ({ caveats = [] }) => caveats.map((caveat) => h('p', { class: 'notice warn' }, `Note: ${caveat}.`));

@@ -110,12 +110,13 @@ scenarios("The dashboard's orders", () => {
   }));
 
   scenario("name the finding, and keep a withdrawn push's failure", ...signedIn({}, async (page, stage) => {
-    const { json } = commands(stage);
+    const { json, text } = commands(stage);
     const pushes = async (state) => (await json('outbox', '--kind', 'push', '--state', state)).effects;
     stage.iron.gate = () => ({ status: 503, headers: { 'retry-after': '600' } });
     const findings = [['medium', 'libexpat is outdated'], ['low', 'zlib is outdated']];
     const thread = stage.agent.createDiscussion(stage.plane, report({ from: 'gateway-direct', campaign: 'oc-dep-audit', findings }));
     await stage.router.waitFor(async () => (await pushes('unfinished')).some(({ cause }) => cause), 'a push to fail');
+    assert.match(await text('handoffs'), /Report of oc-dep-audit: libexpat is outdated/);
     await open(page, thread);
     await handoffs(page).getByRole('row').filter({ hasText: '“libexpat is outdated”' }).getByRole('button', { name: 'Cancel' }).click();
     await shows(page.getByRole('dialog'), '“libexpat is outdated”');

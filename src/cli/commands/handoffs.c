@@ -21,6 +21,16 @@ static const char *title_of(struct arena *arena, json_object *handoff)
     return !title || json_true_at(handoff, "trusted") ? title : text_format(arena, "(untrusted) %s", title);
 }
 
+/* The handoffs of one report share its title, and differ by their findings. */
+static const char *subject_of(struct arena *arena, json_object *handoff)
+{
+    const char *const title = text_shorten(arena, text_or(title_of(arena, handoff), ""), LONGEST_TITLE);
+    const char *const finding = json_string_at(handoff, "finding");
+    return !finding || text_equal(finding, json_string_at(handoff, "title"))
+               ? title
+               : text_format(arena, "%s: %s", title, text_shorten(arena, finding, LONGEST_TITLE));
+}
+
 static void print_list(const struct call *call, json_object *page)
 {
     struct table table = {.arena = call->arena};
@@ -30,7 +40,7 @@ static void print_list(const struct call *call, json_object *page)
                   json_string_at(item.value, "agent"), json_string_at(item.value, "sender"),
                   json_string_at(item.value, "priority"),
                   format_value(call->arena, item.value, "@created_at"), json_string_at(item.value, "thread"),
-                  text_shorten(call->arena, text_or(title_of(call->arena, item.value), ""), LONGEST_TITLE));
+                  subject_of(call->arena, item.value));
     table_print_or(&table, "No handoffs.");
 }
 
