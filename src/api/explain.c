@@ -142,8 +142,8 @@ static void try_post(struct transaction *tx, struct api_call *call, const struct
         api_refuse(call, 400, "no thread can be made of this: %s",
                    redact_text(arena, policy->redactor, error.message));
     else
-        call->result =
-            explanation_alone(arena, policy, tx->own_login, &event, &what_if, author_assumed, tx->now);
+        call->result = explanation_alone(arena, policy, tx->own_login, tx->db, &event, &what_if,
+                                         author_assumed, tx->now);
 }
 
 /* All but the first two describe a post. */
@@ -206,15 +206,17 @@ void explain_playground(struct transaction *tx, struct api_call *call)
         return;
     const char *const rules = json_string_at(call->input, "rules");
     struct problems problems = {0};
-    const struct policy *const policy =
-        rules ? scratch_read(call->arena, tx->config, rules, &problems) : &tx->config->policy;
-    if (!policy)
+    /* The running rules are read as a copy too, for warnings with the lines that the caller sees. */
+    const struct policy *const copy = scratch_read(
+        call->arena, tx->config, rules ? rules : scratch_write(call->arena, tx->config), &problems);
+    const struct policy *const policy = rules ? copy : &tx->config->policy;
+    if (rules && !copy)
         api_refuse(call, 400, "the rules have errors");
     else if (json_at(call->input, "event"))
         explain_stored(tx, call, policy, json_number_at(call->input, "event"));
     else
         try_post(tx, call, policy);
-    json_object *const list = rules ? json_put_array(call->result, "problems") : NULL;
+    json_object *const list = json_put_array(call->result, "problems");
     ARRAY_EACH (problem, &problems) {
         json_object *const object = json_put_object(list, NULL);
         json_put_number(object, "line", problem->line);

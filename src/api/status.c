@@ -77,7 +77,7 @@ static void put_rules(struct transaction *tx, struct api_call *call, bool with_p
 void status_list_rules(struct transaction *tx, struct api_call *call)
 {
     put_rules(tx, call, true);
-    json_put_string(call->result, "text", scratch_write(call->arena, &tx->config->policy));
+    json_put_string(call->result, "text", scratch_write(call->arena, tx->config));
     json_put_string(call->result, "config_version", tx->config->version);
 }
 

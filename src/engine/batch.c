@@ -7,6 +7,7 @@
 #include "routing/chain/links.h"
 #include "routing/handoff/labels.h"
 #include "store/counts.h"
+#include "store/repositories.h"
 #include "store/retention.h"
 #include "store/threads.h"
 
@@ -105,9 +106,14 @@ static void gather_facts(struct engine *engine, struct arena *arena, struct situ
     const struct limits *const limits = &situation->policy->limits;
     struct facts *const facts = &situation->facts;
     const struct texts fingerprints = decide_fingerprints(arena, situation);
+    /* A made-up thread is not in the live store, and only its repository's name is real. */
+    struct db *const others = engine->live_db ? engine->live_db : db;
+    const int64_t repository_id = engine->live_db && fingerprints.count
+                                      ? repositories_by_name(others, arena, text_or(event->repository, "")).id
+                                      : thread->repository.id;
     ARRAY_EACH (fingerprint, &fingerprints)
-        handoffs_add_precedents(db, arena, facts, thread->repository.id, thread->key, *fingerprint,
-                                engine->now - MIN(limits->repeat_after, engine->now));
+        handoffs_add_precedents(others, arena, facts, repository_id, engine->live_db ? 0 : thread->key,
+                                *fingerprint, engine->now - MIN(limits->repeat_after, engine->now));
 
     gather_links(db, arena, situation);
     const char *const chain = thread->pulls.count ? thread->pulls.items[thread->pulls.count - 1].chain
@@ -132,12 +138,12 @@ static void gather_facts(struct engine *engine, struct arena *arena, struct situ
     bool serves_strangers = is_by_stranger(situation) && policy_rules_for_anyone(situation->policy);
     if (serves_strangers)
         facts->untrusted_offers =
-            stranger_usage(db, arena, situation, "offers", limits->untrusted_offers_per_hour);
+            stranger_usage(others, arena, situation, "offers", limits->untrusted_offers_per_hour);
     ARRAY_EACH (handoff, &thread->handoffs)
         serves_strangers |= (*handoff)->by_stranger;
     if (serves_strangers)
         facts->untrusted_replies =
-            stranger_usage(db, arena, situation, "replies", limits->untrusted_replies_per_hour);
+            stranger_usage(others, arena, situation, "replies", limits->untrusted_replies_per_hour);
 }
 
 /* The effect that the event's post or label stands for; zeroed if the store has none. */

@@ -44,6 +44,8 @@ struct engine {
     void *context;
     bool traced;
     const char *replayed_facts;
+    struct db
+        *live_db; /* or NULL: a running router's store, which is read for repeats, load and strangers' use */
 
     /* What the transaction has come to. */
     int64_t next_at; /* when there is more to do */

@@ -373,11 +373,13 @@ static const char *result_of(struct arena *arena, json_object *explanation, cons
 }
 
 static json_object *explain_afresh(struct arena *arena, const struct policy *policy, const char *own_login,
-                                   const struct entry *entry, const struct what_if *what_if)
+                                   struct db *live_db, const struct entry *entry,
+                                   const struct what_if *what_if)
 {
     struct simulation *const simulation = simulation_new(arena, policy, own_login);
     const struct entry next = {what_if_event(what_if, &entry->event, entry->event.sender),
                                .decided_at = entry->decided_at};
+    simulation->engine.live_db = live_db;
     simulation_hold_idle_rules(simulation, true);
     if (next.event.type)
         simulation_feed(simulation, &entry->event, entry->decided_at);
@@ -387,12 +389,12 @@ static json_object *explain_afresh(struct arena *arena, const struct policy *pol
 }
 
 json_object *explanation_alone(struct arena *arena, const struct policy *policy, const char *own_login,
-                               const struct event *event, const struct what_if *what_if, bool author_assumed,
-                               int64_t time)
+                               struct db *live_db, const struct event *event, const struct what_if *what_if,
+                               bool author_assumed, int64_t time)
 {
     struct entry entry = {*event, .decided_at = time};
     what_if_prepare(arena, what_if, &entry.event);
-    json_object *const explanation = explain_afresh(arena, policy, own_login, &entry, what_if);
+    json_object *const explanation = explain_afresh(arena, policy, own_login, live_db, &entry, what_if);
     if (!author_assumed)
         return explanation;
     json_put_bool(json_at(explanation, "event"), "author_assumed", true);
@@ -406,7 +408,7 @@ json_object *explanation_alone(struct arena *arena, const struct policy *policy,
     entry.event.sender = entry.event.opening.author = stranger;
     if (text_equal(entry.event.opening.role, "MEMBER"))
         entry.event.opening.role = NULL;
-    json_object *const public = explain_afresh(arena, policy, own_login, &entry, what_if);
+    json_object *const public = explain_afresh(arena, policy, own_login, live_db, &entry, what_if);
     if (!text_equal(result_of(arena, explanation, stranger, author),
                     result_of(arena, public, stranger, author)))
         json_put(explanation, "public", public);

@@ -19,8 +19,8 @@ void explanation_add_forecast(json_object *explanation, struct simulation *simul
 /*
  * Explains an event of whose thread nothing is known, or else what is supposed to follow it. If its author
  * was only assumed, the explanation says so, and has as "public" the one for a stranger's post, where that
- * comes out differently.
+ * comes out differently. live_db is as in struct engine.
  */
 json_object *explanation_alone(struct arena *arena, const struct policy *policy, const char *own_login,
-                               const struct event *event, const struct what_if *what_if, bool author_assumed,
-                               int64_t time);
+                               struct db *live_db, const struct event *event, const struct what_if *what_if,
+                               bool author_assumed, int64_t time);

@@ -4,6 +4,7 @@
 
 #include "engine/batch.h"
 #include "engine/queue.h"
+#include "store/handoffs.h"
 #include "store/replicas.h"
 
 static void close_store(void *db)
@@ -68,6 +69,8 @@ static int64_t take(struct simulation *simulation, const struct event *event, in
     struct engine engine = begin_turn(simulation, arena, time);
     struct entry entry = {*event, .source = SOURCE_WEBHOOK};
     engine.replayed_facts = facts;
+    if (engine.live_db)
+        engine.loads = handoffs_loads(engine.live_db, arena, &simulation->config.policy);
     batch_take(&engine, arena, &entry);
     return entry.thread_key;
 }

@@ -51,7 +51,7 @@ static json_object *explain_file(const struct call *call, const char *path, cons
         call_misuse(call, "%s", error.message);
     const bool author_assumed = sample_made(&event) && text_empty(call_option(call, "author"));
     json_object *const explanation =
-        explanation_alone(arena, policy, NULL, &event, what_if, author_assumed, clock_now());
+        explanation_alone(arena, policy, NULL, NULL, &event, what_if, author_assumed, clock_now());
     if (event.comment.id || !event_is(&event, EVENT_CREATED))
         json_put_string(json_at(explanation, "caveats"), NULL,
                         "a file tells nothing of the thread's earlier posts; its URL or the event's id does");
