@@ -30,7 +30,7 @@ function announce({ text, tone }) {
  * @param {string} verb
  * @returns {Promise<boolean>}
  */
-function agreed(question, detail, verb) {
+export function agreed(question, detail, verb) {
   const dialog = h('dialog', { 'aria-label': question });
   fill(dialog, form({ class: 'stack' }, () => dialog.close('yes'), h('h2', {}, question), h('div', { class: 'stack' }, detail),
     row(h('button', { type: 'button', click: () => dialog.close() }, 'Go back'), h('button', { class: 'primary' }, verb))));

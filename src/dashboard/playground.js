@@ -1,152 +1,93 @@
 // Tries a post or a stored event against a scratch copy of the rules. The router saves nothing of it.
 import { api, ApiError } from './api.js';
 import { fill, form, h } from './dom.js';
-import { decisionView, step } from './record.js';
-import { caveatsView, intentsView, rulesView, traceView } from './trace.js';
-import { aside, badge, card, empty, failure, field, folded, heading, row } from './widgets.js';
+import { predictionView, problemsView } from './prediction.js';
+import { scratchRules } from './scratch.js';
+import { subjectForm } from './subject.js';
+import { aside, empty, failure, heading, row } from './widgets.js';
 
 /** @typedef {import('./types.js').Explanation} Explanation */
+/** @typedef {import('./types.js').Rules} Rules */
+/** @typedef {import('./types.js').StoredEvent} StoredEvent */
 
-const PARTICULARS = ['Title', 'Author', 'Repository', 'Category'];
-/** What the router chooses comes first. @type {Record<string, string[]>} */
-const CHOICES = { Kind: ['', 'discussion', 'issue', 'pull_request'], Checks: ['', 'passed', 'failed'], Draft: ['', 'yes'], Fork: ['', 'yes'] };
-const WORK = ['Kind', 'Labels', 'Branch', 'Base', 'Draft', 'Fork', 'Files', 'Checks'];
+const RECENT_EVENTS = 200;
 /** New posts, labels, checks and reviews. */
-const WORTH_TRYING = /\.(created|opened|labeled|submitted|passed|failed)$/;
+const WORTH_TRYING = /\.(created|opened|labeled|unlabeled|submitted|passed|failed)$/;
 
-/** What was typed, by label. It outlasts a visit to another page. @type {Map<string, string>} */
-const drafts = new Map();
-addEventListener('signed-out', () => drafts.clear());
+/** @param {StoredEvent} event */
+const rulesOf = ({ decision }) => [...decision?.rules ?? [], ...decision?.shadow_rules ?? []];
 
-/**
- * @template {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} E
- * @param {string} label
- * @param {E} control
- * @param {string} [initial]
- */
-function remembered(label, control, initial = '') {
-  control.value = drafts.get(label) ?? initial;
-  control.addEventListener('input', () => drafts.set(label, control.value));
-  return control;
-}
+/** @param {StoredEvent} event */
+const isWorthTrying = (event) =>
+  !event.pruned && (rulesOf(event).length > 0 || (WORTH_TRYING.test(event.kind) && event.decision?.outcome !== 'echo'));
 
-/**
- * @param {HTMLTextAreaElement} editor
- * @param {number} line from 1
- */
-function selectLine(editor, line) {
-  const lines = editor.value.split('\n');
-  const start = lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, 0);
-  editor.focus({ preventScroll: true });
-  editor.setSelectionRange(start, start + (lines[line - 1] ?? '').length);
-  editor.scrollTop = editor.scrollHeight * (line - 3) / lines.length;
-}
+/** @param {string | null} rule that was asked for */
+const invitation = (rule) => h('div', { class: 'card' }, empty(
+  rule ? `“${rule}” took none of the newest ${RECENT_EVENTS} events` : 'The trace appears here',
+  'Paste a post or pick an event, change the rules if you like, and run it.'));
 
-/**
- * @param {import('./types.js').Problem[]} problems
- * @param {HTMLTextAreaElement} editor
- */
-const problemsView = (problems, editor) => problems.map(({ line, message, warning }) =>
-  h('div', { class: `notice ${warning ? 'warn' : 'bad'}` }, h('span', {}, message),
-    line > 0 && h('button', { type: 'button', click: () => selectLine(editor, line) }, `Line ${line}`)));
-
-/** @param {Explanation} explanation */
-const authorView = ({ event: { author, author_role: role, author_assumed: assumed } }) => role && step('author',
-  h('strong', {}, author), badge(role), assumed && aside('assumed; name another under “Title, author and place”'));
-
-/** @param {Explanation} explanation */
-const workView = ({ opened = [] }) => opened.filter(({ instructions, done_when: doneWhen }) => instructions || doneWhen !== 'response')
-  .map(({ agent, instructions, done_when: doneWhen }) => step('work', h('strong', {}, agent), aside(`done_when ${doneWhen}`), instructions));
-
-/** @param {Explanation} explanation */
-const resultView = (explanation) =>
-  h('div', { class: 'steps' }, authorView(explanation), decisionView(explanation.decision), workView(explanation), intentsView(explanation));
-
-/**
- * @param {Explanation} explanation
- * @param {HTMLTextAreaElement} editor
- */
-const outcomeView = (explanation, editor) => [
-  ...problemsView(explanation.problems ?? [], editor), ...caveatsView(explanation),
-  card('What would happen', resultView(explanation)),
-  explanation.public && card('From the public', resultView(explanation.public),
-    folded('Its rule trace', rulesView(explanation.public))),
-  explanation.as_recorded === false && card('What happened then', decisionView(explanation.recorded)),
-  ...traceView(explanation),
-];
-
-/** @param {string} label */
-function particular(label) {
-  const isList = label === 'Labels' || label === 'Files';
-  const choices = CHOICES[label];
-  const input = remembered(label, choices
-    ? h('select', {}, choices.map((value) => h('option', { value }, value)))
-    : h('input', { placeholder: isList ? 'Separated by commas' : undefined }));
-  const read = () => (isList ? input.value.split(',').map((item) => item.trim()).filter(Boolean) : choices?.includes('yes') || input.value);
-  return { view: field(label, input), entries: () => (input.value ? [[label.toLowerCase(), read()]] : []) };
-}
-
-/**
- * The choice between a pasted post and a stored event.
- * @param {import('./types.js').StoredEvent[]} recent
- * @param {string} chosen an event's id, or ''
- */
-function subjectForm(recent, chosen) {
-  const options = new Map([['', 'A pasted post'], [chosen, chosen ? `Event ${chosen}` : 'A pasted post']]);
-  for (const { id, kind, thread } of recent) options.set(String(id), `Event ${id}: ${kind} in ${thread}`);
-  const choice = h('select', {}, [...options].map(([value, text]) => h('option', { value, selected: value === chosen }, text)));
-  const post = remembered('Post', h('textarea', { rows: 7, placeholder: 'Markdown, with its rj-meta block if it has one' }));
-  const [particulars, work] = [PARTICULARS.map(particular), WORK.map(particular)];
-  const pasted = h('div', { class: 'stack', hidden: Boolean(chosen) }, field('Post', post),
-    folded('Title, author and place', h('div', { class: 'filters' }, particulars.map(({ view }) => view))),
-    folded('Issue or pull request', h('div', { class: 'filters' }, work.map(({ view }) => view))));
-  choice.addEventListener('change', () => {
-    pasted.hidden = Boolean(choice.value);
-  });
-  const given = () => [...particulars, ...work].flatMap(({ entries }) => entries());
-  return {
-    view: [field('What to try', choice), pasted],
-    read: () => (choice.value ? { event: Number(choice.value) } : { post: post.value, ...Object.fromEntries(given()) }),
-  };
+/** @param {HTMLElement} element */
+function bringIntoView(element) {
+  const { top } = element.getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 2) element.scrollIntoView();
 }
 
 /** @param {import('./types.js').Visit} visit */
-export async function playgroundPage({ query }) {
-  /** @type {[import('./types.js').Rules, {events: import('./types.js').StoredEvent[]}]} */
-  const [{ text }, { events }] = await Promise.all([api('rules'), api('events?limit=200')]);
-  const recent = events.filter(({ kind, pruned, decision }) => !pruned && WORTH_TRYING.test(kind) && decision?.outcome !== 'echo');
+export async function playgroundPage({ query, signal }) {
+  /** @type {[Rules, {events: StoredEvent[]}]} */
+  const [running, { events }] = await Promise.all([api('rules'), api(`events?limit=${RECENT_EVENTS}`)]);
+  const offered = events.filter(isWorthTrying);
   const rule = query.get('rule');
-  const lastHit = recent.find(({ decision }) => rule && decision?.rules?.includes(rule));
-  const chosen = query.get('event') ?? String(lastHit?.id ?? '');
-  const subject = subjectForm(recent, chosen);
-  const editor = remembered('Rules', h('textarea', { rows: 18, wrap: 'off', spellcheck: 'false', autocapitalize: 'off' }), text);
-  const result = h('section', { class: 'stack', 'aria-label': 'Result', 'aria-live': 'polite' },
-    h('div', { class: 'card' }, empty('The trace appears here', 'Paste a post or pick an event, change the rules if you like, and run it.')));
-
+  const chosen = query.get('event') ?? String(offered.find((event) => rule && rulesOf(event).includes(rule))?.id ?? '');
+  const subject = subjectForm(offered, chosen);
+  const scratch = scratchRules(running);
+  const outdated = h('p', { class: 'notice warn', hidden: true }, 'This result is from before your last change. Run it again.');
+  const result = h('section', { class: 'stack', 'aria-label': 'Result', 'aria-live': 'polite' }, invitation(chosen ? null : rule));
+  const question = () => ({ ...subject.read(), ...scratch.read() });
   let runs = 0;
+  /** The question of the last run, as JSON. */
+  let asked = '';
+
+  function markOutdated() {
+    outdated.hidden = JSON.stringify(question()) === asked;
+  }
+  async function predict() {
+    asked = JSON.stringify(question());
+    try {
+      /** @type {Explanation} */
+      const explanation = await api('explain', question());
+      return predictionView(explanation, scratch.showLine);
+    } catch (error) {
+      return [failure(error), ...problemsView(error instanceof ApiError ? error.problems : [], scratch.showLine)];
+    }
+  }
   async function run() {
     const mine = ++runs;
     result.ariaBusy = 'true';
-    // The copy is redacted, so until it is edited the running rules give the truer answer.
-    const view = await api('explain', { ...subject.read(), ...(editor.value !== text && { rules: editor.value }) }).then(
-      (explanation) => outcomeView(/** @type {Explanation} */ (explanation), editor),
-      (error) => [failure(error), ...problemsView(error instanceof ApiError ? error.problems : [], editor)]);
-    if (mine !== runs) return;
-    fill(result, view);
+    const view = await predict();
+    // Read after the answer, the rules show any reload that the answer may have met.
+    const latest = await api('rules').then((rules) => /** @type {Rules} */ (rules), () => undefined);
+    if (mine !== runs || signal.aborted) return;
+    if (latest && scratch.follow(latest)) {
+      run();
+      return;
+    }
+    fill(result, outdated, view);
+    markOutdated();
     result.ariaBusy = null;
+    bringIntoView(result);
   }
-  function reset() {
-    editor.value = text;
-    drafts.delete('Rules');
+  async function reset() {
+    if (await scratch.reset() && runs) run();
   }
-  const inputs = form({ class: 'card' }, run, subject.view, field('Scratch rules', editor),
+
+  const inputs = form({ class: 'card', input: markOutdated }, run, subject.view, scratch.view,
     row(h('button', { class: 'primary' }, 'Run'), h('button', { type: 'button', click: reset }, 'Reset the rules'), aside('Ctrl+Enter runs it.')));
   inputs.addEventListener('keydown', ({ key, ctrlKey, metaKey }) => {
     if (key === 'Enter' && (ctrlKey || metaKey)) run();
   });
   if (chosen) run();
-  const line = editor.value.split('\n').findIndex((source) => rule && source.includes(`name = ${JSON.stringify(rule)}`)) + 1;
-  if (line) setTimeout(() => selectLine(editor, line)); // once the editor is on the page
+  if (rule) setTimeout(() => scratch.selectRule(rule)); // once the editor is on the page
   return [heading('Playground', 'Try a post against a scratch copy of the rules. Nothing is saved or sent.'),
     h('div', { class: 'split even' }, inputs, result)];
 }

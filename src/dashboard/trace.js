@@ -1,5 +1,6 @@
 // An explanation: how a post was read, and how it fared at each rule.
 import { h } from './dom.js';
+import { dateAndTime } from './format.js';
 import { intentDetail, intentText, step } from './record.js';
 import { aside, badge, card, facts, folded, placeOfRule, row, table, toneOf, trustMark } from './widgets.js';
 import { effectWords } from './words.js';
@@ -52,3 +53,10 @@ export const intentsView = ({ effects = [] }) =>
 
 /** @param {Explanation} explanation */
 export const caveatsView = ({ caveats = [] }) => caveats.map((caveat) => h('p', { class: 'notice warn' }, `Note: ${caveat}.`));
+
+/** @param {Explanation} explanation */
+export const idleView = ({ idle }) => idle && card('If nobody touches it again', table('Idle rules', {
+  Rule: ({ name, shadow, place }) => [row(h('strong', {}, name), shadow && badge('shadow')), placeOfRule(place)],
+  When: ({ at, after, result }) => (at ? [after ? `in ${after}` : 'at once', aside(dateAndTime(at))] : ['never', result && resultView(result, false)]),
+  Does: ({ actions }) => actions.join(', '),
+}, idle));

@@ -32,7 +32,9 @@
  *   wanted?: string[], found?: string[]}} Result
  * @typedef {{title?: string, severity?: string, rules?: string[]}} Finding
  * @typedef {{line: number, message: string, warning: boolean}} Problem
- * @typedef {{event: {author?: string, author_role?: string, author_assumed?: boolean}, public?: Explanation,
+ * @typedef {{event: {id?: number, kind?: string, label?: string, repository?: string, category?: string, author?: string,
+ *   author_role?: string, author_assumed?: boolean}, public?: Explanation,
+ *   idle?: {name: string, place?: string, shadow: boolean, actions: string[], at?: string, after?: string, result?: Result}[],
  *   trust?: {trusted: boolean, text_trusted: boolean, reason?: string},
  *   block?: {type?: string, to?: string, fault?: string, remark?: string}, findings?: Finding[],
  *   rules?: {name: string, place?: string, results: Result[]}[], decision: Decision, effects?: Intent[],
