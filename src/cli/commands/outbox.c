@@ -91,17 +91,17 @@ const struct command outbox_command = {
     .description = "Lists the running router's unfinished writes to GitHub and notices to agents, the newest "
                    "first. \"retry\" sends a parked one again, but never a comment that already stands or an "
                    "offer that is no longer current. \"drop\" gives up one that is unfinished.",
-    .options = OPTIONS(
-        REMOTE_OPTIONS, FLAG("parked", "Retry or drop all that are parked, in place of one."),
-        OPTION("state", "STATE",
-               "Only those that are ready, waiting, sending, held, paced, parked, unfinished "
-               "(any of these, and the default), done or dropped; or all."),
-        OPTION(
-            "kind", "KIND",
-            "Only labels, move, edit, answer, close, comment, edit_comment, delete_comment, create, discard, "
-            "dispatch, push, trigger, inbox, chat or look_up."),
-        OPTION("agent", "NAME", "Only notices for this agent."),
-        OPTION("lane", "LANE", "Only those for this destination, such as github:acme."), BROWSE_OPTIONS),
+    .options = OPTIONS(REMOTE_OPTIONS, FLAG("parked", "Retry or drop all that are parked, in place of one."),
+                       OPTION("state", "STATE",
+                              "Only those that are ready, waiting, sending, held, paced, parked, unfinished "
+                              "(any of these, and the default), done or dropped; or all."),
+                       OPTION("kind", "KIND",
+                              "Only labels, move, edit, answer, close, reopen, lock, react, comment, "
+                              "edit_comment, delete_comment, create, discard, "
+                              "dispatch, push, trigger, inbox, chat or look_up."),
+                       OPTION("agent", "NAME", "Only notices for this agent."),
+                       OPTION("lane", "LANE", "Only those for this destination, such as github:acme."),
+                       BROWSE_OPTIONS),
     .examples = EXAMPLES({"--state parked", "List what cannot succeed, with causes and fixes."},
                          {"retry --parked --kind labels", "Try all parked label changes again."},
                          {"drop 17", "Give one up."}),
