@@ -75,6 +75,7 @@ static const struct member thread_members[] = {
     MEMBER("severity", thread, severity, MEMBER_TEXT),
     MEMBER("severity_at", thread, severity_at, MEMBER_NUMBER),
     MEMBER("labels", thread, labels, MEMBER_TEXTS),
+    MEMBER("close_confirmed", thread, close_confirmed, MEMBER_FLAG),
     MEMBER("reopening", thread, reopening, MEMBER_FLAG),
     MEMBER("seen", thread, seen, MEMBER_RECORD, .shape = &last_seen_shape),
     MEMBER("idle", thread, idle, MEMBER_RECORD, .shape = &idle_shape),

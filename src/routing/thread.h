@@ -87,6 +87,7 @@ struct thread {
     int64_t closed_at, reopened_at, revived_at, lock_changed_at;
     bool closed_by_stranger; /* who opened it; that ends only the work that strangers caused */
     bool closing;            /* a rule is closing it, which cancels nothing */
+    bool close_confirmed;    /* and GitHub has reported that close */
     bool reopening;
     bool locked;
     bool gone; /* deleted or transferred */

@@ -83,7 +83,8 @@ void threads_save(struct db *db, const struct stored_thread *stored, const struc
     const char *const data = record_print(arena, &thread_shape, thread);
     title = text_or(title, stored->title);
     bool changed = !text_equal(data, stored->thread_data) || !text_equal(title, stored->title);
-    const char *const state = thread->gone ? "gone" : thread_is_closed(thread) ? "closed" : "open";
+    const bool is_closed = thread_is_closed(thread) || (thread->closing && thread->close_confirmed);
+    const char *const state = thread->gone ? "gone" : is_closed ? "closed" : "open";
     if (changed)
         db_change(
             db, "save_thread",

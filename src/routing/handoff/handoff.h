@@ -173,7 +173,7 @@ struct handoff {
     const char *moved_for;     /* why it last went from one agent to another */
     const char *escalated_for; /* the reason of the last escalation */
     bool claimed;              /* its agent says that it is done, and GitHub has yet to show that */
-    bool overdue;              /* it has missed a deadline */
+    bool overdue;              /* it has missed a deadline since it was last assigned */
     bool revivable;            /* it was cancelled only because its thread was closed */
 
     /* By the router's clock. */

@@ -171,7 +171,7 @@ void lifecycle_assign(struct draft *draft, struct handoff *handoff, const char *
         restart_chain(draft, handoff);
     handoff->agent = agent;
     handoff->leader = NULL;
-    handoff->silent = false;
+    handoff->silent = handoff->overdue = false;
     handoff->attempt = handoff->acknowledged_at = handoff->retry.waits = handoff->retry.deferred = 0;
     texts_include(draft->arena, &handoff->agents, agent);
     lifecycle_offer(draft, handoff, false, reason);

@@ -144,7 +144,9 @@ void thread_state_follow(struct draft *draft)
         return;
     if (event->has_arrived)
         take_arrival(draft, moment);
-    else if (event_is(event, EVENT_CLOSED) && !(draft->thread->closing && draft->reading->own_action))
+    else if (event_is(event, EVENT_CLOSED) && draft->thread->closing && draft->reading->own_action)
+        draft->thread->close_confirmed = true;
+    else if (event_is(event, EVENT_CLOSED))
         take_close(draft, moment);
     else if (event_is(event, EVENT_REOPENED))
         take_reopening(draft, moment);

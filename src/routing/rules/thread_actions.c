@@ -52,7 +52,7 @@ static void change_state(struct draft *draft, const struct rule *rule)
     if (rule->close && !is_closed) {
         const enum close_reason reason = close_reason_named(rule->close);
         thread->closing = true;
-        thread->reopening = false;
+        thread->reopening = thread->close_confirmed = false;
         draft_effect(draft,
                      effect_folding(EFFECT_CLOSE, thread->kind->close_reasons[reason ? reason : CLOSE_DONE]));
     } else if (rule->reopen && is_closed && !thread->pull.state.is_merged) {
