@@ -64,7 +64,8 @@ static bool has_only_filters(struct api_call *call)
 /* An order is for the parked ones. */
 void api_effects_list(struct transaction *tx, struct api_call *call)
 {
-    const struct texts states = api_choices(call->arena, effect_state_names, LIST_UNFINISHED " " LIST_ALL);
+    const struct texts states =
+        api_choices(call->arena, effect_state_names, LIST_UNFINISHED " " LIST_PENDING " " LIST_ALL);
     struct texts kinds = {0};
     for (size_t i = 0; i < EFFECT_KIND_COUNT; i++)
         texts_add(call->arena, &kinds, effect_types[i].name);
@@ -77,7 +78,7 @@ void api_effects_list(struct transaction *tx, struct api_call *call)
     json_object *const list = json_put_array(call->result, "effects");
     ARRAY_EACH (id, &page.ids)
         put_effect(tx, call, *id, json_put_object(list, NULL));
-    api_put_next(call, page.next);
+    api_put_page(call, &page);
 }
 
 void api_effects_show(struct transaction *tx, struct api_call *call)

@@ -5,6 +5,22 @@
 #include "api/handlers.h"
 #include "api/input.h"
 #include "api/views.h"
+#include "event/thread_name.h"
+#include "store/threads.h"
+
+/* A search for a thread's name or URL means that thread, and not those whose numbers start alike. */
+static void narrow_to_thread(struct transaction *tx, struct arena *arena, struct list_filter *filter)
+{
+    struct thread_name name;
+    if (!filter->search || !thread_name_parse(arena, filter->search, &name, &(struct error){0}))
+        return;
+    const int64_t key = threads_find_by_name(tx->db, name.repository, name.number);
+    filter->search = NULL;
+    if (key && !filter->thread_key)
+        filter->thread_key = key;
+    else
+        filter->thread_name = journal_thread_name(arena, name.repository, name.number);
+}
 
 void api_events_list(struct transaction *tx, struct api_call *call)
 {
@@ -13,12 +29,13 @@ void api_events_list(struct transaction *tx, struct api_call *call)
     struct list_filter filter;
     if (!api_filter(tx, call, "outcome", &outcomes, &filter))
         return;
+    narrow_to_thread(tx, call->arena, &filter);
     const struct list_page page = lists_events(tx->db, call->arena, &filter);
     json_object *const list = json_put_array(call->result, "events");
     ARRAY_EACH (id, &page.ids)
         view_event(tx, call->arena, journal_entry(tx->db, call->arena, *id), NULL, false,
                    json_put_object(list, NULL));
-    api_put_next(call, page.next);
+    api_put_page(call, &page);
 }
 
 static void drop(struct transaction *tx, struct entry entry)

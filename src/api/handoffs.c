@@ -29,7 +29,7 @@ void api_handoffs_list(struct transaction *tx, struct api_call *call)
     json_object *const list = json_put_array(call->result, "handoffs");
     ARRAY_EACH (id, &page.handoff_ids)
         view_handoff(tx, call->arena, *id, false, json_put_object(list, NULL));
-    api_put_next(call, page.next);
+    api_put_page(call, &page);
 }
 
 /* It is posted on GitHub, so it has nothing that could make a mention, a link or a new line. */

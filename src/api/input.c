@@ -19,6 +19,20 @@ void api_put_next(struct api_call *call, int64_t cursor)
     json_put_string(call->result, "next", cursor ? text_number(call->arena, cursor) : NULL);
 }
 
+void api_put_page(struct api_call *call, const struct list_page *page)
+{
+    api_put_next(call, page->next);
+    if (page->has_total)
+        json_put_number(call->result, "total", page->total);
+}
+
+static bool read_flag(struct api_call *call, const char *name, bool *flag)
+{
+    const char *const text = text_or(json_string_at(call->input, name), "false");
+    *flag = text_equal(text, "true");
+    return *flag || text_equal(text, "false") || api_refuse(call, 400, "%s must be true or false", name);
+}
+
 int64_t api_thread(struct transaction *tx, struct api_call *call, const char *name)
 {
     struct thread_name parsed;
@@ -64,7 +78,8 @@ bool api_versions(struct api_call *call, bool *all)
 /* A name that is no longer configured still finds its handoffs. */
 static bool check_agent(struct transaction *tx, struct api_call *call, const char *name)
 {
-    if (!name || policy_party(&tx->config->policy, name) || handoffs_know_agent(tx->db, name))
+    if (!name || text_equal(name, LIST_NO_AGENT) || policy_party(&tx->config->policy, name) ||
+        handoffs_know_agent(tx->db, name))
         return true;
     struct texts names = {0};
     ARRAY_EACH (agent, &tx->config->policy.agents)
@@ -80,7 +95,6 @@ bool api_filter(struct transaction *tx, struct api_call *call, const char *state
     json_object *const input = call->input;
     const char *const agent = text_or(json_string_at(input, "agent"), NULL);
     const char *const thread = json_string_at(input, "thread");
-    const char *const overdue = text_or(json_string_at(input, "overdue"), "false");
     *filter = (struct list_filter){
         .limit = PAGE_USUAL,
         .repository = json_string_at(input, "repository"),
@@ -90,7 +104,6 @@ bool api_filter(struct transaction *tx, struct api_call *call, const char *state
         .agent = text_or(policy_party(&tx->config->policy, agent), agent),
         .lane = json_string_at(input, "lane"),
         .search = json_string_at(input, "search"),
-        .overdue = text_equal(overdue, "true"),
     };
     if (!read_number(call, "limit", PAGE_LARGEST, &filter->limit))
         return api_refuse(call, 400, "limit must be a number from 1 to %d", PAGE_LARGEST);
@@ -98,8 +111,9 @@ bool api_filter(struct transaction *tx, struct api_call *call, const char *state
         return api_refuse(call, 400, "cursor must be the \"next\" of an earlier page");
     if (filter->repository && !thread_name_is_repository(filter->repository))
         return api_refuse(call, 400, "repository must be OWNER/REPO");
-    if (!filter->overdue && !text_equal(overdue, "false"))
-        return api_refuse(call, 400, "overdue must be true or false");
+    if (!read_flag(call, "overdue", &filter->overdue) || !read_flag(call, "unsettled", &filter->unsettled) ||
+        !read_flag(call, "total", &filter->wants_total))
+        return false;
     return (!state || api_choice(call, state, states, &filter->state)) && check_agent(tx, call, agent) &&
            (!thread || (filter->thread_key = api_thread(tx, call, thread)));
 }

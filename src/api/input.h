@@ -21,6 +21,8 @@ bool api_choice(struct api_call *call, const char *name, const struct texts *cho
 bool api_versions(struct api_call *call, bool *all);
 /* Says where the next page starts, unless that is 0. */
 void api_put_next(struct api_call *call, int64_t cursor);
+/* Its next, and its total if that is known. */
+void api_put_page(struct api_call *call, const struct list_page *page);
 
 /* The key of the thread with that name. */
 int64_t api_thread(struct transaction *tx, struct api_call *call, const char *name);

@@ -2,8 +2,8 @@
 #include "api/handlers.h"
 #include "api/listener.h"
 
-#define EVENT_FILTERS "outcome kind source sender repository thread search cursor limit"
-#define HANDOFF_FILTERS "state agent sender repository thread overdue cursor limit"
+#define EVENT_FILTERS "outcome kind source sender repository thread search cursor limit total"
+#define HANDOFF_FILTERS "state agent sender repository thread overdue unsettled cursor limit total"
 #define EFFECT_FILTERS "kind agent lane repository thread cursor limit"
 
 /* clang-format off */
@@ -29,7 +29,7 @@ const struct route api_routes[] = {
     {"GET", "/api/v1/events/*/explain", ACCESS_OPERATOR, .read = explain_event},
     {"POST", "/api/v1/explain", ACCESS_OPERATOR, .read = explain_playground},
     {"GET", "/api/v1/rules", ACCESS_OPERATOR, .read = status_list_rules},
-    {"GET", "/api/v1/outbox", ACCESS_OPERATOR, "state " EFFECT_FILTERS, .read = api_effects_list},
+    {"GET", "/api/v1/outbox", ACCESS_OPERATOR, "state total " EFFECT_FILTERS, .read = api_effects_list},
     {"POST", "/api/v1/outbox/retry", ACCESS_OPERATOR, EFFECT_FILTERS,
      .write = api_effects_list, .order = ORDER_RETRY},
     {"POST", "/api/v1/outbox/drop", ACCESS_OPERATOR, EFFECT_FILTERS,

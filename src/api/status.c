@@ -91,12 +91,13 @@ static void add_attention(struct api_call *call, const char *kind, int64_t count
 
 static void put_reloads(struct api_call *call)
 {
-    const struct reload_status status = live_config_status(call->api->workers->live);
+    const struct reload_status status = live_config_status(call->arena, call->api->workers->live);
     json_object *const config = json_at(call->result, "config");
     json_put_time(config, "loaded_at", status.loaded_at);
     json_put_bool(config, "in_force", status.in_force);
     json_put_number(config, "reloads_applied", status.applied);
     json_put_number(config, "reloads_refused", status.refused);
+    json_put_texts(config, "problems", &status.problems);
     if (*status.refusal.message)
         add_attention(call, "reload_failed", 1,
                       text_format(call->arena,
@@ -150,6 +151,21 @@ static void call_attention(struct api_call *call, const char *kind, int64_t coun
                                   count == 1 ? " is" : "s are", condition));
 }
 
+/* Either fault leaves the router without events, and so with nothing else to report. */
+static void put_connection(struct api_call *call)
+{
+    const int64_t refused = call->api->workers->refused_deliveries;
+    const char *const cause = json_string_at(call->result, "recovery.cause");
+    if (refused)
+        add_attention(call, "deliveries_refused", refused,
+                      text_format(call->arena, "the webhook has refused %s in a row, the last for a wrong %s",
+                                  text_counted(call->arena, refused, "request"),
+                                  call->api->workers->last_refusal));
+    if (cause)
+        add_attention(call, "sweep_failed", 1,
+                      text_format(call->arena, "GitHub could not be asked for missed deliveries: %s", cause));
+}
+
 static void put_attention(struct api_call *call)
 {
     json_object *const result = call->result;
@@ -164,6 +180,7 @@ static void put_attention(struct api_call *call)
     if (call->api->workers->stalled)
         add_attention(call, "stalled", 1,
                       "routing keeps failing, and no event is to blame; see round_failed in the log");
+    put_connection(call);
     call_attention(call, "escalated", escalated, "handoff", "escalated");
     call_attention(call, "parked_events", json_number_at(result, "journal.parked"), "event", "parked");
     call_attention(call, "parked_effects", json_number_at(result, "outbox.parked"), "effect", "parked");

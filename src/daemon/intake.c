@@ -24,6 +24,8 @@ enum refusal {
 static const int refusal_statuses[] = {404, 405, 401, 415, 400};
 static const char *const refusal_names[] = {"wrong_path",   "method",  "signature",
                                             "content_type", "payload", NULL};
+static const char *const refusal_faults[REFUSAL_COUNT] = {
+    [REFUSED_PATH] = "path", [REFUSED_SIGNATURE] = "signature", [REFUSED_TYPE] = "content type"};
 static const char *const outcomes[] = {"accepted", "duplicate",  "ignored",     "pong",
                                        "refused",  "wrong_path", "unavailable", NULL};
 
@@ -69,6 +71,12 @@ static void refuse(struct intake *intake, struct request *request, enum refusal 
         log_write(LOG_LEVEL_WARNING, "delivery_refused", fields);
     metric_add(METRIC_DELIVERIES, METRIC_LABELS(refusal == REFUSED_PATH ? "wrong_path" : "refused"), 1);
     metric_add(METRIC_REFUSALS, METRIC_LABELS(refusal_names[refusal]), 1);
+    /* These come of a wrong setting. A passing scanner does not claim to be GitHub. */
+    if (refusal != REFUSED_METHOD && refusal != REFUSED_PAYLOAD &&
+        request_header(request, "X-GitHub-Event")) {
+        intake->workers->last_refusal = refusal_faults[refusal];
+        intake->workers->refused_deliveries++;
+    }
     request_reply_reason(request, refusal_statuses[refusal], "refused", reason);
 }
 
@@ -157,7 +165,10 @@ static void take_verified(struct intake *intake, struct request *request)
     const struct policy *const policy = &intake->workers->live->config->policy;
     const char *const name = request_header(request, "X-GitHub-Event");
     const bool is_form = has_type(request, "application/x-www-form-urlencoded");
-    if (!is_form && !has_type(request, "application/json"))
+    const bool is_readable = is_form || has_type(request, "application/json");
+    if (is_readable)
+        intake->workers->refused_deliveries = 0;
+    if (!is_readable)
         refuse(intake, request, REFUSED_TYPE,
                "the content type is neither application/json nor application/x-www-form-urlencoded");
     else if (text_empty(name))

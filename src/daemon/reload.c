@@ -48,6 +48,9 @@ static void refuse(const struct attempt *attempt)
     status.refused++;
     status.in_force = false;
     error_set(&status.refusal, "%s", describe(attempt, first));
+    status.problems = (struct texts){0};
+    ARRAY_EACH (problem, &attempt->reloading.problems)
+        texts_add(attempt->arena, &status.problems, describe(attempt, problem));
     live_config_set(live, live->config, &status);
     LOG(ERROR, "reload_failed", "cause", status.refusal.message, "config", live->config->version);
 }

@@ -82,6 +82,8 @@ struct workers {
     atomic_bool stopping;
     atomic_bool storing; /* the last attempt to write succeeded */
     atomic_bool stalled; /* some of the writer's own work keeps failing, and could not be parked */
+    _Atomic int64_t refused_deliveries; /* for a wrong setting, since the last good one */
+    const char *_Atomic last_refusal;   /* what was wrong with the last of them */
 };
 
 /* In a writing transaction, which it may share with others. */

@@ -15,9 +15,10 @@ struct scan {
     /* It takes the id to stay below, a number of rows and the key, and gives rows with a falling "id". */
     const char *statement;
     struct value key;
+    bool only_pending;
     struct {
         const char *column, *wanted;
-    } tests[4];
+    } tests[5];
 };
 
 static bool fits(struct arena *arena, const struct scan *scan, const struct row *row)
@@ -28,6 +29,9 @@ static bool fits(struct arena *arena, const struct scan *scan, const struct row 
         if (scan->tests[i].wanted &&
             !text_equal_nocase(scan->tests[i].wanted, row_text(row, scan->tests[i].column)))
             return false;
+    if (scan->only_pending && (text_equal(row_text(row, "state"), effect_state_names[EFFECT_PARKED]) ||
+                               text_starts(row_text(row, "lane"), "inbox:")))
+        return false;
     if (filter->repository &&
         !text_starts(text_or(row_text(row, "thread"), ""), text_format(arena, "%s#", filter->repository)))
         return false;
@@ -40,21 +44,25 @@ static bool fits(struct arena *arena, const struct scan *scan, const struct row 
 static struct list_page run_scan(struct db *db, struct arena *arena, const struct scan *scan)
 {
     struct list_page page = {.next = scan->filter->cursor ? scan->filter->cursor : INT64_MAX};
-    for (int seen = 0; seen < WINDOW && page.next; seen += CHUNK) {
+    int64_t below = page.next;
+    for (int seen = 0; seen < WINDOW && below; seen += CHUNK) {
         SCOPED_ARENA(scratch);
-        const struct value values[] = {value_of_number(page.next), value_of_number(CHUNK), scan->key};
+        const struct value values[] = {value_of_number(below), value_of_number(CHUNK), scan->key};
         const struct rows rows =
             db_query(db, scratch, scan->statement, (struct values){values, COUNT_OF(values)});
         ARRAY_EACH (row, &rows) {
-            if (fits(scratch, scan, row)) {
-                if ((int64_t)page.ids.count == scan->filter->limit)
-                    return page;
-                *ARRAY_ADD(arena, &page.ids) = row_number(row, "id");
-            }
-            page.next = row_number(row, "id");
+            below = row_number(row, "id");
+            if (fits(scratch, scan, row) && ++page.total <= scan->filter->limit)
+                *ARRAY_ADD(arena, &page.ids) = below;
+            if (page.total <= scan->filter->limit)
+                page.next = below;
+            else if (!scan->filter->wants_total)
+                return page;
         }
-        page.next = rows.count < CHUNK ? 0 : page.next;
+        below = rows.count < CHUNK ? 0 : below;
     }
+    page.next = page.total <= scan->filter->limit ? below : page.next;
+    page.has_total = scan->filter->wants_total && !below;
     return page;
 }
 
@@ -70,7 +78,8 @@ struct list_page lists_events(struct db *db, struct arena *arena, const struct l
         .tests = {{"outcome", filter->state},
                   {"kind", filter->kind},
                   {"source", filter->source},
-                  {"sender", filter->sender}},
+                  {"sender", filter->sender},
+                  {"thread", filter->thread_name}},
     };
     return run_scan(db, arena, &scan);
 }
@@ -88,6 +97,7 @@ struct list_page lists_effects(struct db *db, struct arena *arena, const struct 
                      : ended_too              ? "scan_effects"
                                               : "scan_unfinished_effects",
         .key = value_of_number(filter->thread_key),
+        .only_pending = text_equal(filter->state, LIST_PENDING),
         .tests = {{"state", state < 0 ? NULL : filter->state},
                   {"kind", filter->kind},
                   {"agent", filter->agent},
@@ -105,11 +115,13 @@ static int64_t serial_to_stay_below(struct db *db, const struct list_filter *fil
 static struct list_page page_of_handoffs(struct arena *arena, const struct list_filter *filter,
                                          const struct rows *rows, int64_t lowest)
 {
-    struct list_page page = {.next = lowest > 1 ? lowest : 0};
+    struct list_page page = {.next = lowest > 1 ? lowest : 0,
+                             .total = (int64_t)rows->count,
+                             .has_total = filter->wants_total && lowest <= 1 && rows->count <= WINDOW};
     for (size_t i = 0; i < MIN(rows->count, (size_t)filter->limit); i++)
         texts_add(arena, &page.handoff_ids, row_text(&rows->items[i], "id"));
     if (rows->count > page.handoff_ids.count)
-        page.next = row_number(&rows->items[rows->count - 2], "serial");
+        page.next = row_number(&rows->items[page.handoff_ids.count - 1], "serial");
     return page;
 }
 
@@ -131,7 +143,8 @@ struct list_page lists_handoffs(struct db *db, struct arena *arena, const struct
                  VALUES(unfinished ? "queued" : state, unfinished ? "open" : state,
                         unfinished ? "acknowledged" : state, text_or(filter->agent, ""), filter->overdue,
                         text_or(filter->sender, ""), text_or(filter->repository, ""), below,
-                        filter->limit + 1, filter->thread_key ? filter->thread_key : lowest));
+                        (filter->wants_total ? WINDOW : filter->limit) + 1, filter->unsettled,
+                        filter->thread_key ? filter->thread_key : lowest));
     return page_of_handoffs(arena, filter, &rows, lowest);
 }
 

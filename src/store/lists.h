@@ -6,19 +6,24 @@
 #define LIST_UNFINISHED "unfinished"
 #define LIST_UNDECIDED "undecided"
 #define LIST_ALL "all"
+#define LIST_PENDING "pending" /* effects that the router has yet to send */
+#define LIST_NO_AGENT "(none)"
 
 /* What is NULL or 0 is not asked for. Texts ignore letter case. */
 struct list_filter {
     int64_t cursor, limit;
     int64_t thread_key;
     const char *state; /* a state or an outcome in lower case, or one of the words above */
-    const char *repository, *kind, *source, *sender, *agent, *lane, *search;
-    bool overdue;
+    const char *repository, *kind, *source, *sender, *agent, *lane, *search, *thread_name;
+    bool overdue, unsettled;
+    bool wants_total;
 };
 
 struct list_page {
     ARRAY(int64_t) ids;
     struct texts handoff_ids;
+    int64_t total;  /* from the cursor on */
+    bool has_total; /* it was wanted, and the list ends within the rows that one page may look at */
     int64_t
         next; /* the cursor of the next page; 0 after the last. A page before that may be short, or empty */
 };

@@ -94,7 +94,8 @@ const struct command outbox_command = {
     .options = OPTIONS(REMOTE_OPTIONS, FLAG("parked", "Retry or drop all that are parked, in place of one."),
                        OPTION("state", "STATE",
                               "Only those that are ready, waiting, sending, held, paced, parked, unfinished "
-                              "(any of these, and the default), done or dropped; or all."),
+                              "(any of these, and the default), pending (what \"status\" counts), "
+                              "done or dropped; or all."),
                        OPTION("kind", "KIND",
                               "Only labels, move, edit, answer, close, reopen, lock, react, comment, "
                               "edit_comment, delete_comment, create, discard, "

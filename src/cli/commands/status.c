@@ -12,7 +12,9 @@ static const char *where_to_look(const char *kind)
     static const char *const hints[][2] = {
         {"reload_failed", "see '" PACKAGE_NAME " check'"},
         {"restart_needed", "restart the router"},
-        {"escalated", "see '" PACKAGE_NAME " handoffs --state escalated'"},
+        {"escalated", "see '" PACKAGE_NAME " handoffs --state escalated --unsettled'"},
+        {"deliveries_refused", "see '" PACKAGE_NAME " doctor'"},
+        {"sweep_failed", "see '" PACKAGE_NAME " doctor'"},
         {"overdue", "see '" PACKAGE_NAME " handoffs --overdue'"},
         {"parked_events", "see '" PACKAGE_NAME " events --outcome parked'"},
         {"parked_effects", "see '" PACKAGE_NAME " outbox --state parked'"},
@@ -111,6 +113,11 @@ static void print_status(const struct call *call, json_object *status)
     JSON_EACH (item, json_at(status, "attention"))
         print_line("  %s; %s", text_or(json_string_at(item.value, "message"), ""),
                    where_to_look(json_string_at(item.value, "kind")));
+    JSON_EACH (problem, json_at(status, "config.problems"))
+        print_line("    %s", json_object_get_string(problem.value));
+    if (!json_string_at(status, "journal.last_event_at"))
+        print_line("No event has arrived yet. Check the setup with '" PACKAGE_NAME
+                   " doctor', then post in a served repository.");
     print_queues(call->arena, status);
     print_rules(call->arena, json_at(status, "rules"), call_option(call, "rules"));
     print_router(call->arena, status);

@@ -1,28 +1,33 @@
 -- The three lists of handoffs take the same filters: three states, an agent, whether overdue, a sender and a
--- repository, each '' or 0 for any; then the serial to stay below and the number of rows.
+-- repository, each '' or 0 for any; then the serial to stay below, the number of rows, and whether to leave out
+-- settled threads.
 
--- Reads only the index, so it takes neither a sender nor a repository.
+-- Reads only the index unless it tests threads, so it takes neither a sender nor a repository.
 -- name: list_handoffs_by_state
 SELECT serial, (SELECT id FROM handoffs WHERE handoffs.serial = found.serial) AS id
 FROM (SELECT serial FROM handoffs
-      WHERE state IN ($1, $2, $3) AND ($4 = '' OR agent = $4) AND overdue >= $5 AND $6 = '' AND $7 = '' AND serial + 0 < $8
+      WHERE state IN ($1, $2, $3) AND ($4 = '' OR coalesce(agent, '(none)') = $4) AND overdue >= $5
+        AND $6 = '' AND $7 = '' AND serial + 0 < $8
+        AND ($10 = 0 OR (SELECT is_settled FROM threads WHERE threads.id = thread_id) = 0)
       ORDER BY serial + 0 DESC LIMIT $9) AS found
 ORDER BY serial DESC;
 
 -- name: list_handoffs_down_to
 SELECT serial, id FROM handoffs
-WHERE serial >= $10 AND serial < $8
-  AND ($1 = '' OR state IN ($1, $2, $3)) AND ($4 = '' OR agent = $4) AND overdue + 0 >= $5
+WHERE serial >= $11 AND serial < $8
+  AND ($1 = '' OR state IN ($1, $2, $3)) AND ($4 = '' OR coalesce(agent, '(none)') = $4) AND overdue + 0 >= $5
   AND ($6 = '' OR lower(sender) = lower($6))
   AND ($7 = '' OR (SELECT lower(repository) FROM threads WHERE threads.id = thread_id) = lower($7))
+  AND ($10 = 0 OR (SELECT is_settled FROM threads WHERE threads.id = thread_id) = 0)
 ORDER BY serial DESC LIMIT $9;
 
 -- name: list_handoffs_of_thread
 SELECT serial, id FROM handoffs
-WHERE thread_id = $10 AND serial + 0 < $8
-  AND ($1 = '' OR state IN ($1, $2, $3)) AND ($4 = '' OR agent = $4) AND overdue + 0 >= $5
+WHERE thread_id = $11 AND serial + 0 < $8
+  AND ($1 = '' OR state IN ($1, $2, $3)) AND ($4 = '' OR coalesce(agent, '(none)') = $4) AND overdue + 0 >= $5
   AND ($6 = '' OR lower(sender) = lower($6))
   AND ($7 = '' OR (SELECT lower(repository) FROM threads WHERE threads.id = thread_id) = lower($7))
+  AND ($10 = 0 OR (SELECT is_settled FROM threads WHERE threads.id = thread_id) = 0)
 ORDER BY serial + 0 DESC LIMIT $9;
 
 -- These two take an agent, the lowest serial, the one to stay below and the number of rows.

@@ -24,10 +24,15 @@ ORDER BY last_at DESC LIMIT 20;
 -- name: overflow_by_owner
 SELECT name AS owner, count, last_at FROM tallies WHERE kind = 'overflow' ORDER BY last_at DESC LIMIT 20;
 
+-- A lane with nothing left to send is no longer failing.
 -- name: troubled_lanes
 SELECT name, failing AS is_failing, CASE WHEN blocked_until > $1 THEN throttled ELSE 0 END AS is_throttled,
        CASE WHEN blocked_until > $1 THEN blocked_until END AS resumes_at, cause
-FROM lanes WHERE blocked_until > $1 OR failing <> 0 ORDER BY throttled, name LIMIT 20;
+FROM lanes
+WHERE (blocked_until > $1 OR failing <> 0)
+  AND (blocked_until > $1 AND throttled <> 0
+       OR EXISTS (SELECT 1 FROM outbox WHERE lane = lanes.name AND ended_at IS NULL AND state <> 'parked'))
+ORDER BY throttled, name LIMIT 20;
 
 -- name: live_replicas
 SELECT count(*) FROM replicas WHERE seen_at >= $1;
