@@ -1,17 +1,18 @@
 // The list of events.
 import { h } from './dom.js';
 import { moment } from './format.js';
-import { filterBar, noMatch, pagedTable } from './list.js';
+import { filterBar, listTable, noMatch } from './list.js';
 import { aside, badge, empty, heading, link, row, threadLink } from './widgets.js';
 import { eventWords } from './words.js';
 
 const FILTERS = [
-  { name: 'search', hint: 'title, sender, delivery' },
+  { name: 'search', hint: 'title, sender, delivery, URL' },
   { name: 'outcome', choices: ['routed', 'unrouted', 'ignored', 'refused', 'echo', 'waiting', 'parked', 'undecided'] },
   { name: 'kind', hint: 'issues.opened' },
   { name: 'source', choices: ['webhook', 'recovery', 'backfill', 'look-up', 'tool', 'router', 'operator'] },
   { name: 'sender' },
   { name: 'repository', hint: 'owner/repo' },
+  { name: 'thread', hint: 'owner/repo#1' },
 ];
 
 /** @type {import('./widgets.js').Columns<import('./types.js').StoredEvent>} */
@@ -31,9 +32,9 @@ export function eventsPage(visit) {
     : empty('No events yet', ['If you expected some, ', h('code', {}, 'rj-router doctor'), ' checks the webhook.']);
   // Echoes outnumber everything else, so only a filter brings them up.
   /** @param {import('./types.js').StoredEvent} event */
-  const keep = ({ decision }) => isFiltered || decision?.outcome !== 'echo';
+  const keep = ({ decision }) => decision?.outcome !== 'echo';
   const note = !isFiltered && h('p', {}, 'The ', link('events?outcome=echo', 'echoes'), ' of the router’s own writes are left out.');
   return [heading('Events', ['Open one to see why it went where it did.', note]),
     filterBar('events', FILTERS, visit),
-    h('div', { class: 'card' }, pagedTable({ path: 'events', member: 'events', columns: COLUMNS, nothing, keep }, visit))];
+    h('div', { class: 'card' }, listTable({ path: 'events', member: 'events', noun: 'event', columns: COLUMNS, nothing, keep: isFiltered ? undefined : keep }, visit))];
 }

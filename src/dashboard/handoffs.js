@@ -2,7 +2,7 @@
 import { threadPath } from './api.js';
 import { h } from './dom.js';
 import { moment, orderWords, shortCommit } from './format.js';
-import { filterBar, noMatch, pagedTable } from './list.js';
+import { filterBar, listTable, noMatch } from './list.js';
 import { aside, badge, empty, heading, link, row, trustMark } from './widgets.js';
 
 /** @typedef {import('./types.js').Handoff} Handoff */
@@ -14,6 +14,7 @@ const FILTERS = [
   { name: 'repository', hint: 'owner/repo' },
   { name: 'thread', hint: 'owner/repo#1' },
   { name: 'overdue', flag: true },
+  { name: 'unsettled', flag: true },
 ];
 
 /** @param {Handoff} handoff */
@@ -34,7 +35,8 @@ export function handoffTerms({ id, chain, commit, done_when: evidence = 'respons
 
 /** @type {import('./widgets.js').Columns<Handoff>} */
 const COLUMNS = {
-  Conversation: ({ thread, title, trusted }) => [row(link(threadPath(thread), title || thread), trustMark(trusted)), aside(thread)],
+  Conversation: ({ thread, thread_state: state = 'open', title, trusted }) => [row(link(threadPath(thread), title || thread), trustMark(trusted)),
+    aside(thread, state !== 'open' && ` · ${state}`)],
   State: handoffState,
   'From and to': handoffParties,
   Priority: ({ priority }) => priority && badge(priority),
@@ -46,5 +48,5 @@ export function handoffsPage(visit) {
   const nothing = visit.query.toString() ? noMatch('handoffs')
     : empty('No handoffs yet', ['One appears when a rule gives a post to an agent. ', link('playground', 'Try a post in the playground')]);
   return [heading('Handoffs', 'Work that was passed to an agent, newest first.'), filterBar('handoffs', FILTERS, visit),
-    h('div', { class: 'card' }, pagedTable({ path: 'handoffs', member: 'handoffs', columns: COLUMNS, nothing }, visit))];
+    h('div', { class: 'card' }, listTable({ path: 'handoffs', member: 'handoffs', noun: 'handoff', columns: COLUMNS, nothing }, visit))];
 }

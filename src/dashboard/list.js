@@ -1,13 +1,15 @@
 // Lists: filters that live in the URL, and pages that are fetched as they are asked for.
 import { api, withQuery } from './api.js';
 import { fill, form, h } from './dom.js';
-import { capitalised } from './format.js';
-import { buttonLink, empty, failure, field, loading, table, tableRows } from './widgets.js';
+import { capitalised, counted } from './format.js';
+import { aside, buttonLink, empty, failure, field, loading, table, tableRows } from './widgets.js';
 
 /** @typedef {import('./types.js').Visit} Visit */
 /** @typedef {{name: string, choices?: string[], unset?: string, hint?: string, flag?: boolean}} Filter */
 
 const ENOUGH_ROWS = 25;
+/** A search that matches nothing would otherwise read the whole store. */
+const MOST_SHORT_PAGES = 4;
 
 /**
  * @param {Filter} filter
@@ -45,27 +47,33 @@ export function filterBar(path, filters, { query, reload }) {
  * Gives the list's foot, and fetches its start. A page may be short or empty and still have a successor.
  * @template {{next?: string}} P
  * @param {{path: string, query: URLSearchParams, signal: AbortSignal, more: string, nothing: Node,
- *   show: (page: P) => number, read?: (path: string) => Promise<P>}} list `show` draws a page and gives the number of its items
+ *   show: (page: P) => number, read?: (path: string) => Promise<P>, pages?: number, done?: (pages: number) => void}} list
+ *   `show` draws a page and gives the number of its items; at least `pages` are fetched; `done` follows each fetch
  */
-export function pager({ path, query, signal, more, nothing, show, read = api }) {
+export function pager({ path, query, signal, more, nothing, show, read = api, pages = 0, done }) {
   const foot = h('div', { class: 'pager', tabindex: -1 });
   /** @type {string | undefined} */
   let cursor;
   let shown = 0;
+  let fetched = 0;
   async function load() {
     if (foot.contains(document.activeElement)) foot.focus({ preventScroll: true });
     // An empty foot is hidden, and would lose the focus.
-    const end = cursor && 'That is all.';
+    const end = (cursor !== undefined || pages > 1) && 'That is all.';
     fill(foot, loading());
     try {
       const goal = shown + ENOUGH_ROWS;
+      const last = fetched + MOST_SHORT_PAGES;
       do {
         /** @type {P} */
         const page = await read(withQuery(path, { ...Object.fromEntries(query), cursor }));
         shown += show(page);
         cursor = page.next;
-      } while (cursor && shown < goal && !signal.aborted);
-      fill(foot, cursor ? h('button', { type: 'button', click: load }, more) : shown ? end : nothing);
+        fetched++;
+      } while (cursor && (fetched < pages || (shown < goal && fetched < last)) && !signal.aborted);
+      fill(foot, cursor && !shown && aside('Nothing matches so far.'),
+        cursor ? h('button', { type: 'button', click: load }, more) : shown ? end : nothing);
+      if (!signal.aborted) done?.(fetched);
     } catch (error) {
       fill(foot, failure(error, load));
     }
@@ -77,10 +85,10 @@ export function pager({ path, query, signal, more, nothing, show, read = api }) 
 /**
  * @template T
  * @param {{path: string, member: string, columns: import('./widgets.js').Columns<T>, nothing: Node,
- *   keep?: (item: T) => boolean}} list
+ *   keep?: (item: T) => boolean} & Pick<Parameters<typeof pager>[0], 'pages' | 'done'> & {read?: typeof api}} list
  * @param {Pick<Visit, 'query' | 'signal'>} visit
  */
-export function pagedTable({ path, member, columns, nothing, keep = () => true }, { query, signal }) {
+export function pagedTable({ path, member, columns, nothing, keep = () => true, ...paging }, { query, signal }) {
   const element = table(capitalised(member), columns, []);
   element.hidden = true;
   /** @param {{next?: string} & Record<string, T[]>} page */
@@ -90,7 +98,52 @@ export function pagedTable({ path, member, columns, nothing, keep = () => true }
     element.hidden = !element.tBodies[0].rows.length;
     return items.length;
   }
-  return [element, pager({ path, query, signal, more: 'Show older', nothing, show })];
+  return [element, pager({ path, query, signal, more: 'Show older', nothing, show, ...paging })];
+}
+
+/**
+ * The table of a page that is one list. It states its total, and its entry in the history keeps its length and place.
+ * @template T
+ * @param {{path: string, member: string, noun: string, columns: import('./widgets.js').Columns<T>, nothing: Node,
+ *   keep?: (item: T) => boolean}} list
+ * @param {Visit} visit
+ */
+export function listTable({ noun, ...list }, visit) {
+  const { hash } = location;
+  /** @type {{pages?: number, top?: number}} */
+  const { pages, top } = history.state ?? {};
+  const summary = h('p', { class: 'aside total' });
+  /** @type {number | undefined} */
+  let total;
+  let hasMore = true;
+  let fetched = 0;
+  /**
+   * @template P
+   * @param {string} path
+   */
+  async function read(path) {
+    // The router cannot count what this page leaves out.
+    const asksTotal = !path.includes('cursor=') && !list.keep;
+    /** @type {P & {total?: number, next?: string}} */
+    const page = await api(asksTotal ? `${path}${path.includes('?') ? '&' : '?'}total=true` : path);
+    total ??= page.total;
+    hasMore = Boolean(page.next);
+    return page;
+  }
+  function remember() {
+    if (fetched && location.hash === hash) history.replaceState({ pages: fetched, top: scrollY }, '');
+  }
+  /** @param {number} count */
+  function done(count) {
+    const shown = summary.parentElement?.querySelectorAll('tbody tr').length ?? 0;
+    const known = hasMore ? total : shown;
+    fill(summary, shown > 0 && (known === undefined ? `${counted(shown, noun)} so far` : counted(known, noun)));
+    if (!fetched && top) scrollTo(0, top);
+    fetched = count;
+    remember();
+  }
+  for (const type of ['scrollend', 'click']) addEventListener(type, remember, { signal: visit.signal, capture: true });
+  return [summary, ...pagedTable({ ...list, read, pages, done }, visit)];
 }
 
 /** @param {string} path */

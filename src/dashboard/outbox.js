@@ -1,19 +1,20 @@
 // The list of effects.
 import { h } from './dom.js';
 import { moment } from './format.js';
-import { filterBar, noMatch, pagedTable } from './list.js';
+import { filterBar, listTable, noMatch } from './list.js';
 import { effectOrders, retryAllParked } from './orders.js';
 import { effectProgress, intentDetail, intentText } from './record.js';
 import { aside, empty, heading, link, row, threadLink } from './widgets.js';
 import { effectWords } from './words.js';
 
 const FILTERS = [
-  { name: 'state', unset: 'unfinished', choices: ['parked', 'ready', 'waiting', 'sending', 'held', 'paced', 'done', 'dropped', 'all'] },
+  { name: 'state', unset: 'unfinished', choices: ['pending', 'parked', 'ready', 'waiting', 'sending', 'held', 'paced', 'done', 'dropped', 'all'] },
   { name: 'kind', choices: ['labels', 'move', 'edit', 'answer', 'close', 'reopen', 'lock', 'react', 'comment', 'edit_comment', 'delete_comment', 'create', 'discard',
     'dispatch', 'push', 'trigger', 'inbox', 'chat', 'look_up'] },
   { name: 'agent' },
   { name: 'lane', hint: 'github:owner' },
   { name: 'repository', hint: 'owner/repo' },
+  { name: 'thread', hint: 'owner/repo#1' },
 ];
 
 /** @param {import('./types.js').Visit} visit */
@@ -31,6 +32,6 @@ export function outboxPage(visit) {
   return [
     heading('Outbox', 'Labels, comments, look-ups and notices on their way to GitHub and the agents.', visit.query.get('state') === 'parked' && retryAllParked(visit)),
     filterBar('outbox', FILTERS, visit),
-    h('div', { class: 'card' }, pagedTable({ path: 'outbox', member: 'effects', columns, nothing }, visit)),
+    h('div', { class: 'card' }, listTable({ path: 'outbox', member: 'effects', noun: 'effect', columns, nothing }, visit)),
   ];
 }

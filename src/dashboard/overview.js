@@ -1,8 +1,9 @@
 // The first page: what needs a person, then how the agents and the router are doing.
 import { api, withQuery } from './api.js';
 import { chart } from './chart.js';
-import { fill, h } from './dom.js';
+import { fill, fixture, h } from './dom.js';
 import { capitalised, clock, duration, messageOf, moment, number } from './format.js';
+import { refusalView } from './rules.js';
 import { aside, badge, card, empty, facts, failure, heading, link, row, table, toneOf } from './widgets.js';
 
 /** @typedef {import('./types.js').Status} Status */
@@ -13,26 +14,40 @@ const REFRESH_MS = 5000;
 
 /** @type {Record<string, string | undefined>} */
 const LISTS = {
-  escalated: 'handoffs?state=escalated',
+  escalated: 'handoffs?state=escalated&unsettled=true',
   overdue: 'handoffs?overdue=true',
   parked_events: 'events?outcome=parked',
   parked_effects: 'outbox?state=parked',
-  failing_lanes: 'outbox',
 };
 
-/** @param {Status} status */
-function attentionView({ attention }) {
-  const items = attention.map(({ kind, message }) => {
-    const attributes = { class: `notice ${kind === 'overdue' || kind === 'restart_needed' ? 'warn' : 'bad'}` };
-    return h('li', {}, LISTS[kind] ? h('a', { ...attributes, href: `#/${LISTS[kind]}` }, message) : h('div', attributes, capitalised(message)));
-  });
-  return card('Needs a person',
-    items.length ? h('ul', { class: 'attention' }, items) : h('p', { class: 'notice good' }, 'Nothing needs a person.'));
+const FOR_DOCTOR = ['deliveries_refused', 'sweep_failed'];
+const doctor = () => h('code', {}, 'rj-router doctor');
+
+/** @param {import('./types.js').Attention} item */
+function attentionItem({ kind, message }) {
+  const attributes = { class: `notice ${kind === 'overdue' ? 'warn' : 'bad'}` };
+  return h('li', {}, LISTS[kind] ? h('a', { ...attributes, href: `#/${LISTS[kind]}` }, message)
+    : h('div', attributes, h('span', {}, capitalised(message), FOR_DOCTOR.includes(kind) && ['. Run ', doctor(), '.'])));
 }
+
+/** @param {Status} status */
+function attentionView(status) {
+  const items = status.attention.filter(({ kind }) => kind !== 'reload_failed' && kind !== 'restart_needed').map(attentionItem);
+  return card('Needs a person', refusalView(status), items.length > 0 && h('ul', { class: 'attention' }, items),
+    !status.attention.length && h('p', { class: 'notice good' }, 'Nothing needs a person.'),
+    !status.journal.last_event_at && h('p', {}, 'No event has arrived yet. Check the setup with ', doctor(),
+      ', then post in a served repository, or ', link('playground', 'try a post first'), '.'));
+}
+
+const NO_AGENT = '(none)';
 
 /** @param {'queued' | 'open' | 'acknowledged' | 'overdue' | 'escalated'} state */
 const countOf = (state) => (/** @type {Workload} */ agent) => h('a', {
-  href: `#/${withQuery('handoffs', { agent: agent.name, ...(state === 'overdue' ? { overdue: 'true' } : { state }) })}`,
+  href: `#/${withQuery('handoffs', {
+    agent: agent.name ?? NO_AGENT,
+    ...(state === 'overdue' ? { overdue: 'true' } : { state }),
+    ...(state === 'escalated' && { unsettled: 'true' }),
+  })}`,
   class: `count ${agent[state] ? toneOf(state) : 'zero'}`,
   'aria-label': `${agent[state]} ${state} for ${agent.name ?? 'no agent'}`,
 }, number(agent[state]));
@@ -48,7 +63,7 @@ function agentsView({ agents }, overview) {
     return typeof seconds === 'number' ? duration(seconds) : aside('–');
   };
   return card('Agents', !agents.length ? empty('No agents are configured', 'Rules still label and answer posts.') : table('Agents', {
-    Agent: ({ name, capacity, inbox }) => [name ? link(withQuery('handoffs', { agent: name }), name) : '(none)',
+    Agent: ({ name, capacity, inbox }) => [link(withQuery('handoffs', { agent: name ?? NO_AGENT }), name ?? NO_AGENT),
       aside([capacity !== undefined && `capacity ${capacity}`, inbox && `${number(inbox)} in its inbox`].filter(Boolean).join(' · '))],
     Queued: countOf('queued'),
     Open: countOf('open'),
@@ -79,10 +94,10 @@ const budgetView = ({ name, remaining, limit, resets_at: reset, comments_left_th
 
 /** @param {Status} status */
 const routerView = ({ config, journal, outbox, version, uptime_seconds: uptime, dry_run: isDry, overflow = [] }) => card('Router', facts({
-  Configuration: row(h('code', {}, config.version), badge(config.in_force ? 'in force' : 'not in force')),
+  Configuration: row(h('code', {}, config.version), badge('in force'), !config.in_force && aside('the files on disk differ')),
   Loaded: moment(config.loaded_at),
   'Last event': moment(journal.last_event_at),
-  Waiting: [link('events?outcome=undecided', `${number(journal.undecided)} to decide`), ', ', link('outbox', `${number(outbox.pending)} to send`)],
+  Waiting: [link('events?outcome=undecided', `${number(journal.undecided)} to decide`), ', ', link('outbox?state=pending', `${number(outbox.pending)} to send`)],
   Limits: overflow.length > 0 && overflow.map(({ owner, count, last_at: last }) => h('div', {},
     `${number(count)} handoffs and replies for strangers were held back under ${owner}; last: `, moment(last))),
   Version: row(`${version}, up ${duration(uptime)}`, isDry && badge('dry run')),
@@ -123,24 +138,38 @@ async function read() {
       routerView(status))));
 }
 
+/**
+ * A link that is updated in place may become another one, so the focus follows its address.
+ * @param {HTMLElement} shown
+ * @param {HTMLElement} fresh
+ */
+function updateKeepingFocus(shown, fresh) {
+  const address = shown.querySelector('a:focus')?.getAttribute('href');
+  update(shown, fresh);
+  if (!address || document.activeElement?.getAttribute('href') === address) return;
+  const same = [...shown.querySelectorAll('a')].find((anchor) => anchor.getAttribute('href') === address);
+  (same ?? fixture('main')).focus({ preventScroll: true });
+}
+
 /** @param {import('./types.js').Visit} visit */
 export async function overviewPage({ signal }) {
-  const body = await read();
+  const body = h('div', { class: 'stack' });
   const trouble = h('div');
-  let readAt = Date.now();
+  let readAt = 0;
   async function refresh() {
     if (signal.aborted) return;
     try {
-      if (!document.hidden) {
-        update(body, await read());
+      if (!document.hidden || !readAt) {
+        updateKeepingFocus(body, await read());
         readAt = Date.now();
         fill(trouble);
       }
     } catch (error) {
-      update(trouble, h('div', {}, failure(`${messageOf(error)} These figures are from ${clock(readAt)}. Still trying.`)));
+      const age = readAt ? ` These figures are from ${clock(readAt)}.` : '';
+      update(trouble, h('div', {}, failure(`${messageOf(error)}${age} Still trying.`)));
     }
     setTimeout(refresh, REFRESH_MS);
   }
-  setTimeout(refresh, REFRESH_MS);
+  await refresh();
   return [heading('Overview', 'What is stuck, and how the agents are doing. Updates by itself.'), trouble, body];
 }

@@ -51,7 +51,7 @@
  * @typedef {{kind: string, count: number, message: string}} Attention
  * @typedef {{name: string, throttled: boolean, resumes_at?: string, cause?: string}} Lane
  * @typedef {{attention: Attention[], agents: Workload[], lanes?: Lane[], version: string, uptime_seconds: number,
- *   dry_run: boolean, config: {version: string, loaded_at?: string, in_force: boolean},
+ *   dry_run: boolean, config: {version: string, loaded_at?: string, in_force: boolean, problems?: string[]},
  *   journal: {undecided: number, last_event_at?: string}, outbox: {pending: number},
  *   overflow?: {owner: string, count: number, last_at: string}[]}} Status
  * @typedef {{start: string, events: number, offered: number, resolved: number, escalated: number}} Hour
