@@ -2,6 +2,7 @@
 import { api, ApiError } from './api.js';
 import { fill, form, h } from './dom.js';
 import { predictionView, problemsView } from './prediction.js';
+import { refusalView } from './rules.js';
 import { scratchRules } from './scratch.js';
 import { subjectForm } from './subject.js';
 import { aside, empty, failure, heading, row } from './widgets.js';
@@ -26,6 +27,9 @@ const invitation = (rule) => h('div', { class: 'card' }, empty(
   rule ? `“${rule}” took none of the newest ${RECENT_EVENTS} events` : 'The trace appears here',
   'Paste a post or pick an event, change the rules if you like, and run it.'));
 
+/** @returns {Promise<[Rules, import('./types.js').Status]>} */
+const configuration = () => Promise.all([api('rules'), api('status')]);
+
 /** @param {HTMLElement} element */
 function bringIntoView(element) {
   const { top } = element.getBoundingClientRect();
@@ -34,8 +38,10 @@ function bringIntoView(element) {
 
 /** @param {import('./types.js').Visit} visit */
 export async function playgroundPage({ query, signal }) {
-  /** @type {[Rules, {events: StoredEvent[]}]} */
-  const [running, { events }] = await Promise.all([api('rules'), api(`events?limit=${RECENT_EVENTS}`)]);
+  /** @type {Promise<{events: StoredEvent[]}>} */
+  const recent = api(`events?limit=${RECENT_EVENTS}`);
+  const [[running, status], { events }] = await Promise.all([configuration(), recent]);
+  const refusal = h('div', {}, refusalView(status));
   const offered = events.filter(isWorthTrying);
   const rule = query.get('rule');
   const chosen = query.get('event') ?? String(offered.find((event) => rule && rulesOf(event).includes(rule))?.id ?? '');
@@ -66,8 +72,9 @@ export async function playgroundPage({ query, signal }) {
     result.ariaBusy = 'true';
     const view = await predict();
     // Read after the answer, the rules show any reload that the answer may have met.
-    const latest = await api('rules').then((rules) => /** @type {Rules} */ (rules), () => undefined);
+    const [latest, latestStatus] = await configuration().catch(() => []);
     if (mine !== runs || signal.aborted) return;
+    if (latestStatus) fill(refusal, refusalView(latestStatus));
     if (latest && scratch.follow(latest)) {
       run();
       return;
@@ -88,6 +95,6 @@ export async function playgroundPage({ query, signal }) {
   });
   if (chosen) run();
   if (rule) setTimeout(() => scratch.selectRule(rule)); // once the editor is on the page
-  return [heading('Playground', 'Try a post against a scratch copy of the rules. Nothing is saved or sent.'),
+  return [heading('Playground', 'Try a post against a scratch copy of the rules. Nothing is saved or sent.'), refusal,
     h('div', { class: 'split even' }, inputs, result)];
 }

@@ -71,6 +71,12 @@ scenarios('The playground', () => {
     await shows(region(page, 'What would happen'), '+third');
     await shows(page, 'These are the running rules');
 
+    await reconfigure(stage, [{ name: 'one', handoff: 'picoclow' }, { name: 'two', handoff: 'ironclow' }]);
+    assert.match(await run(page), /\+third/);
+    await shows(page, 'did you mean "picoclaw"');
+    await page.reload();
+    await shows(page, 'did you mean "ironclaw"');
+
     await button(page, 'Sign out').click();
     assert.equal(await page.evaluate(() => globalThis.sessionStorage.length), 0);
   }));
