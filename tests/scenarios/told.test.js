@@ -22,6 +22,7 @@ scenarios('A thread', () => {
     await stage.reaches(thread, 'escalated');
     report(stage, thread, 'third');
     assert.match((await iron.hears('message.refused')).reason, /waits for a person/);
+    stage.github.world.clockSkew += 5000;
     maintainer.label(thread, 'state:resolved');
     await stage.settled();
     await commands(stage).text('events', 'retry', '--refused');

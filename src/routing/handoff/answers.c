@@ -162,8 +162,12 @@ bool answers_take(struct draft *draft, const struct answer *answer)
     if (ambiguous)
         return false;
 
+    const bool was_stopped = draft->thread->stopped;
     ARRAY_EACH (handoff, &subjects)
         apply(draft, answer, *handoff);
+    /* The posts that the stop has refused are still to be routed, and this is no answer to them. */
+    if (was_stopped && !draft->thread->stopped)
+        return true;
     const bool may_be_early = answer->by_label || (!awaited && !(answer->handoff_id && subjects.count));
     if (may_be_early && (answer->message.moment.comment_id >= 0 || answer->is_history))
         keep(draft->arena, &draft->thread->early_answers, *answer, subjects.count > 0);
