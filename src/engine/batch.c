@@ -132,9 +132,13 @@ static void gather_facts(struct engine *engine, struct arena *arena, struct situ
     /* Only finished effects are pruned. */
     if (due && facts->told_at < 0)
         facts->told_at = due->offered_at;
-    facts->close_failed = thread->closing && !event->closed && has_failed(db, arena, situation, EFFECT_CLOSE);
-    facts->reopen_failed =
-        thread->reopening && event->closed && has_failed(db, arena, situation, EFFECT_REOPEN);
+    /* A simulation stores no effects, and none of them fails. */
+    if (engine->mode != ENGINE_SIMULATED) {
+        facts->close_failed =
+            thread->closing && !event->closed && has_failed(db, arena, situation, EFFECT_CLOSE);
+        facts->reopen_failed =
+            thread->reopening && event->closed && has_failed(db, arena, situation, EFFECT_REOPEN);
+    }
     bool serves_strangers = is_by_stranger(situation) && policy_rules_for_anyone(situation->policy);
     if (serves_strangers)
         facts->untrusted_offers =
