@@ -16,11 +16,11 @@ import { eventWords } from './words.js';
 const COLOURS = 5;
 
 /**
- * Agents may share one login, so a trusted post goes by the name in its block.
+ * Agents may share one login, so a trusted post goes by the name in its block. Others than its author can edit or delete it.
  * @param {StoredEvent} event
  */
 const speakerOf = ({ kind, post, decision, sender, source }) =>
-  (post?.trusted && !post.own && decision?.from) || (!/^checks\.|\.looked_up$/.test(kind) && sender) ||
+  (post?.trusted && !post.own && !/\.(edited|deleted)$/.test(kind) && decision?.from) || (!/^checks\.|\.looked_up$/.test(kind) && sender) ||
   decision?.order?.by || (source === 'operator' ? source : 'router');
 
 /**

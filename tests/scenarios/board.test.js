@@ -32,6 +32,8 @@ scenarios('The board', () => {
     assert.deepEqual(await stagesOf(stage), ['waiting implementer']);
     implementer.account.assign(issue, 'implementer[bot]');
     assert.deepEqual(await stagesOf(stage), ['at_work implementer']);
+    maintainer.edit(issue, { body: 'It should read times too.' });
+    await stage.settled();
     const pull = propose(issue);
     assert.deepEqual(await stagesOf(stage), ['in_checks implementer']);
     runChecks(pull, 'failure');
@@ -60,7 +62,7 @@ scenarios('The board', () => {
       const links = await page.getByRole('list', { name: 'Timeline' }).getByRole('link', { name: 'Why?' }).all();
       const ids = await Promise.all(links.map(async (anchor) => Number((await anchor.getAttribute('href')).split('/').at(-1))));
       assert.deepEqual(ids, [...new Set(ids)].sort((a, b) => a - b));
-      assert.match(await page.getByRole('list', { name: 'Timeline' }).innerText(), /opened the issue[^]*opened the pull request[^]*merged/);
+      assert.match(await page.getByRole('list', { name: 'Timeline' }).innerText(), /opened the issue[^]*octocat\sedited the issue[^]*opened the pull request[^]*merged/);
       assert.deepEqual(faults, []);
     } finally {
       await browser.close();
