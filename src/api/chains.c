@@ -25,7 +25,12 @@ static struct handoff current_handoff(struct transaction *tx, struct arena *aren
         lists_handoffs_of_chain(tx->db, arena, chain, &(struct list_filter){.limit = MOST_HANDOFFS});
     struct handoff current = {0};
     ARRAY_EACH (id, &page.handoff_ids) {
-        const struct handoff handoff = handoffs_view(tx->db, arena, *id).handoff;
+        const struct handoff_view view = handoffs_view(tx->db, arena, *id);
+        const struct handoff handoff = view.handoff;
+        /* Closing a thread is how a person settles an escalation. */
+        if (handoff.state == HANDOFF_ESCALATED &&
+            !text_equal(threads_address(tx->db, arena, view.thread_key).state, "open"))
+            continue;
         if (!current.id || (handoff_awaits_answer(&handoff) && !handoff_awaits_answer(&current)) ||
             (handoff.state == HANDOFF_ESCALATED && current.state != HANDOFF_ESCALATED))
             current = handoff;
@@ -45,8 +50,10 @@ static void put_chain(struct transaction *tx, struct arena *arena, const char *i
     json_put_time(object, "created_at", first.handoff.created_at);
     json_put_string(object, "result", first.handoff.chain_result);
     /* Between two handoffs, it is the work of the agent that began it. */
-    json_put_string(object, "agent", handoff_awaits_answer(&current) ? current.agent : first.handoff.agent);
-    if (handoff_awaits_answer(&current)) {
+    const bool waits = current.id && handoff_awaits_answer(&current);
+    const char *const agent = waits ? current.agent : first.handoff.agent;
+    json_put_string(object, "agent", text_or(policy_party(&tx->config->policy, agent), agent));
+    if (waits) {
         json_put_string(object, "state", handoff_state_names[current.state]);
         json_put_string(object, "reason", current.reason);
         json_put_string(object, "note", current.run.note);

@@ -167,6 +167,7 @@ void queue_follow_config(struct engine *engine)
     lapse_former_names(engine);
     idle_threads_follow_config(engine);
     readdress_notices(engine);
+    handoffs_follow_aliases(db, policy);
     /* While an agent was missing, its answers were refused, and so were posts that named it. */
     const int64_t missing_since = handoffs_suspended_since(db, policy);
     if (missing_since != UNLIMITED)

@@ -170,6 +170,22 @@ static const char *offers_to(struct arena *arena, const char *agent)
     return text_format(arena, "offers:%s", agent);
 }
 
+void handoffs_follow_aliases(struct db *db, const struct policy *policy)
+{
+    ARRAY_EACH (agent, &policy->agents)
+        ARRAY_EACH (alias, &agent->aliases)
+            db_change(db, "rename_ended_handoffs", VALUES(*alias, agent->name));
+}
+
+/* Just after a renaming, its work is still stored under what is now an alias. */
+static int64_t count_offered(struct db *db, const struct agent *agent)
+{
+    int64_t count = db_number(db, "count_offered", VALUES(agent->name));
+    ARRAY_EACH (alias, &agent->aliases)
+        count += db_number(db, "count_offered", VALUES(*alias));
+    return count;
+}
+
 struct load *handoffs_loads(struct db *db, struct arena *arena, const struct policy *policy)
 {
     struct load *const loads = arena_alloc(arena, policy->agents.count * sizeof *loads);
@@ -177,8 +193,7 @@ struct load *handoffs_loads(struct db *db, struct arena *arena, const struct pol
         const struct usage hour =
             usage_within(db, offers_to(arena, agent->name), HOUR, agent->offers_per_hour);
         const struct usage day = usage_within(db, offers_to(arena, agent->name), DAY, agent->offers_per_day);
-        const int64_t offered =
-            agent->capacity == UNLIMITED ? 0 : db_number(db, "count_offered", VALUES(agent->name));
+        const int64_t offered = agent->capacity == UNLIMITED ? 0 : count_offered(db, agent);
         loads[agent - policy->agents.items] =
             (struct load){agent->name, offered, hour.count, day.count,
                           .eases_at = MIN(hour.count ? hour.oldest + HOUR : UNLIMITED,

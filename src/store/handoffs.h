@@ -70,3 +70,5 @@ struct handoff_view {
     const char *damage; /* then only its id, state, agent, sender and times are known; or NULL */
 };
 struct handoff_view handoffs_view(struct db *db, struct arena *arena, const char *id);
+/* Lists those that ended under what is now an agent's alias under its name. */
+void handoffs_follow_aliases(struct db *db, const struct policy *policy);

@@ -69,6 +69,37 @@ scenarios('The board', () => {
     }
   }));
 
+  scenario('gives the reason that still stands, and counts work once however many pull requests it takes', ...pipeline({}, async (stage) => {
+    const { file, propose, runChecks, reviewer, maintainer, admin, settled } = stage;
+    const issue = file();
+    await settled();
+    const pull = propose(issue);
+    runChecks(pull);
+    await settled();
+    reviewer.account.comment(pull, block({ from: 'reviewer', message_type: 'escalate' }));
+    await settled();
+    maintainer.close(pull);
+    assert.deepEqual(await stagesOf(stage), ['needs_person implementer']);
+    assert.match((await admin('/api/v1/chains?stage=needs_person')).json.stages[0].chains[0].reason, /closed without a merge/);
+    propose(issue, { branch: 'again' });
+    const { offers, done, merged_percent: merged } = await figuresOf(stage, 'implementer');
+    assert.deepEqual([offers, done, merged], [1, 1, 0]);
+  }));
+
+  scenario('shows that a renamed agent keeps its history, and keeps within its capacity', ...pipeline({}, async (stage) => {
+    const done = stage.file('low', 'Done');
+    await stage.settled();
+    stage.propose(done);
+    await stage.settled();
+    stage.file();
+    stage.file('low', 'Another');
+    assert.deepEqual((await stage.states()).sort(), ['implementer open', 'implementer queued', 'implementer resolved']);
+    stage.reconfigure({ implementer: { name: 'coder', aliases: ['implementer'] } });
+    await stage.router.restart();
+    assert.deepEqual((await stage.states()).sort(), ['coder open', 'coder queued', 'coder resolved']);
+    assert.equal((await stage.admin('/api/v1/handoffs?agent=implementer')).json.handoffs.length, 3);
+  }));
+
   scenario('lists a stage in pages, the oldest first', ...pipeline({}, async ({ file, admin, settled }) => {
     for (const title of ['a', 'b', 'c']) {
       file('medium', title);

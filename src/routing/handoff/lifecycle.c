@@ -489,6 +489,7 @@ void lifecycle_resolve(struct draft *draft, struct handoff *handoff, const char 
         draft_measure(draft, handoff->agent, MEASURE_WORK_TIME,
                       MAX(draft->situation->now - handoff->given_at, 0));
     }
+    handoff->given_at = 0;
     handoff->offers_ended = handoff->offers;
     lifecycle_enter(draft, handoff, HANDOFF_RESOLVED, reason);
     tell_followers(draft, handoff, handoff_state_names[HANDOFF_RESOLVED], news);

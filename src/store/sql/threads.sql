@@ -56,6 +56,10 @@ WHERE repository_id = $1 AND fingerprint = $2 AND id = handoff_id AND thread_id 
 -- name: count_offered
 SELECT count(*) FROM handoffs WHERE state IN ('open', 'acknowledged') AND agent = $1;
 
+-- Unfinished ones follow by an event each.
+-- name: rename_ended_handoffs
+UPDATE handoffs SET agent = $2 WHERE state IN ('resolved', 'escalated', 'cancelled', 'joined') AND agent = $1;
+
 -- name: next_queued
 SELECT id, thread_id, (SELECT repository FROM threads WHERE threads.id = thread_id) AS repository,
        (SELECT number FROM threads WHERE threads.id = thread_id) AS number
