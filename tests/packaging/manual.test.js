@@ -59,8 +59,8 @@ test('commands and their options are completed', () => {
 });
 
 test('verbs and files are completed where they belong', () => {
-  assert.deepEqual(complete('handoffs', ''), ['cancel', 'offer', 'reassign', 'show']);
-  assert.deepEqual(complete('handoffs', '--config', '=', 'a.conf', 're'), ['reassign']);
+  assert.deepEqual(complete('handoffs', ''), ['cancel', 'offer', 'reassign', 'resolve', 'show']);
+  assert.deepEqual(complete('handoffs', '--config', '=', 'a.conf', 're'), ['reassign', 'resolve']);
   assert.deepEqual(complete('handoffs', 'show', ''), []);
   assert.deepEqual(complete('serve', ''), []);
   for (const words of [['serve', '-c'], ['serve', '--config', '='], ['backtest'], ['test', 'a.test'], ['send', '--']]) {
