@@ -46,7 +46,7 @@ export const dateAndTime = (time) => h('time', { datetime: time, title: time },
 
 /** @param {import('./types.js').Order} order */
 export const orderWords = ({ verb, agent, by = 'an operator', via, time }) =>
-  `${verb}${agent ? ` (${agent})` : ''} by ${by}, via ${via}, ${dateAndTime(time)}`;
+  `${verb}${agent ? ` (${agent})` : ''} by ${by}, via ${via}, ${dateAndTime(time).textContent}`;
 
 /** @param {import('./types.js').Handoff} handoff */
 export const findingWords = ({ finding, finding_count: count = 0, title, id }) =>

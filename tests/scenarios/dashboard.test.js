@@ -173,6 +173,8 @@ scenarios('The dashboard', () => {
     await button(page, 'Resolve').click();
     await button(page, 'Resolve handoff').click();
     await shows(region(page, 'Handoffs'), /last order: resolve by an operator, via dashboard/);
+    assert.match(await page.getByText('last order: resolve').innerText(), /via dashboard, \d+ \w+, \d\d:\d\d:\d\d$/);
+    assert.doesNotMatch(await page.locator('main').innerText(), /\[object /);
     await shows(page, /^resolve by an operator, via dashboard/);
   }));
 
