@@ -62,7 +62,8 @@ static struct event event_of(struct db *db, struct arena *arena, const struct st
     return event;
 }
 
-struct event idle_threads_stored_event(struct db *db, struct arena *arena, int64_t thread_key)
+/* The thread as the store has it, for when GitHub cannot be asked. Its type is NULL if there is none. */
+static struct event stored_event(struct db *db, struct arena *arena, int64_t thread_key)
 {
     const struct stored_thread stored = load(db, arena, thread_key);
     return stored.thread.id ? event_of(db, arena, &stored) : (struct event){0};
@@ -80,7 +81,7 @@ static void decide_idle(struct engine *engine, struct event event, const char *s
 static void begin(struct engine *engine, int64_t key)
 {
     SCOPED_ARENA(arena);
-    const struct event event = idle_threads_stored_event(engine->db, arena, key);
+    const struct event event = stored_event(engine->db, arena, key);
     idle_store_set(engine->db, key, UNLIMITED);
     engine_wake_at(engine, engine->now);
     if (!event.type)

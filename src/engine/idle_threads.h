@@ -9,8 +9,6 @@ void idle_threads_take_due(struct engine *engine);
 void idle_threads_follow_config(struct engine *engine);
 /* With the thread as GitHub has just shown it. */
 void idle_threads_take_answer(struct engine *engine, int64_t thread_key, struct event event);
-/* The thread as the store has it, for when GitHub cannot be asked. Its type is NULL if there is none. */
-struct event idle_threads_stored_event(struct db *db, struct arena *arena, int64_t thread_key);
 
 /* The rest foretells from the stored thread alone, and changes nothing. */
 

@@ -118,6 +118,14 @@ void thread_lift_stop(struct thread *thread)
     thread->stopped = false;
 }
 
+bool thread_has_work(const struct thread *thread)
+{
+    ARRAY_EACH (handoff, &thread->handoffs)
+        if (handoff_is_pending(*handoff) || handoff_awaits_answer(*handoff))
+            return true;
+    return thread->detail == DETAIL_NONE && thread->idle.has_work;
+}
+
 int64_t thread_idle_since(const struct thread *thread)
 {
     return MAX(thread->idle.active_at, thread->idle.acted_at);

@@ -139,6 +139,8 @@ extern const struct shape post_memory_shape;
 struct handoff *thread_handoff(const struct thread *thread, const char *id);
 /* A person has dealt with it, so its limits count from here. */
 void thread_lift_stop(struct thread *thread);
+/* Whether a handoff is unfinished or escalated; as it was last noted, if they are not loaded. */
+bool thread_has_work(const struct thread *thread);
 int64_t thread_idle_since(const struct thread *thread);
 bool thread_is_closed(const struct thread *thread);
 /* A copy that can be changed without changing the original. */

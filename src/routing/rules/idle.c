@@ -169,9 +169,7 @@ void idle_settle(struct draft *draft)
     const struct texts certain = texts_without(draft->arena, &draft->labels.add, &draft->labels.if_known);
     last_seen_change(draft->arena, &thread->seen, &certain, &draft->labels.remove);
     if (thread->detail != DETAIL_NONE) {
-        bool has_work = false;
-        ARRAY_EACH (handoff, &thread->handoffs)
-            has_work |= handoff_is_pending(*handoff) || handoff_awaits_answer(*handoff);
+        const bool has_work = thread_has_work(thread);
         if (has_work != thread->idle.has_work)
             thread->idle.passed = (struct texts){0};
         thread->idle.has_work = has_work;

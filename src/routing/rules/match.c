@@ -108,12 +108,9 @@ static const struct criterion *first_failing(struct matcher *matcher, const stru
 static const char *reason_to_skip_idle(const struct subject *subject, const struct rule *rule)
 {
     const struct thread *const thread = subject->thread;
-    bool has_work = thread->detail == DETAIL_NONE && thread->idle.has_work;
-    ARRAY_EACH (handoff, &thread->handoffs)
-        has_work |= handoff_is_pending(*handoff) || handoff_awaits_answer(*handoff);
     if (texts_has(&thread->idle.fired, rule->name))
         return "it has acted, and nobody has touched the thread since";
-    if (has_work && (rule->close || rule->lock) && !subject->event->closed)
+    if ((rule->close || rule->lock) && !subject->event->closed && thread_has_work(thread))
         return "the thread has an unfinished or escalated handoff";
     return NULL;
 }
