@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "config/origin.h"
 #include "routing/policy.h"
@@ -51,6 +52,9 @@ struct outbox_config {
 struct inbox_config {
     int64_t lease, attempts, max_waiters;
 };
+
+/* A sweep this frequent is meant to take the place of the webhook. */
+#define FREQUENT_SWEEP MINUTE
 
 struct recovery_config {
     int64_t every; /* UNLIMITED: only at start */

@@ -2,12 +2,14 @@
 
 #include <limits.h>
 
+#include "base/clock.h"
 #include "base/digest.h"
 #include "engine/batch.h"
 #include "engine/enqueue.h"
 #include "engine/look_ups.h"
 #include "engine/tool_posts.h"
 #include "github/client/pacing.h"
+#include "store/echoes.h"
 
 enum {
     /* A write needs a step to create labels, and another if an id has gone stale. */
@@ -193,15 +195,25 @@ static void update_lane(struct scheduler *scheduler, const struct send_batch *ba
     }
 }
 
-static bool has_posted(const struct send_item *item, const struct write_part *part)
+static void record_echoes(struct transaction *tx, const struct send_batch *batch)
 {
-    return item->stored.effect.kind == EFFECT_COMMENT && !part->comment.found;
+    const struct thread_write *const write = &batch->write;
+    ARRAY_EACH (echo, &write->echoes) {
+        const char *const webhook =
+            write->kind->posts[echo->comment_id ? POST_COMMENT : POST_OPENING].webhook;
+        echoes_add(tx->db, &(struct echo){{write->place.id, webhook, echo->action},
+                                          batch->items.items->stored.thread_key,
+                                          echo->comment_id,
+                                          echo->label,
+                                          tx->now - (clock_steady() - write->began)});
+    }
 }
 
 void results_record(struct transaction *tx, void *context)
 {
     const struct send_batch *const batch = context;
     update_lane(tx->scheduler, batch);
+    record_echoes(tx, batch);
     ARRAY_EACH (item, &batch->items) {
         const struct write_part *const part = &batch->write.parts.items[item - batch->items.items];
         item->finished = 0;
@@ -223,8 +235,7 @@ void results_record(struct transaction *tx, void *context)
         ARRAY_EACH (copy, &part->comment.copies)
             enqueue_deletion(tx->engine, &item->stored, *copy);
         if (part->verdict.kind == GITHUB_DONE && !item->is_unsettled)
-            effects_finish(tx->db, &item->stored, part->comment.id, part->comment.node_id,
-                           has_posted(item, part), &item->finished);
+            effects_finish(tx->db, &item->stored, part->comment.id, part->comment.node_id, &item->finished);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "engine/enqueue.h"
 #include "github/client/pacing.h"
 #include "store/counts.h"
+#include "store/sweeps.h"
 #include "store/threads.h"
 
 enum {
@@ -113,7 +114,9 @@ static struct send_batch *read_batch(const struct visit *visit, const struct sto
                                          place,
                                          text_or(thread.node_id, ""),
                                          thread.id,
-                                         .number = thread.number};
+                                         .number = thread.number,
+                                         .counts_echoes = batch->config->recovery.every <= FREQUENT_SWEEP &&
+                                                          sweeps_hook_is_down(db)};
     struct stored_effects effects = {0};
     if (alone || !effect_types[candidate->effect.kind].changes_thread)
         *ARRAY_ADD(arena, &effects) = effects_by_id(db, arena, candidate->id);

@@ -8,7 +8,7 @@
 #include "github/client/pacing.h"
 #include "github/read/deliveries.h"
 #include "net/alarm.h"
-#include "recovery/echoes.h"
+#include "recovery/echo_count.h"
 #include "store/sweeps.h"
 
 /* How late a row may appear in GitHub's log. */
@@ -54,6 +54,7 @@ struct sweeper {
         int64_t read_to;  /* the same by GitHub's */
         int64_t skew;     /* how far GitHub's clock is ahead */
         bool store_is_behind;
+        int64_t pages; /* that have been read */
         struct delivery_page page;
         struct missed missed; /* the one in hand; its guid is NULL after the last */
         struct missed chosen; /* the next, until its transaction has ended */
@@ -182,7 +183,7 @@ static void save_finish(struct transaction *tx, void *context)
 {
     struct sweeper *const sweeper = context;
     struct sweep *const sweep = &sweeper->sweep;
-    echoes_review(tx->db, sweep->read_to);
+    echo_count_review(tx->db, sweep->read_to);
     sweep->wanted = sweeps_finish(tx->db, sweep->recovered);
     sweep->newest_event = journal_extent(tx->db).last_undecided;
     sweeper->pause = MIN(tx->config->recovery.every, sweep->wanted ? REDELIVERY_WAIT : UNLIMITED);
@@ -305,7 +306,7 @@ static void choose(struct transaction *tx, void *context)
 {
     struct sweeper *const sweeper = context;
     struct sweep *const sweep = &sweeper->sweep;
-    sweep->chosen = echoes_next_to_fetch(tx->db, sweeper->scratch, sweep->missed, sweep->skew);
+    sweep->chosen = sweeps_next_missed(tx->db, sweeper->scratch, &sweep->missed);
 }
 
 static void take_chosen(struct sweeper *sweeper)
@@ -348,9 +349,15 @@ static void save_page(struct transaction *tx, void *context)
 {
     struct sweep *const sweep = &((struct sweeper *)context)->sweep;
     struct map hinted = {0};
+    if (sweep->pages == 1 && sweep->page.deliveries.count)
+        sweeps_note_hook(tx->db, sweep->page.deliveries.items->status / 100 != 2);
     ARRAY_EACH (row, &sweep->page.deliveries) {
-        const struct missed missed = {row->guid, row->event, row->id, row->delivered_at,
-                                      .comment_in = echoes_comment_in(row)};
+        const struct missed missed = {row->guid,
+                                      row->event,
+                                      row->id,
+                                      row->delivered_at,
+                                      .repository_id = row->repository_id,
+                                      .action = row->action};
         if (is_wanted(&tx->config->policy, row))
             sweeps_add_missed(tx->db, &missed, row->status == HTTP_ACCEPTED);
         /* The newest of a repository's stands for the rest. */
@@ -365,6 +372,7 @@ static void save_page(struct transaction *tx, void *context)
                                                 sweep->read_to - REMEMBERED_FOR) > 0;
     if (sweep->store_is_behind)
         read_checks_again(tx, 0);
+    echo_count_pass_over(tx->db, sweep->read_to, sweep->skew);
 }
 
 /* A store that lacks what the router once accepted has been restored. What it would send may have been
@@ -418,6 +426,7 @@ static void take_page(const struct github_reply *reply, void *context)
     sweep->read_to = clock_now() + sweep->skew - (clock_steady() - sweep->began_at);
     if (sweeper->doubted_until)
         sweeper->doubted_until = MAX(sweeper->doubted_until, clock_steady() + DOUBT_FOR);
+    sweep->pages++;
     cut_page(sweep);
     transact(sweeper, save_page, sweep->page.next ? list_page : end_listing);
 }

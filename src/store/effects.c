@@ -303,10 +303,10 @@ void effects_disown(struct db *db, int64_t id)
 }
 
 void effects_finish(struct db *db, const struct stored_effect *stored, int64_t comment_id,
-                    const char *node_id, bool echo_is_due, int64_t *finished)
+                    const char *node_id, int64_t *finished)
 {
-    db_change_counted(db, "finish_effect",
-                      VALUES(stored->id, stored->owner, db->now, comment_id, node_id, echo_is_due), finished);
+    db_change_counted(db, "finish_effect", VALUES(stored->id, stored->owner, db->now, comment_id, node_id),
+                      finished);
 }
 
 struct stored_effect effects_inbox_notice(struct db *db, struct arena *arena, const char *agent,

@@ -97,10 +97,9 @@ void effects_promote(struct db *db, const char *lane, enum effect_state state, i
 void effects_claim(struct db *db, int64_t id, int64_t replica);
 /* Has the next scheduler take it for one whose replica has gone. */
 void effects_disown(struct db *db, int64_t id);
-/* Marks it done, unless something befell it while it was sent. *finished says which, after a wait.
- * echo_is_due: this attempt made a comment, rather than finding it there. */
+/* Marks it done, unless something befell it while it was sent. *finished says which, after a wait. */
 void effects_finish(struct db *db, const struct stored_effect *stored, int64_t comment_id,
-                    const char *node_id, bool echo_is_due, int64_t *finished);
+                    const char *node_id, int64_t *finished);
 
 /* Those of that kind whose priority is that number or a greater one. */
 void effects_drop_unsent(struct db *db, int64_t thread_key, enum effect_kind kind, int64_t least_priority,

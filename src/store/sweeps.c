@@ -26,6 +26,16 @@ void sweeps_fail(struct db *db, const char *cause, int64_t blocked_until)
     db_change(db, "fail_sweep", VALUES(cause, blocked_until));
 }
 
+void sweeps_note_hook(struct db *db, bool is_down)
+{
+    db_change(db, "set_hook_is_down", VALUES(is_down));
+}
+
+bool sweeps_hook_is_down(struct db *db)
+{
+    return db_number(db, "hook_is_down", NO_VALUES);
+}
+
 int64_t sweeps_finish(struct db *db, int64_t recovered)
 {
     db_change(db, "finish_sweep", VALUES(db->now, recovered));
@@ -36,7 +46,7 @@ void sweeps_add_missed(struct db *db, const struct missed *missed, bool was_acce
 {
     db_change(db, "add_missed",
               VALUES(missed->guid, missed->attempt_id, missed->event, missed->delivered_at, was_accepted,
-                     missed->comment_in));
+                     missed->repository_id, missed->action));
 }
 
 bool sweeps_note_hint(struct db *db, const struct missed *missed)
@@ -58,32 +68,8 @@ int64_t sweeps_end_listing(struct db *db, int64_t read_to, int64_t last_event, i
 struct missed sweeps_next_missed(struct db *db, struct arena *arena, const struct missed *after)
 {
     const struct row row = db_first(db, arena, "next_missed", VALUES(after->delivered_at, after->attempt_id));
-    return (struct missed){row_text(&row, "guid"),         row_text(&row, "event"),
-                           row_number(&row, "attempt_id"), row_number(&row, "delivered_at"),
-                           row_number(&row, "asks"),       row_number(&row, "comment_in")};
-}
-
-struct due_echoes sweeps_due_echoes(struct db *db, int64_t repository_id, bool in_discussions, int64_t since)
-{
-    SCOPED_ARENA(arena);
-    const struct row row = db_first(db, arena, "due_echoes", VALUES(repository_id, in_discussions, since));
-    return (struct due_echoes){row_number(&row, "due"), row_number(&row, "id"), row_number(&row, "ended_at")};
-}
-
-int64_t sweeps_count_alike(struct db *db, const struct missed *missed, int64_t since)
-{
-    return db_number(db, "count_wanted_comments", VALUES(missed->comment_in, missed->event, since));
-}
-
-void sweeps_pass_over(struct db *db, const struct missed *missed, int64_t effect_id)
-{
-    db_change(db, "pass_over_echo", VALUES(missed->guid, effect_id));
-    db_change(db, "settle_echo", VALUES(effect_id));
-}
-
-void sweeps_want_doubted(struct db *db, int64_t since)
-{
-    db_change(db, "want_doubted_echoes", VALUES(since));
+    return (struct missed){row_text(&row, "guid"), row_text(&row, "event"), row_number(&row, "attempt_id"),
+                           row_number(&row, "delivered_at"), .asks = row_number(&row, "asks")};
 }
 
 void sweeps_save_missed(struct db *db, const struct missed *missed, enum missed_state state)

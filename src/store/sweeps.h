@@ -15,6 +15,9 @@ struct sweep_state sweeps_state(struct db *db, int64_t replica);
 /* To that replica, or with 0 to none. */
 void sweeps_assign(struct db *db, int64_t replica, int64_t due_at);
 void sweeps_fail(struct db *db, const char *cause, int64_t blocked_until);
+/* Whether the newest delivery in GitHub's log failed to reach a router. */
+void sweeps_note_hook(struct db *db, bool is_down);
+bool sweeps_hook_is_down(struct db *db);
 /* Gives how many deliveries are still wanted. */
 int64_t sweeps_finish(struct db *db, int64_t recovered);
 
@@ -22,7 +25,8 @@ struct missed {
     const char *guid, *event;
     int64_t attempt_id, delivered_at; /* by GitHub's clock */
     int64_t asks;
-    int64_t comment_in; /* the repository, if it tells of a new comment and may be an echo; else 0 */
+    int64_t repository_id; /* this and the action only for sweeps_add_missed */
+    const char *action;
 };
 
 enum missed_state {
@@ -41,18 +45,4 @@ bool sweeps_note_hint(struct db *db, const struct missed *missed);
 int64_t sweeps_end_listing(struct db *db, int64_t read_to, int64_t last_event, int64_t forget_before);
 /* The next that is wanted, the oldest first. Its guid is NULL after the last. */
 struct missed sweeps_next_missed(struct db *db, struct arena *arena, const struct missed *after);
-
-/* The router's comments whose echoes are neither stored nor passed over. */
-struct due_echoes {
-    int64_t count;
-    int64_t first_effect, first_posted_at;
-};
-
-struct due_echoes sweeps_due_echoes(struct db *db, int64_t repository_id, bool in_discussions, int64_t since);
-/* How many new comments with its repository and event are wanted, itself included. */
-int64_t sweeps_count_alike(struct db *db, const struct missed *missed, int64_t since);
-/* Takes it for the echo of that effect, which is then due no more. */
-void sweeps_pass_over(struct db *db, const struct missed *missed, int64_t effect_id);
-/* Wants again what was passed over since then, wherever a real echo has come after all, or may be lost. */
-void sweeps_want_doubted(struct db *db, int64_t since);
 void sweeps_save_missed(struct db *db, const struct missed *missed, enum missed_state state);

@@ -6,8 +6,13 @@ import { sweptAgain } from '../support/sweeps.js';
 import { stateOf } from '../support/team.js';
 
 const OFTEN = { settings: { recovery: { every: '100ms' } } };
-const ON_START = { settings: { recovery: { every: '1h' } } };
+// No scenario lasts a minute.
+const ON_START = { settings: { recovery: { every: '1m' } } };
 const isComment = ({ kind }) => kind === 'discussion_comment.created';
+const isLabel = ({ kind }) => kind === 'discussion.labeled';
+const labelsFetched = ({ router }) => router.decisions({ kind: 'discussion.labeled' }).filter(({ outcome }) => outcome !== 'echo');
+const isReadBeforeWrite = ({ body }) => body?.query?.includes('BeforeWrite');
+const readsBeforeWrites = ({ github }) => github.requests.filter(isReadBeforeWrite).length;
 const commentsFetched = ({ router }) => router.decisions({ kind: 'discussion_comment.created' }).map(({ outcome }) => outcome);
 
 /** A start begins with a sweep. */
@@ -19,13 +24,13 @@ async function sweepOnce({ router }) {
   await router.caughtUp();
 }
 
-/** Has a finding handed off, with no echo fetched yet. The echo of the comment is logged unless it `isLate`. */
-async function handOff(stage, { isLate = false } = {}) {
+/** Has a finding handed off, with no echo fetched yet. The first echo that `isLate` takes is not logged. */
+async function handOff(stage, { isLate, ...post } = {}) {
   const { agent, plane, github, router, settled } = stage;
-  if (isLate) github.webhooks.hold((delivery) => isComment(delivery) && !github.webhooks.held.length);
+  if (isLate) github.webhooks.hold((delivery) => isLate(delivery) && !github.webhooks.held.length);
   github.webhooks.drop();
   await router.stop();
-  const thread = agent.createDiscussion(plane, finding());
+  const thread = agent.createDiscussion(plane, finding(post));
   await router.start();
   await router.waitFor(() => thread.comments.length === 1);
   await settled();
@@ -35,11 +40,17 @@ async function handOff(stage, { isLate = false } = {}) {
 scenarios('With a webhook that GitHub cannot reach', () => {
   scenario('a handoff costs the requests that the manual gives', ON_START, async (stage) => {
     const { github } = stage;
-    const thread = await handOff(stage);
+    // The first one also creates the labels.
+    await handOff(stage);
+    await sweepOnce(stage);
+    const before = github.requests.length;
+    const thread = await handOff(stage, { title: 'Another finding' });
     await sweepOnce(stage);
     await sweepOnce(stage);
+    const since = github.requests.slice(before);
     assert.deepEqual(commentsFetched(stage), []);
-    assert.deepEqual([thread.comments.length, labelNames(thread).length, github.requestsOf('delivery').length], [1, 4, 6]);
+    assert.deepEqual([thread.comments.length, labelNames(thread).length], [1, 4]);
+    assert.deepEqual([since.filter(({ kind }) => kind === 'delivery').length, since.filter(isReadBeforeWrite).length], [1, 1]);
     assert.deepEqual(github.requestsOf('redelivery'), []);
   });
 
@@ -74,7 +85,7 @@ scenarios('With a webhook that GitHub cannot reach', () => {
   for (const way of ['the log', 'the webhook']) {
     scenario(`an answer that is taken for a late echo is routed once that comes by ${way}`, ON_START, async (stage) => {
       const { agent, github, router } = stage;
-      const thread = await handOff(stage, { isLate: true });
+      const thread = await handOff(stage, { isLate: isComment });
       agent.comment(thread, responseSaying('Done.'));
       await sweepOnce(stage);
       assert.deepEqual(commentsFetched(stage), []);
@@ -89,9 +100,9 @@ scenarios('With a webhook that GitHub cannot reach', () => {
     });
   }
 
-  scenario('an answer that is taken for a late echo is routed if that echo is lost', { settings: { recovery: { every: '1h', attempts: 1 } } }, async (stage) => {
+  scenario('an answer that is taken for a late echo is routed if that echo is lost', { settings: { recovery: { every: '1m', attempts: 1 } } }, async (stage) => {
     const { agent, github, router } = stage;
-    const thread = await handOff(stage, { isLate: true });
+    const thread = await handOff(stage, { isLate: isComment });
     agent.comment(thread, responseSaying('Done.'));
     await sweepOnce(stage);
     assert.deepEqual(commentsFetched(stage), []);
@@ -124,7 +135,67 @@ scenarios('With a webhook that GitHub cannot reach', () => {
     const thread = await handOff(stage);
     stage.agent.label(thread, 'later');
     await sweepOnce(stage);
-    assert.equal(stage.router.decisions({ kind: 'discussion.labeled' }).filter(({ outcome }) => outcome !== 'echo').length, 1);
+    assert.equal(labelsFetched(stage).length, 1);
+  });
+
+  scenario("a person's label is fetched where one of the router's was there already, and had no echo", ON_START, async (stage) => {
+    const { agent, plane, github, router, settled } = stage;
+    const other = await handOff(stage);
+    await sweepOnce(stage);
+    await router.stop();
+    const thread = agent.createDiscussion(plane, finding({ title: 'Another finding' }));
+    agent.label(thread, 'state:open');
+    await router.start();
+    await router.waitFor(() => thread.comments.length === 1);
+    await settled();
+    assert.equal(github.webhooks.deliveries.filter((each) => isLabel(each) && each.payload.discussion.number === thread.number).length, 4);
+    agent.label(other, 'later');
+    await sweepOnce(stage);
+    assert.equal(labelsFetched(stage).length, 2);
+  });
+
+  scenario("a person's label that is taken for a late echo is fetched once that comes", ON_START, async (stage) => {
+    const thread = await handOff(stage, { isLate: isLabel });
+    stage.agent.label(thread, 'later');
+    await sweepOnce(stage);
+    assert.equal(labelsFetched(stage).length, 0);
+    await stage.github.webhooks.release();
+    await sweepOnce(stage);
+    await sweepOnce(stage);
+    assert.equal(labelsFetched(stage).length, 1);
+  });
+
+  scenario('the echoes of an answer are not fetched', ON_START, async (stage) => {
+    const thread = await handOff(stage);
+    await sweepOnce(stage);
+    stage.agent.comment(thread, responseSaying('Done.'));
+    await sweepOnce(stage);
+    await stage.router.waitFor(() => stateOf(thread) === 'resolved');
+    await stage.settled();
+    await sweepOnce(stage);
+    assert.equal(stage.github.requestsOf('delivery').length, 2);
+  });
+
+  scenario('labels are set and their echoes fetched if the read before the write fails', ON_START, async (stage) => {
+    stage.github.faults.inject('error-before', { times: Infinity, when: isReadBeforeWrite });
+    const thread = await handOff(stage);
+    await sweepOnce(stage);
+    assert.deepEqual([labelNames(thread).length, stage.github.requestsOf('delivery').length], [4, 6]);
+  });
+
+  scenario('every echo is fetched, unless the sweep is frequent', async (stage) => {
+    await handOff(stage);
+    await sweepOnce(stage);
+    assert.deepEqual([stage.github.requestsOf('delivery').length, readsBeforeWrites(stage)], [7, 0]);
+  });
+
+  scenario('nothing is read before a write while deliveries arrive', OFTEN, async (stage) => {
+    const thread = stage.agent.createDiscussion(stage.plane, finding());
+    await stage.settled();
+    await sweptAgain(stage);
+    stage.agent.comment(thread, responseSaying('Done.'));
+    await stage.router.waitFor(() => stateOf(thread) === 'resolved');
+    assert.equal(readsBeforeWrites(stage), 0);
   });
 
   scenario('a stored delivery is not fetched after the marks in the journal have moved', OFTEN, async (stage) => {

@@ -18,7 +18,7 @@ async function lostEvents(stage) {
   const { auth, webhooks } = stage.github;
   // Whatever else the sweep has passed over is sent, and so counts as lost.
   const passedOver = new Set(sql(stage, "SELECT guid FROM missed WHERE state = 'echo'").map(({ guid }) => guid));
-  const isSparedEcho = ({ guid, kind, payload }) => passedOver.has(guid) && kind.endsWith('_comment.created') && payload.sender.login === auth.app.login;
+  const isSparedEcho = ({ guid, payload }) => passedOver.has(guid) && payload.sender.login === auth.app.login;
   // A webhook of CI is only a hint, and is not stored.
   const stored = webhooks.deliveries.filter(({ payload }) => payload.discussion ?? payload.issue ?? payload.pull_request);
   const attempts = await Promise.all(stored.filter((delivery) => !isSparedEcho(delivery)).map((delivery) => webhooks.send(delivery)));

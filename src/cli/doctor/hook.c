@@ -5,9 +5,6 @@
 #include "cli/doctor/checks.h"
 #include "net/http.h"
 
-/* A sweep this frequent is meant to take the place of the webhook. */
-#define FREQUENT_SWEEP MINUTE
-
 enum {
     MAX_PAGES = 3,
     CAUSE_CHARACTERS = 100,

@@ -27,6 +27,13 @@ struct write_part {
         strays; /* labels that it set under a name that they no longer have, for the caller to take off */
 };
 
+/* A delivery that a write is sure to have caused. */
+struct write_echo {
+    const char *action; /* as GitHub's log names it */
+    int64_t comment_id; /* or 0 */
+    const char *label;  /* or NULL */
+};
+
 /* An EFFECT_CREATE must be the only part. It needs no kind, place, ids or number, and sets all but the ids.
  */
 struct thread_write {
@@ -38,8 +45,11 @@ struct thread_write {
     int64_t id, number;
     ARRAY(struct write_part) parts;
     bool only_searches; /* for uncertain comments; what is not found gets GITHUB_AGAIN */
+    bool counts_echoes; /* labels and moves then cost a request more */
 
     /* The results, which start zeroed. */
+    int64_t began; /* by the steady clock */
+    ARRAY(struct write_echo) echoes;
     bool mutated;          /* a mutating request may have reached GitHub */
     int64_t comments_sent; /* how many posts it held */
     /*

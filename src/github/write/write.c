@@ -6,6 +6,7 @@
 #include "github/client/state.h"
 #include "github/read/catalog.h"
 #include "github/write/batch.h"
+#include "github/write/echoes.h"
 #include "github/write/finder.h"
 #include "routing/handoff/labels.h"
 
@@ -25,7 +26,7 @@ struct job {
     void *context;
     struct catalog *catalog;
     json_object *creation; /* the text of an EFFECT_CREATE; NULL for any other write */
-    int64_t began;         /* by the steady clock */
+    json_object *before;   /* the thread, if it was read for the count of echoes */
     size_t confirmed;      /* parts */
     bool looked_up;
     bool is_lost; /* GitHub has answered as if the token were for another repository */
@@ -66,7 +67,7 @@ static void on_relocated(struct github_verdict verdict, void *context)
 static void finish(struct job *job)
 {
     if (!job->is_lost || job->write->limit.wait ||
-        !github_relocate(job->arena, job->github, &job->write->place, job->began, on_relocated, job))
+        !github_relocate(job->arena, job->github, &job->write->place, job->write->began, on_relocated, job))
         job->callback(job->context);
 }
 
@@ -205,9 +206,12 @@ static void on_written(const struct github_reply *reply, void *context)
             verdict = verdict_of_field(job->arena, &answer, alias);
         }
         note_limit(job, verdict);
-        judge(job, step->part,
-              step->new_label ? settle_label(job, step->new_label, result, verdict)
-                              : settle(job, step, result, verdict));
+        verdict = step->new_label ? settle_label(job, step->new_label, result, verdict)
+                                  : settle(job, step, result, verdict);
+        judge(job, step->part, verdict);
+        if (job->write->counts_echoes && verdict.kind == GITHUB_DONE && result)
+            write_echoes_add(job->write, step->part, job->before, json_at(job->batch.variables, alias),
+                             result);
         job->write->comments_sent +=
             reply->sent && !step->new_label && effect_types[step->part->effect->kind].is_post;
     }
@@ -419,6 +423,23 @@ static void send_parts(struct job *job)
     github_graphql(job->github, &job->write->place, document, job->batch.variables, on_written, job);
 }
 
+static void on_read(const struct github_reply *reply, void *context)
+{
+    struct job *const job = context;
+    note_limit(job, reply->verdict);
+    job->before = write_echoes_thread(job->write, reply);
+    if (!yield_to_limit(job))
+        send_parts(job);
+}
+
+static void read_and_send(struct job *job)
+{
+    if (write_echoes_need_read(job->write))
+        write_echoes_read(job->github, job->write, on_read, job);
+    else
+        send_parts(job);
+}
+
 /* Looking up */
 
 static bool needs_lookup(const struct job *job, const struct write_part *part)
@@ -453,7 +474,7 @@ static void on_looked_up(struct github_verdict verdict, void *context)
         }
     }
     if (!yield_to_limit(job))
-        send_parts(job);
+        read_and_send(job);
 }
 
 static void look_up(struct job *job)
@@ -464,7 +485,7 @@ static void look_up(struct job *job)
             return;
         }
     }
-    send_parts(job);
+    read_and_send(job);
 }
 
 /* Confirming a name */
@@ -534,7 +555,8 @@ static void search(void *context)
 void github_write(struct github *github, struct thread_write *write, write_callback *callback, void *context)
 {
     struct job *const job = ARENA_MAKE(write->arena, struct job, write->arena, github, write, callback,
-                                       context, .began = clock_steady(), .batch.arena = write->arena);
+                                       context, .batch.arena = write->arena);
+    write->began = clock_steady();
     const struct effect *const first = write->parts.items->effect;
     if (first->kind == EFFECT_CREATE) {
         job->creation = json_parse_or_null(write->arena, first->text);

@@ -117,12 +117,24 @@ ALTER TABLE outbox ADD COLUMN named_as TEXT; -- see routing/effect.h
 
 -- GitHub's log says that the router had stored it, so the store is older than it should be.
 ALTER TABLE missed ADD COLUMN was_accepted BIGINT NOT NULL DEFAULT 0;
--- The repository, if the delivery tells of a new comment and so may be an echo.
-ALTER TABLE missed ADD COLUMN comment_in BIGINT;
--- Once it has had the state 'echo', the router's comment that it was taken to tell of.
-ALTER TABLE missed ADD COLUMN thread_id BIGINT;
-ALTER TABLE missed ADD COLUMN post TEXT;
-ALTER TABLE outbox ADD COLUMN echo_is_due BIGINT NOT NULL DEFAULT 0; -- until a delivery is passed over for it
+ALTER TABLE missed ADD COLUMN repository_id BIGINT;
+ALTER TABLE missed ADD COLUMN action TEXT;
+ALTER TABLE missed ADD COLUMN passed_in BIGINT; -- the sweep that gave it the state 'echo'
+
+-- The deliveries that the router's own writes have caused, while the sweep replaces the webhook.
+CREATE TABLE echoes (
+    thread_id BIGINT NOT NULL,
+    action TEXT NOT NULL,
+    subject TEXT NOT NULL, -- a comment's key, a label as an event's data has it, or ''
+    at BIGINT NOT NULL, -- when the write began
+    repository_id BIGINT NOT NULL,
+    event TEXT NOT NULL,
+    is_stored BIGINT NOT NULL DEFAULT 0, -- the journal has it, or a delivery that tells of the same change
+    passed_in BIGINT, -- the sweep that passed over a delivery for it
+    PRIMARY KEY (thread_id, action, subject, at)
+) WITHOUT ROWID;
+CREATE INDEX echoes_by_time ON echoes (at);
+ALTER TABLE sweep ADD COLUMN hook_is_down BIGINT NOT NULL DEFAULT 0; -- by the newest row of GitHub's log
 
 -- Two places in the journal. A sweep looks for deliveries after the older, whatever the clock has done meanwhile.
 ALTER TABLE sweep ADD COLUMN older_mark BIGINT NOT NULL DEFAULT 0;

@@ -101,8 +101,7 @@ SET state = 'sending', owner = $2, superseded = 0, attempts = attempts + 1,
 WHERE id = $1;
 
 -- name: finish_effect
-UPDATE outbox SET state = 'done', cause = NULL, ended_at = $3, comment_id = nullif($4, 0), comment_node_id = $5,
-    echo_is_due = $6
+UPDATE outbox SET state = 'done', cause = NULL, ended_at = $3, comment_id = nullif($4, 0), comment_node_id = $5
 WHERE id = $1 AND owner = $2 AND state = 'sending' AND superseded = 0 AND coalesce(comment_id, $4) = $4;
 
 -- name: set_effect_state
