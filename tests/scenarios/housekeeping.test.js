@@ -131,6 +131,28 @@ scenarios('Idle rules', () => {
     }));
   }
 
+  scenario('notice an undelivered edit anywhere in a long thread', UNSTARTED, overTime(SHIPPED, async (stage) => {
+    const { stranger, maintainer } = stage;
+    const many = (make) => Array.from({ length: 230 }, (_, i) => make(`Me too, ${i}.`));
+    const commented = (thread) => many((body) => stranger.comment(thread, body));
+    const replied = (thread) => {
+      const parents = [stranger.comment(thread, 'First.'), stranger.comment(thread, 'Second.')];
+      return parents.map((replyTo) => many((body) => stranger.comment(thread, body, { replyTo })))[0];
+    };
+    const inline = (pull) => maintainer.review(pull, 'commented', { comments: many((body) => ({ path: 'src/a.c', line: 1, body })) }).comments;
+    const reviewed = (pull) => many((body) => maintainer.review(pull, 'commented', { body }));
+    const cases = [['discussion', commented], ['issue', commented], ['pull', commented], ['discussion', replied], ['pull', inline], ['pull', reviewed]]
+      .flatMap(([kind, fill]) => [0, 150, undefined].map((edited) => ({ thread: OPENERS[kind](stage), fill, edited })));
+    await stage.settled();
+    for (const each of cases) stage.withheld(() => each.post = each.fill(each.thread)[each.edited]);
+    await stage.pass(61);
+    assertAll(cases.map(({ thread }) => thread), 'open stale 1');
+    await stage.skip(1);
+    for (const { post } of cases) if (post) stranger.rewrite(post, 'It still breaks.');
+    await stage.pass(7);
+    assert.deepEqual(cases.map(({ thread }) => standing(thread)), cases.map(({ post }) => (post ? 'open 1' : 'closed stale 1')));
+  }));
+
   scenario('close a week after a person has set the label, unless a comment or a deletion was missed', UNSTARTED, overTime(SHIPPED, async (stage) => {
     const { maintainer } = stage;
     const [threads, spoken, gone] = [oneOfEachKind(stage), oneOfEachKind(stage), oneOfEachKind(stage).slice(0, 2)];
@@ -223,6 +245,24 @@ scenarios('Idle rules', () => {
       await other.stop();
     }
   });
+
+  scenario('go on with a backlog hour by hour', UNSTARTED, overTime({ settings: { rules: [WARN], limits: { idle_actions_per_hour: 3 } } }, async (stage) => {
+    const ages = [103, 108, 101, 106, 104, 107, 102, 105];
+    const threads = ages.map((age) => daysAgo(stage, age, () => OPENERS.discussion(stage)));
+    await stage.router.waitFor(() => threads.filter(warnings).length === 3);
+    await stage.settled();
+    const first = threads.map(warnings);
+    await stage.skip(1 / 24);
+    for (const warned of [6, 8]) {
+      await stage.router.waitFor(() => threads.filter(warnings).length >= warned);
+      await stage.skip(1 / 48);
+      await stage.settled();
+      assert.equal(threads.filter(warnings).length, warned);
+      const waiting = ages.filter((_, index) => !first[index]).sort().reverse();
+      assert.deepEqual(ages.filter((_, index) => !warnings(threads[index])).sort().reverse(), waiting.slice(warned - 3));
+      await stage.skip(1 / 48);
+    }
+  }));
 
   scenario('work a backlog off at the limit, oldest first, and hold up no finding', { settings: PACED }, async (stage) => {
     const { github, router, stranger, plane } = stage;

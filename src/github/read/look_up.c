@@ -11,6 +11,10 @@ enum {
     MOST_PAGES = 40 /* GitHub lists 3,000 files */
 };
 
+struct unread_replies {
+    const char *parent, *cursor;
+};
+
 struct reader {
     struct github *github;
     struct look_up *look_up;
@@ -22,6 +26,8 @@ struct reader {
     struct history history;
     struct check_runs runs;
     int64_t changed_files, renamed; /* each of the second has two paths */
+    const char *viewer;             /* of the page in hand */
+    ARRAY(struct unread_replies) unread;
 };
 
 static void add_run(struct reader *reader, json_object *node)
@@ -67,6 +73,30 @@ static void add_closer(struct reader *reader, json_object *node)
                                .url = text_copy(arena, json_string_at(node, "url"))};
 }
 
+static void note_writing(struct reader *reader, json_object *post)
+{
+    SCOPED_ARENA(arena);
+    struct event *const thread = &reader->history.thread;
+    const bool is_own =
+        reader->viewer && text_equal_nocase(login_of_actor(arena, json_at(post, "author")), reader->viewer);
+    int64_t *const last = is_own ? &thread->own_comment_at : &thread->last_comment_at, at;
+    if (clock_parse(text_or(json_string_at(post, "lastEditedAt"), json_string_at(post, "createdAt")), &at))
+        *last = MAX(*last, at);
+}
+
+/* A comment or a review of an idle thread, with the first page of its replies or inline comments. */
+static void add_post(struct reader *reader, json_object *node)
+{
+    struct arena *const arena = reader->look_up->arena;
+    note_writing(reader, node);
+    JSON_EACH (reply, json_at(node, "replies.nodes"))
+        note_writing(reader, reply.value);
+    const char *const cursor = pager_next_cursor(arena, json_at(node, "replies"));
+    if (cursor)
+        *ARRAY_ADD(arena, &reader->unread) =
+            (struct unread_replies){text_copy(arena, json_string_at(node, "id")), cursor};
+}
+
 /* Each is asked for while the variable of its name is true. */
 static const struct list {
     const char *name, *cursor, *path;
@@ -76,6 +106,9 @@ static const struct list {
     {"files", "filesCursor", "repository.thread.files", add_file},
     {"comments", "commentsCursor", "review.comments", add_comment},
     {"closers", "closersCursor", "repository.thread.closers", add_closer},
+    {"posts", "postsCursor", "repository.thread.posts", add_post},
+    {"reviews", "reviewsCursor", "repository.thread.reviews", add_post},
+    {"replies", "repliesCursor", "parent.replies", note_writing},
 };
 
 static void conclude(struct reader *reader)
@@ -101,18 +134,6 @@ static void conclude(struct reader *reader)
     look_up->checks_are_pending = checks.is_pending && !event->closed;
 }
 
-static void note_comment(struct reader *reader, json_object *comment, const char *viewer)
-{
-    struct event *const thread = &reader->history.thread;
-    const bool is_own =
-        viewer &&
-        text_equal_nocase(login_of_actor(reader->look_up->arena, json_at(comment, "author")), viewer);
-    int64_t *const last = is_own ? &thread->own_comment_at : &thread->last_comment_at, at;
-    if (clock_parse(text_or(json_string_at(comment, "lastEditedAt"), json_string_at(comment, "createdAt")),
-                    &at))
-        *last = MAX(*last, at);
-}
-
 /* Gives why the answer is of no use, or NULL. */
 static const char *read_page(struct reader *reader, json_object *data, bool *has_more)
 {
@@ -125,11 +146,7 @@ static const char *read_page(struct reader *reader, json_object *data, bool *has
     const char *const head = reader->history.thread.pull.head;
     if (!text_equal(json_string_at(thread, "headRefOid"), head) || (checked && !text_equal(checked, head)))
         return "the head moved while it was read";
-    JSON_EACH (comment, json_at(thread, "latest.nodes")) {
-        note_comment(reader, comment.value, json_string_at(data, "viewer.login"));
-        JSON_EACH (reply, json_at(comment.value, "replies.nodes"))
-            note_comment(reader, reply.value, json_string_at(data, "viewer.login"));
-    }
+    reader->viewer = json_string_at(data, "viewer.login");
     reader->changed_files = json_number_at(thread, "changedFiles");
     for (const struct list *list = lists; list < lists + COUNT_OF(lists); list++) {
         json_object *const connection = json_at(data, list->path);
@@ -140,6 +157,13 @@ static const char *read_page(struct reader *reader, json_object *data, bool *has
             json_put_bool(reader->variables, list->name, cursor != NULL);
         json_put_string(reader->variables, list->cursor, cursor);
         *has_more |= cursor != NULL;
+    }
+    if (reader->unread.count && !json_true_at(reader->variables, "replies")) {
+        const struct unread_replies next = reader->unread.items[--reader->unread.count];
+        json_put_bool(reader->variables, "replies", true);
+        json_put_string(reader->variables, "parent", next.parent);
+        json_put_string(reader->variables, "repliesCursor", next.cursor);
+        *has_more = true;
     }
     return NULL;
 }
@@ -223,12 +247,16 @@ void look_up_start(struct github *github, struct look_up *look_up, verdict_callb
                     .thread = {.repository = look_up->place.repository, .number = look_up->number}});
     json_put_string(reader->variables, "repository", text_or(look_up->place.node_id, ""));
     json_put_number(reader->variables, "number", look_up->number);
-    if (!request->idle && look_up->kind->has_commits) {
+    if (request->idle) {
+        json_put_bool(reader->variables, "posts", true);
+        if (look_up->kind->has_commits)
+            json_put_bool(reader->variables, "reviews", true);
+    } else if (look_up->kind->has_commits) {
         json_put_bool(reader->variables, "checks", request->checks);
         json_put_bool(reader->variables, "files", request->files);
         json_put_bool(reader->variables, "comments", request->review != NULL);
         json_put_string(reader->variables, "review", text_or(request->review, ""));
-    } else if (!request->idle) {
+    } else {
         json_put_bool(reader->variables, "closers", request->closers);
     }
     ask(reader);
