@@ -28,8 +28,7 @@ static struct handoff current_handoff(struct transaction *tx, struct arena *aren
         const struct handoff_view view = handoffs_view(tx->db, arena, *id);
         const struct handoff handoff = view.handoff;
         /* Closing a thread is how a person settles an escalation. */
-        if (handoff.state == HANDOFF_ESCALATED &&
-            !text_equal(threads_address(tx->db, arena, view.thread_key).state, "open"))
+        if (handoff.state == HANDOFF_ESCALATED && threads_address(tx->db, arena, view.thread_key).is_settled)
             continue;
         if (!current.id || (handoff_awaits_answer(&handoff) && !handoff_awaits_answer(&current)) ||
             (handoff.state == HANDOFF_ESCALATED && current.state != HANDOFF_ESCALATED))

@@ -28,7 +28,7 @@ void api_put_page(struct api_call *call, const struct list_page *page)
 
 static bool read_flag(struct api_call *call, const char *name, bool *flag)
 {
-    const char *const text = text_or(json_string_at(call->input, name), "false");
+    const char *const text = text_or(json_string_at(call->input, name), *flag ? "true" : "false");
     *flag = text_equal(text, "true");
     return *flag || text_equal(text, "false") || api_refuse(call, 400, "%s must be true or false", name);
 }
@@ -81,9 +81,7 @@ static bool check_agent(struct transaction *tx, struct api_call *call, const cha
     if (!name || text_equal(name, LIST_NO_AGENT) || policy_party(&tx->config->policy, name) ||
         handoffs_know_agent(tx->db, name))
         return true;
-    struct texts names = {0};
-    ARRAY_EACH (agent, &tx->config->policy.agents)
-        texts_add(call->arena, &names, agent->name);
+    const struct texts names = policy_agent_names(call->arena, &tx->config->policy);
     const char *const shown = text_shorten(call->arena, name, LONGEST_QUOTE);
     return api_refuse(call, 400, "unknown agent \"%s\"%s", shown,
                       texts_suggest(call->arena, &names, shown, "; 'rj-router status' lists the agents"));
@@ -105,6 +103,7 @@ bool api_filter(struct transaction *tx, struct api_call *call, const char *state
         .lane = json_string_at(input, "lane"),
         .search = json_string_at(input, "search"),
     };
+    bool with_echoes = true;
     if (!read_number(call, "limit", PAGE_LARGEST, &filter->limit))
         return api_refuse(call, 400, "limit must be a number from 1 to %d", PAGE_LARGEST);
     if (!read_number(call, "cursor", INT64_MAX, &filter->cursor))
@@ -112,8 +111,9 @@ bool api_filter(struct transaction *tx, struct api_call *call, const char *state
     if (filter->repository && !thread_name_is_repository(filter->repository))
         return api_refuse(call, 400, "repository must be OWNER/REPO");
     if (!read_flag(call, "overdue", &filter->overdue) || !read_flag(call, "unsettled", &filter->unsettled) ||
-        !read_flag(call, "total", &filter->wants_total))
+        !read_flag(call, "total", &filter->wants_total) || !read_flag(call, "echoes", &with_echoes))
         return false;
+    filter->hides_echoes = !with_echoes;
     return (!state || api_choice(call, state, states, &filter->state)) && check_agent(tx, call, agent) &&
            (!thread || (filter->thread_key = api_thread(tx, call, thread)));
 }

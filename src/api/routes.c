@@ -2,7 +2,7 @@
 #include "api/handlers.h"
 #include "api/listener.h"
 
-#define EVENT_FILTERS "outcome kind source sender repository thread search cursor limit total"
+#define EVENT_FILTERS "outcome kind source sender repository thread search echoes cursor limit total"
 #define HANDOFF_FILTERS "state agent sender repository thread overdue unsettled cursor limit total"
 #define EFFECT_FILTERS "kind agent lane repository thread cursor limit"
 

@@ -31,10 +31,9 @@ export function eventsPage(visit) {
   const nothing = isFiltered ? noMatch('events')
     : empty('No events yet', ['If you expected some, ', h('code', {}, 'rj-router doctor'), ' checks the webhook.']);
   // Echoes outnumber everything else, so only a filter brings them up.
-  /** @param {import('./types.js').StoredEvent} event */
-  const keep = ({ decision }) => decision?.outcome !== 'echo';
+  const query = isFiltered ? visit.query : new URLSearchParams({ echoes: 'false' });
   const note = !isFiltered && h('p', {}, 'The ', link('events?outcome=echo', 'echoes'), ' of the router’s own writes are left out.');
   return [heading('Events', ['Open one to see why it went where it did.', note]),
     filterBar('events', FILTERS, visit),
-    h('div', { class: 'card' }, listTable({ path: 'events', member: 'events', noun: 'event', columns: COLUMNS, nothing, keep: isFiltered ? undefined : keep }, visit))];
+    h('div', { class: 'card' }, listTable({ path: 'events', member: 'events', noun: 'event', columns: COLUMNS, nothing }, { ...visit, query }))];
 }

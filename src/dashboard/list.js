@@ -84,16 +84,16 @@ export function pager({ path, query, signal, more, nothing, show, read = api, pa
 
 /**
  * @template T
- * @param {{path: string, member: string, columns: import('./widgets.js').Columns<T>, nothing: Node,
- *   keep?: (item: T) => boolean} & Pick<Parameters<typeof pager>[0], 'pages' | 'done'> & {read?: typeof api}} list
+ * @param {{path: string, member: string, columns: import('./widgets.js').Columns<T>, nothing: Node}
+ *   & Pick<Parameters<typeof pager>[0], 'pages' | 'done'> & {read?: typeof api}} list
  * @param {Pick<Visit, 'query' | 'signal'>} visit
  */
-export function pagedTable({ path, member, columns, nothing, keep = () => true, ...paging }, { query, signal }) {
+export function pagedTable({ path, member, columns, nothing, ...paging }, { query, signal }) {
   const element = table(capitalised(member), columns, []);
   element.hidden = true;
   /** @param {{next?: string} & Record<string, T[]>} page */
   function show(page) {
-    const items = page[member].filter(keep);
+    const items = page[member];
     element.tBodies[0].append(...tableRows(columns, items));
     element.hidden = !element.tBodies[0].rows.length;
     return items.length;
@@ -104,8 +104,7 @@ export function pagedTable({ path, member, columns, nothing, keep = () => true, 
 /**
  * The table of a page that is one list. It states its total, and its entry in the history keeps its length and place.
  * @template T
- * @param {{path: string, member: string, noun: string, columns: import('./widgets.js').Columns<T>, nothing: Node,
- *   keep?: (item: T) => boolean}} list
+ * @param {{path: string, member: string, noun: string, columns: import('./widgets.js').Columns<T>, nothing: Node}} list
  * @param {Visit} visit
  */
 export function listTable({ noun, ...list }, visit) {
@@ -122,8 +121,7 @@ export function listTable({ noun, ...list }, visit) {
    * @param {string} path
    */
   async function read(path) {
-    // The router cannot count what this page leaves out.
-    const asksTotal = !path.includes('cursor=') && !list.keep;
+    const asksTotal = !path.includes('cursor=');
     /** @type {P & {total?: number, next?: string}} */
     const page = await api(asksTotal ? `${path}${path.includes('?') ? '&' : '?'}total=true` : path);
     total ??= page.total;

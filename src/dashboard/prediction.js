@@ -3,6 +3,7 @@ import { h } from './dom.js';
 import { decisionView, step } from './record.js';
 import { caveatsView, idleView, intentsView, rulesView, traceView } from './trace.js';
 import { aside, badge, card, folded } from './widgets.js';
+import { eventWords } from './words.js';
 
 /** @typedef {import('./types.js').Explanation} Explanation */
 
@@ -16,7 +17,7 @@ export const problemsView = (problems, showLine) => problems.map(({ line, messag
 
 /** @param {Explanation} explanation */
 const settingView = ({ event: { id, kind, label, repository, category, author, author_role: role, author_assumed: assumed } }) => [
-  kind && step('event', h('code', {}, kind), label && h('code', {}, label)),
+  kind && step('event', h('span', {}, eventWords(kind)), label && h('code', {}, label), aside(`rules call it ${kind}`)),
   repository && step('place', h('strong', {}, repository), category, !id && aside('as a new thread')),
   role && step('author', h('strong', {}, author), badge(role), assumed && aside('assumed; name another under “Title, author and place”')),
 ];

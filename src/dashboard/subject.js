@@ -4,6 +4,7 @@ import { fill, h } from './dom.js';
 import { remembered } from './drafts.js';
 import { missingText, postView } from './record.js';
 import { aside, failure, field, folded, loading } from './widgets.js';
+import { eventWords } from './words.js';
 
 /** @typedef {import('./types.js').StoredEvent} StoredEvent */
 /**
@@ -71,7 +72,7 @@ function storedPost(id) {
  */
 export function subjectForm(offered, chosen) {
   const options = new Map([['', 'A pasted post'], [chosen, chosen ? `Event ${chosen}` : 'A pasted post']]);
-  for (const { id, kind, thread } of offered) options.set(String(id), `Event ${id}: ${kind} in ${thread}`);
+  for (const { id, kind, sender, thread } of offered) options.set(String(id), `Event ${id}: ${sender ?? 'the router'} ${eventWords(kind)}, ${thread}`);
   const choice = h('select', {}, [...options].map(([value, text]) => h('option', { value, selected: value === chosen }, text)));
   const pasted = pastedPost();
   const place = h('div');

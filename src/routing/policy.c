@@ -121,11 +121,17 @@ bool policy_trusts_person(const struct policy *policy, const char *login)
            !policy_is_agents_login(policy, login);
 }
 
-const char *policy_unknown_agent(struct arena *arena, const struct policy *policy, const char *name)
+struct texts policy_agent_names(struct arena *arena, const struct policy *policy)
 {
     struct texts names = {0};
     ARRAY_EACH (agent, &policy->agents)
         texts_add(arena, &names, agent->name);
+    return names;
+}
+
+const char *policy_unknown_agent(struct arena *arena, const struct policy *policy, const char *name)
+{
+    const struct texts names = policy_agent_names(arena, policy);
     return text_format(arena, "%s is not a known agent%s", name, texts_suggest(arena, &names, name, ""));
 }
 

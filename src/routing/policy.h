@@ -99,6 +99,7 @@ bool policy_is_agents_login(const struct policy *policy, const char *login);
 bool policy_is_person(const struct policy *policy, const char *login);
 /* Whether it is trusted, and neither a bot's nor an agent's. */
 bool policy_trusts_person(const struct policy *policy, const char *login);
+struct texts policy_agent_names(struct arena *arena, const struct policy *policy);
 /* Says that there is no such agent, and which may be meant. */
 const char *policy_unknown_agent(struct arena *arena, const struct policy *policy, const char *name);
 bool policy_serves_kind(const struct policy *policy, const struct thread_kind *kind);

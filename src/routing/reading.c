@@ -137,9 +137,7 @@ static const char *who_may_not_speak_as(const struct reader *reader, const char 
 
 static const char *unknown_party(const struct reader *reader, const char *key, const char *name)
 {
-    struct texts names = {0};
-    ARRAY_EACH (agent, &reader->policy->agents)
-        texts_add(reader->arena, &names, agent->name);
+    const struct texts names = policy_agent_names(reader->arena, reader->policy);
     const char *const redacted = redact_text(reader->arena, reader->policy->redactor, name);
     return text_format(reader->arena, "\"%s\" is \"%s\", which is not a known agent%s", key,
                        text_shorten(reader->arena, redacted, LONGEST_NAME),

@@ -38,11 +38,7 @@ struct board board_read(struct db *db, struct arena *arena, int stage, int64_t c
 
 struct thread_keys board_pulls(struct db *db, struct arena *arena, const char *chain)
 {
-    const struct rows rows = db_query(db, arena, "pulls_of_chain", VALUES(chain));
-    struct thread_keys keys = {0};
-    ARRAY_EACH (row, &rows)
-        *ARRAY_ADD(arena, &keys) = row_number(row, "id");
-    return keys;
+    return threads_keys(db, arena, "pulls_of_chain", VALUES(chain));
 }
 
 static const char *hour_of(struct arena *arena, int64_t time)

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "routing/measure.h"
-#include "store/idle.h"
+#include "store/threads.h"
 
 /* board.sql has these numbers too. */
 enum stage {

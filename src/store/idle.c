@@ -3,16 +3,6 @@
 #include "base/clock.h"
 #include "store/db/query.h"
 
-static struct thread_keys read_keys(struct db *db, struct arena *arena, const char *statement,
-                                    struct values values)
-{
-    const struct rows rows = db_query(db, arena, statement, values);
-    struct thread_keys keys = {0};
-    ARRAY_EACH (row, &rows)
-        *ARRAY_ADD(arena, &keys) = row_number(row, "id");
-    return keys;
-}
-
 struct idle_schedule idle_store_schedule(struct db *db)
 {
     SCOPED_ARENA(arena);
@@ -28,7 +18,7 @@ void idle_store_follow_rules(struct db *db, const char *signature)
 
 struct thread_keys idle_store_keys(struct db *db, struct arena *arena, int64_t from, int64_t limit)
 {
-    return read_keys(db, arena, "threads_to_scan", VALUES(from, limit));
+    return threads_keys(db, arena, "threads_to_scan", VALUES(from, limit));
 }
 
 struct thread_keys idle_store_scan(struct db *db, struct arena *arena, int64_t from, int64_t limit)
@@ -45,7 +35,7 @@ void idle_store_set(struct db *db, int64_t key, int64_t due_at)
 
 struct thread_keys idle_store_due(struct db *db, struct arena *arena, int64_t until, int64_t limit)
 {
-    return read_keys(db, arena, "idle_threads", VALUES(until, limit));
+    return threads_keys(db, arena, "idle_threads", VALUES(until, limit));
 }
 
 bool idle_store_is_reading(struct db *db)

@@ -1,10 +1,7 @@
 /* When idle rules are next due in each thread. */
 #pragma once
 
-#include "routing/thread.h"
-#include "store/db.h"
-
-NAMED_ARRAY(thread_keys, int64_t);
+#include "store/threads.h"
 
 struct idle_schedule {
     int64_t next_at;   /* UNLIMITED if nothing is due */

@@ -1,6 +1,6 @@
 #include "store/lists.h"
 
-#include "routing/handoff/handoff.h"
+#include "routing/decision.h"
 #include "store/db/query.h"
 #include "store/effects.h"
 
@@ -29,6 +29,8 @@ static bool fits(struct arena *arena, const struct scan *scan, const struct row 
         if (scan->tests[i].wanted &&
             !text_equal_nocase(scan->tests[i].wanted, row_text(row, scan->tests[i].column)))
             return false;
+    if (filter->hides_echoes && text_equal(row_text(row, "outcome"), ruling_outcome_names[RULING_ECHO]))
+        return false;
     if (scan->only_pending && (text_equal(row_text(row, "state"), effect_state_names[EFFECT_PARKED]) ||
                                text_starts(row_text(row, "lane"), "inbox:")))
         return false;
@@ -66,7 +68,7 @@ static struct list_page run_scan(struct db *db, struct arena *arena, const struc
     return page;
 }
 
-struct list_page lists_events(struct db *db, struct arena *arena, const struct list_filter *filter)
+static struct list_page scan_events(struct db *db, struct arena *arena, const struct list_filter *filter)
 {
     const struct scan scan = {
         .filter = filter,
@@ -82,6 +84,32 @@ struct list_page lists_events(struct db *db, struct arena *arena, const struct l
                   {"thread", filter->thread_name}},
     };
     return run_scan(db, arena, &scan);
+}
+
+static int64_t count_events(struct db *db, const struct list_filter *filter)
+{
+    const char *const echo = ruling_outcome_names[RULING_ECHO];
+    if (!filter->state)
+        return db_number(db, "count_events", NO_VALUES) -
+               (filter->hides_echoes ? db_number(db, "count_events_by_outcome", VALUES(echo)) : 0);
+    if (filter->hides_echoes && text_equal(filter->state, echo))
+        return 0;
+    return db_number(db, "count_events_by_outcome", VALUES(filter->state));
+}
+
+struct list_page lists_events(struct db *db, struct arena *arena, const struct list_filter *filter)
+{
+    const bool is_narrowed = filter->cursor || filter->thread_key || filter->thread_name ||
+                             filter->repository || filter->kind || filter->source || filter->sender ||
+                             filter->search;
+    if (is_narrowed || !filter->wants_total)
+        return scan_events(db, arena, filter);
+    struct list_filter uncounted = *filter;
+    uncounted.wants_total = false;
+    struct list_page page = scan_events(db, arena, &uncounted);
+    page.total = count_events(db, filter);
+    page.has_total = true;
+    return page;
 }
 
 struct list_page lists_effects(struct db *db, struct arena *arena, const struct list_filter *filter)

@@ -15,7 +15,7 @@ struct list_filter {
     int64_t thread_key;
     const char *state; /* a state or an outcome in lower case, or one of the words above */
     const char *repository, *kind, *source, *sender, *agent, *lane, *search, *thread_name;
-    bool overdue, unsettled;
+    bool overdue, unsettled, hides_echoes;
     bool wants_total;
 };
 
@@ -23,7 +23,8 @@ struct list_page {
     ARRAY(int64_t) ids;
     struct texts handoff_ids;
     int64_t total;  /* from the cursor on */
-    bool has_total; /* it was wanted, and the list ends within the rows that one page may look at */
+    bool has_total; /* it was wanted, and an index has it or the list ends within the rows that a page looks
+                       at */
     int64_t
         next; /* the cursor of the next page; 0 after the last. A page before that may be short, or empty */
 };

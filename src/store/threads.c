@@ -116,7 +116,18 @@ struct thread_address threads_address(struct db *db, struct arena *arena, int64_
         .number = row_number(&row, "number"),
         .id = row_number(&row, "github_id"),
         .state = row_text(&row, "state"),
+        .is_settled = row_number(&row, "is_settled"),
     };
+}
+
+struct thread_keys threads_keys(struct db *db, struct arena *arena, const char *statement,
+                                struct values values)
+{
+    const struct rows rows = db_query(db, arena, statement, values);
+    struct thread_keys keys = {0};
+    ARRAY_EACH (row, &rows)
+        *ARRAY_ADD(arena, &keys) = row_number(row, "id");
+    return keys;
 }
 
 int64_t threads_find(struct db *db, int64_t repository_id, int64_t number)

@@ -1,6 +1,7 @@
 /* Threads and their posts: what a decision reads, and what it changes. */
 #pragma once
 
+#include "base/values.h"
 #include "routing/handoff/notice.h"
 #include "store/db.h"
 
@@ -35,9 +36,14 @@ struct thread_address {
     const char *node_id;
     int64_t number, id;
     const char *state; /* "open", "closed" or "gone" */
+    bool is_settled;   /* it is gone, or closed by someone who could settle its escalations */
 };
 
 struct thread_address threads_address(struct db *db, struct arena *arena, int64_t key);
+NAMED_ARRAY(thread_keys, int64_t);
+/* For this layer: the column "id" of a statement. */
+struct thread_keys threads_keys(struct db *db, struct arena *arena, const char *statement,
+                                struct values values);
 /* These give the key, or 0. A name can pass to another repository, so the id is better where it is known. */
 int64_t threads_find(struct db *db, int64_t repository_id, int64_t number);
 int64_t threads_find_by_name(struct db *db, const char *repository, int64_t number);

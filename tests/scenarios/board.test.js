@@ -1,9 +1,10 @@
 // The board of chains, a chain's page, and the figures of each agent: in the API, the commands, the metrics and Chromium.
 import assert from 'node:assert/strict';
 import { launchBrowser, loaded, openPage, signIn, visit } from '../support/browser.js';
+import { toolScenario } from '../support/mcp.js';
 import { commands } from '../support/operator.js';
 import { pipeline } from '../support/pipeline.js';
-import { block } from '../support/posts.js';
+import { block, finding } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { team } from '../support/team.js';
 
@@ -98,6 +99,37 @@ scenarios('The board', () => {
     await stage.router.restart();
     assert.deepEqual((await stage.states()).sort(), ['coder open', 'coder queued', 'coder resolved']);
     assert.equal((await stage.admin('/api/v1/handoffs?agent=implementer')).json.handoffs.length, 3);
+  }));
+
+  toolScenario("shows an agent's last progress note", async (stage) => {
+    const hex = await stage.connect('hexstrike-ai');
+    stage.agent.createDiscussion(stage.plane, finding());
+    const { handoff_id: id } = (await hex.call('handoff_next', { wait: 10 })).notice.data;
+    for (const note of ['Reading the code', 'Running <the> tests']) await hex.call('handoff_progress', { handoff_id: id, note });
+    assert.deepEqual(await stagesOf(stage), ['at_work hexstrike-ai']);
+    const browser = await launchBrowser();
+    try {
+      const { page } = await openPage(browser, stage.router.adminOrigin);
+      await signIn(page, stage.router.adminOrigin, stage.adminToken);
+      await loaded(page);
+      await visit(page, 'board');
+      assert.equal(await page.getByRole('region', { name: 'At work' }).locator('.cause').innerText(), 'Running <the> tests');
+    } finally {
+      await browser.close();
+    }
+  });
+
+  scenario("gives the reason of an escalation that a stranger's closing has not settled", ...team({
+    rules: [{ name: 'public', match: { senders: 'anyone' }, escalate: true }],
+  }, async (stage) => {
+    const thread = stage.stranger.createDiscussion(stage.plane, { title: 'Help', body: 'It broke.' });
+    await stage.settled();
+    stage.agent.comment(thread, block({ from: 'ironclaw', message_type: 'escalate' }));
+    await stage.settled();
+    stage.stranger.close(thread);
+    await stage.settled();
+    const { chains } = (await stage.admin('/api/v1/chains?stage=needs_person')).json.stages[0];
+    assert.deepEqual(chains.map(({ state }) => state), ['escalated']);
   }));
 
   scenario('lists a stage in pages, the oldest first', ...pipeline({}, async ({ file, admin, settled }) => {

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { after, before } from 'node:test';
 import { launchBrowser, loaded, openPage, signIn, visit } from '../support/browser.js';
+import { assertRoutes } from '../support/expect.js';
 import { commands, post, sql } from '../support/operator.js';
 import { AGENT_LOGIN, block, finding } from '../support/posts.js';
 import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
@@ -169,6 +170,15 @@ scenarios('The dashboard tells the truth', () => {
     assert.deepEqual([(await attention(stage)).includes('failing_lanes'), (await statusOf(stage)).lanes ?? []], [false, []]);
   });
 
+  scenario('of events, with and without echoes', async (stage) => {
+    await assertRoutes(stage);
+    await stage.settled();
+    for (const [query, total] of [['', 7], ['echoes=false', 1], ['outcome=echo', 6], ['outcome=echo&echoes=false', 0], ['source=webhook&echoes=false', 1]]) {
+      const { json } = await stage.admin(`/api/v1/events?total=true&${query}`);
+      assert.deepEqual([json.total, json.events.length], [total, total], query);
+    }
+  });
+
   scenario('of events, and keeps the place in their list', async (stage) => {
     const threads = Array.from({ length: 60 }, (_, at) => stage.stranger.createDiscussion(stage.plane, { title: `Question ${at}`, body: 'How?' }));
     await stage.settled();
@@ -178,6 +188,8 @@ scenarios('The dashboard tells the truth', () => {
         await visit(page, `events?search=${encodeURIComponent(search)}`);
         assert.deepEqual(await page.locator('td[data-label="Conversation"]').allTextContents(), ['acme/plane#1']);
       }
+      await visit(page, 'events');
+      assert.deepEqual([await page.locator('.total').innerText(), await rows(page).count()], ['60 events', 50]);
       await visit(page, 'events?search=Question');
       assert.deepEqual([await page.locator('.total').innerText(), await rows(page).count()], ['60 events', 50]);
       await page.getByRole('button', { name: 'Show older' }).click();
@@ -191,6 +203,8 @@ scenarios('The dashboard tells the truth', () => {
       sql(stage, `WITH RECURSIVE numbers(n) AS (SELECT 1000 UNION ALL SELECT n + 1 FROM numbers WHERE n < 26000)
         INSERT INTO events (id, thread_id, received_at, source, kind, thread)
         SELECT n, thread_id, received_at, source, kind, thread FROM numbers, events WHERE id = 1`);
+      await visit(page, 'events');
+      assert.equal(await page.locator('.total').innerText(), '25,061 events');
       let requests = 0;
       page.on('request', (request) => (requests += Number(request.url().includes('search=nowhere'))));
       await visit(page, 'events?search=nowhere');

@@ -287,6 +287,8 @@ scenarios('The dashboard', () => {
     await page.getByRole('link', { name: 'credentials', exact: true }).click();
     await shows(region(page, 'What would happen'), 'ironclaw → hexstrike-ai');
     assert.equal(await page.getByLabel('What to try').inputValue(), `${hitsOf('credentials')[0].id}`);
+    assert.match(await page.getByLabel('What to try').locator(':checked').innerText(), /^Event \d+: \S+ opened the discussion, acme\//);
+    await shows(region(page, 'What would happen'), 'opened the discussion');
     const editor = page.getByLabel('Scratch rules').and(page.locator(':focus'));
     const selected = await editor.evaluate(({ value, selectionStart, selectionEnd }) => value.slice(selectionStart, selectionEnd));
     assert.match(selected, /^.*name = "credentials".*$/);

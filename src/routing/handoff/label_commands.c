@@ -232,9 +232,7 @@ static void refuse_misspelling(struct draft *draft, const char *name)
         if (awaited && texts_has(&awaited->words, event->label))
             return;
     }
-    struct texts names = {0};
-    ARRAY_EACH (agent, &draft->policy->agents)
-        texts_add(draft->arena, &names, agent->name);
+    const struct texts names = policy_agent_names(draft->arena, draft->policy);
     if (!event->caller && policy_is_person(draft->policy, event->sender) && texts_nearest(&names, name) &&
         draft_once(draft,
                    text_format(draft->arena, "misspelt %s %" PRId64, event->label, reading_moment(event).at)))

@@ -30,6 +30,12 @@ FROM (SELECT event_id FROM undecided WHERE event_id < $1 ORDER BY event_id DESC 
      LEFT JOIN events ON id = event_id
 ORDER BY event_id DESC;
 
+-- name: count_events
+SELECT count(*) FROM events;
+
+-- name: count_events_by_outcome
+SELECT (SELECT count(*) FROM rulings WHERE outcome = $1) + (SELECT count(*) FROM undecided WHERE $1 = 'undecided');
+
 -- name: scan_effects
 SELECT id, state, kind, agent, lane,
        (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread

@@ -13,7 +13,7 @@ UPDATE threads SET repository = $2, github_id = $3, node_id = $4, is_settled = $
 WHERE id = $1;
 
 -- name: thread_address
-SELECT kind, number, github_id, threads.node_id, state,
+SELECT kind, number, github_id, threads.node_id, state, is_settled,
        repository_id, coalesce(name, repository) AS name, former, named_at, repositories.node_id AS repository_node,
        installation, is_public, hidden_at
 FROM threads LEFT JOIN repositories ON repositories.id = repository_id WHERE threads.id = $1 AND state IS NOT NULL;
