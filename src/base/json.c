@@ -7,6 +7,10 @@
 #include "base/clock.h"
 #include "base/pattern.h"
 
+enum {
+    LONG_STRING = 256
+};
+
 static void release(void *value)
 {
     json_object_put(value);
@@ -28,6 +32,20 @@ json_object *json_new_array(struct arena *arena)
     return json_own(arena, memory_checked(json_object_new_array()));
 }
 
+static void free_parser(void *parser)
+{
+    json_tokener_free(parser);
+}
+
+static json_tokener *parser_of_thread(void)
+{
+    static _Thread_local json_tokener *parser;
+    if (!parser)
+        arena_defer(arena_of_thread(), free_parser,
+                    parser = memory_checked(json_tokener_new_ex(JSON_MAX_DEPTH)));
+    return parser;
+}
+
 json_object *json_parse(struct arena *arena, const char *text, size_t length, struct error *error)
 {
     /* json-c's own check is slower, and takes overlong forms. */
@@ -35,12 +53,12 @@ json_object *json_parse(struct arena *arena, const char *text, size_t length, st
     if (valid < length)
         return FAIL_NULL(error, "bad JSON at byte %zu: it is not UTF-8", valid + 1);
     /* Not with JSON_TOKENER_STRICT: under it, json-c 0.18 refuses every character beyond ASCII. */
-    json_tokener *const parser = memory_checked(json_tokener_new_ex(JSON_MAX_DEPTH));
+    json_tokener *const parser = parser_of_thread();
     json_object *const value =
         json_own(arena, json_tokener_parse_ex(parser, text, (int)MIN(length, INT_MAX)));
     const enum json_tokener_error cause = json_tokener_get_error(parser);
     const size_t end = json_tokener_get_parse_end(parser);
-    json_tokener_free(parser);
+    json_tokener_reset(parser);
 
     if (cause == json_tokener_continue)
         return FAIL_NULL(error, "the JSON ends too early");
@@ -75,6 +93,42 @@ char *json_print(struct arena *arena, json_object *value)
 char *json_print_pretty(struct arena *arena, json_object *value)
 {
     return print(arena, value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED);
+}
+
+static size_t plain_length(const char *text)
+{
+    const char *at = text;
+    while ((unsigned char)*at >= ' ' && *at != '"' && *at != '\\')
+        at++;
+    return (size_t)(at - text);
+}
+
+void json_quote(struct buffer *out, const char *text)
+{
+    static const char named[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
+    buffer_add_bytes(out, "\"", 1);
+    for (;; text++) {
+        const size_t plain = plain_length(text);
+        buffer_add_bytes(out, text, plain);
+        text += plain;
+        if (!*text)
+            break;
+        const char *const name = strchr(named, *text);
+        if (name)
+            buffer_add_bytes(out, (const char[]){'\\', letters[name - named]}, 2);
+        else
+            buffer_format(out, "\\u%04x", (unsigned)*text);
+    }
+    buffer_add_bytes(out, "\"", 1);
+}
+
+static int print_long_string(json_object *string, struct printbuf *out, UNUSED int level, UNUSED int style)
+{
+    SCOPED_ARENA(arena);
+    const size_t length = (size_t)json_object_get_string_len(string);
+    struct buffer quoted = buffer_with_room(arena, length + length / 8);
+    json_quote(&quoted, json_object_get_string(string));
+    return printbuf_memappend(out, quoted.bytes, (int)quoted.length);
 }
 
 static json_object *child(json_object *parent, const char *name)
@@ -151,8 +205,11 @@ static json_object *attach(json_object *parent, const char *key, json_object *va
 
 void json_put_string(json_object *parent, const char *key, const char *value)
 {
-    if (value)
-        attach(parent, key, memory_checked(json_object_new_string(value)));
+    if (!value)
+        return;
+    json_object *const string = attach(parent, key, memory_checked(json_object_new_string(value)));
+    if (json_object_get_string_len(string) >= LONG_STRING)
+        json_object_set_serializer(string, print_long_string, NULL, NULL);
 }
 
 void json_put_number(json_object *parent, const char *key, int64_t value)

@@ -21,6 +21,8 @@ json_object *json_new_array(struct arena *arena);
 /* On one line, or indented. */
 char *json_print(struct arena *arena, json_object *value);
 char *json_print_pretty(struct arena *arena, json_object *value);
+/* Adds the text as a JSON string, byte for byte as json-c would print it, at several times its speed. */
+void json_quote(struct buffer *out, const char *text);
 
 /* The value at a dotted path of keys and array indexes. A NULL path is the value itself. */
 json_object *json_at(json_object *value, const char *path);

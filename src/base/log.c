@@ -9,6 +9,10 @@
 const char *const log_level_names[] = {"debug", "info", "warning", "error", NULL};
 const char *const log_format_names[] = {"text", "json", NULL};
 
+enum {
+    USUAL_LENGTH = 400
+};
+
 static atomic_int least_level = LOG_LEVEL_INFO;
 static atomic_int line_format = LOG_FORMAT_TEXT;
 
@@ -18,49 +22,57 @@ void log_configure(enum log_level least, enum log_format format)
     line_format = (int)format;
 }
 
-json_object *log_line(struct arena *arena, enum log_level level, const char *event, struct values fields)
+static void add_key(struct log_line *line, const char *key)
+{
+    buffer_add(&line->text, line->is_json ? ",\"" : " ");
+    buffer_add(&line->text, key);
+    buffer_add(&line->text, line->is_json ? "\":" : "=");
+}
+
+static void add_text(struct log_line *line, const char *key, const char *text)
+{
+    add_key(line, key);
+    if (line->is_json || !*text || strpbrk(text, " \"=\\"))
+        json_quote(&line->text, text);
+    else
+        buffer_add(&line->text, text);
+}
+
+struct log_line log_line(struct arena *arena, enum log_level level, const char *event, struct values fields)
 {
     const int64_t now = clock_now();
-    json_object *const line = json_new_object(arena);
-    json_put_string(line, "time",
-                    text_format(arena, "%.19s.%03dZ", clock_format(arena, now), (int)(now % SECOND)));
-    json_put_string(line, "level", log_level_names[level]);
-    json_put_string(line, "event", event);
+    struct log_line line = {buffer_with_room(arena, USUAL_LENGTH), level, line_format == LOG_FORMAT_JSON};
+    buffer_format(&line.text,
+                  line.is_json ? "{\"time\":\"%.19s.%03dZ\",\"level\":\"%s\",\"event\":\"%s\""
+                               : "%.19s.%03dZ %s %s",
+                  clock_format(arena, now), (int)(now % SECOND), log_level_names[level], event);
     for (const struct value *key = fields.items; key && key < fields.items + fields.count; key += 2)
-        if (key[1].is_number)
-            json_put_number(line, key->text, key[1].number);
-        else
-            json_put_string(line, key->text, key[1].text);
+        if (key[1].is_number) {
+            add_key(&line, key->text);
+            buffer_add_number(&line.text, key[1].number);
+        } else if (key[1].text) {
+            add_text(&line, key->text, key[1].text);
+        }
     return line;
 }
 
-static const char *as_text(struct arena *arena, json_object *line)
+void log_add_members(struct log_line *line, json_object *object)
 {
-    enum {
-        UNNAMED_FIELDS = 3
-    };
-    struct buffer text = {.arena = arena};
-    size_t position = 0;
-    json_object_object_foreach (line, key, value) {
-        const char *const word = json_string_at(value, NULL);
-        buffer_add(&text, position ? " " : "");
-        if (position++ >= UNNAMED_FIELDS) {
-            buffer_add(&text, key);
-            buffer_add(&text, "=");
+    json_object_object_foreach (object, key, value)
+        if (json_string_at(value, NULL)) {
+            add_text(line, key, json_string_at(value, NULL));
+        } else {
+            add_key(line, key);
+            buffer_add(&line->text, json_print(line->text.arena, value));
         }
-        buffer_add(&text, !text_empty(word) && !strpbrk(word, " \"=\\") ? word : json_print(arena, value));
-    }
-    return buffer_text(&text);
 }
 
-void log_hold(struct buffer *held, json_object *line)
+void log_hold(struct buffer *held, struct log_line *line)
 {
-    if (names_find(log_level_names, json_string_at(line, "level")) < least_level)
+    if ((int)line->level < least_level)
         return;
-    SCOPED_ARENA(arena);
-    const char *const text = line_format == LOG_FORMAT_JSON ? json_print(arena, line) : as_text(arena, line);
-    buffer_add(held, text_printable(arena, text, false));
-    buffer_add(held, "\n");
+    buffer_add(held, text_printable(line->text.arena, buffer_text(&line->text), false));
+    buffer_add(held, line->is_json ? "}\n" : "\n");
 }
 
 void log_flush(struct buffer *held)
@@ -76,7 +88,8 @@ void log_write(enum log_level level, const char *event, struct values fields)
         return;
     SCOPED_ARENA(arena);
     struct buffer held = {.arena = arena};
-    log_hold(&held, log_line(arena, level, event, fields));
+    struct log_line line = log_line(arena, level, event, fields);
+    log_hold(&held, &line);
     log_flush(&held);
 }
 

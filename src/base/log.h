@@ -23,10 +23,18 @@ extern const char *const log_format_names[];
 
 void log_configure(enum log_level least, enum log_format format);
 
-/* The fields are key, value, key, value. A NULL value is left out. The json_put functions can add more. */
-json_object *log_line(struct arena *arena, enum log_level level, const char *event, struct values fields);
+struct log_line {
+    struct buffer text;
+    enum log_level level;
+    bool is_json;
+};
+
+/* The fields are key, value, key, value. A NULL value is left out. */
+struct log_line log_line(struct arena *arena, enum log_level level, const char *event, struct values fields);
+/* Adds each member of the object as a field. */
+void log_add_members(struct log_line *line, json_object *object);
 /* Adds the line to lines that log_flush writes at once, such as those of one transaction. */
-void log_hold(struct buffer *held, json_object *line);
+void log_hold(struct buffer *held, struct log_line *line);
 void log_flush(struct buffer *held);
 /* Writes a line at once. */
 void log_write(enum log_level level, const char *event, struct values fields);

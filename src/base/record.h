@@ -41,10 +41,15 @@ struct shape {
         sizeof(struct record), members, COUNT_OF(members)                                                    \
     }
 
-void record_put(json_object *json, const struct shape *shape, const void *record);
-json_object *record_to_json(struct arena *arena, const struct shape *shape, const void *record);
 char *record_print(struct arena *arena, const struct shape *shape, const void *record);
-/* The record borrows its strings from the JSON. */
+json_object *record_to_json(struct arena *arena, const struct shape *shape, const void *record);
+/* For an object that starts with other members: begin it, write each key and its value, and last the record.
+ */
+struct buffer record_begin(struct arena *arena);
+void record_write_key(struct buffer *out, const char *key);
+void record_write(struct buffer *out, const struct shape *shape, const void *record);
+
+/* The record's strings are copies, so that the JSON's many small parts can be freed at once. */
 void record_from_json(struct arena *arena, const struct shape *shape, json_object *json, void *record);
 bool record_parse(struct arena *arena, const struct shape *shape, const char *text, void *record,
                   struct error *error);

@@ -34,7 +34,9 @@ char *text_format(struct arena *arena, const char *format, ...)
 
 char *text_number(struct arena *arena, int64_t number)
 {
-    return text_format(arena, "%" PRId64, number);
+    struct buffer buffer = {.arena = arena};
+    buffer_add_number(&buffer, number);
+    return buffer_text(&buffer);
 }
 
 char *text_counted(struct arena *arena, int64_t count, const char *noun)
@@ -105,7 +107,7 @@ static void load_unicode(void)
     unicode = memory_checked(newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0));
 }
 
-static wint_t take_folded(const char **text)
+uint32_t text_take_folded(const char **text)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     const wint_t character = take_character(text);
@@ -125,7 +127,7 @@ static const char *after_prefix_nocase(const char *text, const char *prefix)
             text++;
             prefix++;
         } else if (!mine || ((mine | theirs) < 0x80 && (mine ^ theirs) != 'a' - 'A') ||
-                   take_folded(&text) != take_folded(&prefix)) {
+                   text_take_folded(&text) != text_take_folded(&prefix)) {
             return NULL;
         }
     }
@@ -226,6 +228,13 @@ static void reserve(struct buffer *buffer, size_t more)
     buffer->bytes = buffer->length ? memcpy(grown, buffer->bytes, buffer->length) : grown;
 }
 
+struct buffer buffer_with_room(struct arena *arena, size_t room)
+{
+    struct buffer buffer = {.arena = arena};
+    reserve(&buffer, room);
+    return buffer;
+}
+
 void buffer_add_bytes(struct buffer *buffer, const char *bytes, size_t length)
 {
     reserve(buffer, length);
@@ -236,6 +245,17 @@ void buffer_add_bytes(struct buffer *buffer, const char *bytes, size_t length)
 void buffer_add(struct buffer *buffer, const char *text)
 {
     buffer_add_bytes(buffer, text, strlen(text));
+}
+
+/* Records are mostly numbers, and printf takes ten times as long. */
+void buffer_add_number(struct buffer *buffer, int64_t number)
+{
+    char digits[sizeof "-9223372036854775808"], *const end = digits + sizeof digits, *start = end;
+    for (int64_t rest = number; rest || start == end; rest /= 10)
+        *--start = (char)('0' + llabs(rest % 10));
+    if (number < 0)
+        *--start = '-';
+    buffer_add_bytes(buffer, start, (size_t)(end - start));
 }
 
 void buffer_format_list(struct buffer *buffer, const char *format, va_list arguments)

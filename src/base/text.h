@@ -42,6 +42,8 @@ bool text_contains(const char *text, const char *part);
 bool text_to_number(const char *text, int64_t *number);
 
 size_t text_characters(const char *text);
+/* Moves past one character, and gives it as those comparisons see it that ignore letter case. */
+uint32_t text_take_folded(const char **text);
 /* Of a place in the text, counted from 1. */
 int64_t text_line_number(const char *text, const char *at);
 /* At most that many characters, the last being "…" if any were left out. */
@@ -56,8 +58,11 @@ struct buffer {
     size_t length, capacity;
 };
 
+/* An empty one that takes that many bytes before it has to grow. */
+struct buffer buffer_with_room(struct arena *arena, size_t room);
 void buffer_add_bytes(struct buffer *buffer, const char *bytes, size_t length);
 void buffer_add(struct buffer *buffer, const char *text);
+void buffer_add_number(struct buffer *buffer, int64_t number);
 PRINTF_LIKE(2) void buffer_format(struct buffer *buffer, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void buffer_format_list(struct buffer *buffer, const char *format,
                                                               va_list arguments);

@@ -8,6 +8,7 @@
 #include "store/handoffs.h"
 #include "store/replicas.h"
 #include "store/retention.h"
+#include "store/search_index.h"
 
 enum {
     TASKS_PER_TRANSACTION = 1024,
@@ -109,7 +110,10 @@ static void prune(struct db_writer *writer, struct engine *engine)
     const int64_t interval = MIN(PRUNE_EVERY, MAX(retention, SECOND / 4));
     /* A time further off than that comes from a clock that was set back, or from another configuration. */
     if (writer->prune_at <= engine->now || writer->prune_at > engine->now + interval) {
-        const bool more = retention_prune(engine->db, retention, engine->config->policy.limits.repeat_after);
+        /* Pruning outdates the index, so that waits. */
+        const bool more =
+            retention_prune(engine->db, retention, engine->config->policy.limits.repeat_after) ||
+            search_index_update(engine->db);
         db_wait(engine->db);
         writer->prune_at =
             engine->now + (more && db_health(engine->db) == DB_SOUND ? PRUNING_PAUSE : interval);

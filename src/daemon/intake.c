@@ -36,9 +36,12 @@ struct intake {
 };
 
 struct delivery {
+    struct intake *intake;
     struct request *request;
     struct entry entry;
     int64_t began; /* by the steady clock */
+    struct skipped_text text;
+    const char *fault; /* of that text, once it has been read */
     /* For a CI event. */
     struct hint hint;
     const char *lane;
@@ -83,8 +86,17 @@ static void refuse(struct intake *intake, struct request *request, enum refusal 
 static void store(struct transaction *tx, void *context)
 {
     struct delivery *const delivery = context;
-    delivery->entry.is_foreign = !policy_covers(&tx->config->policy, delivery->entry.event.repository);
-    journal_add(tx->db, delivery->request->arena, &delivery->entry, tx->own_login);
+    struct arena *const arena = delivery->request->arena;
+    struct event *const event = &delivery->entry.event;
+    struct error error;
+    /* Only the store knows for certain whether it is an echo. */
+    if (journal_needs_text(tx->db, event, tx->own_login) &&
+        !webhook_read_skipped(arena, &delivery->text, event, &error)) {
+        delivery->fault = text_copy(arena, error.message);
+        return;
+    }
+    delivery->entry.is_foreign = !policy_covers(&tx->config->policy, event->repository);
+    journal_add(tx->db, arena, &delivery->entry, tx->own_login);
     journal_queue(tx->db, delivery->entry.id, 0);
     tx->deliveries++;
 }
@@ -97,6 +109,8 @@ static void stored(const struct error *failure, void *context)
     if (failure)
         answer(request, 503, "unavailable",
                text_format(request->arena, "it cannot be stored: %s", failure->message));
+    else if (delivery->fault)
+        refuse(delivery->intake, request, REFUSED_PAYLOAD, delivery->fault);
     else if (delivery->entry.added)
         answer(request, 202, "accepted", "stored, to be routed");
     else
@@ -138,7 +152,7 @@ static void take_event(struct intake *intake, struct request *request, const cha
 {
     size_t length = request->length;
     const char *const json = is_form ? request_form_field(request, "payload", &length) : request->body;
-    struct delivery *const delivery = ARENA_MAKE(request->arena, struct delivery, request,
+    struct delivery *const delivery = ARENA_MAKE(request->arena, struct delivery, intake, request,
                                                  {.source = SOURCE_WEBHOOK}, .began = intake->began);
     delivery->entry.delivery = quote(request->arena, request_header(request, "X-GitHub-Delivery"));
     const struct hint_source *const source = hint_source_of(name);
@@ -147,7 +161,7 @@ static void take_event(struct intake *intake, struct request *request, const cha
     if (!json)
         refuse(intake, request, REFUSED_PAYLOAD, "the form has no field \"payload\"");
     else if (source ? !webhook_read_hint(request->arena, source, json, length, &delivery->hint, &error)
-                    : !webhook_read(request->arena, name, json, length, event, &error))
+                    : !webhook_skim(request->arena, name, json, length, event, &delivery->text, &error))
         refuse(intake, request, REFUSED_PAYLOAD, error.message);
     else if (source)
         workers_write(intake->workers,

@@ -47,12 +47,11 @@ static void keep_ruling(struct engine *engine, struct arena *arena, struct entry
     count_hourly(engine, "events");
     if (level < engine->config->log.level)
         return;
-    json_object *const line = log_line(arena, level, "decision",
-                                       VALUES("id", entry->id, "delivery", entry->delivery, "kind",
-                                              entry->kind, "thread", entry->thread, "sender", entry->sender));
-    json_object_object_foreach (ruling, key, value)
-        json_put(line, key, value);
-    log_hold(&engine->log.lines, line);
+    struct log_line line = log_line(arena, level, "decision",
+                                    VALUES("id", entry->id, "delivery", entry->delivery, "kind", entry->kind,
+                                           "thread", entry->thread, "sender", entry->sender));
+    log_add_members(&line, ruling);
+    log_hold(&engine->log.lines, &line);
 }
 
 static json_object *begin_line(struct engine *engine, struct arena *arena, const struct entry *entry,

@@ -21,6 +21,8 @@ void engine_wake_inbox(struct engine *engine, const char *agent)
 
 void engine_log(struct engine *engine, enum log_level level, const char *event, struct values fields)
 {
-    if (level >= engine->config->log.level)
-        log_hold(&engine->log.lines, log_line(engine->arena, level, event, fields));
+    if (level < engine->config->log.level)
+        return;
+    struct log_line line = log_line(engine->arena, level, event, fields);
+    log_hold(&engine->log.lines, &line);
 }

@@ -63,21 +63,23 @@ static bool may_be_replay(const struct engine *engine, const struct entry *entry
 static void log_unsent(struct engine *engine, const char *thread, const struct effect *effect)
 {
     SCOPED_ARENA(arena);
-    json_object *const line =
-        log_line(arena, LOG_LEVEL_INFO, "would_send",
-                 VALUES("kind", effect_types[effect->kind].name, "thread", thread, "agent", effect->agent));
+    json_object *const details = json_new_object(arena);
     if (effect->add.count)
-        json_put_texts(line, "add", &effect->add);
+        json_put_texts(details, "add", &effect->add);
     if (effect->remove.count)
-        json_put_texts(line, "remove", &effect->remove);
+        json_put_texts(details, "remove", &effect->remove);
     /* What is hidden in a comment, or sent to an agent, would drown the rest. */
     if (effect->text && !effect_types[effect->kind].is_notice) {
         const char *const hidden = strstr(effect->text, "\n\n<!-- rj-");
-        json_put_string(line, "text",
+        json_put_string(details, "text",
                         hidden ? text_slice(arena, effect->text, (size_t)(hidden - effect->text))
                                : effect->text);
     }
-    log_hold(&engine->log.lines, line);
+    struct log_line line =
+        log_line(arena, LOG_LEVEL_INFO, "would_send",
+                 VALUES("kind", effect_types[effect->kind].name, "thread", thread, "agent", effect->agent));
+    log_add_members(&line, details);
+    log_hold(&engine->log.lines, &line);
 }
 
 static void add_effect(struct engine *engine, const struct step *step, const struct effect *effect)

@@ -83,18 +83,21 @@ static const struct shape event_shape = SHAPE(event, event_members);
 
 char *event_print(struct arena *arena, const struct event *event)
 {
-    SCOPED_ARENA(scratch);
-    json_object *const json = json_new_object(scratch);
-    json_put_string(json, "kind", event->type->name);
-    if (event->type->thread && event->type->thread != DISCUSSION)
-        json_put_string(json, "thread", event->type->thread->name);
-    record_put(json, &event_shape, event);
-    return json_print(arena, json);
+    struct buffer out = record_begin(arena);
+    record_write_key(&out, "kind");
+    json_quote(&out, event->type->name);
+    if (event->type->thread && event->type->thread != DISCUSSION) {
+        record_write_key(&out, "thread");
+        json_quote(&out, event->type->thread->name);
+    }
+    record_write(&out, &event_shape, event);
+    return buffer_text(&out);
 }
 
 bool event_parse(struct arena *arena, const char *text, struct event *event, struct error *error)
 {
-    json_object *const json = json_parse(arena, text, strlen(text), error);
+    SCOPED_ARENA(scratch);
+    json_object *const json = json_parse(scratch, text, strlen(text), error);
     record_from_json(arena, &event_shape, json, event);
     event->type = event_type_named(arena, thread_kind_named(json_string_at(json, "thread")),
                                    json_string_at(json, "kind"));
@@ -185,6 +188,13 @@ bool event_may_assign(const struct event *event)
 bool event_brings_text(const struct event *event)
 {
     return event_is(event, EVENT_CREATED) || event_is(event, EVENT_EDITED);
+}
+
+bool event_only_repeats_text(const struct event *event)
+{
+    return event->type->post == POST_OPENING &&
+           (event_is(event, EVENT_LABELED) || event_is(event, EVENT_UNLABELED) ||
+            event_is(event, EVENT_OTHER));
 }
 
 enum checks_result event_checks_result(const struct event *event)

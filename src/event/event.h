@@ -105,6 +105,8 @@ struct event event_arrival(const struct event *transfer);
 bool event_may_assign(const struct event *event);
 /* Whether a post was created or edited. */
 bool event_brings_text(const struct event *event);
+/* Whether it is about a label, a category or the like, and brings the opening post only beside that. */
+bool event_only_repeats_text(const struct event *event);
 /* CHECKS_NONE for any event but checks.passed and checks.failed. */
 enum checks_result event_checks_result(const struct event *event);
 /* Whether it judges a commit: a result of checks, or a new review. */

@@ -1,8 +1,15 @@
 #include "event/query.h"
 
 #include <sqlite3.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    LONG_BODY = 1024
+};
+/* No UTF-8 has this byte. The string's offset and length follow it. */
+#define REFERENCE "\xFF"
 
 /* Turns off SQLite's count of its memory, which takes one lock for all threads at each allocation. */
 __attribute__((constructor)) static void configure_sqlite(void)
@@ -108,23 +115,68 @@ static char *column_text(struct arena *arena, sqlite3_stmt *statement, int colum
     return buffer_text(&text);
 }
 
+/* Gives the new length. */
+static size_t cut_long_bodies(char *json, size_t length)
+{
+    static const char key[] = "\"body\":\"";
+    const char *const end = json + length, *unmoved = json;
+    char *kept = json;
+    for (const char *at = json; (at = strstr(at, key));) {
+        const char *const quote = at + strlen(key) - 1;
+        if (!(at = closing_quote(quote, end)))
+            break;
+        if (at - quote < LONG_BODY)
+            continue;
+        kept = (char *)memmove(kept, unmoved, (size_t)(quote - unmoved)) + (quote - unmoved);
+        kept += snprintf(kept, LONG_BODY, "\"" REFERENCE "%td %td", quote - json, at + 1 - quote);
+        unmoved = at;
+    }
+    memmove(kept, unmoved, (size_t)(end + 1 - unmoved));
+    return (size_t)(kept - json + (end - unmoved));
+}
+
+/* Adds the row's columns, unless the JSON is malformed. */
+static void run(struct arena *arena, sqlite3_stmt *statement, char *json, struct texts *columns)
+{
+    /* Bound with its closing NUL, or SQLite would copy it for each use of ?1. */
+    sqlite3_bind_text(statement, 1, replace_escaped_nuls(json), -1, SQLITE_STATIC);
+    if (sqlite3_step(statement) == SQLITE_ROW)
+        for (int i = 0; i < sqlite3_column_count(statement); i++)
+            texts_add(arena, columns, column_text(arena, statement, i));
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+}
+
 json_object *query_json(struct arena *arena, sqlite3_stmt *statement, const char *json, size_t length,
                         struct texts *columns)
 {
-    if (has_container_as_key(json, length))
-        return NULL;
     SCOPED_ARENA(scratch);
-    json_object *first = NULL;
-    /* Bound with its closing NUL, or SQLite would copy it for each use of ?1. */
-    sqlite3_bind_text(statement, 1, replace_escaped_nuls(text_slice(scratch, json, length)), -1,
-                      SQLITE_STATIC);
-    if (sqlite3_step(statement) == SQLITE_ROW) {
-        first = json_parse_or_null(arena,
-                                   replace_escaped_nuls(memory_checked(column_text(scratch, statement, 0))));
-        for (int i = 1; i < sqlite3_column_count(statement); i++)
-            texts_add(arena, columns, column_text(arena, statement, i));
-    }
-    sqlite3_reset(statement);
-    sqlite3_clear_bindings(statement);
-    return first;
+    char *const copy = text_slice(scratch, json, length);
+    struct texts row = {0};
+    if (!has_container_as_key(copy, cut_long_bodies(copy, length)))
+        run(arena, statement, copy, &row);
+    if (!row.count)
+        return NULL;
+    *columns = (struct texts){row.items + 1, row.count - 1, 0};
+    return json_parse_or_null(arena, replace_escaped_nuls(memory_checked((char *)row.items[0])));
+}
+
+bool query_is_reference(const char *column)
+{
+    return column && *column == *REFERENCE;
+}
+
+const char *query_text(struct arena *arena, const char *json, const char *column)
+{
+    static _Thread_local sqlite3_stmt *statement;
+    if (!query_is_reference(column))
+        return column;
+    if (!statement)
+        statement = query_prepare("SELECT json_extract(?1, '$')");
+    SCOPED_ARENA(scratch);
+    char *rest;
+    const size_t offset = strtoul(column + 1, &rest, 10);
+    struct texts row = {0};
+    run(arena, statement, text_slice(scratch, json + offset, strtoul(rest, NULL, 10)), &row);
+    return row.count ? row.items[0] : NULL;
 }

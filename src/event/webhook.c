@@ -393,18 +393,26 @@ static const char *read_opening_body(struct arena *arena, const struct event_typ
     static _Thread_local struct map prepared;
     const char *const thread = type->thread->posts[type->post].thread_path;
     if (!map_get(&prepared, thread))
-        map_put(
-            arena_of_thread(), &prepared, thread,
-            query_prepare(text_format(arena, "SELECT json_extract(?1, '$.%s.body', '$.action')", thread)));
-    return text_or(
-        json_string_at(query_json(arena, map_get(&prepared, thread), json, length, &(struct texts){0}), "0"),
-        "");
+        map_put(arena_of_thread(), &prepared, thread,
+                query_prepare(text_format(
+                    arena, "SELECT '[]', iif(json_type(?1, '$.%s.body') = 'text', ?1 ->> '$.%s.body', '')",
+                    thread, thread)));
+    struct texts columns = {0};
+    query_json(arena, map_get(&prepared, thread), json, length, &columns);
+    return columns.count ? columns.items[0] : "";
 }
 
-bool webhook_read(struct arena *arena, const char *name, const char *json, size_t length, struct event *event,
-                  struct error *error)
+static bool read_body(struct arena *arena, const char *json, const char **body, struct error *error)
+{
+    return !*body || (*body = query_text(arena, json, *body)) ||
+           FAIL(error, "the payload is not valid JSON: a body holds a bad escape or a control character");
+}
+
+bool webhook_skim(struct arena *arena, const char *name, const char *json, size_t length, struct event *event,
+                  struct skipped_text *skipped, struct error *error)
 {
     *event = (struct event){0};
+    *skipped = (struct skipped_text){.json = json};
     const struct event_type *const type = event_type_of_webhook(name);
     if (!type) {
         const struct texts routed = thread_kinds_webhooks(arena, NULL);
@@ -417,9 +425,33 @@ bool webhook_read(struct arena *arena, const char *name, const char *json, size_
         !check(&payload, type, error))
         return false;
     *event = event_of(arena, type, &payload);
-    if (event->type && event_may_assign(event))
+    if (!event->type)
+        return true;
+    if (event_only_repeats_text(event) && query_is_reference(event->opening.body)) {
+        skipped->reference = event->opening.body;
+        event->opening.body = NULL;
+    }
+    if (!read_body(arena, json, &event->comment.body, error))
+        return false;
+    if (event_may_assign(event))
         event->opening.body = read_opening_body(arena, type, json, length);
-    return true;
+    return read_body(arena, json, &event->opening.body, error);
+}
+
+bool webhook_read_skipped(struct arena *arena, const struct skipped_text *skipped, struct event *event,
+                          struct error *error)
+{
+    if (skipped->reference)
+        event->opening.body = skipped->reference;
+    return read_body(arena, skipped->json, &event->opening.body, error);
+}
+
+bool webhook_read(struct arena *arena, const char *name, const char *json, size_t length, struct event *event,
+                  struct error *error)
+{
+    struct skipped_text skipped;
+    return webhook_skim(arena, name, json, length, event, &skipped, error) &&
+           webhook_read_skipped(arena, &skipped, event, error);
 }
 
 bool webhook_read_hint(struct arena *arena, const struct hint_source *source, const char *json, size_t length,

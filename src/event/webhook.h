@@ -17,6 +17,17 @@ bool webhook_verify(const struct texts *secrets, const char *signature, const ch
 bool webhook_read(struct arena *arena, const char *name, const char *json, size_t length, struct event *event,
                   struct error *error);
 
+/* A long text that has not been read. It lasts as long as the delivery's bytes. */
+struct skipped_text {
+    const char *json, *reference;
+};
+
+/* Likewise, but where an event only repeats a long opening post, that is left to webhook_read_skipped. */
+bool webhook_skim(struct arena *arena, const char *name, const char *json, size_t length, struct event *event,
+                  struct skipped_text *skipped, struct error *error);
+bool webhook_read_skipped(struct arena *arena, const struct skipped_text *skipped, struct event *event,
+                          struct error *error);
+
 struct hint {
     const char *repository, *commit;
     int64_t repository_id;

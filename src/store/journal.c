@@ -18,18 +18,30 @@ const char *journal_thread_name(struct arena *arena, const char *repository, int
 }
 
 /*
- * What a replay is known by, among the events of one thread. A pruned event can't be hashed anew, so whatever
- * is old enough to have been stored in format 1 is hashed as it was then.
+ * A pruned event can't be hashed anew, so whatever is old enough to have been stored in format 1 is hashed as
+ * it was then.
  */
+static bool has_old_digest(const struct db *db, const struct event *event)
+{
+    return db->migrated_at && event->type->thread == DISCUSSION &&
+           event_post(event)->updated_at < db->migrated_at + CLOCK_MARGIN;
+}
+
+/* What a replay is known by, among the events of one thread. */
 static int64_t digest_of(const struct db *db, struct arena *arena, const struct event *event,
                          const char *data)
 {
     if (event_is_internal(event) || db->role == DB_SCRATCH)
         return 0;
-    if (db->migrated_at && event->type->thread == DISCUSSION &&
-        event_post(event)->updated_at < db->migrated_at + CLOCK_MARGIN)
+    if (has_old_digest(db, event))
         data = migration_2_old_record(arena, event);
     return digest_number(digest_sha256(data, strlen(data)));
+}
+
+bool journal_needs_text(const struct db *db, const struct event *event, const char *own_login)
+{
+    return !event_only_repeats_text(event) || !reading_is_by_router(event, own_login) ||
+           has_old_digest(db, event);
 }
 
 static const char *editor_of(const struct event *event)
@@ -45,6 +57,8 @@ void journal_add(struct db *db, struct arena *arena, struct entry *entry, const 
     SCOPED_ARENA(scratch);
     struct event *const event = &entry->event;
     const struct post *const post = event_post(event);
+    if (!journal_needs_text(db, event, own_login))
+        event->opening.body = NULL;
     event_seal(arena, event);
     const char *const data = event_print(scratch, event);
     const bool by_router = reading_is_by_router(event, own_login);

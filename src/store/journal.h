@@ -46,6 +46,8 @@ NAMED_ARRAY(entries, struct entry);
 
 const char *journal_thread_name(struct arena *arena, const char *repository, int64_t number);
 
+/* False for an echo whose text is not even hashed. */
+bool journal_needs_text(const struct db *db, const struct event *event, const char *own_login);
 /* Seals the event, and fills in the entry. It keeps no text of an echo that the store has already. */
 void journal_add(struct db *db, struct arena *arena, struct entry *entry, const char *own_login);
 /* Waits for that, and sets the thread's key. False if the event is a duplicate. */

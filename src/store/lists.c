@@ -3,10 +3,12 @@
 #include "routing/decision.h"
 #include "store/db/query.h"
 #include "store/effects.h"
+#include "store/search_index.h"
 
 enum {
     CHUNK = 250,
-    /* Where no index serves a filter, one page looks at this many rows, however few of them fit. */
+    /* One page looks at this many rows, however few of them fit. Those that an index rules out do not count.
+     */
     WINDOW = 5000
 };
 
@@ -16,6 +18,7 @@ struct scan {
     const char *statement;
     struct value key;
     bool only_pending;
+    struct texts indexed; /* what each fitting event has in its searched columns */
     struct {
         const char *column, *wanted;
     } tests[5];
@@ -23,7 +26,6 @@ struct scan {
 
 static bool fits(struct arena *arena, const struct scan *scan, const struct row *row)
 {
-    static const char *const searched[] = {"thread", "title", "sender", "delivery"};
     const struct list_filter *const filter = scan->filter;
     for (size_t i = 0; i < COUNT_OF(scan->tests); i++)
         if (scan->tests[i].wanted &&
@@ -37,8 +39,8 @@ static bool fits(struct arena *arena, const struct scan *scan, const struct row 
     if (filter->repository &&
         !text_starts(text_or(row_text(row, "thread"), ""), text_format(arena, "%s#", filter->repository)))
         return false;
-    for (size_t i = 0; filter->search && i < COUNT_OF(searched); i++)
-        if (text_contains(text_or(row_text(row, searched[i]), ""), filter->search))
+    for (const char *const *column = search_columns; filter->search && *column; column++)
+        if (text_contains(text_or(row_text(row, *column), ""), filter->search))
             return true;
     return !filter->search;
 }
@@ -49,6 +51,7 @@ static struct list_page run_scan(struct db *db, struct arena *arena, const struc
     int64_t below = page.next;
     for (int seen = 0; seen < WINDOW && below; seen += CHUNK) {
         SCOPED_ARENA(scratch);
+        below = search_index_skip(db, &scan->indexed, below);
         const struct value values[] = {value_of_number(below), value_of_number(CHUNK), scan->key};
         const struct rows rows =
             db_query(db, scratch, scan->statement, (struct values){values, COUNT_OF(values)});
@@ -70,8 +73,10 @@ static struct list_page run_scan(struct db *db, struct arena *arena, const struc
 
 static struct list_page scan_events(struct db *db, struct arena *arena, const struct list_filter *filter)
 {
+    const char *indexed[] = {filter->search, filter->sender, filter->repository, filter->thread_name};
     const struct scan scan = {
         .filter = filter,
+        .indexed = {indexed, filter->thread_key ? 0 : COUNT_OF(indexed), 0},
         .statement = filter->thread_key                          ? "scan_events_of_thread"
                      : text_equal(filter->state, LIST_UNDECIDED) ? "scan_undecided_events"
                      : filter->state                             ? "scan_events_by_outcome"

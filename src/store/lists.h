@@ -1,4 +1,4 @@
-/* One page of a long list, the newest first, at a cost that does not depend on the filters. */
+/* One page of a long list, the newest first, at a bounded cost whatever the filters. */
 #pragma once
 
 #include "store/db.h"

@@ -144,8 +144,9 @@ static size_t prune_handoffs(struct pruning *job)
 /* Of a thread that has nothing left to prune, only what keeps a replay or a backfill harmless stays. */
 static void shrink_threads(const struct pruning *job)
 {
-    static const char *const statements[] = {"keep_digests",   "shrink_rulings", "shrink_events",
-                                             "shrink_effects", "forget_title",   "forget_texts"};
+    static const char *const statements[] = {"outdate_blocks", "keep_digests",   "shrink_rulings",
+                                             "shrink_events",  "shrink_effects", "forget_title",
+                                             "forget_texts"};
     for (int passes = 1; job->threads.count && db_prefetch(job->db, &passes);)
         ARRAY_EACH (key, &job->threads)
             db_number(job->db, "thread_is_finished", VALUES(*key));
@@ -175,8 +176,8 @@ bool retention_prune(struct db *db, int64_t retention, int64_t repeat_after)
 
 void retention_forget(struct db *db, int64_t thread_key, int64_t event_id)
 {
-    static const char *const statements[] = {"forget_title", "forget_texts", "forget_refusals",
-                                             "forget_effects", "forget_creation"};
+    static const char *const statements[] = {"forget_title",    "outdate_blocks", "forget_texts",
+                                             "forget_refusals", "forget_effects", "forget_creation"};
     SCOPED_ARENA(arena);
     db_change(db, "forget_events", VALUES(thread_key, event_id));
     db_change(db, "drop_effects_with_text", VALUES(thread_key, db->now));

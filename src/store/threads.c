@@ -82,7 +82,10 @@ void threads_save(struct db *db, const struct stored_thread *stored, const struc
     SCOPED_ARENA(arena);
     const char *const data = record_print(arena, &thread_shape, thread);
     title = text_or(title, stored->title);
-    bool changed = !text_equal(data, stored->thread_data) || !text_equal(title, stored->title);
+    const bool has_new_title = !text_equal(title, stored->title);
+    bool changed = has_new_title || !text_equal(data, stored->thread_data);
+    if (has_new_title)
+        db_change(db, "outdate_blocks", VALUES(thread->key));
     const bool is_closed = thread_is_closed(thread) || (thread->closing && thread->close_confirmed);
     const char *const state = thread->gone ? "gone" : is_closed ? "closed" : "open";
     if (changed)

@@ -1,5 +1,5 @@
 // The receivers. Each is {name, accepts, spawn(stage, setup)}, where `accepts` is the one status that counts, and
-// takes deliveries at PATH. `setup` is {port, stdio, sink, wholeJob} and, for the router, `settings`.
+// takes deliveries at PATH. `setup` is {port, stdio, sink, wholeJob} and, for the router, `conf` and `settings`.
 // `spawn` gives {child}, and for a router also `adminUrl` and `configFile`. One with `oneThread` needs two
 // processes to use two cores fully.
 import { spawn } from 'node:child_process';
@@ -14,7 +14,7 @@ import { AGENT_LOGIN } from '../support/posts.js';
 export const PATH = '/hooks/bench';
 
 // For intake it runs as shipped: it decides everything, and pacing and the hourly limit hold the effects back.
-async function spawnRouter(program, stage, { port, stdio, sink, wholeJob, settings = {} }) {
+async function spawnRouter(program, stage, { port, stdio, sink, wholeJob, conf = 'agents.conf', settings = {} }) {
   const admin = `127.0.0.1:${await freePort()}`;
   const push = { url: `${sink.url}/push`, secret_file: 'webhook.secret' };
   const usual = {
@@ -27,16 +27,16 @@ async function spawnRouter(program, stage, { port, stdio, sink, wholeJob, settin
     agents: ['ironclaw', 'hexstrike-ai', 'picoclaw', 'gateway-direct'].map((name) => ({ name, logins: [AGENT_LOGIN], push })),
     ...(wholeJob && { limits: { offers_per_hour: 'unlimited' } }),
   };
-  stage.configure({ conf: settings.rules ? undefined : 'agents.conf', settings: merge(usual, settings) });
+  stage.configure({ conf: settings.rules ? undefined : conf, settings: merge(usual, settings) });
   const configFile = stage.write(`${port}.conf`, readFileSync(stage.configFile));
   const child = spawn(program, ['serve', '-c', configFile], { env: { ...process.env, no_proxy: '*' }, stdio });
   return { child, configFile, adminUrl: `http://${admin}` };
 }
 
-const nodePeer = (file) => ({ secret, github }, { port, stdio, sink, wholeJob }) => {
+const nodePeer = (file) => ({ secret, github }, { port, stdio, sink, wholeJob, pushUrl = `${sink.url}/push` }) => {
   const env = {
     NODE_ENV: 'production', PORT: port, WEBHOOK_SECRET: secret, PRIVATE_KEY: github.privateKey, API_URL: sink.url,
-    ...(wholeJob && { PUSH_URL: `${sink.url}/push` }),
+    ...(wholeJob && { PUSH_URL: pushUrl }),
   };
   return { child: spawn(process.execPath, [fileURLToPath(new URL(`peers/${file}`, import.meta.url))], { env, stdio }) };
 };
@@ -62,8 +62,9 @@ export function routerAt(path, name = 'rj-router') {
 export const router = routerAt(process.env.RJ_ROUTER);
 export const probot = { name: 'Probot', accepts: 200, oneThread: true, spawn: nodePeer('probot.js') };
 
-export const peers = [
-  probot,
-  { name: '@octokit/webhooks', accepts: 200, oneThread: true, spawn: nodePeer('octokit.js') },
-  { name: 'webhook', accepts: 202, spawn: spawnWebhook },
-];
+export const octokit = { name: '@octokit/webhooks', accepts: 200, oneThread: true, spawn: nodePeer('octokit.js') };
+export const peers = [probot, octokit, { name: 'webhook', accepts: 202, spawn: spawnWebhook }];
+
+/** Under the name of an event that it does not take, the router only reads a delivery, verifies it and answers 200. */
+export const unknown = (webhook) => ({ ...webhook, event: 'star' });
+export const floor = { ...router, name: 'evhttp and HMAC alone' };

@@ -1,6 +1,7 @@
 // One repository in which every discussion holds the same sort of post. Discussions differ only in a serial number, which
 // stands for their id, their number and their finding's fingerprint. Records and payloads are those of the tests' stand-in.
 import { Actor } from '../github/actor.js';
+import { Contributor } from '../github/contributor.js';
 import { seededRandom } from '../github/faults.js';
 import { changePayload } from '../github/payloads.js';
 import { World } from '../github/world.js';
@@ -59,6 +60,22 @@ export class Forum {
   creation(serial) {
     const { repository } = this;
     return webhookOf({ event: 'discussion', action: 'created', sender: this.#model.author, repository, discussion: this.discussion(serial) });
+  }
+
+  /** The webhook of a comment with that serial number, which holds the post. All are in one short thread. */
+  comment(serial) {
+    const discussion = { ...this.discussion(FIRST_SERIAL - 1), body: 'Findings go here.' };
+    const { author, body } = this.discussion(serial);
+    const comment = Object.assign(new Actor(this.world, AGENT_LOGIN).comment(discussion, body), { id: serial, nodeId: `DC_kw${serial}` });
+    return webhookOf({ event: 'discussion_comment', action: 'created', sender: author, repository: this.repository, discussion, comment });
+  }
+
+  /** The webhook of a finished check, on a commit that is no pull request's head. */
+  check(serial) {
+    const actions = new Contributor(this.world, 'github-actions[bot]');
+    const { oid } = actions.push(this.repository, 'main');
+    const [, { event, json }] = this.webhooksOf(() => actions.check(this.repository, oid, 'build', 'success'));
+    return { event, json: json.replaceAll(oid, `${serial}`.padStart(oid.length, 'a')) };
   }
 
   /** Runs `change()`, and returns the webhooks that are due for it. */

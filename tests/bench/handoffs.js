@@ -6,6 +6,7 @@ import { webhookRequest } from '../github/webhooks.js';
 import { labelNames } from '../github/world.js';
 import { handoffLabels } from '../support/expect.js';
 import { waitFor } from '../support/wait.js';
+import { unknown } from './contenders.js';
 import { FIRST_SERIAL } from './forum.js';
 import { BACKLOG_PATIENCE } from './turn.js';
 
@@ -60,6 +61,22 @@ export class Handoffs {
     return pushedAt - sentAt;
   }
 
+  /** Plays one handoff, and resolves to its deliveries. */
+  async record() {
+    const { forum, sink } = this.#running;
+    const webhooks = [forum.creation(this.#nextSerial)];
+    const collect = (discussion, echoes) => webhooks.push(...echoes);
+    sink.on('change', collect);
+    await this.several(1, 1);
+    sink.off('change', collect);
+    return webhooks;
+  }
+
+  async replayIgnored([post, ...echoes]) {
+    await this.#deliver(unknown(post), 200);
+    await Promise.all(echoes.map((echo) => this.#deliver(unknown(echo), 200)));
+  }
+
   /** Keeps `width` handoffs under way while `more()` holds. Resolves when all are finished and all echoes decided. */
   async #keepGoing(width, more) {
     await Promise.all(Array.from({ length: width }, async () => {
@@ -110,8 +127,8 @@ export class Handoffs {
   }
 
   /** Sends a webhook to each copy in turn. Resolves, once it is accepted, to the time at which it left. */
-  #deliver({ event, json }) {
-    const { copies, accepts } = this.#running;
+  #deliver({ event, json }, accepts = this.#running.accepts) {
+    const { copies } = this.#running;
     const { body, ...options } = webhookRequest({ event, json: Buffer.from(json), secret: this.#stage.secret });
     const sentAt = performance.now();
     return new Promise((resolve, reject) => {

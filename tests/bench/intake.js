@@ -1,8 +1,8 @@
 // How many deliveries a receiver takes in a second.
 import { closeSync, openSync, readFileSync } from 'node:fs';
+import { DEFAULT_ROUTING } from '../support/stage.js';
 import { waitFor } from '../support/wait.js';
-import { peers, probot } from './contenders.js';
-import { FIRST_SERIAL } from './forum.js';
+import { floor, octokit, peers, probot, unknown } from './contenders.js';
 import { CONNECTIONS, prepareLoad } from './load.js';
 import { BACKLOG_PATIENCE, compare, loadAll, takeTurn } from './turn.js';
 
@@ -21,8 +21,10 @@ async function decided(copies, count) {
   for (const { descriptor } of logs) closeSync(descriptor);
 }
 
-export const intakeTurn = ({ load, ...turn }, { seconds, warmUp, topRate }) => takeTurn({ ...turn, forum: load.forum }, async (running) => {
-  const decides = Boolean(turn.contender.program);
+/** With `ignored`, a router answers 200 and has nothing to decide. */
+export const intakeTurn = ({ load, ignored, ...turn }, { seconds, warmUp, topRate }) => takeTurn({ ...turn, forum: load.forum }, async (started) => {
+  const running = { ...started, ...(ignored && { accepts: 200 }) };
+  const decides = Boolean(turn.contender.program) && !ignored;
   const share = (time) => Math.floor(time * topRate / running.copies.length);
   const warm = await loadAll(load, running, { seconds: warmUp, skip: 0, share: share(warmUp) });
   if (decides) await decided(running.copies, warm.accepted);
@@ -35,12 +37,32 @@ export const intakeTurn = ({ load, ...turn }, { seconds, warmUp, topRate }) => t
   };
 });
 
+function compareIntake(title, load, options, turns) {
+  return compare(`${title}: ${load.size}-byte deliveries on ${CONNECTIONS} connections`, options, probot.name, Object.fromEntries(
+    turns.map(({ name, ...turn }) => [name ?? turn.contender.name, () => intakeTurn({ load, ...turn }, options)]),
+  ));
+}
+
+const turnsOf = (stage, contenders, more) => contenders.map((contender) => ({ stage, contender, ...more }));
+
 export function intake(stage, options) {
-  const load = prepareLoad(stage, options.deliveries, options);
-  const size = load.forum.creation(FIRST_SERIAL).json.length;
-  const turnOf = (contender, count) => () => intakeTurn({ stage, load, contender, count }, options);
-  return compare(`Intake: ${size}-byte deliveries on ${CONNECTIONS} connections`, options, probot.name, Object.fromEntries([
-    ...[...options.routers, ...peers].map((contender) => [contender.name, turnOf(contender, 1)]),
-    ...peers.filter(({ oneThread }) => oneThread).map((contender) => [`${contender.name}, twice`, turnOf(contender, 2)]),
-  ]));
+  const twice = peers.filter(({ oneThread }) => oneThread).map((contender) => ({ stage, contender, count: 2, name: `${contender.name}, twice` }));
+  return compareIntake('Intake', prepareLoad(stage, options.deliveries, options), options, [
+    ...turnsOf(stage, [...options.routers, ...peers]), ...twice,
+    { stage, contender: floor, ignored: true, load: prepareLoad(stage, options.deliveries, options, (forum, serial) => unknown(forum.creation(serial))) },
+  ]);
+}
+
+export function comments(stage, options) {
+  const load = prepareLoad(stage, options.deliveries, options, (forum, serial) => forum.comment(serial));
+  return compareIntake('Intake of comments in one thread', load, options, turnsOf(stage, [...options.routers, probot, octokit]));
+}
+
+/** A rule is on checks, so the router has to ask its store about each commit. */
+export function ci(stage, options) {
+  const load = prepareLoad(stage, options.deliveries, options, (forum, serial) => forum.check(serial));
+  const settings = {
+    threads: ['discussion', 'pull_request'], rules: [...DEFAULT_ROUTING.rules, { name: 'green', match: { on: 'checks.passed' }, handoff: 'picoclaw' }],
+  };
+  return compareIntake('CI events that concern nothing', load, options, turnsOf(stage, [...options.routers, probot], { ignored: true, settings }));
 }

@@ -1,6 +1,6 @@
 // The whole job: a delivery in; labels, a move, a reply and a push out; and the echo of each write back in.
 import { setTimeout as delay } from 'node:timers/promises';
-import { probot } from './contenders.js';
+import { floor, probot } from './contenders.js';
 import { Forum } from './forum.js';
 import { Handoffs } from './handoffs.js';
 import { compare, cpuSeconds, mebibytes, median, takeTurn } from './turn.js';
@@ -40,13 +40,27 @@ export const jobTurn = (turn, { seconds, width }, otherCpu = () => 0) => withHan
   };
 });
 
+/** The deliveries of one handoff again and again, which the router only verifies. It stores and sends nothing. */
+const floorTurn = (stage, forum, { seconds, width }) => withHandoffs({ stage, forum, contender: floor }, async (handoffs, { copies: [{ child }] }) => {
+  const webhooks = await handoffs.record();
+  const [before, end] = [cpuSeconds(child.pid), performance.now() + seconds * 1000];
+  let count = 0;
+  await Promise.all(Array.from({ length: width }, async () => {
+    for (; performance.now() < end; count++) await handoffs.replayIgnored(webhooks);
+  }));
+  return {
+    'a CPU second': count / (cpuSeconds(child.pid) - before), 'a second': count / seconds, 'peak MiB': mebibytes(child.pid),
+    'GitHub requests each': 0, 'echoes each': webhooks.length - 1,
+  };
+});
+
 const besideProbot = ({ routers }, turnOf) => Object.fromEntries([...routers, probot].map((contender) => [contender.name, () => turnOf(contender)]));
 
 export async function job(stage, options) {
   for (const kilobytes of options.kilobytes ? [options.kilobytes] : KILOBYTES) {
     const forum = new Forum({ kilobytes });
     await compare(`The whole job: handoffs of ${kilobytes} KB, ${options.width} at once`, options, probot.name,
-      besideProbot(options, (contender) => jobTurn({ stage, forum, contender }, options)));
+      { ...besideProbot(options, (contender) => jobTurn({ stage, forum, contender }, options)), [floor.name]: () => floorTurn(stage, forum, options) });
   }
 }
 

@@ -29,7 +29,7 @@ function init(args)
   local serial_length, signature_length, id_length = #args[3], #signatures[1], #delivery_id(signatures[1], 0)
   request_text = wrk.format("POST", nil, {
     ["Content-Type"] = "application/json",
-    ["X-GitHub-Event"] = "discussion",
+    ["X-GitHub-Event"] = args[6],
     ["X-GitHub-Delivery"] = ("\1"):rep(id_length),
     ["X-Hub-Signature-256"] = ("\2"):rep(signature_length),
   }, table.concat(pieces, ("\3"):rep(serial_length)))

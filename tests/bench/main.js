@@ -3,15 +3,16 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Stage } from '../support/stage.js';
+import { chain } from './chain.js';
 import { router, routerAt } from './contenders.js';
-import { intake } from './intake.js';
+import { ci, comments, intake } from './intake.js';
 import { job, latency } from './job.js';
 import { runner } from './runner.js';
 import { scale } from './scale.js';
 import { bytes, postgres, replicas } from './stores.js';
 import { wide } from './wide.js';
 
-const PARTS = { intake, job, latency, runner, scale, replicas, postgres, bytes, wide };
+const PARTS = { intake, comments, ci, job, chain, latency, runner, scale, replicas, postgres, bytes, wide };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

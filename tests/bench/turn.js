@@ -22,7 +22,7 @@ export function mebibytes(pid, field = 'VmHWM') {
   return new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;
 }
 
-async function launch(stage, contender, setup) {
+export async function launch(stage, contender, setup) {
   const port = await freePort();
   const logFile = stage.write(`${port}.log`, '');
   const log = openSync(logFile, 'a');

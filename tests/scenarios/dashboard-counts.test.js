@@ -206,8 +206,8 @@ scenarios('The dashboard tells the truth', () => {
       await visit(page, 'events');
       assert.equal(await page.locator('.total').innerText(), '25,061 events');
       let requests = 0;
-      page.on('request', (request) => (requests += Number(request.url().includes('search=nowhere'))));
-      await visit(page, 'events?search=nowhere');
+      page.on('request', (request) => (requests += Number(request.url().includes('search=zzz'))));
+      await visit(page, 'events?search=zzz');
       await shows(page, 'Nothing matches so far');
       assert.equal(requests, 4);
       await page.getByRole('button', { name: 'Show older' }).click();

@@ -126,9 +126,39 @@ scenarios('events', () => {
     fill(stage, 12_000, `INSERT INTO events (id, thread_id, received_at, source, kind, thread, sender)
       SELECT i, i, 1, 'webhook', 'discussion.created', 'acme/plane#' || i, CASE i % 6000 WHEN 1001 THEN 'rare' ELSE 'usual' END`);
     const { json } = commands(stage);
-    const page = (await stage.admin('/api/v1/events?search=rare')).json;
+    // Three letters are too few for the index.
+    const page = (await stage.admin('/api/v1/events?search=rar')).json;
     assert.deepEqual([page.events, page.next], [[], '8001']);
     assert.deepEqual(ids((await json('events', '--search', 'rare')).events), [7001, 1001]);
     assert.deepEqual(ids((await json('events', '--limit', '500')).events), Array.from({ length: 500 }, (_, i) => 13_000 - i));
+  });
+
+  scenario('a search passes over what its index rules out, and follows a new title', async (stage) => {
+    const { admin, agent, router, settled } = stage;
+    const thread = await post(stage, 'Première clé');
+    fill(stage, 12_000, `INSERT INTO events (id, thread_id, received_at, source, kind, thread, sender, delivery)
+      SELECT i, 0, 1, 'webhook', 'discussion.created', 'acme/bulk#' || i, CASE i WHEN 2048 THEN 'Rarely' ELSE 'usual' END, 'guid-' || i`);
+    const indexed = async () => {
+      await router.stop();
+      await router.start();
+      await router.waitFor(() => sql(stage, 'SELECT block FROM search_index WHERE bits IS NOT NULL').length === 12);
+    };
+    const firstPage = async (query) => {
+      const { events, next } = (await admin(`/api/v1/events?${new URLSearchParams(query)}`)).json;
+      assert.equal(next, undefined, query);
+      return ids(events);
+    };
+    await indexed();
+    for (const [query, found] of [['search=nowhere', []], ['search=RARE', [2048]], ['sender=rarely', [2048]], ['search=guid-2047', [2047]],
+      ['search=bulk#13000', [13_000]], ['repository=acme/none', []], ['search=PREMIÈRE&outcome=routed', [1]]]) {
+      assert.deepEqual(await firstPage(query), found, query);
+    }
+
+    agent.editDiscussion(thread, { title: 'Second key' });
+    await settled();
+    assert.ok((await firstPage('search=second key')).includes(1));
+    await indexed();
+    assert.ok((await firstPage('search=second key')).includes(1));
+    assert.deepEqual(await firstPage('search=première'), []);
   });
 });

@@ -142,7 +142,7 @@ void notice_put_work(struct arena *arena, const struct policy *policy, json_obje
     notice_put_comments(arena, policy, data, parts, 0);
     json_object *const checks = terms->failed_checks.count ? json_put_array(data, "checks") : NULL;
     ARRAY_EACH (check, &terms->failed_checks)
-        record_put(json_put_object(checks, NULL), &check_link_shape, check);
+        json_put(checks, NULL, record_to_json(arena, &check_link_shape, check));
     json_object *const earlier = parts->reviews.count > 1 ? json_put_array(data, "earlier_reviews") : NULL;
     for (size_t i = 0; i < parts->reviews.count; i++)
         put_review(arena, policy,

@@ -49,10 +49,11 @@ const char *migration_2_old_record(struct arena *arena, const struct event *even
     /* Format 1 took an edit that did not say what it changed to have changed both. */
     if (event_is(event, EVENT_EDITED) && !event->body_edited && !event->title_edited)
         old.body_edited = old.title_edited = true;
-    json_object *const json = json_new_object(arena);
-    json_put_string(json, "kind", event->type->name);
-    record_put(json, &event_shape, &old);
-    return json_print(arena, json);
+    struct buffer out = record_begin(arena);
+    record_write_key(&out, "kind");
+    json_quote(&out, event->type->name);
+    record_write(&out, &event_shape, &old);
+    return buffer_text(&out);
 }
 
 /* One row, and its JSON. */

@@ -151,3 +151,10 @@ CREATE TABLE timers (
     PRIMARY KEY (thread_id, name)
 ) WITHOUT ROWID;
 CREATE INDEX timers_by_time ON timers (due_at);
+
+-- For each full block of 1,024 event ids, a Bloom filter of what a search looks at. See store/search_index.h.
+CREATE TABLE search_index (
+    block INTEGER PRIMARY KEY,
+    bits TEXT -- NULL while it is out of date
+);
+CREATE INDEX search_index_outdated ON search_index (block) WHERE bits IS NULL;

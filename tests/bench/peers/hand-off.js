@@ -15,9 +15,9 @@ const MARKER = /\n<!-- marker (\w+) -->$/;
 const catalogs = new Map();
 
 const hashOf = (discussionId, text) => createHash('sha256').update(`${discussionId}\n${text}`).digest('hex');
-const marked = (discussionId, text) => `${text}\n<!-- marker ${hashOf(discussionId, text)} -->`;
+export const marked = (discussionId, text) => `${text}\n<!-- marker ${hashOf(discussionId, text)} -->`;
 
-function idsOf(context) {
+export function idsOf(context) {
   const { id } = context.payload.repository;
   if (!catalogs.has(id)) {
     catalogs.set(id, context.octokit.graphql(CATALOG, context.repo()).then(({ repository: { labels, discussionCategories } }) => (
@@ -38,9 +38,9 @@ async function write(context, meta) {
   });
 }
 
-async function push({ id, payload: { discussion: { title, body: text, html_url: url } } }, meta) {
+export async function push(id, type, { title, body: text, html_url: url }, meta) {
   const timestamp = Math.floor(Date.now() / 1000);
-  const body = JSON.stringify({ id, type: 'handoff.offered', data: { title, url, body: text, meta } });
+  const body = JSON.stringify({ id, type, data: { title, url, body: text, to: meta.to, meta } });
   const signature = createHmac('sha256', WEBHOOK_SECRET).update(`${id}.${timestamp}.${body}`).digest('base64');
   const headers = { 'content-type': 'application/json', 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': `v1,${signature}` };
   await (await fetch(PUSH_URL, { method: 'POST', headers, body })).arrayBuffer();
@@ -48,12 +48,12 @@ async function push({ id, payload: { discussion: { title, body: text, html_url: 
 
 export async function handOff(context) {
   const meta = { ...readBlock(context), to: 'hexstrike-ai' };
-  if (meta.context?.finding_type?.includes('credential')) await Promise.all([push(context, meta), write(context, meta)]);
+  if (meta.context?.finding_type?.includes('credential')) await Promise.all([push(context.id, 'handoff.offered', context.payload.discussion, meta), write(context, meta)]);
 }
 
 /** The benchmark sends no other changes than echoes, so anything else fails its delivery. */
-export function expectEcho({ payload: { sender, discussion, comment } }) {
+export function expectEcho({ payload: { sender, discussion, issue, comment } }) {
   const marker = comment && MARKER.exec(comment.body);
-  const isMarked = !comment || marker?.[1] === hashOf(discussion.node_id, comment.body.slice(0, marker?.index));
+  const isMarked = !comment || marker?.[1] === hashOf((discussion ?? issue).node_id, comment.body.slice(0, marker?.index));
   if (sender.login !== OWN_LOGIN || !isMarked) throw new Error('This is no echo');
 }

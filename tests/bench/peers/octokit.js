@@ -4,5 +4,5 @@ import { createNodeMiddleware, Webhooks } from '@octokit/webhooks';
 import { readBlock } from './read-block.js';
 
 const webhooks = new Webhooks({ secret: process.env.WEBHOOK_SECRET });
-webhooks.on('discussion.created', readBlock);
+webhooks.on(['discussion.created', 'discussion_comment.created'], readBlock);
 createServer(createNodeMiddleware(webhooks, { path: '/hooks/bench' })).listen(process.env.PORT, '127.0.0.1');

@@ -1,6 +1,7 @@
 // A Probot app that stores nothing. It reads each post's block and, if it has a PUSH_URL, does the whole job.
 import { createServer } from 'node:http';
 import { createNodeMiddleware, Probot, ProbotOctokit } from 'probot';
+import { followChains } from './follow-chains.js';
 import { expectEcho, handOff } from './hand-off.js';
 import { readBlock } from './read-block.js';
 
@@ -10,7 +11,12 @@ const probot = new Probot({
   Octokit: ProbotOctokit.defaults((options) => ({ ...options, throttle: { enabled: false } })),
 });
 function app(events) {
-  events.on('discussion.created', PUSH_URL ? handOff : readBlock);
+  followChains(events);
+  if (!PUSH_URL) {
+    events.on(['discussion.created', 'discussion_comment.created'], readBlock);
+    return;
+  }
+  events.on('discussion.created', handOff);
   events.on(['discussion.labeled', 'discussion.unlabeled', 'discussion.category_changed', 'discussion_comment.created'], expectEcho);
 }
 createServer(await createNodeMiddleware(app, { probot, webhooksPath: '/hooks/bench' })).listen(PORT, '127.0.0.1');

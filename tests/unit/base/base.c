@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "../unit.h"
+#include "../fixtures.h"
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/log.h"
@@ -113,11 +113,33 @@ TEST(records_come_back_whole_with_exact_ids)
     EXPECT_TEXT(record_print(test_arena, &sample_shape, &sample), text);
 }
 
+/* Stored events are known by the digest of their JSON, so no byte of it may change. */
+TEST(strings_and_numbers_are_printed_as_json_c_prints_them)
+{
+    uint64_t state = 1;
+    for (int round = 0; round < 500; round++) {
+        char text[400] = "";
+        for (size_t i = random_below(&state, sizeof text); i-- > 0;)
+            text[i] = (char)(1 + random_below(&state, round % 2 ? 255 : '0'));
+        json_object *const theirs = json_new_array(test_arena), *const ours = json_new_array(test_arena);
+        json_object_array_add(theirs, json_object_new_string(text));
+        json_put_string(ours, NULL, text);
+        struct buffer quoted = {.arena = test_arena};
+        json_quote(&quoted, text);
+        EXPECT_TEXT(text_format(test_arena, "[%s]", buffer_text(&quoted)), json_print(test_arena, theirs));
+        EXPECT_TEXT(json_print(test_arena, ours), json_print(test_arena, theirs));
+    }
+    EXPECT_TEXT(text_number(test_arena, 0), "0");
+    EXPECT_TEXT(text_number(test_arena, -10), "-10");
+    EXPECT_TEXT(text_number(test_arena, INT64_MIN), "-9223372036854775808");
+    EXPECT_TEXT(text_number(test_arena, INT64_MAX), "9223372036854775807");
+}
+
 TEST(a_value_cannot_forge_a_log_line)
 {
     struct buffer held = {.arena = test_arena};
-    json_object *const line = log_line(test_arena, LOG_LEVEL_ERROR, "test", NO_VALUES);
-    json_put_string(line, "title", "one\ntwo level=info");
-    log_hold(&held, line);
+    struct log_line line =
+        log_line(test_arena, LOG_LEVEL_ERROR, "test", VALUES("title", "one\ntwo level=info"));
+    log_hold(&held, &line);
     EXPECT_CONTAINS(buffer_text(&held), " error test title=\"one\\ntwo level=info\"\n");
 }

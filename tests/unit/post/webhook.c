@@ -171,7 +171,41 @@ TEST(a_body_is_decoded_like_any_other_text)
             text_format(test_arena, "\"edited\",\"changes\":{\"body\":{\"from\":\"%s\"}}", texts[i]);
         EXPECT_TEXT(changed("BODY", texts[i]).opening.body, title);
         EXPECT_TEXT(changed("\"created\"", edit).replaced, event_hash_text(test_arena, title));
+        const char *const long_text =
+            text_format(test_arena, "%s%s", sample_repeat("\\\"body\\\":\\\"\\\\", 200), texts[i]);
+        EXPECT_TEXT(changed("BODY", long_text).opening.body, changed("Audit", long_text).title);
     }
+}
+
+TEST(a_long_post_that_a_label_repeats_is_read_only_when_asked_for)
+{
+    const char *const text = sample_repeat("word ", 1000);
+    const char *const labeled =
+        sample_replace(created, "\"created\"", "\"labeled\",\"label\":{\"name\":\"bug\"}");
+    const char *const json = sample_replace(labeled, "BODY", text);
+    struct event event;
+    struct skipped_text skipped;
+    struct error error;
+    REQUIRE(webhook_skim(test_arena, "discussion", json, strlen(json), &event, &skipped, &error));
+    EXPECT_TEXT(event.opening.body, NULL);
+    EXPECT_TEXT(event.sender, "hubot");
+    REQUIRE(webhook_read_skipped(test_arena, &skipped, &event, &error));
+    EXPECT_TEXT(event.opening.body, text);
+
+    const char *const broken = sample_replace(labeled, "BODY", text_format(test_arena, "%s\\q", text));
+    EXPECT_CONTAINS(refusal("discussion", broken, strlen(broken)), "a body holds a bad escape");
+}
+
+TEST(a_long_command_brings_its_long_opening_post)
+{
+    const char *const opening = sample_repeat("first ", 1000);
+    const char *const command =
+        text_format(test_arena, "/rj assign picoclaw %s", sample_repeat("second ", 1000));
+    const char *const json = sample_replace(sample_replace(created, "BODY", opening), "\"created\"",
+                                            sample_replace(comment, "Done", command));
+    const struct event event = taken("discussion_comment", json);
+    EXPECT_TEXT(event.comment.body, command);
+    EXPECT_TEXT(event.opening.body, opening);
 }
 
 TEST(reads_edits_labels_and_closing)
