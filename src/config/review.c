@@ -200,6 +200,10 @@ static bool asks_for(const struct rule *rule, enum field field, const struct tex
 static bool follows_on(const struct rule *first, const struct rule *second)
 {
     static const char *const closed[] = {"closed", NULL}, *const open[] = {"open", NULL};
+    /* Whichever way a person changes the label, one of them changes it back. */
+    if (asks_for(first, FIELD_LABEL_ADDED, &second->labels) &&
+        asks_for(second, FIELD_LABEL_REMOVED, &first->remove_labels))
+        return true;
     if (!rule_idle_for(first) || !rule_idle_for(second))
         return first < second && first->goes_on && !first->unless.count && !second->unless.count &&
                (implies(&first->match, &second->match) || implies(&second->match, &first->match));

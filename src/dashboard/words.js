@@ -61,6 +61,7 @@ const DEEDS = {
   'checks.failed': 'found that the checks failed',
   'chain.pull_request': 'heard from a pull request',
   'chain.stalled': 'checked for a stall',
+  'idle.lapsed': 'took back an unsent close or lock',
   'handoff.deadline': 'reached a deadline',
   'handoff.room': 'found room for a queued handoff',
   'handoff.leader_ended': 'found that the handoff which this one joined has ended',

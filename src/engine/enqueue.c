@@ -143,14 +143,25 @@ static bool follows_from_handoffs(const struct policy *policy, const char *label
     return labels_parse(policy, label, &value) != LABEL_FOREIGN;
 }
 
+/* Whether a recovered echo may be of a request that the store has lost: one from before this start, and from
+ * after the last write that the store knew of then. */
+static bool may_be_of_lost_write(const struct engine *engine, const struct step *step,
+                                 const struct stored_effect *labels)
+{
+    const int64_t at = step->entry->event.opening.updated_at;
+    return step->situation->facts.is_history && at <= engine->started_at &&
+           (labels->ended_at >= engine->started_at || at + 2 * SECOND > labels->ended_at);
+}
+
 /* GitHub may apply a request whose answer never came after a later one. Only the echo shows that. */
 static void undo_late_label(struct engine *engine, const struct step *step,
                             const struct stored_effect *labels)
 {
     const struct event *const event = &step->entry->event;
     const bool wanted = texts_has(&step->decision->thread.labels, event->label);
-    /* If every request had its answer, this is merely an old echo; unless the store has lost that request. */
-    if ((!labels->uncertain && !step->situation->facts.is_history) ||
+    /* If every request had its answer, this is merely an old echo, and a person may have changed the label
+     * since. */
+    if ((!labels->uncertain && !may_be_of_lost_write(engine, step, labels)) ||
         !event_is(event, wanted ? EVENT_UNLABELED : EVENT_LABELED) ||
         !follows_from_handoffs(&engine->config->policy, event->label))
         return;
@@ -222,8 +233,7 @@ void enqueue_decision(struct engine *engine, const struct step *step, const stru
         withdraw_offers(engine, thread, *id);
     static const enum effect_kind idle_writes[] = {EFFECT_COMMENT, EFFECT_CLOSE, EFFECT_LOCK};
     for (size_t i = 0; decision->drops_idle_writes && i < COUNT_OF(idle_writes); i++)
-        effects_drop_unsent(engine->db, thread->key, idle_writes[i], RANK_OF_IDLE_RULES,
-                            "the thread is no longer idle");
+        effects_drop_unsent(engine->db, thread->key, idle_writes[i], RANK_OF_IDLE_RULES, CAUSE_NOT_IDLE);
 
     /* Labels go in first, because a trigger waits for them. */
     ARRAY_EACH (effect, &decision->effects)

@@ -11,6 +11,8 @@
 #include "store/threads.h"
 
 #define USAGE_READS "idle reads"
+/* For so long, what a read has shown justifies closing or locking the thread. */
+#define READ_LASTS (10 * MINUTE)
 
 enum {
     SCAN_BATCH = 200,
@@ -144,6 +146,34 @@ void idle_threads_take_answer(struct engine *engine, int64_t thread_key, struct 
         schedule_anew(engine, &(struct thread_keys){&thread_key, 1, 0});
 }
 
+bool idle_threads_withdraw(struct engine *engine, struct stored_effect *stored)
+{
+    const struct effect *const effect = &stored->effect;
+    if (effect->priority != RANK_OF_IDLE_RULES ||
+        (effect->kind != EFFECT_CLOSE && effect->kind != EFFECT_LOCK))
+        return false;
+    SCOPED_ARENA(arena);
+    const struct thread thread = load(engine->db, arena, stored->thread_key).thread;
+    /* A start in the future means that the clock was set back. */
+    const bool has_restarted = thread.idle.acted_at < engine->started_at && engine->started_at <= engine->now;
+    const char *const cause =
+        !thread.idle.ending.count ? CAUSE_NOT_IDLE
+        : !text_equal(thread.idle.ending_signature, idle_signature(arena, &engine->config->policy))
+            ? "the idle rules have changed, so the thread is read again"
+        : has_restarted || thread.idle.acted_at < engine->now - READ_LASTS
+            ? "someone may have spoken while it waited, so the thread is read again"
+            : NULL;
+    if (cause)
+        enqueue_set_state(engine, stored, EFFECT_DROPPED, cause);
+    if (cause && thread.idle.ending.count) {
+        const struct handoff_home home = {NULL, thread.repository.name, thread.key, thread.number};
+        const struct event lapse = {INTERNAL_EVENT(EVENT_IDLE_LAPSED), .repository_id = thread.repository.id};
+        journal_queue(engine->db, batch_journal_internal(engine, &home, lapse).id, 0);
+        engine_wake_at(engine, engine->now);
+    }
+    return cause != NULL;
+}
+
 struct matches idle_threads_try(struct db *db, struct arena *arena, const struct policy *policy,
                                 const struct stored_thread *stored, int64_t time, struct trace *trace)
 {
@@ -160,7 +190,10 @@ struct due_rules idle_threads_due_rules(struct db *db, struct arena *arena, cons
 {
     SCOPED_ARENA(scratch);
     struct due_rules rules = {0};
-    if (idle_due_at(scratch, policy, &stored->thread) > now)
+    /* A shadow rule that has had its turn is among those passed over. */
+    struct thread untried = stored->thread;
+    untried.idle.passed = (struct texts){0};
+    if (idle_due_at(scratch, policy, &untried) > now)
         return rules;
     const struct matches matches = idle_threads_try(db, scratch, policy, stored, now, NULL);
     ARRAY_EACH (match, &matches.list)

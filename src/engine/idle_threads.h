@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "store/effects.h"
 #include "store/threads.h"
 
 void idle_threads_take_due(struct engine *engine);
@@ -9,6 +10,8 @@ void idle_threads_take_due(struct engine *engine);
 void idle_threads_follow_config(struct engine *engine);
 /* With the thread as GitHub has just shown it. */
 void idle_threads_take_answer(struct engine *engine, int64_t thread_key, struct event event);
+/* Drops an idle rule's close or lock that is about to be sent, if it may no longer be right, and says so. */
+bool idle_threads_withdraw(struct engine *engine, struct stored_effect *stored);
 
 /* The rest foretells from the stored thread alone, and changes nothing. */
 

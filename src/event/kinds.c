@@ -227,6 +227,7 @@ const struct event_type event_types[] = {
     {"handoff.unclear", .action = EVENT_UNCLEAR},
     {"chain.pull_request", .action = EVENT_PULL_CHANGED},
     {"chain.stalled", .action = EVENT_STALLED},
+    {"idle.lapsed", .action = EVENT_IDLE_LAPSED},
     {"effect.result_lost", .action = EVENT_RESULT_LOST},
     {0},
 };

@@ -131,6 +131,7 @@ enum event_action {
     /* The router's own, about a thread. */
     EVENT_PULL_CHANGED, /* for the issue whose chain it has joined, and the others in that chain */
     EVENT_STALLED,
+    EVENT_IDLE_LAPSED, /* an idle rule's close or lock was not sent in time */
     /* The router's own, about an effect whose result could not be saved. */
     EVENT_RESULT_LOST,
 };

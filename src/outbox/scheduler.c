@@ -1,6 +1,7 @@
 #include "outbox/scheduler.h"
 
 #include "engine/enqueue.h"
+#include "engine/idle_threads.h"
 #include "github/client/pacing.h"
 #include "store/counts.h"
 #include "store/sweeps.h"
@@ -159,7 +160,7 @@ static bool claim(const struct visit *visit, struct send_batch *batch)
     ARRAY_EACH (item, &batch->items) {
         struct stored_effect *const stored = &item->stored;
         const bool is_post = effect_types[stored->effect.kind].is_post;
-        if (awaits_comment(visit, item))
+        if (awaits_comment(visit, item) || idle_threads_withdraw(engine, stored))
             continue;
         if (is_post && !visit->comments) {
             enqueue_set_state(engine, stored, EFFECT_PACED, "GitHub's limit on comments is reached");

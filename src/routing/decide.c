@@ -429,6 +429,8 @@ struct decision decide(struct arena *arena, const struct situation *situation, s
         links_take_news(&draft);
     } else if (event_is(event, EVENT_STALLED)) {
         chains_take_stall(&draft);
+    } else if (event_is(event, EVENT_IDLE_LAPSED)) {
+        idle_take_back(&draft);
     } else if (event_is_internal(event)) {
         const char *const refusal = internal_events_take(&draft);
         set_outcome(&draft, refusal ? RULING_REFUSED : RULING_IGNORED, refusal);

@@ -18,6 +18,7 @@ struct draft {
     const char *commanding_label; /* one of the router's, which a trusted login has just set */
     int64_t urgency;              /* the best rank among the handoffs touched; UNLIMITED if none is */
     bool acted;
+    bool is_activity;   /* the event is the newest thing that anyone has done in the thread */
     bool is_retriable;  /* some of the post's work was turned down, so it counts as refused whatever else came
                            of it */
     bool has_forgotten; /* the post's list of marks has some that its map has lost */

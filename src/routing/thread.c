@@ -40,10 +40,17 @@ static const struct member label_change_members[] = {
 static const struct shape label_change_shape = SHAPE(label_change, label_change_members);
 
 static const struct member idle_members[] = {
-    MEMBER("active_at", idle, active_at, MEMBER_NUMBER), MEMBER("acted_at", idle, acted_at, MEMBER_NUMBER),
-    MEMBER("read_at", idle, read_at, MEMBER_NUMBER),     MEMBER("fired", idle, fired, MEMBER_TEXTS),
-    MEMBER("passed", idle, passed, MEMBER_TEXTS),        MEMBER("labels", idle, labels, MEMBER_TEXTS),
+    MEMBER("active_at", idle, active_at, MEMBER_NUMBER),
+    MEMBER("acted_at", idle, acted_at, MEMBER_NUMBER),
+    MEMBER("read_at", idle, read_at, MEMBER_NUMBER),
+    MEMBER("fired", idle, fired, MEMBER_TEXTS),
+    MEMBER("passed", idle, passed, MEMBER_TEXTS),
+    MEMBER("labels", idle, labels, MEMBER_TEXTS),
     MEMBER("has_work", idle, has_work, MEMBER_FLAG),
+    MEMBER("warned_after", idle, warned_after, MEMBER_NUMBER),
+    MEMBER("ending", idle, ending, MEMBER_TEXTS),
+    MEMBER("ending_signature", idle, ending_signature, MEMBER_TEXT),
+    MEMBER("earlier_acted_at", idle, earlier_acted_at, MEMBER_NUMBER),
 };
 static const struct shape idle_shape = SHAPE(idle, idle_members);
 

@@ -55,6 +55,12 @@ struct idle {
     struct texts passed;       /* those that were due and did not, by signature, until the thread changes */
     struct texts labels;       /* that they have set */
     bool has_work;             /* some handoff is unfinished or escalated */
+    int64_t warned_after;      /* a rule's reply is to stand after this time, and no read has shown it yet */
+    /* If the last action was to close or lock: what it takes to check that when it is sent, and to take it
+     * back. */
+    struct texts ending;          /* the rules, by name */
+    const char *ending_signature; /* see idle_signature */
+    int64_t earlier_acted_at;
 };
 
 /* How much of a thread's handoffs is loaded. */

@@ -50,6 +50,7 @@ struct stored_effect effects_of_comment(struct db *db, struct arena *arena, int6
                                         int64_t comment_id);
 /* The cause of a tool's comment that is dropped, although it was routed. */
 #define CAUSE_LOCKED "the thread is locked"
+#define CAUSE_NOT_IDLE "the thread is no longer idle"
 /* The newest whose key starts so, if it is unsent or younger than that time; else 0. */
 int64_t effects_find_recent(struct db *db, int64_t thread_key, enum effect_kind kind, const char *key_prefix,
                             int64_t since, bool dropped_too);

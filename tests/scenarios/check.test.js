@@ -111,6 +111,7 @@ scenarios('The warnings of check', () => {
       [{ labels: 'x', continue: true }, { match: { title: 'a' }, remove_labels: 'X' }, /"two" undoes "one".*removes the label "x"/],
       [{ match: { command: 'a' }, close: true, continue: true }, { match: { command: 'a' }, reopen: true }, /reopens what the other closes/],
       [{ match: { idle_for: '9d' }, close: true }, { match: { idle_for: '1d', state: 'closed' }, reopen: true }, /"two" undoes "one"/],
+      [{ match: { label_added: 'x' }, remove_labels: 'x' }, { match: { label_removed: 'x' }, labels: 'x' }, /sets the label "x"/],
       [warn, { match: afterWarning, remove_labels: 'stale' }, /removes the label "stale"/],
       [warn, { match: afterWarning, remove_labels: 'stale', close: true }, /^$/],
       [warn, { match: { on: 'discussion_comment', thread_label: 'stale' }, remove_labels: 'stale' }, /^$/],

@@ -212,9 +212,128 @@ scenarios('Idle rules', () => {
     assertAll([issue], 'closed stale 2');
   }));
 
+  const CLOSE = { name: 'close', match: { idle_for: '7d' }, close: true };
+  /** Lets a week pass while GitHub fails each write. Resolves, once that many closes wait, to the fault. */
+  async function queueCloses({ github, router, skip, admin, settled }, count) {
+    await settled();
+    const fault = github.faults.inject('error-before', { when: ({ kind }) => kind === 'mutation', times: Infinity });
+    await skip(7);
+    await router.waitFor(async () => (await admin('/api/v1/outbox')).json.effects.filter(({ kind }) => kind === 'close').length === count);
+    return fault;
+  }
+
+  scenario('read a thread again if its close has waited through downtime', UNSTARTED, overTime(SHIPPED, async (stage) => {
+    const [spoken, silent] = [oneOfEachKind(stage), oneOfEachKind(stage)];
+    await stage.pass(60);
+    const fault = await queueCloses(stage, 6);
+    const meanwhile = () => {
+      fault.remove();
+      for (const thread of spoken) stage.stranger.comment(thread, 'Do not close this.');
+    };
+    await stage.pass(0, { settles: false, meanwhile });
+    assertAll(spoken, 'open 1');
+    assertAll(silent, 'closed stale 1');
+  }));
+
+  const closing = { settings: { rules: [...DEFAULT_ROUTING.rules, CLOSE] } };
+  scenario('send no queued close once work is offered again', UNSTARTED, overTime(closing, async (stage) => {
+    const thread = await post(stage, 'A key');
+    stage.maintainer.comment(thread, '/rj resolve');
+    const fault = await queueCloses(stage, 1);
+    const [{ id }] = (await stage.admin('/api/v1/handoffs')).json.handoffs;
+    await commands(stage).text('handoffs', 'offer', id);
+    fault.remove();
+    await rested(stage);
+    assert.deepEqual([thread.closed, labelNames(thread).includes('state:open')], [false, true]);
+  }));
+
+  scenario('send no queued close once its rule is a shadow', UNSTARTED, overTime(closing, async (stage) => {
+    const thread = OPENERS.discussion(stage);
+    const fault = await queueCloses(stage, 1);
+    const reload = async (rule) => {
+      const since = stage.router.lines.length;
+      stage.configure({ settings: { rules: [rule] } });
+      stage.router.signal('SIGHUP');
+      await stage.router.waitFor(() => stage.router.lines.slice(since).some((line) => /reloaded/.test(line)));
+    };
+    await reload({ ...CLOSE, shadow: true });
+    await stage.router.waitFor(() => sql(stage, "SELECT 1 FROM outbox WHERE kind = 'close' AND state = 'dropped'").length);
+    fault.remove();
+    await rested(stage);
+    assert.equal(thread.closed, false);
+    await reload(CLOSE);
+    await stage.router.waitFor(() => thread.closed);
+  }));
+
+  scenario('count the week from when the warning stands, and close nothing without it', UNSTARTED, overTime(SHIPPED, async (stage) => {
+    const { github, router, maintainer, pass } = stage;
+    const [issue, locked] = [OPENERS.issue(stage), maintainer.lock(OPENERS.issue(stage))];
+    const fault = github.faults.inject('refuse-mutation', { mutation: 'addComment', type: 'UNPROCESSABLE', message: 'No.', times: Infinity });
+    await pass(60);
+    await pass(8);
+    assertAll([issue], 'open stale 0');
+    await pass(5);
+    fault.remove();
+    await commands(stage).text('outbox', 'retry', '--parked');
+    await router.waitFor(() => warnings(issue));
+    await pass(6);
+    assertAll([issue], 'open stale 1');
+    await pass(1);
+    assertAll([issue], 'closed stale 1');
+    assertAll([locked], 'open locked stale 0');
+  }));
+
+  scenario('take a missed edit of the warning for activity', UNSTARTED, overTime(SHIPPED, async (stage) => {
+    const threads = oneOfEachKind(stage);
+    await stage.pass(60);
+    await stage.skip(1);
+    for (const { comments } of threads) stage.maintainer.rewrite(comments[0], 'Nothing has happened, but this stays.');
+    await stage.pass(8);
+    assertAll(threads, 'open 1');
+  }));
+
+  scenario("take a person's label off after a missed edit or push", UNSTARTED, overTime(SHIPPED, async (stage) => {
+    const { stranger, plane } = stage;
+    const threads = oneOfEachKind(stage).map((thread) => stage.maintainer.label(thread, 'stale'));
+    const meanwhile = () => {
+      stranger.edit(threads[0], { title: 'It still breaks' });
+      stranger.edit(threads[1], form('Build'));
+      stranger.push(plane, threads[2].branch, { files: ['src/b.c'], fork: true });
+    };
+    await stage.pass(8, { meanwhile });
+    assertAll(threads, 'open 0');
+  }));
+
+  scenario('take the warning back after a push, however often it has come', UNSTARTED, overTime({ ...SHIPPED, settings: { limits: { rounds_per_thread: 1 } } }, async (stage) => {
+    const pull = OPENERS.pull(stage);
+    for (const round of [1, 2]) {
+      await stage.pass(60);
+      stage.stranger.push(stage.plane, pull.branch, { files: ['src/b.c'], fork: true });
+      await stage.settled();
+      assertAll([pull], `open ${round}`);
+    }
+  }));
+
+  scenario('keep their warning and their clock through a backfill', UNSTARTED, overTime(SHIPPED, async (stage) => {
+    const threads = oneOfEachKind(stage);
+    await stage.pass(60);
+    await stage.pass(2);
+    await commands(stage).json('backfill', 'acme/plane', '--since', '7d', '--apply');
+    await stage.settled();
+    assertAll(threads, 'open stale 1');
+    await stage.pass(5);
+    assertAll(threads, 'closed stale 1');
+  }));
+
+  scenario('that are shadows stay in a backtest after they have matched', { settings: { rules: [{ ...WARN, shadow: true }] } }, async (stage) => {
+    daysAgo(stage, 61, () => OPENERS.discussion(stage));
+    await stage.router.waitFor(() => stage.router.decisions().some(({ shadow_rules: names }) => names));
+    const { idle } = JSON.parse((await stage.run('backtest', stage.configFile, '--json')).stdout);
+    assert.deepEqual([idle.matched_threads, idle.acted_on_threads], [1, 0]);
+  });
+
   const rules = [
-    { name: 'call', match: { title: 'root' }, escalate: true }, ...DEFAULT_ROUTING.rules,
-    { name: 'close', match: { idle_for: '7d' }, close: true },
+    { name: 'call', match: { title: 'root' }, escalate: true }, ...DEFAULT_ROUTING.rules, CLOSE,
   ];
   scenario('close no thread whose handoff is unfinished or escalated', UNSTARTED, overTime({ settings: { rules } }, async (stage) => {
     const threads = [await post(stage, 'A key'), await post(stage, 'The root key')];
@@ -322,11 +441,11 @@ scenarios('The chores', () => {
   ];
   scenario("a stranger's answer makes no label, and sets none that steers work", { settings: { rules } }, async (stage) => {
     const { stranger, maintainer, plane } = stage;
-    const labels = ['agent-work', 'agent:ironclaw', 'api', 'handoff:ironclaw', 'state:resolved'];
+    const labels = ['agent-work', 'agent:ironclaw', 'api', 'handoff:gone', 'handoff:ironclaw', 'state:resolved'];
     for (const name of labels) maintainer.createLabel(plane, { name });
-    const threads = ['pi', 'gent-Work', 'gent:ironclaw', 'ironclaw', 'resolved', 'nything'].map((area) => stranger.createDiscussion(plane, form(area)));
+    const threads = ['pi', 'gent-Work', 'gent:ironclaw', 'ironclaw', 'resolved', 'nything', 'gone'].map((area) => stranger.createDiscussion(plane, form(area)));
     await stage.settled();
-    assert.deepEqual(threads.map(labelNames), [['api'], [], [], [], [], []]);
+    assert.deepEqual(threads.map(labelNames), [['api'], [], [], [], [], [], []]);
     assert.deepEqual(labelNames(plane), labels);
   });
 

@@ -73,15 +73,20 @@ static void add_closer(struct reader *reader, json_object *node)
                                .url = text_copy(arena, json_string_at(node, "url"))};
 }
 
-static void note_writing(struct reader *reader, json_object *post)
+static void note_time(struct reader *reader, json_object *actor, const char *time)
 {
     SCOPED_ARENA(arena);
     struct event *const thread = &reader->history.thread;
-    const bool is_own =
-        reader->viewer && text_equal_nocase(login_of_actor(arena, json_at(post, "author")), reader->viewer);
+    const bool is_own = reader->viewer && text_equal_nocase(login_of_actor(arena, actor), reader->viewer);
     int64_t *const last = is_own ? &thread->own_comment_at : &thread->last_comment_at, at;
-    if (clock_parse(text_or(json_string_at(post, "lastEditedAt"), json_string_at(post, "createdAt")), &at))
+    if (clock_parse(time, &at))
         *last = MAX(*last, at);
+}
+
+static void note_writing(struct reader *reader, json_object *post)
+{
+    note_time(reader, json_at(post, "author"), json_string_at(post, "createdAt"));
+    note_time(reader, json_at(post, "editor"), json_string_at(post, "lastEditedAt"));
 }
 
 /* A comment or a review of an idle thread, with the first page of its replies or inline comments. */
@@ -216,7 +221,9 @@ static void on_reply(const struct github_reply *reply, void *context)
     if (fault)
         verdict = (struct github_verdict){GITHUB_RETRY, fault, verdict.wait};
     else if (has_more && ++reader->pages >= MOST_PAGES)
-        verdict = (struct github_verdict){GITHUB_REFUSED, "one of its lists has more than 4,000 entries", 0};
+        verdict = (struct github_verdict){
+            GITHUB_REFUSED,
+            "one of its lists has more than 4,000 entries, so no rule can act on it; drop this", 0};
     if (verdict.kind == GITHUB_DONE && has_more)
         ask(reader);
     else if (verdict.kind == GITHUB_DONE && reader->renamed)

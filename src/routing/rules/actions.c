@@ -9,6 +9,7 @@
 #include "routing/handoff/edits.h"
 #include "routing/handoff/lifecycle.h"
 #include "routing/handoff/orders.h"
+#include "routing/rules/idle.h"
 #include "routing/rules/template.h"
 #include "routing/rules/thread_actions.h"
 
@@ -287,7 +288,9 @@ static bool fires(struct draft *draft, const struct rule *rule)
     if (event_checks_result(draft->event))
         return draft_once(
             draft, text_format(draft->arena, "%s %.12s", mark_of(draft, rule), draft->event->pull.head));
-    if (thread_count(draft->arena, draft->thread, mark_of(draft, rule),
+    /* However often a thread has been warned, it must not be closed under someone who is at work in it. */
+    if ((removes_tested_label(rule) && idle_is_undone_by(draft->policy, rule)) ||
+        thread_count(draft->arena, draft->thread, mark_of(draft, rule),
                      draft->policy->limits.rounds_per_thread))
         return true;
     draft_note(draft, "the rule \"%s\" has been set off too often here (limits.rounds_per_thread)",

@@ -1,10 +1,11 @@
 #include "routing/rules/thread_actions.h"
 
 #include "routing/handoff/labels.h"
+#include "routing/rules/idle.h"
 #include "routing/rules/template.h"
 
 /* A post must not be able to set a label that steers work. */
-static bool steers_work(const struct policy *policy, const char *label)
+static bool steers_work(struct arena *arena, const struct policy *policy, const char *label)
 {
     ARRAY_EACH (rule, &policy->rules)
         ARRAY_EACH (criterion, &rule->match)
@@ -12,12 +13,14 @@ static bool steers_work(const struct policy *policy, const char *label)
                 (criterion->field == FIELD_LABEL_ADDED || criterion->field == FIELD_THREAD_LABEL) &&
                 texts_has(&criterion->words, label))
                 return true;
-    return labels_parse(policy, label, &(const char *){NULL}) != LABEL_FOREIGN;
+    /* An agent that the configuration has lost may still poll for its label, or come back. */
+    return labels_parse(policy, label, &(const char *){NULL}) != LABEL_FOREIGN ||
+           text_starts(label, labels_of_handoff(arena, policy, ""));
 }
 
 static void change_labels(struct draft *draft, struct subject *subject, const struct rule *rule)
 {
-    struct effect change = {.remove = rule->remove_labels};
+    struct effect change = {.remove = idle_removable_labels(draft, rule)};
     ARRAY_EACH (label, &rule->labels) {
         if (!template_has_fields(*label)) {
             texts_include(draft->arena, &change.add, *label);
@@ -25,7 +28,7 @@ static void change_labels(struct draft *draft, struct subject *subject, const st
         }
         const struct texts made = template_labels(subject, draft->policy, *label);
         ARRAY_EACH (name, &made)
-            if (!steers_work(draft->policy, *name) && !texts_has(&rule->labels, *name)) {
+            if (!steers_work(draft->arena, draft->policy, *name) && !texts_has(&rule->labels, *name)) {
                 texts_include(draft->arena, &change.add, *name);
                 texts_include(draft->arena, &change.if_known, *name);
             }

@@ -13,7 +13,7 @@ ON CONFLICT (thread_id, kind, key) DO UPDATE
 SET event_id = $9, text = $14, ended_at = NULL,
     named_as = CASE WHEN outbox.ended_at IS NULL THEN coalesce($19, outbox.named_as) ELSE $19 END,
     labels = CASE WHEN outbox.state = 'done' THEN $13 ELSE coalesce(outbox.labels, '') || $13 END,
-    priority = CASE WHEN outbox.state = 'done' OR $6 < outbox.priority THEN $6 ELSE outbox.priority END,
+    priority = CASE WHEN outbox.state IN ('done', 'dropped') OR $6 < outbox.priority THEN $6 ELSE outbox.priority END,
     lane = CASE WHEN outbox.state = 'sending' THEN outbox.lane ELSE $4 END,
     superseded = CASE WHEN outbox.state = 'sending' THEN 1 ELSE 0 END,
     state = CASE WHEN outbox.state IN ('sending', 'waiting') THEN outbox.state ELSE 'ready' END,
