@@ -221,7 +221,10 @@ static void handle(struct request *request, void *context)
     intake->began = clock_steady_microseconds();
     if (!is_same_path(request->path, webhook->path)) {
         refuse(intake, request, REFUSED_PATH,
-               text_format(arena, "%s is not the router's webhook.path", quote(arena, request->path)));
+               text_format(arena, "%s is not the router's webhook.path%s", quote(arena, request->path),
+                           text_equal(request->path, "/mcp") || text_starts(request->path, "/api/v1/")
+                               ? "; commands and agents need the address of admin.listen"
+                               : ""));
     } else if (!text_equal(request->method, "POST")) {
         request_add_header(request, "Allow", "POST");
         refuse(intake, request, REFUSED_METHOD, "deliveries come by POST");

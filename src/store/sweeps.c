@@ -68,8 +68,10 @@ int64_t sweeps_end_listing(struct db *db, int64_t read_to, int64_t last_event, i
 struct missed sweeps_next_missed(struct db *db, struct arena *arena, const struct missed *after)
 {
     const struct row row = db_first(db, arena, "next_missed", VALUES(after->delivered_at, after->attempt_id));
-    return (struct missed){row_text(&row, "guid"), row_text(&row, "event"), row_number(&row, "attempt_id"),
-                           row_number(&row, "delivered_at"), .asks = row_number(&row, "asks")};
+    return (struct missed){
+        row_text(&row, "guid"),           row_text(&row, "event"),
+        row_number(&row, "attempt_id"),   row_number(&row, "delivered_at"),
+        .asks = row_number(&row, "asks"), .was_passed_over = row_number(&row, "passed_in") != 0};
 }
 
 void sweeps_save_missed(struct db *db, const struct missed *missed, enum missed_state state)

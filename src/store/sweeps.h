@@ -25,6 +25,7 @@ struct missed {
     const char *guid, *event;
     int64_t attempt_id, delivered_at; /* by GitHub's clock */
     int64_t asks;
+    bool was_passed_over;  /* as an echo, which is now in doubt */
     int64_t repository_id; /* this and the action only for sweeps_add_missed */
     const char *action;
 };

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { labelNames } from '../github/index.js';
 import { finding, responseSaying } from '../support/posts.js';
+import { gate } from '../support/replies.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { sweptAgain } from '../support/sweeps.js';
 import { stateOf } from '../support/team.js';
@@ -50,7 +51,8 @@ scenarios('With a webhook that GitHub cannot reach', () => {
     const since = github.requests.slice(before);
     assert.deepEqual(commentsFetched(stage), []);
     assert.deepEqual([thread.comments.length, labelNames(thread).length], [1, 4]);
-    assert.deepEqual([since.filter(({ kind }) => kind === 'delivery').length, since.filter(isReadBeforeWrite).length], [1, 1]);
+    const isSearch = ({ operation }) => operation === 'LatestComments';
+    assert.deepEqual([({ kind }) => kind === 'delivery', isReadBeforeWrite, isSearch].map((is) => since.filter(is).length), [1, 1, 1]);
     assert.deepEqual(github.requestsOf('redelivery'), []);
   });
 
@@ -163,6 +165,49 @@ scenarios('With a webhook that GitHub cannot reach', () => {
     await sweepOnce(stage);
     await sweepOnce(stage);
     assert.equal(labelsFetched(stage).length, 1);
+  });
+
+  for (const isPassedOver of [true, false]) {
+    scenario(`a label that a person sets again stays, beside old echoes that ${isPassedOver ? 'were' : 'were not'} passed over`, OFTEN, async (stage) => {
+      const { agent, plane, github, maintainer, router, settled } = stage;
+      const rested = async () => {
+        await settled();
+        await sweptAgain(stage);
+        await settled();
+      };
+      github.webhooks.drop(({ payload }) => isPassedOver || !payload.label);
+      if (!isPassedOver) github.webhooks.hold();
+      // Times are whole seconds, and these are to lie after the start.
+      github.world.clockSkew += 1000;
+      const thread = agent.createDiscussion(plane, finding());
+      await router.waitFor(() => thread.comments.length === 1);
+      await rested();
+      maintainer.comment(thread, '/rj cancel');
+      await router.waitFor(() => !labelNames(thread).includes('severity:high'));
+      await rested();
+      if (isPassedOver) await sweepOnce(stage);
+      maintainer.label(thread, 'severity:high');
+      stage.hook.secret = 'refused';
+      await github.webhooks.release();
+      await router.waitFor(() => labelsFetched(stage).length === 1);
+      await rested();
+      await rested();
+      assert.deepEqual(labelNames(thread), ['severity:high']);
+    });
+  }
+
+  const rules = [{ name: 'sort', match: { title: 'crash' }, labels: ['bug'] }, { name: 'work', match: { label_added: 'bug', type: 'plain' }, handoff: 'ironclaw' }];
+  scenario("a person's label that comes just before the router's write of it is routed", { settings: { ...OFTEN.settings, rules } }, async (stage) => {
+    const { plane, github, maintainer, router } = stage;
+    maintainer.createLabel(plane, { name: 'bug' });
+    github.webhooks.drop();
+    const write = gate(github, ({ kind }) => kind === 'mutation');
+    const thread = maintainer.createDiscussion(plane, { title: 'A crash', body: 'It stops.' });
+    await router.waitFor(write.reached);
+    await router.waitFor(() => readsBeforeWrites(stage) === 1);
+    maintainer.label(thread, 'bug');
+    write.open();
+    await router.waitFor(() => stateOf(thread) === 'open');
   });
 
   scenario('the echoes of an answer are not fetched', ON_START, async (stage) => {

@@ -47,15 +47,15 @@ static const char *fix_for(const struct cause *cause)
     if (text_contains(cause->words, "timed out"))
         return "find what keeps the answer past GitHub's 10 seconds: a firewall, the proxy, or a slow disk";
     return "check that the router runs, and that DNS, firewall and proxy lead to webhook.listen; "
-           "without a public address, set recovery.every to 1m or less";
+           "without a public address, name a URL at which nothing answers, and set recovery.every to 1m or "
+           "less";
 }
 
-/* GitHub logs 0, 502 or 504 when nothing answers. Any other status shows that deliveries reach some server.
- */
+/* GitHub logs 0, 502 or 504 when nothing answers, and a proxy says 520 or more when nothing is behind it. */
 static bool is_left_to_sweep(const struct doctor *doctor, const struct cause *cause)
 {
     return doctor->config->recovery.every <= FREQUENT_SWEEP &&
-           (cause->status == 0 || cause->status == 502 || cause->status == 504);
+           (cause->status == 0 || cause->status == 502 || cause->status == 504 || cause->status >= 520);
 }
 
 static void count_failure(struct doctor *doctor, struct delivery_log *log, json_object *attempt)

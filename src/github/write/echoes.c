@@ -38,6 +38,18 @@ static const char *label_name(json_object *thread, const char *id)
     return NULL;
 }
 
+/* A person may make the same change just before the write. Theirs is then the only delivery, and a rule waits
+ * for it. */
+static bool sets_off_rule(const struct policy *policy, enum field field, const char *label)
+{
+    ARRAY_EACH (rule, &policy->rules) {
+        const struct criterion *const tested = criteria_find(&rule->match, field);
+        if (tested && texts_has(&tested->words, label))
+            return true;
+    }
+    return false;
+}
+
 static void add(struct thread_write *write, const char *action, int64_t comment_id, const char *label)
 {
     *ARRAY_ADD(write->arena, &write->echoes) =
@@ -59,7 +71,8 @@ void write_echoes_add(struct thread_write *write, const struct write_part *part,
     JSON_EACH (id, json_at(input, "labelIds")) {
         const char *const was = label_name(before, json_string_at(id.value, NULL));
         const char *const is = label_name(json_at(result, "labelable"), json_string_at(id.value, NULL));
-        if (adds ? is && !was : was != NULL)
+        if (adds ? is && !was && !sets_off_rule(write->policy, FIELD_LABEL_ADDED, is)
+                 : was && !sets_off_rule(write->policy, FIELD_LABEL_REMOVED, was))
             add(write, adds ? "labeled" : "unlabeled", 0, adds ? is : was);
     }
 }

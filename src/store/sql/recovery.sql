@@ -54,7 +54,7 @@ WHERE state = 'wanted' AND guid IN (
 DELETE FROM missed WHERE state IN ('stored', 'lost', 'echo') AND delivered_at < $1;
 
 -- name: next_missed
-SELECT guid, attempt_id, event, delivered_at, asks FROM missed
+SELECT guid, attempt_id, event, delivered_at, asks, passed_in FROM missed
 WHERE state = 'wanted' AND (delivered_at, attempt_id) > ($1, $2)
 ORDER BY delivered_at, attempt_id LIMIT 1;
 
