@@ -51,8 +51,12 @@ json_object *agents_figures(struct transaction *tx, struct arena *arena, int64_t
         own->amounts[measurement->measure] += measurement->amount;
     }
     json_object *const list = json_put_array(json_new_object(arena), "agents");
-    ARRAY_EACH (figures, &all)
-        put_figures(json_put_object(list, NULL), figures);
+    ARRAY_EACH (figures, &all) {
+        json_object *const item = json_put_object(list, NULL);
+        put_figures(item, figures);
+        if (!policy_agent(policy, figures->name))
+            json_put_bool(item, "removed", true);
+    }
     return list;
 }
 

@@ -1,6 +1,7 @@
 /* The board of chains in flight, and one chain. */
 #include "api/handlers.h"
 #include "api/input.h"
+#include "api/views.h"
 #include "store/board.h"
 #include "store/handoffs.h"
 #include "store/threads.h"
@@ -37,6 +38,37 @@ static struct handoff current_handoff(struct transaction *tx, struct arena *aren
     return current;
 }
 
+static void include(struct arena *arena, struct thread_keys *keys, int64_t key)
+{
+    ARRAY_EACH (known, keys)
+        key = *known == key ? 0 : key;
+    if (key)
+        *ARRAY_ADD(arena, keys) = key;
+}
+
+/* A pull request that closes several issues is in the first one's chain, but belongs to the story of each. */
+static struct thread_keys threads_of_chain(struct transaction *tx, struct arena *arena, const char *id,
+                                           int64_t home)
+{
+    const struct thread first = view_load_thread(tx, arena, home).thread;
+    const struct thread_keys pulls = board_pulls(tx->db, arena, id);
+    struct thread_keys keys = {0};
+    include(arena, &keys, home);
+    ARRAY_EACH (key, &pulls) {
+        const struct texts issues = view_load_thread(tx, arena, *key).thread.pull.issues;
+        int64_t number;
+        ARRAY_EACH (issue, &issues)
+            if (text_to_number(*issue, &number) && number != first.number)
+                include(arena, &keys, threads_find(tx->db, first.repository.id, number));
+    }
+    ARRAY_EACH (key, &pulls)
+        include(arena, &keys, *key);
+    ARRAY_EACH (pull, &first.pulls)
+        if (text_equal(pull->chain, id) && pull->status != PULL_UNLINKED)
+            include(arena, &keys, threads_find(tx->db, first.repository.id, pull->number));
+    return keys;
+}
+
 static void put_chain(struct transaction *tx, struct arena *arena, const char *id, json_object *object)
 {
     const struct handoff_view first = handoffs_view(tx->db, arena, id);
@@ -58,11 +90,9 @@ static void put_chain(struct transaction *tx, struct arena *arena, const char *i
         json_put_string(object, "note", current.run.note);
     }
     json_object *const threads = json_put_array(object, "threads");
-    put_thread(tx, arena, first.thread_key, threads);
-    const struct thread_keys pulls = board_pulls(tx->db, arena, id);
-    ARRAY_EACH (key, &pulls)
-        if (*key != first.thread_key)
-            put_thread(tx, arena, *key, threads);
+    const struct thread_keys keys = threads_of_chain(tx, arena, id, first.thread_key);
+    ARRAY_EACH (key, &keys)
+        put_thread(tx, arena, *key, threads);
 }
 
 void chains_list(struct transaction *tx, struct api_call *call)

@@ -6,6 +6,7 @@
 #include "api/input.h"
 #include "api/views.h"
 #include "event/thread_name.h"
+#include "store/repositories.h"
 #include "store/threads.h"
 
 /* A search for a thread's name or URL means that thread, and not those whose numbers start alike. */
@@ -30,6 +31,9 @@ void api_events_list(struct transaction *tx, struct api_call *call)
     if (!api_filter(tx, call, "outcome", &outcomes, &filter))
         return;
     narrow_to_thread(tx, call->arena, &filter);
+    /* An event keeps the name under which it came. */
+    if (filter.repository)
+        filter.former_names = repositories_by_name(tx->db, call->arena, filter.repository).former;
     const struct list_page page = lists_events(tx->db, call->arena, &filter);
     json_object *const list = json_put_array(call->result, "events");
     ARRAY_EACH (id, &page.ids)

@@ -6,6 +6,7 @@
 #include "api/views.h"
 #include "engine/batch.h"
 #include "engine/queue.h"
+#include "store/handoffs.h"
 
 enum {
     LONGEST_NAME = 100,
@@ -64,6 +65,23 @@ static bool read_order(struct api_call *call, struct handoff_event *order)
     return api_choice(call, "state", &states, &order->state) && api_choice(call, "via", &ways, &order->via);
 }
 
+/* The engine checks the state. These are what else the operator may have gone by. */
+static bool is_as_seen(struct transaction *tx, struct api_call *call, const struct handoff_event *order)
+{
+    const struct policy *const policy = &tx->config->policy;
+    const struct handoff_view view = handoffs_view(tx->db, call->arena, order->id);
+    const char *const holder = json_string_at(call->input, "held_by"), *const agent = view.handoff.agent;
+    const char *const seen = json_string_at(call->input, "thread_state");
+    const char *const state = threads_address(tx->db, call->arena, view.thread_key).state;
+    if (order->state && !text_equal(order->state, handoff_state_names[view.handoff.state]))
+        return true;
+    if (holder && !text_equal_nocase(text_or(policy_party(policy, holder), holder),
+                                     text_or(policy_party(policy, agent), agent)))
+        return api_refuse(call, 409, "it is with %s now", text_or(agent, "no agent"));
+    return !seen || !state || text_equal_nocase(seen, state) ||
+           api_refuse(call, 409, "its thread is %s now", state);
+}
+
 static bool carry_out(struct transaction *tx, struct api_call *call, const struct handoff_event *order)
 {
     static const enum event_action actions[] = {[ORDER_RETRY] = EVENT_OFFER_AGAIN,
@@ -84,6 +102,6 @@ void api_handoffs_show(struct transaction *tx, struct api_call *call)
     struct handoff_event order = {.id = id};
     if ((!has_order || read_order(call, &order)) &&
         api_found(call, handoffs_home(tx->db, call->arena, id).id != NULL, "handoff") &&
-        (!has_order || carry_out(tx, call, &order)))
+        (!has_order || (is_as_seen(tx, call, &order) && carry_out(tx, call, &order))))
         view_handoff(tx, call->arena, id, true, call->result);
 }

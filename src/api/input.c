@@ -101,8 +101,10 @@ bool api_filter(struct transaction *tx, struct api_call *call, const char *state
         .sender = json_string_at(input, "sender"),
         .agent = text_or(policy_party(&tx->config->policy, agent), agent),
         .lane = json_string_at(input, "lane"),
-        .search = json_string_at(input, "search"),
+        .search = text_trim(call->arena, json_string_at(input, "search")),
     };
+    const struct agent *const known = policy_agent(&tx->config->policy, agent);
+    filter->aliases = known ? known->aliases : (struct texts){0};
     bool with_echoes = true;
     if (!read_number(call, "limit", PAGE_LARGEST, &filter->limit))
         return api_refuse(call, 400, "limit must be a number from 1 to %d", PAGE_LARGEST);

@@ -4,6 +4,10 @@
 #include "routing/handoff/notice.h"
 #include "store/handoffs.h"
 
+enum {
+    LONGEST_FINDING = 120
+};
+
 struct stored_thread view_load_thread(struct transaction *tx, struct arena *arena, int64_t key)
 {
     struct stored_thread stored;
@@ -33,6 +37,21 @@ static void put_particulars(struct transaction *tx, struct arena *arena, const s
     json_put(object, "findings", redact_json(arena, policy->redactor, json_at(stored, "findings")));
 }
 
+/* A comment has no title of its own, so its first words tell it from the others in its thread. */
+static const char *name_finding(struct transaction *tx, struct arena *arena, const struct handoff_view *view)
+{
+    const struct handoff *const handoff = &view->handoff;
+    const struct redactor *const redactor = tx->config->policy.redactor;
+    const char *const title = handoff->findings.count ? handoff->findings.items->title : NULL;
+    const char *const body =
+        text_starts(handoff->message.post, "comment:") && text_equal(title, handoff->message.title)
+            ? threads_quote_message(tx->db, arena, view->thread_key, &handoff->message).body
+            : NULL;
+    const char *const words =
+        body ? markdown_first_prose(markdown_outline(arena, redact_text(arena, redactor, body))) : NULL;
+    return words ? text_shorten(arena, words, LONGEST_FINDING) : redact_text(arena, redactor, title);
+}
+
 void view_handoff(struct transaction *tx, struct arena *arena, const char *id, bool whole,
                   json_object *object)
 {
@@ -42,6 +61,8 @@ void view_handoff(struct transaction *tx, struct arena *arena, const char *id, b
     json_put_string(object, "id", handoff->id);
     json_put_string(object, "state", handoff_state_names[handoff->state]);
     json_put_string(object, "agent", handoff->agent);
+    if (handoff->agent && !policy_party(&tx->config->policy, handoff->agent))
+        json_put_bool(object, "agent_removed", true);
     json_put_string(object, "sender", handoff->message.from);
     json_put_string(object, "thread", journal_thread_name(arena, thread.repository.name, thread.number));
     json_put_string(object, "thread_state", thread.state);
@@ -68,8 +89,7 @@ void view_handoff(struct transaction *tx, struct arena *arena, const char *id, b
     put_redacted(tx, arena, object, "title", handoff->message.title);
     handoff_order_put(object, &handoff->order);
     json_put_string(object, "approved_by", handoff->message.approved_by);
-    put_redacted(tx, arena, object, "finding",
-                 handoff->findings.count ? handoff->findings.items->title : NULL);
+    json_put_string(object, "finding", name_finding(tx, arena, &view));
     json_put_number(object, "finding_count", (int64_t)handoff->findings.count);
     if (whole)
         put_particulars(tx, arena, &view, object);

@@ -14,6 +14,11 @@ import { eventWords } from './words.js';
 /** @typedef {import('./types.js').Visit} Visit */
 
 const COLOURS = 5;
+/** @type {Record<'echoes' | 'repeats', (count: number) => string>} */
+const FOLDS = {
+  echoes: (count) => `${counted(count, 'echo').replace(/s$/, 'es')} of the router’s own writes`,
+  repeats: (count) => `${counted(count, 'event')} with nothing new`,
+};
 
 /**
  * Agents may share one login, so a trusted post goes by the name in its block. Others than its author can edit or delete it.
@@ -45,18 +50,19 @@ function entry(event, speakers, visit, namesThread) {
 }
 
 /**
- * Adds an echo to the fold that ends the timeline, or starts one.
+ * Adds an event to the fold of its sort that ends the timeline, or starts one.
  * @param {HTMLElement} timeline
  * @param {StoredEvent} event
+ * @param {keyof FOLDS} sort
  */
-function foldEcho(timeline, event) {
+function fold(timeline, event, sort) {
   const last = timeline.lastElementChild;
-  const run = last?.matches('.echoes') ? last : timeline.appendChild(h('li', { class: 'echoes' }, folded('')));
+  const run = last?.matches(`.${sort}`) ? last : timeline.appendChild(h('li', { class: sort }, folded('')));
   const details = run.children[0];
   details.append(h('div', { class: 'steps' },
     row(link(`events/${event.id}`, eventWords(event.kind)), event.label && h('code', {}, event.label), aside(dateAndTime(event.received_at))),
-    event.post && postView(event.post)));
-  details.children[0].textContent = `${counted(details.children.length - 1, 'echo').replace(/s$/, 'es')} of the router’s own writes`;
+    sort === 'echoes' && event.post && postView(event.post)));
+  details.children[0].textContent = FOLDS[sort](details.children.length - 1);
 }
 
 /** @param {string} id */
@@ -85,10 +91,22 @@ function timelineView(path, visit, read) {
   const timeline = h('ol', { class: 'timeline', 'aria-label': 'Timeline' });
   /** @type {string[]} */
   const speakers = [];
+  /** @type {Set<string>} */
+  const posts = new Set();
+  /**
+   * A look-up brings posts again that a webhook has brought, or is about to.
+   * @param {StoredEvent} event
+   */
+  function isRepeat({ kind, post }) {
+    const { size } = posts;
+    return post?.url ? posts.add(`${kind} ${post.url} ${post.title} ${post.body}`).size === size && !kind.endsWith('.edited') : kind.endsWith('.looked_up');
+  }
   /** @param {{events: StoredEvent[], next?: string}} page */
   function show({ events }) {
     for (const event of events) {
-      if (event.decision?.outcome === 'echo' && !event.effects?.length) foldEcho(timeline, event);
+      const outcome = event.effects?.length ? undefined : event.decision?.outcome;
+      if (outcome === 'echo') fold(timeline, event, 'echoes');
+      else if (isRepeat(event) && outcome === 'ignored') fold(timeline, event, 'repeats');
       else timeline.append(entry(event, speakers, visit, Boolean(read)));
     }
     return events.length;
@@ -102,9 +120,9 @@ function timelineView(path, visit, read) {
  * @param {string} title
  * @param {string} thread
  * @param {Visit} visit
- * @param {boolean} [linksChains]
+ * @param {{linksChains?: boolean, chain?: string}} [options] with a chain, the thread's other handoffs are left out
  */
-function handoffsView(title, thread, visit, linksChains) {
+function handoffsView(title, thread, visit, { linksChains, chain } = {}) {
   /** @type {import('./widgets.js').Columns<import('./types.js').Handoff>} */
   const columns = {
     Handoff: (handoff) => [...handoffParties(handoff), handoff.finding && h('div', {}, findingWords(handoff)),
@@ -112,7 +130,14 @@ function handoffsView(title, thread, visit, linksChains) {
     State: handoffState,
     Actions: (handoff) => handoffOrders(handoff, visit),
   };
-  return card(title, pagedTable({ path: 'handoffs', member: 'handoffs', columns, nothing: aside('Nothing here was handed to an agent.') },
+  /** @type {typeof api} */
+  const read = async (path) => {
+    const page = await api(path);
+    /** @type {import('./types.js').Handoff[]} */
+    const all = page.handoffs;
+    return { ...page, handoffs: all.filter((handoff) => !chain || handoff.chain === chain) };
+  };
+  return card(title, pagedTable({ path: 'handoffs', member: 'handoffs', columns, read, nothing: aside('Nothing here was handed to an agent.') },
     { query: new URLSearchParams({ thread }), signal: visit.signal }));
 }
 
@@ -144,7 +169,7 @@ export async function chainPage(visit) {
   return [
     heading(title || names[0], row(trustMark(trusted), names.map(threadLink), result && badge(result), aside(id)),
       h('button', { id: 'refresh', click: visit.reload }, 'Refresh')),
-    ...names.map((thread) => handoffsView(`Handoffs in ${thread}`, thread, visit)),
+    ...names.map((thread, index) => handoffsView(`Handoffs in ${thread}`, thread, visit, { chain: index ? undefined : id })),
     timelineView('', visit, mergedReader(names)),
   ];
 }
@@ -156,10 +181,10 @@ export async function conversationPage(visit) {
   const first = await api(`${path}?limit=1`);
   const { thread, kind, title, title_trusted: trusted, state, url } = first;
   return [
-    heading(title || thread, row(trustMark(trusted), thread, kind && badge(kind.replace('_', ' ')),
+    heading(title || thread, row(title && trustMark(trusted), thread, kind && badge(kind.replace('_', ' ')),
       state && badge(first.pull_request?.merged ? 'merged' : state), githubLink(url)), h('button', { id: 'refresh', click: visit.reload }, 'Refresh')),
     pullsView(first),
-    handoffsView('Handoffs', thread, visit, true),
+    handoffsView('Handoffs', thread, visit, { linksChains: true }),
     timelineView(path, visit),
   ];
 }

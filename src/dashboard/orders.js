@@ -120,13 +120,15 @@ export function handoffOrders(handoff, visit) {
   /** @type {(order: string, body?: object) => Promise<Result>} */
   const give = async (order, body = {}) => {
     /** @type {Handoff} */
-    const after = await send(`handoffs/${encodeURIComponent(id)}/${order}`, { ...body, state, via: 'dashboard' });
+    const after = await send(`handoffs/${encodeURIComponent(id)}/${order}`, {
+      ...body, state, held_by: agent, thread_state: threadState, via: 'dashboard',
+    });
     return { text: `The handoff is now ${after.state}${UNFINISHED.includes(after.state) ? `, with ${after.agent}` : ''}.`,
       tone: after.state === 'escalated' ? 'warn' : 'good' };
   };
   /** @type {(question: string, verb: string, ...detail: (Node | string)[]) => Promise<boolean>} */
   const ask = (question, verb, ...detail) => agreed(question,
-    [h('strong', {}, findingWords(handoff)), aside(`${state}${agent ? `, with ${agent}` : ''}`), ...detail], verb);
+    [h('strong', {}, findingWords(handoff)), aside(`${state}${agent ? `, with ${agent}` : ''} · ${id}`), ...detail], verb);
   const warnings = [
     hasEnded && `It is ${state}. This opens the work again.`,
     threadState === 'closed' && 'Its thread is closed.',
@@ -144,7 +146,7 @@ export function handoffOrders(handoff, visit) {
     await ask('Resolve this handoff?', 'Resolve handoff', 'It will count as done, and its sender will be told so.') && give('resolve');
   if (threadState === 'gone') return row(aside('Its thread is gone.'), !hasEnded && orderButton('Cancel', visit, cancel));
   return row(
-    agent && orderButton('Offer again', visit, offer),
+    agent && !handoff.agent_removed && orderButton('Offer again', visit, offer),
     orderButton('Reassign', visit, reassign),
     !hasEnded && orderButton('Resolve', visit, resolve),
     !hasEnded && orderButton('Cancel', visit, cancel),
@@ -213,16 +215,32 @@ export function retryAndDrop(noun, id, isParked, visit) {
 export const effectOrders = ({ id, state }, visit) =>
   !['done', 'dropped', 'sending'].includes(state) && retryAndDrop('effect', id, state === 'parked', visit);
 
-/** @param {(cursor?: string) => Promise<{effects: Effect[], next?: string}>} read */
-async function allEffects(read) {
+/** @param {Record<string, string>} filters */
+async function allParked(filters) {
   const effects = [];
   let cursor;
   do {
-    const page = await read(cursor);
+    /** @type {{effects: Effect[], next?: string}} */
+    const page = await api(withQuery('outbox', { ...filters, state: 'parked', limit: 200, cursor }));
     effects.push(...page.effects);
     cursor = page.next;
   } while (cursor);
   return effects;
+}
+
+/**
+ * One by one, so that nothing is retried which has been parked since the operator agreed.
+ * @param {Effect[]} effects
+ */
+async function retryEach(effects) {
+  /** @type {Effect[]} */
+  const retried = [];
+  for (const { id } of effects) {
+    await send(`outbox/${id}/retry`).then((effect) => retried.push(/** @type {Effect} */ (effect)), (error) => {
+      if (!(error instanceof ApiError && error.status === 409)) throw error;
+    });
+  }
+  return retried;
 }
 
 /**
@@ -238,10 +256,9 @@ function shownFilters({ query }) {
 /** @param {Visit} visit */
 export const retryAllParked = (visit) => orderButton('Retry all parked', visit, async () => {
   const filters = shownFilters(visit);
-  const values = { ...Object.fromEntries(filters), limit: 200 };
   const scope = filters.length ? ` with ${filters.map(([name, value]) => `${name} “${value}”`).join(' and ')}` : '';
-  const { length } = await allEffects((cursor) => api(withQuery('outbox', { ...values, state: 'parked', cursor })));
-  if (!length) return { text: `Nothing${scope} is parked.`, tone: 'warn' };
-  return await agreed(`Retry ${counted(length, 'parked effect')}?`, `Every parked effect${scope} is sent again.`, 'Retry all') &&
-    resultOfRetries(await allEffects((cursor) => send(withQuery('outbox/retry', { ...values, cursor }))), visit);
+  const parked = await allParked(Object.fromEntries(filters));
+  if (!parked.length) return { text: `Nothing${scope} is parked.`, tone: 'warn' };
+  return await agreed(`Retry ${counted(parked.length, 'parked effect')}?`, `Every parked effect${scope} is sent again.`, 'Retry all') &&
+    resultOfRetries(await retryEach(parked), visit);
 });

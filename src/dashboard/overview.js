@@ -63,8 +63,8 @@ function agentsView({ agents }, overview) {
     return typeof seconds === 'number' ? duration(seconds) : aside('–');
   };
   return card('Agents', !agents.length ? empty('No agents are configured', 'Rules still label and answer posts.') : table('Agents', {
-    Agent: ({ name, capacity, inbox }) => [link(withQuery('handoffs', { agent: name ?? NO_AGENT }), name ?? NO_AGENT),
-      aside([capacity !== undefined && `capacity ${capacity}`, inbox && `${number(inbox)} in its inbox`].filter(Boolean).join(' · '))],
+    Agent: ({ name, capacity, inbox, removed }) => [link(withQuery('handoffs', { agent: name ?? NO_AGENT }), name ?? NO_AGENT),
+      aside([removed && 'removed', capacity !== undefined && `capacity ${capacity}`, inbox && `${number(inbox)} in its inbox`].filter(Boolean).join(' · '))],
     Queued: countOf('queued'),
     Open: countOf('open'),
     Acknowledged: countOf('acknowledged'),

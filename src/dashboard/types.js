@@ -5,7 +5,7 @@
  * @typedef {{id: string, state: string, reason?: string, note?: string, overdue?: boolean, agent?: string, attempt?: number,
  *   sender?: string, priority?: string, thread: string, title?: string, trusted?: boolean, created_at: string,
  *   due_at?: string, chain?: string, done_when?: string, commit?: string, order?: Order, approved_by?: string,
- *   thread_state?: string, finding?: string, finding_count?: number}} Handoff
+ *   thread_state?: string, agent_removed?: boolean, finding?: string, finding_count?: number}} Handoff
  * @typedef {{handoff_id: string, from?: string, agent?: string, state: string, attempt?: number,
  *   reason?: string}} Change
  * @typedef {{outcome: string, reason?: string, from?: string, type?: string, rules?: string[],

@@ -1,5 +1,7 @@
 #include "store/lists.h"
 
+#include <string.h>
+
 #include "routing/decision.h"
 #include "store/db/query.h"
 #include "store/effects.h"
@@ -18,11 +20,18 @@ struct scan {
     const char *statement;
     struct value key;
     bool only_pending;
+    const char *agent;
     struct texts indexed; /* what each fitting event has in its searched columns */
     struct {
         const char *column, *wanted;
     } tests[5];
 };
+
+static bool is_in_repository(struct arena *arena, const struct list_filter *filter, const char *thread)
+{
+    const char *const name = text_slice(arena, thread, strcspn(thread, "#"));
+    return text_equal_nocase(name, filter->repository) || texts_has(&filter->former_names, name);
+}
 
 static bool fits(struct arena *arena, const struct scan *scan, const struct row *row)
 {
@@ -36,8 +45,10 @@ static bool fits(struct arena *arena, const struct scan *scan, const struct row 
     if (scan->only_pending && (text_equal(row_text(row, "state"), effect_state_names[EFFECT_PARKED]) ||
                                text_starts(row_text(row, "lane"), "inbox:")))
         return false;
-    if (filter->repository &&
-        !text_starts(text_or(row_text(row, "thread"), ""), text_format(arena, "%s#", filter->repository)))
+    if (filter->repository && !is_in_repository(arena, filter, text_or(row_text(row, "thread"), "")))
+        return false;
+    if (scan->agent && !text_equal_nocase(scan->agent, row_text(row, "agent")) &&
+        !texts_has(&filter->aliases, text_or(row_text(row, "agent"), "")))
         return false;
     for (const char *const *column = search_columns; filter->search && *column; column++)
         if (text_contains(text_or(row_text(row, *column), ""), filter->search))
@@ -73,7 +84,8 @@ static struct list_page run_scan(struct db *db, struct arena *arena, const struc
 
 static struct list_page scan_events(struct db *db, struct arena *arena, const struct list_filter *filter)
 {
-    const char *indexed[] = {filter->search, filter->sender, filter->repository, filter->thread_name};
+    const char *indexed[] = {filter->search, filter->sender, filter->thread_name,
+                             filter->former_names.count ? NULL : filter->repository};
     const struct scan scan = {
         .filter = filter,
         .indexed = {indexed, filter->thread_key ? 0 : COUNT_OF(indexed), 0},
@@ -130,10 +142,10 @@ struct list_page lists_effects(struct db *db, struct arena *arena, const struct 
                      : ended_too              ? "scan_effects"
                                               : "scan_unfinished_effects",
         .key = value_of_number(filter->thread_key),
+        .agent = filter->agent,
         .only_pending = text_equal(filter->state, LIST_PENDING),
         .tests = {{"state", state < 0 ? NULL : filter->state},
                   {"kind", filter->kind},
-                  {"agent", filter->agent},
                   {"lane", filter->lane}},
     };
     return run_scan(db, arena, &scan);

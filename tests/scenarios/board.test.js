@@ -21,6 +21,19 @@ async function stagesOf({ admin, settled }) {
   return stages.flatMap(({ name, chains: listed }) => listed.map(({ agent }) => `${name} ${agent}`));
 }
 
+async function inBrowser({ router, adminToken }, body) {
+  const browser = await launchBrowser();
+  try {
+    const { page, faults } = await openPage(browser, router.adminOrigin);
+    await signIn(page, router.adminOrigin, adminToken);
+    await loaded(page);
+    await body(page);
+    assert.deepEqual(faults, []);
+  } finally {
+    await browser.close();
+  }
+}
+
 async function figuresOf(stage, name) {
   await stage.settled();
   return (await commands(stage).json('agents', '--period', '1h')).agents.find((agent) => agent.name === name);
@@ -50,11 +63,7 @@ scenarios('The board', () => {
     assert.deepEqual([figures.offers, figures.done, figures.fix_rounds, figures.first_attempt_percent, figures.merged_percent], [2, 2, 1, 100, 100]);
     assert.match(await commands(stage).text('status'), /^Chains: +0 waiting, .* 1 lately merged$/m);
 
-    const browser = await launchBrowser();
-    try {
-      const { page, faults } = await openPage(browser, stage.router.adminOrigin);
-      await signIn(page, stage.router.adminOrigin, stage.adminToken);
-      await loaded(page);
+    await inBrowser(stage, async (page) => {
       await visit(page, 'agents');
       assert.match(await page.getByRole('row', { name: /implementer/ }).innerText(), /100%/);
       await visit(page, 'board');
@@ -64,10 +73,7 @@ scenarios('The board', () => {
       const ids = await Promise.all(links.map(async (anchor) => Number((await anchor.getAttribute('href')).split('/').at(-1))));
       assert.deepEqual(ids, [...new Set(ids)].sort((a, b) => a - b));
       assert.match(await page.getByRole('list', { name: 'Timeline' }).innerText(), /opened the issue[^]*octocat\sedited the issue[^]*opened the pull request[^]*merged/);
-      assert.deepEqual(faults, []);
-    } finally {
-      await browser.close();
-    }
+    });
   }));
 
   scenario('gives the reason that still stands, and counts work once however many pull requests it takes', ...pipeline({}, async (stage) => {
@@ -99,6 +105,47 @@ scenarios('The board', () => {
     await stage.router.restart();
     assert.deepEqual((await stage.states()).sort(), ['coder open', 'coder queued', 'coder resolved']);
     assert.equal((await stage.admin('/api/v1/handoffs?agent=implementer')).json.handoffs.length, 3);
+    for (const name of ['implementer', 'coder']) {
+      assert.equal((await stage.admin(`/api/v1/outbox?state=all&kind=push&agent=${name}`)).json.effects.length, 2);
+    }
+  }));
+
+  scenario('shows that a renamed repository keeps its events', ...pipeline({}, async ({ file, github, plane, maintainer, admin, settled }) => {
+    const issue = file();
+    await settled();
+    github.world.rename(plane, 'acme/jet');
+    maintainer.comment(issue, 'Any news?');
+    await settled();
+    const count = async (query) => (await admin(`/api/v1/events?limit=200&${query}`)).json.events.length;
+    assert.deepEqual([await count('repository=acme/jet'), await count('search=%20acme/jet%231%20')], [await count(''), await count('')]);
+  }));
+
+  scenario('shows each issue of a pull request, each chain of an issue apart, and each comment once', ...pipeline({ implementer: { capacity: 2 } }, async (stage) => {
+    const { file, propose, runChecks, reviewer, maintainer, admin, settled, github } = stage;
+    const [first] = [file('low', 'One'), file('low', 'Two')];
+    await settled();
+    const [two, one] = (await admin('/api/v1/handoffs')).json.handoffs.map(({ id }) => id);
+    const pull = propose(first, { body: 'Fixes #1, fixes #2' });
+    runChecks(pull);
+    await reviewer.offered();
+    reviewer.account.review(pull, 'changes_requested', { comments: [{ path: 'src/parser.c', line: 7, body: 'Off by one.' }] });
+    await settled();
+    await inBrowser(stage, async (page) => {
+      await visit(page, 'board');
+      assert.match(await page.locator('.chain').innerText(), /acme\/plane#1, #2 → #3/);
+      await visit(page, `chains/${two}`);
+      await page.getByRole('region', { name: 'Handoffs in acme/plane#3' }).getByText('reviewer').first().waitFor();
+      assert.equal(await page.getByRole('list', { name: 'Timeline' }).getByText('Off by one.').count(), 1);
+
+      maintainer.merge(pull);
+      await settled();
+      github.world.clockSkew += 2000;
+      maintainer.label(maintainer.unlabel(maintainer.reopen(first), 'codex-work'), 'codex-work');
+      await settled();
+      assert.equal((await admin('/api/v1/handoffs?thread=acme/plane%231')).json.handoffs.length, 2);
+      await visit(page, `chains/${one}`);
+      assert.equal(await page.getByRole('region', { name: 'Handoffs in acme/plane#1' }).locator('tbody tr').count(), 1);
+    });
   }));
 
   toolScenario("shows an agent's last progress note", async (stage) => {
@@ -107,16 +154,10 @@ scenarios('The board', () => {
     const { handoff_id: id } = (await hex.call('handoff_next', { wait: 10 })).notice.data;
     for (const note of ['Reading the code', 'Running <the> tests']) await hex.call('handoff_progress', { handoff_id: id, note });
     assert.deepEqual(await stagesOf(stage), ['at_work hexstrike-ai']);
-    const browser = await launchBrowser();
-    try {
-      const { page } = await openPage(browser, stage.router.adminOrigin);
-      await signIn(page, stage.router.adminOrigin, stage.adminToken);
-      await loaded(page);
+    await inBrowser(stage, async (page) => {
       await visit(page, 'board');
       assert.equal(await page.getByRole('region', { name: 'At work' }).locator('.cause').innerText(), 'Running <the> tests');
-    } finally {
-      await browser.close();
-    }
+    });
   });
 
   scenario("gives the reason of an escalation that a stranger's closing has not settled", ...team({
@@ -144,6 +185,22 @@ scenarios('The board', () => {
     assert.equal((await admin('/api/v1/chains?stage=done')).status, 400);
     assert.equal((await admin('/api/v1/chains/ho_0')).status, 404);
   }));
+
+  scenario('has its length and its place again after Back', ...pipeline({}, async (stage) => {
+    for (let count = 1; count <= 14; count++) stage.file('medium', `Task ${count}`);
+    await stage.settled();
+    await inBrowser(stage, async (page) => {
+      const last = page.getByRole('link', { name: 'Task 14' });
+      await visit(page, 'board');
+      await page.getByRole('button', { name: 'Show more' }).click();
+      await last.click();
+      await page.getByRole('list', { name: 'Timeline' }).waitFor();
+      await page.goBack();
+      await last.waitFor();
+      await page.waitForFunction(() => globalThis.scrollY > 0);
+      assert.ok((await last.boundingBox()).y < page.viewportSize().height);
+    });
+  }));
 });
 
 scenarios("An agent's figures", () => {
@@ -159,7 +216,7 @@ scenarios("An agent's figures", () => {
     assert.deepEqual([failed.offers, failed.failures, failed.passed_on, failed.done, failed.first_attempt_percent], [1, 1, 1, 0, 0]);
     assert.deepEqual([fallback.offers, fallback.failures, fallback.done, fallback.first_attempt_percent], [1, 0, 1, 100]);
     assert.match((await stage.admin('/metrics')).text, /^rj_router_agent_work_total\{agent="hexstrike-ai",measure="passed_on"\} 1$/m);
-    assert.match(await commands(stage).text('agents'), /^hexstrike-ai +1 +0 +1 +0 +1 +0 +0% +- +-$/m);
+    assert.match(await commands(stage).text('agents'), /^hexstrike-ai +1 +0 +1 +0 +1 +0 +0 +0% +- +-$/m);
     assert.match((await stage.admin('/api/v1/agents?period=91d')).json.reason, /from 1h to 90d/);
   }));
 

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { after, before } from 'node:test';
 import { launchBrowser, loaded, openPage, signIn, visit } from '../support/browser.js';
 import { commands, post, sql } from '../support/operator.js';
-import { report } from '../support/posts.js';
+import { finding, report } from '../support/posts.js';
 import { scenario, scenarios } from '../support/scenario.js';
 import { team } from '../support/team.js';
 
@@ -83,6 +83,53 @@ scenarios("The dashboard's orders", () => {
     assert.equal(await handoffs(page).getByRole('button').count(), 0);
   }));
 
+  scenario('are refused once the agent or the thread has changed, and mark a removed agent', ...signedIn({}, async (page, stage) => {
+    const { text } = commands(stage);
+    const thread = await post(stage, 'Deploy key');
+    const { handoff_id: id } = await stage.hex.offered();
+    const shown = async () => (await stage.admin(`/api/v1/handoffs/${id}`)).json;
+    await open(page, thread);
+    await button(page, 'Cancel').click();
+    await text('handoffs', 'reassign', id, 'picoclaw');
+    await button(page, 'Cancel handoff').click();
+    await toast(page, 'bad', 'It is with picoclaw now');
+    assert.equal((await shown()).state, 'open');
+
+    await text('handoffs', 'resolve', id);
+    await stage.settled();
+    if (thread.closed) stage.stranger.reopen(thread);
+    await stage.settled();
+    await page.reload();
+    await button(page, 'Offer again').click();
+    stage.maintainer.close(thread);
+    await stage.settled();
+    await button(page.getByRole('dialog'), 'Offer again').click();
+    await toast(page, 'bad', 'Its thread is closed now');
+    assert.equal((await shown()).state, 'resolved');
+
+    await post(stage, 'Cloud key');
+    sql(stage, `UPDATE handoffs SET agent = 'retired', data = replace(data, 'hexstrike-ai', 'retired') WHERE id <> '${id}';
+      UPDATE tallies SET name = replace(name, 'picoclaw', 'retired')`);
+    await open(page, { number: 2 });
+    await button(page, 'Reassign').waitFor();
+    assert.equal(await button(page, 'Offer again').count(), 0);
+    for (const path of ['', 'agents']) {
+      await visit(page, path);
+      await shows(page.getByRole('row', { name: /retired/ }), 'removed');
+      assert.match(await text(path || 'status'), /^retired \(removed\) /m);
+    }
+  }));
+
+  scenario('tell the comments of one thread apart', ...signedIn({}, async (page, stage) => {
+    const thread = stage.agent.createDiscussion(stage.plane, { title: 'Audit', body: 'Findings follow.' });
+    for (const text of ['The deploy key leaked.', 'The cloud key leaked.']) stage.agent.comment(thread, finding({ text, finding_fingerprint: text }).body);
+    await stage.settled();
+    await open(page, thread);
+    await shows(handoffs(page), '“The deploy key leaked.”');
+    await button(handoffs(page).getByRole('row').filter({ hasText: 'cloud' }), 'Resolve').click();
+    await shows(page.getByRole('dialog'), '“The cloud key leaked.”');
+  }));
+
   scenario('say what became of a retry, and of how many', ...signedIn({}, async (page, stage) => {
     const { categories } = stage.plane;
     const [category] = categories.splice(categories.findIndex(({ name }) => name === 'Security Advisories'), 1);
@@ -97,12 +144,14 @@ scenarios("The dashboard's orders", () => {
     await button(page, 'Retry all parked').click();
     await toast(page, 'warn', 'Nothing with repository “acme/other” is parked.');
     await page.locator('[aria-disabled]').waitFor({ state: 'detached' });
-    categories.push(category);
     await page.getByLabel('Repository').fill('acme/plane');
     await button(page, 'Retry all parked').click();
     await shows(page.getByRole('dialog', { name: 'Retry 2 parked effects?' }), 'with repository “acme/plane”');
+    await post(stage, 'Parked after the question');
+    categories.push(category);
     await button(page, 'Retry all').click();
     await toast(page, 'good', 'Retried 2 effects: 2 sent.');
+    assert.equal((await stage.admin('/api/v1/outbox?state=parked')).json.effects.length, 1);
 
     await button(page, 'Sign out').click();
     await page.getByLabel('Admin token').waitFor();

@@ -47,6 +47,17 @@ scenarios('outbox', () => {
     assertHandedOff(thread);
   });
 
+  scenario('a move is parked if its category has been deleted since it was used', async (stage) => {
+    const { categories } = stage.plane;
+    await post(stage, 'One');
+    const [{ nodeId }] = categories.splice(categories.findIndex(({ name }) => name === 'Security Advisories'), 1);
+    stage.github.world.nodes.delete(nodeId);
+    await post(stage, 'Two');
+    const { effects } = await commands(stage).json('outbox', '--state', 'parked');
+    assert.deepEqual(effects.map(({ kind }) => kind), ['move']);
+    assert.match(effects[0].cause, /has no discussion category/);
+  });
+
   scenario('a retried comment that already stands is not posted again', async (stage) => {
     stage.github.webhooks.hold(({ event }) => event === 'discussion_comment');
     const thread = await post(stage, 'one');

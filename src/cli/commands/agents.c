@@ -6,10 +6,11 @@
 static void print_agents(const struct call *call, json_object *result)
 {
     struct table table = {.arena = call->arena};
-    TABLE_ROW(&table, "AGENT", "OFFERS", "DONE", "FAILURES", "TIME-OUTS", "PASSED ON", "FIX ROUNDS",
-              "FIRST ATTEMPT", "MERGED", "TIME TO FINISH");
+    TABLE_ROW(&table, "AGENT", "OFFERS", "DONE", "FAILURES", "TIME-OUTS", "PASSED ON", "GIVEN UP",
+              "FIX ROUNDS", "FIRST ATTEMPT", "MERGED", "TIME TO FINISH");
     JSON_EACH (agent, json_at(result, "agents")) {
-        table_add_json(&table, agent.value, "name offers done failures timeouts passed_on fix_rounds");
+        table_add_json(&table, format_mark_removed(call->arena, agent.value),
+                       "name offers done failures timeouts passed_on given_up fix_rounds");
         table_add_cell(&table, format_json(call->arena, agent.value, "<{first_attempt_percent}%>"));
         table_add_cell(&table, format_json(call->arena, agent.value, "<{merged_percent}%>"));
         table_add_cell(
@@ -31,7 +32,8 @@ const struct command agents_command = {
     .name = "agents",
     .summary = "Show how each agent has done.",
     .description =
-        "Asks the running router for each agent's offers, failures, time-outs, work passed to a fallback and "
+        "Asks the running router for each agent's offers, failures, time-outs, work passed to a fallback or "
+        "given up, and "
         "fix rounds; the shares of its work done at the first attempt and of its pull requests merged; and "
         "its mean "
         "time to finish. Work that an agent failed stays its own after a fallback has taken over.",

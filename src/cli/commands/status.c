@@ -41,7 +41,7 @@ static void print_queues(struct arena *arena, json_object *status)
     TABLE_ROW(&agents, "AGENT", "QUEUED", "OPEN", "ACKNOWLEDGED", "OVERDUE", "ESCALATED", "CAPACITY",
               "INBOX");
     JSON_EACH (agent, json_at(status, "agents"))
-        table_add_json(&agents, agent.value,
+        table_add_json(&agents, format_mark_removed(arena, agent.value),
                        "name|(none) queued open acknowledged overdue escalated capacity inbox");
     print_section(&agents);
 

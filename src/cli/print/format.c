@@ -59,3 +59,10 @@ void print_template(json_object *value, const char *template)
     SCOPED_ARENA(arena);
     print_line("%s", format_json(arena, value, template));
 }
+
+json_object *format_mark_removed(struct arena *arena, json_object *agent)
+{
+    if (json_true_at(agent, "removed"))
+        json_put_string(agent, "name", text_format(arena, "%s (removed)", json_string_at(agent, "name")));
+    return agent;
+}

@@ -19,3 +19,5 @@ const char *format_json(struct arena *arena, json_object *value, const char *tem
 void print_template(json_object *value, const char *template);
 /* What {path} stands for, or NULL if it is missing. */
 const char *format_value(struct arena *arena, json_object *object, const char *path);
+/* Adds a mark to an agent's name if the configuration no longer has it, and gives the agent. */
+json_object *format_mark_removed(struct arena *arena, json_object *agent);
