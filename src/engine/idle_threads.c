@@ -191,11 +191,11 @@ struct due_rules idle_threads_due_rules(struct db *db, struct arena *arena, cons
     SCOPED_ARENA(scratch);
     struct due_rules rules = {0};
     /* A shadow rule that has had its turn is among those passed over. */
-    struct thread untried = stored->thread;
-    untried.idle.passed = (struct texts){0};
-    if (idle_due_at(scratch, policy, &untried) > now)
+    struct stored_thread untried = *stored;
+    untried.thread.idle.passed = (struct texts){0};
+    if (idle_due_at(scratch, policy, &untried.thread) > now)
         return rules;
-    const struct matches matches = idle_threads_try(db, scratch, policy, stored, now, NULL);
+    const struct matches matches = idle_threads_try(db, scratch, policy, &untried, now, NULL);
     ARRAY_EACH (match, &matches.list)
         if (rule_has_actions(match->rule) && match->finding == matches.list.items->finding)
             *ARRAY_ADD(arena, &rules) = match->rule;

@@ -9,7 +9,7 @@ import { AGENT_LOGIN, finding } from '../support/posts.js';
 import { ROUTER } from '../support/replies.js';
 
 export const FIRST_SERIAL = 700_000_000;
-const LABELS = ['agent:ironclaw', 'handoff:hexstrike-ai', 'severity:high', 'state:open', 'state:acknowledged', 'state:resolved'];
+const LABELS = ['agent:ironclaw', 'handoff:hexstrike-ai', 'severity:high', 'state:open', 'state:acknowledged', 'state:resolved', 'state:escalated'];
 const NODE_PREFIX = 'D_kw';
 const VOCABULARY = 2000;
 

@@ -328,8 +328,8 @@ scenarios('Idle rules', () => {
   scenario('that are shadows stay in a backtest after they have matched', { settings: { rules: [{ ...WARN, shadow: true }] } }, async (stage) => {
     daysAgo(stage, 61, () => OPENERS.discussion(stage));
     await stage.router.waitFor(() => stage.router.decisions().some(({ shadow_rules: names }) => names));
-    const { idle } = JSON.parse((await stage.run('backtest', stage.configFile, '--json')).stdout);
-    assert.deepEqual([idle.matched_threads, idle.acted_on_threads], [1, 0]);
+    const { idle, totals } = JSON.parse((await stage.run('backtest', stage.configFile, '--json')).stdout);
+    assert.deepEqual([idle.matched_threads, idle.acted_on_threads, totals.find(({ name }) => name === WARN.name).current], [1, 0, 1]);
   });
 
   const rules = [

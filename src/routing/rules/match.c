@@ -110,6 +110,8 @@ static const char *reason_to_skip_idle(const struct subject *subject, const stru
     const struct thread *const thread = subject->thread;
     if (texts_has(&thread->idle.fired, rule->name))
         return "it has acted, and nobody has touched the thread since";
+    if (rule->shadow && texts_has(&thread->idle.passed, rule->signature))
+        return "it is a shadow, and has had its turn";
     if ((rule->close || rule->lock) && !subject->event->closed && thread_has_work(thread))
         return "the thread has an unfinished or escalated handoff";
     return NULL;
