@@ -489,12 +489,29 @@ static void tell_followers(const struct batch *batch)
     db_end_prefetch(engine->db);
 }
 
-size_t batch_decide(struct engine *engine, const struct entries *entries, bool queued)
+/* Whether this event, and all of its thread that follow it, are echoes that concern no handoff. */
+static bool are_plain_echoes(const struct engine *engine, const struct entries *entries,
+                             const struct entry *first)
 {
-    struct batch batch = {.engine = engine};
-    size_t decided = 0;
+    for (const struct entry *entry = first; entry < entries->items + entries->count; entry++)
+        if (entry->thread_key == first->thread_key &&
+            (entry->damage || !reading_is_by_router(&entry->event, engine->own_login) ||
+             decide_detail(&engine->config->policy, &entry->event, engine->own_login) != DETAIL_NONE))
+            return false;
+    return true;
+}
+
+/*
+ * A write has several echoes, and one may outdate what was prefetched for the others. Those touch no other
+ * thread, so they are given back, to share another prefetch in place of round trips of their own.
+ */
+static struct entries decide_prefetched(struct batch *batch, const struct entries *entries, bool queued,
+                                        size_t *decided)
+{
+    struct engine *const engine = batch->engine;
+    struct entries left = {0};
     /* The first pass brings the threads and texts, and the second what those refer to. */
-    for (int passes = 2; entries->count && db_prefetch(engine->db, &passes);) {
+    for (int passes = 2; db_prefetch(engine->db, &passes);) {
         SCOPED_ARENA(arena);
         if (!engine->loads)
             handoffs_loads(engine->db, arena, &engine->config->policy);
@@ -504,9 +521,22 @@ size_t batch_decide(struct engine *engine, const struct entries *entries, bool q
     }
     for (size_t i = 0; i < entries->count && db_health(engine->db) == DB_SOUND; i++) {
         SCOPED_ARENA(arena);
-        decided += decide_one(&batch, arena, &entries->items[i], queued, &(struct ruling){0});
+        const struct entry *const entry = &entries->items[i];
+        if (db_is_outdated(engine->db, entry->thread_key) && are_plain_echoes(engine, entries, entry))
+            *ARRAY_ADD(engine->arena, &left) = *entry;
+        else
+            *decided += decide_one(batch, arena, entry, queued, &(struct ruling){0});
     }
     db_end_prefetch(engine->db);
+    return left;
+}
+
+size_t batch_decide(struct engine *engine, const struct entries *entries, bool queued)
+{
+    struct batch batch = {.engine = engine};
+    size_t decided = 0;
+    for (struct entries left = *entries; left.count;)
+        left = decide_prefetched(&batch, &left, queued, &decided);
     tell_followers(&batch);
     return decided;
 }

@@ -12,6 +12,7 @@ enum {
     /* These bound a transaction's work, whatever the backlog. */
     PROMOTIONS_PER_VISIT = 1024,
     CANDIDATES_PER_VISIT = 4096,
+    CANDIDATES_PER_SLOT = 4, /* at first */
     COMMENTS_PER_WRITE = 10,
     ESCALATIONS_PER_MESSAGE = 256,
 };
@@ -245,7 +246,7 @@ static bool pace(struct visit *visit)
 static struct stored_effects choose(struct visit *visit)
 {
     struct stored_effects chosen = {0};
-    for (int64_t limit = 4 * visit->slots; visit->slots > 0; limit *= 4) {
+    for (int64_t limit = CANDIDATES_PER_SLOT * visit->concurrency; visit->slots > 0; limit *= 4) {
         const struct stored_effects ready =
             effects_ready(visit->engine->db, visit->arena, visit->lane->name, limit);
         ARRAY_EACH (candidate, &ready)
@@ -310,6 +311,20 @@ static void fill_message(const struct visit *visit)
     db_end_prefetch(db);
 }
 
+/* Makes one round trip of what a visit usually reads. */
+static void prefetch(const struct visit *visit)
+{
+    struct db *const db = visit->engine->db;
+    const char *const name = visit->lane->name;
+    for (int passes = 1; db_prefetch(db, &passes);) {
+        effects_sending(db, visit->arena, name);
+        effects_first_due(db, name, EFFECT_WAITING);
+        if (enqueue_is_github_lane(name))
+            effects_first_due(db, name, EFFECT_PACED);
+        effects_ready(db, visit->arena, name, CANDIDATES_PER_SLOT * visit->concurrency);
+    }
+}
+
 static void serve(struct scheduler *scheduler, struct lane *lane)
 {
     SCOPED_ARENA(arena);
@@ -327,6 +342,7 @@ static void serve(struct scheduler *scheduler, struct lane *lane)
                                       : uses_github                ? config->github.concurrency
                                                                    : config->outbox.push_concurrency;
     lane->wake_at = UNLIMITED;
+    prefetch(&visit);
     const struct stored_effects sending = effects_sending(engine->db, arena, lane->name);
     ARRAY_EACH (candidate, &sending)
         if (!candidate->owner)
@@ -359,10 +375,18 @@ void scheduler_run(struct scheduler *scheduler, bool may_send)
     struct engine *const engine = scheduler->engine;
     if (engine->mode != ENGINE_LIVE)
         return;
+    for (int passes = 1; may_send && db_prefetch(engine->db, &passes);) {
+        lanes_due(engine->db, engine->arena, LANES_PER_TRANSACTION);
+        ARRAY_EACH (name, &engine->woken_lanes)
+            lanes_load(engine->db, engine->arena, *name);
+    }
     const struct texts due =
         may_send ? lanes_due(engine->db, engine->arena, LANES_PER_TRANSACTION) : (struct texts){0};
     ARRAY_EACH (name, &due)
         scheduler_lane(scheduler, *name);
+    ARRAY_EACH (name, &engine->woken_lanes)
+        scheduler_lane(scheduler, *name);
+    db_end_prefetch(engine->db);
     /* Serving one lane can wake another. */
     for (size_t served = 0, woken = 0;; served++) {
         while (woken < engine->woken_lanes.count)
@@ -374,6 +398,7 @@ void scheduler_run(struct scheduler *scheduler, bool may_send)
             serve(scheduler, lane);
         else
             lane->wake_at = engine->now;
+        db_end_prefetch(engine->db);
         lanes_save(engine->db, lane);
     }
     const int64_t next = may_send ? lanes_next_wake(engine->db) : 0;

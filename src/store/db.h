@@ -69,6 +69,8 @@ void db_end_preview(struct db *db);
  */
 bool db_prefetch(struct db *db, int *passes);
 void db_end_prefetch(struct db *db);
+/* Whether the thread has been changed since it was prefetched. */
+bool db_is_outdated(const struct db *db, int64_t thread_key);
 
 enum db_health {
     DB_SOUND,

@@ -208,6 +208,7 @@ void effects_save_state(struct db *db, const struct stored_effect *stored)
                      stored->state == EFFECT_WAITING ? stored->due_at : 0, stored->cause, stored->uncertain,
                      stored->first_failed_at, effect_state_is_final(stored->state) ? db->now : 0,
                      stored->attempts));
+    db_outdate(db, value_of_text(stored->lane));
     db_outdate(db, value_of_number(stored->thread_key));
 }
 
@@ -289,6 +290,7 @@ int64_t effects_first_due(struct db *db, const char *lane, enum effect_state sta
 void effects_promote(struct db *db, const char *lane, enum effect_state state, int64_t most)
 {
     db_change(db, "promote_effects", VALUES(lane, effect_state_names[state], db->now, most));
+    db_outdate(db, value_of_text(lane));
 }
 
 void effects_claim(struct db *db, int64_t id, int64_t replica)

@@ -91,10 +91,15 @@ void db_end_prefetch(struct db *db)
 
 void db_outdate(struct db *db, struct value value)
 {
-    if (db->prefetch.arena)
+    if (db->prefetch.arena && (value.is_number || value.text))
         map_add(db->prefetch.arena, &db->prefetch.stale,
                 value.is_number ? text_number(db->prefetch.arena, value.number)
                                 : text_copy(db->prefetch.arena, value.text));
+}
+
+bool db_is_outdated(const struct db *db, int64_t thread_key)
+{
+    return db->prefetch.arena && map_get(&db->prefetch.stale, text_number(db->prefetch.arena, thread_key));
 }
 
 static struct statement *statement_named(const struct db *db, const char *name)
