@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { Stage } from '../support/stage.js';
 import { chain } from './chain.js';
 import { router, routerAt } from './contenders.js';
+import { growth } from './growth.js';
 import { ci, comments, intake } from './intake.js';
 import { job, latency } from './job.js';
 import { runner } from './runner.js';
@@ -12,7 +13,7 @@ import { scale } from './scale.js';
 import { bytes, postgres, replicas } from './stores.js';
 import { wide } from './wide.js';
 
-const PARTS = { intake, comments, ci, job, chain, latency, runner, scale, replicas, postgres, bytes, wide };
+const PARTS = { intake, comments, ci, job, chain, latency, runner, scale, growth, replicas, postgres, bytes, wide };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -22,15 +22,17 @@ const LISTS = {
   handoffs: ['', 'limit=200', 'cursor=20', 'state=open', 'state=unfinished', 'state=open&cursor=20', 'state=escalated', `agent=${BUSY}`,
     `agent=${IDLE}`, 'overdue=true', 'sender=nobody', 'repository=acme/none', 'state=open&repository=acme/none', `thread=${THREAD}`],
   events: ['', 'limit=200', 'cursor=1100', 'outcome=routed', 'outcome=routed&cursor=1100', 'outcome=parked', 'outcome=undecided',
-    'outcome=routed&sender=nobody', 'search=nowhere', 'repository=acme/none', `thread=${THREAD}`],
+    'total=true', 'total=true&echoes=false', 'total=true&search=nowhere', 'outcome=routed&sender=nobody', 'search=nowhere', 'search=zq', 'repository=acme/none', `thread=${THREAD}`],
   outbox: ['', 'state=all&limit=200', 'state=all&cursor=60', 'state=parked', 'state=dropped', 'state=all&lane=none', `state=all&thread=${THREAD}`],
 };
 
 const PAGES = {
   overview: ['status', 'overview'],
-  handoffs: ['handoffs'],
-  events: ['events'],
-  outbox: ['outbox'],
+  board: ['chains'],
+  agents: ['agents?period=7d'],
+  handoffs: ['handoffs?total=true'],
+  events: ['events?total=true&echoes=false'],
+  outbox: ['outbox?total=true'],
   rules: ['rules'],
   event: [`events/${EVENT}`, `events/${EVENT}/explain`],
   conversation: [`threads/acme/plane/${NUMBER}?limit=1`, `threads/acme/plane/${NUMBER}`, `handoffs?thread=${THREAD}`],
@@ -59,9 +61,11 @@ function routes(stage) {
     ...each([...reads, ...lists], (path) => [`GET ${path}`, { ask: () => api(stage, path) }]),
     ...each(Object.entries(PAGES), ([page, paths]) => [`page ${page}`, { ask: () => Promise.all(paths.map((path) => api(stage, path))) }]),
     'GET handoffs/ID': onHandoff(''),
+    'GET chains/ID': { prepare: () => openHandoff(stage), ask: (id) => api(stage, `chains/${id}`) },
     'GET backfill/acme/plane': { ask: () => api(stage, 'backfill/acme/plane?since=2020-01-01T00:00:00Z') },
     'POST handoffs/ID/offer': onHandoff('/offer', {}),
     'POST handoffs/ID/reassign': onHandoff('/reassign', { agent: 'picoclaw' }),
+    'POST handoffs/ID/resolve': onHandoff('/resolve', {}),
     'POST handoffs/ID/cancel': onHandoff('/cancel', {}),
     'POST backfill/acme/plane': post('backfill/acme/plane', { threads: [1] }),
     'POST explain, an event': post('explain', { event: EVENT }),
@@ -83,7 +87,7 @@ function commands(stage) {
   const post = stage.write('post.md', finding().body);
   const copy = join(stage.folder, 'backup.db');
   return Object.fromEntries([
-    ...['status', 'handoffs', `handoffs --agent ${BUSY} --limit 1000`, 'handoffs --sender nobody', 'handoffs --repository acme/none',
+    ...['status', 'agents', 'handoffs', `handoffs --agent ${BUSY} --limit 1000`, 'handoffs --sender nobody', 'handoffs --repository acme/none',
       `thread ${THREAD}`, 'events', 'events --search nowhere', 'events --sender nobody', `events show ${EVENT}`, `explain ${EVENT}`,
       'outbox', 'outbox --state dropped', `outbox show ${EFFECT}`].map((line) => remote(line)),
     remote('tool', { token: tokenOf(BUSY) }),
@@ -135,6 +139,10 @@ async function tools(stage) {
     github_discussion_update: written,
     github_discussion_label: async () => ({ ...await created(), labels: `handoff:${BUSY}` }),
     github_discussion_mark_answer: answered,
+    github_issue_create: () => ({ ...PLANE, title: randomUUID(), body: randomUUID() }),
+    thread_get: created,
+    handoff_list: () => ({ state: 'unfinished' }),
+    handoff_progress: async () => ({ handoff_id: await openHandoff(stage), note: randomUUID() }),
     handoff_send: async () => ({ ...await written(), to: IDLE }),
     handoff_acknowledge: handedOver,
     handoff_respond: handedOver,

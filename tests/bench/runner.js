@@ -7,7 +7,7 @@ import { tokenOf } from '../support/mcp.js';
 import { AGENT_LOGIN, finding } from '../support/posts.js';
 import { Runner } from '../support/runner.js';
 import { DEFAULT_ROUTING } from '../support/stage.js';
-import { compare, median } from './turn.js';
+import { compare, cpuMilliseconds, median } from './turn.js';
 
 const NAME = 'hexstrike-ai';
 const WARM_UP = 5;
@@ -44,11 +44,6 @@ function family(pid) {
 
 const total = (paths, pattern) => paths.reduce((sum, path) => sum + Number(pattern.exec(readFileSync(path, 'utf8'))[1]), 0);
 const mebibytesOf = (pids, field) => total(pids.map((pid) => `/proc/${pid}/smaps_rollup`), new RegExp(`^${field}:\\s*(\\d+)`, 'm')) / 1024;
-
-/** The scheduler counts nanoseconds. The ticks of /proc/PID/stat are too coarse for a process that sleeps. */
-function cpuMilliseconds(pids) {
-  return total(pids.flatMap((pid) => readdirSync(`/proc/${pid}/task`).map((task) => `/proc/${pid}/task/${task}/schedstat`)), /^(\d+)/) / 1e6;
-}
 
 async function turn(stage, cause, { seconds }) {
   const worker = await Runner.start({ url: stage.router.adminOrigin, token: tokenOf(NAME), command: ['date', '+Started at %s.%N'] });

@@ -1,7 +1,7 @@
 // One contender's turn: a fresh process beside a fresh sink, and what can be measured of it.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { closeSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import { freePort } from '../support/port.js';
 import { waitFor } from '../support/wait.js';
 import { PATH } from './contenders.js';
@@ -16,6 +16,12 @@ const TICKS_PER_SECOND = 100;
 export function cpuSeconds(pid) {
   const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
   return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) / TICKS_PER_SECOND;
+}
+
+/** The scheduler counts nanoseconds. The ticks above are too coarse for a process that mostly sleeps. */
+export function cpuMilliseconds(pids) {
+  const paths = pids.flatMap((pid) => readdirSync(`/proc/${pid}/task`).map((task) => `/proc/${pid}/task/${task}/schedstat`));
+  return paths.reduce((sum, path) => sum + parseInt(readFileSync(path, 'utf8')), 0) / 1e6;
 }
 
 export function mebibytes(pid, field = 'VmHWM') {

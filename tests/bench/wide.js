@@ -6,8 +6,10 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withTokens } from '../support/mcp.js';
+import { THREADS as THREAD_KINDS } from '../support/pipeline.js';
 import { runProgram } from '../support/program.js';
 import { DEFAULT_ROUTING, Stage } from '../support/stage.js';
+import { waitFor } from '../support/wait.js';
 import { questions } from './questions.js';
 import { largeStore } from './scale.js';
 import { BACKLOG_PATIENCE, median } from './turn.js';
@@ -19,6 +21,7 @@ const SLOW = 1000;
 const KEEPS_DATABASE = process.env.RJ_BENCH_KEEP && process.env.RJ_POSTGRES_URL;
 const SETTINGS = {
   agents: DEFAULT_ROUTING.agents.map((agent) => ({ ...agent, may_publish: true })),
+  threads: THREAD_KINDS,
   log: { level: 'info' },
   limits: { offers_per_hour: 'unlimited' },
 };
@@ -48,6 +51,13 @@ async function fillDatabase(stage, file) {
   if (KEEPS_DATABASE) writeFileSync(kept, stage.database.url, { mode: 0o600 });
 }
 
+/** The copied events came past the router, so it has yet to index them for searches. */
+function indexed({ database }, file) {
+  const query = 'SELECT (SELECT max(id) / 1024 FROM events) - count(bits) AS missing FROM search_index';
+  const rows = () => database?.sql(query) ?? JSON.parse(execFileSync('sqlite3', ['-json', '-cmd', '.timeout 5000', file, query]));
+  return waitFor(() => rows()[0].missing <= 0, 'the search index', BACKLOG_PATIENCE);
+}
+
 /** A question's `prepare` is not timed, and gives `ask` its argument. */
 async function milliseconds({ prepare, ask }, rounds) {
   const times = [];
@@ -67,7 +77,9 @@ async function timeAll(engine, file, rounds) {
   const times = new Map();
   try {
     if (engine === 'postgres') await fillDatabase(stage, file);
+    stage.github.widen();
     await stage.router.start();
+    await indexed(stage, file);
     for (const [name, question] of Object.entries(await questions(stage))) {
       times.set(name, await milliseconds(question, rounds).catch(({ message }) => {
         console.error(`${engine}, ${name}: ${message.slice(0, 300)}`);

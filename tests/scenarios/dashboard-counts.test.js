@@ -158,9 +158,11 @@ scenarios('The dashboard tells the truth', () => {
       assert.deepEqual(await listBehind(page, '2 effects are parked'), ['2 effects', 2]);
       await page.getByLabel('Thread').fill('acme/plane#2');
       await page.getByRole('button', { name: 'Retry all parked' }).click();
-      const answer = page.waitForResponse(/outbox\/retry/);
+      const retries = [];
+      page.on('response', (response) => response.url().endsWith('/retry') && retries.push(response.json()));
       await page.getByRole('dialog', { name: 'Retry 1 parked effect?' }).getByRole('button', { name: 'Retry all' }).click();
-      assert.deepEqual((await (await answer).json()).effects.map(({ thread }) => thread), ['acme/plane#2']);
+      await page.getByText(/parked again/).waitFor();
+      assert.deepEqual((await Promise.all(retries)).map(({ thread }) => thread), ['acme/plane#2']);
     });
     await stage.router.waitFor(async () => {
       const { effects } = await json('outbox', '--kind', 'push');
