@@ -138,9 +138,10 @@ struct list_page lists_effects(struct db *db, struct arena *arena, const struct 
         .filter = filter,
         .statement = filter->thread_key
                          ? (ended_too ? "scan_effects_of_thread" : "scan_unfinished_effects_of_thread")
-                     : state == EFFECT_PARKED ? "scan_parked_effects"
-                     : ended_too              ? "scan_effects"
-                                              : "scan_unfinished_effects",
+                     : state == EFFECT_PARKED  ? "scan_parked_effects"
+                     : state == EFFECT_DROPPED ? "scan_dropped_effects"
+                     : ended_too               ? "scan_effects"
+                                               : "scan_unfinished_effects",
         .key = value_of_number(filter->thread_key),
         .agent = filter->agent,
         .only_pending = text_equal(filter->state, LIST_PENDING),

@@ -15,7 +15,7 @@ const [BUSY, IDLE] = ['hexstrike-ai', 'ironclaw'];
 const NUMBER = 1_000_050;
 const THREAD = `acme/plane#${NUMBER}`;
 const EVENT = 1500;
-const EFFECT = 100;
+const EFFECT = 2;
 const RULE_TEST = fileURLToPath(new URL('../../conf/agents.test', import.meta.url));
 
 const LISTS = {

@@ -42,7 +42,7 @@ async function storeFile(folder, size) {
 /** Imports the file, unless an earlier run has left the address of its copy beside it. */
 async function fillDatabase(stage, file) {
   const kept = `${file}.url`;
-  if (existsSync(kept)) return stage.write('store.url', readFileSync(kept));
+  if (existsSync(kept)) return stage.write('store.url', stage.database.url = readFileSync(kept, 'utf8'));
   const { status, stderr } = await runProgram(['import-store', '-c', stage.configFile, file], { timeout: BACKLOG_PATIENCE });
   assert.equal(status, 0, stderr);
   // Autovacuum would soon do the same.

@@ -76,6 +76,22 @@ scenarios('Named statements', () => {
     assert.throws(() => sql(stage, trial(['foreign', 'SELECT iif(1, 2, 3)'])), /function iif.* does not exist/);
   });
 
+  scenario('PostgreSQL reads no growing table whole, but for a rare change to all of it', { engine: 'postgres' }, async (stage) => {
+    await stage.router.stop();
+    const all = statements();
+    const explain = ([name, text]) => {
+      const nulls = Array(Math.max(0, ...[...text.matchAll(/\$(\d+)/g)].map(([, place]) => place))).fill('NULL');
+      return `PREPARE "${name}" AS ${text}; INSERT INTO plans VALUES ('${name}', plan_of('"${name}"${nulls.length ? `(${nulls})` : ''}'));`;
+    };
+    sql(stage, `CREATE TABLE plans (name TEXT, plan TEXT);
+      CREATE FUNCTION plan_of(call TEXT, OUT plan TEXT) LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'EXPLAIN (FORMAT YAML) EXECUTE ' || call INTO plan; END $$;
+      ${all.get('configure_session')};
+      ${[...all].filter(([, text]) => PREPARABLE.test(text)).map(explain).join('\n')}`);
+    const whole = /"Seq Scan"(?:\n.*){1,5}?Relation Name: "(events|rulings|handoffs|threads|outbox|posts|texts)"/;
+    const names = sql(stage, 'SELECT name, plan FROM plans ORDER BY name').filter(({ plan }) => whole.test(plan)).map(({ name }) => name);
+    assert.deepEqual(names, ['forget_deleted_texts', 'rename_threads', 'set_back_effects']);
+  });
+
   const POSTS = 300;
   for (const [statistics, prepare] of [['none', ''], ['those of tiny tables', 'VACUUM ANALYZE events, handoffs, outbox, threads']]) {
     scenario(`PostgreSQL reads a few rows for each post, when its statistics are ${statistics}`, { engine: 'postgres' }, async (stage) => {

@@ -114,6 +114,7 @@ ALTER TABLE outbox ADD COLUMN quoted_thread_id BIGINT;
 ALTER TABLE outbox ADD COLUMN quoted_post TEXT;
 ALTER TABLE outbox ADD COLUMN handoff TEXT; -- whose titles a notice gets when it is sent
 ALTER TABLE outbox ADD COLUMN named_as TEXT; -- see routing/effect.h
+CREATE INDEX outbox_dropped ON outbox (id) WHERE state = 'dropped';
 
 -- GitHub's log says that the router had stored it, so the store is older than it should be.
 ALTER TABLE missed ADD COLUMN was_accepted BIGINT NOT NULL DEFAULT 0;

@@ -51,6 +51,11 @@ SELECT id, state, kind, agent, lane,
        (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
 FROM outbox WHERE state = 'parked' AND id < $1 ORDER BY id DESC LIMIT $2;
 
+-- name: scan_dropped_effects
+SELECT id, state, kind, agent, lane,
+       (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread
+FROM outbox WHERE state = 'dropped' AND id < $1 ORDER BY id DESC LIMIT $2;
+
 -- name: scan_effects_of_thread
 SELECT id, state, kind, agent, lane,
        (SELECT repository || '#' || number FROM threads WHERE threads.id = thread_id) AS thread

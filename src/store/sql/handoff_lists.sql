@@ -42,17 +42,19 @@ WHERE state IN ('queued', 'open', 'acknowledged') AND serial + 0 >= $2 AND seria
   AND lower($1) IN (lower(agent), lower(sender))
 ORDER BY serial + 0 DESC LIMIT $4;
 
+-- For an OR over two indexes PostgreSQL would read the whole table, since its bitmap scans are off.
 -- name: list_handoffs_of_chain
-SELECT serial, id FROM handoffs
-WHERE (id = $1 OR chain = $1) AND ($2 = 0 OR state || '' IN ('queued', 'open', 'acknowledged')) AND serial + 0 < $3
+SELECT serial, id
+FROM (SELECT serial, id, state FROM handoffs WHERE id = $1 UNION SELECT serial, id, state FROM handoffs WHERE chain = $1) AS members
+WHERE ($2 = 0 OR state || '' IN ('queued', 'open', 'acknowledged')) AND serial + 0 < $3
 ORDER BY serial + 0 DESC LIMIT $4;
 
 -- An open pull request with nothing unfinished is soon escalated as stalled, so it needs no test of its own.
 -- name: chain_goes_on
-SELECT 1 FROM handoffs
-WHERE (id = $1 OR chain = $1)
-  AND (state || '' IN ('queued', 'open', 'acknowledged', 'joined')
-       OR state || '' = 'escalated' AND (SELECT is_settled FROM threads WHERE threads.id = thread_id) = 0)
+SELECT 1
+FROM (SELECT state, thread_id FROM handoffs WHERE id = $1 UNION ALL SELECT state, thread_id FROM handoffs WHERE chain = $1) AS members
+WHERE state || '' IN ('queued', 'open', 'acknowledged', 'joined')
+   OR state || '' = 'escalated' AND (SELECT is_settled FROM threads WHERE threads.id = thread_id) = 0
 LIMIT 1;
 
 -- name: last_handoff_serial
