@@ -148,9 +148,9 @@ scenarios('Idle rules', () => {
     await stage.pass(61);
     assertAll(cases.map(({ thread }) => thread), 'open stale 1');
     await stage.skip(1);
-    for (const { post } of cases) if (post) stranger.rewrite(post, 'It still breaks.');
+    for (const { post: edited } of cases) if (edited) stranger.rewrite(edited, 'It still breaks.');
     await stage.pass(7);
-    assert.deepEqual(cases.map(({ thread }) => standing(thread)), cases.map(({ post }) => (post ? 'open 1' : 'closed stale 1')));
+    assert.deepEqual(cases.map(({ thread }) => standing(thread)), cases.map(({ post: edited }) => (edited ? 'open 1' : 'closed stale 1')));
   }));
 
   scenario('close a week after a person has set the label, unless a comment or a deletion was missed', UNSTARTED, overTime(SHIPPED, async (stage) => {
