@@ -31,9 +31,8 @@ void api_events_list(struct transaction *tx, struct api_call *call)
     if (!api_filter(tx, call, "outcome", &outcomes, &filter))
         return;
     narrow_to_thread(tx, call->arena, &filter);
-    /* An event keeps the name under which it came. */
-    if (filter.repository)
-        filter.former_names = repositories_by_name(tx->db, call->arena, filter.repository).former;
+    filter.was_renamed =
+        filter.repository && repositories_by_name(tx->db, call->arena, filter.repository).former.count;
     const struct list_page page = lists_events(tx->db, call->arena, &filter);
     json_object *const list = json_put_array(call->result, "events");
     ARRAY_EACH (id, &page.ids)

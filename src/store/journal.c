@@ -33,8 +33,15 @@ static int64_t digest_of(const struct db *db, struct arena *arena, const struct 
 {
     if (event_is_internal(event) || db->role == DB_SCRATCH)
         return 0;
-    if (has_old_digest(db, event))
+    if (has_old_digest(db, event)) {
         data = migration_2_old_record(arena, event);
+    } else if (event_only_repeats_text(event) && event->opening.hash) {
+        /* An echo's text is not read, and a replay may come when the router knows better what is an echo. */
+        struct event bare = *event;
+        bare.opening.hash = bare.opening.marker = NULL;
+        bare.opening.size = 0;
+        data = event_print(arena, &bare);
+    }
     return digest_number(digest_sha256(data, strlen(data)));
 }
 

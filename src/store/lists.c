@@ -27,10 +27,12 @@ struct scan {
     } tests[5];
 };
 
-static bool is_in_repository(struct arena *arena, const struct list_filter *filter, const char *thread)
+/* An event keeps the name under which it came, and another repository may have that name by now. */
+static bool is_in_repository(struct arena *arena, const struct list_filter *filter, const struct row *row)
 {
-    const char *const name = text_slice(arena, thread, strcspn(thread, "#"));
-    return text_equal_nocase(name, filter->repository) || texts_has(&filter->former_names, name);
+    const char *const thread = text_or(row_text(row, "thread"), "");
+    return text_equal_nocase(text_slice(arena, thread, strcspn(thread, "#")), filter->repository) ||
+           (filter->was_renamed && text_equal_nocase(row_text(row, "repository"), filter->repository));
 }
 
 static bool fits(struct arena *arena, const struct scan *scan, const struct row *row)
@@ -45,7 +47,7 @@ static bool fits(struct arena *arena, const struct scan *scan, const struct row 
     if (scan->only_pending && (text_equal(row_text(row, "state"), effect_state_names[EFFECT_PARKED]) ||
                                text_starts(row_text(row, "lane"), "inbox:")))
         return false;
-    if (filter->repository && !is_in_repository(arena, filter, text_or(row_text(row, "thread"), "")))
+    if (filter->repository && !is_in_repository(arena, filter, row))
         return false;
     if (scan->agent && !text_equal_nocase(scan->agent, row_text(row, "agent")) &&
         !texts_has(&filter->aliases, text_or(row_text(row, "agent"), "")))
@@ -85,7 +87,7 @@ static struct list_page run_scan(struct db *db, struct arena *arena, const struc
 static struct list_page scan_events(struct db *db, struct arena *arena, const struct list_filter *filter)
 {
     const char *indexed[] = {filter->search, filter->sender, filter->thread_name,
-                             filter->former_names.count ? NULL : filter->repository};
+                             filter->was_renamed ? NULL : filter->repository};
     const struct scan scan = {
         .filter = filter,
         .indexed = {indexed, filter->thread_key ? 0 : COUNT_OF(indexed), 0},

@@ -15,7 +15,8 @@ struct list_filter {
     int64_t thread_key;
     const char *state; /* a state or an outcome in lower case, or one of the words above */
     const char *repository, *kind, *source, *sender, *agent, *lane, *search, *thread_name;
-    struct texts former_names, aliases; /* of the repository, and of the agent */
+    struct texts aliases; /* of the agent */
+    bool was_renamed;     /* the repository */
     bool overdue, unsettled, hides_echoes;
     bool wants_total;
 };

@@ -118,6 +118,11 @@ scenarios('The board', () => {
     await settled();
     const count = async (query) => (await admin(`/api/v1/events?limit=200&${query}`)).json.events.length;
     assert.deepEqual([await count('repository=acme/jet'), await count('search=%20acme/jet%231%20')], [await count(''), await count('')]);
+
+    const own = await count('');
+    maintainer.createIssue(github.addRepository('acme/plane'), { title: 'Another', body: 'The old name is in use again.' });
+    await settled();
+    assert.deepEqual([await count(''), await count('repository=acme/jet')], [own + 1, own]);
   }));
 
   scenario('shows each issue of a pull request, each chain of an issue apart, and each comment once', ...pipeline({ implementer: { capacity: 2 } }, async (stage) => {

@@ -114,6 +114,7 @@ scenarios('Doctor', () => {
     assert.match(said('permissions', 'failed'), /^.*Checks: read => .*set Checks to Read-only; then, as an owner of acme, accept.*\n.*Commit statuses: read.*\n.*Pull requests: write.*Read and write.*$/);
     assert.match(said('events', 'failed'), /send issues or issue_comment or pull_request or .* or check_suite or status => .*subscribe to issues, /);
     assert.match(said('events', 'warning'), /nothing uses.*: discussion, discussion_comment =>/);
+    assert.match(said('categories', 'skipped'), /discussions are not among "threads"/);
 
     github.widen();
     github.auth.app.permissions = { ...plane.installation.permissions };

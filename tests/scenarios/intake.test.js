@@ -104,6 +104,19 @@ scenarios('The webhook listener', () => {
     await assertTaken(stage, responses[0]);
   });
 
+  scenario('an echo is one event, though it first came before the router knew its login', { start: false }, async (stage) => {
+    const { agent, github, plane, router, withheld } = stage;
+    let thread;
+    withheld(() => (thread = agent.createDiscussion(plane, { title: 'A title', body: 'A text' })));
+    const payload = withheld(() => github.as(github.auth.app.login).label(thread, 'state:open'));
+    const outage = github.faults.inject('error-before', { times: Infinity });
+    await router.start();
+    assert.equal((await stage.deliver({ payload })).status, 202);
+    outage.remove();
+    await assertRoutes(stage);
+    assert.equal((await stage.deliver({ payload })).status, 200);
+  });
+
   scenario('one post through two hooks is handed off once', async (stage) => {
     stage.github.webhooks.add({ ...stage.hook, style: 'repository' });
     await assertRoutes(stage);

@@ -17,7 +17,9 @@ function expectedLabels({ from, to, severity, state }) {
 async function lostEvents(stage) {
   const { auth, webhooks } = stage.github;
   // Whatever else the sweep has passed over is sent, and so counts as lost.
-  const passedOver = new Set(sql(stage, "SELECT guid FROM missed WHERE state = 'echo'").map(({ guid }) => guid));
+  // One that it has doubted and fetched is not stored either, if it proves to be the echo of a label or a move.
+  const passedOver = new Set(sql(stage, `SELECT guid FROM missed WHERE state = 'echo'
+    OR state = 'stored' AND passed_in IS NOT NULL AND action IN ('labeled', 'unlabeled', 'category_changed')`).map(({ guid }) => guid));
   const isSparedEcho = ({ guid, payload }) => passedOver.has(guid) && payload.sender.login === auth.app.login;
   // A webhook of CI is only a hint, and is not stored.
   const stored = webhooks.deliveries.filter(({ payload }) => payload.discussion ?? payload.issue ?? payload.pull_request);

@@ -36,6 +36,14 @@ static int compare(const void *first, const void *second)
     return a->grade != b->grade ? (int)a->grade - (int)b->grade : strverscmp(a->message, b->message);
 }
 
+static const char *why_skipped(const struct doctor *doctor, enum check check)
+{
+    if (check == CHECK_CATEGORIES && doctor->config &&
+        !policy_serves_kind(&doctor->config->policy, DISCUSSION))
+        return "discussions are not among \"threads\"";
+    return "an earlier check left nothing to look at";
+}
+
 /* Has a result for every check, in an order that does not depend on which answer came first. */
 static json_object *summarise(struct doctor *doctor, bool is_rehearsal)
 {
@@ -47,7 +55,7 @@ static json_object *summarise(struct doctor *doctor, bool is_rehearsal)
     }
     for (enum check check = CHECK_CONFIG; check < CHECK_COUNT; check++)
         if (!made[check] && (check >= CHECK_WRITES) == is_rehearsal)
-            REPORT_SKIPPED(doctor, check, "an earlier check left nothing to look at");
+            REPORT_SKIPPED(doctor, check, "%s", why_skipped(doctor, check));
     ARRAY_SORT(&doctor->results, compare);
 
     json_object *const summary = json_new_object(doctor->arena);
