@@ -64,6 +64,8 @@ async function chainTurn(contender, { seconds, width }) {
     stage.router.adminOrigin = adminUrl;
     await waitFor(() => stage.deliver({ event: 'ping', payload: {} }).catch(() => null), `${contender.name} to listen`);
     const isDone = async () => {
+      // Each question costs the router CPU time, which is what is measured.
+      if (!github.idle) return false;
       const status = adminUrl && (await stage.admin('/api/v1/status')).json;
       return github.idle && !status?.journal.undecided && !status?.outbox.pending;
     };

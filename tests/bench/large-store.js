@@ -45,3 +45,8 @@ export function enlarge(file, threads) {
     'COMMIT; PRAGMA journal_mode = WAL;',
   ].join('\n'));
 }
+
+export const isIndexed = (file) => Number(sql(file, 'SELECT (SELECT max(id) / 1024 FROM events) - count(bits) FROM search_index')) <= 0;
+
+/** Afterwards the one file holds the whole store. */
+export const checkpoint = (file) => sql(file, 'PRAGMA wal_checkpoint(TRUNCATE)');

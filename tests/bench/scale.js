@@ -6,8 +6,8 @@ import { waitFor } from '../support/wait.js';
 import { router } from './contenders.js';
 import { FIRST_SERIAL, Forum } from './forum.js';
 import { jobTurn } from './job.js';
-import { enlarge } from './large-store.js';
-import { compare, takeTurn } from './turn.js';
+import { checkpoint, enlarge, isIndexed } from './large-store.js';
+import { BACKLOG_PATIENCE, compare, takeTurn } from './turn.js';
 
 const LARGE_STORE_THREADS = 100_000;
 
@@ -29,8 +29,14 @@ export async function largeStore(stage, name = 'large.db', threads = LARGE_STORE
   // Its one real thread must not be among those that a later turn posts.
   const seed = { forum: new Forum({ kilobytes: 0.2 }), below: FIRST_SERIAL - 1_000_000, settings: { store: { path: name } } };
   await takeTurn({ stage, contender: router, wholeJob: true, ...seed }, ({ sink }) => waitFor(() => sink.replies && sink.pushes));
-  enlarge(join(stage.folder, name), threads);
-  return join(stage.folder, name);
+  const file = join(stage.folder, name);
+  enlarge(file, threads);
+  // A router that had taken those events would have indexed them for searches by now.
+  await takeTurn({ stage, contender: router, wholeJob: true, ...seed, below: seed.below - 1 }, ({ sink }) => (
+    waitFor(() => sink.replies && sink.pushes && isIndexed(file), 'the search index', BACKLOG_PATIENCE)
+  ));
+  checkpoint(file);
+  return file;
 }
 
 export async function scale(stage, options) {

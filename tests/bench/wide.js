@@ -9,7 +9,6 @@ import { withTokens } from '../support/mcp.js';
 import { THREADS as THREAD_KINDS } from '../support/pipeline.js';
 import { runProgram } from '../support/program.js';
 import { DEFAULT_ROUTING, Stage } from '../support/stage.js';
-import { waitFor } from '../support/wait.js';
 import { questions } from './questions.js';
 import { largeStore } from './scale.js';
 import { BACKLOG_PATIENCE, median } from './turn.js';
@@ -51,13 +50,6 @@ async function fillDatabase(stage, file) {
   if (KEEPS_DATABASE) writeFileSync(kept, stage.database.url, { mode: 0o600 });
 }
 
-/** The copied events came past the router, so it has yet to index them for searches. */
-function indexed({ database }, file) {
-  const query = 'SELECT (SELECT max(id) / 1024 FROM events) - count(bits) AS missing FROM search_index';
-  const rows = () => database?.sql(query) ?? JSON.parse(execFileSync('sqlite3', ['-json', '-cmd', '.timeout 5000', file, query]));
-  return waitFor(() => rows()[0].missing <= 0, 'the search index', BACKLOG_PATIENCE);
-}
-
 /** A question's `prepare` is not timed, and gives `ask` its argument. */
 async function milliseconds({ prepare, ask }, rounds) {
   const times = [];
@@ -79,7 +71,6 @@ async function timeAll(engine, file, rounds) {
     if (engine === 'postgres') await fillDatabase(stage, file);
     stage.github.widen();
     await stage.router.start();
-    await indexed(stage, file);
     for (const [name, question] of Object.entries(await questions(stage))) {
       times.set(name, await milliseconds(question, rounds).catch(({ message }) => {
         console.error(`${engine}, ${name}: ${message.slice(0, 300)}`);

@@ -107,7 +107,7 @@ static void adopt(struct db *db)
     keep_private(db);
     sqlite3_db_config(handle_of(db), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     /* A page of the usual 4 KiB holds only one event of the usual size. */
-    script(db, "PRAGMA page_size = 8192; PRAGMA cache_size = -4096");
+    script(db, "PRAGMA page_size = 8192; PRAGMA cache_size = -2048");
     script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864");
 }
 
