@@ -22,7 +22,7 @@ void echo_count_pass_over(struct db *db, int64_t listed_at, int64_t skew)
 {
     SCOPED_ARENA(arena);
     const int64_t to = listed_at - skew;
-    echoes_note_stored(db, ECHO_WITHIN);
+    echoes_note_stored(db);
     const struct wanted_groups groups = echoes_candidates(db, arena, to - HOUR);
     ARRAY_EACH (group, &groups) {
         const int64_t from = group->delivered_at.items[0] - skew - ECHO_WITHIN;
@@ -34,6 +34,6 @@ void echo_count_pass_over(struct db *db, int64_t listed_at, int64_t skew)
 
 void echo_count_review(struct db *db, int64_t listed_at)
 {
-    echoes_note_stored(db, ECHO_WITHIN);
+    echoes_note_stored(db);
     echoes_want_doubted(db, listed_at - LOGGED_FOR);
 }

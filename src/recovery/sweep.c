@@ -9,6 +9,7 @@
 #include "github/read/deliveries.h"
 #include "net/alarm.h"
 #include "recovery/echo_count.h"
+#include "store/echoes.h"
 #include "store/sweeps.h"
 
 /* How late a row may appear in GitHub's log. */
@@ -207,12 +208,14 @@ static void save_missed(struct transaction *tx, void *context)
     struct sweep *const sweep = &sweeper->sweep;
     const struct event_type *const type = sweep->entry.event.type;
     /* It is the echo that it was taken for. Stored so late, it would pass for a write that has just been
-     * applied. */
+     * applied. Still, another delivery may have been taken for it. */
     const bool is_old_echo = type && sweep->missed.was_passed_over &&
                              reading_is_by_router(&sweep->entry.event, tx->own_login) &&
                              event_only_repeats_text(&sweep->entry.event);
-    if (sweep->outcome == MISSED_STORED && type && !is_old_echo &&
-        policy_serves_kind(&tx->config->policy, type->thread)) {
+    if (sweep->outcome == MISSED_STORED && is_old_echo) {
+        echoes_note_fetched(tx->db, &sweep->entry.event);
+    } else if (sweep->outcome == MISSED_STORED && type &&
+               policy_serves_kind(&tx->config->policy, type->thread)) {
         sweep->entry.is_foreign = !policy_covers(&tx->config->policy, sweep->entry.event.repository);
         journal_add(tx->db, sweeper->scratch, &sweep->entry, tx->own_login);
         journal_queue(tx->db, sweep->entry.id, 0);

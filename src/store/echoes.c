@@ -24,9 +24,17 @@ void echoes_add(struct db *db, const struct echo *echo)
                      echo->kind.repository_id, echo->kind.event, echo->at - MINUTE));
 }
 
-void echoes_note_stored(struct db *db, int64_t margin)
+void echoes_note_stored(struct db *db)
 {
-    db_change(db, "note_stored_echoes", VALUES(margin));
+    db_change(db, "note_stored_echoes", NO_VALUES);
+}
+
+void echoes_note_fetched(struct db *db, const struct event *event)
+{
+    SCOPED_ARENA(arena);
+    const char *const subject = subject_of(arena, &(struct echo){.label = event->label});
+    db_change(db, "note_fetched_echo",
+              VALUES(event->number, event->repository_id, event->type->name, subject));
 }
 
 struct wanted_groups echoes_candidates(struct db *db, struct arena *arena, int64_t since)

@@ -1,6 +1,7 @@
 /* The deliveries that the router's writes have caused, and the rows of GitHub's log that may be those. */
 #pragma once
 
+#include "event/event.h"
 #include "store/db.h"
 
 /* All that the log's list says of a delivery, beside its time. */
@@ -21,8 +22,11 @@ struct echo {
 };
 
 void echoes_add(struct db *db, const struct echo *echo);
-/* Notes those that the journal has. An event counts if it came no longer than margin before the write. */
-void echoes_note_stored(struct db *db, int64_t margin);
+/* Notes those that the journal has. An earlier event of the same change may count too, which only costs
+ * requests. */
+void echoes_note_stored(struct db *db);
+/* The same for that of a label or a move which has come, but is kept out of the journal. */
+void echoes_note_fetched(struct db *db, const struct event *event);
 
 struct wanted_group {
     struct delivery_kind kind;

@@ -4,10 +4,11 @@ import { Clock } from '../support/clock.js';
 import { assertHandedOff } from '../support/expect.js';
 import { commands, post } from '../support/operator.js';
 import { ENGINE, Server } from '../support/postgres.js';
-import { finding } from '../support/posts.js';
+import { finding, responseSaying } from '../support/posts.js';
 import { scenario, scenarios, UNSTARTED } from '../support/scenario.js';
 import { Stage } from '../support/stage.js';
-import { sweptAgain } from '../support/sweeps.js';
+import { sweepOnce, sweptAgain } from '../support/sweeps.js';
+import { stateOf } from '../support/team.js';
 
 const [HOUR, DAY] = [3600, 86_400];
 
@@ -65,6 +66,25 @@ scenarios('A clock', () => {
     const thread = stage.agent.createDiscussion(stage.plane, finding());
     undo();
     await stage.router.waitFor(() => thread.comments.length > 0);
+  }));
+
+  scenario('set back loses no answer that the sweep took for a late echo', UNSTARTED, withClock({ recovery: { every: '1m' } }, async (stage, clock) => {
+    const { agent, plane, github, router } = stage;
+    github.webhooks.hold(({ payload }) => payload.comment && !github.webhooks.held.length);
+    github.webhooks.drop();
+    const thread = agent.createDiscussion(plane, finding());
+    await sweepOnce(stage);
+    await router.waitFor(() => thread.comments.length === 1);
+    await stage.settled();
+    agent.comment(thread, responseSaying('Done.'));
+    await sweepOnce(stage);
+    assert.deepEqual(router.decisions({ kind: 'discussion_comment.created' }), []);
+
+    clock.step(-HOUR);
+    await github.webhooks.release();
+    await sweepOnce(stage);
+    await sweepOnce(stage);
+    await router.waitFor(() => stateOf(thread) === 'resolved');
   }));
 
   for (const steps of [[-HOUR, HOUR], [DAY, -2 * DAY]]) {

@@ -3,7 +3,7 @@ import { labelNames } from '../github/index.js';
 import { finding, responseSaying } from '../support/posts.js';
 import { gate } from '../support/replies.js';
 import { scenario, scenarios } from '../support/scenario.js';
-import { sweptAgain } from '../support/sweeps.js';
+import { sweepOnce, sweptAgain } from '../support/sweeps.js';
 import { stateOf } from '../support/team.js';
 
 const OFTEN = { settings: { recovery: { every: '100ms' } } };
@@ -15,15 +15,6 @@ const labelsFetched = ({ router }) => router.decisions({ kind: 'discussion.label
 const isReadBeforeWrite = ({ body }) => body?.query?.includes('BeforeWrite');
 const readsBeforeWrites = ({ github }) => github.requests.filter(isReadBeforeWrite).length;
 const commentsFetched = ({ router }) => router.decisions({ kind: 'discussion_comment.created' }).map(({ outcome }) => outcome);
-
-/** A start begins with a sweep. */
-async function sweepOnce({ router }) {
-  await router.stop();
-  const before = router.logged({ event: 'swept' }).length;
-  await router.start();
-  await router.waitFor(() => router.logged({ event: 'swept' }).length > before);
-  await router.caughtUp();
-}
 
 /** Has a finding handed off, with no echo fetched yet. The first echo that `isLate` takes is not logged. */
 async function handOff(stage, { isLate, ...post } = {}) {
@@ -164,6 +155,26 @@ scenarios('With a webhook that GitHub cannot reach', () => {
     await stage.github.webhooks.release();
     await sweepOnce(stage);
     await sweepOnce(stage);
+    assert.equal(labelsFetched(stage).length, 1);
+  });
+
+  scenario("a person's label is fetched if the late echo that it was taken for is itself taken for another", ON_START, async (stage) => {
+    const { agent, github, router } = stage;
+    const thread = await handOff(stage, { isLate: isLabel });
+    agent.label(thread, 'later');
+    await sweepOnce(stage);
+    const first = github.webhooks.held.pop();
+    await handOff(stage, { title: 'Another finding' });
+    const second = github.webhooks.held.pop();
+    // An attempt that finds the router stopped is only logged.
+    await router.stop();
+    await github.webhooks.send(first);
+    await router.start();
+    await sweepOnce(stage);
+    assert.equal(labelsFetched(stage).length, 0);
+
+    await github.webhooks.send(second);
+    for (let sweeps = 0; sweeps < 3; sweeps++) await sweepOnce(stage);
     assert.equal(labelsFetched(stage).length, 1);
   });
 

@@ -5,3 +5,12 @@ export async function sweptAgain({ router }) {
   const before = sweeps();
   await router.waitFor(() => sweeps() >= before + 2, 'two sweeps');
 }
+
+/** A start begins with a sweep. */
+export async function sweepOnce({ router }) {
+  await router.stop();
+  const before = router.logged({ event: 'swept' }).length;
+  await router.start();
+  await router.waitFor(() => router.logged({ event: 'swept' }).length > before);
+  await router.caughtUp();
+}

@@ -4,12 +4,17 @@ INSERT INTO echoes (thread_id, action, subject, at, repository_id, event)
 SELECT $1, $2, $3, $4, $5, $6
 WHERE NOT EXISTS (SELECT 1 FROM echoes WHERE thread_id = $1 AND action = $2 AND subject = $3 AND at > $7);
 
+-- By place in the journal, since the clock may have been stepped between a write and its echo.
 -- name: note_stored_echoes
 UPDATE echoes SET is_stored = 1
 WHERE is_stored = 0 AND thread_id IN (SELECT thread_id FROM events WHERE id > (SELECT older_mark FROM sweep))
   AND (SELECT 1 FROM events
-       WHERE events.thread_id = echoes.thread_id AND kind LIKE '%.' || action AND received_at + $1 >= at
+       WHERE events.thread_id = echoes.thread_id AND kind LIKE '%.' || action AND id > (SELECT older_mark FROM sweep)
          AND (subject IN ('', post) OR replace(data, subject, '') <> data) LIMIT 1) IS NOT NULL;
+
+-- name: note_fetched_echo
+UPDATE echoes SET is_stored = 1
+WHERE thread_id = (SELECT id FROM threads WHERE number = $1 AND repository_id = $2) AND $3 LIKE '%.' || action AND subject = $4;
 
 -- What was accepted once, or has been passed over before, is not taken for an echo.
 -- name: possible_echoes
