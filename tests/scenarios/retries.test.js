@@ -65,6 +65,28 @@ scenarios('Retries', () => {
     assert.match(issue.comments.at(-1).body, /^<sub>From \*\*implementer\*\*<\/sub>\n\nNo disk\.[^]*"to": "planner"/);
   }));
 
+  const responding = { ...withToken, rules: [{ name: 'work', match: { kind: 'issue', label_added: 'codex-work', type: 'plain' }, handoff: 'implementer' }] };
+  scenario('an answer to an older attempt is refused after a newer one has finished the work', ...pipeline(responding, async (stage) => {
+    const { implementer } = stage;
+    const issue = stage.file();
+    const first = await implementer.offered();
+    implementer.respond(first, 'No.', { outcome: 'failed', attempt: 1 });
+    await implementer.offered(2);
+
+    const { call, client } = await connectAgent(stage.router.adminOrigin, 'implementer');
+    const finish = (attempt) => call('handoff_respond', { handoff_id: first.handoff_id, attempt, body: 'Mended.' });
+    try {
+      await finish(2);
+      assert.deepEqual(await stage.states(), ['implementer resolved']);
+      await assert.rejects(finish(1), /offered again since that attempt/);
+      assert.equal((await finish(2)).repeated, true);
+    } finally {
+      await client.close();
+    }
+    await stage.settled();
+    assert.equal(issue.comments.filter(({ body }) => body.includes('Mended.')).length, 1);
+  }));
+
   for (const [limit, words] of [['offers_per_hour', /hourly limit/], ['offers_per_day', /daily limit/]]) {
     scenario(`an agent's own ${limit} queues its work, and nobody else's`, ...pipeline({ implementer: { capacity: 9, [limit]: 2 } }, async (stage) => {
       const issues = [];

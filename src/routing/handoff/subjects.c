@@ -69,7 +69,8 @@ struct handoffs subjects_find(struct arena *arena, const struct thread *thread, 
 
 bool subjects_is_outdated(const struct answer *answer, const struct handoff *handoff)
 {
-    return answer->attempt && !answer->by_maintainer && handoff_is_unfinished(handoff) &&
+    /* Where all attempts have run out, a late result of any is better than none. */
+    return answer->attempt && !answer->by_maintainer && handoff->state != HANDOFF_ESCALATED &&
            (answer->attempt != handoff->attempt || !text_equal_nocase(answer->message.from, handoff->agent));
 }
 

@@ -8,7 +8,7 @@ bool subjects_include(const struct answer *answer, const struct handoff *handoff
 /* Sets ambiguous if several could be meant and the answer does not say which. */
 struct handoffs subjects_find(struct arena *arena, const struct thread *thread, const struct answer *answer,
                               bool *ambiguous);
-/* Whether the answer names an attempt other than the one that is under way. */
+/* Whether the answer names an attempt other than the handoff's last. */
 bool subjects_is_outdated(const struct answer *answer, const struct handoff *handoff);
 /* Whether its sender has lost the handoff to another agent. */
 bool subjects_is_by_former_agent(const struct answer *answer, const struct handoff *handoff);
