@@ -206,16 +206,16 @@ static void save_missed(struct transaction *tx, void *context)
 {
     struct sweeper *const sweeper = context;
     struct sweep *const sweep = &sweeper->sweep;
-    const struct event_type *const type = sweep->entry.event.type;
+    /* With any other outcome the entry is an earlier delivery's, whose memory has been freed. */
+    const struct event_type *const type = sweep->outcome == MISSED_STORED ? sweep->entry.event.type : NULL;
     /* It is the echo that it was taken for. Stored so late, it would pass for a write that has just been
      * applied. Still, another delivery may have been taken for it. */
     const bool is_old_echo = type && sweep->missed.was_passed_over &&
                              reading_is_by_router(&sweep->entry.event, tx->own_login) &&
                              event_only_repeats_text(&sweep->entry.event);
-    if (sweep->outcome == MISSED_STORED && is_old_echo) {
+    if (is_old_echo) {
         echoes_note_fetched(tx->db, &sweep->entry.event);
-    } else if (sweep->outcome == MISSED_STORED && type &&
-               policy_serves_kind(&tx->config->policy, type->thread)) {
+    } else if (type && policy_serves_kind(&tx->config->policy, type->thread)) {
         sweep->entry.is_foreign = !policy_covers(&tx->config->policy, sweep->entry.event.repository);
         journal_add(tx->db, sweeper->scratch, &sweep->entry, tx->own_login);
         journal_queue(tx->db, sweep->entry.id, 0);

@@ -355,6 +355,8 @@ scenarios('The runner', () => {
       if (isDown) stage.github.faults.inject('error-before', { times: Infinity });
       const runner = await stage.start('cat >draft; mv draft prompt; echo Done');
       const prompt = await runner.waitFor(() => stage.read('prompt'));
+      // The file can be seen before the runner's log has been read.
+      await runner.waitFor(() => runner.count('work.started'));
       assert.deepEqual([prompt.match(/Remark/g).length, prompt.match(/Last word/g).length, runner.count('work.no_comments')], isDown ? [19, 1, 1] : [21, 1, 0]);
       assert.doesNotMatch(prompt, /\/rj|untrusted/);
     }));
