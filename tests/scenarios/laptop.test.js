@@ -158,6 +158,19 @@ scenarios('With a webhook that GitHub cannot reach', () => {
     assert.equal(labelsFetched(stage).length, 1);
   });
 
+  scenario('what was passed over is fetched although a request among them fails', ON_START, async (stage) => {
+    const thread = await handOff(stage, { isLate: isLabel });
+    stage.agent.label(thread, 'later');
+    await sweepOnce(stage);
+    const before = stage.github.requestsOf('delivery').length;
+    const isLater = ({ kind }) => kind === 'delivery' && stage.github.requestsOf('delivery').length > before + 1;
+    stage.github.faults.inject('error-before', { when: isLater });
+    await stage.github.webhooks.release();
+    await sweepOnce(stage);
+    await sweepOnce(stage);
+    assert.deepEqual([stage.github.requestsOf('delivery').filter(({ fault }) => fault).length, labelsFetched(stage).length], [1, 1]);
+  });
+
   scenario("a person's label is fetched if the late echo that it was taken for is itself taken for another", ON_START, async (stage) => {
     const { agent, github, router } = stage;
     const thread = await handOff(stage, { isLate: isLabel });
